@@ -1,0 +1,1 @@
+"""What happened: event types, their encoding and the log."""

@@ -1,0 +1,53 @@
+"""A claim: one assertion in an episode, as an extractor or a caller made it."""
+
+import unicodedata
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+Role = Literal["user", "assistant", "system", "tool"]
+Mode = Literal["set", "add", "end"]
+Polarity = Literal["positive", "negative"]
+Category = Literal["person", "decision", "event", "insight", "preference", "project"]
+Precision = Literal["minute", "hour", "day", "week", "month", "season", "year", "decade"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Period(Frozen):
+    """A stretch of time, `end` exclusive, and how exactly it was named."""
+
+    start: AwareDatetime
+    end: AwareDatetime
+    precision: Precision
+
+
+class Claim(Frozen):
+    """Names stay as spoken; `name_key` decides which of them are the same."""
+
+    subject: str
+    attribute: str
+    value: str
+    """Empty only when an `end` closes every value."""
+    mode: Mode = "set"
+    polarity: Polarity = "positive"
+    category: Category
+    text: str
+    """One sentence that stands alone, out of its conversation."""
+    entities: tuple[str, ...] = ()
+    valid_from: AwareDatetime | None = None
+    """None means the episode's `at`. For an `end`, the moment at which the value stops."""
+    valid_from_precision: Precision | None = None
+    valid_to: AwareDatetime | None = None
+    valid_to_precision: Precision | None = None
+    happened: Period | None = None
+    """When an event took or takes place. The same value in another period is another fact."""
+    span: tuple[int, int] | None = None
+    """The source words, as character offsets into the episode's text."""
+
+
+def name_key(name: str) -> str:
+    """The form in which two spellings of a name or value are equal. Punctuation counts: C, C#."""
+    return " ".join(unicodedata.normalize("NFC", name.casefold()).split())

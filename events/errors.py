@@ -1,0 +1,29 @@
+"""The errors that Hitherto raises. Each message names the cause."""
+
+
+class HithertoError(Exception):
+    """The base of every error that Hitherto raises on purpose."""
+
+
+class InvalidInput(HithertoError, ValueError):
+    """The request cannot be understood. Nothing was written."""
+
+
+class TooLarge(InvalidInput):
+    """The request is past a stated limit. Nothing was written."""
+
+
+class NotFound(HithertoError, LookupError):
+    """No such episode, fact or alias exists in the namespace."""
+
+
+class Conflict(HithertoError):
+    """The request contradicts what is stored. Nothing was written."""
+
+
+class Unavailable(HithertoError):
+    """Storage cannot be reached or written just now. A retry with the same id is safe."""
+
+
+class Damaged(HithertoError):
+    """Stored data fails its checks, or has a format that this version cannot read."""

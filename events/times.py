@@ -1,0 +1,15 @@
+"""Instants as integer microseconds since 1970 UTC, the form in which they are compared."""
+
+from datetime import UTC, datetime, timedelta, timezone
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def to_micros(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int, offset_s: int = 0) -> datetime:
+    moment = _EPOCH + micros * _MICROSECOND
+    return moment.astimezone(timezone(timedelta(seconds=offset_s))) if offset_s else moment

@@ -1,0 +1,1 @@
+"""What is believed: the stores, time-filtered reads and the search index."""

@@ -1,0 +1,156 @@
+"""The rows of the graph. Fields are scalars, and times are UTC microseconds.
+
+A row never changes. A store keeps it with the positions between which it was believed.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..events.claims import Category, Mode, Polarity, Precision, Role
+
+Status = Literal["pending", "failed", "done"]
+
+
+class EpisodeRow(NamedTuple):
+    """Believed from its commit until it is retracted."""
+
+    id: str
+    arrival: int
+    """Rises with the order of arrival in the namespace."""
+    text: str
+    at: int
+    offset_s: int
+    speaker: str | None
+    role: Role
+    session: str | None
+    agent: str | None
+    metadata: str
+    """A JSON object."""
+    fingerprint: str
+
+
+class StatusRow(NamedTuple):
+    episode: str
+    status: Status
+    attempts: int
+    """How many extractions have ended, well or not."""
+    error: str | None
+
+
+class ClaimRow(NamedTuple):
+    """A live claim, routed to its slot."""
+
+    id: str
+    episode: str
+    subject_key: str
+    """Of the name as spoken, before aliases."""
+    slot: str
+    set_lane: str | None
+    """The slot again, if the claim bears on its one-at-a-time value."""
+    value_lane: str
+    """The slot and the value."""
+    start: int
+    end: int | None
+    said: int
+    arrival: int
+    number: int
+    """Its place among the claims of its episode."""
+    role: Role
+    mode: Mode
+    polarity: Polarity
+    subject: str
+    attribute: str
+    value: str
+    category: Category
+    text: str
+    entities: str
+    """Names, one a line."""
+    start_precision: Precision | None
+    end_precision: Precision | None
+    happened_from: int | None
+    happened_to: int | None
+    happened_precision: Precision | None
+    span_start: int | None
+    span_end: int | None
+
+
+class FactRow(NamedTuple):
+    """One version of a fact. Its window is half-open, and empty if it was overruled at once."""
+
+    id: str
+    slot: str
+    lane: str
+    claim: str
+    """The earliest of its claims, which gives it its words."""
+    text: str
+    subject: str
+    attribute: str
+    value: str
+    polarity: Polarity
+    category: Category
+    role: Role
+    entities: str
+    """Names, one a line."""
+    valid_from: int
+    valid_to: int | None
+    valid_from_precision: Precision | None
+    valid_to_precision: Precision | None
+    ended_by: str | None
+    """The claim that closed it: the supersession edge. None if it is open or ran out."""
+    happened_from: int | None
+    happened_to: int | None
+    happened_precision: Precision | None
+
+
+class SourceRow(NamedTuple):
+    fact: str
+    claim: str
+    episode: str
+
+
+class MentionRow(NamedTuple):
+    fact: str
+    entity: str
+    """The key of the name as spoken, before aliases."""
+    name: str
+
+
+class AliasRow(NamedTuple):
+    key: str
+    name: str
+    entity_key: str
+    """May itself be an alias."""
+    entity: str
+
+
+Row = EpisodeRow | StatusRow | ClaimRow | FactRow | SourceRow | MentionRow | AliasRow
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    key: tuple[str, ...]
+    """Unique among the rows believed at one position."""
+    lookups: tuple[tuple[str, ...], ...] = ()
+
+
+TABLES: dict[type[Row], Table] = {
+    EpisodeRow: Table("episode", ("id",), (("fingerprint",),)),
+    StatusRow: Table("status", ("episode",), (("status",),)),
+    ClaimRow: Table(
+        "claim",
+        ("id",),
+        (
+            ("episode",),
+            ("subject_key",),
+            ("slot",),
+            ("value_lane",),
+            ("set_lane", "start"),
+            ("set_lane", "said"),
+        ),
+    ),
+    FactRow: Table("fact", ("id",), (("lane", "valid_from"), ("ended_by",), ("valid_from", "id"))),
+    SourceRow: Table("source", ("fact", "claim"), (("claim",), ("episode",))),
+    MentionRow: Table("mention", ("fact", "entity"), (("entity",),)),
+    AliasRow: Table("alias", ("key",)),
+}

@@ -1,0 +1,87 @@
+"""The port to a graph store, which only applies changes and fetches rows."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from .rows import Row
+
+R = TypeVar("R", bound=Row)
+R_co = TypeVar("R_co", bound=Row, covariant=True)
+
+Scalar = str | int
+Condition = (
+    tuple[str, Literal["=", "<", "<=", ">", ">="], Scalar]
+    | tuple[str, Literal["in"], Collection[str]]
+)
+
+
+class Checkpoint(NamedTuple):
+    """The last commit applied to a namespace's graph."""
+
+    position: int = 0
+    hash: str = ""
+    generation: int = 0
+    """Changes when the namespace is rebuilt, so that what was derived from it starts afresh."""
+
+
+class Version(NamedTuple, Generic[R_co]):
+    """A row believed at positions from `since` up to, but not including, `until`."""
+
+    row: R_co
+    since: int
+    until: int | None
+
+
+@dataclass(slots=True)
+class Changes:
+    """What one commit does to the graph. Rows are closed before others are opened."""
+
+    closed: list[Row] = field(default_factory=list[Row])
+    opened: list[Row] = field(default_factory=list[Row])
+
+
+class GraphStore(Protocol):
+    """Safe to share between threads. What is believed at a position never changes, so reads
+    that name one position agree with each other without a transaction."""
+
+    def checkpoint(self, namespace: str) -> Checkpoint: ...
+
+    def select(
+        self,
+        namespace: str,
+        position: int,
+        kind: type[R],
+        *where: Condition,
+        order: Sequence[str] = (),
+        descending: bool = False,
+        limit: int | None = None,
+    ) -> list[R]:
+        """The rows believed at `position` that meet every condition."""
+        ...
+
+    def count(
+        self, namespace: str, position: int, kind: type[Row], *where: Condition, by: str | None = None
+    ) -> dict[Scalar | None, int]:
+        """How many such rows there are for each value of the field `by`, or under None."""
+        ...
+
+    def versions(
+        self, namespace: str, kind: type[R], after: int, upto: int
+    ) -> Iterator[Version[R]]:
+        """Every row opened or closed at a position in (`after`, `upto`], once, in order of
+        `since`, as it stood at `upto`: a later closing does not show."""
+        ...
+
+    def apply(self, namespace: str, before: Checkpoint, hash: str, changes: Changes) -> bool:
+        """Applies the next commit's changes and moves the checkpoint, atomically. Does nothing
+        and returns False if the checkpoint is no longer `before`."""
+        ...
+
+    def replace(
+        self, namespace: str, position: int, hash: str, versions: Iterable[Version[Row]]
+    ) -> None:
+        """Swaps in a whole graph as a new generation. Readers see the old one or the new."""
+        ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Text to claims: dates, extractors and embeddings."""

@@ -1,0 +1,1 @@
+"""Events to graph changes: routing, the timeline kernel, catch-up and replay."""
