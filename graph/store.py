@@ -61,7 +61,12 @@ class GraphStore(Protocol):
         ...
 
     def count(
-        self, namespace: str, position: int, kind: type[Row], *where: Condition, by: str | None = None
+        self,
+        namespace: str,
+        position: int,
+        kind: type[Row],
+        *where: Condition,
+        by: str | None = None,
     ) -> dict[Scalar | None, int]:
         """How many such rows there are for each value of the field `by`, or under None."""
         ...

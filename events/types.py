@@ -1,0 +1,104 @@
+"""The events. They are frozen, and a stored one is never rewritten."""
+
+import hashlib
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from .claims import Claim, Frozen, Role
+
+
+class EpisodeRecorded(Frozen):
+    type: Literal["episode_recorded"] = "episode_recorded"
+    version: Literal[1] = 1
+    episode: str
+    text: str
+    at: AwareDatetime
+    speaker: str | None = None
+    role: Role = "user"
+    session: str | None = None
+    agent: str | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    fingerprint: str
+    """A hash of the request, which tells a retry from other content. It is sealed with the
+    rest, because in clear it would confirm a guess at the text."""
+
+
+class ClaimsExtracted(Frozen):
+    type: Literal["claims_extracted"] = "claims_extracted"
+    version: Literal[1] = 1
+    episode: str
+    attempt: int
+    """The extraction's number for this episode, from 1."""
+    extractor: str
+    claims: tuple[Claim, ...]
+
+
+class ExtractionFailed(Frozen):
+    type: Literal["extraction_failed"] = "extraction_failed"
+    version: Literal[1] = 1
+    episode: str
+    attempt: int
+    extractor: str
+    error: str
+
+
+class EpisodeRetracted(Frozen):
+    type: Literal["episode_retracted"] = "episode_retracted"
+    version: Literal[1] = 1
+    episode: str
+    reason: str | None = None
+
+
+class AliasAdded(Frozen):
+    type: Literal["alias_added"] = "alias_added"
+    version: Literal[1] = 1
+    edit: str
+    alias: str
+    entity: str
+
+
+class AliasRemoved(Frozen):
+    type: Literal["alias_removed"] = "alias_removed"
+    version: Literal[1] = 1
+    edit: str
+    alias: str
+
+
+Event = Annotated[
+    EpisodeRecorded
+    | ClaimsExtracted
+    | ExtractionFailed
+    | EpisodeRetracted
+    | AliasAdded
+    | AliasRemoved,
+    Field(discriminator="type"),
+]
+
+
+def episode_event_id(episode: str) -> str:
+    return f"episode:{episode}"
+
+
+def event_id(event: Event) -> str:
+    """Unique in a namespace, so that whatever may happen only once is recorded only once."""
+    match event:
+        case EpisodeRecorded():
+            return episode_event_id(event.episode)
+        case ClaimsExtracted() | ExtractionFailed():
+            return f"extraction:{event.attempt}:{event.episode}"
+        case EpisodeRetracted():
+            return f"retraction:{event.episode}"
+        case AliasAdded() | AliasRemoved():
+            return f"edit:{event.edit}"
+
+
+def draws_on(event: Event) -> tuple[str, ...]:
+    """The ids of the events whose content this one may repeat."""
+    if isinstance(event, ClaimsExtracted | ExtractionFailed | EpisodeRetracted):
+        return (episode_event_id(event.episode),)
+    return ()
+
+
+def claim_id(episode: str, attempt: int, number: int) -> str:
+    return hashlib.sha256(f"{attempt}:{number}:{episode}".encode()).hexdigest()[:16]

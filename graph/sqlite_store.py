@@ -1,0 +1,175 @@
+"""The embedded graph: one table for each kind of row, in a disposable SQLite file."""
+
+import secrets
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby, product
+from operator import attrgetter
+from pathlib import Path
+
+from ..events.sqlite import chunks, connect, marks
+from .rows import TABLES, Row
+from .store import Changes, Checkpoint, Condition, R, Scalar, Version
+
+
+def _columns(fields: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in fields)
+
+
+def _schema() -> list[str]:
+    statements = [
+        """CREATE TABLE checkpoint (namespace TEXT PRIMARY KEY,
+            position INTEGER NOT NULL, hash TEXT NOT NULL, generation INTEGER NOT NULL)"""
+    ]
+    for kind, table in TABLES.items():
+        name = table.name
+        statements.append(
+            f"CREATE TABLE {name} (namespace, since, until, {_columns(kind._fields)})"
+        )
+        for fields in (table.key, ("since",), ("until",), *table.lookups):
+            statements.append(
+                f"CREATE INDEX {name}_by_{'_'.join(fields)} ON {name} "
+                f'(namespace, {_columns(fields)}) WHERE "{fields[0]}" IS NOT NULL'
+            )
+        # Lets a whole namespace be scanned: SQLite takes the others only for their own field.
+        statements.append(f"CREATE INDEX {name}_by_namespace ON {name} (namespace)")
+    return statements
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._database = connect(path, _schema(), durable=False)
+
+    def checkpoint(self, namespace: str) -> Checkpoint:
+        with self._database.read() as connection:
+            return _checkpoint(connection, namespace)
+
+    def select(
+        self,
+        namespace: str,
+        position: int,
+        kind: type[R],
+        *where: Condition,
+        order: Sequence[str] = (),
+        descending: bool = False,
+        limit: int | None = None,
+    ) -> list[R]:
+        direction = " DESC" if descending else ""
+        tail = " ORDER BY " + ", ".join(f'"{name}"{direction}' for name in order) if order else ""
+        if limit is not None:
+            tail += f" LIMIT {limit:d}"
+        rows: list[R] = []
+        with self._database.read() as connection:
+            for source, parameters in _sources(namespace, position, kind, where):
+                query = f"SELECT {_columns(kind._fields)} {source}{tail}"
+                rows += [kind(*row) for row in connection.execute(query, parameters)]
+        if order:
+            rows.sort(key=attrgetter(*order), reverse=descending)
+        return rows[:limit]
+
+    def count(
+        self,
+        namespace: str,
+        position: int,
+        kind: type[Row],
+        *where: Condition,
+        by: str | None = None,
+    ) -> dict[Scalar | None, int]:
+        counts: Counter[Scalar | None] = Counter()
+        group = f'"{by}"' if by else "NULL"
+        with self._database.read() as connection:
+            for source, parameters in _sources(namespace, position, kind, where):
+                query = f"SELECT {group}, count(*) {source} GROUP BY 1"
+                counts.update(dict(connection.execute(query, parameters)))
+        return dict(counts)
+
+    def versions(
+        self, namespace: str, kind: type[R], after: int, upto: int
+    ) -> Iterator[Version[R]]:
+        select = (
+            f"SELECT since, CASE WHEN until <= :upto THEN until END, {_columns(kind._fields)} "
+            f"FROM {TABLES[kind].name} WHERE namespace = :namespace AND "
+        )
+        closed = "until > :after AND until <= :upto AND +since <= :after ORDER BY +since, rowid"
+        opened = "since > :after AND since <= :upto ORDER BY since, rowid"
+        parameters = {"namespace": namespace, "after": after, "upto": upto}
+        with self._database.read() as connection:
+            for clause in (closed, opened) if after else (opened,):
+                with closing(connection.execute(select + clause, parameters)) as rows:
+                    for row in rows:
+                        yield Version(kind(*row[2:]), row[0], row[1])
+
+    def apply(self, namespace: str, before: Checkpoint, hash: str, changes: Changes) -> bool:
+        position = before.position + 1
+        with self._database.write() as connection:
+            if _checkpoint(connection, namespace) != before:
+                return False
+            for row in changes.closed:
+                table = TABLES[type(row)]
+                key = " AND ".join(f'"{name}" = ?' for name in table.key)
+                connection.execute(
+                    f"UPDATE {table.name} SET until = ? "
+                    f"WHERE namespace = ? AND {key} AND until IS NULL",
+                    (position, namespace, *(getattr(row, name) for name in table.key)),
+                )
+            _insert(connection, namespace, (Version(row, position, None) for row in changes.opened))
+            _move(connection, namespace, Checkpoint(position, hash, before.generation or _fresh()))
+            return True
+
+    def replace(
+        self, namespace: str, position: int, hash: str, versions: Iterable[Version[Row]]
+    ) -> None:
+        with self._database.write() as connection:
+            for table in TABLES.values():
+                connection.execute(f"DELETE FROM {table.name} WHERE namespace = ?", (namespace,))
+            _insert(connection, namespace, versions)
+            _move(connection, namespace, Checkpoint(position, hash, _fresh()))
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _sources(
+    namespace: str, position: int, kind: type[Row], where: Sequence[Condition]
+) -> Iterator[tuple[str, list[Scalar]]]:
+    """FROM and WHERE clauses with their parameters: several if an `in` list is long."""
+    choices: list[list[tuple[str, Sequence[Scalar]]]] = []
+    for condition in where:
+        column = f'"{condition[0]}"'
+        if condition[1] == "in":
+            pieces = chunks(list(set(condition[2])))
+            choices.append([(f"{column} IN ({marks(len(piece))})", piece) for piece in pieces])
+        else:
+            choices.append([(f"{column} {condition[1]} ?", [condition[2]])])
+    # The unary plus keeps the planner off the position indexes, which select almost everything.
+    believed = "namespace = ? AND +since <= ? AND (+until IS NULL OR +until > ?)"
+    for terms in product(*choices):
+        clause = " AND ".join([believed, *(text for text, _ in terms)])
+        values = [value for _, piece in terms for value in piece]
+        yield f"FROM {TABLES[kind].name} WHERE {clause}", [namespace, position, position, *values]
+
+
+def _insert(
+    connection: sqlite3.Connection, namespace: str, versions: Iterable[Version[Row]]
+) -> None:
+    for kind, run in groupby(versions, key=lambda version: type(version.row)):
+        connection.executemany(
+            f"INSERT INTO {TABLES[kind].name} VALUES ({marks(len(kind._fields) + 3)})",
+            ((namespace, since, until, *row) for row, since, until in run),
+        )
+
+
+def _checkpoint(connection: sqlite3.Connection, namespace: str) -> Checkpoint:
+    query = "SELECT position, hash, generation FROM checkpoint WHERE namespace = ?"
+    rows = connection.execute(query, (namespace,)).fetchall()
+    return Checkpoint(*rows[0]) if rows else Checkpoint()
+
+
+def _move(connection: sqlite3.Connection, namespace: str, checkpoint: Checkpoint) -> None:
+    connection.execute("REPLACE INTO checkpoint VALUES (?, ?, ?, ?)", (namespace, *checkpoint))
+
+
+def _fresh() -> int:
+    return secrets.randbits(62) + 1
