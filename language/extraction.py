@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ..events.claims import Claim, Period, Role
 
@@ -19,8 +19,14 @@ class Utterance:
 @dataclass(frozen=True, slots=True)
 class DatePhrase:
     text: str
+    """The whole phrase with its preposition ("on Friday"), so that it can be cut out."""
     span: tuple[int, int]
     period: Period
+    relation: Literal["at", "since", "until", "between"] = "at"
+    """How the phrase bounds its statement: `since` from `period.start` on, `until` up to
+    `period.end`, `between` for the whole period, `at` somewhere within it."""
+    ambiguous: bool = False
+    """A numeric date that reads both ways, such as 03/04/2026. The order setting chose."""
 
 
 @dataclass(frozen=True, slots=True)
