@@ -1,0 +1,135 @@
+"""Reads a question: whom it names, when it asks about, and which terms are left as its topic."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .view import View
+from .words import STOP_WORDS, is_guess, terms, tokens
+
+_MAX_CHARACTERS = 16_000
+_MAX_NAME_WORDS = 6
+_MAX_NAMES = 16
+_MAX_PASSAGES = 8
+_SHORT_WORDS = 24
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_POSSESSIVE = re.compile(r"['’]s\b")
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.I)
+# Words of the asking rather than of the thing asked about.
+_FRAMING = frozenset(
+    terms(
+        "tell know remember recall remind mention say happen please kind type sort thing anything "
+        "something everything many much long often currently recently latest lately"
+    )
+)
+
+
+class Dated(NamedTuple):
+    """A date that the question names: its characters, and its period in microseconds."""
+
+    span: tuple[int, int]
+    start: int
+    end: int
+
+
+class Name(NamedTuple):
+    spellings: set[int]
+    """The numbers of the entity's names, aliases included."""
+    terms: tuple[str, ...]
+    speaks: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: list[str]
+    """Distinct and sorted. A speaker's name is not among them: people rarely say their own."""
+    sentences: list[set[str]]
+    """The terms that an answer should hold. A long question has a set for each sentence."""
+    passages: list[str]
+    """What to embed."""
+    names: list[Name]
+    dates: Sequence[Dated]
+    asks_when: bool
+
+
+def clip(text: str) -> str:
+    """The question in the form that `read` takes. Of a very long one, both ends are kept."""
+    if len(text) > _MAX_CHARACTERS:
+        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
+    return unicodedata.normalize("NFC", text)
+
+
+def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
+    found = _find_names(view, text)
+    names = [name for name, _ in found]
+    topic = _blank(text, [span for name, spans in found if name.speaks for span in spans])
+    undated = _blank(topic, [date.span for date in dates])
+    is_long = len(text.split()) > _SHORT_WORDS
+    wanted = [
+        {term for term in terms(sentence) if not is_guess(term)} - _FRAMING
+        for sentence in (_SENTENCE_END.split(undated) if is_long else [undated])
+    ]
+    sentences = [required for required in wanted if required]
+    all_terms = set(terms(topic))
+    if not sentences and not names and not dates and all_terms:
+        sentences = [all_terms]
+    return Query(
+        terms=sorted(all_terms),
+        sentences=sentences,
+        passages=_passages(topic, is_long) if sentences else [],
+        names=names,
+        dates=dates,
+        asks_when=_ASKS_WHEN.search(text) is not None,
+    )
+
+
+def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]]]:
+    """The known entities that the text names, longest name first, each with its spans."""
+    words = tokens(text)
+    found: dict[frozenset[int], tuple[Name, list[tuple[int, int]]]] = {}
+    first = 0
+    while first < len(words) and len(found) < _MAX_NAMES:
+        length, numbers = _longest_name(view, [w[0] for w in words[first:][:_MAX_NAME_WORDS]])
+        run = words[first : first + length]
+        start, end = run[0][1], run[-1][2]
+        first += length
+        # "Will" and "The Who" are names only where their capitals say so.
+        is_common = all(word in STOP_WORDS for word, _, _ in run)
+        opens_sentence = length == 1 and start == 0 and len(words) > 1
+        if not numbers or (is_common and (text[start:end].islower() or opens_sentence)):
+            continue
+        if is_common and end - start == 1:
+            continue
+        spellings = {other for number in numbers for other in view.spellings(number)}
+        speaks = bool(view.speakers[list(spellings)].any())
+        name = Name(spellings, tuple(terms(text[start:end])), speaks)
+        if possessive := _POSSESSIVE.match(text, end):
+            end = possessive.end()
+        found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))
+    return list(found.values())
+
+
+def _longest_name(view: View, words: list[str]) -> tuple[int, list[int]]:
+    for length in range(len(words), 0, -1):
+        numbers = [n for n in view.index.names.spelled(tuple(words[:length])) if view.names[n]]
+        if length == 1:
+            numbers += view.first_names.get(words[0], [])
+        if numbers:
+            return length, numbers
+    return 1, []
+
+
+def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _passages(text: str, is_long: bool) -> list[str]:
+    """One vector blurs a long prompt, so its opening and closing sentences get their own."""
+    sentences = [s for s in _SENTENCE_END.split(text) if terms(s)] if is_long else []
+    if len(sentences) >= _MAX_PASSAGES:
+        sentences = sentences[:2] + sentences[3 - _MAX_PASSAGES :]
+    return list(dict.fromkeys(" ".join(passage.split()) for passage in (text, *sentences)))

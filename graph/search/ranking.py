@@ -1,0 +1,141 @@
+"""From evidence to results: whether anything is relevant at all, and in which order."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import weights
+from .columns import Floats, Ints, Mask, group_max
+from .evidence import Evidence, gather
+from .features import episode_features, relative, take
+from .filters import Offered
+from .query import Query
+from .view import View
+
+Kind = Literal["fact", "episode"]
+
+_ANSWERS = 0.5
+"""The relevance that some row must reach for a question to have any result."""
+_BEARS_ON = 0.2
+"""The relevance that each result must reach."""
+_FACT_SPREAD = 4.0
+_EPISODE_SPREAD = 8.0
+"""How far below the best of its kind a row may rank, in the units of the weights."""
+_TEMPERATURE = 5.0
+_EPISODE_DISCOUNT = 0.9
+
+
+class Match(NamedTuple):
+    kind: Kind
+    id: str
+    score: float
+
+
+def rank(
+    view: View,
+    query: Query,
+    vectors: NDArray[np.int8],
+    offered: Offered,
+    kinds: Collection[str],
+    top_k: int,
+) -> list[Match]:
+    """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
+    facts, episodes = gather(view, query, vectors)
+    fact_relevance = relevance(query, facts)
+    fact_strength = _fact_strength(facts, view.facts)
+    offered = offered._replace(
+        episodes=offered.episodes & ~_stale(view, offered, fact_strength * (fact_relevance > 0))
+    )
+    fact_relevance *= offered.facts
+    episode_relevance = np.maximum(relevance(query, episodes), view.best_fact(fact_relevance))
+    episode_relevance *= offered.episodes
+    if max(fact_relevance.max(initial=0), episode_relevance.max(initial=0)) < _ANSWERS:
+        return []
+
+    index = view.index
+    ranked: list[tuple[float, bool, int, str]] = []
+    fact_scores = np.zeros(len(view.facts))
+    if "fact" in kinds:
+        strength = _fact_strength(facts, offered.facts)
+        # Facts are not offered merely because some episode answers.
+        floor = max(_BEARS_ON, min(_ANSWERS, episode_relevance.max(initial=0) / 2))
+        fact_scores = _scores(strength, fact_relevance, fact_relevance >= floor, _FACT_SPREAD)
+        ranked += _best(fact_scores, False, index.facts["valid_from"], index.fact_ids, top_k)
+    if "episode" in kinds:
+        features = episode_features(view, query, offered, facts, episodes)
+        strength = np.zeros(len(view.episodes))
+        for name, weight in (weights.HYBRID if len(vectors) else weights.KEYWORDS_ONLY).items():
+            strength += weight * features[name]
+        relevant = offered.episodes & _in_context(view, episode_relevance)
+        scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, relevant, _EPISODE_SPREAD)
+        # An episode that says no more about the question than one of its facts follows that fact.
+        ceiling = _EPISODE_DISCOUNT * view.best_fact(fact_scores)
+        restated = view.best_fact(facts.coverage * (fact_scores > 0)) >= 0.8 * episodes.coverage
+        scores = np.where(restated & (ceiling > 0), np.minimum(scores, ceiling), scores)
+        ranked += _best(scores, True, index.episodes["at"], index.episode_ids, top_k)
+    return [
+        Match("episode" if is_episode else "fact", id, -score)
+        for score, is_episode, _, id in sorted(ranked)[:top_k]
+    ]
+
+
+def relevance(query: Query, evidence: Evidence) -> Floats:
+    """From 0 to 1, on a scale that means the same in any store, as BM25 and ranks do not."""
+    if not query.sentences:
+        # Only names or dates were asked for, so the rows that have them all are the answer.
+        named = evidence.named if query.names else 1.0
+        return named * evidence.dated if query.dates else evidence.named.copy()
+    words = evidence.coverage
+    blend = np.maximum(0.45 * words + 0.9 * evidence.meaning, 1.35 * evidence.meaning)
+    topical = np.where(evidence.embedded, np.maximum(blend, 0.6 * words), 0.85 * words)
+    context = np.maximum(evidence.named, evidence.dated / 2)
+    return np.minimum(topical + 0.3 * context * np.minimum(topical / 0.2, 1), 1)
+
+
+def _fact_strength(facts: Evidence, among: Mask) -> Floats:
+    return (
+        3.0 * relative(facts.keywords, among)
+        + 2.0 * facts.coverage
+        + 7.0 * facts.meaning
+        + 2.0 * facts.named
+        + 1.0 * facts.own
+        + 2.0 * facts.dated
+    )
+
+
+def _stale(view: View, offered: Offered, fact_strength: Floats) -> Mask:
+    """The episodes whose best match for this question is one of their outdated facts."""
+    strength, size = fact_strength[view.source_facts], len(view.episodes)
+    outdated = group_max(view.source_episodes, strength * offered.stale_sources, size)
+    standing = group_max(view.source_episodes, strength * ~offered.stale_sources, size)
+    return (outdated > 0) & (outdated >= standing)
+
+
+def _in_context(view: View, relevance: Floats) -> Mask:
+    """A reply can be the answer without sharing a word with the question that it follows."""
+    replied_to = take(relevance, view.previous) * view.replies
+    return (relevance >= _BEARS_ON) | (replied_to >= _ANSWERS)
+
+
+def _scores(strength: Floats, relevance: Floats, relevant: Mask, spread: float) -> Floats:
+    """The first row scores the best relevance of its kind, and the rest fall away from it."""
+    if not relevant.any():
+        return np.zeros(len(strength))
+    behind = np.maximum(strength[relevant].max() - strength, 0)
+    return relevance.max() * np.exp(-behind / _TEMPERATURE) * (relevant & (behind <= spread))
+
+
+def _best(
+    scores: Floats, is_episode: bool, times: Ints, ids: Sequence[str], top_k: int
+) -> list[tuple[float, bool, int, str]]:
+    """Sort keys for the top rows, and for those that only their id can tell from the last."""
+    rows = np.flatnonzero(scores)
+    lower, older = -scores[rows].round(6), -times[rows]
+    if len(rows) > top_k:
+        last = np.lexsort((older, lower))[top_k - 1]
+        keep = (lower < lower[last]) | ((lower == lower[last]) & (older <= older[last]))
+        rows, lower, older = rows[keep], lower[keep], older[keep]
+    keys = zip(lower.tolist(), older.tolist(), rows.tolist(), strict=True)
+    return [(score, is_episode, age, ids[row]) for score, age, row in keys]
