@@ -1,39 +1,46 @@
-"""Scans a text for date phrases."""
+"""Scans a text for date phrases, a sentence at a time."""
 
-import re
-from datetime import datetime, timedelta
-from typing import Literal
+from datetime import UTC, datetime, timezone
 
 from ...events.claims import Period
 from ..extraction import DatePhrase
-
-_MONTHS = "january february march april may june july august september october november december"
-_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_PHRASE = re.compile(
-    rf"\b(?:(on|since|until) )?(?:({'|'.join(_DAYS)})|({_MONTHS.replace(' ', '|')}) (\d\d?))\b",
-    re.IGNORECASE | re.ASCII,
-)
+from .english import read_english
+from .foreign import read_foreign
+from .sentence import Order, Sentence, Tense, sentence_spans
+from .stretches import Stretch
 
 
 def find_dates(
-    text: str,
-    at: datetime,
-    *,
-    tense: Literal["past", "future"] | None = None,
-    order: Literal["day-first", "month-first"] = "month-first",
+    text: str, at: datetime, *, tense: Tense | None = None, order: Order = "month-first"
 ) -> list[DatePhrase]:
-    today = at.replace(hour=0, minute=0, second=0, microsecond=0)
-    found: list[DatePhrase] = []
-    for match in _PHRASE.finditer(text):
-        lead, near, month, day = (group.lower() for group in match.groups(""))
-        try:
-            if near:
-                start = today + timedelta(_DAYS[near])
-            else:
-                start = today.replace(month=_MONTHS.split().index(month) + 1, day=int(day))
-            period = Period(start=start, end=start + timedelta(1), precision="day")
-        except (ValueError, OverflowError):
-            continue
-        relation = lead if lead in ("since", "until") else "at"
-        found.append(DatePhrase(match[0], match.span(), period, relation))
-    return found
+    """The date phrases of a text said at `at`: in order, not overlapping, in `at`'s offset.
+
+    `tense` picks among the times that "Friday" or "March 20" may name; with None, each phrase's
+    sentence decides. `order` settles dates such as 03/04/2026. No text is an error; an `at`
+    without an offset is a ValueError.
+    """
+    offset = at.utcoffset()
+    if offset is None:
+        raise ValueError(f"at needs a UTC offset, and {at.isoformat()} has none")
+    phrases: list[DatePhrase] = []
+    for first, last in sentence_spans(text):
+        sentence = Sentence(text[first:last], at, tense, order)
+        readings = [*read_foreign(sentence), *read_english(sentence)]
+        free = 0
+        for reading in sorted(readings, key=lambda each: (each.span[0], -each.span[1])):
+            start, end = reading.span
+            if start >= free and (period := _period(reading.stretch, timezone(offset))):
+                span, free = (first + start, first + end), end
+                words = sentence.text[start:end]
+                phrases.append(DatePhrase(words, span, period, reading.relation, reading.ambiguous))
+    return phrases
+
+
+def _period(stretch: Stretch, zone: timezone) -> Period | None:
+    start, end = stretch.start.replace(tzinfo=zone), stretch.end.replace(tzinfo=zone)
+    try:
+        start.astimezone(UTC)
+        end.astimezone(UTC)
+    except OverflowError:
+        return None  # It lies outside years 1 to 9999 in UTC, so it could not be stored.
+    return Period(start=start, end=end, precision=stretch.precision)

@@ -1,0 +1,168 @@
+"""Decides from the words around it whether a time is meant as one."""
+
+from . import lexicon as lex
+from .sentence import Sentence
+from .stretches import When
+from .tense import is_habitual, lean_of
+
+_BOUNDS = lex.words("since until till til through thru starting beginning effective")
+_SURE = _BOUNDS | lex.words("in during throughout")
+_LOOSE = lex.words("from by before after around between circa")
+_DAY_CUES = _BOUNDS | _LOOSE | lex.words("on due dated")
+_SCHEDULING = lex.words(
+    "moved pushed postponed rescheduled scheduled planned set booked slated delayed shifted "
+    "extended back forward deadline due date slipped"
+)
+_FINISHING = lex.words("done finished completed delivered shipped submitted released launched")
+_EVENTS = lex.words(
+    "deadline birthday anniversary meeting appointment wedding launch date exam party today "
+    "tomorrow interview flight due"
+)
+_NAMING = lex.words("named called name sister friend daughter wife aunt dog cat ms mrs mr dr")
+_RECURRING = lex.words("every each")
+_IN_A_SERIES = lex.words(
+    "other single and or , / & on at in the to through - year month week day morning afternoon "
+    "evening night last am pm :"
+).union(lex.WEEKDAYS, lex.MONTHS, lex.SEASONS, lex.ORDINALS, lex.ORDINAL_ENDINGS)
+_SERIES_TOKENS = 10
+
+
+def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
+    """`start` is the time's first token, after any preposition."""
+    if when.floats and _recurs(s, start, when):
+        return False
+    if s[start - 1] in ("named", "called") and s.capital(start):
+        return False
+    if not when.weak:
+        return not (when.kind == "weekday" and when.floats and s[start - 1] in ("a", "any"))
+    lead = s[start - 1]
+    if lead == "of" and s[start - 2] == "as":
+        lead = "since"
+    elif (s[start - 2], lead) in (("later", "than"), ("earlier", "than"), ("prior", "to")):
+        lead = "before"
+    match when.kind:
+        case "month":
+            return ranged or _month(s, start, when.stop, lead)
+        case "year":
+            return _year(s, start, when.stop, lead, ranged)
+        case "decade":
+            return lead in _SURE | _LOOSE or lead == "of"
+        case "season" | "weekend" | "current":
+            return _general(s, start, when, lead)
+        case "quarter":
+            return s[start] == "q" and (lead in _SURE | _LOOSE | {"for", "to"} or ranged)
+        case "weekday" | "clock" | "hours":
+            clear = s[start] in lex.WEEKDAYS and s[start] not in ("sat", "sun", "wed", "mon")
+            return clear or ranged or (lead in _DAY_CUES and _short_day(s, start, when))
+        case "ordinal":
+            return _ordinal(s, start, when.stop, lead)
+        case "fraction":
+            dated = lead in ("on", "since", "until", "due") and s.ends_noun_phrase(when.stop)
+            return dated and s[when.stop] not in ("a", "an", "the")
+        case "digits" | "date":
+            if s[start + 1] == "." and when.kind == "digits":
+                return lead in ("on", "dated") and len(s[start]) == len(s[start + 2]) == 2
+            alone = start == 0 and not s[when.stop]
+            spelled = when.kind == "date" and not s[when.stop].isalpha() and when.floats
+            return alone or spelled or lead in _DAY_CUES or _scheduled(s, start)
+        case "holiday":
+            return lead in _DAY_CUES - {"from"} and not s.capital(when.stop)
+        case _:
+            return False
+
+
+def _recurs(s: Sentence, start: int, when: When) -> bool:
+    after = s.skip_one(when.stop, ("of", ","))
+    if s[after] in _RECURRING and s[after + 1] in ("week", "month", "year", "other"):
+        return True
+    for i in range(start - 1, start - _SERIES_TOKENS, -1):
+        if s[i] in _RECURRING or s[i] in ("weekly", "monthly", "annually"):
+            return s[i] in _RECURRING or s[i + 1] == "on"
+        if s[i] not in _IN_A_SERIES and not s[i].isdigit():
+            break
+    return is_habitual(s, start) and when.kind != "date" and s[start - 1] not in _BOUNDS
+
+
+def _scheduled(s: Sentence, start: int) -> bool:
+    """Moved to the 5th; the deadline is 3/20."""
+    before = s.words[max(start - 5, 0) : start]
+    if s[start - 1] in ("to", "for"):
+        # People move to June's place and set a table for April.
+        return not _SCHEDULING.isdisjoint(before[-3:]) or not _EVENTS.isdisjoint(before)
+    return s[start - 1] in ("is", "was", ":", "'s") and s[start - 2] in _EVENTS
+
+
+def _month(s: Sentence, start: int, stop: int, lead: str) -> bool:
+    name = s[stop - 1]
+    if name in lex.PLAIN_MONTHS:
+        return lead not in _NAMING
+    surname = s.capital(stop) and s[stop] != "i" and s[stop] not in lex.FUNCTION_WORDS
+    if s[stop] == "'s" or (name in lex.NAME_MONTHS and surname):
+        return False
+    if name in ("may", "march") and not s.capital(stop - 1):
+        return lead in _SURE | {"by"} and s[start] != "the" and s[stop] not in ("be", "have", "not")
+    if lead in _SURE or _scheduled(s, start):
+        return True
+    if name not in lex.NAME_MONTHS:
+        return lead in _LOOSE or lead in ("for", "of")
+    if lead == "from":
+        return s[stop] in ("on", "onwards", "onward") or s[start - 2] in _BOUNDS
+    verb = s[start - 2]
+    passive = verb.endswith(("ed", "en")) or verb in ("made", "sent", "told", "look", "looks")
+    return lead in ("by", "before", "after") and (verb in _FINISHING or not passive)
+
+
+def _year(s: Sentence, start: int, stop: int, lead: str, ranged: bool) -> bool:
+    opens = start == 1 and lead in _SURE and s[stop] not in lex.MEASURES
+    if s[start] == "the" or (s.counts_something(stop) and not opens):
+        return False
+    if s.glued(stop) and s[stop] in ("-", "/") and s.glued(stop + 1):
+        return False
+    year = s.year(start)
+    if lead in _SURE - {"through", "thru"}:
+        return bool(year and (year[0] >= 1900 or s.ends_noun_phrase(stop)))
+    if not year or not 1900 <= year[0] < 2100:
+        return False
+    if not lex.LABELS.isdisjoint(s.words[max(start - 5, 0) : start]):
+        return False
+    if ranged:
+        return not s.glued(start) or s[start - 1] == "("
+    if lead == "of":
+        return s[start - 2] in ("class", "all", "most", "half", "part", "much")
+    return lead in _LOOSE | _SURE or _scheduled(s, start)
+
+
+def _general(s: Sentence, start: int, when: When, lead: str) -> bool:
+    """ "In the summer" names one summer only when the sentence looks back or ahead."""
+    if not s.ends_noun_phrase(when.stop) or s[when.stop] in ("of", "that", "when"):
+        return False
+    if when.kind == "current" and s[when.stop - 1] == "day" and lead != "for":
+        return False
+    if lead in _BOUNDS - {"through", "thru"} or lead == "by":
+        return True
+    placed = lead in ("in", "during", "over", "on", "at", "for", "before", "after")
+    if when.kind == "current":
+        return lead == "for" and lean_of(s, start + 1, when.stop) != "past"
+    return placed and (lead == "over" or lean_of(s, start, when.stop) != "near")
+
+
+def _short_day(s: Sentence, start: int, when: When) -> bool:
+    if s[start] == "the":
+        return when.kind != "weekday"
+    return s[start] in lex.WEEKDAYS and (s.capital(start) or s.ends_noun_phrase(when.stop))
+
+
+def _ordinal(s: Sentence, start: int, stop: int, lead: str) -> bool:
+    """On the 5th; but not on the 5th floor, nor "by the second"."""
+    if s[start] != "the" or not s.ends_noun_phrase(stop) or s[stop] in ("of", "-"):
+        return False
+    if s[stop - 1] == "day" or (s[stop] in ("and", "or") and _before_noun(s, stop + 1)):
+        return False
+    if s[start + 1] in ("first", "second", "third") and lead not in ("on", "until"):
+        return False
+    return lead in _DAY_CUES - {"around"} or _scheduled(s, start)
+
+
+def _before_noun(s: Sentence, i: int) -> bool:
+    ordinal = s.ordinal(s.skip(i, "the"))
+    return ordinal is not None and not s.ends_noun_phrase(ordinal[1])

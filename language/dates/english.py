@@ -1,0 +1,228 @@
+"""Reads the English date phrases of a sentence, each with its preposition."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from . import holidays
+from . import lexicon as lex
+from .compound import point
+from .cues import is_meant
+from .ranges import lasting, time_range
+from .relative import away, duration, window
+from .sentence import Sentence
+from .stretches import DAY, Lean, Stretch, When, choose, existing, fixed, floor, shift, whole
+from .tense import is_perfect, lean_of
+
+Relation = Literal["at", "since", "until", "between"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    span: tuple[int, int]
+    stretch: Stretch
+    relation: Relation = "at"
+    ambiguous: bool = False
+
+
+_LEAD_WORDS: dict[str, str] = {
+    "at": "on,in,at,during,over,around,about,by,for,throughout,circa,back in,back on,sometime in,"
+    "sometime,no later than,within,between",
+    "since": "since,ever since,from,as of,as from,starting,starting from,starting on,starting in,"
+    "beginning,beginning on,beginning in,effective,effective from,with effect from",
+    "until": "until,till,til,through,thru,up to,up until,up till,through to",
+    "before": "before,prior to,earlier than",
+    "after": "after,later than",
+}
+_LEADS = {
+    tuple(lead.split()): role for role, all_ in _LEAD_WORDS.items() for lead in all_.split(",")
+}
+_KEY_WORDS = holidays.KEY_WORDS.union(
+    lex.MONTHS, lex.WEEKDAYS, lex.SEASONS, lex.NEAR_DAYS, lex.TONIGHT, lex.DAY_PARTS, lex.UNITS,
+    lex.ORDINALS, lex.ORDINAL_ENDINGS, lex.DECADES,
+    lex.words("weekend ago now q s thousand nineteen twenty ytd"),
+)  # fmt: skip
+_OPENERS = _KEY_WORDS.union(
+    holidays.FIRST_WORDS, lex.CARDINALS, lex.TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
+    lex.words(
+        "the a an in at for from between within half few several couple about around almost "
+        "nearly roughly approximately exactly early earlier mid middle late later start beginning "
+        "end rest final noon midday midnight w cy calendar ' ‘"
+    ),
+)  # fmt: skip
+_REACH_TOKENS = 7
+"""Every phrase has a key word or a telling number this close to its start."""
+
+
+def read_english(s: Sentence) -> Iterator[Reading]:
+    free = 0
+    for i in _possible_starts(s):
+        if i < free:
+            continue
+        bounded = _from_now(s, i)
+        when, relation = bounded or _time(s, i)
+        if not when:
+            continue
+        if not bounded and not is_meant(s, i, when, ranged=relation == "between"):
+            # Nor may a piece of a rejected phrase stand alone, unless it opened with a guess.
+            free = when.stop if not when.weak or relation == "between" else free
+            continue
+        start, role = (i, "at") if bounded else _lead(s, i, free)
+        free = when.stop
+        if reading := _reading(s, start, i, when, role, relation):
+            yield reading
+
+
+def _possible_starts(s: Sentence) -> Iterator[int]:
+    done = 0
+    for k, word in enumerate(s.words):
+        if word in _KEY_WORDS or (
+            word.isdigit() and (len(word) == 4 or s[k + 1] in ("/", "-", "."))
+        ):
+            for i in range(max(done, k - _REACH_TOKENS), k + 1):
+                inside_word = s.glued(i) and (
+                    s[i - 1].isalnum() or s[i - 1] in ("_", "@", "$", "#")
+                )
+                if (s[i] in _OPENERS or s[i].isdigit()) and not inside_word:
+                    yield i
+            done = k + 1
+
+
+def _time(s: Sentence, i: int) -> tuple[When | None, Relation]:
+    first = point(s, i)
+    ranged = lasting(s, i, first) or time_range(s, i, first)
+    if not ranged:
+        return first, "between" if first and first.kind == "hours" else "at"
+    return (first, "at") if first and _is_a_change(s, i) else (ranged, "between")
+
+
+def _is_a_change(s: Sentence, i: int) -> bool:
+    """ "Moved from March 20 to April 15" names two dates, and no range."""
+    return s[i - 1] == "from" and not _CHANGES.isdisjoint(s.words[max(i - 6, 0) : i])
+
+
+_CHANGES = lex.words(
+    "moved move moves moving pushed postponed rescheduled reschedule changed shifted slipped"
+)
+
+
+def _from_now(s: Sentence, i: int) -> tuple[When, Relation] | None:
+    """Phrases whose other end is the moment of speaking."""
+    j = s.skip(i, "the")
+    if s[i] == "ytd" or s.says(j, "year", "to", "date"):
+        stop = i + 1 if s[i] == "ytd" else j + 3
+        return fixed(lambda: _so_far(s), stop, "range"), "between"
+    if s[i] not in ("for", "within"):
+        return None
+    another = s[i + 1] == "another"
+    length = duration(s, i + 1 + another)
+    if not length or s[length.stop] in ("from", "of", "starting", "before", "after", "ago"):
+        return None
+    if s[i] == "within" or another:
+        if lean_of(s, i, length.stop) != "future" and not another:
+            return None
+        ahead = window(s, length, ahead=True)
+        return ahead.changed(lambda later: _from_today(s, later), ahead.stop, "ahead"), (
+            "between" if another else "at"
+        )
+    said_now = s[length.stop] in ("now", "already")
+    if length.vague or not (said_now or (is_perfect(s, i) and s.tense != "future")):
+        return None
+    return away(s, length, -1, length.stop + said_now), "since"
+
+
+def _so_far(s: Sentence) -> Stretch:
+    return replace(whole(s.now, "day"), start=floor(s.now, "year"))
+
+
+def _from_today(s: Sentence, later: Stretch) -> Stretch:
+    return replace(later, start=floor(s.now, "day")) if later.precision == "day" else later
+
+
+def _lead(s: Sentence, i: int, free: int) -> tuple[int, str]:
+    """Where the preposition before a time starts, and what it does."""
+    i_plain = i - (s[i - 1] in ("about", "around") and (s[i - 2],) in _LEADS)
+    for start in range(max(i_plain - 3, free), i_plain):
+        if role := _LEADS.get(tuple(s.words[start:i_plain])):
+            return start, role
+    return i, "at"
+
+
+def _reading(
+    s: Sentence, start: int, i: int, when: When, role: str, relation: Relation
+) -> Reading | None:
+    stop = when.stop
+    lean = lean_of(s, start, stop)
+    if s[stop] == "'s":
+        # In "notes from Friday's call" the preposition belongs to the call.
+        start, stop, role = i, stop + 1, role if s[i - 1] == "since" else "at"
+    elif role == "since" and s[start] == "from" and relation == "at":
+        onward = s[stop] in ("onward", "onwards") or (s[stop] == "on" and not s[stop + 1].isalnum())
+        stop += onward
+        role = role if onward or _starts_something(s, start, when, lean) else "at"
+    if "since" in (s[start], s[i - 1]):
+        lean = "past"
+    elif role == "until" and lean == "near":
+        lean = "future"
+    stretch = _chosen(s, when, lean)
+    if not stretch:
+        return None
+    if relation == "between" and s[stop - 1] in ("now", "present") and when.kind == "range":
+        relation = "since"
+    elif relation == "at" and role in ("since", "until"):
+        relation = role
+        stretch = _before_the_hour(stretch, when) if role == "until" else stretch
+    elif relation == "at" and role in ("before", "after"):
+        relation = "until" if role == "before" else "since"
+        stretch = _next_to(stretch, when, role)
+    elif relation == "at" and s[start] == "for" and when.kind in ("ahead", "behind"):
+        relation = "between" if when.kind == "ahead" or not _goes_on(s, start) else "since"
+        stretch = _from_today(s, stretch) if when.kind == "ahead" else stretch
+    elif s[start] == "for" and s[s.skip(i, "the")] in ("rest", "remainder"):
+        relation = "between"
+    span = s.starts[start], s.ends[stop - 1]
+    return stretch and Reading(span, stretch, relation, when.ambiguous)
+
+
+def _starts_something(s: Sentence, start: int, when: When, lean: Lean) -> bool:
+    """Tells "from Monday I work here" from "the notes from Monday"."""
+    if _is_a_change(s, start + 1):
+        return False
+    ahead = not when.floats and any(each.end > s.now for each in when.around(s.now))
+    return start == 0 or ahead or is_perfect(s, start) or (when.floats and lean != "past")
+
+
+def _goes_on(s: Sentence, start: int) -> bool:
+    return is_perfect(s, start) or lean_of(s, start + 1, start + 1) != "past"
+
+
+def _chosen(s: Sentence, when: When, lean: Lean) -> Stretch | None:
+    options = when.around(s.now)
+    if len(options) > 1 and options[1].start - options[0].start == DAY * 7:
+        # Said on a Friday, "on Friday" with a tense is another Friday: today is "today".
+        if lean != "near" and when.kind == "weekday":
+            options = [each for each in options if not each.start <= s.now < each.end]
+        lean = "future" if lean == "near" else lean
+    return choose(options, s.now, lean)
+
+
+def _before_the_hour(stretch: Stretch, when: When) -> Stretch | None:
+    """ "Until 5 pm" stops at five."""
+    if when.kind != "clock" or stretch.end - stretch.start > DAY / 24:
+        return stretch
+    return _next_to(stretch, when, "before")
+
+
+def _next_to(stretch: Stretch, when: When, side: str) -> Stretch | None:
+    """The unit that ends where the stretch starts, or starts where it ends."""
+    unit = {"season": "month", "decade": "year"}.get(stretch.precision, stretch.precision)
+    unit = "day" if when.kind in ("part", "end") else unit
+
+    def make(_: object) -> Stretch:
+        if side == "before":
+            edge = stretch.end if when.kind == "end" else stretch.start
+            return whole(shift(edge, -1, unit), unit)
+        on_the_hour = when.kind == "clock" and stretch.end - stretch.start <= DAY / 24
+        return stretch if on_the_hour else whole(stretch.end, unit)
+
+    return next(iter(existing(make, [None])), None)

@@ -1,0 +1,202 @@
+"""Times that the calendar names: dates, months, years, decades, seasons, quarters, weekdays."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from . import lexicon as lex
+from .sentence import Number, Sentence
+from .stretches import DAY, Stretch, When, cyclic, day_of, fixed, midnight, shift, whole, yearly
+
+_JOINERS = lex.words("- / .")
+_VERB_MONTHS = lex.words("may march mar")
+_CLOCK_WORDS = lex.words("am pm o")
+_NOT_BEFORE_A_DAY = lex.words("$ € £ # version v room page")
+
+
+def month_first(s: Sentence, i: int) -> When | None:
+    """March 20, 2026; March the 20th; March 2026; March."""
+    if s[i] not in lex.MONTHS:
+        return None
+    month, after = lex.MONTHS[s[i]], s.after_name(i)
+    j = _past_joiner(s, after)
+    day = s.day_number(s.skip(j, "the"))
+    year = _year_after(s, after)
+    if day and not (year and year[1] >= day[1]) and _is_day(s, s.skip(j, "the"), day):
+        dated = _date(s, month, day[0], day[1])
+        return replace(dated, weak=dated.floats and _may_be_verb(s, i) and s[day[1] - 1].isdigit())
+    short = s.digits(after + 1, 2) if s[after] == "of" else None
+    if not year and short and short > 31 and not s.counts_something(after + 2):
+        year = s.full_year(short), after + 2
+    return yearly(
+        lambda year: whole(midnight(year, month), "month"),
+        year[0] if year else None,
+        year[1] if year else i + 1,
+        "month",
+        weak=True,
+    )
+
+
+def day_first(s: Sentence, i: int) -> When | None:
+    """20 March 2026; the twentieth of March; 20-Mar-26; the 20th."""
+    day = s.day_number(i)
+    if not day or s[i - 1] in _NOT_BEFORE_A_DAY:
+        return None
+    ordinal = s.ordinal(i) is not None
+    after = s.skip(day[1], "day") if ordinal else day[1]
+    j = s.skip(_past_joiner(s, after), "of")
+    if s[after] == "." and s.year(after + 2):
+        j = after + 1
+    if s[j] in lex.MONTHS and s[j + 1] != "'s":
+        dated = _date(s, lex.MONTHS[s[j]], day[0], s.after_name(j))
+        if not dated.floats:
+            return dated
+        # In "table 4 March 20" the day is the second number.
+        rival = s.day_number(j + 1)
+        if (rival and _is_day(s, j + 1, rival) and not ordinal) or (
+            not s[i].isdigit() and s[j - 1] != "of" and not (ordinal and s.capital(j))
+        ):
+            return None
+        return replace(dated, weak=_may_be_verb(s, j) and not ordinal and s[j - 1] != "of")
+    return day_of_month(day[0], after) if ordinal else None
+
+
+def day_of_month(day: int, stop: int) -> When:
+    def make(first: datetime) -> Stretch:
+        return whole(first.replace(day=day), "day")
+
+    return cyclic(make, "month", stop, "ordinal", weak=True)
+
+
+def year_first(s: Sentence, i: int) -> When | None:
+    """2019; the year 2019; 2019-Aug-01; 2019 Q1; the 1990s."""
+    j = s.skip(i, "calendar")
+    labelled = s[j] in ("year", "cy")
+    j = s.skip(j + 1, "of") if labelled else i
+    year = s.year(j)
+    if not year:
+        return None
+    value, stop = year
+    if value % 10 == 0 and s[stop] in ("s", "'s"):
+        return fixed(lambda: whole(midnight(value), "decade"), stop + 1, "decade")
+    k = _past_joiner(s, stop)
+    if s[k] in lex.MONTHS and not (_may_be_verb(s, k) and k == stop):
+        month = lex.MONTHS[s[k]]
+        day = s.day_number(_past_joiner(s, k + 1))
+        if day and not s.year(s.skip(day[1], ",")):
+            return fixed(lambda: day_of(value, month, day[0]), day[1], "date")
+        if not day and s[k] not in lex.NAME_MONTHS:
+            return fixed(lambda: whole(midnight(value, month), "month"), k + 1, "month")
+    if part := _year_part(s, k):
+        return fixed(lambda: whole(midnight(value, part[0]), part[1]), part[2], "quarter")
+    if s[i - 1] in ("fiscal", "school", "financial", "academic", "tax", "fy"):
+        return None
+    return fixed(lambda: whole(midnight(value), "year"), stop, "year", weak=not labelled)
+
+
+def short_decade(s: Sentence, i: int) -> When | None:
+    """The 90s, the '80s, the nineties. Not "in her 30s"."""
+    j = s.skip_one(i, ("'", "‘", "’"))
+    tens, stop = lex.DECADES.get(s[j]), j + 1
+    if s[j + 1] in ("s", "'s") and len(s[j]) == 2 and s.glued(j + 1):
+        tens, stop = s.digits(j), j + 2
+    before = s.words[max(i - 3, 0) : i]
+    if tens is None or tens % 10 or "the" not in before or {"low", "high", "upper"} & {*before}:
+        return None
+    year = s.now.year - (s.now.year - tens) % 100
+    return fixed(lambda: whole(midnight(year), "decade"), stop, "decade", weak=True)
+
+
+def season(s: Sentence, i: int) -> When | None:
+    if s[i] not in lex.SEASONS:
+        return None
+    month, year = lex.SEASONS[s[i]], _year_after(s, i + 1)
+
+    def make(year: int) -> Stretch:
+        return Stretch(midnight(year, month), shift(midnight(year, month), 3, "month"), "season")
+
+    return yearly(make, year[0] if year else None, year[1] if year else i + 1, "season", weak=True)
+
+
+def quarter(s: Sentence, i: int) -> When | None:
+    """Q3, the third quarter of 2026, H1 2026."""
+    part = _year_part(s, i)
+    if not part:
+        return None
+    month, unit, stop = part
+    year = _year_after(s, stop)
+    return yearly(
+        lambda year: whole(midnight(year, month), unit),
+        year[0] if year else None,
+        year[1] if year else stop,
+        "half" if unit == "half" else "quarter",
+        weak=True,
+    )
+
+
+def weekday(s: Sentence, i: int) -> When | None:
+    if s[i] == "weekend" or s.says(i, "week", "-", "end"):
+        stop = i + (1 if s[i] == "weekend" else 3)
+        return cyclic(weekend_of, "week", stop, "weekend", weak=True)
+    if s[i] not in lex.WEEKDAYS:
+        return None
+    ahead = DAY * lex.WEEKDAYS[s[i]]
+    return cyclic(
+        lambda monday: whole(monday + ahead, "day"),
+        "week",
+        s.after_name(i),
+        "weekday",
+        weak=s[i] in lex.ABBREVIATIONS,
+    )
+
+
+def weekend_of(monday: datetime) -> Stretch:
+    return Stretch(monday + DAY * 5, monday + DAY * 7, "day")
+
+
+def _date(s: Sentence, month: int, day: int, stop: int) -> When:
+    year = _year_after(s, stop)
+    short = s.digits(stop + 1, 2) if len(s[stop + 1]) == 2 else None
+    if short is not None and s[stop] in _JOINERS and s[stop] == s[stop - 2] and s.glued(stop + 1):
+        year = s.full_year(short), stop + 2
+    return yearly(
+        lambda year: day_of(year, month, day),
+        year[0] if year else None,
+        year[1] if year else stop,
+        "date",
+    )
+
+
+def _year_after(s: Sentence, i: int) -> Number | None:
+    year = s.year(s.skip_one(_past_joiner(s, i), (",", "of", "in")))
+    return year if year and s[year[1]] not in lex.MEASURES - {"times"} else None
+
+
+def _year_part(s: Sentence, i: int) -> tuple[int, str, int] | None:
+    """The first month of a quarter or half, which of the two it is, and where its words stop."""
+    if s[i] in ("q", "h") and s.glued(i + 1) and (number := s.digits(i + 1, 1)):
+        unit, stop = "quarter" if s[i] == "q" else "half", i + 2
+    elif (nth := s.ordinal(i)) and s[nth[1]] in ("quarter", "half"):
+        number, unit, stop = nth[0], s[nth[1]], nth[1] + 1
+    else:
+        return None
+    month = 1 + (number - 1) * (3 if unit == "quarter" else 6)
+    return (month, unit, stop) if month <= 12 else None
+
+
+def _past_joiner(s: Sentence, i: int) -> int:
+    return i + (s[i] in _JOINERS and s.glued(i) and s.glued(i + 1))
+
+
+def _is_day(s: Sentence, i: int, day: Number) -> bool:
+    """Tells "March 20" from "in March 20 people came" and "in May one of us left"."""
+    stop = day[1]
+    if not s[i].isdigit():
+        plain = s.ends_noun_phrase(stop) and s[stop] != "of"
+        return plain or (s.ordinal(i) is not None and bool(s.cardinal(stop) or s.year(stop)))
+    if s.ordinal(i):
+        return True
+    return s[stop] not in lex.MEASURES and s[stop] not in _CLOCK_WORDS
+
+
+def _may_be_verb(s: Sentence, i: int) -> bool:
+    return s[i] in _VERB_MONTHS and not s.capital(i)

@@ -1,0 +1,174 @@
+"""Calendar arithmetic on the speaker's wall clock, which is held as if it were UTC."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from ...events.claims import Precision
+
+Lean = Literal["past", "future", "near"]
+DAY = timedelta(days=1)
+
+_MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10080, "fortnight": 20160}
+_MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120}
+PRECISIONS: dict[str, Precision] = {
+    "minute": "minute",
+    "hour": "hour",
+    "day": "day",
+    "week": "week",
+    "fortnight": "week",
+    "month": "month",
+    "quarter": "month",
+    "half": "month",
+    "season": "season",
+    "year": "year",
+    "decade": "decade",
+}
+_PAST_PENALTY = 5
+"""With no tense, "March 20" is the coming one unless it passed within about two months."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    start: datetime
+    end: datetime
+    precision: Precision
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """A parsed time. "Friday" names many stretches, and tense or context picks one."""
+
+    around: Callable[[datetime], list[Stretch]]
+    """The stretches that it may name near a moment, earliest first. None if no such date exists."""
+    stop: int
+    """The index of the first token after it."""
+    kind: str
+    floats: bool = False
+    weak: bool = False
+    """The words often mean something else, so they count only with a cue."""
+    ambiguous: bool = False
+
+    def changed(self, change: Callable[[Stretch], Stretch], stop: int, kind: str) -> "When":
+        def around(moment: datetime) -> list[Stretch]:
+            return existing(change, self.around(moment))
+
+        return replace(self, around=around, stop=stop, kind=kind, weak=False)
+
+
+def existing(make: Callable[..., Stretch | None], inputs: Iterable[object]) -> list[Stretch]:
+    """Leaves out what the calendar lacks: February 30, year 0, year 10000."""
+    made: list[Stretch] = []
+    for value in inputs:
+        try:
+            stretch = make(value)
+        except (ValueError, OverflowError):
+            continue
+        if stretch and stretch.start < stretch.end:
+            made.append(stretch)
+    return made
+
+
+def fixed(make: Callable[[], Stretch | None], stop: int, kind: str, *, weak: bool = False) -> When:
+    def made(_: object) -> Stretch | None:
+        return make()
+
+    return When(lambda moment: existing(made, [moment]), stop, kind, weak=weak)
+
+
+def yearly(
+    make: Callable[[int], Stretch], year: int | None, stop: int, kind: str, *, weak: bool = False
+) -> When:
+    if year is not None:
+        return fixed(lambda: make(year), stop, kind)
+
+    def around(moment: datetime) -> list[Stretch]:
+        close = existing(make, range(moment.year - 2, moment.year + 2))
+        return close if len(close) > 1 else existing(make, range(moment.year - 4, moment.year + 5))
+
+    return When(around, stop, kind, floats=True, weak=weak)
+
+
+def cyclic(
+    make: Callable[[datetime], Stretch], unit: str, stop: int, kind: str, *, weak: bool = False
+) -> When:
+    """`make` gets the first moment of each week or month nearby."""
+
+    def around(moment: datetime) -> list[Stretch]:
+        def nth(count: int) -> Stretch:
+            return make(shift(floor(moment, unit), count, unit))
+
+        return existing(nth, range(-7, 8) if unit == "month" else range(-2, 3))
+
+    return When(around, stop, kind, floats=True, weak=weak)
+
+
+def choose(stretches: list[Stretch], now: datetime, lean: Lean) -> Stretch | None:
+    begun = [stretch for stretch in stretches if stretch.start <= now]
+    unfinished = [stretch for stretch in stretches if stretch.end > now]
+    if lean == "past" and begun:
+        return begun[-1]
+    if lean == "future" and unfinished:
+        return unfinished[0]
+
+    def distance(stretch: Stretch) -> timedelta:
+        return max(stretch.start - now, (now - stretch.end) * _PAST_PENALTY)
+
+    return min(stretches, key=distance, default=None)
+
+
+def midnight(year: int, month: int = 1, day: int = 1) -> datetime:
+    return datetime(year, month, day, tzinfo=UTC)
+
+
+def shift(moment: datetime, count: float, unit: str) -> datetime:
+    """A month after January 31 is the last day of February."""
+    if unit in _MINUTES:
+        return moment + timedelta(minutes=count * _MINUTES[unit])
+    if unit == "workday":
+        return _shift_workdays(moment, int(count))
+    months = count * _MONTHS[unit]
+    year, month = divmod(moment.year * 12 + moment.month - 1 + int(months), 12)
+    length = 31 if month == 11 else (midnight(year, month + 2) - DAY).day
+    moved = moment.replace(year=year, month=month + 1, day=min(moment.day, length))
+    return moved + DAY * round(30 * (months - int(months)))
+
+
+def _shift_workdays(moment: datetime, count: int) -> datetime:
+    step = DAY if count > 0 else -DAY
+    weeks, rest = divmod(abs(count) - 1, 5)
+    moment += step * 7 * weeks
+    for _ in range(rest + 1):
+        moment += step
+        while moment.weekday() > 4:
+            moment += step
+    return moment
+
+
+def floor(moment: datetime, unit: str) -> datetime:
+    if unit in _MONTHS:
+        index = moment.year * 12 + moment.month - 1
+        year, month = divmod(index - index % _MONTHS[unit], 12)
+        return midnight(year, month + 1)
+    if unit == "minute":
+        return moment.replace(second=0, microsecond=0)
+    if unit == "hour":
+        return moment.replace(minute=0, second=0, microsecond=0)
+    day = midnight(moment.year, moment.month, moment.day)
+    return day if unit == "day" else day - DAY * day.weekday()
+
+
+def whole(moment: datetime, unit: str) -> Stretch:
+    """The calendar day, week, month or other unit that holds the moment."""
+    start = floor(moment, unit)
+    return Stretch(start, shift(start, 1, unit), PRECISIONS[unit])
+
+
+def day_of(year: int, month: int, day: int) -> Stretch:
+    return whole(midnight(year, month, day), "day")
+
+
+def joined(first: Stretch, last: Stretch) -> Stretch:
+    finer = min(first.precision, last.precision, key=list(PRECISIONS.values()).index)
+    return Stretch(first.start, last.end, finer)

@@ -1,0 +1,94 @@
+"""Judges whether a phrase looks back or ahead, from the verbs nearest to it."""
+
+from . import lexicon as lex
+from .sentence import Sentence
+from .stretches import Lean
+
+_REACH_TOKENS = 30
+_FUTURE = lex.words(
+    "will 'll won't shall gonna wanna let lets can should must need needs want wants hope hoping "
+    "plan plans planning intend expect expecting upcoming please remind"
+)
+_PAST = lex.words(
+    "was wasn were weren did didn had hadn been went came got took made saw met left began bought "
+    "sold gave found lost won ran flew drove wrote spoke told said sent paid spent built broke "
+    "fell felt ate drank slept kept held heard knew thought brought caught taught became chose "
+    "grew threw wore woke swam sang rode drew led stood born gone done seen taken given written "
+    "forgot quit ago 've haven hasn"
+)
+_PRESENT = lex.words("is am are 'm 're isn aren starts begins ends opens closes expires leaves")
+_NOT_VERBS = lex.words(
+    "need speed feed seed indeed hundred red bed wed shed proceed exceed succeed"
+)
+_BEFORE_ADJECTIVE = (lex.POSSESSIVES | _PRESENT) | lex.words(
+    "a an the be get getting so very really super pretty"
+)
+_PLANNED = lex.words(
+    "due deadline scheduled rescheduled supposed postponed extended delayed slated"
+)
+_INTENDED = lex.words("decided agreed promised planned going about")
+_HABITUAL = lex.words("usually always often typically normally generally sometimes")
+
+
+def lean_of(s: Sentence, start: int, stop: int) -> Lean:
+    if s.tense:
+        return s.tense
+    for i in (*range(start - 1, max(start - _REACH_TOKENS, 0) - 1, -1), *_after(s, stop)):
+        if lean := _cue(s, i):
+            # "Moved to April 15" is past, but the date need not be.
+            aimed = s[start - 1] in ("to", "for") or s[start] == "for"
+            planned = not _PLANNED.isdisjoint(s.words[max(i - 2, 0) : i]) and s[i] in (
+                "was",
+                "were",
+            )
+            return "near" if lean == "past" and (aimed or planned) and s[stop] != "now" else lean
+    return "near"
+
+
+def looks_back(s: Sentence, start: int, stop: int) -> bool:
+    return lean_of(s, start, stop) == "past"
+
+
+def is_perfect(s: Sentence, start: int) -> bool:
+    """The state still holds: "I have lived here", unlike "I lived there" or "I had lived"."""
+    for i in range(start - 1, max(start - _REACH_TOKENS, 0) - 1, -1):
+        if s[i] in ("and", "but", "had", "that", "who", "when") and s[i - 1] not in _HAVE:
+            return False
+        if s[i] in _HAVE and any(_is_participle(s[i + step]) for step in (1, 2, 3)):
+            return True
+        if s[i] == "been" and s[i - 1] not in ("had", "'d"):
+            return True
+    return False
+
+
+_HAVE = lex.words("have has 've haven hasn")
+
+
+def is_habitual(s: Sentence, start: int) -> bool:
+    return not _HABITUAL.isdisjoint(s.words[max(start - 8, 0) : start])
+
+
+def _is_participle(word: str) -> bool:
+    return word in _PAST or word == "known" or (word.endswith("ed") and word not in _NOT_VERBS)
+
+
+def _after(s: Sentence, stop: int) -> range:
+    return range(stop, min(stop + _REACH_TOKENS, len(s.words)))
+
+
+def _cue(s: Sentence, i: int) -> Lean | None:
+    word, before = s[i], s[i - 1]
+    if s.says(i, "won", "'t") or s.says(i, "see", "you") or s.says(i, "looking", "forward"):
+        return "future"
+    if word in _PLANNED and word != "deadline":
+        return "near"
+    if word in _INTENDED and s[i + 1] == "to":
+        return "future" if word == "going" and before not in ("was", "were") else "near"
+    if word in _FUTURE:
+        return "future"
+    if word in _PRESENT:
+        return "future" if s[i + 1].endswith("ing") else "near"
+    if word == "born" or (_is_participle(word) and before not in _BEFORE_ADJECTIVE):
+        is_name = i > 0 and s.capital(i) and word not in _PAST
+        return None if is_name else "past"
+    return "past" if s.says(i - 1, "'s", "been") else None
