@@ -1,0 +1,154 @@
+"""Nouns that name an attribute: their paraphrases, what they hold, and how many at a time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...events.claims import Category
+from .vocabulary import word_set
+
+Holds = Literal["person", "amount", "date", "place", "thing", "state"]
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    name: str
+    holds: Holds
+    category: Category
+    many: bool
+
+
+# Attributes are separated by white space, paraphrases by bars. The first names the slot.
+_ONE: dict[tuple[Holds, Category], str] = {
+    ("person", "person"): """manager|boss|supervisor|line_manager landlord|landlady
+        partner|girlfriend|boyfriend|fiancé|fiancée|fiance|fiancee|gf|bf|wife|husband|spouse|hubby
+        mother|mom|mum father|dad doctor|gp|physician|family_doctor|primary_care_doctor dentist
+        therapist|counsellor|counselor vet|veterinarian lawyer|solicitor|attorney accountant
+        hairdresser|barber|stylist trainer|personal_trainer coach teacher|tutor|instructor mentor
+        advisor|adviser physio|physiotherapist nanny|babysitter|childminder cleaner mechanic
+        plumber electrician optician pediatrician|paediatrician emergency_contact best_friend""",
+    ("person", "project"): """lead|leader|head owner contact|point_of_contact|contact_person
+        ceo|chief_executive cto cfo coo director chair|chairman|chairwoman|chairperson president
+        treasurer secretary captain maintainer reviewer approver sponsor organiser|organizer
+        coordinator architect designer tech_lead|technical_lead product_owner product_manager|pm
+        scrum_master account_manager on-call|oncall|on-call_engineer assignee principal""",
+    ("place", "person"): """home|city|home_city|residence|home_base|base
+        address|home_address|street_address|mailing_address hometown|home_town|birthplace""",
+    ("place", "project"): "location|venue|room|place|site headquarters|hq host|region",
+    ("amount", "person"): """age weight height rent salary|pay|wage|income mortgage
+        phone_number|mobile_number|cell_number|telephone_number dose|dosage shoe_size
+        personal_best|pb|personal_record|personal_best_time|best_time blood_pressure commute
+        postcode|zip_code|postal_code|zip allowance""",
+    (
+        "amount",
+        "project",
+    ): """budget price|cost|fee number|no code|passcode|pin port version limit|cap
+        rate_limit timeout quota threshold rate size count total balance score capacity headcount
+        extension valuation revenue discount duration""",
+    ("date", "person"): "birthday|date_of_birth|birth_date anniversary bedtime",
+    ("date", "project"): """deadline|due_date|cutoff|cut-off date|day time launch_date release_date
+        start_date end_date delivery_date go-live_date expiry_date|expiration_date eta""",
+    ("thing", "person"): """name|full_name surname|last_name|family_name nickname pronouns
+        employer|company|workplace job|job_title|title|role|position|occupation|profession
+        email|email_address|e-mail car|vehicle phone|mobile|smartphone laptop bike|bicycle
+        bank gym school|university|college|uni major timezone|time_zone blood_type|blood_group
+        username|handle|user_name nationality diet insurer|insurance_provider pharmacy
+        native_language|first_language|mother_tongue licence_plate|license_plate|number_plate""",
+    ("thing", "preference"): """editor|ide|text_editor|code_editor browser|web_browser shell
+        operating_system|os theme font colour|color flavour|flavor film|movie food|dish|meal
+        show|tv_show|series sport band song|track book|novel author|writer drink|beverage
+        restaurant game genre season animal order""",
+    ("thing", "project"): """password|passphrase url|link|website domain database|db framework
+        provider|supplier|vendor|carrier repo|repository branch codename|code_name format brand
+        model platform currency language licence|license id""",
+    ("state", "project"): "status|state|stage|phase priority severity",
+}
+_MANY: dict[tuple[Holds, Category], str] = {
+    ("person", "person"): """friend|buddy|pal|mate colleague|coworker|co-worker|teammate
+        neighbour|neighbor cousin aunt uncle niece nephew sister brother sibling son daughter
+        child|kid grandmother|grandma|gran grandfather|grandpa grandson granddaughter ex
+        roommate|flatmate|housemate student client customer patient member guest""",
+    ("thing", "person"): "pet dog cat puppy kitten rabbit horse allergy medication skill",
+    ("thing", "preference"): "hobby|pastime interest passion",
+    ("thing", "project"): "goal|aim plan task project feature requirement bug risk",
+}
+
+
+def _index() -> dict[str, Attribute]:
+    index: dict[str, Attribute] = {}
+    for many, table in ((False, _ONE), (True, _MANY)):
+        for (holds, category), listing in table.items():
+            for entry in listing.split():
+                names = entry.replace("_", " ").split("|")
+                index |= dict.fromkeys(names, Attribute(names[0], holds, category, many))
+    return index
+
+
+ATTRIBUTES = _index()
+
+# "My sister" is nearly always the same one from one message to the next; "my friend" is not.
+IDENTIFYING = word_set("sister brother son daughter grandmother grandfather dog cat roommate")
+HOUSEHOLD = word_set("house flat apartment wedding family baby kids children parents garden lease")
+RHETORICAL = word_set(
+    """thing problem issue point idea reason answer question key trick truth fact result part way
+    difference catch downside upside news secret lesson message rest first second third last next
+    one other latter former following step example error output solution formula probability
+    advice suggestion concern worry challenge focus hope dream life world weather heart mind
+    approach option benefit takeaway story feeling view sum value"""
+)
+PROJECT_WIDE = word_set(
+    "deadline lead budget launch_date release_date start_date end_date tech_lead product_owner"
+)
+KINDS = word_set("server service project host machine cluster node repo app team ticket")
+SYNONYMS = {
+    "favorite": "favourite",
+    "fav": "favourite",
+    "fave": "favourite",
+    "preferred": "favourite",
+    "go-to": "favourite",
+    "stand-up": "standup",
+    "wi-fi": "wifi",
+    "appt": "appointment",
+    "apartment": "flat",
+    "cell": "mobile",
+}
+
+OCCUPATIONS = word_set(
+    """nurse doctor teacher engineer developer dev programmer designer manager lawyer solicitor
+    chef cook baker barista waiter waitress bartender driver pilot plumber carpenter mechanic
+    architect accountant analyst consultant researcher professor lecturer student intern director
+    ceo cto cfo vp editor paramedic midwife surgeon vet firefighter officer farmer cashier clerk
+    assistant secretary translator interpreter recruiter banker trader auditor lead owner builder
+    welder tailor butcher cleaner nanny soldier judge attorney agent producer salesman postdoc
+    physio supervisor administrator admin coordinator operator inspector worker planner tester
+    copywriter paralegal barber hairdresser courier surveyor actuary economist dentist chemist
+    journalist pharmacist receptionist florist specialist strategist librarian veterinarian"""
+)
+OCCUPATION_ENDINGS = ("ologist", "ician", "therapist", "scientist", "iatrist", "physicist")
+# Saying one of these ends the last one of its group.
+CONDITIONS = {
+    word: group
+    for group, listing in {
+        "diet": "vegan vegetarian pescatarian pescetarian flexitarian omnivore",
+        "marital status": "single married engaged divorced widowed separated",
+        "job": "retired unemployed",
+    }.items()
+    for word in listing.split()
+}
+# Rival products: switching to one leaves the others.
+PRODUCTS = {
+    product: kind
+    for kind, listing in {
+        "editor": "vim neovim nvim emacs vscode vs_code sublime sublime_text helix zed intellij "
+        "pycharm cursor nano atom",
+        "browser": "firefox chrome safari edge brave opera vivaldi arc",
+        "operating system": "linux windows macos ubuntu debian fedora arch arch_linux nixos",
+        "shell": "bash zsh fish powershell nushell",
+        "phone": "iphone android pixel galaxy",
+        "database": "postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cassandra",
+        "cloud": "aws azure gcp google_cloud heroku hetzner digitalocean",
+        "indentation": "tabs spaces",
+        "theme": "dark_mode light_mode dark_theme light_theme",
+        "units": "metric imperial metric_units imperial_units celsius fahrenheit",
+    }.items()
+    for product in word_set(listing)
+}

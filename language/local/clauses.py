@@ -1,0 +1,233 @@
+"""A sentence to the statements that it asserts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from .stance import asks, hedges, is_small_talk, substance, supposes
+from .syntax import TIME_LEADS, Clause, parse
+from .tokens import Token, Tokens, implied, words
+from .vocabulary import (
+    ALSO,
+    AUXILIARIES,
+    CEASED,
+    CONJUNCTIONS,
+    DETERMINERS,
+    NOW,
+    OPENERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    SUBORDINATORS,
+    mentions,
+    phrase_at,
+    word_set,
+)
+
+_BREAKS = word_set(", ; : - – — -- … ( ) [ ] ， ；")
+_JOINERS = CONJUNCTIONS - {"or", "yet"}
+_CIRCUMSTANCES = word_set("when whenever while once after before since until as")
+_CONTRASTS = word_set(
+    "not instead_of rather_than up_from down_from previously formerly was used_to no_longer"
+)
+_MARKS = NOW | ALSO | CEASED
+
+
+@dataclass(slots=True)
+class Statement:
+    tokens: list[Token]
+    clause: Clause | None
+    """None when the grammar found no subject and verb."""
+    lead: list[Token] = field(default_factory=list[Token])
+    """Words before the clause that set its scene."""
+    withdrawn: bool = False
+
+
+@dataclass(slots=True)
+class _Segment:
+    joint: list[Token]
+    tokens: list[Token]
+
+
+def statements(sentence: Tokens) -> list[Statement]:
+    """Leaves out what is asked, supposed or hedged."""
+    body = list(sentence)
+    questioned = False
+    while body and not body[-1].is_word and body[-1].word not in (")", "]", "%", "€", "$", "£"):
+        questioned |= not {"?", "？"}.isdisjoint(body.pop().word)
+    segments = list(_segments(body))
+    found: list[Statement] = []
+    pending: list[_Segment] = []
+    for segment in segments:
+        opening = _without_openers(segment.tokens)
+        if asks(opening) and not _is_relative(segment) and not _continues(segment, found, pending):
+            is_tag = len(opening) <= 3 and opening[0].word in AUXILIARIES
+            return _asserted(found[:-1] if is_tag else found)
+        if supposes(segment.tokens):
+            is_courtesy = words(opening[:2]) in (["if", "you"], ["if", "that"])
+            return _asserted(
+                found
+                if is_courtesy
+                or opening[:1] != segment.tokens[:1]
+                or segment.tokens[0].word != "if"
+                or "but" in words(segment.joint)
+                else found[:-1]
+            )
+        _place(segment, opening, found, pending)
+    if pending:
+        found.append(Statement(_without_openers(_joined(pending)), None))
+    return _asserted(found[:-1] if questioned else found)
+
+
+def _asserted(found: list[Statement]) -> list[Statement]:
+    return [s for s in found if s.tokens and not s.withdrawn and not hedges([*s.lead, *s.tokens])]
+
+
+def _segments(tokens: Tokens) -> Iterator[_Segment]:
+    current = _Segment([], [])
+    for index, token in enumerate(tokens):
+        before = tokens[index - 1]
+        in_date = token.date is not None and index > 0 and before.date is token.date
+        breaks = token.word in _BREAKS or token.word.startswith("..")
+        joins = token.word in _JOINERS and not token.proper
+        if token.word in ("so", "then", "plus") and current.tokens:
+            joins = joins and bool(
+                {"i", "we", "my", "the", "now"} & {*words(tokens[index + 1 : index + 2])}
+            )
+        if in_date or not (breaks or joins):
+            current.tokens.append(token)
+        elif current.tokens:
+            yield current
+            current = _Segment([token], [])
+        else:
+            current.joint.append(token)
+    if current.tokens:
+        yield current
+
+
+def _without_openers(tokens: list[Token]) -> list[Token]:
+    start = 0
+    while start < len(tokens):
+        size = phrase_at(tokens, start, OPENERS) if tokens[start].is_word else 1
+        then = tokens[start + size].word if start + size < len(tokens) else ""
+        if not size or then == "longer" or tokens[start].proper:
+            break
+        if then in ("is", "was", "one") or _modifies(tokens[start].word, then):
+            break
+        start += size
+    return tokens[start:]
+
+
+def _modifies(opener: str, then: str) -> bool:
+    """Some openers are ordinary words too: "no meetings", "update the docs"."""
+    ordinary = opener in ("no", "great", "nice", "cool", "right", "news", "note", "thanks")
+    return ordinary and bool(then) and then not in PRONOUNS | DETERMINERS | OPENERS
+
+
+def _is_relative(segment: _Segment) -> bool:
+    return segment.tokens[0].word in ("which", "who", "where", "whose") and bool(segment.joint)
+
+
+def _continues(segment: _Segment, found: list[Statement], pending: list[_Segment]) -> bool:
+    """ "Ana lives here and is a vet" goes on with its subject; it asks nothing."""
+    first, second = words(segment.tokens[:2]) if len(segment.tokens) > 1 else ("", "")
+    if first not in AUXILIARIES or second in PRONOUNS:
+        return False
+    return bool(found and {"and", "but"} & {*words(segment.joint)}) or len(pending) > 1
+
+
+def _place(
+    segment: _Segment, opening: list[Token], found: list[Statement], pending: list[_Segment]
+) -> None:
+    """Makes the segment a new statement, the end of the last one or the start of the next."""
+    last = found[-1] if found else None
+    coordinated = bool({"and", "but", "then"} & {*words(segment.joint)})
+    inherited = last.clause.subject if last and last.clause and coordinated else ()
+    subordinate = bool(opening) and opening[0].word in (SUBORDINATORS | _CIRCUMSTANCES) - {"that"}
+    subordinate = subordinate and not any(token.date for token in opening[:3])
+    clause = parse(opening, inherited) if opening and not subordinate else None
+    if pending and (whole := _with_pending_subject(segment, clause, pending)):
+        found.append(Statement(whole.tokens, whole))
+    elif clause:
+        lead = _scene(pending)
+        statement = _in_scene(clause, lead)
+        under_hedge = last and "and" in words(segment.joint) and hedges(last.tokens)
+        statement.withdrawn = bool(under_hedge) or hedges(_joined(pending))
+        found.append(statement)
+    elif last and not pending and not (coordinated and opening and _sets_scene(opening)):
+        _extend(last, segment, opening)
+        return
+    else:
+        pending.append(segment)
+        return
+    pending.clear()
+
+
+def _sets_scene(tokens: Tokens) -> bool:
+    return tokens[0].word in _CIRCUMSTANCES | TIME_LEADS or tokens[0].date is not None
+
+
+def _with_pending_subject(
+    segment: _Segment, clause: Clause | None, pending: list[_Segment]
+) -> Clause | None:
+    """Reads "Ana and Bo live here" and "my boss, who is new, lives here"."""
+    if words(segment.joint) == ["and"]:
+        head = _without_openers(pending[-1].tokens)
+        if head and len(head) <= 4 and substance(head):
+            return parse([*head, *segment.joint, *segment.tokens])
+    elif len(pending) > 1 and (clause is None or clause.subject[0].start == clause.subject[0].end):
+        head, aside = _without_openers(pending[-2].tokens), pending[-1]
+        whole = parse([*head, *segment.tokens]) if head else None
+        if whole and whole.subject == head:
+            at = whole.tokens.index(head[-1]) + 1
+            whole.tokens[at:at] = [*aside.joint, *aside.tokens, *segment.joint]
+            return whole
+    return None
+
+
+def _scene(pending: list[_Segment]) -> list[Token]:
+    """Of the words before a clause, those that inform: not "quick update" or a name called out."""
+    kept = [
+        segment
+        for segment in pending
+        if (opening := _without_openers(segment.tokens))
+        and (
+            opening[0].word in PREPOSITIONS | _CIRCUMSTANCES
+            or any(token.date for token in opening)
+            or phrase_at(opening, 0, _MARKS)
+            or (substance(opening) > 1 and not is_small_talk(opening))
+        )
+    ]
+    return _without_openers(_joined(kept))
+
+
+def _in_scene(clause: Clause, lead: list[Token]) -> Statement:
+    if size := phrase_at(lead, 0, _MARKS):
+        clause.marks |= {" ".join(words(lead[:size]))}
+        lead = _without_openers(lead[size:])
+    if lead:
+        timed = any(token.date for token in lead)
+        clause.qualified = not timed and lead[0].word in ("when", "whenever", "once", "in", "on")
+        comma = implied(",", lead[-1])
+        comma.glued = True
+        lead = [*lead, comma]
+    return Statement(clause.tokens, clause, lead)
+
+
+def _extend(last: Statement, segment: _Segment, opening: list[Token]) -> None:
+    if hedges(segment.tokens) and len(segment.tokens) <= 4:
+        last.withdrawn = True
+    if last.clause and opening and phrase_at(opening, 0, _MARKS) == len(opening):
+        last.clause.marks |= {" ".join(words(opening))}
+        return
+    empty = is_small_talk(opening) and not any(token.date or token.proper for token in opening)
+    listed = "and" in words(segment.joint) and len(opening) == 1
+    if (empty and not listed) or phrase_at(opening, 0, _CONTRASTS) or hedges(segment.tokens):
+        return
+    tail = [token for token in segment.tokens if not mentions([token], _MARKS)]
+    last.tokens += [*segment.joint, *tail]
+    if last.clause:
+        last.clause.rest += [*segment.joint, *tail]
+        last.clause.marks |= {token.word for token in segment.tokens if token not in tail}
+
+
+def _joined(segments: list[_Segment]) -> list[Token]:
+    return [token for segment in segments for token in (*segment.joint, *segment.tokens)]

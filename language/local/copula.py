@@ -1,0 +1,235 @@
+"""Clauses with "be": "X's Y is Z", "Z is X's Y", "I am a nurse"."""
+
+from .attributes import ATTRIBUTES, CONDITIONS, OCCUPATION_ENDINGS, OCCUPATIONS, Attribute
+from .nouns import Slot, entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .reading import Context, Reading
+from .syntax import Clause
+from .tokens import Token, Tokens, spell, words
+from .verbs import FORMS, has_form
+from .vocabulary import (
+    FUNCTION_WORDS,
+    LIGHT_WORDS,
+    PREPOSITIONS,
+    describes,
+    is_number,
+    phrase_at,
+    word_set,
+)
+
+_SCHEDULED = word_set(
+    "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
+)
+_WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
+_NOT_PLACES = word_set(
+    """trouble love charge progress danger pain need shape order place touch line bed town person
+    general fact time risk least stake full good bad great fire hold track sale way mess point"""
+)
+_SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
+_DWELLINGS = word_set("house flat apartment place home")
+
+
+def read_copula(clause: Clause, context: Context) -> list[Reading]:
+    if clause.verb.lemma not in ("be", "become", "remain") or not clause.rest:
+        return []
+    return (
+        _role_holder(clause, context)
+        or _personal(clause, context)
+        or read_assignment(clause.subject, clause.rest, context)
+    )
+
+
+def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Reading]:
+    """Gives the slot that `phrase` names the value that opens `rest`, if that is of its kind."""
+    aspect = ""
+    if rest and rest[0].word == "due":
+        rest, aspect = rest[1:], "deadline"
+    elif rest and rest[0].word in ("called", "named"):
+        rest, aspect = rest[1:], "name"
+    rest = rest[phrase_at(rest, 0, _SCHEDULED) :]
+    if len(rest) > 2 and rest[0].word in ("up", "down") and rest[1].word == "to":
+        rest = rest[2:]
+    value = value_of(rest)
+    slot = slot_of(phrase, context)
+    if not value or not slot:
+        return []
+    aspect = aspect or _aspect(slot.known, value)
+    if aspect == "location":
+        return _whereabouts(phrase, value, context)
+    if aspect and not (aspect == "name" and slot.known and slot.known.holds == "person"):
+        slot = slot_of(phrase, context, aspect)
+    if not slot or not _fits(slot, value, rest, context):
+        return []
+    favourite = slot.attribute.startswith("favourite")
+    personal = "person" if slot.subject.startswith(context.speaker) else "project"
+    category = "preference" if favourite else slot.known.category if slot.known else personal
+    mode = "set" if slot.single and not _names_one_of_many(slot, phrase) else "add"
+    if slot.known and slot.known.holds == "thing" and words(rest[len(value) :][:1]) == ["and"]:
+        value = list(rest)
+    return [
+        Reading(slot.subject, slot.attribute, name_value(value), mode, category, "state", value)
+    ]
+
+
+def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
+    """ "My dog's name is Rex" leaves room for another dog."""
+    known = (ATTRIBUTES.get(token.word) for token in phrase)
+    return slot.attribute.endswith("name") and any(noun and noun.many for noun in known)
+
+
+def is_time(value: Tokens) -> bool:
+    first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
+    clock = first.has_digit and (":" in first.word or first.word.endswith(("am", "pm")))
+    return first.date is not None or clock or first.word.removesuffix("s") in _WEEKDAYS
+
+
+def _aspect(known: Attribute | None, value: Tokens) -> str:
+    """Which side of a thing the value speaks of: a meeting has a date, a time and a place."""
+    holds, first = known.holds if known else "", value[0].word
+    if holds in ("amount", "date") or (value[0].word.isdigit() and len(value) == 1):
+        return ""
+    if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
+        last = value[-1].word
+        clock = ":" in last or last.endswith(("am", "pm", "noon")) or first == "at"
+        return "time" if clock and len(value) <= 3 and first != "on" else "date"
+    return "location" if first in ("in", "at", "on") and holds != "place" else ""
+
+
+def _whereabouts(phrase: Tokens, value: Tokens, context: Context) -> list[Reading]:
+    noun = ATTRIBUTES.get(phrase[-1].word)
+    animate = (noun and noun.holds == "person") or is_name(phrase, context)
+    animate = animate and not phrase[-1].has_digit
+    figurative = not _NOT_PLACES.isdisjoint(words(value)) or value[-1].word in LIGHT_WORDS
+    if animate or figurative or len(value) < 2 or value[1].word in ("a", "an"):
+        return []
+    if phrase[0].word in ("my", "our") and phrase[-1].word in _DWELLINGS:
+        return [Reading(context.speaker, "home", name_value(value), "set", "person")]
+    mode = "set" if is_identified(phrase) else "add"
+    return [Reading(entity_of(phrase, context), "location", name_value(value), mode, "project")]
+
+
+def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
+    """ "My dentist is great" and "the budget is tight" give no new dentist and no new budget."""
+    holds = slot.known.holds if slot.known else ""
+    named = [t for t in value if t.word not in ("a", "an", "the", "on", "at", "in")] or value
+    first = named[0]
+    if slot.attribute.startswith("favourite") and slot.attribute != "favourite":
+        return first.proper or first.word not in FUNCTION_WORDS | {"hard", "great", "good"}
+    if holds == "date":
+        return is_time(value) or first.has_digit
+    if holds == "amount":
+        return first.has_digit or is_number(first) or (first.proper and named[-1].has_digit)
+    if holds == "person":
+        return is_name(value, context) and not describes(value[-1]) and not is_number(first)
+    if holds == "state":
+        return len(value) <= 3
+    if first.proper or first.has_digit or is_number(first):
+        return value[0].word not in PREPOSITIONS or holds == "place"
+    indefinite = value[0].word in ("a", "an")
+    if indefinite and (slot.attribute not in ("car", "job", "phone", "laptop") or context.cased):
+        return slot.attribute == "job" and _is_occupation(value)
+    verbal = first.word in FORMS and has_form(first, "participle", "gerund")
+    if verbal or first.word in LIGHT_WORDS or describes(named[-1]) or len(named) > 3:
+        return False
+    complete = len(rest) == len(value) or rest[len(value)].word not in PREPOSITIONS
+    return holds != "" or (complete and value[0].word != "the" and first.word[-1] != "y")
+
+
+def _role_holder(clause: Clause, context: Context) -> list[Reading]:
+    """ "Ana is the project lead" and "tea is my favourite drink" put the value first."""
+    role = role_phrase(clause.rest)
+    if not role or not (role[0].word in ("the", "my", "our") or "'s" in words(role)):
+        return []
+    slot = slot_of(role, context)
+    if not slot:
+        return []
+    if slot.attribute.startswith("favourite "):
+        if clause.subject[0].word in FUNCTION_WORDS - {"the"}:
+            return []
+        value = name_value(clause.subject)
+        return [Reading(slot.subject, slot.attribute, value, "set", "preference")]
+    if slot.known and slot.known.holds == "date" and is_time(clause.subject):
+        value = name_value(clause.subject)
+        return [
+            Reading(slot.subject, slot.attribute, value, "set", "project", "state", clause.subject)
+        ]
+    return read_role(clause.subject, role, context) if slot.known else []
+
+
+def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:
+    slot = slot_of(role, context)
+    if not slot or not (words(holder) == ["i"] or is_name(holder, context)):
+        return []
+    if slot.known and slot.known.holds not in ("person", "thing", "place"):
+        return []
+    mode = "set" if slot.single else "add"
+    category = slot.known.category if slot.known else "project"
+    return [Reading(slot.subject, slot.attribute, entity_of(holder, context), mode, category)]
+
+
+def role_phrase(tokens: Tokens) -> list[Token]:
+    """A noun phrase with its owner: "the lead on Elm"."""
+    phrase = value_of(tokens)
+    after = tokens[len(phrase) :]
+    if len(after) > 1 and after[0].word in ("for", "on", "at") and not after[0].date:
+        return [*phrase, after[0], *value_of(after[1:])]
+    return phrase
+
+
+def _personal(clause: Clause, context: Context) -> list[Reading]:
+    if not (clause.is_first_person or is_person(clause.subject, context)):
+        return []
+    who, value = entity_of(clause.subject, context), value_of(clause.rest)
+    said = words(value)
+    if not said:
+        return []
+    if is_number(value[0]) and said[1:] in ([], ["years", "old"]) and len(said[0]) <= 9:
+        return [Reading(who, "age", value[0].text, "set", "person", "state", value)]
+    if said[-1] in CONDITIONS and len(said) <= 2 and not clause.rest[len(value) + 3 :]:
+        return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person")]
+    if said[0] in ("a", "an") and len(said) > 1:
+        return read_job(clause, clause.rest, context)
+    if said[0] in ("at", "with") and clause.has_ceased:
+        return [Reading(who, "employer", name_value(value[1:]), "set", "person")]
+    if words(clause.subject) == ["i"] and all(t.proper and not t.date for t in value):
+        return [Reading(who, "is", spell(value), "add", "person")]
+    return []
+
+
+def is_person(phrase: Tokens, context: Context) -> bool:
+    known = ATTRIBUTES.get(phrase[-1].word)
+    if known:
+        return known.holds == "person"
+    return is_name(phrase, context) or phrase[-1].proper or words(phrase) == ["you"]
+
+
+def _is_occupation(title: Tokens) -> bool:
+    head = title[-1].word
+    return head in OCCUPATIONS or head.endswith(OCCUPATION_ENDINGS)
+
+
+def read_job(
+    clause: Clause, rest: Tokens, context: Context, *, sure: bool = False
+) -> list[Reading]:
+    """ "A nurse at Elm" is two facts, each with its own sentence, since either may change alone."""
+    title = value_of(rest)
+    if not title or not (sure or _is_occupation(title)):
+        return []
+    who = entity_of(clause.subject, context)
+    judged = len(title) > 2 and describes(title[1]) and title[1].word in LIGHT_WORDS - {"high"}
+    mode = "add" if judged or not _SIDELINES.isdisjoint(words(title)) else "set"
+    job = Reading(who, "job", name_value(title), mode, "person")
+    after = rest[len(title) :]
+    firm = value_of(after[1:]) if words(after[:1]) in (["at"], ["for"], ["with"]) else []
+    if not is_name(firm, context) or firm[0].date or clause.verb.negated:
+        return [job]
+    job.omit = [after[0], *firm]
+    employer = Reading(who, "employer", name_value(firm), mode, "person")
+    employer.omit = [*title, *(t for t in clause.rest if t.word == "as")]
+    if clause.verb.lemma == "be" and clause.verb.tense == "present" and not clause.verb.perfect:
+        employer.wording = reworded(clause, "work" if clause.is_first_person else "works", after)
+    return [job, employer]
+
+
+def reworded(clause: Clause, verb: str, rest: Tokens) -> list[Token]:
+    at = clause.subject[-1]
+    return [*clause.subject, *(Token(w, w, at.end, at.end) for w in verb.split()), *rest]

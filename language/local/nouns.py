@@ -1,0 +1,239 @@
+"""Noun phrases: the entity or slot that one names, and the value that one gives."""
+
+from dataclasses import dataclass
+
+from .attributes import (
+    ATTRIBUTES,
+    HOUSEHOLD,
+    IDENTIFYING,
+    KINDS,
+    PROJECT_WIDE,
+    RHETORICAL,
+    SYNONYMS,
+    Attribute,
+)
+from .reading import Context
+from .tokens import Token, Tokens, spell, words
+from .verbs import FORMS
+from .vocabulary import (
+    ARTICLES,
+    CONJUNCTIONS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    LIGHT_WORDS,
+    PREPOSITIONS,
+    PRONOUNS,
+    SUBORDINATORS,
+    TITLES,
+    VAGUE,
+    is_number,
+    word_set,
+)
+
+_RECENCY = word_set("new current latest updated revised actual correct official own all-time real")
+_NOT_THE_ONE = word_set("old former previous ex original other second last next first late future")
+_OF = word_set("of for at on to with in")
+_VALUE_ENDS = CONJUNCTIONS | SUBORDINATORS | word_set(", ; : ( - – — … ... i we instead rather")
+_APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    subject: str
+    attribute: str
+    known: Attribute | None
+    """The lexicon's entry for its head noun."""
+    single: bool
+    """False when the phrase may name something else next time ("my friend", "the problem")."""
+
+
+def is_name(tokens: Tokens, context: Context) -> bool:
+    """In text without capitals, any short run of words that are not common ones may be a name."""
+    if not 0 < len(tokens) <= 5 or tokens[0].word in DETERMINERS | PRONOUNS:
+        return False
+    if tokens[0].proper or tokens[0].word in TITLES:
+        return True
+    common = any(t.word in LIGHT_WORDS or t.word in ATTRIBUTES or t.word == "'s" for t in tokens)
+    written_so = not context.cased or tokens[0].text[0].isupper() or tokens[0].has_digit
+    verbal = tokens[0].word in FORMS or (len(tokens[0].word) > 6 and tokens[0].word[-3:] == "ing")
+    return written_so and len(tokens) <= 3 and not common and not verbal
+
+
+def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
+    """ "The Elm budget", "Elm's budget" and "the budget for project Elm" are one slot.
+
+    `aspect` is a further head noun: the "date" of "the launch".
+    """
+    if not phrase or phrase[0].word in VAGUE | PRONOUNS | {"his", "their", "its"}:
+        return None
+    owner, nouns = _owner_and_nouns(phrase, context)
+    if not nouns or (phrase[0].word == "your" and not owner):
+        return None
+    said = [SYNONYMS.get(token.word, token.word) for token in nouns]
+    if aspect and not (said[-1] in ATTRIBUTES and ATTRIBUTES[said[-1]].name == aspect):
+        said += aspect.split()
+    size = next((n for n in (3, 2) if len(said) >= n and " ".join(said[-n:]) in ATTRIBUTES), 1)
+    head = " ".join(said[-size:])
+    known = ATTRIBUTES.get(head)
+    head = known.name if known else head
+    plain = _NOT_THE_ONE.isdisjoint(said) and FUNCTION_WORDS.isdisjoint(said) and len(said) <= 6
+    single = plain and not (known and known.many) and nouns[-1].word not in RHETORICAL
+    if phrase[0].word == "our" and not _is_personal(said, known):
+        owner = ""
+    if owner:
+        attribute = " ".join([*said[:-size], head])
+        return Slot(owner, "phone number" if attribute == "number" else attribute, known, single)
+    modifiers = [t for t in _without_kind(nouns[: len(said) - size]) if t.word != "'s"]
+    subject = " ".join(SYNONYMS.get(token.word, token.text) for token in modifiers)
+    if head in PROJECT_WIDE and subject.lower() in ("", "project"):
+        subject = context.project
+    elif head == "rent" and not subject:
+        subject = context.speaker
+    return Slot(subject or head, head, known, single)
+
+
+def _is_personal(said: list[str], known: Attribute | None) -> bool:
+    personal = known is not None and known.category == "person" and len(said) == 1
+    return personal or said[0] == "favourite" or not HOUSEHOLD.isdisjoint(said)
+
+
+def _owner_and_nouns(phrase: Tokens, context: Context) -> tuple[str, list[Token]]:
+    """The person who owns the phrase, if any, and its nouns with the head last."""
+    said = words(phrase)
+    owners = {"my": context.speaker, "our": context.speaker, "your": context.addressee or ""}
+    owner = owners.get(said[0], "")
+    link = next((i for i in range(1, len(said) - 1) if said[i] in _OF), 0)
+    if link and " ".join(said[link - 1 : link + 2]) in ATTRIBUTES:
+        link = next((i for i in range(link + 1, len(said) - 1) if said[i] in _OF), 0)
+    if link and said[link - 1] not in ("number", "amount", "count"):
+        inner, nouns = _owner_and_nouns(phrase[link + 1 :], context)
+        return inner or owner, nouns + _bare(phrase[:link])
+    if "'s" in said[:-1]:
+        cut = len(said) - 1 - said[::-1].index("'s")
+        head = ATTRIBUTES.get(said[-1])
+        if owner or (said[0] != "the" and not (head and head.category == "project")):
+            return entity_of(phrase[:cut], context), _bare(phrase[cut + 1 :])
+    return owner, _bare(phrase)
+
+
+def _bare(phrase: Tokens) -> list[Token]:
+    dropped = DETERMINERS | _RECENCY
+    return [t for t in phrase if t.is_word and (t.proper or t.word not in dropped)]
+
+
+def _without_kind(nouns: list[Token]) -> list[Token]:
+    """ "The server web-1" is web-1 and "the Elm project" is Elm, but "server 1" stays."""
+    if len(nouns) > 1 and nouns[-1].word == "project":
+        return nouns[:-1]
+    if len(nouns) == 2:
+        for kind, name in (nouns, nouns[::-1]):
+            coded = kind.word in KINDS and name.has_digit
+            if (coded or kind.word == "project") and not is_number(name):
+                return [name]
+    return nouns
+
+
+def entity_of(phrase: Tokens, context: Context) -> str:
+    """The name under which a clause's subject is filed."""
+    said = words(phrase)
+    if not said or said in (["i"], ["we"]) or said[-2:] == ["and", "i"]:
+        return context.speaker
+    if said == ["you"] and context.addressee:
+        return context.addressee
+    if name := apposed_name(phrase):
+        return spell(name)
+    nouns = _without_kind(_bare(phrase)) or phrase
+    if said[0] == "my" or (said[0] == "our" and _is_personal(said[1:] or said, _known(said))):
+        known = ATTRIBUTES.get(spell(nouns).lower())
+        return f"{context.speaker}'s {known.name if known else spell(nouns)}"
+    return " ".join(SYNONYMS.get(t.word, t.text) for t in nouns).replace(" 's", "'s")
+
+
+def _known(said: list[str]) -> Attribute | None:
+    return ATTRIBUTES.get(said[-1])
+
+
+def apposed_name(phrase: Tokens) -> Tokens:
+    """The "Ana" of "my sister Ana"."""
+    for index, token in enumerate(phrase[:-1]):
+        known = ATTRIBUTES.get(token.word)
+        animate = known and (known.holds == "person" or known.name in IDENTIFYING)
+        if index and animate and all(t.proper for t in phrase[index + 1 :]):
+            return phrase[index + 1 :]
+    return ()
+
+
+def is_identified(phrase: Tokens) -> bool:
+    """Whether the same words will mean the same one in another message."""
+    said = words(phrase)
+    if said in (["i"], ["we"], ["you"]) or said[-2:] == ["and", "i"] or apposed_name(phrase):
+        return True
+    if said[0] in VAGUE | PRONOUNS | {"his", "their", "its"} or is_number(phrase[0]):
+        return False
+    known = _known(said)
+    if known and known.many and known.holds == "person" and known.name not in IDENTIFYING:
+        return False
+    return said[-1] not in RHETORICAL and _NOT_THE_ONE.isdisjoint(said) and len(said) <= 6
+
+
+def value_of(tokens: Tokens, *, whole: bool = False) -> list[Token]:
+    """The words that give a value, without what follows them. `whole` keeps prepositions."""
+    value: list[Token] = []
+    for index, token in enumerate(tokens):
+        if not value and token.word in _APPROXIMATELY:
+            continue
+        then = tokens[index + 1] if index + 1 < len(tokens) else token
+        inside_name = value and value[-1].proper and then.proper and token.word in ("of", "and")
+        in_date = token.date is not None and bool(value) and value[-1].date is not None
+        if in_date and token.date is not value[-1].date and token.word not in ("at", "on"):
+            break
+        if value and not (token.proper and not token.date) and not inside_name and not in_date:
+            attached = token.word in PREPOSITIONS and token.word != "of" and not whole
+            if token.date or attached or token.word in _VALUE_ENDS:
+                break
+        value.append(token)
+    while value and value[-1].word in PREPOSITIONS and not value[-1].proper:
+        value.pop()
+    return value
+
+
+def name_value(tokens: Tokens) -> str:
+    """A value as it is compared: without its article, preposition or quotation marks."""
+    start = 0
+    while start < len(tokens) - 1 and tokens[start].word in _BEFORE_A_VALUE:
+        start += 1
+    return spell(tokens[start:]).strip('"“”`')
+
+
+_BEFORE_A_VALUE = ARTICLES | word_set("my our on at in for to by")
+
+
+def listed_values(tokens: Tokens) -> list[list[Token]]:
+    """The members of "tea, jam and figs"; anything that is no plain list gives one value."""
+    items: list[list[Token]] = []
+    index, closed = 0, False
+    while index < len(tokens) and (item := value_of(tokens[index:])):
+        if items and (len(item) > 4 or item[0].word in FUNCTION_WORDS - ARTICLES):
+            break
+        items.append(item)
+        index = tokens.index(item[-1]) + 1
+        joints = 0
+        while index < len(tokens) and tokens[index].word in (",", "and", "or") and not closed:
+            closed = tokens[index].word != ","
+            index, joints = index + 1, joints + 1
+        if not joints:
+            break
+    return items if closed and len(items) > 1 else [value_of(tokens, whole=False)]
+
+
+def names_in(tokens: Tokens) -> list[str]:
+    """Runs of capitalised words, with any number that follows, and identifiers such as db-07."""
+    runs: list[list[Token]] = [[]]
+    for token in tokens:
+        coded = token.has_digit and token.word[0].isalpha()
+        numbered = runs[-1] and token.word.isdigit()
+        if not token.date and len(token.text) <= 80 and (token.proper or coded or numbered):
+            runs[-1].append(token)
+        elif runs[-1]:
+            runs.append([])
+    return [spell(run).strip('"“”`') for run in runs if run]

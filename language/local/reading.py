@@ -1,0 +1,43 @@
+"""What the rules make of a clause, and what they may know of the clauses before it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...events.claims import Category, Mode
+from .tokens import Token, Tokens
+
+Aspect = Literal["state", "change", "event"]
+
+
+@dataclass(slots=True)
+class Reading:
+    """A claim before its dates are placed and its sentence is written."""
+
+    subject: str
+    attribute: str
+    value: str
+    mode: Mode
+    category: Category
+    aspect: Aspect = "state"
+    """A state holds for a time, a change starts one, and an event only happens."""
+    value_tokens: Tokens = ()
+    """A date among these is the value, not the claim's time."""
+    omit: Tokens = ()
+    """Words that belong to another assertion, such as the old value."""
+    wording: Tokens = ()
+    """Stands for the clause's own words, where leaving some out would not do."""
+
+
+@dataclass(slots=True)
+class Context:
+    speaker: str
+    addressee: str | None
+    """Who "you" is, if that is known."""
+    cased: bool
+    """The writer capitalises, so a word in lower case is no name."""
+    person: list[Token] = field(default_factory=list[Token])
+    """Who "he" or "she" would be."""
+    thing: list[Token] = field(default_factory=list[Token])
+    """What "it" would be."""
+    project: str = "project"
+    """Whose deadline or lead is meant when no owner is named."""

@@ -1,0 +1,79 @@
+"""Whether words assert anything: questions, suppositions, hedges and small talk do not."""
+
+from .tokens import Tokens
+from .verbs import FORMS, has_form
+from .vocabulary import (
+    AUXILIARIES,
+    DETERMINERS,
+    LIGHT_WORDS,
+    PRONOUNS,
+    mentions,
+    phrase_at,
+    word_set,
+)
+
+_QUESTION_WORDS = word_set("what who where when why how which whose")
+_SUPPOSITIONS = word_set(
+    """if unless suppose supposing imagine assuming hypothetically pretend let_us_say say_i say_we
+    say_my say_the in_theory for_example for_instance provided_that in_a_perfect_world ideally
+    in_my_dream i_dreamt i_dreamed roleplay role-play translate"""
+)
+_HEDGES = word_set(
+    """maybe perhaps probably possibly presumably supposedly allegedly apparently likely unlikely
+    might could would may_be may_have may_not may_move i_may we_may you_may it_may hopefully
+    i_think i_guess i_suppose i_believe i_reckon i_assume i_suspect i_bet i_imagine i_doubt i_wish
+    i_hope we_hope i_wonder wondering i_thought do_not_think not_sure pretty_sure not_certain unsure
+    am_guessing my_guess thinking_of thinking_about considering toying_with tempted_to
+    rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like it_appears
+    whether iirc afaik just_kidding kidding jk joking someday or_something"""
+)
+_COURTESIES = word_set(
+    """thanks thank congrats congratulations glad good_luck best_of_luck let_me let_us feel_free
+    hope happy_to happy_birthday great_to good_to nice_to great_job well_done way_to_go sorry_to
+    sorry_for sorry_about take_care have_a see_you talk_to talk_soon keep_up keep_it keep_going
+    can_not_wait i_can_not_wait looking_forward i_am_glad i_am_so_glad i_am_sorry i_am_so_sorry
+    i_appreciate i_really_appreciate i_apologize i_apologise i_am_here i_am_happy_to i_can_help
+    i_agree i_understand i_see here_is here_are sounds what_a no_problem as_an_ai"""
+)
+_WORDLESS_SCRIPTS_FROM = "\u0e00"
+
+
+def asks(tokens: Tokens) -> bool:
+    """Word order alone tells a question, since chat often drops the mark."""
+    if len(tokens) < 2:
+        return False
+    first, second = tokens[0], tokens[1]
+    if first.word in _QUESTION_WORDS:
+        return first.word != "when" or second.word in AUXILIARIES
+    if first.word not in AUXILIARIES or first.date:
+        return tokens[-1].word.endswith(("吗", "呢", "ですか", "ますか")) or first.word[0] == "¿"
+    if second.word == "not" and len(tokens) > 2:
+        second = tokens[2]
+    named = second.proper or (first.word in ("is", "does", "did") and second.word not in FORMS)
+    return named or second.word in PRONOUNS | DETERMINERS
+
+
+def supposes(tokens: Tokens) -> bool:
+    return mentions(tokens, _SUPPOSITIONS)
+
+
+def hedges(tokens: Tokens) -> bool:
+    return mentions(tokens, _HEDGES)
+
+
+def is_request(tokens: Tokens) -> bool:
+    first = tokens[0]
+    return first.word == "please" or (has_form(first, "base") and not first.proper)
+
+
+def is_small_talk(tokens: Tokens) -> bool:
+    return phrase_at(tokens, 0, _COURTESIES) > 0 or not substance(tokens)
+
+
+def substance(tokens: Tokens) -> int:
+    """How many words carry content. In scripts without spaces, two characters count as one."""
+    return sum(
+        max(1, len(token.word) // 2) if token.word[0] >= _WORDLESS_SCRIPTS_FROM else 1
+        for token in tokens
+        if token.is_word and token.word not in LIGHT_WORDS
+    )

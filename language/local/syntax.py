@@ -1,0 +1,229 @@
+"""One clause's parts: subject, verb group and complement."""
+
+from dataclasses import dataclass
+
+from .tokens import Token, Tokens, implied, words
+from .verbs import FORMS, VerbGroup, has_form, lemma_of, read_verb_group
+from .vocabulary import (
+    ADVERBS,
+    ALSO,
+    AUXILIARIES,
+    CEASED,
+    DETERMINERS,
+    FILLERS,
+    NOW,
+    PREPOSITIONS,
+    PRONOUNS,
+    SUBJECT_PRONOUNS,
+    SUBORDINATORS,
+    phrase_at,
+    word_set,
+)
+
+_MAX_SUBJECT_TOKENS = 10
+_MARKERS = FILLERS | NOW | ALSO | CEASED
+_MARKER_STARTS = frozenset(marker.split()[0] for marker in _MARKERS)
+TIME_LEADS = word_set("in on at since from until till starting beginning effective as of back by")
+_SAID_WITHOUT_I = word_set(
+    """live_in live_at work_at work_for work_as prefer can_not do_not_eat do_not_drink do_not_live
+    do_not_work do_not_like do_not_have do_not_use do_not_pay do_not_play do_not_own do_not_drive
+    do_not_take do_not_smoke have_been have_moved am"""
+)
+_SAID_WITHOUT_I_AM = word_set(
+    """living_in living_at working_at working_for working_as moving_to based_in allergic_to
+    staying_in staying_at starting_at switching_to taking driving using learning not_living
+    not_working not_taking not_using"""
+)
+
+
+@dataclass(slots=True)
+class Clause:
+    tokens: list[Token]
+    """What its sentence is made from: asides included, fillers not."""
+    subject: list[Token]
+    verb: VerbGroup
+    rest: list[Token]
+    """The complement."""
+    marks: frozenset[str]
+    """The words such as "now", "too" and "anymore" that were taken out."""
+    qualified: bool = False
+    """A circumstance ("when I travel", "in the game") limits it, so it replaces nothing."""
+
+    @property
+    def is_additional(self) -> bool:
+        return not self.marks.isdisjoint(ALSO)
+
+    @property
+    def has_ceased(self) -> bool:
+        if self.verb.stopped:
+            return not self.verb.negated
+        return "no longer" in self.marks or (self.verb.negated and bool(self.marks & CEASED))
+
+    @property
+    def is_first_person(self) -> bool:
+        return words(self.subject) in (["i"], ["we"]) or words(self.subject[-2:]) == ["and", "i"]
+
+
+def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
+    """`inherited` is the subject for a clause that starts with its verb; by default, "I"."""
+    kept, marks = _without_markers(tokens)
+    bare = [token for token in kept if token.word not in ("no", "longer") or token.proper]
+    bare = bare if "no longer" in marks else kept
+    start = _after_fronted_time(bare)
+    if start == len(bare):
+        return None
+    found = _find_verb(bare, start)
+    if supplied := _missing_subject(bare, start, found, inherited):
+        at = kept.index(bare[start])
+        if len(supplied) == 1 or inherited:
+            at -= 2 * (words(kept[max(at - 2, 0) : at]) == ["no", "longer"])
+        bare = [*bare[:start], *supplied, *bare[start:]]
+        kept[at:at] = supplied
+        found = start + (len(inherited) or 1)
+    elif found is None:
+        found = _contracted_verb(bare, start)
+    verb = None if found is None else read_verb_group(bare, found)
+    if verb is None:
+        return None
+    subject = bare[start:found]
+    while subject and subject[-1].word in ADVERBS | {"never"} and not subject[-1].proper:
+        verb.negated |= subject.pop().word == "never"
+    return Clause(kept, subject, verb, bare[verb.end :], marks) if subject else None
+
+
+def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
+    kept: list[Token] = []
+    marks: set[str] = set()
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        size = token.word in _MARKER_STARTS and not token.proper
+        size = size and phrase_at(tokens, index, _MARKERS)
+        marker = " ".join(words(tokens[index : index + size]))
+        following = tokens[index + size : index + size + 1]
+        modifies = following and following[0].is_word and not following[0].date
+        if not size or (marker in ("too", "instead", "as well") and modifies):
+            kept.append(token)
+            index += 1
+            continue
+        marks.add(marker)
+        if marker == "no longer":
+            kept += tokens[index : index + size]
+        index += size
+    return kept, frozenset(marks)
+
+
+def _after_fronted_time(tokens: Tokens) -> int:
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.date or (token.word == "," and start):
+            start = index + 1
+        elif token.word not in TIME_LEADS:
+            break
+    opens_subject = tokens[start:] and tokens[start].word not in AUXILIARIES | {"'s"}
+    return start if opens_subject else 0
+
+
+def _find_verb(tokens: Tokens, start: int) -> int | None:
+    if tokens[start].word in SUBJECT_PRONOUNS and words(tokens[start + 1 : start + 2]) != ["and"]:
+        _spell_out_verb(tokens, start + 1)
+        return start + 1
+    for index in range(start + 1, min(len(tokens), start + _MAX_SUBJECT_TOKENS + 1)):
+        before, token = tokens[index - 1], tokens[index]
+        after = tokens[index + 1].word if index + 1 < len(tokens) else ""
+        if token.word in ("i", "we") and before.word == "and":
+            return index + 1
+        if token.proper or token.date:
+            continue
+        if token.word == "'s" and (before.word in PRONOUNS or after in _AFTER_A_VERB):
+            _spell_out_verb(tokens, index)
+        if token.word in AUXILIARIES:
+            return index
+        if token.word in SUBORDINATORS or token.word in SUBJECT_PRONOUNS - {"it"}:
+            return None
+        demonstrative = index == start + 1 and before.word in ("this", "that")
+        nominal = before.word in DETERMINERS | PREPOSITIONS | {"'s"} and not demonstrative
+        if not nominal and _is_finite(tokens, start, index):
+            return index
+    return None
+
+
+_AFTER_A_VERB = word_set("been got a an the my our not in at on called named going")
+
+
+def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
+    """Many verbs are nouns too ("the release costs are high"): a close auxiliary outbids them."""
+    token = tokens[index]
+    for later in tokens[index + 1 : index + 3]:
+        if later.word in AUXILIARIES and not later.proper and not later.date:
+            return False
+        if later.word in FORMS and has_form(later, "past") and not has_form(token, "past"):
+            return False
+        if later.word in DETERMINERS | PRONOUNS | PREPOSITIONS or later.proper:
+            break
+    if has_form(token, "third", "past") and token.word not in ("set", "cost", "cut", "split"):
+        return True
+    plural = tokens[index - 1].word.endswith("s") or "and" in words(tokens[start:index])
+    return plural and has_form(token, "base") and index + 1 < len(tokens)
+
+
+def _contracted_verb(tokens: Tokens, start: int) -> int | None:
+    """With no other verb in sight, the last 's is one: "my bike's blue"."""
+    candidates = [i for i in range(start + 1, len(tokens) - 1) if tokens[i].word == "'s"]
+    if not candidates:
+        return None
+    index = candidates[-1]
+    then = tokens[index + 1]
+    verbal = has_form(then, "participle", "gerund") or then.word in ("allergic", "vegan")
+    if not (verbal or len(candidates) > 1 or index > start + 1):
+        return None
+    _spell_out_verb(tokens, index)
+    return index
+
+
+_PASSIVE_STATES = word_set("based called named married hosted located scheduled engaged set")
+
+
+def _spell_out_verb(tokens: Tokens, index: int) -> None:
+    if index + 1 >= len(tokens) or tokens[index].word not in ("'s", "would"):
+        return
+    token = tokens[index]
+    then = next((t for t in tokens[index + 1 :] if t.word not in ADVERBS), token)
+    perfect = then.word in FORMS and has_form(then, "participle") and not has_form(then, "base")
+    if token.word == "'s":
+        token.text = token.word = "has" if perfect and then.word not in _PASSIVE_STATES else "is"
+        token.glued = False
+    elif perfect:
+        token.text = token.word = "had"
+
+
+def _missing_subject(
+    tokens: Tokens, start: int, found: int | None, inherited: Tokens
+) -> list[Token]:
+    index = next((i for i in range(start, len(tokens)) if tokens[i].word not in ADVERBS), start)
+    first = tokens[index]
+    if first.proper or index + 1 == len(tokens):
+        return []
+    then = tokens[index + 1]
+    if then.word in AUXILIARIES and first.word not in AUXILIARIES and not then.date:
+        return []
+    if inherited:
+        form = "base" if inherited[-1].word in ("i", "we", "they") else "third"
+        finite = first.word in FORMS and has_form(first, form, "past")
+        if first.word in AUXILIARIES or (finite and (found is None or found > index + 3)):
+            return [implied(t.text, first, proper=t.proper) for t in inherited]
+        return []
+    speaker = implied("I", first)
+    if first.word == "been":
+        return [speaker, implied("have", first)]
+    if phrase_at(tokens, index, _SAID_WITHOUT_I_AM) and found is None:
+        return [speaker, implied("am", first)]
+    past = first.word in FORMS and has_form(first, "past") and lemma_of(first.word) != "be"
+    if (
+        past
+        and first.word not in AUXILIARIES
+        and (first.word == "quit" or not has_form(first, "base"))
+    ):
+        verbal = found is None or found == index + 1
+        return [speaker] if verbal or then.word in DETERMINERS | PREPOSITIONS else []
+    return [speaker] if phrase_at(tokens, index, _SAID_WITHOUT_I) else []

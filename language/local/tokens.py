@@ -1,0 +1,150 @@
+"""Text to sentences of tokens, with contractions spelt out and offsets kept."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..extraction import DatePhrase
+
+MAX_SENTENCE_TOKENS = 120
+"""Longer sentences are cut, which keeps every later step linear in the text."""
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    text: str
+    word: str
+    """Lower case, for look-ups."""
+    start: int
+    end: int
+    glued: bool = False
+    """No space stands before it."""
+    proper: bool = False
+    """Capitalised where only a name would be."""
+    date: DatePhrase | None = None
+
+    @property
+    def is_word(self) -> bool:
+        return any(map(str.isalnum, self.word))
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.word))
+
+
+Tokens = Sequence[Token]
+
+_NOT_SPEECH = re.compile(
+    r"<(recalled[_-]memories|relevant[_-]memories|system[_-]reminder)\b.*?(?:</\1>|\Z)"
+    r"|```.*?(?:```|\Z)"
+    r"|^[ \t]{0,8}(?:>|\#{1,6} )[^\n]*"
+    r"|^[ \t]{0,8}(?:[-*•]|\d{1,3}[.)])(?= )",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+_PIECE = re.compile(
+    r"""(?P<stop>\n|[。！？]+)
+    |(?P<quoted>"[^"\n]{1,200}"|“[^“”\n]{1,200}”|`[^`\n]{1,200}`)
+    |(?P<smiley>(?<!\S)[:;]-?[()DPp/](?!\S)|<3)
+    |(?P<mark>\.{2,}|[…—，；()\[\]]|--+(?!\w))
+    |(?P<chunk>(?:[^\s。！？…—，；()\[\].,]|\.(?!\.)|,(?![^\W\d]))+|,)""",
+    re.VERBOSE,
+)
+_CONTRACTION = re.compile(r"(.+?)(n't|'s|'m|'re|'ve|'ll|'d)")
+_SPELT_OUT = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
+_STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_SHORTHAND = {
+    short: full.split("_")
+    for short, full in (
+        pair.split("=")
+        for pair in """im=I_am ive=I_have dont=do_not doesnt=does_not didnt=did_not cant=can_not
+        cannot=can_not wont=will_not isnt=is_not arent=are_not wasnt=was_not havent=have_not
+        hasnt=has_not thats=that_is whats=what_is wheres=where_is hes=he_is shes=she_is
+        youre=you_are theyre=they_are weve=we_have gonna=going_to wanna=want_to gotta=have_to
+        u=you ur=your dunno=do_not_know idk=I_do_not_know let's=let_us""".split()
+    )
+}
+_ABBREVIATIONS = frozenset(
+    "mr. mrs. ms. mx. dr. prof. st. mt. jr. sr. vs. e.g. i.e. approx. dept. apt. u.s. u.k. "
+    "jan. feb. aug. sept. sep. oct. nov. dec. a.m. p.m.".split()
+)
+
+
+def sentences(text: str) -> Iterator[list[Token]]:
+    """Recalled memories, code blocks, headings and quoted replies are not speech: no tokens."""
+    speech = _NOT_SPEECH.sub(lambda found: "\n" * len(found[0]), text.replace("**", "  "))
+    sentence: list[Token] = []
+    for piece in _PIECE.finditer(speech):
+        if piece.lastgroup == "smiley":
+            continue
+        glued = piece.start() > 0 and not speech[piece.start() - 1].isspace()
+        if piece.lastgroup == "chunk":
+            sentence += _split(piece[0], piece.start(), glued)
+        elif piece[0] != "\n":
+            sentence.append(Token(piece[0], piece[0].lower(), *piece.span(), glued))
+        if not sentence:
+            continue
+        last = sentence[-1].word
+        stopped = not last.strip(".!?") and last.count(".") < 2
+        if piece.lastgroup == "stop" or stopped or len(sentence) >= MAX_SENTENCE_TOKENS:
+            yield _mark_names(sentence)
+            sentence = []
+    if sentence:
+        yield _mark_names(sentence)
+
+
+def spell(tokens: Tokens) -> str:
+    """The tokens as they were written."""
+    return "".join(t.text if t.glued else " " + t.text for t in tokens).strip()
+
+
+def words(tokens: Tokens) -> list[str]:
+    return [token.word for token in tokens]
+
+
+def implied(text: str, beside: Token, *, proper: bool = False) -> Token:
+    """A word that the speaker left out."""
+    return Token(text, text.lower(), beside.start, beside.start, proper=proper)
+
+
+def _is_picture(character: str) -> bool:
+    return character > "\u2000" and (
+        unicodedata.category(character) in ("So", "Sk") or character in "\ufe0f\u200d"
+    )
+
+
+def _split(chunk: str, start: int, glued: bool) -> list[Token]:
+    """Only outer punctuation comes off, so C++, db-07 and a@b.org stay whole."""
+    end = len(chunk)
+    if chunk.lower() not in _ABBREVIATIONS:
+        while end and (chunk[end - 1] in ".,!?;:" or _is_picture(chunk[end - 1])):
+            end -= 1
+    tokens = _spell_out(chunk[:end], start, glued) if end else []
+    if marks := "".join(c for c in chunk[end:] if not _is_picture(c)):
+        tokens.append(Token(marks, marks, start + end, start + len(chunk), glued=True))
+    return tokens
+
+
+def _spell_out(text: str, start: int, glued: bool) -> list[Token]:
+    word, end = text.lower().replace("’", "'"), start + len(text)
+    if word in _SHORTHAND:
+        return [Token(part, part.lower(), start, end) for part in _SHORTHAND[word]]
+    found = _CONTRACTION.fullmatch(word) if "'" in word and len(word) < 60 else None
+    if not found:
+        return [Token(text, word, start, end, glued)]
+    stem, ending = found.groups()
+    cut = end - len(ending)
+    written = text[: -len(ending)]
+    if ending == "n't" and stem in _STEMS:
+        written = stem = _STEMS[stem]
+    full = _SPELT_OUT.get(ending, ending)
+    return [Token(written, stem, start, cut, glued), Token(full, full, cut, end, full == "'s")]
+
+
+def _mark_names(sentence: list[Token]) -> list[Token]:
+    shouted = sum(token.text.isupper() for token in sentence) > max(2, len(sentence) / 2)
+    for before, token in zip(sentence, sentence[1:], strict=False):
+        capital = token.text[0].isupper() or token.text[1:2].isupper() or token.text[0] in '"“`'
+        opens = before.word in (":", "-", "—", "...", "…", "]")
+        token.proper = capital and not shouted and not opens and token.word != "i"
+    return sentence

@@ -1,0 +1,83 @@
+"""A claim's sentence: the speaker's words in the third person."""
+
+from .reading import Context
+from .tokens import Token, Tokens
+from .verbs import FORMS, has_form, third_person
+from .vocabulary import ADVERBS, MODALS, mentions, word_set
+
+_RELATIVE = word_set(
+    """yesterday today tonight tomorrow last next this ago past monday tuesday wednesday thursday
+    friday saturday sunday"""
+)
+_DANGLING = word_set(", ; : - – — ( and but")
+_FORMATS = {"month": "%B %Y", "season": "%B %Y", "year": "%Y"}
+
+
+def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
+    """`dated` adds the calendar date after a phrase such as "last week"."""
+    tokens = list(tokens)
+    while tokens and tokens[-1].word in _DANGLING:
+        tokens.pop()
+    parts: list[str] = []
+    agreeing = False
+    for index, token in enumerate(tokens):
+        text = _person(token, tokens[index - 1] if index else None, context)
+        if token.word in ("i", "you") and text != token.text:
+            agreeing = index == 0 or tokens[index - 1].word != "and" or token.start == token.end
+            agreeing = agreeing or index > 3
+        elif agreeing and token.word not in ADVERBS and token.word not in ("never", "no", "longer"):
+            text, agreeing = _agree(token), False
+        if token.word == "not" and parts and parts[-1] == " can":
+            parts[-1] = " cannot"
+            continue
+        parts.append(text if token.glued else " " + text)
+        if dated and token.date and token.end >= token.date.span[1]:
+            parts.append(_calendar(token, tokens))
+    line = "".join(parts).strip()
+    line += ")" * (line.count("(") - line.count(")") == 1)
+    opening = line[:1].upper() if tokens and tokens[0].word.isalpha() else line[:1]
+    return opening + line[1:] + ("" if line[-1:] in ".。!" else ".")
+
+
+def _person(token: Token, before: Token | None, context: Context) -> str:
+    speaker, word = context.speaker, token.word
+    if token.proper and word != "i" and not token.text.isupper() or token.text == "US":
+        return token.text
+    if word == "i" and before and before.proper:
+        return token.text
+    if word in ("i", "me"):
+        return speaker
+    if word in ("my", "our", "mine", "ours"):
+        return f"{speaker}'s"
+    if word in ("we", "us"):
+        return f"{speaker} and others"
+    if word in ("myself", "ourselves"):
+        return "themselves"
+    if context.addressee and word in ("you", "your"):
+        return context.addressee + ("'s" if word == "your" else "")
+    return token.text
+
+
+def _agree(verb: Token) -> str:
+    word = verb.word
+    if word in ("am", "are", "were"):
+        return "was" if word == "were" else "is"
+    if word in MODALS or not word.isalpha() or verb.proper or word in ("to", "and", "a", "the"):
+        return verb.text
+    inflected = has_form(verb, "past", "gerund", "third", "participle")
+    if inflected and not (word in FORMS and word in ("run", "come", "become", "read")):
+        return word
+    return third_person(word)
+
+
+def _calendar(last: Token, tokens: Tokens) -> str:
+    date = last.date
+    if not date or not mentions(
+        [Token(t.text, t.word, 0, 0) for t in tokens if t.date is date], _RELATIVE
+    ):
+        return ""
+    start, precision = date.period.start, date.period.precision
+    day = f"{start.day} {start:%B %Y}"
+    if precision == "week":
+        return f" (week of {day})"
+    return f" ({start.strftime(_FORMATS[precision]) if precision in _FORMATS else day})"
