@@ -20,6 +20,8 @@ def episode_features(
     answers = view.replies & asks[view.previous]
     length = np.minimum(index.episode_texts.lengths.values, _FULL_LENGTH_TERMS)
     tells_when = view.episodes_of(index.facts["happened_from"] < index.facts["happened_to"])
+    mentions_time = index.episodes["mentions_time"] > 0
+    first_speaker = next((name.spellings for name in query.names if name.speaks), set[int]())
 
     def near(rows: Ints) -> Ints:
         rows = rows[shown[rows]]
@@ -39,7 +41,16 @@ def episode_features(
         "meaning_of_fact": view.best_fact(facts.meaning * offered.facts),
         "named": episodes.named,
         "named_speaker": episodes.own,
+        "first_named_speaker": np.isin(index.episodes["speaker"], list(first_speaker)),
         "dated": episodes.dated,
+        "mentions_time": mentions_time,
+        "mentions_time_asked": mentions_time & query.asks_when,
+        "raises_topic": relative(_first_mentions(view, episodes, shown), shown),
+        "meaning_relative": relative(episodes.meaning, shown),
+        "both": relative(episodes.keywords, shown) * episodes.meaning,
+        "has_fact": view.episodes_of(offered.facts),
+        "own_fact": view.episodes_of(offered.facts & facts.own),
+        "meaning_of_own_fact": view.best_fact(facts.meaning * (offered.facts & facts.own)),
         "tells_when": tells_when,
         "tells_when_asked": tells_when & query.asks_when,
         "length": np.log1p(length) / np.log1p(_FULL_LENGTH_TERMS),
@@ -64,6 +75,16 @@ def episode_features(
             ],
         }
     return features
+
+
+def _first_mentions(view: View, episodes: Evidence, shown: Mask) -> Floats:
+    """The rarity of the terms that each row is the first of its conversation to use."""
+    raised = np.zeros(len(shown))
+    for rows, rarity in episodes.terms.values():
+        rows = rows[shown[rows]]
+        rows = rows[view.turn[rows].argsort()]
+        raised[rows[np.diff(view.conversation[rows], prepend=-1) != 0]] += rarity
+    return raised
 
 
 def relative(values: Floats, among: Mask) -> Floats:

@@ -1,7 +1,6 @@
 """Everything that search knows of one namespace, at every position up to the last that it read."""
 
 import json
-import re
 from collections.abc import Mapping
 from itertools import islice
 
@@ -10,9 +9,8 @@ from ..rows import AliasRow, EpisodeRow, FactRow, MentionRow, SourceRow
 from ..store import GraphStore
 from .columns import ENTRY_BYTES, FOREVER, Ledger, Mask, Numbering, mask_of
 from .corpus import Corpus, Vocabulary
+from .wording import in_first_person, keywords_of, meaning_of, mentions_time
 from .words import tokens
-
-_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Ww]e|[Oo]ur)\b")
 
 
 class Names(Numbering[str]):
@@ -81,7 +79,8 @@ class Index:
             agent=lambda row: labels[row.agent],
             metadata=lambda row: metadata[row.metadata],
             asks=lambda row: "?" in row.text or "？" in row.text,
-            personal=lambda row: _FIRST_PERSON.search(row.text) is not None,
+            personal=lambda row: in_first_person(row.text),
+            mentions_time=lambda row: mentions_time(row.text),
         )
         self.facts = Ledger[FactRow](
             lambda row: row.id,
@@ -125,7 +124,7 @@ class Index:
         self.fact_ids += [row.id for row in facts]
         said = [row.text for row in episodes]
         self.episode_texts.extend(said, said)
-        self.fact_texts.extend([row.text for row in facts], list(map(_keywords, facts)))
+        self.fact_texts.extend(list(map(meaning_of, facts)), list(map(keywords_of, facts)))
         self.position = upto
 
     @property
@@ -135,13 +134,6 @@ class Index:
         ledgers = (self.episodes, self.facts, self.sources, self.mentions, self.aliases)
         entries = len(self.ids) + len(self.labels) + 2 * (len(self.names) + len(self.metadata))
         return sum(part.nbytes for part in (*texts, *ledgers)) + entries * ENTRY_BYTES
-
-
-def _keywords(fact: FactRow) -> str:
-    """A caller's sentence need not repeat the subject, the attribute or the value."""
-    text = fact.text.lower()
-    parts = (fact.subject, fact.attribute.replace("_", " "), fact.value)
-    return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
 
 
 def _or_forever(moment: int | None) -> int:

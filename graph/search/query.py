@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .view import View
+from .wording import in_first_person
 from .words import STOP_WORDS, is_guess, terms, tokens
 
 _MAX_CHARACTERS = 16_000
@@ -16,6 +17,7 @@ _MAX_PASSAGES = 8
 _SHORT_WORDS = 24
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.I)
 # Words of the asking rather than of the thing asked about.
 _FRAMING = frozenset(
@@ -39,6 +41,7 @@ class Name(NamedTuple):
     """The numbers of the entity's names, aliases included."""
     terms: tuple[str, ...]
     speaks: bool
+    is_subject: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +52,15 @@ class Query:
     """The terms that an answer should hold. A long question has a set for each sentence."""
     passages: list[str]
     """What to embed."""
+    fact_passages: list[str]
+    """The same, and the question without its subjects' names, as their facts are embedded."""
     names: list[Name]
     dates: Sequence[Dated]
     asks_when: bool
+    personal: bool
+    """Whether it is asked in the first person."""
+    foreign: set[str]
+    """The terms of its capitalised words, if it names no known entity."""
 
 
 def clip(text: str) -> str:
@@ -75,13 +84,21 @@ def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
     all_terms = set(terms(topic))
     if not sentences and not names and not dates and all_terms:
         sentences = [all_terms]
+    passages = _passages(topic, is_long) if sentences else []
+    subjects = [span for name, spans in found if name.is_subject for span in spans]
+    impersonal = " ".join(_blank(topic, subjects).split())
+    reads_apart = passages and impersonal not in passages and terms(impersonal)
+    proper_nouns = [] if is_long or names else _PROPER_NOUN.findall(undated)
     return Query(
         terms=sorted(all_terms),
         sentences=sentences,
-        passages=_passages(topic, is_long) if sentences else [],
+        passages=passages,
+        fact_passages=[*passages, impersonal] if reads_apart else passages,
         names=names,
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,
+        personal=in_first_person(text),
+        foreign=set(terms(" ".join(proper_nouns))),
     )
 
 
@@ -91,7 +108,8 @@ def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]
     found: dict[frozenset[int], tuple[Name, list[tuple[int, int]]]] = {}
     first = 0
     while first < len(words) and len(found) < _MAX_NAMES:
-        length, numbers = _longest_name(view, [w[0] for w in words[first:][:_MAX_NAME_WORDS]])
+        following = words[first : first + _MAX_NAME_WORDS]
+        length, numbers = _longest_name(view, [w[0] for w in following])
         run = words[first : first + length]
         start, end = run[0][1], run[-1][2]
         first += length
@@ -104,7 +122,8 @@ def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]
             continue
         spellings = {other for number in numbers for other in view.spellings(number)}
         speaks = bool(view.speakers[list(spellings)].any())
-        name = Name(spellings, tuple(terms(text[start:end])), speaks)
+        is_subject = text[start:end].istitle() and bool(view.subjects[list(spellings)].any())
+        name = Name(spellings, tuple(terms(text[start:end])), speaks, is_subject)
         if possessive := _POSSESSIVE.match(text, end):
             end = possessive.end()
         found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))

@@ -4,11 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import weights
 from .columns import Floats, Ints, Mask, group_max
-from .evidence import Evidence, gather
+from .evidence import Evidence, QueryVectors, gather
 from .features import episode_features, relative, take
 from .filters import Offered
 from .query import Query
@@ -36,25 +35,28 @@ class Match(NamedTuple):
 def rank(
     view: View,
     query: Query,
-    vectors: NDArray[np.int8],
+    vectors: QueryVectors,
     offered: Offered,
     kinds: Collection[str],
     top_k: int,
 ) -> list[Match]:
     """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
     facts, episodes = gather(view, query, vectors)
-    fact_relevance = relevance(query, facts)
+    index = view.index
+    # A proper noun that the store has never seen is a sign that the question is about elsewhere.
+    foreign = any(_is_unseen(term, facts, episodes) for term in query.foreign)
+    fact_relevance = _relevance(query, facts, index.facts["by_user"] > 0, foreign)
+    episode_relevance = _relevance(query, episodes, index.episodes["by_user"] > 0, foreign)
     fact_strength = _fact_strength(facts, view.facts)
     offered = offered._replace(
         episodes=offered.episodes & ~_stale(view, offered, fact_strength * (fact_relevance > 0))
     )
     fact_relevance *= offered.facts
-    episode_relevance = np.maximum(relevance(query, episodes), view.best_fact(fact_relevance))
+    episode_relevance = np.maximum(episode_relevance, view.best_fact(fact_relevance))
     episode_relevance *= offered.episodes
     if max(fact_relevance.max(initial=0), episode_relevance.max(initial=0)) < _ANSWERS:
         return []
 
-    index = view.index
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(view.facts))
     if "fact" in kinds:
@@ -66,7 +68,8 @@ def rank(
     if "episode" in kinds:
         features = episode_features(view, query, offered, facts, episodes)
         strength = np.zeros(len(view.episodes))
-        for name, weight in (weights.HYBRID if len(vectors) else weights.KEYWORDS_ONLY).items():
+        fitted = weights.HYBRID if len(vectors.for_episodes) else weights.KEYWORDS_ONLY
+        for name, weight in fitted.items():
             strength += weight * features[name]
         relevant = offered.episodes & _in_context(view, episode_relevance)
         scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, relevant, _EPISODE_SPREAD)
@@ -81,17 +84,22 @@ def rank(
     ]
 
 
-def relevance(query: Query, evidence: Evidence) -> Floats:
+def _relevance(query: Query, evidence: Evidence, by_user: Mask, foreign: bool) -> Floats:
     """From 0 to 1, on a scale that means the same in any store, as BM25 and ranks do not."""
     if not query.sentences:
         # Only names or dates were asked for, so the rows that have them all are the answer.
         named = evidence.named if query.names else 1.0
         return named * evidence.dated if query.dates else evidence.named.copy()
     words = evidence.coverage
-    blend = np.maximum(0.45 * words + 0.9 * evidence.meaning, 1.35 * evidence.meaning)
-    topical = np.where(evidence.embedded, np.maximum(blend, 0.6 * words), 0.85 * words)
-    context = np.maximum(evidence.named, evidence.dated / 2)
-    return np.minimum(topical + 0.3 * context * np.minimum(topical / 0.2, 1), 1)
+    meaning = evidence.meaning - 0.1 * foreign
+    blend = np.maximum(0.45 * words + 0.9 * meaning, 1.4 * meaning)
+    topical = np.where(evidence.embedded, np.maximum(blend, 0.6 * words), 1.2 * words)
+    context = np.maximum(evidence.named, 0.6 * np.maximum(evidence.dated, by_user & query.personal))
+    return np.minimum(topical + 0.22 * context * np.minimum(topical / 0.2, 1), 1)
+
+
+def _is_unseen(term: str, *evidence: Evidence) -> bool:
+    return not any(term in kind.terms and len(kind.terms[term].rows) for kind in evidence)
 
 
 def _fact_strength(facts: Evidence, among: Mask) -> Floats:

@@ -66,9 +66,9 @@ class View:
             self._aliases[entity].add(alias)
         speakers = index.episodes["speaker"][self.episodes]
         self.speakers = mask_of(speakers[speakers >= 0], len(index.names))
-        self.names = self.speakers | mask_of(
-            np.concatenate((self.mention_names, aliases, entities)), len(index.names)
-        )
+        self.subjects = mask_of(index.facts["subject"][self.facts], len(index.names))
+        mentioned = np.concatenate((self.mention_names, aliases, entities))
+        self.names = self.speakers | mask_of(mentioned, len(index.names))
         self.first_names: dict[str, list[int]] = defaultdict(list)
         for speaker in np.flatnonzero(self.speakers).tolist():
             key = index.names.keys_by_number[speaker]
@@ -97,6 +97,9 @@ class View:
         self.following[earlier[joined]] = later[joined]
         self.replies = mask_of(later[joined & replies], size)
         """Whether the turn before was someone else's."""
+        self.turn: Ints = np.zeros(size, np.int64)
+        """Puts the rows in order, conversation by conversation."""
+        self.turn[rows] = np.arange(len(rows))
         self.conversation: Ints = np.zeros(size, np.int64)
         self.conversation[later] = np.cumsum(~joined)
 

@@ -1,0 +1,44 @@
+"""The texts by which a row is found, and what its wording says of it."""
+
+import re
+
+from ..rows import EpisodeRow, FactRow
+
+_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?)\b")
+_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
+    r"|(?:week|weekend|month|year)s?)\b"
+)
+_THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
+
+
+def meaning_of(row: EpisodeRow | FactRow) -> str:
+    """What is embedded. A fact about a person is put in the first person: a name would fill much
+    of a short sentence's vector, and names are matched on their own."""
+    if isinstance(row, EpisodeRow):
+        return row.text
+    is_name = row.subject.istitle() and row.subject.replace(" ", "").isalpha()
+    if user := _THE_USER.match(row.text) if row.subject.lower() == "user" else None:
+        rest = row.text[user.end() :]
+    elif is_name and row.category not in ("project", "insight"):
+        rest = row.text.removeprefix(row.subject)
+    else:
+        return row.text
+    if rest.startswith(("'s ", "’s ")):
+        return f"My{rest[2:]}"
+    return f"I{rest}" if rest.startswith(" ") else row.text
+
+
+def keywords_of(fact: FactRow) -> str:
+    """A caller's sentence need not repeat the subject, the attribute or the value."""
+    text = fact.text.lower()
+    parts = (fact.subject, fact.attribute.replace("_", " "), fact.value)
+    return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
+
+
+def in_first_person(text: str) -> bool:
+    return _FIRST_PERSON.search(text) is not None
+
+
+def mentions_time(text: str) -> bool:
+    return _TIME.search(text.lower()) is not None
