@@ -9,7 +9,7 @@ from .clock import TimeOfDay, time_of_day
 from .holidays import holiday
 from .numeric import numeric_date
 from .sentence import Sentence
-from .stretches import DAY, Stretch, When, choose, existing, fixed, floor, shift, whole
+from .stretches import DAY, Stretch, When, choose, fixed, floor, if_exists, shift, whole
 from .tense import lean_of, looks_back
 
 _SIMPLE = (
@@ -102,7 +102,7 @@ def _offset(s: Sentence, i: int) -> When | None:
         return None
     sign = -1 if way in ("before", "ago") else 1
     if base.kind == "weekday":
-        base = _pinned(s, base, i)
+        base = pinned(s, base, i)
 
     def moved(day: Stretch) -> Stretch:
         return whole(length.applied(day.start, sign), "day")
@@ -145,8 +145,11 @@ def _part_of(s: Sentence, i: int) -> When | None:
         return None
     if base.weak and (s.counts_something(base.stop) or base.kind in ("ordinal", "weekday")):
         return None
-    if s[i - 1] in lex.POSSESSIVES or (base.kind == "current" and s[base.stop - 1] == "day"):
+    if s[i - 1] in lex.POSSESSIVES:
         return None
+    if base.kind == "current" and s[base.stop - 1] == "day":
+        # "At the end of the day" is an idiom, and "by the end of the day" a deadline.
+        return replace(base, kind="date", weak=False) if s[i - 1] in ("by", "until") else None
     if base.kind in _ONE_DAY:
         return base if word in ("earlier", "later", "end", "early", "late") else None
     kind = "end" if word == "end" else "part"
@@ -229,7 +232,8 @@ def _stepped(s: Sentence, i: int) -> When | None:
     return _longest(simple, replace(fixed(make, base.stop, kind), ambiguous=base.ambiguous))
 
 
-def _pinned(s: Sentence, when: When, start: int) -> When:
+def pinned(s: Sentence, when: When, start: int) -> When:
+    """Settles a weekday before anything is counted from it."""
     lean = lean_of(s, start, when.stop)
     way = "past" if lean == "past" else "future"
     return fixed(lambda: choose(when.around(s.now), s.now, way), when.stop, when.kind)
@@ -293,11 +297,9 @@ def _placed(s: Sentence, first: When) -> When | None:
         return None
     place = places[0]
     if by_week and place.end - place.start == DAY:
-        places = existing(lambda _: whole(place.start, "week"), [None]) or places
-    inside = [
-        each for each in inner.around(place.start) if places[0].start <= each.start < places[0].end
-    ]
-    if len(inside) != 1 or inside[0].end - inside[0].start >= places[0].end - places[0].start:
+        place = if_exists(lambda: whole(places[0].start, "week")) or place
+    inside = [each for each in inner.around(place.start) if place.start <= each.start < place.end]
+    if len(inside) != 1 or inside[0].end - inside[0].start >= place.end - place.start:
         return None
     kind = "date" if inner.kind in _ONE_DAY else inner.kind
     return When(lambda _: inside, max(inner.stop, outer.stop), kind, ambiguous=inner.ambiguous)

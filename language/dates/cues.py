@@ -3,7 +3,7 @@
 from . import lexicon as lex
 from .sentence import Sentence
 from .stretches import When
-from .tense import is_habitual, lean_of
+from .tense import is_a_change, is_habitual, lean_of
 
 _BOUNDS = lex.words("since until till til through thru starting beginning effective")
 _SURE = _BOUNDS | lex.words("in during throughout")
@@ -18,6 +18,7 @@ _EVENTS = lex.words(
     "deadline birthday anniversary meeting appointment wedding launch date exam party today "
     "tomorrow interview flight due"
 )
+_TRAVEL = lex.words("back leave leaving leaves arrive arriving arrives return returning")
 _NAMING = lex.words("named called name sister friend daughter wife aunt dog cat ms mrs mr dr")
 _RECURRING = lex.words("every each")
 _IN_A_SERIES = lex.words(
@@ -75,6 +76,13 @@ def _recurs(s: Sentence, start: int, when: When) -> bool:
     after = s.skip_one(when.stop, ("of", ","))
     if s[after] in _RECURRING and s[after + 1] in ("week", "month", "year", "other"):
         return True
+    if s[when.stop].endswith("s") and s[when.stop][:-1] in lex.DAY_PARTS:
+        return True
+    working_days = (
+        when.kind == "range" and s[start] in lex.WEEKDAYS and s[when.stop - 1] in lex.WEEKDAYS
+    )
+    if working_days and s[start - 1] not in _LOOSE and lean_of(s, start, when.stop) == "near":
+        return True
     for i in range(start - 1, start - _SERIES_TOKENS, -1):
         if s[i] in _RECURRING or s[i] in ("weekly", "monthly", "annually"):
             return s[i] in _RECURRING or s[i + 1] == "on"
@@ -125,6 +133,12 @@ def _year(s: Sentence, start: int, stop: int, lead: str, ranged: bool) -> bool:
         return False
     if not lex.LABELS.isdisjoint(s.words[max(start - 5, 0) : start]):
         return False
+    if is_a_change(s, start - 1) or is_a_change(s, start - 3):
+        return False
+    if year[0] % 100 == 0 and lead in ("by", "around", "from", "to", "for") and not ranged:
+        return False
+    if s[stop] in ("onward", "onwards") or s.says(stop, "or", "later"):
+        return True
     if ranged:
         return not s.glued(start) or s[start - 1] == "("
     if lead == "of":
@@ -154,13 +168,15 @@ def _short_day(s: Sentence, start: int, when: When) -> bool:
 
 def _ordinal(s: Sentence, start: int, stop: int, lead: str) -> bool:
     """On the 5th; but not on the 5th floor, nor "by the second"."""
-    if s[start] != "the" or not s.ends_noun_phrase(stop) or s[stop] in ("of", "-"):
+    if not (s[start] == "the" or (s[start].isdigit() and lead == "on")):
+        return False
+    if not s.ends_noun_phrase(stop) or s[stop] in ("of", "-"):
         return False
     if s[stop - 1] == "day" or (s[stop] in ("and", "or") and _before_noun(s, stop + 1)):
         return False
     if s[start + 1] in ("first", "second", "third") and lead not in ("on", "until"):
         return False
-    return lead in _DAY_CUES - {"around"} or _scheduled(s, start)
+    return lead in _DAY_CUES - {"around"} or lead in _TRAVEL or _scheduled(s, start)
 
 
 def _before_noun(s: Sentence, i: int) -> bool:

@@ -11,8 +11,8 @@ from .cues import is_meant
 from .ranges import lasting, time_range
 from .relative import away, duration, window
 from .sentence import Sentence
-from .stretches import DAY, Lean, Stretch, When, choose, existing, fixed, floor, shift, whole
-from .tense import is_perfect, lean_of
+from .stretches import DAY, Lean, Stretch, When, choose, fixed, floor, if_exists, shift, whole
+from .tense import is_a_change, is_perfect, lean_of
 
 Relation = Literal["at", "since", "until", "between"]
 
@@ -26,7 +26,7 @@ class Reading:
 
 
 _LEAD_WORDS: dict[str, str] = {
-    "at": "on,in,at,during,over,around,about,by,for,throughout,circa,back in,back on,sometime in,"
+    "at": "on,in,at,during,over,around,about,by,for,throughout,circa,sometime in,"
     "sometime,no later than,within,between",
     "since": "since,ever since,from,as of,as from,starting,starting from,starting on,starting in,"
     "beginning,beginning on,beginning in,effective,effective from,with effect from",
@@ -50,6 +50,8 @@ _OPENERS = _KEY_WORDS.union(
         "end rest final noon midday midnight w cy calendar ' ‘"
     ),
 )  # fmt: skip
+_NO_PREPOSITION = lex.TONIGHT.union(lex.NEAR_DAYS, ("last", "next", "this"))
+_OPEN_ENDS = {"later": "since", "after": "since", "earlier": "until", "before": "until"}
 _REACH_TOKENS = 7
 """Every phrase has a key word or a telling number this close to its start."""
 
@@ -67,10 +69,9 @@ def read_english(s: Sentence) -> Iterator[Reading]:
             # Nor may a piece of a rejected phrase stand alone, unless it opened with a guess.
             free = when.stop if not when.weak or relation == "between" else free
             continue
-        start, role = (i, "at") if bounded else _lead(s, i, free)
-        free = when.stop
-        if reading := _reading(s, start, i, when, role, relation):
+        if reading := _reading(s, i if bounded else free, i, when, relation):
             yield reading
+        free = when.stop
 
 
 def _possible_starts(s: Sentence) -> Iterator[int]:
@@ -93,25 +94,16 @@ def _time(s: Sentence, i: int) -> tuple[When | None, Relation]:
     ranged = lasting(s, i, first) or time_range(s, i, first)
     if not ranged:
         return first, "between" if first and first.kind == "hours" else "at"
-    return (first, "at") if first and _is_a_change(s, i) else (ranged, "between")
-
-
-def _is_a_change(s: Sentence, i: int) -> bool:
-    """ "Moved from March 20 to April 15" names two dates, and no range."""
-    return s[i - 1] == "from" and not _CHANGES.isdisjoint(s.words[max(i - 6, 0) : i])
-
-
-_CHANGES = lex.words(
-    "moved move moves moving pushed postponed rescheduled reschedule changed shifted slipped"
-)
+    return (first, "at") if first and is_a_change(s, i - 1) else (ranged, "between")
 
 
 def _from_now(s: Sentence, i: int) -> tuple[When, Relation] | None:
     """Phrases whose other end is the moment of speaking."""
     j = s.skip(i, "the")
-    if s[i] == "ytd" or s.says(j, "year", "to", "date"):
-        stop = i + 1 if s[i] == "ytd" else j + 3
-        return fixed(lambda: _so_far(s), stop, "range"), "between"
+    if s[i] == "ytd":
+        return fixed(lambda: _so_far(s, "year"), i + 1, "range"), "between"
+    if s[j] in ("week", "month", "quarter", "year") and s.says(j + 1, "to", "date"):
+        return fixed(lambda: _so_far(s, s[j]), j + 3, "range"), "between"
     if s[i] not in ("for", "within"):
         return None
     another = s[i + 1] == "another"
@@ -119,7 +111,7 @@ def _from_now(s: Sentence, i: int) -> tuple[When, Relation] | None:
     if not length or s[length.stop] in ("from", "of", "starting", "before", "after", "ago"):
         return None
     if s[i] == "within" or another:
-        if lean_of(s, i, length.stop) != "future" and not another:
+        if lean_of(s, i, length.stop) == "past":
             return None
         ahead = window(s, length, ahead=True)
         return ahead.changed(lambda later: _from_today(s, later), ahead.stop, "ahead"), (
@@ -131,65 +123,95 @@ def _from_now(s: Sentence, i: int) -> tuple[When, Relation] | None:
     return away(s, length, -1, length.stop + said_now), "since"
 
 
-def _so_far(s: Sentence) -> Stretch:
-    return replace(whole(s.now, "day"), start=floor(s.now, "year"))
+def _so_far(s: Sentence, unit: str) -> Stretch:
+    return replace(whole(s.now, "day"), start=floor(s.now, unit))
 
 
 def _from_today(s: Sentence, later: Stretch) -> Stretch:
     return replace(later, start=floor(s.now, "day")) if later.precision == "day" else later
 
 
-def _lead(s: Sentence, i: int, free: int) -> tuple[int, str]:
+def _lead(s: Sentence, i: int, free: int, when: When) -> tuple[int, str]:
     """Where the preposition before a time starts, and what it does."""
     i_plain = i - (s[i - 1] in ("about", "around") and (s[i - 2],) in _LEADS)
     for start in range(max(i_plain - 3, free), i_plain):
         if role := _LEADS.get(tuple(s.words[start:i_plain])):
-            return start, role
+            return (start, role) if _takes(s, i, when) else (i, "at")
     return i, "at"
 
 
-def _reading(
-    s: Sentence, start: int, i: int, when: When, role: str, relation: Relation
-) -> Reading | None:
-    stop = when.stop
-    lean = lean_of(s, start, stop)
-    if s[stop] == "'s":
-        # In "notes from Friday's call" the preposition belongs to the call.
-        start, stop, role = i, stop + 1, role if s[i - 1] == "since" else "at"
-    elif role == "since" and s[start] == "from" and relation == "at":
-        onward = s[stop] in ("onward", "onwards") or (s[stop] == "on" and not s[stop + 1].isalnum())
-        stop += onward
-        role = role if onward or _starts_something(s, start, when, lean) else "at"
+def _takes(s: Sentence, i: int, when: When) -> bool:
+    """In "moved in last week" and "come over Friday" the little word belongs to the verb."""
+    lead = s[i - 1]
+    if lead not in ("on", "in", "at", "over", "about", "around") or (s[i - 2],) in _LEADS:
+        return True
+    if s[i] in _NO_PREPOSITION or when.kind == "counted":
+        return s.says(i - 1, "on", "this", "day")
+    return lead in ("on", "around") or s[i] not in lex.WEEKDAYS
+
+
+def _reading(s: Sentence, free: int, i: int, when: When, relation: Relation) -> Reading | None:
+    start, stop, role = _extent(s, free, i, when, relation)
+    lean = lean_of(s, start, when.stop)
     if "since" in (s[start], s[i - 1]):
         lean = "past"
     elif role == "until" and lean == "near":
         lean = "future"
     stretch = _chosen(s, when, lean)
-    if not stretch:
-        return None
-    if relation == "between" and s[stop - 1] in ("now", "present") and when.kind == "range":
+    if stretch and relation == "at":
+        stretch, relation = _bounded(s, start, when, stretch, role)
+    elif when.kind == "range" and s[stop - 1] in ("now", "present"):
         relation = "since"
-    elif relation == "at" and role in ("since", "until"):
-        relation = role
-        stretch = _before_the_hour(stretch, when) if role == "until" else stretch
-    elif relation == "at" and role in ("before", "after"):
-        relation = "until" if role == "before" else "since"
-        stretch = _next_to(stretch, when, role)
-    elif relation == "at" and s[start] == "for" and when.kind in ("ahead", "behind"):
-        relation = "between" if when.kind == "ahead" or not _goes_on(s, start) else "since"
-        stretch = _from_today(s, stretch) if when.kind == "ahead" else stretch
-    elif s[start] == "for" and s[s.skip(i, "the")] in ("rest", "remainder"):
-        relation = "between"
-    span = s.starts[start], s.ends[stop - 1]
-    return stretch and Reading(span, stretch, relation, when.ambiguous)
+    return stretch and Reading(
+        (s.starts[start], s.ends[stop - 1]), stretch, relation, when.ambiguous
+    )
 
 
-def _starts_something(s: Sentence, start: int, when: When, lean: Lean) -> bool:
+def _extent(s: Sentence, free: int, i: int, when: When, relation: Relation) -> tuple[int, int, str]:
+    """The phrase's first token, the token after it, and the role of the words around the time."""
+    start, role = _lead(s, i, free, when)
+    stop = when.stop
+    if s[stop] == "'s":
+        # In "notes from Friday's call" the preposition belongs to the call.
+        return i, stop + 1, role if s[i - 1] == "since" else "at"
+    if s[stop] in ("onward", "onwards") or (s[start] == "from" and _closing_on(s, stop)):
+        return start, stop + 1, "since"
+    if s[stop] in ("or", "and") and s[stop + 1] in _OPEN_ENDS and not s[stop + 2].isalnum():
+        return start, stop + 2, _OPEN_ENDS[s[stop + 1]]
+    if s[start] == "from" and relation == "at" and not _starts_something(s, start, when):
+        return start, stop, "at"
+    return start, stop, role
+
+
+def _closing_on(s: Sentence, i: int) -> bool:
+    return s[i] == "on" and (s[i + 1] in ("i", "we") or not s[i + 1].isalnum())
+
+
+def _bounded(
+    s: Sentence, start: int, when: When, stretch: Stretch, role: str
+) -> tuple[Stretch | None, Relation]:
+    if role == "since":
+        return stretch, "since"
+    if role == "until":
+        return _before_the_hour(stretch, when), "until"
+    if role in ("before", "after"):
+        return _next_to(stretch, when, role), "until" if role == "before" else "since"
+    if s[start] != "for":
+        return stretch, "at"
+    if when.kind == "ahead":
+        return _from_today(s, stretch), "between"
+    if when.kind == "behind":
+        return stretch, "since" if _goes_on(s, start) else "between"
+    return stretch, "between" if s[s.skip(start + 1, "the")] in ("rest", "remainder") else "at"
+
+
+def _starts_something(s: Sentence, start: int, when: When) -> bool:
     """Tells "from Monday I work here" from "the notes from Monday"."""
-    if _is_a_change(s, start + 1):
+    if is_a_change(s, start):
         return False
     ahead = not when.floats and any(each.end > s.now for each in when.around(s.now))
-    return start == 0 or ahead or is_perfect(s, start) or (when.floats and lean != "past")
+    coming = when.floats and lean_of(s, start, when.stop) != "past"
+    return start == 0 or ahead or coming or is_perfect(s, start)
 
 
 def _goes_on(s: Sentence, start: int) -> bool:
@@ -218,11 +240,11 @@ def _next_to(stretch: Stretch, when: When, side: str) -> Stretch | None:
     unit = {"season": "month", "decade": "year"}.get(stretch.precision, stretch.precision)
     unit = "day" if when.kind in ("part", "end") else unit
 
-    def make(_: object) -> Stretch:
+    def make() -> Stretch:
         if side == "before":
             edge = stretch.end if when.kind == "end" else stretch.start
             return whole(shift(edge, -1, unit), unit)
         on_the_hour = when.kind == "clock" and stretch.end - stretch.start <= DAY / 24
         return stretch if on_the_hour else whole(stretch.end, unit)
 
-    return next(iter(existing(make, [None])), None)
+    return if_exists(make)

@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from .english import Reading, Relation
 from .lexicon import MONTHS, words
 from .sentence import Sentence
-from .stretches import Stretch, choose, day_of, existing, midnight, whole, yearly
+from .stretches import Stretch, choose, day_of, if_exists, midnight, whole, yearly
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def _stretch(s: Sentence, found: re.Match[str], code: str) -> Stretch | None:
         )
         unit = next(units, "day")
         moment = _parsed(phrase, code, s.now)
-        return moment and next(iter(existing(lambda _: whole(moment, unit), [None])), None)
+        return moment and if_exists(lambda: whole(moment, unit))
     written = found["date"]
     if not found["year"]:
         written = f"{_LEAP_YEAR}年{written}" if code == "zh" else f"{written} {_LEAP_YEAR}"

@@ -10,6 +10,7 @@ from .stretches import DAY, Stretch, When, cyclic, day_of, fixed, midnight, shif
 _JOINERS = lex.words("- / .")
 _VERB_MONTHS = lex.words("may march mar")
 _CLOCK_WORDS = lex.words("am pm o")
+_BEFORE_A_DOTTED_DAY = lex.words("on am dem den zum vom bis ab :") | {""}
 _NOT_BEFORE_A_DAY = lex.words("$ € £ # version v room page")
 
 
@@ -44,7 +45,7 @@ def day_first(s: Sentence, i: int) -> When | None:
     ordinal = s.ordinal(i) is not None
     after = s.skip(day[1], "day") if ordinal else day[1]
     j = s.skip(_past_joiner(s, after), "of")
-    if s[after] == "." and s.year(after + 2):
+    if s[after] == "." and s[i - 1] in _BEFORE_A_DOTTED_DAY:
         j = after + 1
     if s[j] in lex.MONTHS and s[j + 1] != "'s":
         dated = _date(s, lex.MONTHS[s[j]], day[0], s.after_name(j))

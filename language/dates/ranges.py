@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from . import lexicon as lex
-from .compound import point
+from .compound import pinned, point
 from .named import day_of_month
 from .relative import Duration, duration
 from .sentence import Sentence
@@ -84,16 +84,16 @@ def lasting(s: Sentence, i: int, first: When | None) -> When | None:
         if s[j] not in _STARTING:
             return None
         start = point(s, s.skip_one(j + 1, ("from", "on", "in")))
-        return start and _extended(start, length, start.stop)
+        return start and _extended(s, i, start, length, start.stop)
     if first and not first.weak and s[first.stop] == "for":
         length = duration(s, first.stop + 1)
         timed = length and length.on_the_clock and first.kind == "clock"
         if length and (timed or s[i - 1] in _STARTING) and s[length.stop] != "now":
-            return _extended(first, length, length.stop)
+            return _extended(s, i, first, length, length.stop)
     return None
 
 
-def _extended(start: When, length: Duration, stop: int) -> When | None:
+def _extended(s: Sentence, i: int, start: When, length: Duration, stop: int) -> When | None:
     if length.vague or (length.on_the_clock and start.kind != "clock"):
         return None
 
@@ -102,4 +102,6 @@ def _extended(start: When, length: Duration, stop: int) -> When | None:
         end = length.applied(first.start - DAY * working, 1) + DAY * working
         return replace(first, end=end)
 
+    if start.kind == "weekday":
+        start = pinned(s, start, i)
     return start.changed(extend, stop, "range")

@@ -15,6 +15,7 @@ Number = tuple[int, int]
 
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|(?<=\w)['’](?:s|ll|ve|d|m|re|t)\b|\S", re.IGNORECASE)
 _BREAK = re.compile(r"[!?;\n。]|\.(?=\s)")
+_MONTH_NEXT = re.compile(r"\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NOT_LAST = lex.ABBREVIATIONS | lex.words("st a.m p.m mr mrs ms dr")
 
@@ -25,7 +26,8 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         stop = mark.start()
         if mark[0] == "." and (last := _LAST_WORD.search(text, max(start, stop - 8), stop)):
             word = last[0].lower()
-            if word.lstrip("0123456789") in _NOT_LAST or (word.isdigit() and len(word) < 3):
+            german_day = word.isdigit() and len(word) < 3 and _MONTH_NEXT.match(text, stop)
+            if german_day or word.lstrip("0123456789") in _NOT_LAST:
                 continue
         yield start, stop
         start = mark.end()
@@ -48,16 +50,17 @@ class Sentence:
             self.words.append(token[0].lower().replace("’", "'"))
             self.starts.append(token.start())
             self.ends.append(token.end())
+        self._count = len(self.words)
 
     def __getitem__(self, i: int) -> str:
-        return self.words[i] if 0 <= i < len(self.words) else ""
+        return self.words[i] if 0 <= i < self._count else ""
 
     def capital(self, i: int) -> bool:
         return bool(self[i]) and self.text[self.starts[i]].isupper()
 
     def glued(self, i: int) -> bool:
         """No space stands before the token."""
-        return 0 < i < len(self.words) and self.starts[i] == self.ends[i - 1]
+        return 0 < i < self._count and self.starts[i] == self.ends[i - 1]
 
     def skip(self, i: int, *optional: str) -> int:
         """Passes over each of the words, in order, where it stands."""

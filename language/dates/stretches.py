@@ -3,12 +3,40 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, TypeVar
 
 from ...events.claims import Precision
 
 Lean = Literal["past", "future", "near"]
+Kind = Literal[
+    "date",  # one day, plainly named
+    "digits",  # 3/20
+    "fraction",  # 1/2
+    "ordinal",  # the 5th
+    "day",  # the 3 of "3 to 7 May"
+    "weekday",
+    "weekend",
+    "holiday",
+    "month",
+    "quarter",
+    "half",
+    "season",
+    "year",
+    "decade",
+    "unit",  # last week
+    "current",  # the week
+    "counted",  # three weeks ago
+    "ahead",  # the next two weeks
+    "behind",  # the last two weeks
+    "part",  # early March
+    "end",  # the end of March
+    "clock",  # Friday at 5
+    "hours",  # Friday from 3 to 5
+    "now",
+    "range",
+]
 DAY = timedelta(days=1)
+_Input = TypeVar("_Input")
 
 _MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10080, "fortnight": 20160}
 _MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120}
@@ -44,20 +72,20 @@ class When:
     """The stretches that it may name near a moment, earliest first. None if no such date exists."""
     stop: int
     """The index of the first token after it."""
-    kind: str
+    kind: Kind
     floats: bool = False
     weak: bool = False
     """The words often mean something else, so they count only with a cue."""
     ambiguous: bool = False
 
-    def changed(self, change: Callable[[Stretch], Stretch], stop: int, kind: str) -> "When":
+    def changed(self, change: Callable[[Stretch], Stretch], stop: int, kind: Kind) -> "When":
         def around(moment: datetime) -> list[Stretch]:
             return existing(change, self.around(moment))
 
         return replace(self, around=around, stop=stop, kind=kind, weak=False)
 
 
-def existing(make: Callable[..., Stretch | None], inputs: Iterable[object]) -> list[Stretch]:
+def existing(make: Callable[[_Input], Stretch | None], inputs: Iterable[_Input]) -> list[Stretch]:
     """Leaves out what the calendar lacks: February 30, year 0, year 10000."""
     made: list[Stretch] = []
     for value in inputs:
@@ -70,15 +98,16 @@ def existing(make: Callable[..., Stretch | None], inputs: Iterable[object]) -> l
     return made
 
 
-def fixed(make: Callable[[], Stretch | None], stop: int, kind: str, *, weak: bool = False) -> When:
-    def made(_: object) -> Stretch | None:
-        return make()
+def if_exists(make: Callable[[], Stretch | None]) -> Stretch | None:
+    return next(iter(existing(lambda _: make(), [None])), None)
 
-    return When(lambda moment: existing(made, [moment]), stop, kind, weak=weak)
+
+def fixed(make: Callable[[], Stretch | None], stop: int, kind: Kind, *, weak: bool = False) -> When:
+    return When(lambda _: existing(lambda _: make(), [None]), stop, kind, weak=weak)
 
 
 def yearly(
-    make: Callable[[int], Stretch], year: int | None, stop: int, kind: str, *, weak: bool = False
+    make: Callable[[int], Stretch], year: int | None, stop: int, kind: Kind, *, weak: bool = False
 ) -> When:
     if year is not None:
         return fixed(lambda: make(year), stop, kind)
@@ -91,7 +120,7 @@ def yearly(
 
 
 def cyclic(
-    make: Callable[[datetime], Stretch], unit: str, stop: int, kind: str, *, weak: bool = False
+    make: Callable[[datetime], Stretch], unit: str, stop: int, kind: Kind, *, weak: bool = False
 ) -> When:
     """`make` gets the first moment of each week or month nearby."""
 

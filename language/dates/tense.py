@@ -27,6 +27,11 @@ _PLANNED = lex.words(
     "due deadline scheduled rescheduled supposed postponed extended delayed slated"
 )
 _INTENDED = lex.words("decided agreed promised planned going about")
+_HAVE = lex.words("have has 've haven hasn")
+_CHANGES = lex.words(
+    "moved move moves moving pushed postponed rescheduled reschedule changed change shifted "
+    "slipped raised lowered increased decreased rose grew dropped"
+)
 _HABITUAL = lex.words("usually always often typically normally generally sometimes")
 
 
@@ -36,13 +41,18 @@ def lean_of(s: Sentence, start: int, stop: int) -> Lean:
     for i in (*range(start - 1, max(start - _REACH_TOKENS, 0) - 1, -1), *_after(s, stop)):
         if lean := _cue(s, i):
             # "Moved to April 15" is past, but the date need not be.
-            aimed = s[start - 1] in ("to", "for") or s[start] == "for"
+            aimed = s[start - 1] in ("to", "for") or s[start] == "for" or is_a_change(s, start)
             planned = not _PLANNED.isdisjoint(s.words[max(i - 2, 0) : i]) and s[i] in (
                 "was",
                 "were",
             )
             return "near" if lean == "past" and (aimed or planned) and s[stop] != "now" else lean
     return "near"
+
+
+def is_a_change(s: Sentence, start: int) -> bool:
+    """The "from" of "moved from March 20 to April 15" names an old value and opens no range."""
+    return s[start] == "from" and not _CHANGES.isdisjoint(s.words[max(start - 5, 0) : start])
 
 
 def looks_back(s: Sentence, start: int, stop: int) -> bool:
@@ -61,15 +71,12 @@ def is_perfect(s: Sentence, start: int) -> bool:
     return False
 
 
-_HAVE = lex.words("have has 've haven hasn")
-
-
 def is_habitual(s: Sentence, start: int) -> bool:
     return not _HABITUAL.isdisjoint(s.words[max(start - 8, 0) : start])
 
 
 def _is_participle(word: str) -> bool:
-    return word in _PAST or word == "known" or (word.endswith("ed") and word not in _NOT_VERBS)
+    return word in _PAST or (word.endswith("ed") and word not in _NOT_VERBS)
 
 
 def _after(s: Sentence, stop: int) -> range:
@@ -80,10 +87,12 @@ def _cue(s: Sentence, i: int) -> Lean | None:
     word, before = s[i], s[i - 1]
     if s.says(i, "won", "'t") or s.says(i, "see", "you") or s.says(i, "looking", "forward"):
         return "future"
-    if word in _PLANNED and word != "deadline":
+    if word in _PLANNED - {"deadline"} or (i == 0 and word in ("closed", "booked", "blocked")):
         return "near"
     if word in _INTENDED and s[i + 1] == "to":
         return "future" if word == "going" and before not in ("was", "were") else "near"
+    if word in ("would", "'d") and not _is_participle(s[i + 1]):
+        return "near"
     if word in _FUTURE:
         return "future"
     if word in _PRESENT:
