@@ -1,1 +1,37 @@
-"""Long-term memory for AI agents."""
+"""Long-term memory for AI agents that knows when each fact was true and when it was learned."""
+
+from typing import TYPE_CHECKING
+
+from .events.errors import (
+    Conflict,
+    Damaged,
+    HithertoError,
+    InvalidInput,
+    NotFound,
+    TooLarge,
+    Unavailable,
+)
+
+if TYPE_CHECKING:
+    from .memory.facade import Memory
+else:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use, so that `hitherto --help` starts at once.
+        if name == "Memory":
+            from .memory.facade import Memory
+
+            return Memory
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+__all__ = [
+    "Conflict",
+    "Damaged",
+    "HithertoError",
+    "InvalidInput",
+    "Memory",
+    "NotFound",
+    "TooLarge",
+    "Unavailable",
+]

@@ -48,6 +48,13 @@ class Claim(Frozen):
     """The source words, as character offsets into the episode's text."""
 
 
+class Rejection(Frozen):
+    """A claim that an extractor proposed and that failed a check."""
+
+    text: str
+    reason: str
+
+
 def name_key(name: str) -> str:
     """The form in which two spellings of a name or value are equal. Punctuation counts: C, C#."""
     return " ".join(unicodedata.normalize("NFC", name.casefold()).split())

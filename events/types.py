@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
-from .claims import Claim, Frozen, Role
+from .claims import Claim, Frozen, Rejection, Role
 
 
 class EpisodeRecorded(Frozen):
@@ -32,6 +32,7 @@ class ClaimsExtracted(Frozen):
     """The extraction's number for this episode, from 1."""
     extractor: str
     claims: tuple[Claim, ...]
+    rejected: tuple[Rejection, ...] = ()
 
 
 class ExtractionFailed(Frozen):

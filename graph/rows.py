@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from ..events.claims import Category, Mode, Polarity, Precision, Role
 
-Status = Literal["pending", "failed", "done"]
+Status = Literal["pending", "failed", "done", "retracted"]
 
 
 class EpisodeRow(NamedTuple):
@@ -26,15 +26,19 @@ class EpisodeRow(NamedTuple):
     agent: str | None
     metadata: str
     """A JSON object."""
-    fingerprint: str
 
 
 class StatusRow(NamedTuple):
+    """Outlives a retraction, so that ingesting a file again does not bring the episode back."""
+
     episode: str
-    status: Status
-    attempts: int
+    fingerprint: str
+    status: Status = "pending"
+    attempts: int = 0
     """How many extractions have ended, well or not."""
-    error: str | None
+    error: str | None = None
+    rejected: str = "[]"
+    """What the last extraction proposed in vain, as JSON."""
 
 
 class ClaimRow(NamedTuple):
@@ -135,8 +139,8 @@ class Table:
 
 
 TABLES: dict[type[Row], Table] = {
-    EpisodeRow: Table("episode", ("id",), (("fingerprint",),)),
-    StatusRow: Table("status", ("episode",), (("status",),)),
+    EpisodeRow: Table("episode", ("id",)),
+    StatusRow: Table("status", ("episode",), (("status",), ("fingerprint",))),
     ClaimRow: Table(
         "claim",
         ("id",),
@@ -152,5 +156,5 @@ TABLES: dict[type[Row], Table] = {
     FactRow: Table("fact", ("id",), (("lane", "valid_from"), ("ended_by",), ("valid_from", "id"))),
     SourceRow: Table("source", ("fact", "claim"), (("claim",), ("episode",))),
     MentionRow: Table("mention", ("fact", "entity"), (("entity",),)),
-    AliasRow: Table("alias", ("key",)),
+    AliasRow: Table("alias", ("key",), (("entity_key",),)),
 }

@@ -101,11 +101,13 @@ class SqliteStore:
                     for row in rows:
                         yield Version(kind(*row[2:]), row[0], row[1])
 
-    def apply(self, namespace: str, before: Checkpoint, hash: str, changes: Changes) -> bool:
+    def apply(
+        self, namespace: str, before: Checkpoint, hash: str, changes: Changes
+    ) -> Checkpoint | None:
         position = before.position + 1
         with self._database.write() as connection:
             if _checkpoint(connection, namespace) != before:
-                return False
+                return None
             for row in changes.closed:
                 table = TABLES[type(row)]
                 key = " AND ".join(f'"{name}" = ?' for name in table.key)
@@ -115,8 +117,9 @@ class SqliteStore:
                     (position, namespace, *(getattr(row, name) for name in table.key)),
                 )
             _insert(connection, namespace, (Version(row, position, None) for row in changes.opened))
-            _move(connection, namespace, Checkpoint(position, hash, before.generation or _fresh()))
-            return True
+            after = Checkpoint(position, hash, before.generation or _fresh())
+            _move(connection, namespace, after)
+            return after
 
     def replace(
         self, namespace: str, position: int, hash: str, versions: Iterable[Version[Row]]

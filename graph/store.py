@@ -78,9 +78,11 @@ class GraphStore(Protocol):
         `since`, as it stood at `upto`: a later closing does not show."""
         ...
 
-    def apply(self, namespace: str, before: Checkpoint, hash: str, changes: Changes) -> bool:
+    def apply(
+        self, namespace: str, before: Checkpoint, hash: str, changes: Changes
+    ) -> Checkpoint | None:
         """Applies the next commit's changes and moves the checkpoint, atomically. Does nothing
-        and returns False if the checkpoint is no longer `before`."""
+        and returns None if the checkpoint is no longer `before`."""
         ...
 
     def replace(

@@ -1,0 +1,92 @@
+"""Putting memory right. Each correction is one more event, and history keeps what went before."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+
+from ..events.claims import name_key
+from ..events.commits import Head
+from ..events.errors import Conflict, InvalidInput, NotFound
+from ..events.types import AliasAdded, AliasRemoved, EpisodeRetracted, episode_event_id, event_id
+from ..graph.aliases import paths_to_entities
+from ..graph.rows import AliasRow, FactRow, SourceRow
+from ..graph.snapshot import Snapshot
+from .checks import MAX_CLAIM_CHARS, check_text
+from .engine import Engine
+from .results import Retracted, Written
+from .views import facts_closed_by, facts_stated_in, oldest_first, show_facts
+
+
+class _AlreadySo(Exception):
+    """There is nothing to write."""
+
+
+def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:
+    check_text(episode, "the episode's id")
+    event = EpisodeRetracted(
+        episode=episode, reason=reason and check_text(reason, "reason", MAX_CLAIM_CHARS)
+    )
+    log = engine.journal.log
+    if not log.positions(namespace, [episode_event_id(episode)]):
+        raise NotFound(
+            f"Namespace {namespace} has no episode {episode!r}. To retract a fact, give the "
+            "episode that `why` shows as its source."
+        )
+    engine.journal.append(namespace, [event])
+    (position,) = log.positions(namespace, [event_id(event)]).values()
+    as_of = engine.viewpoint(namespace, None, None).as_of
+
+    def report(after: Snapshot) -> Retracted:
+        before = replace(after, position=position - 1)
+        stated = facts_stated_in(before, episode)
+        sources = before.having(SourceRow, "fact", {fact.id for fact in stated})
+        supported = {source.fact for source in sources if source.episode != episode}
+        closed = {fact.id: fact.valid_to for fact in facts_closed_by(before, episode)}
+        reopened = [f for f in after.having(FactRow, "id", closed) if f.valid_to != closed[f.id]]
+        return Retracted(
+            position=position,
+            removed=show_facts(before, [f for f in stated if f.id not in supported], as_of),
+            reopened=show_facts(after, oldest_first(reopened), as_of),
+        )
+
+    return engine.projector.read(namespace, position, report)
+
+
+def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Written:
+    key, entity_key = name_key(check_text(alias, "alias")), name_key(check_text(entity, "entity"))
+    if key == entity_key:
+        raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
+
+    def check(now: Snapshot) -> None:
+        for row in now.having(AliasRow, "key", [key]):
+            if row.entity_key == entity_key:
+                raise _AlreadySo
+            raise Conflict(f"{alias!r} is already an alias of {row.entity!r}. Remove that first.")
+        if key in paths_to_entities(now, [entity_key])[entity_key]:
+            raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
+
+    def check_at(head: Head) -> None:
+        engine.projector.read(namespace, head.position, check)
+
+    event = AliasAdded(edit=secrets.token_hex(8), alias=alias.strip(), entity=entity.strip())
+    with suppress(_AlreadySo):
+        engine.journal.append(namespace, [event], check_at)
+    return _written(engine, namespace)
+
+
+def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
+    key = name_key(check_text(alias, "alias"))
+
+    def check(now: Snapshot) -> None:
+        if not now.having(AliasRow, "key", [key]):
+            raise NotFound(f"Namespace {namespace} has no alias {alias!r}.")
+
+    event = AliasRemoved(edit=secrets.token_hex(8), alias=alias.strip())
+    engine.journal.append(
+        namespace, [event], lambda head: engine.projector.read(namespace, head.position, check)
+    )
+    return _written(engine, namespace)
+
+
+def _written(engine: Engine, namespace: str) -> Written:
+    return engine.read_head(namespace, lambda now: Written(position=now.position))

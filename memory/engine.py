@@ -1,0 +1,109 @@
+"""The parts behind a `Memory`, wired together here and nowhere else."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ..events.errors import Unavailable
+from ..events.journal import Journal
+from ..events.sqlite_log import SqliteLog
+from ..graph.snapshot import Snapshot
+from ..graph.sqlite_store import SqliteStore
+from ..graph.store import GraphStore
+from ..language.extraction import Extractor
+from ..projector.catch_up import Projector
+from .lazy import Lazy
+from .moments import KnownAt, Time, Viewpoint, viewpoint
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .recall import Recall
+
+T = TypeVar("T")
+
+_logger = logging.getLogger("hitherto")
+
+
+class Engine:
+    """Shared by the handles on all namespaces of a home. Each part opens when first used."""
+
+    def __init__(self, home: Path, settings: Settings) -> None:
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise Unavailable(f"Cannot use {home} as the home: {error.strerror}.") from error
+        self.home = home
+        self.settings = settings
+        self.zone = settings.zone
+        self.resumed: set[str] = set()
+        """The namespaces in which this process has looked for unfinished extractions."""
+        self._opened = ExitStack()
+        self._background = ThreadPoolExecutor(1, thread_name_prefix="hitherto-extraction")
+        self.journal = Journal(SqliteLog(home / "log.db"), self.now)
+        self._opened.callback(self.journal.log.close)
+        self._graph = Lazy(self._open_graph)
+        self._projector = Lazy(lambda: Projector(self.journal, self.graph))
+        self._recall = Lazy(self._open_recall)
+
+    @property
+    def graph(self) -> GraphStore:
+        return self._graph.get()
+
+    @property
+    def projector(self) -> Projector:
+        return self._projector.get()
+
+    @property
+    def recall(self) -> "Recall":
+        return self._recall.get()
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        from ..language.local import LocalExtractor
+
+        return LocalExtractor(self.settings.date_order)
+
+    def now(self) -> int:
+        return time.time_ns() // 1000
+
+    def viewpoint(self, namespace: str, as_of: Time | None, known_at: KnownAt | None) -> Viewpoint:
+        return viewpoint(self.journal.log, namespace, as_of, known_at, self.zone, self.now())
+
+    def read_head(self, namespace: str, look: Callable[[Snapshot], T]) -> T:
+        return self.projector.read(namespace, self.journal.log.head(namespace).position, look)
+
+    def in_background(self, work: Callable[[], object]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except Exception:
+                _logger.exception("Extraction stopped; its episodes stay pending until a retry.")
+
+        self._background.submit(run)
+
+    def close(self) -> None:
+        """Waits for background work."""
+        self._background.shutdown()
+        self._opened.close()
+
+    def _open_graph(self) -> GraphStore:
+        graph = SqliteStore(self.home / "graph.db")
+        self._opened.callback(graph.close)
+        return graph
+
+    def _open_recall(self) -> "Recall":
+        from .recall import Recall
+
+        recall = Recall(
+            self.graph,
+            self.home,
+            embeddings=self.settings.embeddings != "none",
+            max_bytes=self.settings.index_memory_mb << 20,
+        )
+        self._opened.callback(recall.close)
+        return recall

@@ -1,0 +1,192 @@
+"""Remembering: episodes go into the log first; extraction and indexing follow."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from ..events.claims import Rejection
+from ..events.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from ..events.times import from_micros
+from ..events.types import EpisodeRecorded, episode_event_id
+from ..graph.rows import StatusRow
+from ..graph.snapshot import Snapshot
+from . import extracting
+from .checks import MAX_BATCH, located, parse
+from .engine import Engine
+from .inputs import EpisodeInput, NewEpisode, prepare
+from .results import BatchIngested, BatchItem, Ingested
+from .views import facts_closed_by, facts_stated_in, show_episodes, show_facts, show_recorded
+
+T = TypeVar("T")
+
+
+class Saved(NamedTuple):
+    position: int
+    notices: list[str]
+    projected: bool
+    """False if the graph was not waited for, or could not be reached."""
+
+
+def new_episode(engine: Engine, fields: object, where: str = "") -> NewEpisode:
+    try:
+        return prepare(parse(EpisodeInput, fields), engine.zone, from_micros(engine.now()))
+    except InvalidInput as error:
+        raise located(error, where) from None
+
+
+def ingest(engine: Engine, namespace: str, fields: Mapping[str, object], wait: bool) -> Ingested:
+    episode = new_episode(engine, fields)
+    saved = _save(engine, namespace, [episode], wait)
+    recorded, position, notices = episode.recorded, saved.position, saved.notices
+
+    def report(now: Snapshot) -> Ingested:
+        as_of = engine.viewpoint(namespace, None, None).as_of
+        (status,) = now.having(StatusRow, "episode", [recorded.episode])
+        stored = show_episodes(now, [recorded.episode]).get(recorded.episode)
+        return Ingested(
+            position=position,
+            episode=stored or show_recorded(recorded, status),
+            facts=show_facts(now, facts_stated_in(now, recorded.episode), as_of),
+            superseded=show_facts(now, facts_closed_by(now, recorded.episode), as_of),
+            rejected=[Rejection(**rejection) for rejection in json.loads(status.rejected)],
+            notices=notices,
+        )
+
+    def bare() -> Ingested:
+        shown = show_recorded(recorded, _as_saved(episode))
+        return Ingested(
+            position=position, episode=shown, facts=[], superseded=[], rejected=[], notices=notices
+        )
+
+    return _told(engine, namespace, saved, report, bare)
+
+
+def ingest_batch(
+    engine: Engine, namespace: str, batch: Iterable[object], wait: bool
+) -> BatchIngested:
+    given = list(batch)
+    if len(given) > MAX_BATCH:
+        raise TooLarge(f"A batch holds up to {MAX_BATCH:,} episodes, not {len(given):,}.")
+    episodes = [new_episode(engine, fields, f"episodes[{n}]") for n, fields in enumerate(given)]
+    return save_batch(engine, namespace, episodes, wait)
+
+
+def save_batch(
+    engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: bool
+) -> BatchIngested:
+    saved = _save(engine, namespace, episodes, wait)
+    ids = [episode.recorded.episode for episode in episodes]
+    statuses = _told(
+        engine,
+        namespace,
+        saved,
+        lambda now: now.having(StatusRow, "episode", ids),
+        lambda: [_as_saved(episode) for episode in episodes],
+    )
+    return _batch_result(saved, ids, statuses)
+
+
+def retry(engine: Engine, namespace: str) -> BatchIngested:
+    before = engine.journal.log.head(namespace).position
+    ids = extracting.unfinished(engine, namespace, ("pending", "failed"))
+    saved = _finish(engine, namespace, ids, before)
+    statuses = engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids))
+    return _batch_result(saved, ids, statuses)
+
+
+def resume(engine: Engine, namespace: str) -> None:
+    """Finishes, in the background, the extractions that a crash cut short."""
+
+    def finish_pending() -> None:
+        before = engine.journal.log.head(namespace).position
+        if ids := extracting.unfinished(engine, namespace, ("pending",)):
+            _finish(engine, namespace, ids, before)
+
+    if namespace not in engine.resumed:
+        engine.resumed.add(namespace)
+        engine.in_background(finish_pending)
+
+
+def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: bool) -> Saved:
+    distinct = _distinct(episodes)
+    events = [event for episode in distinct for event in episode if event is not None]
+    head = engine.journal.append(
+        namespace, events, lambda _: check_ids_are_free(engine, namespace, distinct)
+    )
+    ids = [episode.recorded.episode for episode in distinct if episode.claims is None]
+    before = max(head.position - 1, 0)
+    if not wait:
+        engine.in_background(lambda: _finish(engine, namespace, ids, before))
+        resume(engine, namespace)
+        return Saved(head.position, [], projected=False)
+    try:
+        saved = _finish(engine, namespace, ids, before)
+    except Unavailable as error:
+        engine.resumed.discard(namespace)
+        return Saved(head.position, [_delayed(error)], projected=False)
+    if namespace not in engine.resumed:
+        # Looked for now, not in the background, where this caller's next episode could be seen.
+        if extracting.unfinished(engine, namespace, ("pending",)):
+            resume(engine, namespace)
+        engine.resumed.add(namespace)
+    return saved
+
+
+def check_ids_are_free(engine: Engine, namespace: str, episodes: Sequence[NewEpisode]) -> None:
+    """An id may come again only with the same content."""
+    given = {episode_event_id(e.recorded.episode): e.recorded for e in _distinct(episodes)}
+    for identity, stored in engine.journal.find(namespace, list(given)).items():
+        new = given[identity]
+        if not isinstance(stored, EpisodeRecorded) or stored.fingerprint != new.fingerprint:
+            raise Conflict(
+                f"Episode {new.episode!r} is already in namespace {namespace} with other content. "
+                "An id is used once: give this episode another."
+            )
+
+
+def _distinct(episodes: Sequence[NewEpisode]) -> list[NewEpisode]:
+    by_id: dict[str, NewEpisode] = {}
+    for episode in episodes:
+        first = by_id.setdefault(episode.recorded.episode, episode)
+        if first.recorded.fingerprint != episode.recorded.fingerprint:
+            raise Conflict(f"Two different episodes have the id {first.recorded.episode!r}.")
+    return list(by_id.values())
+
+
+def _finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) -> Saved:
+    extracting.extract(engine, namespace, ids)
+    position = engine.journal.log.head(namespace).position
+    engine.projector.catch_up(namespace, position)
+    return Saved(position, engine.recall.index(namespace, indexed_upto, position), projected=True)
+
+
+def _told(
+    engine: Engine,
+    namespace: str,
+    saved: Saved,
+    from_graph: Callable[[Snapshot], T],
+    from_request: Callable[[], T],
+) -> T:
+    """What was saved is acknowledged even if the graph cannot say what came of it."""
+    if saved.projected:
+        try:
+            return engine.projector.read(namespace, saved.position, from_graph)
+        except Unavailable as error:
+            saved.notices.append(_delayed(error))
+    return from_request()
+
+
+def _as_saved(episode: NewEpisode) -> StatusRow:
+    status = "pending" if episode.claims is None else "done"
+    return StatusRow(episode.recorded.episode, episode.recorded.fingerprint, status)
+
+
+def _batch_result(saved: Saved, ids: Sequence[str], statuses: Iterable[StatusRow]) -> BatchIngested:
+    items = {s.episode: BatchItem(id=s.episode, status=s.status, error=s.error) for s in statuses}
+    return BatchIngested(
+        position=saved.position, episodes=[items[each] for each in ids], notices=saved.notices
+    )
+
+
+def _delayed(error: Unavailable) -> str:
+    return f"Saved in the log, but its facts are delayed: {error}"

@@ -1,0 +1,120 @@
+"""Ingesting a file: all of it is checked first, and a second run adds only what is missing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from ..graph.rows import StatusRow
+from .checks import MAX_FILE_BYTES
+from .engine import Engine
+from .ingest import check_ids_are_free, new_episode, save_batch
+from .inputs import NewEpisode, fingerprint
+from .results import FileIngested
+from .textfiles import File, read_text, reading
+from .transcripts import Message, read_messages
+
+Progress = Callable[[int, int], None]
+"""Called with how many are done and how many there are."""
+
+_BATCH_EPISODES = 100
+_BATCH_CHARS = 2_000_000
+
+
+def ingest_file(
+    engine: Engine,
+    namespace: str,
+    file: File,
+    defaults: Mapping[str, object],
+    encoding: str | None,
+    progress: Progress | None,
+) -> FileIngested:
+    settings = engine.settings
+    chose_order = "date_order" in settings.model_fields_set
+    with reading(file) as (name, stream):
+        text = read_text(name, stream, MAX_FILE_BYTES, encoding)
+    messages = read_messages(
+        name, text, settings.date_order == "day-first" if chose_order else None
+    )
+    episodes = list(_episodes(engine, messages, defaults))
+    check_ids_are_free(engine, namespace, episodes)
+
+    marks = {episode.recorded.fingerprint for episode in episodes}
+    rows = engine.read_head(namespace, lambda now: now.having(StatusRow, "fingerprint", marks))
+    stored = {row.fingerprint: row for row in rows}
+    waiting = [
+        _under_id(episode, row.episode) if row else episode
+        for episode in episodes
+        if (row := stored.get(episode.recorded.fingerprint)) is None
+        or row.status in ("pending", "failed")
+    ]
+    notices: list[str] = []
+    if textless := len(messages) - len(episodes):
+        notices.append(f"Left out {textless} messages with no text, such as tool calls.")
+    done, failed = len(episodes) - len(waiting), 0
+    report: Progress = progress or (lambda done, total: None)
+    report(done, len(episodes))
+    for batch in _batches(waiting):
+        saved = save_batch(engine, namespace, batch, wait=True)
+        failed += sum(item.status == "failed" for item in saved.episodes)
+        notices += saved.notices
+        done += len(batch)
+        report(done, len(episodes))
+    added = len(marks - stored.keys())
+    return FileIngested(
+        position=engine.journal.log.head(namespace).position,
+        added=added,
+        already_stored=len(episodes) - added,
+        failed=failed,
+        notices=list(dict.fromkeys(notices)),
+    )
+
+
+def _episodes(
+    engine: Engine, messages: Iterable[Message], defaults: Mapping[str, object]
+) -> Iterator[NewEpisode]:
+    """Gives a message that has no id a fingerprint by which it is known the next time.
+
+    A dated message is known wherever it stands; an undated one ("yes") by all before it.
+    """
+    seen = Counter[str]()
+    previous = ""
+    for where, given in messages:
+        if given is None:
+            continue
+        fields = _with_defaults(given, defaults)
+        recorded, claims = new_episode(engine, fields, where)
+        if fields.get("id") is None:
+            seen[recorded.fingerprint] += 1
+            place = seen[recorded.fingerprint] if given.get("at") else previous
+            mark = fingerprint([recorded.fingerprint, place])
+            recorded = recorded.model_copy(update={"fingerprint": mark})
+        previous = fingerprint([previous, recorded.fingerprint])
+        yield NewEpisode(recorded, claims)
+
+
+def _with_defaults(
+    given: Mapping[str, object], defaults: Mapping[str, object]
+) -> dict[str, object]:
+    fields = {**defaults, **{name: value for name, value in given.items() if value is not None}}
+    if given.get("role") not in (None, "user"):
+        fields["speaker"] = given.get("speaker")  # The default speaker is the user.
+    shared, own = defaults.get("metadata"), given.get("metadata")
+    if isinstance(shared, dict) and isinstance(own, dict):
+        fields["metadata"] = shared | own
+    return fields
+
+
+def _under_id(episode: NewEpisode, identity: str) -> NewEpisode:
+    return episode._replace(recorded=episode.recorded.model_copy(update={"episode": identity}))
+
+
+def _batches(episodes: Sequence[NewEpisode]) -> Iterator[list[NewEpisode]]:
+    batch: list[NewEpisode] = []
+    chars = 0
+    for episode in episodes:
+        batch.append(episode)
+        chars += len(episode.recorded.text)
+        if len(batch) == _BATCH_EPISODES or chars >= _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch

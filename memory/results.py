@@ -1,0 +1,244 @@
+"""What `Memory` returns. Each result's JSON is the body of its route and the CLI's `--json`."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from ..events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
+from ..graph.rows import Status
+
+FactStatus = Literal["current", "scheduled", "superseded", "ended"]
+
+
+class Fact(Frozen):
+    id: str
+    text: str
+    subject: str
+    attribute: str
+    value: str
+    polarity: Polarity
+    category: Category
+    entities: list[str]
+    status: FactStatus = Field(description="At `as_of`.")
+    valid_from: datetime
+    valid_to: datetime | None = Field(description="Exclusive, and null while the fact is open.")
+    valid_from_precision: Precision | None
+    valid_to_precision: Precision | None
+    happened: Period | None
+    sources: list[str] = Field(description="The ids of the episodes that state it, oldest first.")
+    speaker: str | None = Field(description="Of its first source, as are role, agent and session.")
+    role: Role
+    agent: str | None
+    session: str | None
+    supersedes: list[str]
+    superseded_by: str | None
+
+
+class Episode(Frozen):
+    id: str
+    status: Status
+    error: str | None = Field(description="Why its extraction failed.")
+    text: str
+    at: datetime
+    speaker: str | None
+    role: Role
+    agent: str | None
+    session: str | None
+    metadata: dict[str, JsonValue]
+
+
+class Written(Frozen):
+    position: int
+
+
+class Ingested(Written):
+    episode: Episode
+    facts: list[Fact]
+    superseded: list[Fact]
+    rejected: list[Rejection]
+    notices: list[str]
+
+
+class BatchItem(Frozen):
+    id: str
+    status: Status
+    error: str | None
+
+
+class BatchIngested(Written):
+    episodes: list[BatchItem]
+    notices: list[str]
+
+
+class FileIngested(Written):
+    added: int
+    already_stored: int
+    failed: int = Field(description="Episodes that are stored but whose extraction failed.")
+    notices: list[str]
+
+
+class Retracted(Written):
+    removed: list[Fact] = Field(description="Facts that had no other source.")
+    reopened: list[Fact] = Field(description="Facts that it had closed, as they now stand.")
+
+
+class FoundDate(Frozen):
+    text: str
+    start: datetime
+    end: datetime = Field(description="Exclusive.")
+    precision: Precision
+    ambiguous: bool
+
+
+class Extracted(Frozen):
+    claims: list[Claim]
+    rejected: list[Rejection]
+    records: list[JsonValue]
+    dates: list[FoundDate]
+
+
+class Read(Frozen):
+    position: int = Field(description="What was known. Give it as `known_at` to repeat the read.")
+    as_of: datetime
+
+
+class FactHit(Fact):
+    kind: Literal["fact"] = "fact"
+    score: float
+
+
+class EpisodeHit(Episode):
+    kind: Literal["episode"] = "episode"
+    score: float
+    sources: list[str] = Field(description="Its own id.")
+
+
+class Searched(Read):
+    results: list[FactHit | EpisodeHit]
+    notices: list[str]
+
+
+class Facts(Read):
+    facts: list[Fact]
+    next: str | None = Field(description="The cursor of the next page.")
+
+
+class EpisodeDetail(Read):
+    episode: Episode
+    facts: list[Fact]
+
+
+class History(Read):
+    name: str
+    aliases: list[str]
+    facts: list[Fact] = Field(description="Oldest first, with those that they replaced.")
+    truncated: bool = Field(description="Whether older facts were left out.")
+
+
+class Evidence(Frozen):
+    words: str
+    span: tuple[int, int] | None = Field(description="Character offsets in the episode's text.")
+    episode: Episode
+
+
+class Why(Read):
+    fact: Fact
+    sources: list[Evidence]
+    replaced: list[Fact]
+    replaced_by: Fact | None
+    ended_by: Evidence | None
+
+
+class Change(Frozen):
+    before: Fact
+    after: Fact
+
+
+class Diff(Read):
+    from_position: int
+    from_as_of: datetime
+    added: list[Fact]
+    removed: list[Fact]
+    changed: list[Change]
+    truncated: bool
+
+
+class Commit(Frozen):
+    position: int
+    recorded_at: datetime
+    hash: str
+    events: list[dict[str, JsonValue]]
+
+
+class Log(Frozen):
+    commits: list[Commit] = Field(description="Newest first.")
+    next: int | None = Field(description="Give it as `known_at` for the commits before these.")
+
+
+class Stats(Read):
+    namespace: str
+    episodes: int = Field(description="Not counting retracted ones.")
+    pending: int
+    failed: int
+    retracted: int
+    facts: int = Field(description="Ended and scheduled ones included.")
+    current_facts: int
+    categories: dict[str, int] = Field(description="Of the current facts.")
+    entities: int
+
+
+class Entity(Frozen):
+    name: str
+    aliases: list[str]
+    facts: int
+    current_facts: int
+
+
+class Entities(Read):
+    entities: list[Entity] = Field(description="Those with the most facts first.")
+    truncated: bool
+
+
+class Alias(Frozen):
+    alias: str
+    entity: str
+
+
+class Aliases(Read):
+    aliases: list[Alias]
+
+
+class Digest(Frozen):
+    digest: str
+    position: int
+
+
+class Verified(Frozen):
+    ok: bool
+    position: int
+    digest: str | None
+    problems: list[str]
+
+
+class Namespace(Frozen):
+    name: str
+    position: int
+
+
+class Namespaces(Frozen):
+    namespaces: list[Namespace]
+
+
+class Initialized(Frozen):
+    home: str
+    notices: list[str]
+
+
+class Health(Frozen):
+    status: Literal["ok", "degraded"]
+    memories: int = Field(description="Current facts, over all namespaces.")
+    pending: int
+    failed: int
+    lag: int = Field(description="Commits that are in the log and not yet in the graph.")
+    problems: list[str]

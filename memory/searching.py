@@ -1,0 +1,74 @@
+"""A search request, checked, put to the index, and answered with whole facts and episodes."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, get_args
+
+from ..events.claims import Category
+from ..events.errors import InvalidInput
+from ..events.times import from_micros
+from ..graph.rows import FactRow
+from ..graph.snapshot import Snapshot
+from .checks import MAX_TEXT_CHARS, check_page, check_text, shown
+from .engine import Engine
+from .inputs import check_metadata
+from .moments import Viewpoint
+from .results import EpisodeHit, FactHit, Searched
+from .views import show_episodes, show_facts
+
+Kind = Literal["fact", "episode", "record"]
+
+
+def search(
+    engine: Engine,
+    namespace: str,
+    point: Viewpoint,
+    query: str,
+    *,
+    top_k: int,
+    ended: bool,
+    scheduled: bool,
+    kinds: Collection[Kind] | None,
+    agent: str | None,
+    session: str | None,
+    category: Category | None,
+    metadata: Mapping[str, Any] | None,
+) -> Searched:
+    from .recall import Question  # It brings in numpy, which most commands do without.
+
+    wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
+    question = Question(
+        text=check_text(query, "query", MAX_TEXT_CHARS),
+        position=point.position,
+        as_of=point.as_of,
+        top_k=check_page(top_k, "top_k"),
+        ended=ended,
+        scheduled=scheduled,
+        kinds=frozenset(_one_of(kind, get_args(Kind), "kinds") for kind in wanted),
+        agent=agent,
+        session=session,
+        category=None if category is None else _one_of(category, get_args(Category), "category"),
+        metadata=check_metadata(metadata or {}),
+    )
+
+    def answer(snapshot: Snapshot) -> Searched:
+        matches, notices = engine.recall.search(namespace, question)
+        rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
+        facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
+        episodes = show_episodes(snapshot, [m.id for m in matches if m.kind == "episode"])
+        hits = [
+            FactHit(**vars(facts[match.id]), score=match.score)
+            if match.kind == "fact"
+            else EpisodeHit(**vars(episodes[match.id]), score=match.score, sources=[match.id])
+            for match in matches
+        ]
+        return Searched(
+            position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices
+        )
+
+    return engine.projector.read(namespace, point.position, answer)
+
+
+def _one_of(value: object, choices: tuple[str, ...], name: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInput(f"{name}: {shown(value)} is not one of {', '.join(choices)}.")
+    return value

@@ -1,0 +1,117 @@
+"""Settings: arguments first, then the environment, then `config.yaml` in the home folder."""
+
+import os
+from collections.abc import Mapping
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from pydantic import Field, field_validator
+
+from ..events.claims import Frozen
+from ..events.errors import InvalidInput
+from .checks import located, parse
+from .textfiles import read_text, reading
+
+CONFIG_FILE = "config.yaml"
+_MAX_CONFIG_BYTES = 1 << 20
+
+
+class Settings(Frozen):
+    timezone: str = Field("UTC", description="The zone of times that are given without an offset.")
+    date_order: Literal["month-first", "day-first"] = Field(
+        "month-first", description="How to read 03/04/2026 in a text: month-first or day-first."
+    )
+    extractor: Literal["auto", "local"] = Field(
+        "auto", description="What turns text into claims: auto or local."
+    )
+    embeddings: Literal["local", "none"] = Field(
+        "local", description="local searches by meaning too; none, by keywords and names alone."
+    )
+    index_memory_mb: int = Field(
+        1024, ge=1, description="The memory for search indexes, over all namespaces."
+    )
+
+    @property
+    def zone(self) -> tzinfo:
+        return _zone(self.timezone)
+
+    @field_validator("date_order", "extractor", "embeddings", mode="before")
+    @classmethod
+    def _any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        _zone(name)
+        return name
+
+
+def find_home(home: str | os.PathLike[str] | None) -> Path:
+    return Path(home or os.environ.get("HITHERTO_HOME") or "~/.hitherto").expanduser().absolute()
+
+
+def load_settings(home: Path, arguments: Mapping[str, object]) -> Settings:
+    environment = {
+        name: value
+        for name in Settings.model_fields
+        if (value := os.environ.get(f"HITHERTO_{name.upper()}"))
+    }
+    chosen: dict[str, object] = {}
+    for source, values in (
+        (str(home / CONFIG_FILE), _read_config(home / CONFIG_FILE)),
+        ("The HITHERTO_ variables", environment),
+        ("Settings", arguments),
+    ):
+        given = {name: value for name, value in values.items() if value is not None}
+        try:
+            parse(Settings, given)
+        except InvalidInput as error:
+            raise located(error, source) from None
+        chosen |= given
+    return parse(Settings, chosen)
+
+
+def config_template() -> str:
+    """A `config.yaml` that sets nothing and shows everything."""
+    return "\n".join(
+        f"# {field.description}\n# {name}: {'' if field.default is None else field.default}\n"
+        for name, field in Settings.model_fields.items()
+    )
+
+
+def _read_config(path: Path) -> dict[str, object]:
+    if not path.exists():
+        return {}
+    import yaml
+
+    with reading(path) as (name, stream):
+        text = read_text(name, stream, _MAX_CONFIG_BYTES)
+    try:
+        values = yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        cause = getattr(error, "problem", error)
+        raise InvalidInput(f"{where}: not valid YAML ({cause}).") from error
+    if not isinstance(values, dict | None):
+        raise InvalidInput(f"{path} must hold lines of the form `name: value`.")
+    return {
+        str(name).lower().replace("-", "_"): value
+        for name, value in cast(dict[Any, object], values or {}).items()
+    }
+
+
+def _zone(name: str) -> tzinfo:
+    if name.upper() == "UTC":
+        return UTC
+    from zoneinfo import ZoneInfo, available_timezones
+
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        for known in available_timezones():
+            if known.lower() == name.lower():
+                return ZoneInfo(known)
+        raise ValueError(f"{name!r} is not a time zone such as Europe/Paris") from None

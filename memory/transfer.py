@@ -1,0 +1,174 @@
+"""Carrying a namespace whole: every commit with its hash, record time and keys."""
+
+import json
+import shutil
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
+from typing import Any, BinaryIO, Literal
+
+from pydantic import JsonValue
+
+from ..events.claims import Frozen
+from ..events.commits import FORMAT, Commit, Head, chain
+from ..events.errors import Conflict, Damaged, InvalidInput
+from ..events.journal import Entry
+from ..events.log import Log
+from ..events.sealing import Key, canonical_json, read_event, seal_content, unseal
+from .checks import parse
+from .engine import Engine
+from .textfiles import File, lines, parse_json, reading
+
+
+class _Header(Frozen):
+    hitherto_export: Literal[1] = FORMAT
+    namespace: str
+    position: int
+    hash: str
+
+
+class _Event(Frozen):
+    content: JsonValue
+    key_id: str
+    key: str
+
+
+class _Line(Frozen):
+    position: int
+    recorded_at: int
+    hash: str
+    events: list[_Event]
+
+
+def export(engine: Engine, namespace: str, position: int, file: File) -> None:
+    """A path is replaced only once the whole export is written."""
+    content = _export_lines(engine, namespace, position)
+    if not isinstance(file, str | PathLike):
+        file.writelines(content)
+        return
+    path = Path(file).expanduser()
+    try:
+        with ExitStack() as unless_done:
+            with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
+                unless_done.callback(Path(partial.name).unlink)
+                partial.writelines(content)
+            Path(partial.name).replace(path)
+            unless_done.pop_all()
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {file}: {error.strerror}.") from error
+
+
+def import_(engine: Engine, namespace: str, file: File) -> int:
+    """Checks the whole file before it writes. Returns the position that the file ends at."""
+    with reading(file) as (name, given), ExitStack() as stack:
+        stream = given
+        if not given.seekable():
+            stream = stack.enter_context(TemporaryFile(dir=engine.home))
+            shutil.copyfileobj(given, stream)
+        return _copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
+
+
+def copy(source: Engine, target: Engine, namespace: str, position: int) -> None:
+    """Leaves `target` with exactly the commits up to `position`."""
+    if (ahead := target.journal.log.head(namespace).position) > position:
+        raise Conflict(
+            f"{target.home} already holds namespace {namespace} up to position {ahead}. "
+            "Rebuild into an empty folder."
+        )
+    _copy(lambda: source.journal.read(namespace, 0, position), target.journal.log, namespace)
+
+
+def _copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> int:
+    stored, last = log.head(namespace).position, 0
+    for entry in entries():
+        last = entry.commit.head.position
+        if last <= stored:
+            _expect(log, namespace, entry.commit)
+    for commit, keys, _ in entries():
+        if commit.head.position > stored and not log.append(namespace, commit, keys):
+            _expect(log, namespace, commit)
+    return last
+
+
+def _expect(log: Log, namespace: str, commit: Commit) -> None:
+    if log.head_at(namespace, commit.head.position) != commit.head:
+        raise Conflict(
+            f"Namespace {namespace} has a history of its own, which differs at position "
+            f"{commit.head.position}. Choose a namespace that is empty."
+        )
+
+
+def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:
+    head = engine.journal.log.head_at(namespace, position) or Head()
+    header = _Header(namespace=namespace, position=head.position, hash=head.hash)
+    yield header.model_dump_json().encode() + b"\n"
+    for commit, keys, _ in engine.journal.read(namespace, 0, position):
+        events = [
+            {
+                "content": json.loads(unseal(envelope, key.secret)),
+                "key_id": key.id,
+                "key": b64encode(key.secret).decode(),
+            }
+            for envelope, key in zip(commit.envelopes, keys, strict=True)
+        ]
+        yield canonical_json({**commit.head._asdict(), "events": events}) + b"\n"
+
+
+def _read_export(name: str, stream: BinaryIO) -> Iterator[Entry]:
+    header, head, seen = None, Head(), set[str]()
+    for number, text in enumerate(lines(name, stream), 1):
+        if not text.strip():
+            continue
+        if header is None:
+            header = _header(name, text)
+            continue
+        fields = parse_json(name, text.rstrip(), number)
+        try:
+            entry = _entry(parse(_Line, fields), head, seen)
+        except (ValueError, Damaged) as error:
+            raise InvalidInput(f"{name}, line {number}: {error}") from error
+        head = entry.commit.head
+        yield entry
+    if header is None:
+        raise InvalidInput(f"{name} is empty.")
+    if (head.position, head.hash) != (header.position, header.hash):
+        raise InvalidInput(
+            f"{name} is not whole: it ends at position {head.position}, and its first line "
+            f"promises {header.position}."
+        )
+
+
+def _header(name: str, text: str) -> _Header:
+    try:
+        fields: Any = json.loads(text)
+        found = fields["hitherto_export"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InvalidInput(
+            f"{name} is not a Hitherto export. For chat messages use `hitherto ingest --file`."
+        ) from None
+    if found != FORMAT:
+        raise InvalidInput(f"{name} has format {found}; upgrade Hitherto to import it.")
+    return parse(_Header, fields)
+
+
+def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
+    """Sealing the content again gives the original bytes, so the hash proves it unchanged."""
+    if line.position != before.position + 1:
+        raise InvalidInput(f"it has position {line.position}, not {before.position + 1}.")
+    keys = tuple(Key(event.key_id, b64decode(event.key)) for event in line.events)
+    events = tuple(read_event(canonical_json(event.content)) for event in line.events)
+    envelopes = [
+        seal_content(event, given.content, key)
+        for event, given, key in zip(events, line.events, keys, strict=True)
+    ]
+    commit = chain(before, line.recorded_at, envelopes)
+    if commit.head.hash != line.hash:
+        raise InvalidInput("the commit does not match its hash: it was changed after the export.")
+    for identity in (each for envelope in envelopes for each in (envelope.id, envelope.key_id)):
+        if identity in seen:
+            raise InvalidInput(f"{identity} comes twice.")
+        seen.add(identity)
+    return Entry(commit, keys, events)

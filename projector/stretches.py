@@ -1,0 +1,171 @@
+"""Finds the stretches of timelines that changed claims can affect, so that a write stays cheap."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from ..graph.rows import ClaimRow, FactRow
+from ..graph.snapshot import Snapshot
+from ..graph.store import Condition
+from .routing import end_all_lane
+from .rules import ORDER, ends_all, in_order, is_first_hand, is_set, lane_of, when_said
+
+T = TypeVar("T")
+
+SHORT_LANE = 16
+"""A lane of up to this many claims is rerun whole."""
+
+
+class Stretch(NamedTuple):
+    lane: str
+    claims: list[ClaimRow]
+    """The kernel's input."""
+    stale: list[FactRow]
+    """What its output replaces."""
+    stop: ClaimRow | None = None
+    """The last claim, if it only closes the stretch: its own fact is not affected."""
+
+
+def affected(
+    before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
+) -> Iterator[Stretch]:
+    yield from _set_lanes(before, added, removed)
+    yield from _value_lanes(before, added, removed)
+
+
+def whole_lanes(claims: Iterable[ClaimRow]) -> dict[str, list[ClaimRow]]:
+    """The kernel's input for every lane, given every claim of their slots."""
+    by_lane: dict[str, list[ClaimRow]] = defaultdict(list)
+    slots: dict[str, str] = {}
+    for claim in claims:
+        by_lane[claim.value_lane].append(claim)
+        if claim.set_lane:
+            by_lane[claim.set_lane].append(claim)
+        if lane := lane_of(claim):
+            slots[lane] = claim.slot
+    return {
+        lane: by_lane[lane] + ([] if lane == slot else by_lane[end_all_lane(slot)])
+        for lane, slot in slots.items()
+    }
+
+
+def _value_lanes(
+    before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
+) -> Iterator[Stretch]:
+    changed = [*added, *removed]
+    swept = before.having(ClaimRow, "slot", {claim.slot for claim in changed if ends_all(claim)})
+    lanes = {claim.value_lane for claim in (*changed, *swept)}
+    stale = _grouped(before.having(FactRow, "lane", lanes), lambda fact: fact.lane)
+    # A lane that has no facts and gains none is skipped: a `set` value's claims can be many.
+    slots = {lane: facts[0].slot for lane, facts in stale.items()}
+    slots |= {claim.value_lane: claim.slot for claim in added if lane_of(claim) == claim.value_lane}
+    stored = before.having(ClaimRow, "value_lane", {*slots, *map(end_all_lane, slots.values())})
+    claims = _grouped(_updated(stored, added, removed), lambda claim: claim.value_lane)
+    for lane, slot in sorted(slots.items()):
+        yield Stretch(lane, claims[lane] + claims[end_all_lane(slot)], stale[lane])
+
+
+def _set_lanes(
+    before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
+) -> Iterator[Stretch]:
+    new, gone = (_grouped(claims, lambda claim: claim.set_lane) for claims in (added, removed))
+    lanes = sorted(lane for lane in {*new, *gone} if lane)
+    stored, long = _fetch_short(before, lanes)
+    short = [lane for lane in lanes if lane not in long]
+    claims = _grouped(stored, lambda claim: claim.set_lane)
+    stale = _grouped(before.having(FactRow, "lane", short), lambda fact: fact.lane)
+    for lane in short:
+        yield Stretch(lane, _updated(claims[lane], new[lane], gone[lane]), stale[lane])
+    for lane in sorted(long):
+        yield _between_cuts(before, lane, new[lane], gone[lane])
+
+
+def _fetch_short(before: Snapshot, lanes: Sequence[str]) -> tuple[list[ClaimRow], set[str]]:
+    """The claims of the short lanes, in few queries, and the names of the long ones."""
+    if not lanes:
+        return [], set()
+    most = SHORT_LANE * len(lanes)
+    claims = before.select(ClaimRow, ("set_lane", "in", lanes), limit=most + 1)
+    if len(claims) <= most:
+        return claims, set()
+    if len(lanes) == 1:
+        return [], set(lanes)
+    middle = len(lanes) // 2
+    first, second = _fetch_short(before, lanes[:middle]), _fetch_short(before, lanes[middle:])
+    return first[0] + second[0], first[1] | second[1]
+
+
+def _between_cuts(
+    before: Snapshot, lane: str, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
+) -> Stretch:
+    """Looks ever further to both sides of the changes until it finds a cut or the lane's end."""
+    changed = sorted([*added, *removed], key=in_order)
+    first, last = changed[0], changed[-1]
+
+    def fetch(*where: Condition, descending: bool = False, limit: int | None = None):
+        where = (("set_lane", "=", lane), *where)
+        return before.select(ClaimRow, *where, order=ORDER, descending=descending, limit=limit)
+
+    among = fetch(("start", ">", first.start), ("start", "<=", last.start))
+    reach = 4
+    while True:
+        earlier = fetch(("start", "<=", first.start), descending=True, limit=reach)
+        later = fetch(("start", ">", last.start), limit=reach)
+        near = sorted({*earlier, *among, *later, *changed}, key=in_order)
+        cuts = _cuts(near, _latest_word_before(before, lane, near[0]), changed)
+        begin = next((cut for cut in reversed(cuts) if in_order(cut) < in_order(first)), None)
+        stop = next((cut for cut in cuts if in_order(cut) > in_order(last)), None)
+        if (begin or len(earlier) < reach) and (stop or len(later) < reach):
+            break
+        reach *= 4
+    inside = near[near.index(begin) if begin else 0 : near.index(stop) if stop else None]
+    where: list[Condition] = [("lane", "=", lane), ("valid_from", ">=", inside[0].start)]
+    if stop:
+        where.append(("valid_from", "<=", stop.start))
+    ids = {claim.id for claim in inside}
+    stale = [fact for fact in before.select(FactRow, *where) if fact.claim in ids]
+    return Stretch(lane, _updated([*inside, stop] if stop else inside, (), removed), stale, stop)
+
+
+def _latest_word_before(before: Snapshot, lane: str, claim: ClaimRow) -> list[ClaimRow]:
+    where: list[Condition] = [("set_lane", "=", lane), ("start", "<", claim.start)]
+    return before.select(ClaimRow, *where, order=("said", "arrival"), descending=True, limit=1)
+
+
+def _cuts(
+    near: Sequence[ClaimRow], preceding: Sequence[ClaimRow], changed: Collection[ClaimRow]
+) -> list[ClaimRow]:
+    """The claims at which the timeline starts afresh, whatever came before.
+
+    A firm claim is an open-ended `set` from a user that nothing can override, so it closes all
+    before it. Right after a firm claim of another value, it is also sure to open a new fact.
+    """
+    firm: set[ClaimRow] = set()
+    latest = max(map(when_said, preceding), default=None)
+    for claim in near:
+        is_last_word = latest is None or latest <= when_said(claim) or latest[0] < claim.start
+        if is_last_word and is_set(claim) and claim.end is None and is_first_hand(claim):
+            firm.add(claim)
+        latest = max(latest or when_said(claim), when_said(claim))
+    firm.difference_update(changed)
+    return [
+        claim
+        for previous, claim in pairwise(near)
+        if previous in firm and claim in firm and previous.value_lane != claim.value_lane
+    ]
+
+
+def _updated(
+    stored: Iterable[ClaimRow], added: Iterable[ClaimRow], removed: Iterable[ClaimRow]
+) -> list[ClaimRow]:
+    gone = set(removed)
+    return [*(claim for claim in stored if claim not in gone), *added]
+
+
+def _grouped(rows: Iterable[T], key: Callable[[T], str | None]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = defaultdict(list)
+    for row in rows:
+        if (name := key(row)) is not None:
+            groups[name].append(row)
+    return groups
