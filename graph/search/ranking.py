@@ -19,6 +19,8 @@ _ANSWERS = 0.5
 """The relevance that some row must reach for a question to have any result."""
 _BEARS_ON = 0.2
 """The relevance that each result must reach."""
+_LENDS = 0.35
+"""The relevance at which a turn brings in the turns of its exchange."""
 _FACT_SPREAD = 4.0
 _EPISODE_SPREAD = 8.0
 """How far below the best of its kind a row may rank, in the units of the weights."""
@@ -122,9 +124,12 @@ def _stale(view: View, offered: Offered, fact_strength: Floats) -> Mask:
 
 
 def _in_context(view: View, relevance: Floats) -> Mask:
-    """A reply can be the answer without sharing a word with the question that it follows."""
-    replied_to = take(relevance, view.previous) * view.replies
-    return (relevance >= _BEARS_ON) | (replied_to >= _ANSWERS)
+    """A turn can be the answer without a word of the question, if its exchange has them."""
+    before = take(relevance, view.previous) * view.replies
+    two_before = take(before, view.previous) * view.replies
+    after = take(relevance * view.replies, view.following)
+    exchange = np.maximum(np.maximum(before, two_before), after)
+    return (relevance >= _BEARS_ON) | (exchange >= _LENDS)
 
 
 def _scores(strength: Floats, relevance: Floats, relevant: Mask, spread: float) -> Floats:

@@ -1,0 +1,87 @@
+"""Search times in a namespace of generated facts."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import product
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+from hitherto import Memory
+
+NAMESPACE = "speed"
+_BATCH = 1_000
+_QUERIES = 200
+_COLD_RUNS = 5
+_SYLLABLES = ["ba", "del", "fi", "gor", "ha", "jun", "ka", "lo", "mir", "na", "pel", "ro", "su"]
+_SPEAKERS = ["Ada", "Bo", "Cy", "Di"]
+# An attribute, a sentence that states it, and a question that asks for it.
+_TEMPLATES = [
+    ("home", "{who} lives in {what}.", "Where does {who} live?"),
+    ("employer", "{who} works at {what} as an engineer.", "Which company employs {who}?"),
+    ("pet", "{who} has a dog called {what}.", "What is the name of {who}'s pet?"),
+    ("dish", "{who} likes to cook {what} stew at the weekend.", "What food does {who} make?"),
+    ("manager", "{who} reports to {what}.", "Who is the manager of {who}?"),
+    ("project", "{who} leads the {what} project.", "Which project does {who} lead?"),
+    ("band", "{who} listens to the band {what}.", "What music does {who} like?"),
+    ("school", "{who} studied physics at {what} College.", "Where did {who} go to university?"),
+    ("car", "{who} drives a red {what}.", "What car does {who} have?"),
+    ("club", "{who} plays tennis at the {what} club.", "Which sport does {who} play?"),
+]
+
+
+def fill(memory: Memory, facts: int) -> list[str]:
+    """Writes one episode for each fact. Returns distinct questions about them."""
+    generated = list(_generate(facts))
+    for start in range(0, facts, _BATCH):
+        memory.ingest_batch([episode for episode, _ in generated[start : start + _BATCH]])
+    return random.Random(1).sample([question for _, question in generated], min(_QUERIES, facts))
+
+
+def warm_ms(memory: Memory, questions: Sequence[str]) -> tuple[float, float]:
+    """The median and the 95th percentile of default searches, the query's embedding included."""
+    memory.search("Who is there to load the index?")
+    times = []
+    for question in questions:
+        started = time.perf_counter()
+        found = memory.search(question)
+        times.append(1_000 * (time.perf_counter() - started))
+        if found.notices or not found.results:
+            raise SystemExit(f"No full answer to {question!r}. {' '.join(found.notices)}")
+    return median(times), quantiles(times, n=20)[-1]
+
+
+def cold_s(home: Path, questions: Sequence[str]) -> float:
+    """The median time of a new `hitherto search` process, from its start to its exit."""
+    command = [str(Path(sys.executable).with_name("hitherto")), "search", "--namespace", NAMESPACE]
+    environment = os.environ | {"HITHERTO_HOME": str(home)}
+    times = []
+    for question in questions[:_COLD_RUNS]:
+        started = time.perf_counter()
+        subprocess.run([*command, question], env=environment, check=True, stdout=subprocess.DEVNULL)
+        times.append(time.perf_counter() - started)
+    return median(times)
+
+
+def _generate(facts: int) -> Iterator[tuple[dict[str, Any], str]]:
+    chance = random.Random(0)
+    names = ["".join(parts).title() for parts in product(_SYLLABLES, repeat=5)]
+    chance.shuffle(names)
+    for number in range(facts):
+        person, kind = divmod(number, len(_TEMPLATES))
+        attribute, statement, question = _TEMPLATES[kind]
+        who, what = names[person], chance.choice(names)
+        text = statement.format(who=who, what=what)
+        episode = {
+            "text": text,
+            "at": (datetime(2024, 1, 1, tzinfo=UTC) + timedelta(minutes=number)).isoformat(),
+            "speaker": _SPEAKERS[number % len(_SPEAKERS)],
+            "session": f"session-{number // 40}",
+            "claims": [{"subject": who, "attribute": attribute, "value": what, "text": text}],
+        }
+        yield episode, question.format(who=who)
