@@ -64,6 +64,13 @@ We spoke [two Fridays ago].                          | 2026-02-20
 It was [Tuesday of last week].                       | 2026-02-24
 It is [a week from Friday].                          | 2026-03-13
 Vote [on the second Tuesday of next month].          | 2026-04-14
+I start [next month on the 20th].                    | 2026-04-20
+I will start [a week today].                         | 2026-03-12
+I will bring up [last Friday, Feb 27].               | 2026-02-27
+The log says [2016, Jan 12].                         | 2016-01-12
+The log says [2021/17/Aug].                          | 2021-08-17
+It was built [on 20250917].                          | 2025-09-17
+I am back [4/22].                                    | 2026-04-22
 I fly [in two days].                                 | 2026-03-07
 I fly [in a month].                                  | 2026-04-05
 It arrives [in 3 business days].                     | 2026-03-10
@@ -145,6 +152,8 @@ I wrote it in two days.
 It will last a week.
 The next day we left.
 It is my last day.
+We meet on the third Tuesday.
+Order 20250917 is late.
 She is in her 30s.
 It is on the 5th floor.
 I bought a Christmas tree.

@@ -96,6 +96,8 @@ def _offset(s: Sentence, i: int) -> When | None:
         return None
     way = s[length.stop]
     base = _part_of(s, length.stop + 1) if way in ("before", "after", "from", "ago") else None
+    if way in ("today", "tomorrow") and length.unit == "week" and s[i - 1] != "for":
+        base = _part_of(s, length.stop) if lean_of(s, i, length.stop) == "future" else None
     if not base or base.kind not in _ONE_DAY or (base.weak and base.kind != "ordinal"):
         return None
     if way == "from" and s[i - 1] == "for":
@@ -255,15 +257,20 @@ def _dated_weekday(s: Sentence, day: When) -> When | None:
     if s[j] in lex.NEAR_DAYS or (date.kind == "ordinal" and not _bare_ordinal(s, date)):
         return None
     stop = date.stop + (s[j - 1] == "(" and s[date.stop] == ")")
+    if not day.floats and date.floats and (named_days := day.around(s.now)):
+        # In "last Friday, March 20" the weekday says which year is meant.
+        anchor = named_days[0].start
+        closest = sorted(date.around(anchor), key=lambda each: abs(each.start - anchor))
+        return When(lambda _: closest[:1], stop, "date", ambiguous=date.ambiguous)
     if date.kind != "ordinal":
         return replace(date, stop=stop, kind="date", weak=False)
     weekdays = {each.start.weekday() for each in day.around(s.now)}
 
     def around(moment: datetime) -> list[Stretch]:
-        options = date.around(moment) if day.floats else day.around(moment)
+        options = date.around(moment)
         return [each for each in options if each.start.weekday() in weekdays] or options
 
-    return When(around, stop, "date", floats=day.floats)
+    return When(around, stop, "date", floats=True)
 
 
 def _bare_ordinal(s: Sentence, day: When) -> bool:
@@ -284,7 +291,7 @@ def _placed(s: Sentence, first: When) -> When | None:
         j = s.skip_one(first.stop, ("on", "in", ",", "'s"))
         inner, outer = _simple(s, j), first
         if inner and inner.weak and inner.kind not in ("month", "quarter", "season"):
-            return None
+            inner = inner if inner.kind == "ordinal" and _bare_ordinal(s, inner) else None
     else:
         return None
     if not inner or not outer or not inner.floats:

@@ -35,7 +35,9 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
     if s[start - 1] in ("named", "called") and s.capital(start):
         return False
     if not when.weak:
-        return not (when.kind == "weekday" and when.floats and s[start - 1] in ("a", "any"))
+        # "A Friday" and "the third Friday" leave open which one.
+        unplaced = s[start - 1] in ("a", "any", *lex.ORDINALS, *lex.ORDINAL_ENDINGS)
+        return not (when.kind == "weekday" and when.floats and unplaced)
     lead = s[start - 1]
     if lead == "of" and s[start - 2] == "as":
         lead = "since"
@@ -61,11 +63,11 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
             dated = lead in ("on", "since", "until", "due") and s.ends_noun_phrase(when.stop)
             return dated and s[when.stop] not in ("a", "an", "the")
         case "digits" | "date":
-            if s[start + 1] == "." and when.kind == "digits":
+            if s[start + 1] == "." and when.kind == "digits" and when.stop > start + 1:
                 return lead in ("on", "dated") and len(s[start]) == len(s[start + 2]) == 2
             alone = start == 0 and not s[when.stop]
             spelled = when.kind == "date" and not s[when.stop].isalpha() and when.floats
-            return alone or spelled or lead in _DAY_CUES or _scheduled(s, start)
+            return alone or spelled or lead in _DAY_CUES | _TRAVEL or _scheduled(s, start)
         case "holiday":
             return lead in _DAY_CUES - {"from"} and not s.capital(when.stop)
         case _:

@@ -40,7 +40,7 @@ _LEADS = {
 _KEY_WORDS = holidays.KEY_WORDS.union(
     lex.MONTHS, lex.WEEKDAYS, lex.SEASONS, lex.NEAR_DAYS, lex.TONIGHT, lex.DAY_PARTS, lex.UNITS,
     lex.ORDINALS, lex.ORDINAL_ENDINGS, lex.DECADES,
-    lex.words("weekend ago now q s thousand nineteen twenty ytd"),
+    lex.words("weekend ago now date q s thousand nineteen twenty ytd"),
 )  # fmt: skip
 _OPENERS = _KEY_WORDS.union(
     holidays.FIRST_WORDS, lex.CARDINALS, lex.TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
@@ -78,7 +78,7 @@ def _possible_starts(s: Sentence) -> Iterator[int]:
     done = 0
     for k, word in enumerate(s.words):
         if word in _KEY_WORDS or (
-            word.isdigit() and (len(word) == 4 or s[k + 1] in ("/", "-", "."))
+            word.isdigit() and (len(word) in (4, 8) or s[k + 1] in ("/", "-", "."))
         ):
             for i in range(max(done, k - _REACH_TOKENS), k + 1):
                 inside_word = s.glued(i) and (

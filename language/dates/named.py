@@ -80,6 +80,10 @@ def year_first(s: Sentence, i: int) -> When | None:
     if value % 10 == 0 and s[stop] in ("s", "'s"):
         return fixed(lambda: whole(midnight(value), "decade"), stop + 1, "decade")
     k = _past_joiner(s, stop)
+    if k > stop and (nth := s.day_number(k)) and s[m := _past_joiner(s, nth[1])] in lex.MONTHS:
+        return fixed(lambda: day_of(value, lex.MONTHS[s[m]], nth[0]), m + 1, "date")
+    if s[k] == "," and s[k + 1] in lex.MONTHS and s[stop - 2] not in (",", *lex.MONTHS):
+        k += s.day_number(k + 2) is not None
     if s[k] in lex.MONTHS and not (_may_be_verb(s, k) and k == stop):
         month = lex.MONTHS[s[k]]
         day = s.day_number(_past_joiner(s, k + 1))

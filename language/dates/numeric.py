@@ -15,6 +15,7 @@ _STAMP = re.compile(
 )
 _YEAR_FIRST = re.compile(rf"{_ALONE}(\d{{4}})([-/. ])(\d\d?)\2(\d\d?){_DONE}", re.ASCII)
 _YEAR_LAST = re.compile(rf"{_ALONE}(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_DONE}", re.ASCII)
+_COMPACT = re.compile(rf"{_ALONE}((?:19|20)\d\d)(\d\d)(\d\d){_DONE}", re.ASCII)
 _NO_YEAR = re.compile(rf"{_ALONE}(\d\d?)([/.-])(\d\d?){_DONE}", re.ASCII)
 _MONTH_YEAR = re.compile(rf"{_ALONE}(\d\d?)[-/]((?:19|20)\d\d){_DONE}(?!-\d)", re.ASCII)
 _YEAR_MONTH = re.compile(rf"{_ALONE}((?:19|20)\d\d)[-/](\d\d){_DONE}(?!-\d)", re.ASCII)
@@ -29,7 +30,12 @@ def numeric_date(s: Sentence, i: int) -> When | None:
     if found := s.match(_YEAR_FIRST, i):
         year, month, day = (int(part) for part in found[0].group(1, 3, 4))
         spaced = found[0][2] == " "
+        if month > 12 and found[0][2] == "/":
+            month, day = day, month
         return fixed(lambda: day_of(year, month, day), found[1], "date", weak=spaced or year < 1000)
+    if found := s.match(_COMPACT, i):
+        year, month, day = (int(part) for part in found[0].groups())
+        return fixed(lambda: day_of(year, month, day), found[1], "digits", weak=True)
     if found := s.match(_YEAR_LAST, i):
         first, mark, second, written = found[0].groups()
         short = len(written) == 2
@@ -67,7 +73,8 @@ def _day_and_month(s: Sentence, i: int) -> When | None:
         return None
     first, mark, second = found[0].groups()
     after_weekday = s[i - 1] in lex.WEEKDAYS or (s[i - 1] == "," and s[i - 2] in lex.WEEKDAYS)
-    if found[0][0] == "24/7" or (mark != "/" and not (after_weekday and mark == ".")):
+    dashed = mark == "-" and s[i - 1] == "on" and int(second) > 12 and s.ends_noun_phrase(found[1])
+    if found[0][0] == "24/7" or not (mark == "/" or dashed or (after_weekday and mark == ".")):
         return None
     if mark == "." and int(second) in (0, 15, 30, 45):
         return None

@@ -94,6 +94,8 @@ def _amount(s: Sentence, i: int) -> tuple[float, int] | None:
 
 
 def near_day(s: Sentence, i: int) -> When | None:
+    if s.says(i, "current", "date"):
+        return fixed(lambda: whole(s.now, "day"), i + 2, "date")
     if s[i] not in lex.NEAR_DAYS:
         return None
     return fixed(lambda: whole(s.now + DAY * lex.NEAR_DAYS[s[i]], "day"), i + 1, "date")
