@@ -35,7 +35,7 @@ _ONE: dict[tuple[Holds, Category], str] = {
         address|home_address|street_address|mailing_address hometown|home_town|birthplace""",
     ("place", "project"): "location|venue|room|place|site headquarters|hq host|region",
     ("amount", "person"): """age weight height rent salary|pay|wage|income mortgage
-        phone_number|mobile_number|cell_number|telephone_number dose|dosage shoe_size
+        phone_number|mobile_number|mobile_phone_number|cell_number|telephone_number dose|dosage shoe_size
         personal_best|pb|personal_record|personal_best_time|best_time blood_pressure commute
         postcode|zip_code|postal_code|zip allowance""",
     (
@@ -43,7 +43,7 @@ _ONE: dict[tuple[Holds, Category], str] = {
         "project",
     ): """budget price|cost|fee number|no code|passcode|pin port version limit|cap
         rate_limit timeout quota threshold rate size count total balance score capacity headcount
-        extension valuation revenue discount duration""",
+        spot|space extension valuation revenue discount duration""",
     ("date", "person"): "birthday|date_of_birth|birth_date anniversary bedtime",
     ("date", "project"): """deadline|due_date|cutoff|cut-off date|day time launch_date release_date
         start_date end_date delivery_date go-live_date expiry_date|expiration_date eta""",
@@ -93,7 +93,7 @@ RHETORICAL = word_set(
     difference catch downside upside news secret lesson message rest first second third last next
     one other latter former following step example error output solution formula probability
     advice suggestion concern worry challenge focus hope dream life world weather heart mind
-    approach option benefit takeaway story feeling view sum value"""
+    favourite memory moment progress prompt approach option benefit takeaway story feeling view sum value"""
 )
 PROJECT_WIDE = word_set(
     "deadline lead budget launch_date release_date start_date end_date tech_lead product_owner"
@@ -112,6 +112,26 @@ SYNONYMS = {
     "cell": "mobile",
 }
 
+COMMON_NOUNS = word_set(
+    """standup stand-up meeting call review retro demo launch release class lesson lecture exam
+    appointment party dinner lunch breakfast wedding flight train bus shift practice rehearsal
+    interview workshop conference session sync training office desk server app build parking
+    storage wifi internet delivery pickup checkout yoga pilates club people kids life traffic"""
+)
+NOT_PLACES = word_set(
+    """trouble love charge progress danger pain need shape order place touch line bed town person
+    general fact time risk least stake full good bad great fire hold track sale way mess point
+    fear hope denial peace harmony moment past present poverty luxury silence chaos squalor list
+    mind heart store check grounds holiday vacation leave board forces hands tears sales money
+    night nights pace scale speed pajamas pyjamas sweatpants jeans hoodies squad family"""
+)
+STREETS = word_set("street st road rd avenue ave lane drive boulevard crescent terrace")
+WORKPLACES = word_set(
+    """company firm startup start-up agency bank hospital clinic school university college library
+    museum bakery cafe café restaurant bar pub hotel shop store supermarket factory warehouse lab
+    charity nonprofit council studio bookshop bookstore pharmacy garage brewery farm newspaper"""
+)
+DOSE_UNITS = word_set("mg mcg µg ml iu units milligrams micrograms")
 OCCUPATIONS = word_set(
     """nurse doctor teacher engineer developer dev programmer designer manager lawyer solicitor
     chef cook baker barista waiter waitress bartender driver pilot plumber carpenter mechanic
@@ -121,6 +141,7 @@ OCCUPATIONS = word_set(
     welder tailor butcher cleaner nanny soldier judge attorney agent producer salesman postdoc
     physio supervisor administrator admin coordinator operator inspector worker planner tester
     copywriter paralegal barber hairdresser courier surveyor actuary economist dentist chemist
+    scientist photographer illustrator writer musician actor artist coach
     journalist pharmacist receptionist florist specialist strategist librarian veterinarian"""
 )
 OCCUPATION_ENDINGS = ("ologist", "ician", "therapist", "scientist", "iatrist", "physicist")
@@ -152,3 +173,8 @@ PRODUCTS = {
     }.items()
     for product in word_set(listing)
 }
+
+
+def product_kind(name: str) -> str:
+    """The group of rivals that a product is in, or the empty string."""
+    return PRODUCTS.get(name.lower()) or PRODUCTS.get(name.lower().split(" ")[0], "")

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .stance import asks, hedges, is_small_talk, substance, supposes
+from .attributes import ATTRIBUTES
+from .stance import asks, hedges, is_small_talk, is_tentative, substance, supposes
 from .syntax import TIME_LEADS, Clause, parse
 from .tokens import Token, Tokens, implied, words
+from .verbs import FORMS, has_form
 from .vocabulary import (
     ALSO,
     AUXILIARIES,
     CEASED,
     CONJUNCTIONS,
+    DESCRIPTIONS,
     DETERMINERS,
+    FUNCTION_WORDS,
+    LIGHT_WORDS,
     NOW,
     OPENERS,
     PREPOSITIONS,
     PRONOUNS,
+    SMALL_TALK,
     SUBORDINATORS,
     mentions,
     phrase_at,
@@ -29,6 +35,10 @@ _CONTRASTS = word_set(
     "not instead_of rather_than up_from down_from previously formerly was used_to no_longer"
 )
 _MARKS = NOW | ALSO | CEASED
+_POLITE_CONDITIONS = word_set("if_you if_that if_it_helps if_it_matters if_anyone")
+_INTERJECTED = (
+    (SMALL_TALK | DESCRIPTIONS) - FUNCTION_WORDS - frozenset(FORMS) - {"time", "day", "hope"}
+)
 
 
 @dataclass(slots=True)
@@ -53,46 +63,70 @@ def statements(sentence: Tokens) -> list[Statement]:
     questioned = False
     while body and not body[-1].is_word and body[-1].word not in (")", "]", "%", "€", "$", "£"):
         questioned |= not {"?", "？"}.isdisjoint(body.pop().word)
-    segments = list(_segments(body))
     found: list[Statement] = []
     pending: list[_Segment] = []
-    for segment in segments:
+    asking = False
+    for segment in _segments(_with_implied_copula(body)):
         opening = _without_openers(segment.tokens)
-        if asks(opening) and not _is_relative(segment) and not _continues(segment, found, pending):
-            is_tag = len(opening) <= 3 and opening[0].word in AUXILIARIES
-            return _asserted(found[:-1] if is_tag else found)
+        joined = not _JOINERS.isdisjoint(words(segment.joint))
         if supposes(segment.tokens):
-            is_courtesy = words(opening[:2]) in (["if", "you"], ["if", "that"])
-            return _asserted(
-                found
-                if is_courtesy
-                or opening[:1] != segment.tokens[:1]
-                or segment.tokens[0].word != "if"
-                or "but" in words(segment.joint)
-                else found[:-1]
-            )
-        _place(segment, opening, found, pending)
+            is_courtesy = phrase_at(opening, 0, _POLITE_CONDITIONS) > 0
+            conditions_last = segment.tokens[0].word in ("if", "unless") and not is_courtesy
+            return _asserted(found[:-1] if conditions_last and not joined else found)
+        if asks(opening) and not _is_relative(segment) and not _continues(segment, found, pending):
+            if questioned:
+                is_tag = len(opening) <= 3 and opening[0].word in AUXILIARIES
+                return _asserted(found[:-1] if is_tag else found)
+            asking = True
+            pending.clear()
+        elif not asking or (words(opening[:1]) in (["i"], ["my"]) and not joined):
+            asking = False
+            _place(segment, opening, found, pending)
     if pending:
         found.append(Statement(_without_openers(_joined(pending)), None))
     return _asserted(found[:-1] if questioned else found)
 
 
 def _asserted(found: list[Statement]) -> list[Statement]:
-    return [s for s in found if s.tokens and not s.withdrawn and not hedges([*s.lead, *s.tokens])]
+    return [s for s in found if s.tokens and not s.withdrawn and not _is_hedged(s)]
+
+
+def _is_hedged(statement: Statement) -> bool:
+    if statement.clause:
+        return is_tentative(statement.clause.verb) or hedges([*statement.lead, *statement.tokens])
+    modal = not {"might", "could", "would"}.isdisjoint(words(statement.tokens))
+    return modal or hedges(statement.tokens)
+
+
+def _with_implied_copula(tokens: list[Token]) -> list[Token]:
+    """Reads "deadline: May 3" as "deadline is May 3", and "call me Bo" as "I go by Bo"."""
+    opening = _without_openers(tokens)
+    said = words(opening[:6])
+    for lead in (["call", "me"], ["just", "call", "me"], ["you", "can", "call", "me"]):
+        name = opening[len(lead) :]
+        if said[: len(lead)] == lead and name and substance(name[:1]) and not name[0].date:
+            return [*(implied(word, opening[0]) for word in ("I", "go", "by")), *name]
+    cut = next((index for index, word in enumerate(said) if word in (":", "=")), 0)
+    value = opening[cut + 1 :]
+    labelled = cut and said[cut - 1] in ATTRIBUTES and "," not in said[:cut]
+    if labelled and value and parse(opening[:cut]) is None and parse(value) is None:
+        return [*opening[:cut], implied("is", opening[cut]), *value]
+    return tokens
 
 
 def _segments(tokens: Tokens) -> Iterator[_Segment]:
     current = _Segment([], [])
     for index, token in enumerate(tokens):
-        before = tokens[index - 1]
-        in_date = token.date is not None and index > 0 and before.date is token.date
+        then = tokens[index + 1].word if index + 1 < len(tokens) else ""
+        in_date = token.date is not None and index > 0 and tokens[index - 1].date is token.date
         breaks = token.word in _BREAKS or token.word.startswith("..")
         joins = token.word in _JOINERS and not token.proper
         if token.word in ("so", "then", "plus") and current.tokens:
-            joins = joins and bool(
-                {"i", "we", "my", "the", "now"} & {*words(tokens[index + 1 : index + 2])}
-            )
+            joins = joins and then in ("i", "we", "my", "the", "now", "it")
         if in_date or not (breaks or joins):
+            if _starts_unmarked(current.tokens, token, then):
+                yield current
+                current = _Segment([], [])
             current.tokens.append(token)
         elif current.tokens:
             yield current
@@ -101,6 +135,24 @@ def _segments(tokens: Tokens) -> Iterator[_Segment]:
             current.joint.append(token)
     if current.tokens:
         yield current
+
+
+def _starts_unmarked(before: Tokens, token: Token, then: str) -> bool:
+    """Chat leaves commas out: "when I was six we moved", "it is 9 not 8"."""
+    if not before or token.proper:
+        return False
+    if token.word in ("if", "unless"):
+        return True
+    if token.word == "not":
+        last = before[-1]
+        after_value = last.proper or last.has_digit or last.word not in LIGHT_WORDS
+        return len(before) > 2 and after_value and then not in ("to", "only") and then not in FORMS
+    if token.word not in ("i", "we", "my") or len(before) > 8 or before[-1].word in PREPOSITIONS:
+        return False
+    said = words(before)
+    if said[0] in _CIRCUMSTANCES or said[:2] == ["back", "when"]:
+        return len(said) > 2 and token.word != "my" and not any(t.date for t in before[:2])
+    return all(word in _INTERJECTED for word in said)
 
 
 def _without_openers(tokens: list[Token]) -> list[Token]:
@@ -141,7 +193,11 @@ def _place(
     last = found[-1] if found else None
     coordinated = bool({"and", "but", "then"} & {*words(segment.joint)})
     inherited = last.clause.subject if last and last.clause and coordinated else ()
+    if last and last.clause and inherited and opening and _shares_verb(last.clause, opening[0]):
+        _extend(last, segment, opening)
+        return
     subordinate = bool(opening) and opening[0].word in (SUBORDINATORS | _CIRCUMSTANCES) - {"that"}
+    subordinate = subordinate or words(opening[:2]) == ["back", "when"]
     subordinate = subordinate and not any(token.date for token in opening[:3])
     clause = parse(opening, inherited) if opening and not subordinate else None
     if pending and (whole := _with_pending_subject(segment, clause, pending)):
@@ -149,7 +205,7 @@ def _place(
     elif clause:
         lead = _scene(pending)
         statement = _in_scene(clause, lead)
-        under_hedge = last and "and" in words(segment.joint) and hedges(last.tokens)
+        under_hedge = last and "and" in words(segment.joint) and _is_hedged(last)
         statement.withdrawn = bool(under_hedge) or hedges(_joined(pending))
         found.append(statement)
     elif last and not pending and not (coordinated and opening and _sets_scene(opening)):
@@ -159,6 +215,13 @@ def _place(
         pending.append(segment)
         return
     pending.clear()
+
+
+def _shares_verb(clause: Clause, first: Token) -> bool:
+    """In "I want to quit and work at Elm", the work is only wanted."""
+    verb = clause.verb
+    governs = "to" in words(clause.rest[:1]) or verb.modal or verb.used_to or verb.tense == "future"
+    return bool(governs) and has_form(first, "base") and first.word != "am"
 
 
 def _sets_scene(tokens: Tokens) -> bool:
@@ -190,7 +253,7 @@ def _scene(pending: list[_Segment]) -> list[Token]:
         for segment in pending
         if (opening := _without_openers(segment.tokens))
         and (
-            opening[0].word in PREPOSITIONS | _CIRCUMSTANCES
+            opening[0].word in PREPOSITIONS | _CIRCUMSTANCES | {"back"}
             or any(token.date for token in opening)
             or phrase_at(opening, 0, _MARKS)
             or (substance(opening) > 1 and not is_small_talk(opening))

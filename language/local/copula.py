@@ -1,15 +1,33 @@
 """Clauses with "be": "X's Y is Z", "Z is X's Y", "I am a nurse"."""
 
-from .attributes import ATTRIBUTES, CONDITIONS, OCCUPATION_ENDINGS, OCCUPATIONS, Attribute
-from .nouns import Slot, entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .attributes import (
+    ATTRIBUTES,
+    CONDITIONS,
+    DOSE_UNITS,
+    NOT_PLACES,
+    OCCUPATION_ENDINGS,
+    OCCUPATIONS,
+    Attribute,
+)
+from .nouns import (
+    Slot,
+    apposed_name,
+    entity_of,
+    is_identified,
+    is_name,
+    name_value,
+    slot_of,
+    value_of,
+)
 from .reading import Context, Reading
 from .syntax import Clause
-from .tokens import Token, Tokens, spell, words
+from .tokens import Tokens, implied, words
 from .verbs import FORMS, has_form
 from .vocabulary import (
     FUNCTION_WORDS,
     LIGHT_WORDS,
     PREPOSITIONS,
+    PRONOUNS,
     describes,
     is_number,
     phrase_at,
@@ -19,17 +37,16 @@ from .vocabulary import (
 _SCHEDULED = word_set(
     "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
 )
-_WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
-_NOT_PLACES = word_set(
-    """trouble love charge progress danger pain need shape order place touch line bed town person
-    general fact time risk least stake full good bad great fire hold track sale way mess point"""
-)
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
 _DWELLINGS = word_set("house flat apartment place home")
 
 
 def read_copula(clause: Clause, context: Context) -> list[Reading]:
-    if clause.verb.lemma not in ("be", "become", "remain") or not clause.rest:
+    converted = clause.verb.lemma in ("go", "get") and any(
+        t.word in CONDITIONS for t in clause.rest[:1]
+    )
+    if not clause.rest or not (clause.verb.lemma in ("be", "become", "remain") or converted):
         return []
     return (
         _role_holder(clause, context)
@@ -59,15 +76,28 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
         slot = slot_of(phrase, context, aspect)
     if not slot or not _fits(slot, value, rest, context):
         return []
+    if is_name(phrase, context) and not slot.known and not is_number(value[0]):
+        return []
     favourite = slot.attribute.startswith("favourite")
     personal = "person" if slot.subject.startswith(context.speaker) else "project"
     category = "preference" if favourite else slot.known.category if slot.known else personal
     mode = "set" if slot.single and not _names_one_of_many(slot, phrase) else "add"
     if slot.known and slot.known.holds == "thing" and words(rest[len(value) :][:1]) == ["and"]:
         value = list(rest)
-    return [
-        Reading(slot.subject, slot.attribute, name_value(value), mode, category, "state", value)
-    ]
+    reading = Reading(
+        slot.subject, slot.attribute, name_value(value), mode, category, "state", value
+    )
+    return [*_unspoken_my(phrase, aspect, reading, context), reading]
+
+
+def _unspoken_my(phrase: Tokens, aspect: str, reading: Reading, context: Context) -> list[Reading]:
+    """A bare "locker number is 9" may have dropped a "the" or a "my": it replaces either."""
+    if len(phrase) < 2 or any(t.proper or t.word in FUNCTION_WORDS | {"'s"} for t in phrase):
+        return []
+    mine = slot_of([implied("my", phrase[0]), *phrase], context, aspect)
+    if not mine or mine.subject == reading.subject or reading.mode != "set":
+        return []
+    return [Reading(mine.subject, mine.attribute, "", "end", "person")]
 
 
 def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
@@ -79,26 +109,28 @@ def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
 def is_time(value: Tokens) -> bool:
     first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
     clock = first.has_digit and (":" in first.word or first.word.endswith(("am", "pm")))
-    return first.date is not None or clock or first.word.removesuffix("s") in _WEEKDAYS
+    return first.date is not None or clock or first.word.removesuffix("s") in WEEKDAYS
 
 
 def _aspect(known: Attribute | None, value: Tokens) -> str:
     """Which side of a thing the value speaks of: a meeting has a date, a time and a place."""
     holds, first = known.holds if known else "", value[0].word
+    if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
+        return "dose"
     if holds in ("amount", "date") or (value[0].word.isdigit() and len(value) == 1):
         return ""
     if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
         last = value[-1].word
         clock = ":" in last or last.endswith(("am", "pm", "noon")) or first == "at"
         return "time" if clock and len(value) <= 3 and first != "on" else "date"
-    return "location" if first in ("in", "at", "on") and holds != "place" else ""
+    return "location" if first in ("in", "at", "on", "under", "behind") and holds != "place" else ""
 
 
 def _whereabouts(phrase: Tokens, value: Tokens, context: Context) -> list[Reading]:
     noun = ATTRIBUTES.get(phrase[-1].word)
     animate = (noun and noun.holds == "person") or is_name(phrase, context)
     animate = animate and not phrase[-1].has_digit
-    figurative = not _NOT_PLACES.isdisjoint(words(value)) or value[-1].word in LIGHT_WORDS
+    figurative = not NOT_PLACES.isdisjoint(words(value)) or value[-1].word in LIGHT_WORDS - {"safe"}
     if animate or figurative or len(value) < 2 or value[1].word in ("a", "an"):
         return []
     if phrase[0].word in ("my", "our") and phrase[-1].word in _DWELLINGS:
@@ -112,6 +144,8 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     holds = slot.known.holds if slot.known else ""
     named = [t for t in value if t.word not in ("a", "an", "the", "on", "at", "in")] or value
     first = named[0]
+    if first.word in ("one", "once") and words(named[1:2]) in ([], ["of"], ["thing"]):
+        return False
     if slot.attribute.startswith("favourite") and slot.attribute != "favourite":
         return first.proper or first.word not in FUNCTION_WORDS | {"hard", "great", "good"}
     if holds == "date":
@@ -131,7 +165,10 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     if verbal or first.word in LIGHT_WORDS or describes(named[-1]) or len(named) > 3:
         return False
     complete = len(rest) == len(value) or rest[len(value)].word not in PREPOSITIONS
-    return holds != "" or (complete and value[0].word != "the" and first.word[-1] != "y")
+    plural = slot.attribute.endswith("s")
+    plain_word = len(named) <= 2 and value[0].word not in FUNCTION_WORDS
+    specific = " " in slot.attribute or slot.subject not in (slot.attribute, context.speaker)
+    return complete and (holds != "" or (specific and plain_word and not plural))
 
 
 def _role_holder(clause: Clause, context: Context) -> list[Reading]:
@@ -152,6 +189,9 @@ def _role_holder(clause: Clause, context: Context) -> list[Reading]:
         return [
             Reading(slot.subject, slot.attribute, value, "set", "project", "state", clause.subject)
         ]
+    if slot.known and slot.known.holds in ("thing", "place") and role[0].word in ("my", "our"):
+        named = is_name(clause.subject, context)
+        return read_assignment(role, clause.subject, context) if named else []
     return read_role(clause.subject, role, context) if slot.known else []
 
 
@@ -159,14 +199,14 @@ def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:
     slot = slot_of(role, context)
     if not slot or not (words(holder) == ["i"] or is_name(holder, context)):
         return []
-    if slot.known and slot.known.holds not in ("person", "thing", "place"):
+    if slot.known and slot.known.holds != "person":
         return []
     mode = "set" if slot.single else "add"
     category = slot.known.category if slot.known else "project"
     return [Reading(slot.subject, slot.attribute, entity_of(holder, context), mode, category)]
 
 
-def role_phrase(tokens: Tokens) -> list[Token]:
+def role_phrase(tokens: Tokens) -> Tokens:
     """A noun phrase with its owner: "the lead on Elm"."""
     phrase = value_of(tokens)
     after = tokens[len(phrase) :]
@@ -182,16 +222,28 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
     said = words(value)
     if not said:
         return []
-    if is_number(value[0]) and said[1:] in ([], ["years", "old"]) and len(said[0]) <= 9:
+    if (
+        is_number(value[0])
+        and said[1:] in ([], ["years", "old"])
+        and said[0] != "one"
+        and (said[0].isdigit() or said[0].isalpha())
+    ):
         return [Reading(who, "age", value[0].text, "set", "person", "state", value)]
     if said[-1] in CONDITIONS and len(said) <= 2 and not clause.rest[len(value) + 3 :]:
-        return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person")]
+        aspect = "state" if clause.verb.lemma in ("be", "remain") else "change"
+        return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person", aspect)]
     if said[0] in ("a", "an") and len(said) > 1:
         return read_job(clause, clause.rest, context)
-    if said[0] in ("at", "with") and clause.has_ceased:
-        return [Reading(who, "employer", name_value(value[1:]), "set", "person")]
-    if words(clause.subject) == ["i"] and all(t.proper and not t.date for t in value):
-        return [Reading(who, "is", spell(value), "add", "person")]
+    lasting = clause.has_ceased or not clause.marks.isdisjoint(("these days", "nowadays"))
+    if said[0] in ("at", "with", "in") and lasting and is_name(value[1:], context):
+        attribute = "home" if said[0] == "in" else "employer"
+        return [Reading(who, attribute, name_value(value[1:]), "set", "person")]
+    stopped = (said[0] == "off" and clause.replaces) or (said[0] == "on" and clause.has_ceased)
+    if stopped and is_name(value[-1:], context):
+        return [
+            Reading(who, name, "", "end", "person")
+            for name in (f"{said[-1]} dose", f"take {said[-1]}")
+        ]
     return []
 
 
@@ -199,7 +251,9 @@ def is_person(phrase: Tokens, context: Context) -> bool:
     known = ATTRIBUTES.get(phrase[-1].word)
     if known:
         return known.holds == "person"
-    return is_name(phrase, context) or phrase[-1].proper or words(phrase) == ["you"]
+    if phrase[-1].has_digit or phrase[-1].word in PRONOUNS:
+        return words(phrase) == ["you"]
+    return is_name(phrase, context) or bool(apposed_name(phrase))
 
 
 def _is_occupation(title: Tokens) -> bool:
@@ -215,7 +269,8 @@ def read_job(
     if not title or not (sure or _is_occupation(title)):
         return []
     who = entity_of(clause.subject, context)
-    judged = len(title) > 2 and describes(title[1]) and title[1].word in LIGHT_WORDS - {"high"}
+    judged = len(title) > 2 and title[1].word in LIGHT_WORDS - {"high", "team"}
+    judged = judged or (title[-1].word in ("owner", "cook") and not sure)
     mode = "add" if judged or not _SIDELINES.isdisjoint(words(title)) else "set"
     job = Reading(who, "job", name_value(title), mode, "person")
     after = rest[len(title) :]
@@ -226,10 +281,6 @@ def read_job(
     employer = Reading(who, "employer", name_value(firm), mode, "person")
     employer.omit = [*title, *(t for t in clause.rest if t.word == "as")]
     if clause.verb.lemma == "be" and clause.verb.tense == "present" and not clause.verb.perfect:
-        employer.wording = reworded(clause, "work" if clause.is_first_person else "works", after)
+        verb = implied("work" if clause.is_first_person else "works", after[0])
+        employer.wording = [*clause.subject, verb, after[0], *firm]
     return [job, employer]
-
-
-def reworded(clause: Clause, verb: str, rest: Tokens) -> list[Token]:
-    at = clause.subject[-1]
-    return [*clause.subject, *(Token(w, w, at.end, at.end) for w in verb.split()), *rest]

@@ -18,10 +18,10 @@ class Frame:
 
 
 _FRAMES = {
-    Frame("home", True, "person"): """live_in live_at live_on live_near live_out_in live_over_in
+    Frame("home", True, "person"): """live_in live_at live_on live_out_in live_over_in
         live_here_in reside_in reside_at be_based_in be_based_out_of be_settled_in""",
     Frame("home", True, "person", "change"): """move_to move_back_to move_over_to move_out_to
-        move_house_to relocate_to emigrate_to settle_in settle_down_in""",
+        move_house_to move_into relocate_to emigrate_to settle_in settle_down_in""",
     Frame("hometown", True, "person"): "be_from come_from",
     Frame("employer", True, "person"): "work_at work_for be_employed_by be_employed_at",
     Frame("employer", True, "person", "change"): """join start_at start_work_at get_a_job_at

@@ -1,9 +1,11 @@
 """Noun phrases: the entity or slot that one names, and the value that one gives."""
 
+import re
 from dataclasses import dataclass
 
 from .attributes import (
     ATTRIBUTES,
+    COMMON_NOUNS,
     HOUSEHOLD,
     IDENTIFYING,
     KINDS,
@@ -13,14 +15,15 @@ from .attributes import (
     Attribute,
 )
 from .reading import Context
-from .tokens import Token, Tokens, spell, words
-from .verbs import FORMS
+from .tokens import Token, Tokens, implied, spell, words
+from .verbs import FORMS, has_form
 from .vocabulary import (
     ARTICLES,
     CONJUNCTIONS,
     DETERMINERS,
     FUNCTION_WORDS,
     LIGHT_WORDS,
+    NUMBER_WORDS,
     PREPOSITIONS,
     PRONOUNS,
     SUBORDINATORS,
@@ -30,10 +33,17 @@ from .vocabulary import (
     word_set,
 )
 
+_COMMON = LIGHT_WORDS | COMMON_NOUNS | RHETORICAL
+_ALWAYS_MINE = word_set("rent home landlord salary mortgage")
+_UNSPECIFIC = VAGUE | PRONOUNS | PREPOSITIONS | word_set("his their its")
 _RECENCY = word_set("new current latest updated revised actual correct official own all-time real")
 _NOT_THE_ONE = word_set("old former previous ex original other second last next first late future")
 _OF = word_set("of for at on to with in")
-_VALUE_ENDS = CONJUNCTIONS | SUBORDINATORS | word_set(", ; : ( - – — … ... i we instead rather")
+_VALUE_ENDS = (
+    CONJUNCTIONS
+    | SUBORDINATORS
+    | word_set(", ; : ( - – — … ... i we instead rather not named called")
+)
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
 
 
@@ -53,7 +63,8 @@ def is_name(tokens: Tokens, context: Context) -> bool:
         return False
     if tokens[0].proper or tokens[0].word in TITLES:
         return True
-    common = any(t.word in LIGHT_WORDS or t.word in ATTRIBUTES or t.word == "'s" for t in tokens)
+    said = words(tokens[1:] if tokens[0].word == "new" and tokens[1:] else tokens)
+    common = any(word in _COMMON or word in ATTRIBUTES for word in said)
     written_so = not context.cased or tokens[0].text[0].isupper() or tokens[0].has_digit
     verbal = tokens[0].word in FORMS or (len(tokens[0].word) > 6 and tokens[0].word[-3:] == "ing")
     return written_so and len(tokens) <= 3 and not common and not verbal
@@ -64,11 +75,15 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
 
     `aspect` is a further head noun: the "date" of "the launch".
     """
-    if not phrase or phrase[0].word in VAGUE | PRONOUNS | {"his", "their", "its"}:
+    if not phrase or phrase[0].word in _UNSPECIFIC or is_number(phrase[0]):
         return None
     owner, nouns = _owner_and_nouns(phrase, context)
     if not nouns or (phrase[0].word == "your" and not owner):
         return None
+    if len(phrase) > 1 and phrase[0].word in FORMS and has_form(phrase[0], "gerund"):
+        activity = phrase[1].word in FUNCTION_WORDS or phrase[-1].word not in ATTRIBUTES
+        if activity:
+            return None
     said = [SYNONYMS.get(token.word, token.word) for token in nouns]
     if aspect and not (said[-1] in ATTRIBUTES and ATTRIBUTES[said[-1]].name == aspect):
         said += aspect.split()
@@ -87,8 +102,8 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     subject = " ".join(SYNONYMS.get(token.word, token.text) for token in modifiers)
     if head in PROJECT_WIDE and subject.lower() in ("", "project"):
         subject = context.project
-    elif head == "rent" and not subject:
-        subject = context.speaker
+    elif not subject and (head in _ALWAYS_MINE or (phrase[0].word == "new" and size == len(said))):
+        return slot_of([implied("my", phrase[0]), *phrase], context, aspect)
     return Slot(subject or head, head, known, single)
 
 
@@ -168,7 +183,7 @@ def is_identified(phrase: Tokens) -> bool:
     said = words(phrase)
     if said in (["i"], ["we"], ["you"]) or said[-2:] == ["and", "i"] or apposed_name(phrase):
         return True
-    if said[0] in VAGUE | PRONOUNS | {"his", "their", "its"} or is_number(phrase[0]):
+    if said[0] in _UNSPECIFIC or is_number(phrase[0]):
         return False
     known = _known(said)
     if known and known.many and known.holds == "person" and known.name not in IDENTIFYING:
@@ -202,9 +217,15 @@ def name_value(tokens: Tokens) -> str:
     start = 0
     while start < len(tokens) - 1 and tokens[start].word in _BEFORE_A_VALUE:
         start += 1
-    return spell(tokens[start:]).strip('"“”`')
+    value = spell(tokens[start:]).strip('"“”`')
+    if start < len(tokens) and is_number(tokens[start]):
+        value = _GLUED_UNIT.sub(r"\1 \2", value, count=1)
+        first, space, rest = value.partition(" ")
+        return NUMBER_WORDS.get(first.lower(), first) + space + rest
+    return value
 
 
+_GLUED_UNIT = re.compile(r"^([\d.]+)(mg|mcg|ml|kg|km|cm|lbs?|am|pm)\b")
 _BEFORE_A_VALUE = ARTICLES | word_set("my our on at in for to by")
 
 
@@ -223,7 +244,7 @@ def listed_values(tokens: Tokens) -> list[list[Token]]:
             index, joints = index + 1, joints + 1
         if not joints:
             break
-    return items if closed and len(items) > 1 else [value_of(tokens, whole=False)]
+    return items if closed and len(items) > 1 else [value_of(tokens)]
 
 
 def names_in(tokens: Tokens) -> list[str]:

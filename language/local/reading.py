@@ -24,6 +24,8 @@ class Reading:
     """A date among these is the value, not the claim's time."""
     omit: Tokens = ()
     """Words that belong to another assertion, such as the old value."""
+    denies: bool = False
+    """The verb is the attribute's opposite."""
     wording: Tokens = ()
     """Stands for the clause's own words, where leaving some out would not do."""
 
@@ -33,7 +35,7 @@ class Context:
     speaker: str
     addressee: str | None
     """Who "you" is, if that is known."""
-    cased: bool
+    cased: bool = False
     """The writer capitalises, so a word in lower case is no name."""
     person: list[Token] = field(default_factory=list[Token])
     """Who "he" or "she" would be."""

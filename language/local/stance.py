@@ -1,7 +1,7 @@
 """Whether words assert anything: questions, suppositions, hedges and small talk do not."""
 
 from .tokens import Tokens
-from .verbs import FORMS, has_form
+from .verbs import FORMS, VerbGroup, has_form
 from .vocabulary import (
     AUXILIARIES,
     DETERMINERS,
@@ -20,20 +20,25 @@ _SUPPOSITIONS = word_set(
 )
 _HEDGES = word_set(
     """maybe perhaps probably possibly presumably supposedly allegedly apparently likely unlikely
-    might could would may_be may_have may_not may_move i_may we_may you_may it_may hopefully
+    wish_i wish_we hope_i hope_we guess_i guess_my think_i think_my hopefully
     i_think i_guess i_suppose i_believe i_reckon i_assume i_suspect i_bet i_imagine i_doubt i_wish
     i_hope we_hope i_wonder wondering i_thought do_not_think not_sure pretty_sure not_certain unsure
     am_guessing my_guess thinking_of thinking_about considering toying_with tempted_to
     rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like it_appears
     whether iirc afaik just_kidding kidding jk joking someday or_something"""
 )
+_TENTATIVE = word_set("might may could would")
+_ASKING = word_set("explain describe list summarise summarize generate compare calculate consider")
+_ORDERS = word_set("always never do_not stop avoid keep_answers keep_replies keep_responses")
+_FOR_GOOD = word_set("from_now_on going_forward in_future in_the_future")
 _COURTESIES = word_set(
-    """thanks thank congrats congratulations glad good_luck best_of_luck let_me let_us feel_free
+    """thanks thank congrats congratulations glad good_luck best_of_luck let_me feel_free
     hope happy_to happy_birthday great_to good_to nice_to great_job well_done way_to_go sorry_to
     sorry_for sorry_about take_care have_a see_you talk_to talk_soon keep_up keep_it keep_going
     can_not_wait i_can_not_wait looking_forward i_am_glad i_am_so_glad i_am_sorry i_am_so_sorry
     i_appreciate i_really_appreciate i_apologize i_apologise i_am_here i_am_happy_to i_can_help
-    i_agree i_understand i_see here_is here_are sounds what_a no_problem as_an_ai"""
+    i_agree i_understand i_see here_is here_are sounds what_a no_problem as_an_ai
+    keepalive keep-alive heartbeat healthcheck"""
 )
 _WORDLESS_SCRIPTS_FROM = "\u0e00"
 
@@ -57,13 +62,23 @@ def supposes(tokens: Tokens) -> bool:
     return mentions(tokens, _SUPPOSITIONS)
 
 
+def is_tentative(verb: VerbGroup) -> bool:
+    """Whether the modal hedges, as it does not in "would prefer" and "could not"."""
+    factual = verb.lemma == "prefer" or (verb.modal == "could" and verb.negated)
+    return verb.modal in _TENTATIVE and not factual
+
+
 def hedges(tokens: Tokens) -> bool:
     return mentions(tokens, _HEDGES)
 
 
 def is_request(tokens: Tokens) -> bool:
-    first = tokens[0]
-    return first.word == "please" or (has_form(first, "base") and not first.proper)
+    return tokens[0].word in _ASKING or has_form(tokens[0], "base")
+
+
+def is_standing_order(tokens: Tokens) -> bool:
+    """A request that outlasts the conversation: "never use emoji"."""
+    return phrase_at(tokens, 0, _ORDERS) > 0 or mentions(tokens, _FOR_GOOD)
 
 
 def is_small_talk(tokens: Tokens) -> bool:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from .attributes import ATTRIBUTES
 from .tokens import Token, Tokens, implied, words
-from .verbs import FORMS, VerbGroup, has_form, lemma_of, read_verb_group
+from .verbs import FORMS, VerbGroup, has_form, read_verb_group
 from .vocabulary import (
-    ADVERBS,
     ALSO,
     AUXILIARIES,
+    BEFORE_A_VERB,
     CEASED,
     DETERMINERS,
     FILLERS,
@@ -16,6 +17,7 @@ from .vocabulary import (
     PRONOUNS,
     SUBJECT_PRONOUNS,
     SUBORDINATORS,
+    is_number,
     phrase_at,
     word_set,
 )
@@ -27,12 +29,12 @@ TIME_LEADS = word_set("in on at since from until till starting beginning effecti
 _SAID_WITHOUT_I = word_set(
     """live_in live_at work_at work_for work_as prefer can_not do_not_eat do_not_drink do_not_live
     do_not_work do_not_like do_not_have do_not_use do_not_pay do_not_play do_not_own do_not_drive
-    do_not_take do_not_smoke have_been have_moved am"""
+    do_not_take do_not_smoke do_not_rent have_been have_moved am"""
 )
 _SAID_WITHOUT_I_AM = word_set(
     """living_in living_at working_at working_for working_as moving_to based_in allergic_to
     staying_in staying_at starting_at switching_to taking driving using learning not_living
-    not_working not_taking not_using"""
+    not_working not_allergic not_taking not_using"""
 )
 
 
@@ -57,7 +59,24 @@ class Clause:
     def has_ceased(self) -> bool:
         if self.verb.stopped:
             return not self.verb.negated
-        return "no longer" in self.marks or (self.verb.negated and bool(self.marks & CEASED))
+        return self.verb.negated and bool(self.marks & CEASED)
+
+    @property
+    def replaces(self) -> bool:
+        """It says "now" or "instead", and not "too"."""
+        return bool(self.marks & (NOW - {"still", "again"})) and not self.is_additional
+
+    @property
+    def is_occurrence(self) -> bool:
+        """It tells of something that happened or will, rather than of how things stand."""
+        verb = self.verb
+        if verb.used_to or verb.stopped or verb.began:
+            return False
+        if verb.tense == "future":
+            return all(not t.date or t.date.relation == "at" for t in self.tokens)
+        return verb.tense == "past" or (
+            verb.perfect and not verb.progressive and verb.lemma != "be"
+        )
 
     @property
     def is_first_person(self) -> bool:
@@ -67,28 +86,24 @@ class Clause:
 def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
     """`inherited` is the subject for a clause that starts with its verb; by default, "I"."""
     kept, marks = _without_markers(tokens)
-    bare = [token for token in kept if token.word not in ("no", "longer") or token.proper]
-    bare = bare if "no longer" in marks else kept
-    start = _after_fronted_time(bare)
-    if start == len(bare):
+    start = _after_fronted_time(kept)
+    if start == len(kept) or kept[start].word == "let":
         return None
-    found = _find_verb(bare, start)
-    if supplied := _missing_subject(bare, start, found, inherited):
-        at = kept.index(bare[start])
-        if len(supplied) == 1 or inherited:
-            at -= 2 * (words(kept[max(at - 2, 0) : at]) == ["no", "longer"])
-        bare = [*bare[:start], *supplied, *bare[start:]]
-        kept[at:at] = supplied
+    found = _find_verb(kept, start)
+    if supplied := _missing_subject(kept, start, found, inherited):
+        kept[start:start] = supplied
         found = start + (len(inherited) or 1)
     elif found is None:
-        found = _contracted_verb(bare, start)
-    verb = None if found is None else read_verb_group(bare, found)
+        found = _contracted_verb(kept, start)
+    verb = None if found is None else read_verb_group(kept, found)
     if verb is None:
         return None
-    subject = bare[start:found]
-    while subject and subject[-1].word in ADVERBS | {"never"} and not subject[-1].proper:
-        verb.negated |= subject.pop().word == "never"
-    return Clause(kept, subject, verb, bare[verb.end :], marks) if subject else None
+    subject = kept[start:found]
+    while subject and subject[-1].word in BEFORE_A_VERB and not subject[-1].proper:
+        word = subject.pop().word
+        verb.negated |= word in ("never", "no longer")
+        verb.modal = "almost" if word in ("almost", "nearly") else verb.modal
+    return Clause(kept, subject, verb, kept[verb.end :], marks) if subject else None
 
 
 def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
@@ -108,7 +123,7 @@ def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
             continue
         marks.add(marker)
         if marker == "no longer":
-            kept += tokens[index : index + size]
+            kept.append(Token(marker, marker, token.start, tokens[index + 1].end))
         index += size
     return kept, frozenset(marks)
 
@@ -175,7 +190,8 @@ def _contracted_verb(tokens: Tokens, start: int) -> int | None:
     index = candidates[-1]
     then = tokens[index + 1]
     verbal = has_form(then, "participle", "gerund") or then.word in ("allergic", "vegan")
-    if not (verbal or len(candidates) > 1 or index > start + 1):
+    owned = tokens[start].word in ("my", "our", "the") or tokens[index - 1].word in ATTRIBUTES
+    if not (verbal or len(candidates) > 1 or owned or is_number(then)):
         return None
     _spell_out_verb(tokens, index)
     return index
@@ -188,7 +204,7 @@ def _spell_out_verb(tokens: Tokens, index: int) -> None:
     if index + 1 >= len(tokens) or tokens[index].word not in ("'s", "would"):
         return
     token = tokens[index]
-    then = next((t for t in tokens[index + 1 :] if t.word not in ADVERBS), token)
+    then = next((t for t in tokens[index + 1 :] if t.word not in BEFORE_A_VERB), token)
     perfect = then.word in FORMS and has_form(then, "participle") and not has_form(then, "base")
     if token.word == "'s":
         token.text = token.word = "has" if perfect and then.word not in _PASSIVE_STATES else "is"
@@ -200,12 +216,13 @@ def _spell_out_verb(tokens: Tokens, index: int) -> None:
 def _missing_subject(
     tokens: Tokens, start: int, found: int | None, inherited: Tokens
 ) -> list[Token]:
-    index = next((i for i in range(start, len(tokens)) if tokens[i].word not in ADVERBS), start)
+    index = next(
+        (i for i in range(start, len(tokens)) if tokens[i].word not in BEFORE_A_VERB), start
+    )
     first = tokens[index]
-    if first.proper or index + 1 == len(tokens):
-        return []
-    then = tokens[index + 1]
-    if then.word in AUXILIARIES and first.word not in AUXILIARIES and not then.date:
+    then = tokens[index + 1] if index + 1 < len(tokens) else first
+    opens_noun = then.word in AUXILIARIES and first.word not in AUXILIARIES and not then.date
+    if first.proper or then is first or opens_noun:
         return []
     if inherited:
         form = "base" if inherited[-1].word in ("i", "we", "they") else "third"
@@ -213,17 +230,15 @@ def _missing_subject(
         if first.word in AUXILIARIES or (finite and (found is None or found > index + 3)):
             return [implied(t.text, first, proper=t.proper) for t in inherited]
         return []
-    speaker = implied("I", first)
+    speaker, ceased = implied("I", first), tokens[start].word == "no longer"
     if first.word == "been":
         return [speaker, implied("have", first)]
-    if phrase_at(tokens, index, _SAID_WITHOUT_I_AM) and found is None:
+    if phrase_at(tokens, index, _SAID_WITHOUT_I_AM) and (found is None or found == index):
         return [speaker, implied("am", first)]
-    past = first.word in FORMS and has_form(first, "past") and lemma_of(first.word) != "be"
-    if (
-        past
-        and first.word not in AUXILIARIES
-        and (first.word == "quit" or not has_form(first, "base"))
-    ):
-        verbal = found is None or found == index + 1
-        return [speaker] if verbal or then.word in DETERMINERS | PREPOSITIONS else []
+    if ceased:
+        return [speaker] if has_form(first, "base") else [speaker, implied("am", first)]
+    past = first.word in FORMS and has_form(first, "past") and first.word not in AUXILIARIES
+    if past and (first.word == "quit" or not has_form(first, "base")):
+        verbal = found is None or found <= index + 1 or then.word in DETERMINERS | PREPOSITIONS
+        return [speaker] if verbal else []
     return [speaker] if phrase_at(tokens, index, _SAID_WITHOUT_I) else []

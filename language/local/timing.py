@@ -1,6 +1,6 @@
 """Places a reading in time, and keeps memories and plans from replacing the present."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from ...events.claims import Mode, Period, Precision
@@ -8,6 +8,7 @@ from ..extraction import DatePhrase
 from .reading import Reading
 from .syntax import Clause
 
+_LONG = ("month", "season", "year", "decade")
 _NEWS = timedelta(days=366)
 """A move that ended longer ago than this is a memory: others may have followed it."""
 
@@ -27,58 +28,61 @@ class Timing:
 def place(
     reading: Reading, clause: Clause, dates: list[DatePhrase], at: datetime, *, recalled: bool
 ) -> Timing:
-    """`recalled` says that the speaker looks back ("as a child"), whatever the tense."""
+    """`recalled` says that the speaker looks back ("as a child"), whatever the verb."""
     verb = clause.verb
     first = dates[0].period if dates else None
     if reading.aspect == "event":
         return Timing("add", happened=first)
     changes = reading.aspect == "change" or verb.began or verb.stopped or verb.lemma == "become"
     ahead = verb.tense == "future" or (changes and verb.progressive and not verb.began)
-    past = verb.used_to or recalled or (verb.tense == "past" and not changes)
-    past = past or (
-        verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
-    )
+    start, end = _bounds(dates, changes or ahead)
+    bygone = recalled or (verb.tense == "past" and not changes)
     if reading.mode == "end":
-        if ahead and not first:
-            return Timing("add", aside="planned")
-        return _window("end", first, None)
-    start, end = _bounds(dates, at, changes or ahead)
-    if past:
-        if start and not end and not any(date.relation == "since" for date in dates):
-            end = start
-        if first and not start and not end:
+        if bygone or (ahead and not first):
+            return Timing("add", aside="planned" if ahead else "former")
+        return _window("end", start, None)
+    lapsed = verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
+    if bygone or verb.used_to or lapsed:
+        return _in_the_past(reading, start or (None if end else first), end, at)
+    if changes and start and not end and start.end < at - _NEWS and reading.mode == "set":
+        return Timing("add", happened=start, aside="former")
+    announced = clause.replaces or any(token.date for token in reading.value_tokens)
+    if ahead and not (start or end or announced or reading.category == "decision"):
+        return Timing("add", aside="planned")
+    if first and not start and not end:
+        # "This week the standup is upstairs" holds for that week; a visit on Friday is an event.
+        if reading.mode == "add":
+            return Timing("add", happened=first)
+        if first.end > at and first.precision not in ("minute", "hour"):
             start = end = first
-        if start and end and start.start < end.end:
-            return _window(reading.mode, start, end)
-        return Timing("add", aside="former")
-    if changes and start and not end and start.end < at - _NEWS and not verb.began:
-        return Timing("add", happened=start)
-    if ahead and not start and not reading.value_tokens:
-        return Timing("add", aside="planned")
-    if ahead and not start and clause.is_first_person and not clause.marks:
-        return Timing("add", aside="planned")
     if end and end.end <= (start.start if start else at):
         return Timing("add", aside="former")
-    timing = _window(reading.mode, start, end)
-    if start and not end and start.start <= at < start.end and start.precision != "day":
-        return replace(timing, valid_from=None, valid_from_precision=None)
-    return timing
+    booked = end and reading.mode == "add" and start and start.start > at
+    if booked or (changes and start and start.start <= at < start.end and start.precision in _LONG):
+        start = None  # A trip can be asked about before it starts; "this year" is no start.
+    return _window(reading.mode, start, end)
 
 
-def _bounds(
-    dates: list[DatePhrase], at: datetime, starts: bool
-) -> tuple[Period | None, Period | None]:
+def _in_the_past(
+    reading: Reading, start: Period | None, end: Period | None, at: datetime
+) -> Timing:
+    """Only a stretch with both ends known, and over by now, enters the slot's timeline."""
+    spans = end is not None or (start is not None and start.precision in _LONG)
+    end = end or start
+    if reading.mode == "set" and spans and start and end and start.start < end.end <= at:
+        return _window("set", start, end)
+    return Timing("add", happened=start, aside="former")
+
+
+def _bounds(dates: list[DatePhrase], starts: bool) -> tuple[Period | None, Period | None]:
     start = end = None
     for date in dates:
-        period = date.period
         if date.relation == "until":
-            end = period
+            end = date.period
         elif date.relation == "between":
-            start = end = period
+            start = end = date.period
         elif date.relation == "since" or starts:
-            start = start or period
-        elif period.start > at and period.precision not in ("minute", "hour"):
-            start, end = period, period
+            start = start or date.period
     return start, end
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..extraction import DatePhrase
 
@@ -53,20 +54,18 @@ _PIECE = re.compile(
 _CONTRACTION = re.compile(r"(.+?)(n't|'s|'m|'re|'ve|'ll|'d)")
 _SPELT_OUT = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_SHORTHAND_LISTING = """im=I_am ive=I_have dont=do_not doesnt=does_not didnt=did_not cant=can_not
+cannot=can_not wont=will_not isnt=is_not arent=are_not wasnt=was_not havent=have_not
+hasnt=has_not thats=that_is whats=what_is wheres=where_is hes=he_is shes=she_is
+youre=you_are theyre=they_are weve=we_have gonna=going_to wanna=want_to u=you ur=your
+dunno=do_not_know idk=I_do_not_know let's=let_us"""
 _SHORTHAND = {
-    short: full.split("_")
-    for short, full in (
-        pair.split("=")
-        for pair in """im=I_am ive=I_have dont=do_not doesnt=does_not didnt=did_not cant=can_not
-        cannot=can_not wont=will_not isnt=is_not arent=are_not wasnt=was_not havent=have_not
-        hasnt=has_not thats=that_is whats=what_is wheres=where_is hes=he_is shes=she_is
-        youre=you_are theyre=they_are weve=we_have gonna=going_to wanna=want_to gotta=have_to
-        u=you ur=your dunno=do_not_know idk=I_do_not_know let's=let_us""".split()
-    )
+    short: full.split("_") for short, full in (p.split("=") for p in _SHORTHAND_LISTING.split())
 }
-_ABBREVIATIONS = frozenset(
-    "mr. mrs. ms. mx. dr. prof. st. mt. jr. sr. vs. e.g. i.e. approx. dept. apt. u.s. u.k. "
-    "jan. feb. aug. sept. sep. oct. nov. dec. a.m. p.m.".split()
+_ABBREVIATION = re.compile(
+    r"(?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs|e\.g|i\.e|approx|dept|apt|u\.[sk]|[ap]\.m"
+    r"|jan|feb|aug|sept?|oct|nov|dec)\.",
+    re.IGNORECASE,
 )
 
 
@@ -116,7 +115,7 @@ def _is_picture(character: str) -> bool:
 def _split(chunk: str, start: int, glued: bool) -> list[Token]:
     """Only outer punctuation comes off, so C++, db-07 and a@b.org stay whole."""
     end = len(chunk)
-    if chunk.lower() not in _ABBREVIATIONS:
+    if not _ABBREVIATION.fullmatch(chunk):
         while end and (chunk[end - 1] in ".,!?;:" or _is_picture(chunk[end - 1])):
             end -= 1
     tokens = _spell_out(chunk[:end], start, glued) if end else []
@@ -143,7 +142,7 @@ def _spell_out(text: str, start: int, glued: bool) -> list[Token]:
 
 def _mark_names(sentence: list[Token]) -> list[Token]:
     shouted = sum(token.text.isupper() for token in sentence) > max(2, len(sentence) / 2)
-    for before, token in zip(sentence, sentence[1:], strict=False):
+    for before, token in pairwise(sentence):
         capital = token.text[0].isupper() or token.text[1:2].isupper() or token.text[0] in '"“`'
         opens = before.word in (":", "-", "—", "...", "…", "]")
         token.proper = capital and not shouted and not opens and token.word != "i"

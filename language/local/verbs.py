@@ -22,7 +22,7 @@ think/thought throw/threw/thrown understand/understood wake/woke/woken wear/wore
 write/wrote/written oversee/oversaw/overseen"""
 _DOUBLING = word_set(
     "stop drop plan prefer ship swap shop jog chat commit transfer cancel travel enrol begin cut "
-    "get hit put quit run set sit split swim win forget knit skip step log"
+    "get hit put quit run set sit split swim win forget knit skip step log scrap"
 )
 _REGULAR = """accept add adopt adore agree allow apply appoint approve arrive ask attend avoid
 bake believe belong book borrow bump call celebrate change charge check climb close coach collect
@@ -36,7 +36,8 @@ pull push raise reach realise realize receive recommend reduce reject release re
 remember rename rent replace report require reschedule reset reside resign retire return save
 seem serve settle share shift sign slip smoke sound start stay store study succeed suffer suggest
 support switch talk train try turn update upgrade use visit volunteer vote walk want watch weigh
-work"""
+work adjust correct emigrate halve jump major opt revise subscribe terminate
+unsubscribe bank extend"""
 
 
 def third_person(lemma: str) -> str:
@@ -72,6 +73,8 @@ def _conjugate() -> dict[str, tuple[str, frozenset[Form]]]:
         enter(word, lemma, "past")
     for word, lemma in (("been", "be"), ("got", "get"), ("canceled", "cancel")):
         enter(word, lemma, "participle")
+    enter("upped", "up", "past")
+    enter("upped", "up", "participle")
     enter("is", "be", "third")
     enter("being", "be", "gerund")
     return table
@@ -129,13 +132,16 @@ def read_verb_group(tokens: Tokens, index: int) -> VerbGroup | None:
             group.tense = "past"
         first = False
         following = _skip_adverbs(tokens, index + 1, VerbGroup())
+        if token.word in ("do", "does", "did") and index + 1 < following < len(tokens):
+            index += 1
+            continue
         if size := _take_auxiliary(token, tokens[following : following + 3], group):
             index = index + 1 if size == 1 else following + size - 1
             continue
         group.lemma, group.end = lemma_of(token.word), index + 1
         if group.lemma == "be":
             group.end = _skip_adverbs(tokens, index + 1, group, degree=False)
-        elif group.lemma in FUNCTION_WORDS and group.lemma not in FORMS:
+        elif token.word in FUNCTION_WORDS and token.word not in FORMS:
             return None
         elif token.word == "got" and group.perfect:
             group.lemma, group.perfect = "have", False
@@ -150,8 +156,10 @@ def _reads_as_present(token: Token) -> bool:
 def _skip_adverbs(tokens: Tokens, index: int, group: VerbGroup, *, degree: bool = True) -> int:
     while index < len(tokens) and not tokens[index].proper:
         word = tokens[index].word
-        if word in ("not", "never"):
+        if word in ("not", "never", "no longer"):
             group.negated = True
+        elif word in ("almost", "nearly") and degree:
+            group.modal = "almost"
         elif word not in ADVERBS or (not degree and word in ("so", "very", "really", "quite")):
             break
         index += 1
@@ -168,11 +176,11 @@ def _take_auxiliary(token: Token, ahead: Tokens, group: VerbGroup) -> int:
         group.tense = "future"
     elif token.word in MODALS:
         group.modal = token.word
-    elif lemma == "do" and (has_form(then, "base") or then.start > token.end + 1):
+    elif lemma == "do" and has_form(then, "base"):
         pass
     elif lemma == "have" and has_form(then, "participle"):
         group.perfect = True
-    elif lemma == "be" and has_form(then, "gerund") and then.word in FORMS:
+    elif lemma == "be" and has_form(then, "gerund") and (then.word in FORMS or ahead[1:]):
         group.progressive = True
     elif token.word == "going" and infinitive and group.tense != "past":
         group.tense, group.progressive = "future", False

@@ -8,7 +8,7 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in listing.split())
 
 
-def phrase_at(tokens: Tokens, index: int, phrases: "frozenset[str]", longest: int = 4) -> int:
+def phrase_at(tokens: Tokens, index: int, phrases: frozenset[str], longest: int = 4) -> int:
     """How many tokens the longest listed phrase that starts at `index` has, or 0."""
     found, phrase = 0, ""
     for size, token in enumerate(tokens[index : index + longest], 1):
@@ -45,10 +45,13 @@ SUBORDINATORS = word_set(
 )
 MODALS = word_set("will shall can could would should might may must")
 AUXILIARIES = MODALS | word_set("am is are was were has have had do does did")
-NUMBER_WORDS = word_set(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty "
-    "ninety hundred thousand million twice thrice"
+_UP_TO_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+fourteen fifteen sixteen seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = (
+    {word: str(number) for number, word in enumerate(_UP_TO_TWENTY.split())}
+    | {word: f"{tens}0" for tens, word in enumerate(_TENS.split(), 3)}
+    | {"once": "1", "twice": "2"}
 )
 TITLES = word_set("mr mrs ms mx dr prof mr. mrs. ms. mx. dr. prof.")
 
@@ -57,8 +60,10 @@ ADVERBS = word_set(
     finally recently officially definitely totally absolutely mostly mainly only even both all
     normally generally typically honestly basically literally truly quite so very ever since
     simply kinda especially originally previously formerly once first occasionally rarely
-    regularly temporarily permanently severely seriously fully strongly much lately"""
+    regularly temporarily permanently severely seriously fully strongly much lately again somehow instantly
+    immediately accidentally successfully eventually constantly primarily"""
 )
+BEFORE_A_VERB = ADVERBS | word_set("never no_longer almost nearly")
 FILLERS = word_set(
     """btw lol lmao haha hahaha hehe tbh fyi imo by_the_way as_you_know as_i_said like_i_said
     as_i_mentioned for_the_record actually honestly anyway anyways though tho officially
@@ -76,6 +81,8 @@ OPENERS = FILLERS | word_set(
     big_news good_news bad_news heads_up fun_fact note note_that remember remember_that reminder
     ps p.s just_so_you_know i_mean i_meant turns_out it_turns_out_that scratch_that my_bad
     guess_what do_not_forget do_not_forget_that keep_in_mind_that for_context besides however
+    speaking_of_which in_case_you_forgot just_a_reminder to_be_clear to_clarify
+    for_reference important edit nb nvm never_mind typo my_mistake argh hah yo omg ooh oof
     because although cause cuz yet meanwhile basically personally cool nice great thanks"""
 )
 
@@ -91,7 +98,11 @@ DESCRIPTIONS = word_set(
     urgent stuck lost fair unfair firm solid secure stable insane weird odd strange young rich
     poor calm special unique rare common normal okay ok alright secret private public due close
     far soon home pregnant asleep awake upset fit tall steep blank intense huge enough worth
-    patient silent chill dumb useless superb lame harsh correct incorrect accurate outdated"""
+    patient silent chill dumb useless superb lame harsh correct incorrect accurate outdated rough wild hectic
+    essential grumpy lazy crazy angry lovely friendly picky tricky messy noisy nasty scary silly
+    moody cranky bossy nosy chatty dodgy flaky sleepy hungry healthy pricey costly tidy heavy ugly
+    dull bright dark mild super stellar legendary toxic chaotic drunk sore stiff tense remote
+    offline online invalid valid optional mandatory final temporary permanent everywhere"""
 )
 _DESCRIPTIVE_ENDINGS = ("ful", "ous", "ive", "less", "able", "ible", "ing", "ed", "ish", "ical")
 
@@ -110,6 +121,11 @@ SMALL_TALK = word_set(
     not judge wait need needs anytime pleasure assist assistance continue proceed try catch
     sec second minute moment hang hold works work nope lovely interesting exciting excited
     inspiring incredible beautiful gorgeous impressive grateful thankful lucky stoked thrilled
+    hilarious lifesaver star legend gotta run grab grabbing lunch
+    standing standby idle alive online ready nominal systems messages updates update report
+    processing working checking typing keyboard ignore disregard ditto likewise kindly
+    acknowledged confirmed copy roger cheerio ta gonna heading bed glad answer anyway
+    think thought remember mention mentioned pretty bad plan deal fair true story
     next last one what how why much many more than 's am rest sleep reply message received
     gracias hola adiós merci bonjour salut danke hallo tschüss ciao grazie obrigado obrigada
     vale ja nein oui non sí buenos buenas días noches muchas beaucoup guten morgen vielen dank

@@ -3,7 +3,7 @@
 from .reading import Context
 from .tokens import Token, Tokens
 from .verbs import FORMS, has_form, third_person
-from .vocabulary import ADVERBS, MODALS, mentions, word_set
+from .vocabulary import BEFORE_A_VERB, MODALS, word_set
 
 _RELATIVE = word_set(
     """yesterday today tonight tomorrow last next this ago past monday tuesday wednesday thursday
@@ -19,13 +19,16 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
     while tokens and tokens[-1].word in _DANGLING:
         tokens.pop()
     parts: list[str] = []
-    agreeing = False
+    agreeing = introduced = False
     for index, token in enumerate(tokens):
-        text = _person(token, tokens[index - 1] if index else None, context)
-        if token.word in ("i", "you") and text != token.text:
-            agreeing = index == 0 or tokens[index - 1].word != "and" or token.start == token.end
-            agreeing = agreeing or index > 3
-        elif agreeing and token.word not in ADVERBS and token.word not in ("never", "no", "longer"):
+        before = tokens[index - 1] if index else None
+        text = _person(token, before, context)
+        if introduced and token.word in ("my", "our") and text != token.text:
+            text = "their"
+        elif token.word in ("i", "we", "you") and text != token.text:
+            paired = before is not None and before.word == "and" and index <= 3
+            agreeing, introduced = token.word != "we" and not paired, token.word != "you"
+        elif agreeing and token.word not in BEFORE_A_VERB:
             text, agreeing = _agree(token), False
         if token.word == "not" and parts and parts[-1] == " can":
             parts[-1] = " cannot"
@@ -41,7 +44,7 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
 
 def _person(token: Token, before: Token | None, context: Context) -> str:
     speaker, word = context.speaker, token.word
-    if token.proper and word != "i" and not token.text.isupper() or token.text == "US":
+    if (token.proper and not token.text.isupper()) or token.text == "US":
         return token.text
     if word == "i" and before and before.proper:
         return token.text
@@ -72,9 +75,7 @@ def _agree(verb: Token) -> str:
 
 def _calendar(last: Token, tokens: Tokens) -> str:
     date = last.date
-    if not date or not mentions(
-        [Token(t.text, t.word, 0, 0) for t in tokens if t.date is date], _RELATIVE
-    ):
+    if not date or _RELATIVE.isdisjoint(t.word for t in tokens if t.date is date):
         return ""
     start, precision = date.period.start, date.period.precision
     day = f"{start.day} {start:%B %Y}"

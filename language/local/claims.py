@@ -1,0 +1,149 @@
+"""Readings to claims: polarity, time, sentence, names and source span."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...events.claims import Claim, name_key
+from ..extraction import DatePhrase, Utterance
+from .attributes import ATTRIBUTES
+from .clauses import Statement
+from .nouns import is_name, names_in, value_of
+from .reading import Context, Reading
+from .stance import is_request, is_small_talk, is_standing_order, substance
+from .syntax import Clause
+from .timing import Timing, place
+from .tokens import Token, Tokens, spell
+from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
+from .wording import sentence
+
+_LOOKING_BACK = word_set(
+    """when_i_was when_we_were as_a_kid as_a_child as_a_teenager as_a_student back_then back_when
+    growing_up years_ago long_ago ages_ago at_the_time originally first once after_college
+    after_university after_uni after_school for_college for_uni for_university in_my_twenties
+    in_college at_university for_a_while years_back"""
+)
+_CONTRASTS = word_set("instead_of rather_than up_from down_from")
+_UNBOUND = PRONOUNS - {"i", "we", "you"}
+
+
+def dates_of(tokens: Tokens) -> list[DatePhrase]:
+    return list({id(token.date): token.date for token in tokens if token.date}.values())
+
+
+def span_of(tokens: Tokens) -> tuple[int, int]:
+    return min(token.start for token in tokens), max(token.end for token in tokens)
+
+
+def remark(tokens: Tokens, context: Context, utterance: Utterance) -> Iterator[Claim]:
+    """Words with no clause in them, in any language, kept as they are if they say something."""
+    english = sum(token.word in FUNCTION_WORDS for token in tokens) * 5 >= len(tokens)
+    order = is_standing_order(tokens) and utterance.role != "assistant"
+    specific = not english or any(token.proper or token.has_digit for token in tokens)
+    if is_small_talk(tokens) or substance(tokens) < (1 if order else 2 if specific else 3):
+        return
+    if english and is_request(tokens) and not order:
+        return
+    yield Claim(
+        subject=context.speaker,
+        attribute="instruction" if order else "said",
+        value=spell(tokens),
+        mode="add",
+        category="preference" if order else "insight",
+        text=f"{context.speaker}: {spell(tokens)}",
+        entities=_entities(context.speaker, tokens, context),
+        span=span_of(tokens),
+    )
+
+
+def claims_of(
+    reading: Reading, statement: Statement, clause: Clause, context: Context, utterance: Utterance
+) -> Iterator[Claim]:
+    spoken = [*statement.lead, *clause.tokens]
+    negative = clause.verb.negated != reading.denies
+    if reading.mode == "end" and clause.verb.negated and not clause.has_ceased:
+        return
+    reading = _with_final_mode(reading, clause, utterance)
+    timing = _timing(reading, clause, spoken, utterance)
+    if timing.mode != "end" and (reading.mode == "end" or not reading.value):
+        return
+    kept = [*statement.lead, *_own_words(reading, clause)]
+    dated = timing.happened is not None or bool(dates_of(reading.value_tokens))
+    text = sentence(kept, context, dated=dated)
+    if clause.subject[0].word in _UNBOUND and clause.subject[1:] == []:
+        reading = replace(reading, subject=context.speaker, attribute="said", value=text)
+        text = text if context.speaker in text else f"{context.speaker}: {text}"
+        timing = Timing("add", happened=timing.happened)
+    elif clause.is_occurrence and not timing.happened and timing.mode == "add":
+        reading = _told_apart(reading, clause, utterance)
+    claim = Claim(
+        subject=reading.subject,
+        attribute=f"{timing.aside} {reading.attribute}".strip(),
+        value=reading.value,
+        mode=timing.mode,
+        polarity="negative" if negative and timing.mode != "end" else "positive",
+        category=reading.category,
+        text=text,
+        entities=_entities(reading.subject, kept, context, clause.subject),
+        valid_from=timing.valid_from,
+        valid_from_precision=timing.valid_from_precision,
+        valid_to=timing.valid_to,
+        valid_to_precision=timing.valid_to_precision,
+        happened=timing.happened,
+        span=span_of(spoken),
+    )
+    if clause.verb.used_to and not negative and timing.aside:
+        yield claim.model_copy(update={"attribute": reading.attribute, "mode": "end"})
+    yield claim
+
+
+def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
+    """Only a plain, unqualified statement may replace another."""
+    if clause.has_ceased and reading.mode != "end":
+        return replace(reading, mode="end", value="" if "#" in reading.attribute else reading.value)
+    # An assistant's explanations are full of "the height is 6": only known attributes count.
+    explains = utterance.role == "assistant" and reading.subject != "User"
+    explains = explains and (
+        reading.attribute not in ATTRIBUTES or reading.subject == reading.attribute
+    )
+    unsure = clause.verb.negated or clause.is_additional or clause.qualified or explains
+    return replace(reading, mode="add") if reading.mode == "set" and unsure else reading
+
+
+def _timing(reading: Reading, clause: Clause, spoken: Tokens, utterance: Utterance) -> Timing:
+    taken = {id(token.date) for token in (*reading.value_tokens, *reading.omit)}
+    if clause.verb.tense == "present":
+        taken |= {id(token.date) for token in clause.subject}
+    dates = [date for date in dates_of(spoken) if id(date) not in taken]
+    recalled = clause.verb.tense == "past" and not dates and mentions(spoken, _LOOKING_BACK)
+    return place(reading, clause, dates, utterance.at, recalled=recalled)
+
+
+def _own_words(reading: Reading, clause: Clause) -> list[Token]:
+    """The clause without the value that it replaces."""
+    tokens = [token for token in reading.wording or clause.tokens if token not in reading.omit]
+    if reading.aspect != "event":
+        for index in range(len(tokens)):
+            if phrase_at(tokens, index, _CONTRASTS, 2) and (old := value_of(tokens[index + 2 :])):
+                return [*tokens[:index], *tokens[tokens.index(old[-1]) + 1 :]]
+    return tokens
+
+
+def _told_apart(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
+    """The same fare, told with no date on two days, may be two fares: both are kept."""
+    if clause.verb.tense != "past" or not any(is_number(token) for token in clause.rest):
+        return reading
+    return replace(reading, value=f"{reading.value} (said {utterance.at.date()})")
+
+
+def _entities(
+    subject: str, tokens: Tokens, context: Context, opening: Tokens = ()
+) -> tuple[str, ...]:
+    names = [subject, *names_in(tokens)]
+    if opening and opening[0] in tokens and is_name(opening, context):
+        names.append(spell(opening))
+    if any(token.word in ("i", "my", "me", "we", "our") for token in tokens):
+        names.append(context.speaker)
+    distinct: dict[str, str] = {}
+    for name in names:
+        distinct.setdefault(name_key(name), name)
+    return tuple(name for key, name in distinct.items() if key)
