@@ -42,10 +42,12 @@ def collect(memory: Memory, conversation: Conversation) -> list[tuple[dict, np.n
 
 
 def fit(examples: Sequence[tuple[dict, np.ndarray]]) -> Weights:
-    names = list(examples[0][0])
+    # A question that is only a name has no vector, and so has fewer features.
+    names = max((list(features) for features, _ in examples), key=len)
     matrices = [
         listwise.Example(np.column_stack([features[name] for name in names]), evidence)
         for features, evidence in examples
+        if len(features) == len(names)
     ]
     fitted = listwise.fit(matrices, _PENALTY).round(2).tolist()
     return {name: weight for name, weight in zip(names, fitted, strict=True) if weight}

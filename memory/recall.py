@@ -16,7 +16,6 @@ from pydantic import JsonValue
 from ..events.errors import Damaged, Unavailable
 from ..events.times import from_micros, to_micros
 from ..graph.rows import EpisodeRow, FactRow
-from ..graph.search.evidence import QueryVectors
 from ..graph.search.filters import offer
 from ..graph.search.index import Index
 from ..graph.search.query import Dated, Query, clip, read
@@ -25,7 +24,7 @@ from ..graph.search.view import View
 from ..graph.search.wording import meaning_of
 from ..graph.store import GraphStore
 from ..language import dates
-from ..language.embedding import DIMENSIONS, Embedder, LocalModel
+from ..language.embedding import DIMENSIONS, Embedder, LocalModel, Vectors
 from .vectors import VectorCache
 
 __all__ = ["Found", "Match", "Question", "Recall"]
@@ -184,9 +183,9 @@ class Recall:
         offered = offer(view, question)
         return Found(rank(view, query, vectors, offered, question.kinds, question.top_k), notices)
 
-    def _embed(self, held: _Held, query: Query) -> tuple[QueryVectors, list[str]]:
+    def _embed(self, held: _Held, query: Query) -> tuple[Vectors, list[str]]:
         """The query's vectors, if the index has any to compare them with."""
-        none = QueryVectors(np.zeros((0, DIMENSIONS), np.int8), np.zeros((0, DIMENSIONS), np.int8))
+        none = np.zeros((0, DIMENSIONS), np.int8)
         if not self._embeddings:
             return none, []
         try:
@@ -194,11 +193,9 @@ class Recall:
             waiting = self._catch_up(held, embedder)
         except (Unavailable, Damaged) as error:
             return none, [_keywords_only(error)]
-        vectors = embedder.embed(query.fact_passages)
-        for_episodes = vectors[: len(query.passages)]
-        readable = QueryVectors(*(part[part.any(axis=1)] for part in (vectors, for_episodes)))
+        vectors = embedder.embed(query.passages)
         notice = f"{waiting} memories are found by keywords alone while their vectors are made."
-        return readable, [notice] if waiting else []
+        return vectors[vectors.any(axis=1)], [notice] if waiting else []
 
     def _catch_up(self, held: _Held, embedder: Embedder) -> int:
         """Gives the index its vectors, leaving a long backlog to a thread. Returns its length."""

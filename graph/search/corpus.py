@@ -46,6 +46,7 @@ class Corpus:
         self._dimensions = dimensions
         self._segments: list[_Segment] = []
         self._vectors = Column(np.int8, dimensions)
+        self._inverse_norms = Column(np.float64)
         self.lengths = Column(np.int64)
         self.unembedded: dict[int, str] = {}
         """The rows that still wait for a vector, with their text."""
@@ -65,10 +66,12 @@ class Corpus:
         self._add(_Segment(keys, np.minimum(counts, 255).astype(np.uint8)))
         if self._dimensions:
             self._vectors.extend(np.zeros((len(texts), self._dimensions), np.int8))
+            self._inverse_norms.extend(np.zeros(len(texts)))
             self.unembedded.update(enumerate(texts, first))
 
     def set_vectors(self, rows: Sequence[int], vectors: NDArray[np.int8]) -> None:
         self._vectors.values[rows] = vectors
+        self._inverse_norms.values[rows] = _inverse_norms(vectors)
         for row in rows:
             self.unembedded.pop(row, None)
 
@@ -88,13 +91,15 @@ class Corpus:
         """Each row's greatest cosine with one of `vectors`: 0 at least, and if it has no vector."""
         if not len(vectors) or not len(self._vectors.values):
             return np.zeros(len(self.lengths.values))
-        distances = np.asarray(simsimd.cdist(vectors, self._vectors.values, metric="cosine"))
-        return np.maximum(1 - distances.min(axis=0), 0)
+        products = np.asarray(simsimd.cdist(vectors, self._vectors.values, metric="dot"))
+        best = (products * _inverse_norms(vectors)[:, None]).max(axis=0, initial=0)
+        return best * self._inverse_norms.values
 
     @property
     def nbytes(self) -> int:
         postings = sum(segment.keys.nbytes + segment.counts.nbytes for segment in self._segments)
-        return postings + self._vectors.nbytes + len(self.unembedded) * 2 * ENTRY_BYTES
+        vectors = self._vectors.nbytes + self._inverse_norms.nbytes
+        return postings + vectors + len(self.unembedded) * 2 * ENTRY_BYTES
 
     def _add(self, segment: _Segment) -> None:
         # Merging only segments of like size keeps them few, and a write cheap.
@@ -104,3 +109,8 @@ class Corpus:
             order = keys.argsort(kind="stable")
             segment = _Segment(keys[order], np.concatenate((older.counts, segment.counts))[order])
         self._segments.append(segment)
+
+
+def _inverse_norms(vectors: NDArray[np.int8]) -> Floats:
+    squares: Ints = np.einsum("ij,ij->i", vectors, vectors, dtype=np.int64)
+    return 1 / np.sqrt(np.maximum(squares, 1))

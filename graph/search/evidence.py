@@ -23,13 +23,6 @@ _DAY_US = 86_400 * 1_000_000
 _TOLD_WITHIN_US = 7 * _DAY_US
 
 
-class QueryVectors(NamedTuple):
-    """Of the passages that the model could read. Both are empty in a search on keywords."""
-
-    for_facts: NDArray[np.int8]
-    for_episodes: NDArray[np.int8]
-
-
 class Term(NamedTuple):
     rows: Ints
     rarity: float
@@ -56,7 +49,7 @@ class Evidence:
     terms: dict[str, Term]
 
 
-def gather(view: View, query: Query, vectors: QueryVectors) -> tuple[Evidence, Evidence]:
+def gather(view: View, query: Query, vectors: NDArray[np.int8]) -> tuple[Evidence, Evidence]:
     """The evidence for the facts and for the episodes."""
     index = view.index
     about_facts: list[Mask] = []
@@ -78,14 +71,13 @@ def gather(view: View, query: Query, vectors: QueryVectors) -> tuple[Evidence, E
 
     def weigh(texts: Corpus, believed: Mask, about: list[Mask], own: Mask, dated: Floats):
         keywords, found = _bm25(texts, believed, query, about)
-        compared = vectors.for_facts if texts is index.fact_texts else vectors.for_episodes
-        embedded = np.full(len(believed), len(compared) > 0)
-        if len(compared):
+        embedded = np.full(len(believed), len(vectors) > 0)
+        if len(vectors):
             embedded[list(texts.unembedded)] = False
         return Evidence(
             keywords=keywords,
             coverage=coverage(query, found, len(believed), lambda rows: rows),
-            meaning=texts.similarity(compared),
+            meaning=texts.similarity(vectors),
             embedded=embedded,
             named=np.mean(about, axis=0) if about else np.zeros(len(believed)),
             own=own,

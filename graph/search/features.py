@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from .columns import Floats, Ints, Mask, group_max
+from .columns import Floats, Ints, Mask, group_max, mask_of
 from .evidence import Evidence, coverage
 from .filters import Offered
 from .query import Query
 from .view import View
-
-_FULL_LENGTH_TERMS = 40
 
 
 def episode_features(
@@ -18,10 +16,10 @@ def episode_features(
     index, shown, size = view.index, offered.episodes, len(offered.episodes)
     asks = index.episodes["asks"] > 0
     answers = view.replies & asks[view.previous]
-    length = np.minimum(index.episode_texts.lengths.values, _FULL_LENGTH_TERMS)
-    tells_when = view.episodes_of(index.facts["happened_from"] < index.facts["happened_to"])
     mentions_time = index.episodes["mentions_time"] > 0
     first_speaker = next((name.spellings for name in query.names if name.speaks), set[int]())
+    is_first_speaker = mask_of(list(first_speaker), len(index.names) + 1)
+    count = int(view.conversation.max(initial=0)) + 1
 
     def near(rows: Ints) -> Ints:
         rows = rows[shown[rows]]
@@ -31,50 +29,45 @@ def episode_features(
     def conversations(rows: Ints) -> Ints:
         return view.conversation[rows[shown[rows]]]
 
+    def of_conversation(values: Floats) -> Floats:
+        return group_max(view.conversation, values, count)[view.conversation]
+
+    keywords = relative(episodes.keywords, shown)
+    keywords_before = take(keywords, view.previous)
     features: dict[str, Floats | Mask] = {
-        "coverage": episodes.coverage,
+        "keywords": keywords,
+        "keywords_of_question": keywords_before * answers,
+        "keywords_two_before": take(keywords_before, view.previous),
+        "keywords_of_conversation": of_conversation(keywords),
         "coverage_nearby": coverage(query, episodes.terms, size, near),
-        "coverage_of_conversation": coverage(query, episodes.terms, size, conversations)[
+        "coverage_of_conversation": coverage(query, episodes.terms, count, conversations)[
             view.conversation
         ],
-        "keywords_of_fact": view.best_fact(relative(facts.keywords, offered.facts)),
-        "meaning_of_fact": view.best_fact(facts.meaning * offered.facts),
+        "raises_topic": relative(_first_mentions(view, episodes, shown), shown),
         "named": episodes.named,
         "named_speaker": episodes.own,
-        "first_named_speaker": np.isin(index.episodes["speaker"], list(first_speaker)),
+        "first_named_speaker": is_first_speaker[index.episodes["speaker"]],
         "dated": episodes.dated,
         "mentions_time": mentions_time,
         "mentions_time_asked": mentions_time & query.asks_when,
-        "raises_topic": relative(_first_mentions(view, episodes, shown), shown),
-        "meaning_relative": relative(episodes.meaning, shown),
-        "both": relative(episodes.keywords, shown) * episodes.meaning,
-        "has_fact": view.episodes_of(offered.facts),
-        "own_fact": view.episodes_of(offered.facts & facts.own),
-        "meaning_of_own_fact": view.best_fact(facts.meaning * (offered.facts & facts.own)),
-        "tells_when": tells_when,
-        "tells_when_asked": tells_when & query.asks_when,
-        "length": np.log1p(length) / np.log1p(_FULL_LENGTH_TERMS),
         "asks": asks,
-        "answers": answers,
         "opens": (view.previous < 0) | (view.previous[view.previous] < 0),
         "personal": index.episodes["personal"] > 0,
         "by_user": index.episodes["by_user"] > 0,
     }
-    own = {"keywords": relative(episodes.keywords, shown), "meaning": episodes.meaning * shown}
-    for name, values in own.items():
-        before, after = take(values, view.previous), take(values, view.following)
-        features |= {
-            name: values,
-            f"{name}_before": before,
-            f"{name}_of_question": before * answers,
-            f"{name}_after": after,
-            f"{name}_two_before": take(before, view.previous),
-            f"{name}_two_after": take(after, view.following),
-            f"{name}_of_conversation": group_max(view.conversation, values, size)[
-                view.conversation
-            ],
-        }
-    return features
+    if not episodes.embedded.any():
+        return features
+    meaning = episodes.meaning * shown
+    meaning_before = take(meaning, view.previous)
+    return features | {
+        "meaning": meaning,
+        "meaning_relative": relative(meaning, shown),
+        "meaning_of_fact": view.best_fact(facts.meaning * offered.facts),
+        "meaning_of_question": meaning_before * answers,
+        "meaning_after": take(meaning, view.following),
+        "meaning_two_before": take(meaning_before, view.previous),
+        "meaning_of_conversation": of_conversation(meaning),
+    }
 
 
 def _first_mentions(view: View, episodes: Evidence, shown: Mask) -> Floats:

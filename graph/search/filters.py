@@ -27,15 +27,18 @@ class Scope(Protocol):
 class Offered(NamedTuple):
     facts: Mask
     episodes: Mask
+    holding: Mask
+    """The facts that hold at `as_of`."""
     stale_sources: Mask
     """For each of the view's sources, whether its episode states a fact that is now outdated."""
 
 
 def offer(view: View, scope: Scope) -> Offered:
     index = view.index
-    started = view.facts & ((index.facts["valid_from"] <= scope.as_of) | scope.scheduled)
-    over = view.facts & (index.facts["valid_to"] <= scope.as_of) & (not scope.ended)
-    facts = started & ~over
+    started = index.facts["valid_from"] <= scope.as_of
+    ended = index.facts["valid_to"] <= scope.as_of
+    over = ended & (not scope.ended)
+    facts = view.facts & (started | scope.scheduled) & ~over
     said = (index.episodes["at"] <= scope.as_of) | scope.scheduled
     episodes = view.episodes & (said | view.episodes_of(facts))
 
@@ -59,4 +62,4 @@ def offer(view: View, scope: Scope) -> Offered:
         in_category = index.facts["category"] == index.labels.get(scope.category, -1)
         facts &= in_category
         episodes &= view.episodes_of(in_category)
-    return Offered(facts, episodes, stale)
+    return Offered(facts, episodes, started & ~ended, stale)

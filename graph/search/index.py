@@ -88,6 +88,7 @@ class Index:
             subject=lambda row: names[name_key(row.subject)],
             category=lambda row: labels[row.category],
             by_user=lambda row: row.role == "user",
+            personal=lambda row: meaning_of(row) != row.text,
             valid_from=lambda row: row.valid_from,
             valid_to=lambda row: _or_forever(row.valid_to),
             superseded=lambda row: row.ended_by is not None,

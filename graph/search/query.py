@@ -41,7 +41,7 @@ class Name(NamedTuple):
     """The numbers of the entity's names, aliases included."""
     terms: tuple[str, ...]
     speaks: bool
-    is_subject: bool
+    is_person: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +52,6 @@ class Query:
     """The terms that an answer should hold. A long question has a set for each sentence."""
     passages: list[str]
     """What to embed."""
-    fact_passages: list[str]
-    """The same, and the question without its subjects' names, as their facts are embedded."""
     names: list[Name]
     dates: Sequence[Dated]
     asks_when: bool
@@ -84,16 +82,13 @@ def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
     all_terms = set(terms(topic))
     if not sentences and not names and not dates and all_terms:
         sentences = [all_terms]
-    passages = _passages(topic, is_long) if sentences else []
-    subjects = [span for name, spans in found if name.is_subject for span in spans]
-    impersonal = " ".join(_blank(topic, subjects).split())
-    reads_apart = passages and impersonal not in passages and terms(impersonal)
+    # Facts about a person are embedded without the name, so the question is too.
+    nameless = _blank(topic, [span for name, spans in found if name.is_person for span in spans])
     proper_nouns = [] if is_long or names else _PROPER_NOUN.findall(undated)
     return Query(
         terms=sorted(all_terms),
         sentences=sentences,
-        passages=passages,
-        fact_passages=[*passages, impersonal] if reads_apart else passages,
+        passages=_passages(nameless if terms(nameless) else topic, is_long) if sentences else [],
         names=names,
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,
@@ -122,8 +117,8 @@ def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]
             continue
         spellings = {other for number in numbers for other in view.spellings(number)}
         speaks = bool(view.speakers[list(spellings)].any())
-        is_subject = text[start:end].istitle() and bool(view.subjects[list(spellings)].any())
-        name = Name(spellings, tuple(terms(text[start:end])), speaks, is_subject)
+        is_person = bool(view.people[list(spellings)].any())
+        name = Name(spellings, tuple(terms(text[start:end])), speaks, is_person)
         if possessive := _POSSESSIVE.match(text, end):
             end = possessive.end()
         found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import weights
 from .columns import Floats, Ints, Mask, group_max
-from .evidence import Evidence, QueryVectors, gather
+from .evidence import Evidence, gather
 from .features import episode_features, relative, take
 from .filters import Offered
 from .query import Query
@@ -21,6 +22,8 @@ _BEARS_ON = 0.2
 """The relevance that each result must reach."""
 _LENDS = 0.35
 """The relevance at which a turn brings in the turns of its exchange."""
+_HOLDS = 1.0
+"""Puts a fact that holds before the versions that it replaced, where both are wanted."""
 _FACT_SPREAD = 4.0
 _EPISODE_SPREAD = 8.0
 """How far below the best of its kind a row may rank, in the units of the weights."""
@@ -37,7 +40,7 @@ class Match(NamedTuple):
 def rank(
     view: View,
     query: Query,
-    vectors: QueryVectors,
+    vectors: NDArray[np.int8],
     offered: Offered,
     kinds: Collection[str],
     top_k: int,
@@ -62,7 +65,7 @@ def rank(
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(view.facts))
     if "fact" in kinds:
-        strength = _fact_strength(facts, offered.facts)
+        strength = _fact_strength(facts, offered.facts) + _HOLDS * offered.holding
         # Facts are not offered merely because some episode answers.
         floor = max(_BEARS_ON, min(_ANSWERS, episode_relevance.max(initial=0) / 2))
         fact_scores = _scores(strength, fact_relevance, fact_relevance >= floor, _FACT_SPREAD)
@@ -70,7 +73,7 @@ def rank(
     if "episode" in kinds:
         features = episode_features(view, query, offered, facts, episodes)
         strength = np.zeros(len(view.episodes))
-        fitted = weights.HYBRID if len(vectors.for_episodes) else weights.KEYWORDS_ONLY
+        fitted = weights.HYBRID if "meaning" in features else weights.KEYWORDS_ONLY
         for name, weight in fitted.items():
             strength += weight * features[name]
         relevant = offered.episodes & _in_context(view, episode_relevance)
@@ -134,17 +137,20 @@ def _in_context(view: View, relevance: Floats) -> Mask:
 
 def _scores(strength: Floats, relevance: Floats, relevant: Mask, spread: float) -> Floats:
     """The first row scores the best relevance of its kind, and the rest fall away from it."""
-    if not relevant.any():
-        return np.zeros(len(strength))
-    behind = np.maximum(strength[relevant].max() - strength, 0)
-    return relevance.max() * np.exp(-behind / _TEMPERATURE) * (relevant & (behind <= spread))
+    scores, rows = np.zeros(len(strength)), np.flatnonzero(relevant)
+    if len(rows):
+        behind = strength[rows].max() - strength[rows]
+        scores[rows] = relevance.max() * np.exp(-behind / _TEMPERATURE) * (behind <= spread)
+    return scores
 
 
 def _best(
     scores: Floats, is_episode: bool, times: Ints, ids: Sequence[str], top_k: int
 ) -> list[tuple[float, bool, int, str]]:
     """Sort keys for the top rows, and for those that only their id can tell from the last."""
-    rows = np.flatnonzero(scores)
+    rows = np.flatnonzero(scores > 0)
+    if len(rows) > top_k:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -top_k)[-top_k] - 1e-6]
     lower, older = -scores[rows].round(6), -times[rows]
     if len(rows) > top_k:
         last = np.lexsort((older, lower))[top_k - 1]

@@ -66,7 +66,8 @@ class View:
             self._aliases[entity].add(alias)
         speakers = index.episodes["speaker"][self.episodes]
         self.speakers = mask_of(speakers[speakers >= 0], len(index.names))
-        self.subjects = mask_of(index.facts["subject"][self.facts], len(index.names))
+        personal = self.facts & (index.facts["personal"] > 0)
+        self.people = mask_of(index.facts["subject"][personal], len(index.names))
         mentioned = np.concatenate((self.mention_names, aliases, entities))
         self.names = self.speakers | mask_of(mentioned, len(index.names))
         self.first_names: dict[str, list[int]] = defaultdict(list)
