@@ -59,13 +59,18 @@ def warm_ms(memory: Memory, questions: Sequence[str]) -> tuple[float, float]:
 def cold_s(home: Path, questions: Sequence[str]) -> float:
     """The median time of a new `hitherto search` process, from its start to its exit."""
     command = [str(Path(sys.executable).with_name("hitherto")), "search", "--namespace", NAMESPACE]
-    environment = os.environ | {"HITHERTO_HOME": str(home)}
+    # pip compiles bytecode as it installs. Here the first run does, and is not counted.
+    environment = os.environ | {
+        "HITHERTO_HOME": str(home),
+        "PYTHONPYCACHEPREFIX": str(home / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     times = []
-    for question in questions[:_COLD_RUNS]:
+    for question in questions[: 1 + _COLD_RUNS]:
         started = time.perf_counter()
         subprocess.run([*command, question], env=environment, check=True, stdout=subprocess.DEVNULL)
         times.append(time.perf_counter() - started)
-    return median(times)
+    return median(times[1:])
 
 
 def _generate(facts: int) -> Iterator[tuple[dict[str, Any], str]]:

@@ -53,7 +53,7 @@ def episode_features(
         "asks": asks,
         "opens": (view.previous < 0) | (view.previous[view.previous] < 0),
         "personal": index.episodes["personal"] > 0,
-        "by_user": index.episodes["by_user"] > 0,
+        "by_user": (index.episodes["by_user"] > 0) & (not query.asks_assistant),
     }
     if not episodes.embedded.any():
         return features

@@ -20,10 +20,16 @@ class Names(Numbering[str]):
         self.keys_by_number: list[str] = []
         self._by_words: dict[tuple[str, ...], list[int]] = {}
         self._spelled = 0
+        self._spoken: dict[str, int] = {}
 
     def __missing__(self, key: str) -> int:
         self.keys_by_number.append(key)
         return super().__missing__(key)
+
+    def as_spoken(self, name: str) -> int:
+        if name not in self._spoken:
+            self._spoken[name] = self[name_key(name)]
+        return self._spoken[name]
 
     def spelled(self, words: tuple[str, ...]) -> list[int]:
         for key in self.keys_by_number[self._spelled :]:
@@ -73,7 +79,7 @@ class Index:
             at=lambda row: row.at,
             local_at=lambda row: row.at + row.offset_s * 1_000_000,
             arrival=lambda row: row.arrival,
-            speaker=lambda row: names[name_key(row.speaker)] if row.speaker else -1,
+            speaker=lambda row: names.as_spoken(row.speaker) if row.speaker else -1,
             by_user=lambda row: row.role == "user",
             session=lambda row: labels[row.session],
             agent=lambda row: labels[row.agent],
@@ -85,7 +91,7 @@ class Index:
         self.facts = Ledger[FactRow](
             lambda row: row.id,
             id=lambda row: ids[row.id],
-            subject=lambda row: names[name_key(row.subject)],
+            subject=lambda row: names.as_spoken(row.subject),
             category=lambda row: labels[row.category],
             by_user=lambda row: row.role == "user",
             personal=lambda row: meaning_of(row) != row.text,

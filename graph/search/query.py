@@ -19,6 +19,11 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.I)
+_ASKS_ASSISTANT = re.compile(
+    r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made)|your (?:advice|answer|suggestion)s?"
+    r"|the assistant)\b",
+    re.IGNORECASE,
+)
 # Words of the asking rather than of the thing asked about.
 _FRAMING = frozenset(
     terms(
@@ -55,6 +60,8 @@ class Query:
     names: list[Name]
     dates: Sequence[Dated]
     asks_when: bool
+    asks_assistant: bool
+    """Whether it asks for what the assistant said."""
     personal: bool
     """Whether it is asked in the first person."""
     foreign: set[str]
@@ -92,6 +99,7 @@ def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
         names=names,
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,
+        asks_assistant=_ASKS_ASSISTANT.search(text) is not None,
         personal=in_first_person(text),
         foreign=set(terms(" ".join(proper_nouns))),
     )

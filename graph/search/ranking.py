@@ -12,6 +12,7 @@ from .evidence import Evidence, gather
 from .features import episode_features, relative, take
 from .filters import Offered
 from .query import Query
+from .relevance import weigh_relevance
 from .view import View
 
 Kind = Literal["fact", "episode"]
@@ -48,10 +49,7 @@ def rank(
     """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
     facts, episodes = gather(view, query, vectors)
     index = view.index
-    # A proper noun that the store has never seen is a sign that the question is about elsewhere.
-    foreign = any(_is_unseen(term, facts, episodes) for term in query.foreign)
-    fact_relevance = _relevance(query, facts, index.facts["by_user"] > 0, foreign)
-    episode_relevance = _relevance(query, episodes, index.episodes["by_user"] > 0, foreign)
+    fact_relevance, episode_relevance = weigh_relevance(view, query, facts, episodes)
     fact_strength = _fact_strength(facts, view.facts)
     offered = offered._replace(
         episodes=offered.episodes & ~_stale(view, offered, fact_strength * (fact_relevance > 0))
@@ -87,24 +85,6 @@ def rank(
         Match("episode" if is_episode else "fact", id, -score)
         for score, is_episode, _, id in sorted(ranked)[:top_k]
     ]
-
-
-def _relevance(query: Query, evidence: Evidence, by_user: Mask, foreign: bool) -> Floats:
-    """From 0 to 1, on a scale that means the same in any store, as BM25 and ranks do not."""
-    if not query.sentences:
-        # Only names or dates were asked for, so the rows that have them all are the answer.
-        named = evidence.named if query.names else 1.0
-        return named * evidence.dated if query.dates else evidence.named.copy()
-    words = evidence.coverage
-    meaning = evidence.meaning - 0.1 * foreign
-    blend = np.maximum(0.45 * words + 0.9 * meaning, 1.4 * meaning)
-    topical = np.where(evidence.embedded, np.maximum(blend, 0.6 * words), 1.2 * words)
-    context = np.maximum(evidence.named, 0.6 * np.maximum(evidence.dated, by_user & query.personal))
-    return np.minimum(topical + 0.22 * context * np.minimum(topical / 0.2, 1), 1)
-
-
-def _is_unseen(term: str, *evidence: Evidence) -> bool:
-    return not any(term in kind.terms and len(kind.terms[term].rows) for kind in evidence)
 
 
 def _fact_strength(facts: Evidence, among: Mask) -> Floats:

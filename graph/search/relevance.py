@@ -1,0 +1,56 @@
+"""Whether a row bears on a question at all, on a scale that BM25 and ranks do not have.
+
+The constants were set on bench/relevance.json.
+"""
+
+import math
+
+import numpy as np
+
+from .columns import Floats, Ints
+from .evidence import Evidence
+from .query import Query
+from .view import View
+
+_SMALL_STORE_ROWS = 50
+_MAX_CHANCE_COSINE = 0.1
+_FOREIGN_COSINE = 0.1
+_SHORT_QUESTION_TERMS = 3
+
+
+def weigh_relevance(
+    view: View, query: Query, facts: Evidence, episodes: Evidence
+) -> tuple[Floats, Floats]:
+    """Of each fact and each episode, from 0 to 1. A row at 0.5 answers the question."""
+    # The more rows there are, the nearer one of them comes by chance.
+    rows = np.count_nonzero(view.facts) + np.count_nonzero(view.episodes)
+    doubt = min(0.02 * math.log(max(rows / _SMALL_STORE_ROWS, 1)), _MAX_CHANCE_COSINE)
+    # A proper noun that the store has never seen is a sign that the question is about elsewhere.
+    if any(_is_unseen(term, facts, episodes) for term in query.foreign):
+        doubt += _FOREIGN_COSINE
+    return (
+        _weigh(query, facts, view.index.facts["by_user"], doubt),
+        _weigh(query, episodes, view.index.episodes["by_user"], doubt),
+    )
+
+
+def _weigh(query: Query, evidence: Evidence, by_user: Ints, doubt: float) -> Floats:
+    if not query.sentences:
+        # Only names or dates were asked for, so the rows that have them all are the answer.
+        named = evidence.named if query.names else 1.0
+        return named * evidence.dated if query.dates else evidence.named.copy()
+    words, meaning = evidence.coverage, evidence.meaning - doubt
+    topical = np.maximum(np.maximum(0.45 * words + 0.9 * meaning, 1.4 * meaning), 0.6 * words)
+    if not evidence.embedded.all():
+        # No row holds most of the words of a wordy question.
+        wordiness = max(max(map(len, query.sentences)) / _SHORT_QUESTION_TERMS, 1)
+        topical = np.where(evidence.embedded, topical, 1.2 * math.sqrt(wordiness) * words)
+    # Being about the right person or day lifts a row that is near the topic, and no other.
+    context = evidence.named
+    if query.dates or query.personal:
+        context = np.maximum(context, 0.6 * np.maximum(evidence.dated, by_user * query.personal))
+    return np.minimum(topical + context * np.minimum(1.1 * topical, 0.22), 1)
+
+
+def _is_unseen(term: str, *evidence: Evidence) -> bool:
+    return not any(term in kind.terms and len(kind.terms[term].rows) for kind in evidence)
