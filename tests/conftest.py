@@ -1,5 +1,6 @@
 import os
 
+import backends
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -23,6 +24,13 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HITHERTO_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(params=backends.NAMES)
+def backend(request, home):
+    """Runs a test on each pairing of log and graph. Ask for it before `memory`."""
+    with backends.prepared(request.param, home) as prepared:
+        yield prepared
 
 
 @pytest.fixture

@@ -1,0 +1,5 @@
+"""`python -m hitherto` is the `hitherto` command."""
+
+from .api.cli import main
+
+main()

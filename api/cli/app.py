@@ -1,0 +1,64 @@
+"""The `hitherto` command: its own options and the list of its subcommands."""
+
+from inspect import Parameter, Signature
+from typing import Annotated, Any
+
+import typer
+
+from ...memory.settings import Settings
+from . import operations, reads, writes
+from .commands import HomeOption, register
+
+app = typer.Typer(
+    help="Long-term memory for AI agents that knows when each fact was true, and when it was "
+    "learned.\n\nTry `hitherto COMMAND --help` for examples.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(version("hitherto"))
+        raise typer.Exit
+
+
+def _keep_settings(context: typer.Context, **settings: object) -> None:
+    del settings["version"]
+    context.obj = settings
+
+
+def _option(name: str, annotation: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+_Version = Annotated[
+    bool | None,
+    typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+]
+# Every setting is a flag, so the flags are made from the settings.
+_options = [
+    Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
+    _option("version", _Version),
+    _option("home", HomeOption),
+    *(
+        _option(name, Annotated[str | None, typer.Option(metavar="VALUE", help=field.description)])
+        for name, field in Settings.model_fields.items()
+    ),
+]
+vars(_keep_settings)["__signature__"] = Signature(_options)
+app.callback()(_keep_settings)
+
+for module in (writes, reads, operations):
+    for command in module.COMMANDS:
+        register(app, command)
+
+alias = typer.Typer(help="Make two names one entity, or part them again.", no_args_is_help=True)
+for command in writes.ALIAS_COMMANDS:
+    register(alias, command)
+app.add_typer(alias, name="alias")

@@ -1,0 +1,87 @@
+"""The pieces that printed results are made of. Stored text is never markup or a control code."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, time
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from ...events.claims import Period
+from ...memory.results import Episode, Fact
+
+Cell = str | Text
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_EXCERPT_CHARS = 300
+_STYLES = {"current": "green", "scheduled": "cyan", "superseded": "yellow", "ended": "yellow"}
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROLS.sub(" ", str(text)), style)
+
+
+def excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT_CHARS else text[: _EXCERPT_CHARS - 3] + "..."
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[Cell]], title: str = "") -> Table:
+    headings = list(headings)
+    grid = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        show_header=any(headings),
+        pad_edge=False,
+        title=plain(title, "bold") if title else None,
+        title_justify="left",
+        min_width=len(title),
+    )
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return grid
+
+
+def when(moment: datetime) -> str:
+    if moment.time() == time.min:
+        return moment.date().isoformat()
+    return moment.isoformat(" ", "minutes").replace("+00:00", "Z")
+
+
+def period(stretch: Period) -> str:
+    return f"{when(stretch.start)} to {when(stretch.end)}"
+
+
+def window(fact: Fact) -> Text:
+    dates = f"from {when(fact.valid_from)}"
+    if fact.valid_to:
+        dates = f"{when(fact.valid_from)} to {when(fact.valid_to)}"
+    is_over = fact.valid_to is not None and fact.valid_to <= datetime.now(UTC)
+    status = "true then" if fact.status == "current" and is_over else fact.status
+    return Text("\n").join([plain(dates), plain(status, _STYLES[fact.status])])
+
+
+def origin(memory: Fact | Episode) -> list[str]:
+    voice = memory.speaker or (memory.role if memory.role != "user" else None)
+    labels = (("by", voice), ("agent", memory.agent), ("session", memory.session))
+    return [f"{label} {value}" for label, value in labels if value]
+
+
+def fact_cell(fact: Fact) -> Text:
+    others = len(fact.sources) - 1
+    source = f"from {fact.sources[0]}" + (f" and {others} more" if others else "")
+    return _with_details(fact.text, [f"fact {fact.id}", source, *origin(fact)])
+
+
+def episode_cell(episode: Episode, words: str | None = None) -> Text:
+    return _with_details(f'"{words or episode.text}"', [f"episode {episode.id}", *origin(episode)])
+
+
+def fact_table(facts: Iterable[Fact], title: str = "") -> Table:
+    return table(("Fact", "Valid"), ((fact_cell(fact), window(fact)) for fact in facts), title)
+
+
+def _with_details(text: str, details: list[str]) -> Text:
+    return Text("\n").join([plain(excerpt(text)), plain(", ".join(details), "dim")])

@@ -1,0 +1,226 @@
+"""Each result as a person reads it."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, cast
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.table import Table
+
+from ...events.claims import Claim
+from ...memory import results
+from .layout import (
+    episode_cell,
+    excerpt,
+    fact_cell,
+    fact_table,
+    period,
+    plain,
+    table,
+    when,
+    window,
+)
+
+Part = str | Table
+
+_PIPE_COLUMNS = 1_000
+"""So wide that a line stays whole for `grep`."""
+_EVENTS_PER_COMMIT = 5
+
+
+def show(result: BaseModel) -> None:
+    # A terminal that lacks a character shows its code rather than a traceback.
+    cast("io.TextIOWrapper", sys.stdout).reconfigure(errors="backslashreplace")
+    console = Console(width=None if sys.stdout.isatty() else _PIPE_COLUMNS)
+    for number, part in enumerate(_parts(result)):
+        if number and isinstance(part, Table):
+            console.print()
+        console.print(plain(part) if isinstance(part, str) else part)
+
+
+def _parts(result: BaseModel) -> Iterable[Part]:
+    match result:
+        case results.Ingested():
+            return _ingested(result)
+        case results.FileIngested():
+            return _file_ingested(result)
+        case results.BatchIngested():
+            rows = [(item.id, item.status, item.error or "") for item in result.episodes]
+            return _rows_or("Nothing is pending or failed.", ("Episode", "Status", "Cause"), rows)
+        case results.Retracted():
+            changes = _titled(("Removed", result.removed), ("Reopened", result.reopened))
+            return [f"Retracted at position {result.position}.", *changes]
+        case results.Written():
+            return [f"Done at position {result.position}."]
+        case results.Extracted():
+            return _extracted(result)
+        case results.Searched():
+            return _rows_or("Nothing found.", ("Score", "Memory", "Valid"), _hits(result))
+        case results.Facts():
+            more = [f"More follow: add --cursor {result.next}"] if result.next else []
+            return [fact_table(result.facts), *more] if result.facts else ["No facts."]
+        case results.EpisodeDetail():
+            fields = result.episode.model_dump(mode="json")
+            return [_fields(fields), *_titled(("Facts", result.facts))]
+        case results.History():
+            return _history(result)
+        case results.Why():
+            return _why(result)
+        case results.Diff():
+            return _diff(result)
+        case results.Log():
+            return _log(result)
+        case results.Entities():
+            rows = [
+                (each.name, ", ".join(each.aliases), str(each.current_facts), str(each.facts))
+                for each in result.entities
+            ]
+            listed = _rows_or("No entities.", ("Entity", "Aliases", "Current", "All facts"), rows)
+            return [*listed, *_if_truncated(result.truncated)]
+        case results.Aliases():
+            rows = [(each.alias, each.entity) for each in result.aliases]
+            return _rows_or("No aliases.", ("Alias", "Entity"), rows)
+        case results.Namespaces():
+            rows = [(each.name, str(each.position)) for each in result.namespaces]
+            return _rows_or("Nothing has been written yet.", ("Namespace", "Position"), rows)
+        case results.Verified():
+            passed = f"OK: the chain is intact and the graph equals a replay of {result.position}"
+            return result.problems or [f"{passed} commits.", f"Digest {result.digest}"]
+        case _:
+            return [_fields(result.model_dump(mode="json", exclude={"notices"}))]
+
+
+def _ingested(result: results.Ingested) -> Iterator[Part]:
+    episode = result.episode
+    yield f"Episode {episode.id} is stored at position {result.position} ({episode.status})."
+    if episode.error:
+        yield f"Its extraction failed: {episode.error} Try `hitherto retry`."
+    elif episode.status == "done" and not result.facts:
+        yield "It states no fact. Search still finds its text."
+    yield from _titled(("Facts", result.facts), ("Superseded", result.superseded))
+    for rejection in result.rejected:
+        yield f'Rejected "{rejection.text}": {rejection.reason}'
+
+
+def _file_ingested(result: results.FileIngested) -> Iterator[Part]:
+    yield (
+        f"Episodes added: {result.added}. Already stored: {result.already_stored}. "
+        f"Position: {result.position}."
+    )
+    if result.failed:
+        yield f"Extractions failed: {result.failed}. `hitherto retry` tries them again."
+
+
+def _extracted(result: results.Extracted) -> Iterator[Part]:
+    rows = [
+        (claim.text, claim.subject, claim.attribute, _change(claim), _timing(claim))
+        for claim in result.claims
+    ]
+    yield from _rows_or("No claims.", ("Claim", "Subject", "Attribute", "Value", "When"), rows)
+    for rejection in result.rejected:
+        yield f'Rejected "{rejection.text}": {rejection.reason}'
+    dates = [
+        (date.text, when(date.start), when(date.end), "ambiguous" if date.ambiguous else "")
+        for date in result.dates
+    ]
+    if dates:
+        yield table(("Date", "Start", "End", ""), dates)
+
+
+def _change(claim: Claim) -> str:
+    return f"{claim.mode} {'not ' if claim.polarity == 'negative' else ''}{claim.value}"
+
+
+def _timing(claim: Claim) -> str:
+    start = claim.valid_from and f"from {when(claim.valid_from)}"
+    end = claim.valid_to and f"until {when(claim.valid_to)}"
+    return " ".join(filter(None, (start, end, claim.happened and period(claim.happened))))
+
+
+def _hits(result: results.Searched) -> list[Any]:
+    return [
+        (f"{hit.score:.2f}", fact_cell(hit), window(hit))
+        if isinstance(hit, results.FactHit)
+        else (f"{hit.score:.2f}", episode_cell(hit), f"said {when(hit.at)}")
+        for hit in result.results
+    ]
+
+
+def _history(result: results.History) -> Iterator[Part]:
+    if not result.facts:
+        yield f"Nothing is known of {result.name}. `hitherto entities` lists the names."
+        return
+    also = f" (also {', '.join(result.aliases)})" if result.aliases else ""
+    yield fact_table(result.facts, result.name + also)
+    yield from _if_truncated(result.truncated)
+
+
+def _why(result: results.Why) -> Iterator[Part]:
+    def said(title: str, evidence: Sequence[results.Evidence]) -> Table:
+        rows = ((episode_cell(e.episode, e.words), when(e.episode.at)) for e in evidence)
+        return table(("Words", "Said"), rows, title)
+
+    yield fact_table([result.fact])
+    yield said("Because", result.sources)
+    successor = [result.replaced_by] if result.replaced_by else []
+    yield from _titled(("It replaced", result.replaced), ("It was replaced by", successor))
+    if result.ended_by:
+        yield said("It was ended by", [result.ended_by])
+
+
+def _diff(result: results.Diff) -> Iterator[Part]:
+    rows = [(plain("+", "green"), fact_cell(fact), window(fact)) for fact in result.added]
+    rows += [(plain("-", "red"), fact_cell(fact), window(fact)) for fact in result.removed]
+    for change in result.changed:
+        was = plain(f"was: {window(change.before).plain}", "dim")
+        rows.append(
+            (plain("~", "yellow"), fact_cell(change.after), window(change.after) + "\n" + was)
+        )
+    yield from _rows_or("Nothing changed.", ("", "Fact", "Valid"), rows)
+    yield from _if_truncated(result.truncated)
+
+
+def _log(result: results.Log) -> Iterator[Part]:
+    rows: list[tuple[str, str, str]] = []
+    for commit in result.commits:
+        lines = [_event(event) for event in commit.events[:_EVENTS_PER_COMMIT]]
+        if hidden := len(commit.events) - len(lines):
+            lines.append(f"and {hidden} more; --json shows all")
+        recorded = commit.recorded_at.strftime("%Y-%m-%d %H:%M:%SZ")
+        rows.append((str(commit.position), recorded, lines[0]))
+        rows += [("", "", line) for line in lines[1:]]
+    yield from _rows_or("The log is empty.", ("Position", "Recorded", "Event"), rows)
+    if result.next:
+        yield f"For earlier commits add --known-at {result.next}"
+
+
+def _event(event: Mapping[str, Any]) -> str:
+    about = event.get("episode") or event.get("alias")
+    detail = next((event[key] for key in ("text", "error", "reason", "entity") if key in event), "")
+    if "claims" in event:
+        detail = " ".join(claim["text"] for claim in event["claims"]) or "none"
+    return excerpt(f"{event['type'].replace('_', ' ')} {about}" + (f": {detail}" if detail else ""))
+
+
+def _fields(fields: Mapping[str, Any]) -> Table:
+    def spelled(value: Any) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{key}: {item}" for key, item in cast(dict[str, Any], value).items())
+        return str(value)
+
+    shown = {name: value for name, value in fields.items() if value not in (None, {})}
+    return table(("", ""), ((name.replace("_", " "), spelled(v)) for name, v in shown.items()))
+
+
+def _titled(*groups: tuple[str, Sequence[results.Fact]]) -> list[Part]:
+    return [fact_table(facts, title) for title, facts in groups if facts]
+
+
+def _rows_or(if_empty: str, headings: Sequence[str], rows: Sequence[Any]) -> list[Part]:
+    return [table(headings, rows) if rows else if_empty]
+
+
+def _if_truncated(truncated: bool) -> list[Part]:
+    return ["There are more: raise --limit."] if truncated else []

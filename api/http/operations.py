@@ -1,0 +1,87 @@
+"""Routes for operators: health, the log, replay, export and import."""
+
+from collections.abc import Iterator
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import BinaryIO, cast
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from ...memory import results
+from .parameters import NAMESPACE_PATH, Home, InNamespace, KnownAt
+
+router = APIRouter(tags=["Operate"])
+
+_JSON_LINES = "application/x-ndjson"
+_CHUNK_BYTES = 1 << 16
+
+
+@router.get("/api/health")
+def health(memory: Home, response: Response) -> results.Health:
+    """Answers 503, with the same body, while the status is not `ok`."""
+    report = memory.health()
+    response.status_code = 200 if report.status == "ok" else 503
+    return report
+
+
+@router.get("/v1/namespaces")
+def namespaces(memory: Home) -> results.Namespaces:
+    return memory.namespaces()
+
+
+@router.get(f"{NAMESPACE_PATH}/log")
+def log(memory: InNamespace, limit: int = 20, known_at: KnownAt = None) -> results.Log:
+    """The latest commits, with their events."""
+    return memory.log(limit=limit, known_at=known_at)
+
+
+@router.get(f"{NAMESPACE_PATH}/digest")
+def digest(memory: InNamespace, known_at: KnownAt = None) -> results.Digest:
+    """One hash of all that is believed. It does not depend on `as_of`."""
+    return memory.digest(known_at=known_at)
+
+
+@router.post(f"{NAMESPACE_PATH}/rebuild")
+def rebuild(memory: InNamespace) -> results.Digest:
+    """Builds the graph afresh from the log."""
+    return memory.rebuild()
+
+
+@router.post(f"{NAMESPACE_PATH}/verify")
+def verify(memory: InNamespace) -> results.Verified:
+    """Checks that the log's chain is intact and that the graph equals a fresh replay."""
+    return memory.verify()
+
+
+@router.get(
+    f"{NAMESPACE_PATH}/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {_JSON_LINES: {}}}},
+)
+def export(memory: InNamespace, known_at: KnownAt = None) -> StreamingResponse:
+    """The namespace's whole log, readable, as JSON Lines."""
+
+    def chunks() -> Iterator[bytes]:
+        with TemporaryFile(dir=memory.home) as spool:
+            memory.export(cast(BinaryIO, spool), known_at=known_at)
+            spool.seek(0)
+            while chunk := spool.read(_CHUNK_BYTES):
+                yield chunk
+
+    # The first chunk is taken here, so that a failure is still answered as a problem.
+    rest = chunks()
+    return StreamingResponse(chain([next(rest)], rest), media_type=_JSON_LINES)
+
+
+@router.post(
+    f"{NAMESPACE_PATH}/import",
+    openapi_extra={"requestBody": {"required": True, "content": {_JSON_LINES: {}}}},
+)
+async def import_(memory: InNamespace, request: Request) -> results.Digest:
+    """Reads an export into this namespace, which must be empty or share its history."""
+    with TemporaryFile(dir=memory.home) as spool:
+        async for chunk in request.stream():
+            spool.write(chunk)
+        return await run_in_threadpool(memory.import_, cast(BinaryIO, spool))

@@ -1,0 +1,75 @@
+"""Every error as RFC 9457 problem details."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from ...events.errors import Conflict, HithertoError, InvalidInput, NotFound, TooLarge, Unavailable
+from ...memory.checks import refusal
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUSES: dict[type[HithertoError], int] = {
+    TooLarge: 413,
+    InvalidInput: 422,
+    NotFound: 404,
+    Conflict: 409,
+    Unavailable: 503,
+}
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    status: {
+        "description": "`detail` names the cause.",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    for status in ("4XX", "5XX")
+}
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return Response(json.dumps(body | {"detail": detail}), status, headers, MEDIA_TYPE)
+
+
+def answer_errors_as_problems(app: FastAPI) -> None:
+    for kind in (HithertoError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _as_problem)
+
+
+async def _as_problem(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = _invalid_request(error)
+    if isinstance(error, HTTPException):
+        unrouted = error.status_code in (404, 405)
+        detail = f"There is no {request.method} {request.url.path}." if unrouted else error.detail
+        return problem(error.status_code, detail, error.headers)
+    if isinstance(error, HithertoError):
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+        return problem(status, str(error), {"Retry-After": "1"} if status == 503 else None)
+    # The server logs the exception after this answer.
+    return problem(500, "Hitherto failed unexpectedly. The server's log has the cause.")
+
+
+def _invalid_request(error: RequestValidationError) -> InvalidInput:
+    problems = error.errors()
+    if problems[0]["type"] == "json_invalid":
+        cause, offset = problems[0]["ctx"]["error"], problems[0]["loc"][1]
+        line = str(error.body)[:offset].count("\n") + 1
+        return InvalidInput(f"The body is not valid JSON at line {line}: {cause}.")
+    if isinstance(error.body, bytes):
+        return InvalidInput("Send the body as JSON, with `Content-Type: application/json`.")
+    return refusal({**each, "loc": each["loc"][1:] or each["loc"]} for each in problems)

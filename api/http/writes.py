@@ -1,0 +1,79 @@
+"""Routes that remember and correct."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from ...events.claims import Frozen, Role
+from ...memory import results
+from ...memory.inputs import EpisodeInput
+from .parameters import NAMESPACE_PATH, InNamespace
+
+router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])
+
+_WAIT = "If false, answers once the episode is safe in the log, before extraction and indexing."
+
+
+class IngestRequest(EpisodeInput):
+    wait: bool = Field(True, description=_WAIT)
+
+
+class BatchRequest(Frozen):
+    episodes: list[EpisodeInput]
+    wait: bool = Field(True, description=_WAIT)
+
+
+class ExtractRequest(Frozen):
+    text: str
+    at: str | None = None
+    speaker: str | None = None
+    role: Role | None = None
+
+
+class RetractRequest(Frozen):
+    reason: str | None = None
+
+
+class AliasRequest(Frozen):
+    alias: str
+    entity: str
+
+
+@router.post("/episodes")
+def ingest(memory: InNamespace, body: IngestRequest) -> results.Ingested:
+    """Remembers one message. The same `id` with other content is a 409."""
+    return memory.ingest(**body.model_dump())
+
+
+@router.post("/episodes/batch")
+def ingest_batch(memory: InNamespace, body: BatchRequest) -> results.BatchIngested:
+    """Remembers up to 1,000 messages, all or none."""
+    return memory.ingest_batch(**body.model_dump())
+
+
+@router.post("/extract")
+def extract(memory: InNamespace, body: ExtractRequest) -> results.Extracted:
+    """What ingest would make of a text. Stores nothing."""
+    return memory.extract(**body.model_dump())
+
+
+@router.post("/retry")
+def retry(memory: InNamespace) -> results.BatchIngested:
+    """Extracts the episodes that are pending or failed."""
+    return memory.retry()
+
+
+@router.post("/episodes/{id:path}/retract")
+def retract(memory: InNamespace, id: str, body: RetractRequest | None = None) -> results.Retracted:
+    """Withdraws an episode and reopens what it had closed."""
+    return memory.retract(id, reason=body.reason if body else None)
+
+
+@router.post("/aliases")
+def add_alias(memory: InNamespace, body: AliasRequest) -> results.Written:
+    """Makes two names one entity."""
+    return memory.add_alias(body.alias, body.entity)
+
+
+@router.delete("/aliases/{alias:path}")
+def remove_alias(memory: InNamespace, alias: str) -> results.Written:
+    return memory.remove_alias(alias)

@@ -1,0 +1,132 @@
+"""Generated histories of claims, and a naive reading of the kernel's rules to judge them by."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+ORIGIN = datetime(2020, 1, 1, tzinfo=UTC)
+
+
+def day(number):
+    return ORIGIN + timedelta(days=number)
+
+
+@dataclass(frozen=True)
+class Said:
+    """One claim about one slot, in an episode of its own. Times are day numbers."""
+
+    arrival: int
+    said: int
+    start: int
+    end: int | None
+    mode: str
+    value: str
+    negative: bool
+    role: str
+
+    def episode(self, subject="Ada"):
+        claim = {
+            "subject": subject,
+            "attribute": "base",
+            "value": self.value,
+            "mode": self.mode,
+            "polarity": "negative" if self.negative else "positive",
+            "valid_from": day(self.start),
+            "valid_to": None if self.end is None else day(self.end),
+        }
+        fields = {"id": f"m{self.arrival}", "text": "noted", "role": self.role}
+        return fields | {"at": day(self.said), "claims": [claim]}
+
+
+def generate(rng, size, days, oddness=1.0, distinct_times=False):
+    """`oddness` scales how often a claim is anything but a plain `set` from a user."""
+    told = rng.sample(range(days), size) if distinct_times else rng.choices(range(days), k=size)
+
+    def odd(chance):
+        return rng.random() < chance * oddness
+
+    history = []
+    for arrival, said in enumerate(told):
+        mode = rng.choice(["add", "end"]) if odd(0.4) else "set"
+        start = said + rng.randint(-8, 4) if odd(0.5) else said
+        history.append(
+            Said(
+                arrival=arrival,
+                said=said,
+                start=start,
+                end=start + rng.randint(1, 9) if mode != "end" and odd(0.3) else None,
+                mode=mode,
+                value="" if mode == "end" and rng.random() < 0.3 else rng.choice("ABC"),
+                negative=odd(0.15),
+                role="assistant" if odd(0.15) else "user",
+            )
+        )
+    return history
+
+
+def true_at(history, moment):
+    """The (value, is negative, role) of each fact that holds, sorted. Slow, and keeps no state."""
+    found = []
+    for role, heard in (("user", [c for c in history if c.role == "user"]), ("assistant", history)):
+        lanes = [(_one_at_a_time, [c for c in heard if c.mode != "add" or c.negative])]
+        lanes += [
+            (_one_of_many, [c for c in heard if c.value in (value, "")]) for value in set("ABC")
+        ]
+        for states_a_fact, claims in lanes:
+            holder = _holder(claims, states_a_fact, moment)
+            if holder and holder.role == role:
+                found.append((holder.value, holder.negative, role))
+    return sorted(found)
+
+
+def _one_at_a_time(claim):
+    return claim.mode == "set" and not claim.negative
+
+
+def _one_of_many(claim):
+    return claim.mode != "end" and not _one_at_a_time(claim)
+
+
+def _holder(claims, states_a_fact, moment):
+    claims = sorted(claims, key=lambda claim: (claim.start, claim.said, claim.arrival))
+
+    @cache
+    def is_void(claim):
+        return states_a_fact(claim) and any(
+            _is_later_word(other, claim) and _replaces(other, claim) and not is_void(other)
+            for other in claims
+        )
+
+    def is_closed(claim):
+        later = claims[claims.index(claim) + 1 :]
+        return (claim.end is not None and claim.end <= moment) or any(
+            other.start <= moment and _replaces(other, claim) and not _is_later_word(claim, other)
+            for other in later
+        )
+
+    standing = [
+        claim
+        for claim in claims
+        if states_a_fact(claim) and claim.start <= moment
+        if not is_void(claim) and not is_closed(claim)
+    ]
+    unbeaten = [c for c in standing if not any(_is_later_word(other, c) for other in standing)]
+    return unbeaten[-1] if unbeaten else None
+
+
+def _replaces(new, old):
+    if new.mode == "end":
+        return new.value in (old.value, "") and new.negative == old.negative
+    if new.value == old.value and new.negative != old.negative:
+        return True
+    if new.negative != old.negative or _one_at_a_time(new) != _one_at_a_time(old):
+        return False
+    if new.value == old.value:
+        return new.end is None or new.end > new.said
+    return new.end is None
+
+
+def _is_later_word(new, old):
+    still_holds = new.end is None or new.end > new.said
+    said_later = (new.said, new.arrival) > (old.said, old.arrival)
+    return bool(new.value) and still_holds and said_later and new.start < old.start <= new.said
