@@ -4,7 +4,15 @@ from .attributes import NOT_PLACES, STREETS, WORKPLACES, product_kind
 from .changes import old_value
 from .copula import is_person, is_time, read_assignment, read_job, read_role
 from .frames import Frame, match_frame
-from .nouns import entity_of, is_identified, is_name, listed_values, name_value, value_of
+from .nouns import (
+    entity_of,
+    is_identified,
+    is_name,
+    listed_values,
+    name_value,
+    value_of,
+    with_all_figures,
+)
 from .plain import read_habit
 from .reading import Context, Reading
 from .syntax import Clause
@@ -33,6 +41,7 @@ def read_action(clause: Clause, context: Context) -> list[Reading]:
         old = old_value(rest)
         rest = [token for token in rest if token not in old]
     readings = _leadership(clause, context) or _storage(clause, context)
+    readings = readings or _newcomer(clause, context)
     if not readings and (matched := match_frame(clause.verb.lemma, rest)):
         readings = _framed(clause, *matched, context)
     for reading in readings:
@@ -107,12 +116,15 @@ def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
     elif attribute and _suits(attribute, clause, value, after, context):
         who = entity_of(clause.subject, context)
         readings = [Reading(who, attribute, name_value(value), "set", frame.category)]
+        if attribute == "address":
+            readings[0].value = name_value(with_all_figures(value, rest))
         readings[0].value_tokens = value
         if attribute == "employer" and words(after[:1]) == ["as"] and (job := value_of(after[1:])):
             readings[0].omit = [after[0], *job]
             at = clause.rest.index(value[0])
             firm = clause.rest[max(at - 1, 0) : at + len(value)]
             readings.append(Reading(who, "job", name_value(job), "set", "person", omit=firm))
+            readings[1].related = (readings[0].value,)
     elif attribute == "home" and words(after[:1]) == ["in"] and value_of(after[1:]):
         # "A small flat in Oslo": the place is the name further on.
         return _single(clause, frame, after[1:], context) if value[0].word in DETERMINERS else []
@@ -176,7 +188,7 @@ def _leadership(clause: Clause, context: Context) -> list[Reading]:
     led = value_of(rest[1:] if words(rest[:1]) == ["up"] else rest)
     if not role or not led or clause.is_occurrence:
         return []
-    if led[0].word not in ("the", "our") and not is_name(led, context):
+    if led[0].word not in ("the", "our") and not (is_name(led, context) or led[-1].proper):
         return []
     return read_role(clause.subject, [*led, implied(role, led[-1])], context)
 
@@ -191,3 +203,18 @@ def _storage(clause: Clause, context: Context) -> list[Reading]:
         return []
     placed = where[0].word in ("in", "on", "at", "under", "behind")
     return read_assignment(thing, where, context) if placed else []
+
+
+def _newcomer(clause: Clause, context: Context) -> list[Reading]:
+    """Files "I have a new dentist, Dr Elm" where "my dentist is Dr Elm" goes."""
+    thing = value_of(clause.rest)
+    after = clause.rest[len(thing) :]
+    acquired = clause.verb.lemma in ("have", "get", "buy") and clause.is_first_person
+    if not acquired or words(thing[:2]) != ["a", "new"] or len(after) < 2:
+        return []
+    if after[0].word not in (",", ":", "-", "—", "named", "called"):
+        return []
+    readings = read_assignment([implied("my", thing[0]), *thing[2:]], after[1:], context)
+    for reading in readings:
+        reading.aspect = "change"
+    return [reading for reading in readings if reading.mode == "set"]

@@ -31,19 +31,20 @@ _ONE: dict[tuple[Holds, Category], str] = {
         treasurer secretary captain maintainer reviewer approver sponsor organiser|organizer
         coordinator architect designer tech_lead|technical_lead product_owner product_manager|pm
         scrum_master account_manager on-call|oncall|on-call_engineer assignee principal""",
-    ("place", "person"): """home|city|home_city|residence|home_base|base
+    ("place", "person"): """home|city|home_city|residence|home_base
         address|home_address|street_address|mailing_address hometown|home_town|birthplace""",
     ("place", "project"): "location|venue|room|place|site headquarters|hq host|region",
     ("amount", "person"): """age weight height rent salary|pay|wage|income mortgage
-        phone_number|mobile_number|mobile_phone_number|cell_number|telephone_number dose|dosage shoe_size
+        phone_number|mobile_number|mobile_phone_number|cell_number|telephone_number
+        dose|dosage shoe_size
         personal_best|pb|personal_record|personal_best_time|best_time blood_pressure commute
         postcode|zip_code|postal_code|zip allowance""",
     (
         "amount",
         "project",
-    ): """budget price|cost|fee number|no code|passcode|pin port version limit|cap
-        rate_limit timeout quota threshold rate size count total balance score capacity headcount
-        spot|space extension valuation revenue discount duration""",
+    ): """budget price|cost|fee number|no code|passcode|pin port version
+        limit|cap rate_limit timeout quota threshold rate size count total balance score capacity
+        headcount spot|space extension valuation revenue discount duration""",
     ("date", "person"): "birthday|date_of_birth|birth_date anniversary bedtime",
     ("date", "project"): """deadline|due_date|cutoff|cut-off date|day time launch_date release_date
         start_date end_date delivery_date go-live_date expiry_date|expiration_date eta""",
@@ -93,7 +94,8 @@ RHETORICAL = word_set(
     difference catch downside upside news secret lesson message rest first second third last next
     one other latter former following step example error output solution formula probability
     advice suggestion concern worry challenge focus hope dream life world weather heart mind
-    favourite memory moment progress prompt approach option benefit takeaway story feeling view sum value"""
+    favourite memory moment progress prompt
+    approach option benefit takeaway story feeling view sum value"""
 )
 PROJECT_WIDE = word_set(
     "deadline lead budget launch_date release_date start_date end_date tech_lead product_owner"

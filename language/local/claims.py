@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from ...events.claims import Claim, name_key
 from ..extraction import DatePhrase, Utterance
-from .attributes import ATTRIBUTES
+from .attributes import PROJECT_WIDE
 from .clauses import Statement
-from .nouns import is_name, names_in, value_of
+from .nouns import is_identified, is_name, names_in, value_of
 from .reading import Context, Reading
 from .stance import is_request, is_small_talk, is_standing_order, substance
 from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell
-from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
+from .vocabulary import FUNCTION_WORDS, PRONOUNS, mentions, phrase_at, word_set
 from .wording import sentence
 
 _LOOKING_BACK = word_set(
@@ -23,6 +23,7 @@ _LOOKING_BACK = word_set(
     in_college at_university for_a_while years_back"""
 )
 _CONTRASTS = word_set("instead_of rather_than up_from down_from")
+_ON_RECORD = PROJECT_WIDE | word_set("manager owner assignee contact employer home port version")
 _UNBOUND = PRONOUNS - {"i", "we", "you"}
 
 
@@ -50,7 +51,7 @@ def remark(tokens: Tokens, context: Context, utterance: Utterance) -> Iterator[C
         mode="add",
         category="preference" if order else "insight",
         text=f"{context.speaker}: {spell(tokens)}",
-        entities=_entities(context.speaker, tokens, context),
+        entities=_entities([context.speaker], tokens, context),
         span=span_of(tokens),
     )
 
@@ -83,7 +84,7 @@ def claims_of(
         polarity="negative" if negative and timing.mode != "end" else "positive",
         category=reading.category,
         text=text,
-        entities=_entities(reading.subject, kept, context, clause.subject),
+        entities=_entities([reading.subject, *reading.related], kept, context, clause.subject),
         valid_from=timing.valid_from,
         valid_from_precision=timing.valid_from_precision,
         valid_to=timing.valid_to,
@@ -100,11 +101,16 @@ def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> 
     """Only a plain, unqualified statement may replace another."""
     if clause.has_ceased and reading.mode != "end":
         return replace(reading, mode="end", value="" if "#" in reading.attribute else reading.value)
-    # An assistant's explanations are full of "the height is 6": only known attributes count.
-    explains = utterance.role == "assistant" and reading.subject != "User"
-    explains = explains and (
-        reading.attribute not in ATTRIBUTES or reading.subject == reading.attribute
-    )
+    # An assistant's explanations are full of "the height is 6" and "the sides are not equal".
+    on_record = reading.subject == "User" or reading.attribute in _ON_RECORD
+    tabled = any(token.start == token.end and token.word == "is" for token in clause.tokens)
+    explains = utterance.role == "assistant" and (tabled or not on_record)
+    if (
+        clause.verb.negated
+        and reading.mode != "end"
+        and (explains or not is_identified(clause.subject))
+    ):
+        return replace(reading, attribute=f"not {reading.attribute}", mode="add")
     unsure = clause.verb.negated or clause.is_additional or clause.qualified or explains
     return replace(reading, mode="add") if reading.mode == "set" and unsure else reading
 
@@ -130,15 +136,16 @@ def _own_words(reading: Reading, clause: Clause) -> list[Token]:
 
 def _told_apart(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
     """The same fare, told with no date on two days, may be two fares: both are kept."""
-    if clause.verb.tense != "past" or not any(is_number(token) for token in clause.rest):
+    counted = any(token.has_digit and not token.date for token in clause.rest)
+    if clause.verb.tense != "past" or reading.aspect == "change" or not counted:
         return reading
     return replace(reading, value=f"{reading.value} (said {utterance.at.date()})")
 
 
 def _entities(
-    subject: str, tokens: Tokens, context: Context, opening: Tokens = ()
+    known: list[str], tokens: Tokens, context: Context, opening: Tokens = ()
 ) -> tuple[str, ...]:
-    names = [subject, *names_in(tokens)]
+    names = [*known, *names_in(tokens)]
     if opening and opening[0] in tokens and is_name(opening, context):
         names.append(spell(opening))
     if any(token.word in ("i", "my", "me", "we", "our") for token in tokens):

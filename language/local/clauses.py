@@ -162,15 +162,19 @@ def _without_openers(tokens: list[Token]) -> list[Token]:
         then = tokens[start + size].word if start + size < len(tokens) else ""
         if not size or then == "longer" or tokens[start].proper:
             break
-        if then in ("is", "was", "one") or _modifies(tokens[start].word, then):
+        if _modifies(tokens[start].word, then):
             break
         start += size
     return tokens[start:]
 
 
 def _modifies(opener: str, then: str) -> bool:
-    """Some openers are ordinary words too: "no meetings", "update the docs"."""
-    ordinary = opener in ("no", "great", "nice", "cool", "right", "news", "note", "thanks")
+    """Some openers are ordinary words too: "no meetings", "the update is late"."""
+    if opener in ("update", "news", "note", "reminder", "correction", "typo", "edit"):
+        return then in ("is", "was") or (opener in ("news", "note") and then in ATTRIBUTES)
+    if opener == "no" and then == "one":
+        return True
+    ordinary = opener in ("no", "great", "nice", "cool", "right", "thanks")
     return ordinary and bool(then) and then not in PRONOUNS | DETERMINERS | OPENERS
 
 

@@ -1,5 +1,7 @@
 """Clauses with "be": "X's Y is Z", "Z is X's Y", "I am a nurse"."""
 
+import re
+
 from .attributes import (
     ATTRIBUTES,
     CONDITIONS,
@@ -8,6 +10,7 @@ from .attributes import (
     OCCUPATION_ENDINGS,
     OCCUPATIONS,
     Attribute,
+    product_kind,
 )
 from .nouns import (
     Slot,
@@ -18,6 +21,7 @@ from .nouns import (
     name_value,
     slot_of,
     value_of,
+    with_all_figures,
 )
 from .reading import Context, Reading
 from .syntax import Clause
@@ -38,6 +42,7 @@ _SCHEDULED = word_set(
     "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
 )
 WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
+_CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
 _DWELLINGS = word_set("house flat apartment place home")
 
@@ -65,6 +70,8 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
     rest = rest[phrase_at(rest, 0, _SCHEDULED) :]
     if len(rest) > 2 and rest[0].word in ("up", "down") and rest[1].word == "to":
         rest = rest[2:]
+    elif len(rest) > 1 and rest[0].word == "for" and is_number(rest[1]) and not rest[1].date:
+        rest = rest[1:]
     value = value_of(rest)
     slot = slot_of(phrase, context)
     if not value or not slot:
@@ -82,8 +89,10 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
     personal = "person" if slot.subject.startswith(context.speaker) else "project"
     category = "preference" if favourite else slot.known.category if slot.known else personal
     mode = "set" if slot.single and not _names_one_of_many(slot, phrase) else "add"
-    if slot.known and slot.known.holds == "thing" and words(rest[len(value) :][:1]) == ["and"]:
-        value = list(rest)
+    if favourite:
+        joined = words(rest[len(value) :][:1]) == ["and"]
+        value = rest if joined else value_of(rest, whole=value[0].proper)
+    value = with_all_figures(value, rest)
     reading = Reading(
         slot.subject, slot.attribute, name_value(value), mode, category, "state", value
     )
@@ -92,7 +101,9 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
 
 def _unspoken_my(phrase: Tokens, aspect: str, reading: Reading, context: Context) -> list[Reading]:
     """A bare "locker number is 9" may have dropped a "the" or a "my": it replaces either."""
-    if len(phrase) < 2 or any(t.proper or t.word in FUNCTION_WORDS | {"'s"} for t in phrase):
+    if len(phrase) < 2 or any(
+        t.proper or t.has_digit or t.word in FUNCTION_WORDS | {"'s"} for t in phrase
+    ):
         return []
     mine = slot_of([implied("my", phrase[0]), *phrase], context, aspect)
     if not mine or mine.subject == reading.subject or reading.mode != "set":
@@ -108,7 +119,7 @@ def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
 
 def is_time(value: Tokens) -> bool:
     first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
-    clock = first.has_digit and (":" in first.word or first.word.endswith(("am", "pm")))
+    clock = _CLOCK.fullmatch(first.word) is not None
     return first.date is not None or clock or first.word.removesuffix("s") in WEEKDAYS
 
 
@@ -219,7 +230,10 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
     if not (clause.is_first_person or is_person(clause.subject, context)):
         return []
     who, value = entity_of(clause.subject, context), value_of(clause.rest)
-    said = words(value)
+    said, weight = words(value), clause.rest[-2:]
+    weighs = is_number(weight[0]) and weight[-1].word in ("kg", "lbs", "kilos")
+    if weighs and words(clause.rest[:-2]) in ([], ["down", "to"], ["up", "to"]):
+        return [Reading(who, "weight", name_value(weight), "set", "person")]
     if not said:
         return []
     if (
@@ -234,12 +248,22 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
         return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person", aspect)]
     if said[0] in ("a", "an") and len(said) > 1:
         return read_job(clause, clause.rest, context)
+    return _circumstance(clause, who, value, context)
+
+
+def _circumstance(clause: Clause, who: str, value: Tokens, context: Context) -> list[Reading]:
+    """Being "at Elm" names an employer only in talk of jobs, and "in Oslo" a home likewise."""
+    said = words(value)
+    if said[0] == "on" and (kind := product_kind(name_value(value))):
+        ends = [Reading(who, kind, "", "end", "preference")] if clause.replaces else []
+        return [*ends, Reading(who, kind, name_value(value), "add", "preference")]
+    attribute = "home" if said[0] == "in" else "employer"
     lasting = clause.has_ceased or not clause.marks.isdisjoint(("these days", "nowadays"))
+    lasting = lasting or (clause.replaces and attribute in context.topics)
     if said[0] in ("at", "with", "in") and lasting and is_name(value[1:], context):
-        attribute = "home" if said[0] == "in" else "employer"
         return [Reading(who, attribute, name_value(value[1:]), "set", "person")]
     stopped = (said[0] == "off" and clause.replaces) or (said[0] == "on" and clause.has_ceased)
-    if stopped and is_name(value[-1:], context):
+    if stopped and len(said) == 2 and said[1] not in LIGHT_WORDS | NOT_PLACES | {"call"}:
         return [
             Reading(who, name, "", "end", "person")
             for name in (f"{said[-1]} dose", f"take {said[-1]}")
@@ -277,7 +301,7 @@ def read_job(
     firm = value_of(after[1:]) if words(after[:1]) in (["at"], ["for"], ["with"]) else []
     if not is_name(firm, context) or firm[0].date or clause.verb.negated:
         return [job]
-    job.omit = [after[0], *firm]
+    job.omit, job.related = [after[0], *firm], (name_value(firm),)
     employer = Reading(who, "employer", name_value(firm), mode, "person")
     employer.omit = [*title, *(t for t in clause.rest if t.word == "as")]
     if clause.verb.lemma == "be" and clause.verb.tense == "present" and not clause.verb.perfect:

@@ -13,6 +13,7 @@ _LEAVING = word_set("leave quit resign_from retire_from")
 _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")
 _PARTING = word_set("break_up split_up divorce get_divorced")
 _RESIGNING = word_set("step_down_as resign_as")
+_CALLED_OFF = word_set("cancelled canceled called_off scrapped")
 _MOVING_OUT = word_set("move_out_of move_away_from")
 # Each verb, and the verbs of the habits that it ends.
 _UNDOES = {
@@ -32,6 +33,8 @@ _UNDOING = frozenset(_UNDOES)
 def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
     """`phrase` is the verb's lemma followed by its complement."""
     verb = clause.verb
+    if verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF):
+        return _called_off(clause, context)
     done = verb.tense != "present" or verb.perfect or verb.progressive
     if not done or not is_identified(clause.subject):
         return []
@@ -60,6 +63,17 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
 
 def _end(subject: str, attribute: str, value: str = "") -> Reading:
     return Reading(subject, attribute, value, "end", "person")
+
+
+def _called_off(clause: Clause, context: Context) -> list[Reading]:
+    """A meeting that is off has no date; one that is off "this week" still has."""
+    slots = [slot_of(clause.subject, context, aspect) for aspect in ("date", "time")]
+    if len(clause.rest) > phrase_at(clause.rest, 0, _CALLED_OFF) or not is_identified(
+        clause.subject
+    ):
+        return []
+    event = Reading(entity_of(clause.subject, context), "be", "cancelled", "add", "event", "event")
+    return [*(_end(slot.subject, slot.attribute) for slot in slots if slot), event]
 
 
 def _lost_job(phrase: Tokens) -> bool:

@@ -13,7 +13,7 @@ from .claims import claims_of, dates_of, remark, span_of
 from .clauses import Statement, statements
 from .copula import read_copula
 from .plain import read_plain
-from .pronouns import bind_pronouns, note_referents
+from .pronouns import bind_pronouns, note_referents, note_topics
 from .quantities import read_quantity
 from .reading import Context, Reading
 from .stance import is_small_talk, substance
@@ -40,7 +40,10 @@ class LocalExtractor:
         )
         claims: list[Claim] = []
         dates: list[DatePhrase] = []
+        previous: Tokens = ()
         for tokens in sentences(utterance.text):
+            note_topics(tokens, previous, context)
+            previous = tokens
             context.cased = tokens[0].text.istitle() or any(token.proper for token in tokens)
             self._mark_dates(tokens, utterance, None)
             for statement in statements(tokens):

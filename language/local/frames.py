@@ -50,6 +50,8 @@ _FRAMES = {
     Frame("assignee", True, "project"): "be_assigned_to be_reassigned_to",
     Frame("lead", True, "project"): "be_led_by be_run_by be_headed_by",
     Frame("manager", True, "project"): "be_managed_by",
+    Frame("maintainer", True, "project"): "be_maintained_by",
+    Frame("chair", True, "project"): "be_chaired_by",
     Frame("allergy", False, "person"): "be_allergic_to be_intolerant_to have_an_allergy_to",
     Frame("like", False, "preference"): """like love enjoy adore be_into be_a_fan_of be_keen_on
         be_a_big_fan_of be_a_huge_fan_of be_fond_of be_passionate_about be_obsessed_with

@@ -44,6 +44,7 @@ _VALUE_ENDS = (
     | SUBORDINATORS
     | word_set(", ; : ( - – — … ... i we instead rather not named called")
 )
+_NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
 
 
@@ -61,9 +62,10 @@ def is_name(tokens: Tokens, context: Context) -> bool:
     """In text without capitals, any short run of words that are not common ones may be a name."""
     if not 0 < len(tokens) <= 5 or tokens[0].word in DETERMINERS | PRONOUNS:
         return False
-    if tokens[0].proper or tokens[0].word in TITLES:
+    if tokens[0].proper or tokens[0].word in TITLES or spell(tokens) in ("Will", "May"):
         return True
     said = words(tokens[1:] if tokens[0].word == "new" and tokens[1:] else tokens)
+    said = [word for word in said if word != "and" or not tokens[-1].proper]
     common = any(word in _COMMON or word in ATTRIBUTES for word in said)
     written_so = not context.cased or tokens[0].text[0].isupper() or tokens[0].has_digit
     verbal = tokens[0].word in FORMS or (len(tokens[0].word) > 6 and tokens[0].word[-3:] == "ing")
@@ -87,6 +89,8 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     said = [SYNONYMS.get(token.word, token.word) for token in nouns]
     if aspect and not (said[-1] in ATTRIBUTES and ATTRIBUTES[said[-1]].name == aspect):
         said += aspect.split()
+    if nouns[-1].has_digit and not aspect and not owner:
+        return Slot(entity_of(phrase, context), "value", None, single=True)
     size = next((n for n in (3, 2) if len(said) >= n and " ".join(said[-n:]) in ATTRIBUTES), 1)
     head = " ".join(said[-size:])
     known = ATTRIBUTES.get(head)
@@ -95,6 +99,8 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     single = plain and not (known and known.many) and nouns[-1].word not in RHETORICAL
     if phrase[0].word == "our" and not _is_personal(said, known):
         owner = ""
+    elif SYNONYMS.get(phrase[0].word, phrase[0].word) == "favourite":
+        owner = context.speaker
     if owner:
         attribute = " ".join([*said[:-size], head])
         return Slot(owner, "phone number" if attribute == "number" else attribute, known, single)
@@ -102,7 +108,7 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     subject = " ".join(SYNONYMS.get(token.word, token.text) for token in modifiers)
     if head in PROJECT_WIDE and subject.lower() in ("", "project"):
         subject = context.project
-    elif not subject and (head in _ALWAYS_MINE or (phrase[0].word == "new" and size == len(said))):
+    elif not subject and (head in _ALWAYS_MINE or phrase[0].word == "new"):
         return slot_of([implied("my", phrase[0]), *phrase], context, aspect)
     return Slot(subject or head, head, known, single)
 
@@ -191,14 +197,18 @@ def is_identified(phrase: Tokens) -> bool:
     return said[-1] not in RHETORICAL and _NOT_THE_ONE.isdisjoint(said) and len(said) <= 6
 
 
-def value_of(tokens: Tokens, *, whole: bool = False) -> list[Token]:
-    """The words that give a value, without what follows them. `whole` keeps prepositions."""
+def value_of(tokens: Tokens, *, whole: bool = False, listed: bool = False) -> list[Token]:
+    """The words that give a value, without what follows them.
+
+    `whole` keeps prepositions, and `listed` reads "Ana and Bo" as two names.
+    """
     value: list[Token] = []
     for index, token in enumerate(tokens):
         if not value and token.word in _APPROXIMATELY:
             continue
         then = tokens[index + 1] if index + 1 < len(tokens) else token
         inside_name = value and value[-1].proper and then.proper and token.word in ("of", "and")
+        inside_name = inside_name and not (listed and token.word == "and")
         in_date = token.date is not None and bool(value) and value[-1].date is not None
         if in_date and token.date is not value[-1].date and token.word not in ("at", "on"):
             break
@@ -210,6 +220,22 @@ def value_of(tokens: Tokens, *, whole: bool = False) -> list[Token]:
     while value and value[-1].word in PREPOSITIONS and not value[-1].proper:
         value.pop()
     return value
+
+
+def with_all_figures(value: Tokens, rest: Tokens) -> Tokens:
+    """A value with a figure runs on to the last one, or "9 to 5" would equal "9 to 6"."""
+    if not any(token.has_digit or is_number(token) for token in value):
+        return value
+    start, end = rest.index(value[0]), rest.index(value[-1]) + 1
+    for index in range(end, len(rest)):
+        token = rest[index]
+        if token.word in _NEW_MATTER or (token.date and token.date.relation in ("since", "until")):
+            break
+        clock = token.date is None or token.date.period.precision in ("minute", "hour")
+        if clock and is_number(token):
+            end = index + 1
+            end += len(value_of(rest[index:])) - 1
+    return rest[start:end]
 
 
 def name_value(tokens: Tokens) -> str:
@@ -233,7 +259,7 @@ def listed_values(tokens: Tokens) -> list[list[Token]]:
     """The members of "tea, jam and figs"; anything that is no plain list gives one value."""
     items: list[list[Token]] = []
     index, closed = 0, False
-    while index < len(tokens) and (item := value_of(tokens[index:])):
+    while index < len(tokens) and (item := value_of(tokens[index:], listed=True)):
         if items and (len(item) > 4 or item[0].word in FUNCTION_WORDS - ARTICLES):
             break
         items.append(item)

@@ -1,4 +1,4 @@
-"""Binds "he", "she" and "it" to what was named just before, within one message."""
+"""Binds "he", "she" and "it" to what was named just before, and follows the topic."""
 
 from .attributes import ATTRIBUTES, PROJECT_WIDE
 from .copula import is_person, is_time
@@ -6,7 +6,13 @@ from .nouns import apposed_name, is_name, slot_of, value_of
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, implied
-from .vocabulary import PRONOUNS, is_number
+from .vocabulary import PRONOUNS, word_set
+
+_CUES = {
+    "home": word_set("moved relocated live living"),
+    "employer": word_set("job jobs employer quit resigned hired"),
+}
+_BEFORE_A_VALUE = word_set("moved changed to in at on a an")
 
 
 def bind_pronouns(clause: Clause, context: Context) -> None:
@@ -28,8 +34,8 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
 
 def _gives_a_value(clause: Clause) -> bool:
     """ "It is 40 now" goes on about the last thing; "it is great to see you" does not."""
-    rest = [t for t in clause.rest if t.word not in ("moved", "changed", "to", "in", "at", "on")]
-    return bool(rest) and (rest[0].proper or is_number(rest[0]) or is_time(rest))
+    rest = [token for token in clause.rest if token.word not in _BEFORE_A_VALUE]
+    return bool(rest) and (rest[0].proper or rest[0].has_digit or is_time(rest))
 
 
 def _copy(tokens: Tokens, beside: Token) -> list[Token]:
@@ -56,7 +62,24 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
             candidates.append(apposed_name(phrase) or phrase[:2])
     context.person = list(candidates[0]) if len(candidates) == 1 else []
     slot = None if is_name(subject, context) else slot_of(subject, context)
-    context.thing = list(subject) if slot and slot.single else []
+    context.thing = list(subject) if slot and slot.single else _replaced_thing(clause)
     for reading in readings:
         if reading.attribute in PROJECT_WIDE:
             context.project = reading.subject
+
+
+def _replaced_thing(clause: Clause) -> list[Token]:
+    """After "I got a new phone" or "I changed my PIN", "it" is the speaker's phone or PIN."""
+    thing = value_of(clause.rest)
+    said = [token.word for token in thing]
+    if not clause.is_first_person or not said or said[-1] not in ATTRIBUTES:
+        return []
+    if said[:2] == ["a", "new"] and clause.verb.lemma in ("have", "get", "buy"):
+        return [implied("my", thing[0]), *thing[2:]]
+    changed = clause.verb.lemma in ("change", "reset", "update") and said[0] in ("my", "the")
+    return thing if changed else []
+
+
+def note_topics(sentence: Tokens, previous: Tokens, context: Context) -> None:
+    said = {token.word for token in (*previous, *sentence)}
+    context.topics = frozenset(topic for topic, cues in _CUES.items() if not cues.isdisjoint(said))

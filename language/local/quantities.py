@@ -41,18 +41,20 @@ def _dose(clause: Clause, context: Context) -> list[Reading]:
     elif clause.verb.lemma != "take":
         return []
     for index in range(min(5, len(rest))):
-        if amount := dose_at(rest, index):
+        if amount := _dose_at(rest, index):
             around = rest[:index] or rest[index + len(amount) :]
             named = [t for t in around if t.is_word and t.word not in ("of", "at", "my")]
             drug = named[: 2 if words(named[:1]) == ["vitamin"] else 1]
             if not drug or drug[0].word in FUNCTION_WORDS:
                 return []
             who, attribute = entity_of(clause.subject, context), f"{spell(drug).lower()} dose"
-            return [Reading(who, attribute, name_value(amount), "set", "person", "state", amount)]
+            often = [t for t in rest[index + len(amount) :] if is_number(t) and not t.date]
+            value = " x ".join(name_value(part) for part in (amount, *([t] for t in often)))
+            return [Reading(who, attribute, value, "set", "person", "state", amount)]
     return []
 
 
-def dose_at(tokens: Tokens, index: int) -> Tokens:
+def _dose_at(tokens: Tokens, index: int) -> Tokens:
     if not is_number(tokens[index]):
         return ()
     if tokens[index].word.lstrip("0123456789.") in DOSE_UNITS:

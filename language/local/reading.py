@@ -24,6 +24,8 @@ class Reading:
     """A date among these is the value, not the claim's time."""
     omit: Tokens = ()
     """Words that belong to another assertion, such as the old value."""
+    related: tuple[str, ...] = ()
+    """Names that it concerns, though its sentence leaves them out."""
     denies: bool = False
     """The verb is the attribute's opposite."""
     wording: Tokens = ()
@@ -41,5 +43,7 @@ class Context:
     """Who "he" or "she" would be."""
     thing: list[Token] = field(default_factory=list[Token])
     """What "it" would be."""
+    topics: frozenset[str] = frozenset()
+    """Holds "home" or "employer" while the talk is of moving or of jobs."""
     project: str = "project"
     """Whose deadline or lead is meant when no owner is named."""

@@ -74,9 +74,9 @@ class Clause:
             return False
         if verb.tense == "future":
             return all(not t.date or t.date.relation == "at" for t in self.tokens)
-        return verb.tense == "past" or (
-            verb.perfect and not verb.progressive and verb.lemma != "be"
-        )
+        lasting = any(t.date and t.date.relation == "since" for t in self.tokens)
+        lasting = lasting or verb.progressive or verb.lemma == "be"
+        return verb.tense == "past" or (verb.perfect and not lasting)
 
     @property
     def is_first_person(self) -> bool:
@@ -90,7 +90,7 @@ def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
     if start == len(kept) or kept[start].word == "let":
         return None
     found = _find_verb(kept, start)
-    if supplied := _missing_subject(kept, start, found, inherited):
+    if supplied := _missing_subject(kept, start, found, inherited) or _now_at(kept, found, marks):
         kept[start:start] = supplied
         found = start + (len(inherited) or 1)
     elif found is None:
@@ -242,3 +242,11 @@ def _missing_subject(
         verbal = found is None or found <= index + 1 or then.word in DETERMINERS | PREPOSITIONS
         return [speaker] if verbal else []
     return [speaker] if phrase_at(tokens, index, _SAID_WITHOUT_I) else []
+
+
+def _now_at(tokens: Tokens, found: int | None, marks: frozenset[str]) -> list[Token]:
+    """The "I am" of "now at Elm"."""
+    placed = len(tokens) > 1 and tokens[0].word in ("at", "in", "with") and tokens[1].proper
+    if found is None and placed and "now" in marks and not tokens[0].date:
+        return [implied("I", tokens[0]), implied("am", tokens[0])]
+    return []

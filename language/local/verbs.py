@@ -55,7 +55,7 @@ def _conjugate() -> dict[str, tuple[str, frozenset[Form]]]:
 
     def enter(word: str, lemma: str, form: Form) -> None:
         known = table.get(word, (lemma, frozenset[Form]()))
-        table[word] = (known[0], known[1] | {form})
+        table[word] = (known[0], known[1] | frozenset[Form]([form]))
 
     irregular = {forms[0]: forms[1:] for forms in (v.split("/") for v in _IRREGULAR.split())}
     for lemma in sorted({*irregular, *_DOUBLING, *_REGULAR.split()}):

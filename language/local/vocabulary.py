@@ -60,7 +60,8 @@ ADVERBS = word_set(
     finally recently officially definitely totally absolutely mostly mainly only even both all
     normally generally typically honestly basically literally truly quite so very ever since
     simply kinda especially originally previously formerly once first occasionally rarely
-    regularly temporarily permanently severely seriously fully strongly much lately again somehow instantly
+    regularly temporarily permanently severely seriously fully strongly much lately again
+    somehow instantly
     immediately accidentally successfully eventually constantly primarily"""
 )
 BEFORE_A_VERB = ADVERBS | word_set("never no_longer almost nearly")
@@ -98,7 +99,8 @@ DESCRIPTIONS = word_set(
     urgent stuck lost fair unfair firm solid secure stable insane weird odd strange young rich
     poor calm special unique rare common normal okay ok alright secret private public due close
     far soon home pregnant asleep awake upset fit tall steep blank intense huge enough worth
-    patient silent chill dumb useless superb lame harsh correct incorrect accurate outdated rough wild hectic
+    patient silent chill dumb useless superb lame harsh correct incorrect accurate outdated
+    rough wild hectic
     essential grumpy lazy crazy angry lovely friendly picky tricky messy noisy nasty scary silly
     moody cranky bossy nosy chatty dodgy flaky sleepy hungry healthy pricey costly tidy heavy ugly
     dull bright dark mild super stellar legendary toxic chaotic drunk sore stiff tense remote
@@ -125,6 +127,7 @@ SMALL_TALK = word_set(
     standing standby idle alive online ready nominal systems messages updates update report
     processing working checking typing keyboard ignore disregard ditto likewise kindly
     acknowledged confirmed copy roger cheerio ta gonna heading bed glad answer anyway
+    session resumed started ended connected reconnected connection shortly
     think thought remember mention mentioned pretty bad plan deal fair true story
     next last one what how why much many more than 's am rest sleep reply message received
     gracias hola adiós merci bonjour salut danke hallo tschüss ciao grazie obrigado obrigada
@@ -140,7 +143,7 @@ LIGHT_WORDS = FUNCTION_WORDS | OPENERS | NOW | ALSO | DESCRIPTIONS | SMALL_TALK
 
 def is_number(token: Token) -> bool:
     """A quantity such as 12, 20mg, $5 or three, but no identifier such as db-07."""
-    return token.word.lstrip("$€£¥#~+-")[:1].isdigit() or token.word in NUMBER_WORDS
+    return token.word.lstrip("$€£¥#~+-v")[:1].isdigit() or token.word in NUMBER_WORDS
 
 
 def describes(token: Token) -> bool:
