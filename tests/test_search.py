@@ -1,5 +1,7 @@
 """Search on keywords and names: what is offered, on both clocks and under each filter."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 JANUARY, MARCH, MAY = "2025-01-10", "2025-03-10", "2025-05-10"
@@ -56,7 +58,9 @@ def test_as_of_offers_what_held_then(moved):
 
 def test_all_offers_the_past_too(moved):
     assert set(episodes(moved, "Runa's home", all=True)) == {"old", "new"}
-    assert len(texts(moved, "Runa's home", all=True, kinds=["fact"])) == 2
+    facts = texts(moved, "Runa's home", all=True, kinds=["fact"])
+    assert facts == ["Runa's home is Lyon.", "Runa's home is Bergen."]
+    assert texts(moved, "Runa's home", all=True, kinds=["fact"], as_of=MARCH)[0] == facts[1]
 
 
 def test_a_retraction_hides_the_episode_and_reopens_what_it_closed(moved):
@@ -125,6 +129,24 @@ def test_an_index_grown_write_by_write_ranks_as_a_fresh_or_rebuilt_one(memory, o
     assert ranking(memory, "Team 1 room hall", all=True, top_k=50) == grown
 
 
+def test_an_index_that_was_dropped_for_room_is_read_again(open_memory):
+    memory = open_memory(index_memory_mb=1)
+    for name in ("a", "b"):
+        words = " ".join(f"{name}{number}" for number in range(3_000))
+        note(memory.in_namespace(name), words, id=name)
+    for name in ("a", "b", "a"):
+        assert episodes(memory.in_namespace(name), f"{name}7") == [name]
+
+
+def test_each_thread_finds_its_own_write_at_once(memory):
+    def write_and_find(number):
+        note(memory, f"parcel p{number}", id=str(number))
+        return episodes(memory, f"p{number}")
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(write_and_find, range(24))) == [[str(n)] for n in range(24)]
+
+
 def test_a_search_sees_what_another_handle_wrote(memory, open_memory):
     note(memory, "the ladder is in the shed")
     assert texts(memory, "wheelbarrow") == []
@@ -166,6 +188,18 @@ def test_the_named_speaker_comes_first(memory):
     for speaker in ("Ines", "Karl", "Lior"):
         note(memory, "I grow tomatoes", speaker=speaker, id=speaker, session=speaker)
     assert episodes(memory, "What does Karl grow?")[0] == "Karl"
+
+
+def test_a_question_about_oneself_gives_what_the_user_said(memory):
+    note(memory, "Rye is the best bread", id="mine")
+    note(memory, "Noted", role="assistant", at=MARCH)
+    assert episodes(memory, "What do you know about me?") == ["mine"]
+
+
+def test_decisions_are_found_by_that_word(memory):
+    state(memory, "Queue", "vendor", "Pulsar", claimed={"category": "decision"})
+    state(memory, "Queue", "owner", "Otto", claimed={"category": "person"})
+    assert texts(memory, "decisions", kinds=["fact"]) == ["Queue's vendor is Pulsar."]
 
 
 def test_a_date_in_the_question_picks_the_episode(memory):

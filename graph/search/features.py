@@ -62,7 +62,8 @@ def episode_features(
     return features | {
         "meaning": meaning,
         "meaning_relative": relative(meaning, shown),
-        "meaning_of_fact": view.best_fact(facts.meaning * offered.facts),
+        # An episode from which nothing was extracted stands for itself.
+        "meaning_of_fact": np.maximum(view.best_fact(facts.meaning * offered.facts), meaning),
         "meaning_of_question": meaning_before * answers,
         "meaning_after": take(meaning, view.following),
         "meaning_two_before": take(meaning_before, view.previous),

@@ -64,8 +64,8 @@ class Query:
     """Whether it asks for what the assistant said."""
     personal: bool
     """Whether it is asked in the first person."""
-    foreign: set[str]
-    """The terms of its capitalised words, if it names no known entity."""
+    proper_nouns: set[str]
+    """The terms of its capitalised words; empty for a long prompt."""
 
 
 def clip(text: str) -> str:
@@ -87,11 +87,12 @@ def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
     ]
     sentences = [required for required in wanted if required]
     all_terms = set(terms(topic))
-    if not sentences and not names and not dates and all_terms:
+    personal = in_first_person(text)
+    if all_terms and not (sentences or names or dates or personal):
         sentences = [all_terms]
     # Facts about a person are embedded without the name, so the question is too.
     nameless = _blank(topic, [span for name, spans in found if name.is_person for span in spans])
-    proper_nouns = [] if is_long or names else _PROPER_NOUN.findall(undated)
+    proper_nouns = [] if is_long else _PROPER_NOUN.findall(undated)
     return Query(
         terms=sorted(all_terms),
         sentences=sentences,
@@ -100,8 +101,8 @@ def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,
         asks_assistant=_ASKS_ASSISTANT.search(text) is not None,
-        personal=in_first_person(text),
-        foreign=set(terms(" ".join(proper_nouns))),
+        personal=personal,
+        proper_nouns=set(terms(" ".join(proper_nouns))),
     )
 
 

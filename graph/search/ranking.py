@@ -19,8 +19,9 @@ Kind = Literal["fact", "episode"]
 
 _ANSWERS = 0.5
 """The relevance that some row must reach for a question to have any result."""
-_BEARS_ON = 0.2
-"""The relevance that each result must reach."""
+_FACT_SHARE = 0.5
+_EPISODE_SHARE = 0.4
+"""The share of the best relevance that each result must reach."""
 _LENDS = 0.35
 """The relevance at which a turn brings in the turns of its exchange."""
 _HOLDS = 1.0
@@ -28,7 +29,7 @@ _HOLDS = 1.0
 _FACT_SPREAD = 4.0
 _EPISODE_SPREAD = 8.0
 """How far below the best of its kind a row may rank, in the units of the weights."""
-_TEMPERATURE = 5.0
+_TEMPERATURE = 4.0
 _EPISODE_DISCOUNT = 0.9
 
 
@@ -57,16 +58,16 @@ def rank(
     fact_relevance *= offered.facts
     episode_relevance = np.maximum(episode_relevance, view.best_fact(fact_relevance))
     episode_relevance *= offered.episodes
-    if max(fact_relevance.max(initial=0), episode_relevance.max(initial=0)) < _ANSWERS:
+    best = max(fact_relevance.max(initial=0), episode_relevance.max(initial=0))
+    if best < _ANSWERS:
         return []
 
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(view.facts))
     if "fact" in kinds:
         strength = _fact_strength(facts, offered.facts) + _HOLDS * offered.holding
-        # Facts are not offered merely because some episode answers.
-        floor = max(_BEARS_ON, min(_ANSWERS, episode_relevance.max(initial=0) / 2))
-        fact_scores = _scores(strength, fact_relevance, fact_relevance >= floor, _FACT_SPREAD)
+        relevant = fact_relevance >= _FACT_SHARE * best
+        fact_scores = _scores(strength, fact_relevance, relevant, _FACT_SPREAD)
         ranked += _best(fact_scores, False, index.facts["valid_from"], index.fact_ids, top_k)
     if "episode" in kinds:
         features = episode_features(view, query, offered, facts, episodes)
@@ -112,7 +113,7 @@ def _in_context(view: View, relevance: Floats) -> Mask:
     two_before = take(before, view.previous) * view.replies
     after = take(relevance * view.replies, view.following)
     exchange = np.maximum(np.maximum(before, two_before), after)
-    return (relevance >= _BEARS_ON) | (exchange >= _LENDS)
+    return (relevance >= _EPISODE_SHARE * relevance.max(initial=0)) | (exchange >= _LENDS)
 
 
 def _scores(strength: Floats, relevance: Floats, relevant: Mask, spread: float) -> Floats:

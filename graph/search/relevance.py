@@ -22,12 +22,8 @@ def weigh_relevance(
     view: View, query: Query, facts: Evidence, episodes: Evidence
 ) -> tuple[Floats, Floats]:
     """Of each fact and each episode, from 0 to 1. A row at 0.5 answers the question."""
-    # The more rows there are, the nearer one of them comes by chance.
-    rows = np.count_nonzero(view.facts) + np.count_nonzero(view.episodes)
-    doubt = min(0.02 * math.log(max(rows / _SMALL_STORE_ROWS, 1)), _MAX_CHANCE_COSINE)
-    # A proper noun that the store has never seen is a sign that the question is about elsewhere.
-    if any(_is_unseen(term, facts, episodes) for term in query.foreign):
-        doubt += _FOREIGN_COSINE
+    names_someone = any(name.speaks or name.is_person for name in query.names)
+    doubt = 0.0 if names_someone else _chance_cosine(view, query, facts, episodes)
     return (
         _weigh(query, facts, view.index.facts["by_user"], doubt),
         _weigh(query, episodes, view.index.episodes["by_user"], doubt),
@@ -36,9 +32,12 @@ def weigh_relevance(
 
 def _weigh(query: Query, evidence: Evidence, by_user: Ints, doubt: float) -> Floats:
     if not query.sentences:
-        # Only names or dates were asked for, so the rows that have them all are the answer.
-        named = evidence.named if query.names else 1.0
-        return named * evidence.dated if query.dates else evidence.named.copy()
+        # Only people or dates were asked for, so the rows that have them all are the answer.
+        if query.names:
+            return evidence.named * (evidence.dated if query.dates else 1.0)
+        return (
+            evidence.dated.copy() if query.dates else np.where(by_user * query.personal, 0.6, 0.0)
+        )
     words, meaning = evidence.coverage, evidence.meaning - doubt
     topical = np.maximum(np.maximum(0.45 * words + 0.9 * meaning, 1.4 * meaning), 0.6 * words)
     if not evidence.embedded.all():
@@ -50,6 +49,16 @@ def _weigh(query: Query, evidence: Evidence, by_user: Ints, doubt: float) -> Flo
     if query.dates or query.personal:
         context = np.maximum(context, 0.6 * np.maximum(evidence.dated, by_user * query.personal))
     return np.minimum(topical + context * np.minimum(1.1 * topical, 0.22), 1)
+
+
+def _chance_cosine(view: View, query: Query, *evidence: Evidence) -> float:
+    """How much of a cosine to discount, for a question that names nobody known."""
+    # The more rows there are, the nearer one of them comes by chance.
+    rows = np.count_nonzero(view.facts) + np.count_nonzero(view.episodes)
+    chance = min(0.02 * math.log(max(rows / _SMALL_STORE_ROWS, 1)), _MAX_CHANCE_COSINE)
+    # A proper noun that the store has never seen is a sign that the question is about elsewhere.
+    foreign = any(_is_unseen(term, *evidence) for term in query.proper_nouns)
+    return chance + _FOREIGN_COSINE * foreign
 
 
 def _is_unseen(term: str, *evidence: Evidence) -> bool:

@@ -4,11 +4,13 @@ import re
 
 from ..rows import EpisodeRow, FactRow
 
-_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?)\b")
+_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?|about me|myself)\b")
 _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
     r"|(?:week|weekend|month|year)s?)\b"
 )
+# The other categories' names are everyday words, which would match too much.
+_ASKED_FOR_BY_NAME = ("decision", "insight", "preference")
 _THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
 
 
@@ -30,9 +32,11 @@ def meaning_of(row: EpisodeRow | FactRow) -> str:
 
 
 def keywords_of(fact: FactRow) -> str:
-    """A caller's sentence need not repeat the subject, the attribute or the value."""
+    """A caller's sentence need not repeat the subject, the attribute, value or category."""
     text = fact.text.lower()
-    parts = (fact.subject, fact.attribute.replace("_", " "), fact.value)
+    parts = [fact.subject, fact.attribute.replace("_", " "), fact.value]
+    if fact.category in _ASKED_FOR_BY_NAME:
+        parts.append(fact.category)
     return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
 
 
