@@ -163,6 +163,8 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
         return first.word in ("a", "an") and len(value) > 1 and not clause.is_occurrence
     if attribute in ("location", "address", "major"):
         return NOT_PLACES.isdisjoint(words(value))
+    if is_number(first) and not value[-1].proper and attribute != "home":
+        return False
     if lemma == "join":
         alone = not after or after[0].date is not None or after[0].word in ("as", ",")
         return alone and is_name(value, context) and NOT_PLACES.isdisjoint(words(value))

@@ -137,13 +137,15 @@ DOSE_UNITS = word_set("mg mcg µg ml iu units milligrams micrograms")
 OCCUPATIONS = word_set(
     """nurse doctor teacher engineer developer dev programmer designer manager lawyer solicitor
     chef cook baker barista waiter waitress bartender driver pilot plumber carpenter mechanic
-    architect accountant analyst consultant researcher professor lecturer student intern director
+    architect accountant analyst consultant researcher professor lecturer intern director
     ceo cto cfo vp editor paramedic midwife surgeon vet firefighter officer farmer cashier clerk
     assistant secretary translator interpreter recruiter banker trader auditor lead owner builder
     welder tailor butcher cleaner nanny soldier judge attorney agent producer salesman postdoc
     physio supervisor administrator admin coordinator operator inspector worker planner tester
     copywriter paralegal barber hairdresser courier surveyor actuary economist dentist chemist
     scientist photographer illustrator writer musician actor artist coach
+    sommelier machinist conductor chaplain curator archivist gardener decorator optometrist
+    radiographer statistician carer caregiver counsellor tutor marketer broker realtor
     journalist pharmacist receptionist florist specialist strategist librarian veterinarian"""
 )
 OCCUPATION_ENDINGS = ("ologist", "ician", "therapist", "scientist", "iatrist", "physicist")

@@ -1,6 +1,6 @@
 """Clauses that report a change: a new value or a successor."""
 
-from .attributes import ATTRIBUTES, product_kind
+from .attributes import ATTRIBUTES, STREETS, product_kind
 from .copula import is_person, is_time, read_assignment, read_role, role_phrase
 from .endings import read_ending
 from .nouns import entity_of, is_identified, name_value, slot_of, value_of
@@ -110,7 +110,7 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
     changed = target or clause.subject
     if lemma == "rename":
         after = [implied("named", after[0]), *after]
-    elif not is_time(after) and not is_number(after[0]):
+    elif not is_time(after) and (not is_number(after[0]) or not STREETS.isdisjoint(words(after))):
         slot = slot_of(changed, context)
         if not slot or (is_person(changed, context) and (not slot.known or lemma != "change")):
             return []

@@ -13,7 +13,7 @@ from .stance import is_request, is_small_talk, is_standing_order, substance
 from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell
-from .vocabulary import FUNCTION_WORDS, PRONOUNS, mentions, phrase_at, word_set
+from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
 from .wording import sentence
 
 _LOOKING_BACK = word_set(
@@ -24,6 +24,7 @@ _LOOKING_BACK = word_set(
 )
 _CONTRASTS = word_set("instead_of rather_than up_from down_from")
 _ON_RECORD = PROJECT_WIDE | word_set("manager owner assignee contact employer home port version")
+_CORRECTING = word_set("sorry oops no_wait wait_no i_mean i_meant sorry_i_meant make_that")
 _UNBOUND = PRONOUNS - {"i", "we", "you"}
 
 
@@ -70,7 +71,7 @@ def claims_of(
     kept = [*statement.lead, *_own_words(reading, clause)]
     dated = timing.happened is not None or bool(dates_of(reading.value_tokens))
     text = sentence(kept, context, dated=dated)
-    if clause.subject[0].word in _UNBOUND and clause.subject[1:] == []:
+    if _is_unbound(clause.subject):
         reading = replace(reading, subject=context.speaker, attribute="said", value=text)
         text = text if context.speaker in text else f"{context.speaker}: {text}"
         timing = Timing("add", happened=timing.happened)
@@ -95,6 +96,34 @@ def claims_of(
     if clause.verb.used_to and not negative and timing.aside:
         yield claim.model_copy(update={"attribute": reading.attribute, "mode": "end"})
     yield claim
+
+
+def _is_unbound(subject: Tokens) -> bool:
+    word = subject[0].word
+    return word in ("his", "her", "their", "its") or (word in _UNBOUND and len(subject) == 1)
+
+
+def corrected(claim: Claim, tokens: Tokens, context: Context) -> Claim | None:
+    """The claim as "no wait, Bergen" or "sorry, 1243" puts it right."""
+    size = phrase_at([token for token in tokens if token.is_word], 0, _CORRECTING)
+    new = [token for token in tokens if token.is_word][size:]
+    if not size or not new or claim.mode != "set" or claim.value not in claim.text:
+        return None
+    figure = len(new) <= 2 and is_number(new[0]) and claim.value[0].isdigit()
+    # After a mere "sorry", a name is more likely the listener's.
+    name = size > 1 and all(token.proper for token in new) and claim.value[0].isupper()
+    if not (figure or name) or claim.span is None:
+        return None
+    value = spell(new)
+    kept = [entity for entity in claim.entities if entity != claim.value]
+    return claim.model_copy(
+        update={
+            "value": value,
+            "text": value.join(claim.text.rsplit(claim.value, 1)),
+            "entities": _entities(kept, new, context),
+            "span": (claim.span[0], new[-1].end),
+        }
+    )
 
 
 def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:

@@ -35,6 +35,10 @@ _CONTRASTS = word_set(
     "not instead_of rather_than up_from down_from previously formerly was used_to no_longer"
 )
 _MARKS = NOW | ALSO | CEASED
+_ANNOUNCING = word_set(
+    "let_you_know letting_you_know to_mention to_report to_announce to_confirm should_mention "
+    "should_know quick_note a_reminder quick_reminder friendly_reminder"
+)
 _POLITE_CONDITIONS = word_set("if_you if_that if_it_helps if_it_matters if_anyone")
 _INTERJECTED = (
     (SMALL_TALK | DESCRIPTIONS) - FUNCTION_WORDS - frozenset(FORMS) - {"time", "day", "hope"}
@@ -66,7 +70,7 @@ def statements(sentence: Tokens) -> list[Statement]:
     found: list[Statement] = []
     pending: list[_Segment] = []
     asking = False
-    for segment in _segments(_with_implied_copula(body)):
+    for segment in _segments(_with_implied_copula(_without_announcement(body))):
         opening = _without_openers(segment.tokens)
         joined = not _JOINERS.isdisjoint(words(segment.joint))
         if supposes(segment.tokens):
@@ -96,6 +100,21 @@ def _is_hedged(statement: Statement) -> bool:
         return is_tentative(statement.clause.verb) or hedges([*statement.lead, *statement.tokens])
     modal = not {"might", "could", "would"}.isdisjoint(words(statement.tokens))
     return modal or hedges(statement.tokens)
+
+
+def _without_announcement(tokens: list[Token]) -> list[Token]:
+    """Of "just wanted to let you know that I moved", only the move is news."""
+    for index, token in enumerate(tokens[:8]):
+        if token.word in ("not", "never", "if") or token.proper or hedges([token]):
+            break
+        if size := phrase_at(tokens, index, _ANNOUNCING):
+            news = tokens[index + size :]
+            news = news[1:] if words(news[:1]) == ["that"] else news
+            opens = bool(news) and (
+                news[0].word in ("i", "we", "my", "our", "the") or news[0].proper
+            )
+            return news if opens and not asks(tokens) and parse(news) else tokens
+    return tokens
 
 
 def _with_implied_copula(tokens: list[Token]) -> list[Token]:
@@ -204,7 +223,9 @@ def _place(
     subordinate = subordinate or words(opening[:2]) == ["back", "when"]
     subordinate = subordinate and not any(token.date for token in opening[:3])
     clause = parse(opening, inherited) if opening and not subordinate else None
-    if pending and (whole := _with_pending_subject(segment, clause, pending)):
+    if last and clause and not segment.tokens[3:] and not pending and hedges(segment.tokens):
+        last.withdrawn = True  # "It is 9, I think."
+    elif pending and (whole := _with_pending_subject(segment, clause, pending)):
         found.append(Statement(whole.tokens, whole))
     elif clause:
         lead = _scene(pending)

@@ -76,6 +76,7 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
     slot = slot_of(phrase, context)
     if not value or not slot:
         return []
+    value = apposed_name(value) or value
     aspect = aspect or _aspect(slot.known, value)
     if aspect == "location":
         return _whereabouts(phrase, value, context)
@@ -126,6 +127,8 @@ def is_time(value: Tokens) -> bool:
 def _aspect(known: Attribute | None, value: Tokens) -> str:
     """Which side of a thing the value speaks of: a meeting has a date, a time and a place."""
     holds, first = known.holds if known else "", value[0].word
+    if known and known.name == "phone" and is_number(value[0]):
+        return "number"
     if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
         return "dose"
     if holds in ("amount", "date") or (value[0].word.isdigit() and len(value) == 1):
@@ -164,7 +167,12 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     if holds == "amount":
         return first.has_digit or is_number(first) or (first.proper and named[-1].has_digit)
     if holds == "person":
-        return is_name(value, context) and not describes(value[-1]) and not is_number(first)
+        # Family is described far more often than it is replaced: "my wife is deaf".
+        family = slot.attribute in ("partner", "mother", "father") and not first.proper
+        described = any(map(describes, value)) or is_number(first)
+        return is_name(value, context) and not family and not described
+    if holds == "place" and is_name(value, context):
+        return True
     if holds == "state":
         return len(value) <= 3
     if first.proper or first.has_digit or is_number(first):
@@ -246,7 +254,8 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
     if said[-1] in CONDITIONS and len(said) <= 2 and not clause.rest[len(value) + 3 :]:
         aspect = "state" if clause.verb.lemma in ("be", "remain") else "change"
         return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person", aspect)]
-    if said[0] in ("a", "an") and len(said) > 1:
+    titled = said[0] not in FUNCTION_WORDS and words(clause.rest[len(value) :][:1]) == ["at"]
+    if titled or (said[0] in ("a", "an") and len(said) > 1):
         return read_job(clause, clause.rest, context)
     return _circumstance(clause, who, value, context)
 

@@ -9,14 +9,14 @@ from ..dates import find_dates
 from ..extraction import DatePhrase, Extraction, Utterance
 from .actions import read_action
 from .changes import read_change
-from .claims import claims_of, dates_of, remark, span_of
+from .claims import claims_of, corrected, dates_of, remark, span_of
 from .clauses import Statement, statements
 from .copula import read_copula
 from .plain import read_plain
 from .pronouns import bind_pronouns, note_referents, note_topics
 from .quantities import read_quantity
 from .reading import Context, Reading
-from .stance import is_small_talk, substance
+from .stance import is_small_talk, substance, takes_back
 from .syntax import Clause
 from .tokens import Tokens, sentences
 from .vocabulary import PRONOUNS
@@ -41,13 +41,21 @@ class LocalExtractor:
         claims: list[Claim] = []
         dates: list[DatePhrase] = []
         previous: Tokens = ()
+        settled = 0  # The claims after this many are those of the sentence before.
         for tokens in sentences(utterance.text):
             note_topics(tokens, previous, context)
             previous = tokens
             context.cased = tokens[0].text.istitle() or any(token.proper for token in tokens)
             self._mark_dates(tokens, utterance, None)
-            for statement in statements(tokens):
-                claims += self._claims(statement, context, utterance)
+            if takes_back(tokens):
+                del claims[settled:]
+            amended = corrected(claims[-1], tokens, context) if claims[settled:] else None
+            settled = len(claims)
+            if amended:
+                claims[-1] = amended
+            else:
+                for statement in statements(tokens):
+                    claims += self._claims(statement, context, utterance)
             dates += dates_of(tokens)
         return Extraction(_distinct(claims), tuple(dates))
 
@@ -95,7 +103,8 @@ def _read(clause: Clause, context: Context) -> list[Reading]:
 def _is_idle(clause: Clause) -> bool:
     if clause.subject[-1].word in PRONOUNS and not clause.is_first_person:
         return substance(clause.rest) < 2 and not any(token.proper for token in clause.rest)
-    return is_small_talk(clause.tokens) and not clause.has_ceased
+    works = clause.is_first_person and clause.verb.lemma == "work" and not clause.verb.progressive
+    return is_small_talk(clause.tokens) and not (clause.has_ceased or works)
 
 
 def _distinct(claims: list[Claim]) -> tuple[Claim, ...]:

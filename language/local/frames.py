@@ -55,7 +55,7 @@ _FRAMES = {
     Frame("allergy", False, "person"): "be_allergic_to be_intolerant_to have_an_allergy_to",
     Frame("like", False, "preference"): """like love enjoy adore be_into be_a_fan_of be_keen_on
         be_a_big_fan_of be_a_huge_fan_of be_fond_of be_passionate_about be_obsessed_with
-        be_interested_in""",
+        be_interested_in be_big_fan_of be_huge_fan_of""",
     Frame("like", False, "preference", denies=True): "hate dislike detest loathe go_off",
     Frame("prefer", False, "preference"): "prefer",
     Frame("use", False, "preference"): "use",

@@ -245,7 +245,7 @@ def name_value(tokens: Tokens) -> str:
         start += 1
     value = spell(tokens[start:]).strip('"“”`')
     if start < len(tokens) and is_number(tokens[start]):
-        value = _GLUED_UNIT.sub(r"\1 \2", value, count=1)
+        value = _GLUED_UNIT.sub(r"\1 \2", value.removeprefix("v"), count=1)
         first, space, rest = value.partition(" ")
         return NUMBER_WORDS.get(first.lower(), first) + space + rest
     return value

@@ -114,6 +114,8 @@ def read_setting(clause: Clause, who: str, category: Category) -> Reading | None
             frame.append(token.word.removesuffix("s"))
     if not figures or len(frame) > _TOO_LONG_FOR_A_SETTING:
         return None
+    if "them" in words(clause.rest[:4]):
+        return None
     if words(figures) == ["one"] and (verb.lemma != "have" or "of" in words(clause.rest)):
         return None
     return Reading(who, " ".join(frame), name_value(figures), "set", category, "state", figures)

@@ -27,6 +27,8 @@ _HEDGES = word_set(
     rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like it_appears
     whether iirc afaik just_kidding kidding jk joking someday or_something"""
 )
+_TAKING_BACK = word_set("just_kidding kidding jk only_joking joking i_wish i_think maybe or_not")
+_TELLING = word_set("pregnant sick ill dead broken remote tall rich poor")
 _TENTATIVE = word_set("might may could would")
 _ASKING = word_set("explain describe list summarise summarize generate compare calculate consider")
 _ORDERS = word_set("always never do_not stop avoid keep_answers keep_replies keep_responses")
@@ -72,6 +74,11 @@ def hedges(tokens: Tokens) -> bool:
     return mentions(tokens, _HEDGES)
 
 
+def takes_back(tokens: Tokens) -> bool:
+    """A sentence that withdraws the one before it."""
+    return " ".join(token.word for token in tokens if token.is_word) in _TAKING_BACK
+
+
 def is_request(tokens: Tokens) -> bool:
     return tokens[0].word in _ASKING or has_form(tokens[0], "base")
 
@@ -90,5 +97,5 @@ def substance(tokens: Tokens) -> int:
     return sum(
         max(1, len(token.word) // 2) if token.word[0] >= _WORDLESS_SCRIPTS_FROM else 1
         for token in tokens
-        if token.is_word and token.word not in LIGHT_WORDS
+        if token.is_word and (token.word not in LIGHT_WORDS or token.word in _TELLING)
     )

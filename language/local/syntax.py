@@ -34,6 +34,7 @@ _SAID_WITHOUT_I = word_set(
 _SAID_WITHOUT_I_AM = word_set(
     """living_in living_at working_at working_for working_as moving_to based_in allergic_to
     staying_in staying_at starting_at switching_to taking driving using learning not_living
+    not_a_fan big_fan huge_fan
     not_working not_allergic not_taking not_using"""
 )
 
@@ -103,6 +104,9 @@ def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
         word = subject.pop().word
         verb.negated |= word in ("never", "no longer")
         verb.modal = "almost" if word in ("almost", "nearly") else verb.modal
+    undated = [token for token in subject if not token.date]
+    if undated and undated[-1].word not in DETERMINERS and undated == subject[: len(undated)]:
+        subject = undated  # "The lead this week" is the lead, for a week.
     return Clause(kept, subject, verb, kept[verb.end :], marks) if subject else None
 
 
@@ -178,6 +182,8 @@ def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
             break
     if has_form(token, "third", "past") and token.word not in ("set", "cost", "cut", "split"):
         return True
+    if token.word == "cost" and any(map(is_number, tokens[index + 1 : index + 3])):
+        return True
     plural = tokens[index - 1].word.endswith("s") or "and" in words(tokens[start:index])
     return plural and has_form(token, "base") and index + 1 < len(tokens)
 
@@ -190,7 +196,9 @@ def _contracted_verb(tokens: Tokens, start: int) -> int | None:
     index = candidates[-1]
     then = tokens[index + 1]
     verbal = has_form(then, "participle", "gerund") or then.word in ("allergic", "vegan")
-    owned = tokens[start].word in ("my", "our", "the") or tokens[index - 1].word in ATTRIBUTES
+    owned = tokens[start].word in ("my", "our", "the") or (
+        tokens[index - 1].word in ATTRIBUTES and not tokens[index - 1].proper
+    )
     if not (verbal or len(candidates) > 1 or owned or is_number(then)):
         return None
     _spell_out_verb(tokens, index)
@@ -235,6 +243,8 @@ def _missing_subject(
         return [speaker, implied("have", first)]
     if phrase_at(tokens, index, _SAID_WITHOUT_I_AM) and (found is None or found == index):
         return [speaker, implied("am", first)]
+    if first.word in ("love", "hate", "adore") and then.word not in DETERMINERS | PRONOUNS:
+        return [speaker] if found is None else []
     if ceased:
         return [speaker] if has_form(first, "base") else [speaker, implied("am", first)]
     past = first.word in FORMS and has_form(first, "past") and first.word not in AUXILIARIES

@@ -146,4 +146,6 @@ def _mark_names(sentence: list[Token]) -> list[Token]:
         capital = token.text[0].isupper() or token.text[1:2].isupper() or token.text[0] in '"“`'
         opens = before.word in (":", "-", "—", "...", "…", "]")
         token.proper = capital and not shouted and not opens and token.word != "i"
+        if token.proper and token.text == "A":
+            token.word = "A"  # The label in "team A" must not be looked up as an article.
     return sentence

@@ -22,7 +22,7 @@ think/thought throw/threw/thrown understand/understood wake/woke/woken wear/wore
 write/wrote/written oversee/oversaw/overseen"""
 _DOUBLING = word_set(
     "stop drop plan prefer ship swap shop jog chat commit transfer cancel travel enrol begin cut "
-    "get hit put quit run set sit split swim win forget knit skip step log scrap"
+    "get hit put quit run set sit split swim win forget knit skip step log slip scrap"
 )
 _REGULAR = """accept add adopt adore agree allow apply appoint approve arrive ask attend avoid
 bake believe belong book borrow bump call celebrate change charge check climb close coach collect
@@ -128,7 +128,7 @@ def read_verb_group(tokens: Tokens, index: int) -> VerbGroup | None:
         token = tokens[index]
         if not token.word.replace("-", "").isalpha():
             return None
-        if first and has_form(token, "past") and not _reads_as_present(token):
+        if first and has_form(token, "past") and not _reads_as_present(tokens, index):
             group.tense = "past"
         first = False
         following = _skip_adverbs(tokens, index + 1, VerbGroup())
@@ -149,8 +149,9 @@ def read_verb_group(tokens: Tokens, index: int) -> VerbGroup | None:
     return None
 
 
-def _reads_as_present(token: Token) -> bool:
-    return token.word in ("cost", "read")
+def _reads_as_present(tokens: Tokens, index: int) -> bool:
+    word = tokens[index].word
+    return word == "read" or (word == "cost" and tokens[index - 1].word.endswith("s"))
 
 
 def _skip_adverbs(tokens: Tokens, index: int, group: VerbGroup, *, degree: bool = True) -> int:

@@ -58,7 +58,9 @@ def _person(token: Token, before: Token | None, context: Context) -> str:
         return "themselves"
     if context.addressee and word in ("you", "your"):
         return context.addressee + ("'s" if word == "your" else "")
-    return token.text
+    # The word that opened the sentence may now follow a supplied subject.
+    follows_subject = before is not None and before.start == before.end and not token.proper
+    return word if follows_subject and (word in FORMS or word in BEFORE_A_VERB) else token.text
 
 
 def _agree(verb: Token) -> str:
