@@ -28,13 +28,10 @@ def history(snapshot: Snapshot, as_of: int, name: str, limit: int, scheduled: bo
     key = entity_keys(snapshot, [name_key(name)])[name_key(name)]
     keys = with_aliases(snapshot, [key])
     mentions = snapshot.having(MentionRow, "entity", keys)
-    ids = {mention.fact for mention in mentions}
-    claims = {source.claim for source in snapshot.having(SourceRow, "fact", ids)}
-    own, replaced = (
-        snapshot.having(FactRow, "id", ids),
-        snapshot.having(FactRow, "ended_by", claims),
-    )
-    facts = [f for f in oldest_first([*own, *replaced]) if scheduled or f.valid_from <= as_of]
+    about = snapshot.having(FactRow, "id", {mention.fact for mention in mentions})
+    own = [fact for fact in about if scheduled or fact.valid_from <= as_of]
+    claims = {source.claim for source in snapshot.having(SourceRow, "fact", {f.id for f in own})}
+    facts = oldest_first([*own, *snapshot.having(FactRow, "ended_by", claims)])
     aliases = snapshot.having(AliasRow, "key", keys)
     spellings = [alias.entity for alias in aliases if alias.entity_key == key]
     spellings += [mention.name for mention in mentions if mention.entity == key]

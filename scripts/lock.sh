@@ -1,0 +1,8 @@
+#!/bin/sh
+# Rewrites the lock files from pyproject.toml. Needs uv. Add --upgrade to move to newer versions.
+set -eu
+cd "$(dirname "$0")/.."
+compile="uv pip compile pyproject.toml --quiet --universal --python-version 3.11
+    --generate-hashes --no-header --no-annotate"
+$compile --group dev --all-extras --output-file requirements/dev.txt "$@"
+$compile --group build --constraint requirements/dev.txt --output-file requirements/run.txt "$@"

@@ -1,0 +1,141 @@
+"""The command line."""
+
+import json
+import re
+import shlex
+import sqlite3
+from contextlib import closing
+
+import pytest
+from doors import command_names, run
+from typer.testing import CliRunner
+
+from hitherto.api.cli.app import app
+
+
+@pytest.fixture
+def hitherto(monkeypatch, tmp_path):
+    """Runs a command in this process, which is quicker than `doors.run`."""
+    monkeypatch.setenv("HITHERTO_EMBEDDINGS", "none")
+    monkeypatch.chdir(tmp_path)
+
+    def hitherto(command, status=0):
+        result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stdout if status == 0 else result.output
+
+    return hitherto
+
+
+@pytest.fixture
+def story(hitherto):
+    hitherto('ingest "The project deadline is March 20. Tom is the project lead." --at 2026-02-10')
+    hitherto(
+        'ingest "The project deadline moved to April 15. Sarah replaced Tom as lead." '
+        "--at 2026-03-05 --session meeting-notes --agent kit --id later"
+    )
+
+
+def test_time_travel(story, hitherto):
+    now = hitherto('search "project deadline"')
+    then = hitherto('search "project deadline" --as-of 2026-03-01')
+    both = hitherto('search "project deadline" --all')
+
+    assert "April 15" in now and "March 20" not in now
+    assert "agent kit" in now and "from later" in now
+    assert "March 20" in then and "April 15" not in then
+    assert re.search(r"March 20\. +2026-02-10 to 2026-03-05", both)
+    assert re.search(r"April 15\. +from 2026-03-05", both)
+    assert re.search(r"Sarah is the project lead\. +from 2026-03-05", hitherto("history Sarah"))
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("why {fact}", r"Because.*Sarah replaced Tom as lead.*It replaced.*Tom is"),
+        ("diff --from-as-of 2026-03-01", r"\+ +Sarah is.*- +Tom is"),
+        ("diff --from-known-at 2", r"~ +Tom is.*was: from 2026-02-10"),
+        ("diff --from-known-at 4", "Nothing changed"),
+        ("log --limit 2", r"4 .*claims extracted.*3 .*episode recorded.*--known-at 2"),
+        ("stats", r"current facts +2"),
+        ("facts --limit 1", "add --cursor"),
+        ("episode later", r"meeting-notes.*Sarah is"),
+        ("entities", r"Tom +0 +1"),
+        ("retract later", r"Removed.*Sarah is.*Reopened.*Tom is"),
+        ("alias add Sally Sarah", "position 5"),
+        ("alias list", "No aliases"),
+        ("history Nobody", "Nothing is known of Nobody"),
+        ("search volcanoes", "Nothing found"),
+        ("search deadline --agent other", "Nothing found"),
+        ("extract 'I moved to Oslo in May.' --at 2025-07-01", r"set Oslo +from 2025-05-01"),
+        ("retry", "Nothing is pending"),
+        ("verify", "OK"),
+        ("rebuild --known-at 2 --into past", r"position +2"),
+        ("namespaces", r"default +4"),
+        ("init", "home"),
+    ],
+)
+def test_results_are_readable(story, hitherto, command, expected):
+    fact = json.loads(hitherto("history Sarah --json"))["facts"][-1]["id"]
+
+    assert re.search(expected, hitherto(command.format(fact=fact)), re.DOTALL)
+
+
+def test_claims_and_metadata(hitherto):
+    claim = json.dumps({"subject": "Ana", "attribute": "plan", "value": "Pro"})
+    pairs = """--metadata seats=3 --metadata version=1.10 --metadata '{"tags": ["a"]}'"""
+    result = json.loads(hitherto(f"ingest Upgraded --claim '{claim}' {pairs} --json"))
+
+    assert result["episode"]["metadata"] == {"seats": 3, "version": "1.10", "tags": ["a"]}
+    assert "Pro" in hitherto("search plan --metadata seats=3")
+    assert "Pro" not in hitherto("search plan --metadata seats=4")
+
+
+def test_stored_text_is_neither_markup_nor_a_control_code(hitherto):
+    hitherto("ingest 'Ticket [bold]7[/red] :smile: \x1b[2J is open' --id '[/x]'")
+
+    for command in ("search ticket", "log", "episode '[/x]'"):
+        assert "[bold]7[/red] :smile:" in (printed := hitherto(command))
+        assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("ingest ''", 2, "text is empty"),
+        ("ingest", 2, "either a text or --file"),
+        ("ingest Hello --file chat.json", 2, "either a text or --file"),
+        ("ingest Hello --at tomorrow", 2, "at: cannot read 'tomorrow'"),
+        ("ingest Hello --namespace a/b", 2, "not a namespace name"),
+        ("ingest Hello --claim '{oops'", 2, "--claim, line 1: not valid JSON"),
+        ("ingest Hello --metadata nonsense", 2, "KEY=VALUE"),
+        ("ingest --file absent.json", 2, "No such file"),
+        ("--timezone Nowhere stats", 2, "not a time zone"),
+        ("export absent/out.jsonl", 2, "Cannot write"),
+        ("why none", 1, "no fact 'none'"),
+    ],
+)
+def test_errors_name_their_cause(hitherto, command, status, cause):
+    assert cause in hitherto(command, status)
+    assert hitherto("namespaces") == "Nothing has been written yet.\n"
+
+
+def test_a_failed_verify_fails_the_command(story, hitherto, home):
+    with closing(sqlite3.connect(home / "graph.db")) as connection, connection:
+        connection.execute("DELETE FROM mention")
+
+    assert "hitherto rebuild" in hitherto("verify", 1)
+
+
+def test_files_go_through_pipes_and_progress_stays_out_of_the_result():
+    ingested = run("ingest", "--file", "-", "--json", stdin='{"text": "Ada lives in 北京."}\n')
+    imported = run("import", "-", "-n", "copy", "--json", stdin=run("export").stdout)
+
+    assert json.loads(ingested.stdout)["added"] == 1
+    assert "1/1" in ingested.stderr
+    assert imported.stdout == run("digest", "--json").stdout
+
+
+@pytest.mark.parametrize("command", command_names())
+def test_help_has_an_example(hitherto, command):
+    assert re.search(rf"Examples:\n +hitherto {command}\b", hitherto(f"{command} --help"))

@@ -1,0 +1,44 @@
+"""Imports point one way, and the heavy ones wait until they are needed."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+MAY_IMPORT = {
+    "events": (),
+    "language": ("events",),
+    "graph": ("events",),
+    "projector": ("events", "graph"),
+    "memory": ("events", "language", "graph", "projector"),
+    "api": ("memory", "events.errors", "events.claims"),
+}
+
+
+def our_imports(path):
+    package = path.relative_to(ROOT).parent.parts
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = [*package[: len(package) - node.level + 1], *filter(None, [node.module])]
+            yield from (".".join([*base, alias.name]) for alias in node.names)
+        elif isinstance(node, ast.Import | ast.ImportFrom) and "hitherto" in ast.unparse(node):
+            yield ast.unparse(node)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_point_one_way(layer):
+    allowed = tuple(f"{name}." for name in (layer, *MAY_IMPORT[layer]))
+    imports = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in our_imports(path)]
+
+    assert imports
+    assert [(path, name) for path, name in imports if not name.startswith(allowed)] == []
+
+
+def test_the_command_starts_without_the_heavy_libraries():
+    script = "import sys, hitherto.api.cli.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    assert {"numpy", "onnxruntime", "fastapi", "dateparser", "yaml"}.isdisjoint(loaded)

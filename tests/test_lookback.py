@@ -1,0 +1,149 @@
+"""History, why, diff, listings and corrections, on one small story."""
+
+import pytest
+
+from hitherto import Conflict, InvalidInput, NotFound
+
+pytestmark = pytest.mark.usefixtures("backend")
+
+
+@pytest.fixture
+def story(memory):
+    memory.ingest("The launch date is May 4. Ruth is the launch lead.", at="2025-01-10", id="a")
+    memory.ingest("Good news! Ivo is the launch lead.", at="2025-02-10", id="b", agent="kit")
+    return memory
+
+
+def values(facts):
+    return [fact.value for fact in facts]
+
+
+def test_history_shows_a_names_facts_with_what_they_replaced(story):
+    facts = story.history("ivo").facts
+
+    assert [(fact.value, fact.status) for fact in facts] == [
+        ("Ruth", "superseded"),
+        ("Ivo", "current"),
+    ]
+    assert story.history("ivo").name == "Ivo"
+    assert values(story.history("Ruth").facts) == ["Ruth"]
+    assert story.history("Ivo", as_of="2025-02-01").facts == []
+    assert story.history("Nobody").facts == []
+    assert story.history("Ivo", limit=1).truncated
+
+
+def test_why_gives_the_words_and_both_neighbours(story):
+    old, new = story.history("Ivo").facts
+
+    why = story.why(new.id)
+    assert [(source.episode.id, source.words.rstrip(".")) for source in why.sources] == [
+        ("b", "Ivo is the launch lead")
+    ]
+    assert (why.replaced, why.replaced_by, why.fact.agent) == ([old], None, "kit")
+    assert story.why(old.id).replaced_by == new
+    assert story.why(old.id).ended_by == why.sources[0]
+    with pytest.raises(NotFound, match=new.id):
+        story.why(new.id, known_at=2)
+
+
+def test_diff_on_the_valid_clock(story):
+    diff = story.diff(from_as_of="2025-02-01", as_of="2025-03-01")
+
+    assert (values(diff.added), values(diff.removed), diff.changed) == (["Ivo"], ["Ruth"], [])
+    backwards = story.diff(from_as_of="2025-03-01", as_of="2025-02-01")
+    assert (values(backwards.added), values(backwards.removed)) == (["Ruth"], ["Ivo"])
+
+
+def test_diff_on_the_record_clock(story):
+    diff = story.diff(from_known_at=2)
+
+    assert (values(diff.added), diff.removed) == (["Ivo"], [])
+    ((before, after),) = ((change.before, change.after) for change in diff.changed)
+    assert (before.valid_to, after.valid_to.date().isoformat()) == (None, "2025-02-10")
+    assert story.diff(from_known_at=2, as_of="2025-02-01").added == []
+    with pytest.raises(InvalidInput, match="starting point"):
+        story.diff()
+
+
+def test_retract_reopens_what_the_episode_closed(story):
+    result = story.retract("b", reason="Wrong project")
+
+    assert (values(result.removed), values(result.reopened)) == (["Ivo"], ["Ruth"])
+    assert story.digest().digest == story.digest(known_at=2).digest
+    assert "b" not in [hit.id for hit in story.search("Ivo launch lead", all=True).results]
+    assert "Ivo" in values(story.facts(known_at=4).facts)
+    assert story.log().commits[0].events[0]["reason"] == "Wrong project"
+    assert (story.stats().episodes, story.stats().retracted) == (1, 1)
+
+
+def test_retracting_twice_counts_once_and_a_retry_does_not_bring_it_back(story):
+    assert story.retract("b").position == story.retract("b").position == 5
+
+    retried = story.ingest(
+        "Good news! Ivo is the launch lead.", at="2025-02-10", id="b", agent="kit"
+    )
+    assert (retried.position, retried.episode.status, retried.facts) == (5, "retracted", [])
+    with pytest.raises(NotFound, match="no episode 'c'"):
+        story.retract("c")
+
+
+def test_a_fact_with_another_source_outlives_a_retraction(story):
+    story.ingest("Ivo is the launch lead.", at="2025-03-10", id="c")
+
+    assert story.retract("b").removed == []
+    lead = story.history("Ivo").facts[-1]
+    assert (lead.sources, lead.valid_from.date().isoformat()) == (["c"], "2025-03-10")
+
+
+def test_stats_and_entities_take_both_clocks(story):
+    def counts(**clocks):
+        stats = story.stats(**clocks)
+        return stats.episodes, stats.facts, stats.current_facts
+
+    assert counts() == (2, 3, 2)
+    assert counts(known_at=2) == (1, 2, 2)
+    assert counts(as_of="2024-01-01") == (2, 3, 0)
+    listed = {entity.name: entity.current_facts for entity in story.entities().entities}
+    assert (listed["Ruth"], listed["Ivo"], len(listed)) == (0, 1, story.stats().entities)
+
+
+def test_aliases_chain_and_cannot_loop(story):
+    story.add_alias("Ivo", "Ivo Brandt")
+    position = story.add_alias("IB", "Ivo").position
+
+    assert story.add_alias("ib", "ivo").position == position
+    history = story.history("IB")
+    assert (history.name, history.aliases) == ("Ivo Brandt", ["IB", "Ivo"])
+    assert values(history.facts) == ["Ruth", "Ivo"]
+    assert "Ivo" not in [entity.name for entity in story.entities().entities]
+    with pytest.raises(Conflict, match="already an alias"):
+        story.add_alias("Ivo Brandt", "IB")
+    with pytest.raises(Conflict, match="Remove that first"):
+        story.add_alias("IB", "Ruth")
+    with pytest.raises(NotFound):
+        story.remove_alias("Ruth")
+
+
+def test_pages_hold_still_while_writes_go_on(memory):
+    def note(number):
+        claims = [{"subject": f"Crate {number}", "attribute": "bay", "value": number}]
+        return {"text": "Moved.", "at": f"2025-01-0{number % 3 + 1}", "claims": claims}
+
+    memory.ingest_batch(map(note, range(10)))
+    page, seen = memory.facts(limit=3), []
+    while page.next:
+        seen += values(page.facts)
+        memory.ingest(**note(100 + len(seen)))
+        page = memory.facts(limit=3, cursor=page.next)
+
+    assert sorted(seen + values(page.facts)) == list("0123456789")
+    with pytest.raises(InvalidInput, match="cursor"):
+        memory.facts(cursor="elsewhere")
+
+
+def test_the_log_pages_backwards(story):
+    first = story.log(limit=3)
+    rest = story.log(limit=3, known_at=first.next)
+
+    assert [commit.position for commit in first.commits + rest.commits] == [4, 3, 2, 1]
+    assert rest.next is None

@@ -1,0 +1,195 @@
+"""Rebuild into another home, export and import, and what `verify` notices."""
+
+import io
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from hitherto import Conflict, Damaged, InvalidInput, Memory
+
+
+@pytest.fixture
+def story(memory):
+    memory.ingest("Zoë lives in Tromsø.", at="2025-01-10T09:00+01:00", id="a", metadata={"n": None})
+    memory.ingest("Zoë lives in Lima.\u2028Really.", at="2025-02-10", id="b")
+    memory.add_alias("Z", "Zoë")
+    memory.retract("b")
+    return memory
+
+
+def exported(memory, **options):
+    stream = io.BytesIO()
+    memory.export(stream, **options)
+    return stream.getvalue()
+
+
+def tamper(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        assert connection.execute(statement).rowcount
+
+
+@pytest.mark.usefixtures("backend")
+class TestCarryingANamespace:
+    def test_export_and_import_keep_the_whole_past(self, story, tmp_path):
+        story.export(tmp_path / "out.jsonl")
+        copy = story.in_namespace("copy")
+
+        assert copy.import_(tmp_path / "out.jsonl") == story.digest()
+        assert copy.log() == story.log()
+        assert copy.facts(known_at=4) == story.facts(known_at=4)
+        assert copy.search("Where does Zoë live?").results[0].sources == ["a"]
+        assert copy.verify().ok
+        assert copy.ingest("Still writable.").position == 8
+
+    def test_an_import_resumes_and_a_second_one_changes_nothing(self, story):
+        copy = story.in_namespace("copy")
+        for data in (exported(story, known_at=3), exported(story), exported(story)):
+            copy.import_(io.BytesIO(data))
+
+        assert copy.log() == story.log()
+
+    def test_an_import_never_mixes_two_histories(self, story):
+        other = story.in_namespace("other")
+        other.ingest("Mine.", claims=[])
+
+        with pytest.raises(Conflict, match="differs at position 1"):
+            other.import_(io.BytesIO(exported(story)))
+        assert other.stats().position == 1
+
+    def test_a_rebuild_to_a_past_point_is_a_home_of_its_own(self, story, tmp_path):
+        moment = story.log(known_at=4).commits[0].recorded_at
+        result = story.rebuild(into=tmp_path / "past", known_at=moment)
+
+        assert result == story.digest(known_at=4)
+        assert story.stats().position == 6
+        assert (tmp_path / "past" / "log.db").exists()
+        with pytest.raises(Conflict, match="already holds"):
+            story.rebuild(into=tmp_path / "past", known_at=2)
+
+
+def test_a_past_home_opens_by_itself(story, tmp_path):
+    story.rebuild(into=tmp_path / "past", known_at=4)
+
+    with Memory(tmp_path / "past", embeddings="none") as past:
+        assert [fact.value for fact in past.facts().facts] == ["Lima"]
+        assert past.verify().ok
+
+
+def test_a_rebuild_never_cuts_the_live_home_short(story):
+    with pytest.raises(InvalidInput, match="separate home"):
+        story.rebuild(known_at=2)
+    with pytest.raises(InvalidInput, match="is this home"):
+        story.rebuild(known_at=2, into=story.home)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_export_survives_being_saved_on_windows(story, encoding):
+    saved = exported(story).decode().replace("\n", "\r\n\r\n").encode(encoding)
+
+    assert story.in_namespace("copy").import_(io.BytesIO(saved)) == story.digest()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda lines: lines[:-1], "not whole: it ends at position 5"),
+        (lambda lines: [*lines[:-1], lines[-1][:40]], "line 7: not valid JSON"),
+        (lambda lines: lines[:2] + lines[3:], "line 3: it has position 3, not 2"),
+        (lambda lines: [line.replace(b"Lima", b"Pune") for line in lines], "line 4: .* its hash"),
+        (lambda lines: lines[1:], "not a Hitherto export"),
+        (lambda lines: [lines[0].replace(b'export":1', b'export":2')], "format 2; upgrade"),
+        (lambda lines: [], "is empty"),
+    ],
+)
+def test_a_spoiled_export_writes_nothing(story, spoil, cause):
+    copy = story.in_namespace("copy")
+    data = b"\n".join(spoil(exported(story).splitlines()))
+
+    with pytest.raises(InvalidInput, match=cause):
+        copy.import_(io.BytesIO(data))
+    assert copy.stats().position == 0
+
+
+def test_the_log_holds_no_readable_content(story):
+    assert "Lima" in story.log().model_dump_json()
+    story.close()
+
+    stored = (story.home / "log.db").read_bytes()
+    assert b"episode_recorded" in stored
+    assert b"Lima" not in stored
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE fact SET value = 'Pune' WHERE until IS NULL",
+        "UPDATE fact SET value = 'Pune' WHERE until IS NOT NULL",
+        "DELETE FROM source",
+        "UPDATE episode SET text = 'Other words'",
+    ],
+)
+def test_verify_notices_a_changed_graph_and_rebuild_mends_it(story, statement):
+    before = story.verify()
+    tamper(story.home / "graph.db", statement)
+
+    assert "differs from a replay" in story.verify().problems[0]
+    story.rebuild()
+    assert story.verify() == before
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        (
+            "UPDATE commits SET body = replace(body, 'episode:b', 'episode:c') WHERE position = 3",
+            "position 3: its bytes do not match its hash",
+        ),
+        ("UPDATE commits SET body = 'torn' WHERE position = 2", "position 2: its bytes are not"),
+        ("DELETE FROM commits WHERE position = 2", "position 2: the commit is missing"),
+        ("DELETE FROM commits WHERE position = 6", "a commit that this log does not hold"),
+        ("DELETE FROM keys", "position 1: the key of event episode:a is missing"),
+        ("UPDATE keys SET secret = zeroblob(32)", "position 1: .* does not open with its key"),
+    ],
+)
+def test_verify_says_where_the_log_is_damaged(story, statement, cause):
+    tamper(story.home / "log.db", statement)
+
+    result = story.verify()
+    assert not result.ok
+    assert re.search(cause, result.problems[0])
+
+
+def test_a_failed_rebuild_leaves_the_graph_as_it_was(story):
+    facts = story.facts().facts
+    tamper(story.home / "log.db", "DELETE FROM keys")
+
+    with pytest.raises(Damaged):
+        story.rebuild()
+    assert story.facts().facts == facts
+
+
+def test_a_log_restored_from_a_backup_needs_a_rebuild(open_memory, home, tmp_path):
+    with open_memory() as memory:
+        memory.ingest("Ada lives in Oslo.")
+    shutil.copy(home / "log.db", tmp_path / "backup.db")
+    with open_memory() as memory:
+        memory.ingest("Ada lives in Lima.")
+    shutil.copy(tmp_path / "backup.db", home / "log.db")
+
+    memory = open_memory()
+    with pytest.raises(Damaged, match="hitherto rebuild"):
+        memory.facts()
+    memory.rebuild()
+    assert [fact.value for fact in memory.facts().facts] == ["Oslo"]
+
+
+def test_a_newer_format_is_refused(story):
+    story.close()
+    with closing(sqlite3.connect(story.home / "log.db")) as connection:
+        connection.execute("PRAGMA user_version = 2")
+
+    with pytest.raises(Damaged, match=r"format 2.*upgrade"):
+        Memory()
