@@ -13,6 +13,9 @@ from ..events.sqlite import chunks, connect, marks
 from .rows import TABLES, Row
 from .store import Changes, Checkpoint, Condition, R, Scalar, Version
 
+_OPEN = 1 << 62
+"""The `until` of a row that is still believed. Unlike NULL, it sorts after the closed ones."""
+
 
 def _columns(fields: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in fields)
@@ -28,13 +31,16 @@ def _schema() -> list[str]:
         statements.append(
             f"CREATE TABLE {name} (namespace, since, until, {_columns(kind._fields)})"
         )
-        for fields in (table.key, ("since",), ("until",), *table.lookups):
+        # Each index is partial, so that SQLite takes it only for a query on its own field.
+        for fields in (table.key, *table.lookups):
             statements.append(
                 f"CREATE INDEX {name}_by_{'_'.join(fields)} ON {name} "
-                f'(namespace, {_columns(fields)}) WHERE "{fields[0]}" IS NOT NULL'
+                f'(namespace, {_columns(fields)}, until) WHERE "{fields[0]}" IS NOT NULL'
             )
-        # Lets a whole namespace be scanned: SQLite takes the others only for their own field.
-        statements.append(f"CREATE INDEX {name}_by_namespace ON {name} (namespace)")
+        statements += [
+            f"CREATE INDEX {name}_opened ON {name} (namespace, since)",
+            f"CREATE INDEX {name}_closed ON {name} (namespace, until) WHERE until < {_OPEN}",
+        ]
     return statements
 
 
@@ -92,7 +98,10 @@ class SqliteStore:
             f"SELECT since, CASE WHEN until <= :upto THEN until END, {_columns(kind._fields)} "
             f"FROM {TABLES[kind].name} WHERE namespace = :namespace AND "
         )
-        closed = "until > :after AND until <= :upto AND +since <= :after ORDER BY +since, rowid"
+        closed = (
+            f"until < {_OPEN} AND until > :after AND until <= :upto AND +since <= :after "
+            "ORDER BY +since, rowid"
+        )
         opened = "since > :after AND since <= :upto ORDER BY since, rowid"
         parameters = {"namespace": namespace, "after": after, "upto": upto}
         with self._database.read() as connection:
@@ -113,7 +122,7 @@ class SqliteStore:
                 key = " AND ".join(f'"{name}" = ?' for name in table.key)
                 connection.execute(
                     f"UPDATE {table.name} SET until = ? "
-                    f"WHERE namespace = ? AND {key} AND until IS NULL",
+                    f"WHERE namespace = ? AND {key} AND until = {_OPEN}",
                     (position, namespace, *(getattr(row, name) for name in table.key)),
                 )
             _insert(connection, namespace, (Version(row, position, None) for row in changes.opened))
@@ -146,8 +155,8 @@ def _sources(
             choices.append([(f"{column} IN ({marks(len(piece))})", piece) for piece in pieces])
         else:
             choices.append([(f"{column} {condition[1]} ?", [condition[2]])])
-    # The unary plus keeps the planner off the position indexes, which select almost everything.
-    believed = "namespace = ? AND +since <= ? AND (+until IS NULL OR +until > ?)"
+    # The unary plus keeps the planner from a range that selects almost everything.
+    believed = "namespace = ? AND +since <= ? AND until > ?"
     for terms in product(*choices):
         clause = " AND ".join([believed, *(text for text, _ in terms)])
         values = [value for _, piece in terms for value in piece]
@@ -160,7 +169,7 @@ def _insert(
     for kind, run in groupby(versions, key=lambda version: type(version.row)):
         connection.executemany(
             f"INSERT INTO {TABLES[kind].name} VALUES ({marks(len(kind._fields) + 3)})",
-            ((namespace, since, until, *row) for row, since, until in run),
+            ((namespace, since, until or _OPEN, *row) for row, since, until in run),
         )
 
 

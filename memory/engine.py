@@ -40,8 +40,9 @@ class Engine:
         self.home = home
         self.settings = settings
         self.zone = settings.zone
-        self.resumed: set[str] = set()
-        """The namespaces in which this process has looked for unfinished extractions."""
+        self.resumed_at: dict[str, float] = {}
+        """When this process last looked for a namespace's unfinished extractions."""
+        self.is_closed = False
         self._opened = ExitStack()
         self._background = ThreadPoolExecutor(1, thread_name_prefix="hitherto-extraction")
         self.journal = Journal(SqliteLog(home / "log.db"), self.now)
@@ -88,6 +89,7 @@ class Engine:
 
     def close(self) -> None:
         """Waits for background work."""
+        self.is_closed = True
         self._background.shutdown()
         self._opened.close()
 

@@ -36,12 +36,12 @@ class Memory:
         """`settings` outrank the environment and `config.yaml`."""
         self._namespace = check_namespace(namespace)
         folder = find_home(home)
-        self._engine = Engine(folder, load_settings(folder, settings))
+        self._parts = Engine(folder, load_settings(folder, settings))
         self._owns_engine = True
 
     @property
     def home(self) -> Path:
-        return self._engine.home
+        return self._parts.home
 
     @property
     def namespace(self) -> str:
@@ -56,7 +56,7 @@ class Memory:
     def close(self) -> None:
         """Waits for the extractions that run in the background."""
         if self._owns_engine:
-            self._engine.close()
+            self._parts.close()
 
     def __enter__(self) -> Self:
         return self
@@ -319,6 +319,12 @@ class Memory:
 
     def health(self) -> results.Health:
         return audit.health(self._engine)
+
+    @property
+    def _engine(self) -> Engine:
+        if self._parts.is_closed:
+            raise InvalidInput("This Memory is closed. Open another.")
+        return self._parts
 
     def _position(self, known_at: KnownAt | None) -> int:
         return self._engine.viewpoint(self._namespace, None, known_at).position

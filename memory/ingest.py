@@ -1,10 +1,13 @@
 """Remembering: episodes go into the log first; extraction and indexing follow."""
 
 import json
+import math
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from ..events.claims import Rejection
+from ..events.commits import Head
 from ..events.errors import Conflict, InvalidInput, TooLarge, Unavailable
 from ..events.times import from_micros
 from ..events.types import EpisodeRecorded, episode_event_id
@@ -19,12 +22,14 @@ from .views import facts_closed_by, facts_stated_in, show_episodes, show_facts, 
 
 T = TypeVar("T")
 
+_RESUME_EVERY_S = 30
+
 
 class Saved(NamedTuple):
     position: int
     notices: list[str]
-    projected: bool
-    """False if the graph was not waited for, or could not be reached."""
+    ask_graph: bool
+    """False if the graph has nothing to add yet, or could not be reached."""
 
 
 def new_episode(engine: Engine, fields: object, where: str = "") -> NewEpisode:
@@ -102,46 +107,52 @@ def resume(engine: Engine, namespace: str) -> None:
         if ids := extracting.unfinished(engine, namespace, ("pending",)):
             _finish(engine, namespace, ids, before)
 
-    if namespace not in engine.resumed:
-        engine.resumed.add(namespace)
-        engine.in_background(finish_pending)
+    engine.resumed_at[namespace] = time.monotonic()
+    engine.in_background(finish_pending)
 
 
 def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: bool) -> Saved:
     distinct = _distinct(episodes)
+    retried: set[str] = set()
+
+    def check(head: Head) -> None:
+        retried.update(check_ids_are_free(engine, namespace, distinct))
+
     events = [event for episode in distinct for event in episode if event is not None]
-    head = engine.journal.append(
-        namespace, events, lambda _: check_ids_are_free(engine, namespace, distinct)
-    )
+    position = engine.journal.append(namespace, events, check).position
     ids = [episode.recorded.episode for episode in distinct if episode.claims is None]
-    before = max(head.position - 1, 0)
+    before = max(position - 1, 0)
+    is_due = time.monotonic() > engine.resumed_at.get(namespace, -math.inf) + _RESUME_EVERY_S
     if not wait:
         engine.in_background(lambda: _finish(engine, namespace, ids, before))
-        resume(engine, namespace)
-        return Saved(head.position, [], projected=False)
+        if is_due:
+            resume(engine, namespace)
+        return Saved(position, [], ask_graph=bool(retried))
     try:
         saved = _finish(engine, namespace, ids, before)
+        if is_due:
+            engine.resumed_at[namespace] = time.monotonic()
+            # Asked now: in the background it could find this caller's next episode instead.
+            if extracting.unfinished(engine, namespace, ("pending",)):
+                resume(engine, namespace)
     except Unavailable as error:
-        engine.resumed.discard(namespace)
-        return Saved(head.position, [_delayed(error)], projected=False)
-    if namespace not in engine.resumed:
-        # Looked for now, not in the background, where this caller's next episode could be seen.
-        if extracting.unfinished(engine, namespace, ("pending",)):
-            resume(engine, namespace)
-        engine.resumed.add(namespace)
+        engine.resumed_at.pop(namespace, None)
+        return Saved(position, [_delayed(error)], ask_graph=False)
     return saved
 
 
-def check_ids_are_free(engine: Engine, namespace: str, episodes: Sequence[NewEpisode]) -> None:
-    """An id may come again only with the same content."""
+def check_ids_are_free(engine: Engine, namespace: str, episodes: Sequence[NewEpisode]) -> list[str]:
+    """An id may come again only with the same content. Returns those that do."""
     given = {episode_event_id(e.recorded.episode): e.recorded for e in _distinct(episodes)}
-    for identity, stored in engine.journal.find(namespace, list(given)).items():
+    found = engine.journal.find(namespace, list(given))
+    for identity, stored in found.items():
         new = given[identity]
         if not isinstance(stored, EpisodeRecorded) or stored.fingerprint != new.fingerprint:
             raise Conflict(
                 f"Episode {new.episode!r} is already in namespace {namespace} with other content. "
                 "An id is used once: give this episode another."
             )
+    return list(found)
 
 
 def _distinct(episodes: Sequence[NewEpisode]) -> list[NewEpisode]:
@@ -157,7 +168,7 @@ def _finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) -
     extracting.extract(engine, namespace, ids)
     position = engine.journal.log.head(namespace).position
     engine.projector.catch_up(namespace, position)
-    return Saved(position, engine.recall.index(namespace, indexed_upto, position), projected=True)
+    return Saved(position, engine.recall.index(namespace, indexed_upto, position), ask_graph=True)
 
 
 def _told(
@@ -168,7 +179,7 @@ def _told(
     from_request: Callable[[], T],
 ) -> T:
     """What was saved is acknowledged even if the graph cannot say what came of it."""
-    if saved.projected:
+    if saved.ask_graph:
         try:
             return engine.projector.read(namespace, saved.position, from_graph)
         except Unavailable as error:

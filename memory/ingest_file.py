@@ -1,8 +1,10 @@
 """Ingesting a file: all of it is checked first, and a second run adds only what is missing."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from ..events.errors import Conflict
 from ..graph.rows import StatusRow
 from .checks import MAX_FILE_BYTES
 from .engine import Engine
@@ -31,10 +33,15 @@ def ingest_file(
     chose_order = "date_order" in settings.model_fields_set
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_FILE_BYTES, encoding)
+        saved_at = (
+            os.fstat(stream.fileno()).st_mtime_ns if isinstance(file, str | os.PathLike) else None
+        )
     messages = read_messages(
         name, text, settings.date_order == "day-first" if chose_order else None
     )
-    episodes = list(_episodes(engine, messages, defaults))
+    # A lone message that comes again may well be news again: A, B, A.
+    occasion = str(saved_at or engine.now()) if len(messages) == 1 else ""
+    episodes = list(_episodes(engine, messages, defaults, occasion))
     check_ids_are_free(engine, namespace, episodes)
 
     marks = {episode.recorded.fingerprint for episode in episodes}
@@ -69,14 +76,14 @@ def ingest_file(
 
 
 def _episodes(
-    engine: Engine, messages: Iterable[Message], defaults: Mapping[str, object]
+    engine: Engine, messages: Iterable[Message], defaults: Mapping[str, object], previous: str
 ) -> Iterator[NewEpisode]:
     """Gives a message that has no id a fingerprint by which it is known the next time.
 
     A dated message is known wherever it stands; an undated one ("yes") by all before it.
     """
     seen = Counter[str]()
-    previous = ""
+    ids: dict[str, str] = {}
     for where, given in messages:
         if given is None:
             continue
@@ -87,6 +94,10 @@ def _episodes(
             place = seen[recorded.fingerprint] if given.get("at") else previous
             mark = fingerprint([recorded.fingerprint, place])
             recorded = recorded.model_copy(update={"fingerprint": mark})
+        if ids.setdefault(recorded.episode, recorded.fingerprint) != recorded.fingerprint:
+            raise Conflict(
+                f"{where}: an earlier, different message has the id {recorded.episode!r}."
+            )
         previous = fingerprint([previous, recorded.fingerprint])
         yield NewEpisode(recorded, claims)
 

@@ -49,7 +49,7 @@ class ClaimInput(Frozen):
 class EpisodeInput(Frozen):
     text: str
     at: GivenTime | None = Field(None, description="When it was said. The default is now.")
-    speaker: str | None = None
+    speaker: Text | None = None
     role: Role | None = Field(None, description="user, unless the speaker is named after a role.")
     session: Text | None = None
     agent: Text | None = None

@@ -1,5 +1,6 @@
 """Times as callers give them, and the point on both clocks from which a read looks."""
 
+import re
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ Time = str | datetime | date
 KnownAt = Time | int
 """A time, or a position in the log."""
 
+_DATE_THEN_TIME = re.compile(r"[\dW-]{7,10}[T ]")
 _YEARS = range(2, 9999)
 """One short at each end, so that any offset can be applied."""
 
@@ -86,4 +88,6 @@ def _with_time(text: str) -> datetime:
     before, space, offset = text.rpartition(" ")
     if space and ":" in before and offset[:1].isdigit():
         text = f"{before}+{offset}"
+    if not _DATE_THEN_TIME.match(text):  # Python would read "2026-03-05+01:00" as one o'clock.
+        raise ValueError(text)
     return datetime.fromisoformat(text)

@@ -44,8 +44,8 @@ def search(
         ended=ended,
         scheduled=scheduled,
         kinds=frozenset(_one_of(kind, get_args(Kind), "kinds") for kind in wanted),
-        agent=agent,
-        session=session,
+        agent=None if agent is None else str(agent),
+        session=None if session is None else str(session),
         category=None if category is None else _one_of(category, get_args(Category), "category"),
         metadata=check_metadata(metadata or {}),
     )

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from ..events.claims import Frozen
 from ..events.errors import InvalidInput
 from .checks import located, parse
-from .textfiles import read_text, reading
+from .textfiles import read_text, reading, user_path
 
 CONFIG_FILE = "config.yaml"
 _MAX_CONFIG_BYTES = 1 << 20
@@ -49,7 +49,7 @@ class Settings(Frozen):
 
 
 def find_home(home: str | os.PathLike[str] | None) -> Path:
-    return Path(home or os.environ.get("HITHERTO_HOME") or "~/.hitherto").expanduser().absolute()
+    return user_path(home or os.environ.get("HITHERTO_HOME") or "~/.hitherto").absolute()
 
 
 def load_settings(home: Path, arguments: Mapping[str, object]) -> Settings:

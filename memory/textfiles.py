@@ -17,6 +17,13 @@ File = str | PathLike[str] | BinaryIO
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
+def user_path(path: str | PathLike[str]) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # It names no user, so the tilde is part of the name.
+        return Path(path)
+
+
 @contextmanager
 def reading(file: File) -> Generator[tuple[str, BinaryIO]]:
     """The file's name for messages, and its bytes."""
@@ -25,7 +32,7 @@ def reading(file: File) -> Generator[tuple[str, BinaryIO]]:
         yield name if isinstance(name, str) else "the input", file
         return
     try:
-        stream = Path(file).expanduser().open("rb")
+        stream = user_path(file).open("rb")
     except OSError as error:
         raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from error
     with stream:

@@ -64,7 +64,7 @@ def read_messages(name: str, text: str, day_first: bool | None) -> list[Message]
 def _documents(name: str, text: str) -> Iterator[tuple[str, Any]]:
     """Each JSON value in the text, and where it is."""
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if _is_json_lines([line for _, line in lines[:2]]):
+    if _is_json_lines(text, [line for _, line in lines[:2]]):
         # Line by line, so that a torn line is blamed and not the one after it.
         for number, line in lines:
             yield f"{name}, line {number}", parse_json(name, line, number)
@@ -81,10 +81,14 @@ def _documents(name: str, text: str) -> Iterator[tuple[str, Any]]:
         yield name if is_whole_file and len(lines) > 1 else f"{name}, line {line}", document
 
 
-def _is_json_lines(first_lines: list[str]) -> bool:
-    opens_a_list = first_lines[0].rstrip().endswith("[")
-    starts = all(line.lstrip().startswith("{") for line in first_lines)
-    return len(first_lines) > 1 and starts and not opens_a_list
+def _is_json_lines(text: str, first_lines: list[str]) -> bool:
+    if len(first_lines) < 2 or not all(line.lstrip().startswith("{") for line in first_lines):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return not first_lines[0].rstrip().endswith("[")
+    return False
 
 
 def _past_blanks(text: str, offset: int) -> int:
@@ -112,6 +116,9 @@ def _items(
     shared = {field: _take(item, _FIELDS[field]) for field in ("session", "at", "agent")}
     if shared["session"] is None:
         shared["session"] = _take(item, ("id",))
+    stated = _take(item, ("metadata",))
+    labels = {name: value for name, value in item.items() if isinstance(value, str | int | float)}
+    shared["metadata"] = labels | stated if isinstance(stated, dict) else labels
     yield from _items(where, turns, {**inherited, **_present(shared)})
 
 
@@ -134,8 +141,11 @@ def _message(
     _settle_role(fields)
     if "at" in fields:
         fields["at"] = _time(fields["at"], day_first)
-    if item and isinstance(fields.setdefault("metadata", {}), dict):
-        fields["metadata"] = {**item, **fields["metadata"]}
+    if inherited and isinstance(fields.get("id"), int):
+        # Each conversation numbers its messages afresh.
+        item["id"] = fields.pop("id")
+    if isinstance(fields.setdefault("metadata", {}), dict):
+        fields["metadata"] = {**inherited.get("metadata", {}), **item, **fields["metadata"]}
     return fields
 
 
@@ -155,8 +165,13 @@ def _settle_role(fields: dict[str, Any]) -> None:
         fields["role"] = _ROLES[role.strip().lower()]
     elif isinstance(role, str) and speaker is None:
         fields["speaker"] = fields.pop("role")
-    elif role is None and isinstance(speaker, str) and speaker.lower() in _ROLES:
+    elif role is None and isinstance(speaker, str) and _names_a_role(speaker):
         fields["role"] = _ROLES[fields.pop("speaker").lower()]
+
+
+def _names_a_role(speaker: str) -> bool:
+    """True of "AI", "bot" and "Assistant", but a short "Ai" or "Bot" may be someone's name."""
+    return speaker.lower() in _ROLES and not (speaker.istitle() and len(speaker) <= 3)
 
 
 def _time(value: Any, day_first: bool | None) -> Any:

@@ -1,11 +1,11 @@
 """Carrying a namespace whole: every commit with its hash, record time and keys."""
 
 import json
+import os
 import shutil
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from os import PathLike
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import Any, BinaryIO, Literal
@@ -14,13 +14,13 @@ from pydantic import JsonValue
 
 from ..events.claims import Frozen
 from ..events.commits import FORMAT, Commit, Head, chain
-from ..events.errors import Conflict, Damaged, InvalidInput
+from ..events.errors import Conflict, Damaged, InvalidInput, Unavailable
 from ..events.journal import Entry
 from ..events.log import Log
 from ..events.sealing import Key, canonical_json, read_event, seal_content, unseal
-from .checks import parse
+from .checks import located, parse
 from .engine import Engine
-from .textfiles import File, lines, parse_json, reading
+from .textfiles import File, lines, parse_json, reading, user_path
 
 
 class _Header(Frozen):
@@ -44,21 +44,21 @@ class _Line(Frozen):
 
 
 def export(engine: Engine, namespace: str, position: int, file: File) -> None:
-    """A path is replaced only once the whole export is written."""
     content = _export_lines(engine, namespace, position)
-    if not isinstance(file, str | PathLike):
-        file.writelines(content)
-        return
-    path = Path(file).expanduser()
     try:
-        with ExitStack() as unless_done:
-            with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
-                unless_done.callback(Path(partial.name).unlink)
-                partial.writelines(content)
-            Path(partial.name).replace(path)
-            unless_done.pop_all()
+        if not isinstance(file, str | os.PathLike):
+            file.writelines(content)
+            file.flush()
+        elif (path := user_path(file)).exists() and not path.is_file():
+            with path.open("wb") as pipe:
+                pipe.writelines(content)
+        else:
+            _replace(path.resolve(), content)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InvalidInput(f"Cannot write {file}: {error.strerror}.") from error
+        name = file if isinstance(file, str | os.PathLike) else "the export"
+        raise Unavailable(f"Cannot write {name}: {error.strerror}.") from error
 
 
 def import_(engine: Engine, namespace: str, file: File) -> int:
@@ -79,6 +79,18 @@ def copy(source: Engine, target: Engine, namespace: str, position: int) -> None:
             "Rebuild into an empty folder."
         )
     _copy(lambda: source.journal.read(namespace, 0, position), target.journal.log, namespace)
+
+
+def _replace(path: Path, content: Iterable[bytes]) -> None:
+    """An earlier backup at `path` stays until the new one is whole and on the disk."""
+    with ExitStack() as unless_done:
+        with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
+            unless_done.callback(Path(partial.name).unlink)
+            partial.writelines(content)
+            partial.flush()
+            os.fsync(partial.fileno())
+        Path(partial.name).replace(path)
+        unless_done.pop_all()
 
 
 def _copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> int:
@@ -149,9 +161,12 @@ def _header(name: str, text: str) -> _Header:
         raise InvalidInput(
             f"{name} is not a Hitherto export. For chat messages use `hitherto ingest --file`."
         ) from None
-    if found != FORMAT:
+    if isinstance(found, int) and found > FORMAT:
         raise InvalidInput(f"{name} has format {found}; upgrade Hitherto to import it.")
-    return parse(_Header, fields)
+    try:
+        return parse(_Header, fields)
+    except InvalidInput as error:
+        raise located(error, f"{name}, first line") from None
 
 
 def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:

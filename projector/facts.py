@@ -6,7 +6,7 @@ from ..events.claims import name_key
 from ..graph.rows import ClaimRow, FactRow, MentionRow, Row, SourceRow
 from .draft import Draft
 from .kernel import Window, timeline
-from .stretches import affected, whole_lanes
+from .stretches import Stretch, affected, whole_lanes
 
 
 def rederive(draft: Draft) -> None:
@@ -16,17 +16,21 @@ def rederive(draft: Draft) -> None:
     draft.remove(stale)
     draft.remove(draft.before.having(SourceRow, "fact", {fact.id for fact in stale}))
     draft.remove(mention for fact in stale for mention in _mentions(fact))
-    for lane, claims, _, stop in stretches:
-        for window in timeline(lane, claims):
-            if window.claim is not stop:
-                draft.add(_rows(lane, window))
+    for stretch in stretches:
+        draft.add(_derived(stretch))
 
 
 def derive_whole(claims: Iterable[ClaimRow]) -> Iterator[Row]:
     """What the claims of whole slots give, with no shortcut."""
     for lane, inputs in whole_lanes(claims).items():
-        for window in timeline(lane, inputs):
-            yield from _rows(lane, window)
+        yield from _derived(Stretch(lane, inputs, stale=[]))
+
+
+def _derived(stretch: Stretch) -> Iterator[Row]:
+    for first_hand in stretch.tiers:
+        for window in timeline(stretch.lane, stretch.claims, first_hand):
+            if window.claim is not stretch.stop:
+                yield from _rows(stretch.lane, window)
 
 
 def _rows(lane: str, window: Window) -> Iterator[Row]:

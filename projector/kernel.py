@@ -28,14 +28,15 @@ class Window:
     end: Boundary | None = None
 
 
-def timeline(lane: str, claims: Iterable[ClaimRow]) -> list[Window]:
-    ordered = sorted(claims, key=in_order)
-    first_hand = [claim for claim in ordered if is_first_hand(claim)]
-    windows = _Sweep(lane).run(first_hand)
-    # Users' facts come from users' claims alone, so an assistant or a tool never closes one.
-    if len(first_hand) < len(ordered):
-        windows += [w for w in _Sweep(lane).run(ordered) if not is_first_hand(w.claim)]
-    return windows
+def timeline(lane: str, claims: Iterable[ClaimRow], first_hand: bool) -> list[Window]:
+    """The facts that users stated, or else those that assistants and tools did.
+
+    Users' facts come from users' claims alone, so an assistant or a tool never closes one.
+    """
+    heard = sorted((c for c in claims if is_first_hand(c) or not first_hand), key=in_order)
+    if not any(is_first_hand(claim) == first_hand for claim in heard):
+        return []
+    return [w for w in _Sweep(lane).run(heard) if is_first_hand(w.claim) == first_hand]
 
 
 @dataclass(slots=True, eq=False)

@@ -38,10 +38,23 @@ def differences(journal: Journal, live: Snapshot, folder: Path) -> list[str]:
                     f"The graph differs from a replay in its {table.name} rows, "
                     f"first at {row[0]}. Run `hitherto rebuild`."
                 )
+        problems += _misplaced_events(journal, live)
         derived = (row for kind in (FactRow, SourceRow, MentionRow) for row in fresh.select(kind))
         if Counter(derived) != Counter(derive_whole(fresh.select(ClaimRow))):
             problems.append("The facts differ from a rerun of whole slots: a fault in Hitherto.")
     return problems
+
+
+def _misplaced_events(journal: Journal, live: Snapshot) -> list[str]:
+    """The log finds events through an index, on which a retry's counting once depends."""
+    for commit, _, _ in journal.read(live.namespace, 0, live.position):
+        expected = {envelope.id: commit.head.position for envelope in commit.envelopes}
+        if journal.log.positions(live.namespace, expected) != expected:
+            return [
+                f"The log's index of events is wrong at position {commit.head.position}. "
+                "Export the namespace and import it into a new home."
+            ]
+    return []
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from operator import attrgetter
 
 from ..graph.rows import ClaimRow
 
+FIRST_HAND = ("user", "system")
 ORDER = ("start", "said", "arrival", "number")
 in_order = attrgetter(*ORDER)
 
@@ -13,7 +14,7 @@ def when_said(claim: ClaimRow) -> tuple[int, int]:
 
 
 def is_first_hand(claim: ClaimRow) -> bool:
-    return claim.role in ("user", "system")
+    return claim.role in FIRST_HAND
 
 
 def is_set(claim: ClaimRow) -> bool:
@@ -61,6 +62,7 @@ def overrides(claim: ClaimRow, other: ClaimRow) -> bool:
     """Whether `claim` is the later word on the moment at which `other` starts.
 
     "I moved today", said at three, starts before the address given at nine, and beats it.
+    An end that names no value overrides nothing: it may be about an older one.
     """
     return (
         claim.start < other.start <= claim.said

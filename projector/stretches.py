@@ -9,7 +9,7 @@ from ..graph.rows import ClaimRow, FactRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Condition
 from .routing import end_all_lane
-from .rules import ORDER, ends_all, in_order, is_first_hand, is_set, lane_of, when_said
+from .rules import FIRST_HAND, ORDER, ends_all, in_order, is_first_hand, is_set, lane_of, when_said
 
 T = TypeVar("T")
 
@@ -23,6 +23,8 @@ class Stretch(NamedTuple):
     """The kernel's input."""
     stale: list[FactRow]
     """What its output replaces."""
+    tiers: tuple[bool, ...] = (True, False)
+    """Whose facts: first-hand ones, the others, or both."""
     stop: ClaimRow | None = None
     """The last claim, if it only closes the stretch: its own fact is not affected."""
 
@@ -78,7 +80,10 @@ def _set_lanes(
     for lane in short:
         yield Stretch(lane, _updated(claims[lane], new[lane], gone[lane]), stale[lane])
     for lane in sorted(long):
-        yield _between_cuts(before, lane, new[lane], gone[lane])
+        for first_hand in (True, False):
+            heard = [c for c in (*new[lane], *gone[lane]) if is_first_hand(c) or not first_hand]
+            if heard:
+                yield _between_cuts(before, lane, first_hand, heard, gone[lane])
 
 
 def _fetch_short(before: Snapshot, lanes: Sequence[str]) -> tuple[list[ClaimRow], set[str]]:
@@ -97,15 +102,27 @@ def _fetch_short(before: Snapshot, lanes: Sequence[str]) -> tuple[list[ClaimRow]
 
 
 def _between_cuts(
-    before: Snapshot, lane: str, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
+    before: Snapshot,
+    lane: str,
+    first_hand: bool,
+    changed: Sequence[ClaimRow],
+    removed: Sequence[ClaimRow],
 ) -> Stretch:
     """Looks ever further to both sides of the changes until it finds a cut or the lane's end."""
-    changed = sorted([*added, *removed], key=in_order)
-    first, last = changed[0], changed[-1]
+    first, last = min(changed, key=in_order), max(changed, key=in_order)
+    heard: list[Condition] = [("set_lane", "=", lane)]
+    if first_hand:
+        heard.append(("role", "in", FIRST_HAND))
 
-    def fetch(*where: Condition, descending: bool = False, limit: int | None = None):
-        where = (("set_lane", "=", lane), *where)
-        return before.select(ClaimRow, *where, order=ORDER, descending=descending, limit=limit)
+    def fetch(
+        *where: Condition,
+        order: Sequence[str] = ORDER,
+        descending: bool = False,
+        limit: int | None = None,
+    ) -> list[ClaimRow]:
+        return before.select(
+            ClaimRow, *heard, *where, order=order, descending=descending, limit=limit
+        )
 
     among = fetch(("start", ">", first.start), ("start", "<=", last.start))
     reach = 4
@@ -113,7 +130,10 @@ def _between_cuts(
         earlier = fetch(("start", "<=", first.start), descending=True, limit=reach)
         later = fetch(("start", ">", last.start), limit=reach)
         near = sorted({*earlier, *among, *later, *changed}, key=in_order)
-        cuts = _cuts(near, _latest_word_before(before, lane, near[0]), changed)
+        latest_word = fetch(
+            ("start", "<", near[0].start), order=("said", "arrival"), descending=True, limit=1
+        )
+        cuts = _cuts(near, latest_word, changed)
         begin = next((cut for cut in reversed(cuts) if in_order(cut) < in_order(first)), None)
         stop = next((cut for cut in cuts if in_order(cut) > in_order(last)), None)
         if (begin or len(earlier) < reach) and (stop or len(later) < reach):
@@ -123,14 +143,10 @@ def _between_cuts(
     where: list[Condition] = [("lane", "=", lane), ("valid_from", ">=", inside[0].start)]
     if stop:
         where.append(("valid_from", "<=", stop.start))
-    ids = {claim.id for claim in inside}
-    stale = [fact for fact in before.select(FactRow, *where) if fact.claim in ids]
-    return Stretch(lane, _updated([*inside, stop] if stop else inside, (), removed), stale, stop)
-
-
-def _latest_word_before(before: Snapshot, lane: str, claim: ClaimRow) -> list[ClaimRow]:
-    where: list[Condition] = [("set_lane", "=", lane), ("start", "<", claim.start)]
-    return before.select(ClaimRow, *where, order=("said", "arrival"), descending=True, limit=1)
+    ids = {claim.id for claim in inside if is_first_hand(claim) == first_hand}
+    stale = [fact for fact in before.select(FactRow, *where) if fact.claim in ids] if ids else []
+    claims = _updated([*inside, stop] if stop else inside, (), removed)
+    return Stretch(lane, claims, stale, (first_hand,), stop)
 
 
 def _cuts(
@@ -138,14 +154,14 @@ def _cuts(
 ) -> list[ClaimRow]:
     """The claims at which the timeline starts afresh, whatever came before.
 
-    A firm claim is an open-ended `set` from a user that nothing can override, so it closes all
-    before it. Right after a firm claim of another value, it is also sure to open a new fact.
+    A firm claim is an open-ended `set` that nothing can override, so it closes all before it.
+    Right after a firm claim of another value, it is also sure to open a new fact.
     """
     firm: set[ClaimRow] = set()
     latest = max(map(when_said, preceding), default=None)
     for claim in near:
         is_last_word = latest is None or latest <= when_said(claim) or latest[0] < claim.start
-        if is_last_word and is_set(claim) and claim.end is None and is_first_hand(claim):
+        if is_last_word and is_set(claim) and claim.end is None:
             firm.add(claim)
         latest = max(latest or when_said(claim), when_said(claim))
     firm.difference_update(changed)

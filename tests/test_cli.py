@@ -111,7 +111,7 @@ def test_stored_text_is_neither_markup_nor_a_control_code(hitherto):
         ("ingest Hello --metadata nonsense", 2, "KEY=VALUE"),
         ("ingest --file absent.json", 2, "No such file"),
         ("--timezone Nowhere stats", 2, "not a time zone"),
-        ("export absent/out.jsonl", 2, "Cannot write"),
+        ("export absent/out.jsonl", 1, "Cannot write"),
         ("why none", 1, "no fact 'none'"),
     ],
 )

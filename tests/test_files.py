@@ -1,5 +1,6 @@
 """Chat files as people really have them."""
 
+import io
 import json
 
 import pytest
@@ -52,6 +53,7 @@ def stored(memory):
         "\n \n" + LINES.replace("\n", "\n\n").rstrip(),
         LINES.replace('"text"', '"Text"').replace('"assistant"', '"ASSISTANT"'),
         json.dumps(MESSAGES),
+        '{"messages": [' + ",\n".join(map(json.dumps, MESSAGES)) + "]}",
         json.dumps(MESSAGES, indent=2),
         json.dumps({"messages": MESSAGES}, indent=2),
         "".join(json.dumps(message, indent=2) + "\n" for message in MESSAGES),
@@ -137,6 +139,35 @@ def test_the_messages_of_a_model_api(load, stored):
         ("Look.\nNice?", "user", "Ada", "talk-1", {"import": 1}),
         ("18 degrees", "tool", None, "talk-1", {"import": 1, "tool_call_id": "c1"}),
     ]
+
+
+def test_conversations_may_each_number_their_messages(load, stored):
+    talks = [
+        {
+            "id": name,
+            "title": "Tea",
+            "metadata": {"n": 2},
+            "messages": [{"id": 1, "user": 7, "text": name}],
+        }
+        for name in "ab"
+    ]
+    load(talks)
+
+    metadata = {"title": "Tea", "n": 2, "id": 1}
+    assert stored("session", "speaker", "metadata") == [("a", "7", metadata), ("b", "7", metadata)]
+
+
+def test_a_name_is_not_taken_for_a_role(load, stored):
+    load([{"from": name, "text": "Hello."} for name in ("Ai", "AI", "Human")])
+
+    assert stored("speaker", "role") == [("Ai", "user"), (None, "assistant"), (None, "user")]
+
+
+def test_a_lone_message_that_is_piped_again_is_news_again(memory):
+    for city in ("Porto", "Braga", "Porto"):
+        memory.ingest_file(io.BytesIO(f"The office is in {city}.".encode()))
+
+    assert [fact.text for fact in memory.facts().facts] == ["The office is in Porto."]
 
 
 def test_a_plain_text_is_one_episode(load, stored):

@@ -151,6 +151,7 @@ def test_json_on_the_command_line_is_the_routes_body(
         ("GET", "facts?limit=1001", None, 422, "limit must be"),
         ("GET", "facts?as_of=never", None, 422, "as_of: cannot read"),
         ("GET", "facts/none/why", None, 404, "no fact 'none'"),
+        ("GET", "facts?asof=2025-01-01", None, 422, "'asof' is not a query parameter"),
         ("GET", "nowhere", None, 404, "There is no GET"),
         ("PUT", "facts", None, 405, "There is no PUT"),
     ],

@@ -23,6 +23,7 @@ def nested(depth):
         ({"at": "last Tuesday"}, "at: cannot read 'last Tuesday'"),
         ({"at": "2026-02-30"}, "at: cannot read '2026-02-30'"),
         ({"at": "03/04/2026"}, "ISO 8601"),
+        ({"at": "2026-03-05+01:00"}, "at: cannot read"),
         ({"at": 20260304}, "at: cannot read"),
         ({"at": "0001-01-01T00:00+14:00"}, "year 1 is outside"),
         ({"role": "narrator"}, "role: .*'user'"),
@@ -121,6 +122,14 @@ def test_extract_stores_nothing_and_resolves_dates_against_the_episode(memory):
     assert [claim.value for claim in result.claims] == ["Oslo"]
     assert [found.start.isoformat() for found in result.dates] == ["2020-02-29T00:00:00+09:00"]
     assert memory.stats().position == 0
+
+
+def test_a_closed_memory_says_so(memory):
+    handle = memory.in_namespace("other")
+    memory.close()
+
+    with pytest.raises(InvalidInput, match="closed"):
+        handle.ingest("Hello.", wait=False)
 
 
 class TestClocks:

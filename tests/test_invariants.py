@@ -193,10 +193,22 @@ class TestTheEpisodeIsSavedFirst:
 
     def test_a_caller_need_not_wait(self, open_memory):
         with open_memory() as memory:
-            result = memory.ingest("I live in Oslo.", wait=False)
+            result = memory.ingest("I live in Oslo.", id="m1", wait=False)
 
         assert (result.position, result.episode.status) == (1, "pending")
-        assert open_memory().episode(result.episode.id).episode.status == "done"
+        assert open_memory().ingest("I live in Oslo.", id="m1", wait=False).episode.status == "done"
+
+    def test_a_running_process_finishes_anothers_work(self, open_memory, monkeypatch):
+        running = open_memory()
+        running.ingest("Thanks!")
+        with monkeypatch.context() as crashed:
+            crashed.setattr(Engine, "in_background", lambda self, work: None)
+            open_memory().ingest("I live in Oslo.", wait=False)
+
+        monkeypatch.setattr("hitherto.memory.ingest._RESUME_EVERY_S", 0)
+        running.ingest("Thanks again!")
+        running.close()
+        assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]
 
 
 class TestThePastIsStable:

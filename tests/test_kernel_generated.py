@@ -58,12 +58,16 @@ def test_rerunning_a_stretch_equals_rerunning_the_slot(memory, monkeypatch, seed
         assert holding(found, day(moment)) == true_at(live, moment)
 
 
-@pytest.mark.parametrize("backdated", [False, True])
-def test_a_write_to_a_long_timeline_touches_only_its_neighbours(memory, monkeypatch, backdated):
+@pytest.mark.parametrize(("backdated", "role"), [(False, "user"), (True, "user"), (False, "tool")])
+def test_a_write_to_a_long_timeline_touches_only_its_neighbours(
+    memory, monkeypatch, backdated, role
+):
     def change(number):
         claim = {"subject": "Pump", "attribute": "mode", "value": "ABC"[number % 3]}
         when = {"at": day(900), "claims": [claim | {"valid_from": day(number)}]}
-        return {"text": "noted"} | (when if backdated else {"at": day(number), "claims": [claim]})
+        return {"text": "noted", "role": role} | (
+            when if backdated else {"at": day(number), "claims": [claim]}
+        )
 
     memory.ingest_batch([change(number) for number in range(300)])
     inputs, written = [], []

@@ -70,6 +70,13 @@ class TestCarryingANamespace:
             story.rebuild(into=tmp_path / "past", known_at=2)
 
 
+def test_an_export_goes_through_a_link(story, tmp_path):
+    (tmp_path / "latest").symlink_to(tmp_path / "backup.jsonl")
+    story.export(tmp_path / "latest")
+
+    assert (tmp_path / "backup.jsonl").read_bytes() == exported(story)
+
+
 def test_a_past_home_opens_by_itself(story, tmp_path):
     story.rebuild(into=tmp_path / "past", known_at=4)
 
@@ -125,8 +132,8 @@ def test_the_log_holds_no_readable_content(story):
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE fact SET value = 'Pune' WHERE until IS NULL",
-        "UPDATE fact SET value = 'Pune' WHERE until IS NOT NULL",
+        "UPDATE fact SET value = 'Pune' WHERE until > 6",
+        "UPDATE fact SET value = 'Pune' WHERE until <= 6",
         "DELETE FROM source",
         "UPDATE episode SET text = 'Other words'",
     ],
@@ -150,6 +157,7 @@ def test_verify_notices_a_changed_graph_and_rebuild_mends_it(story, statement):
         ("UPDATE commits SET body = 'torn' WHERE position = 2", "position 2: its bytes are not"),
         ("DELETE FROM commits WHERE position = 2", "position 2: the commit is missing"),
         ("DELETE FROM commits WHERE position = 6", "a commit that this log does not hold"),
+        ("DELETE FROM events WHERE position = 3", "index of events is wrong at position 3"),
         ("DELETE FROM keys", "position 1: the key of event episode:a is missing"),
         ("UPDATE keys SET secret = zeroblob(32)", "position 1: .* does not open with its key"),
     ],

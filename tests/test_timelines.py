@@ -183,6 +183,13 @@ def test_came_back_today_beats_the_ending_told_that_morning(say, windows):
     assert windows() == [("Oslo", "03-01", None)]
 
 
+def test_quit_today_closes_the_job_named_that_morning(memory):
+    memory.ingest("I work at Elm.", at="2025-03-01T09:00")
+    result = memory.ingest("I quit my job today.", at="2025-03-01T15:00")
+
+    assert [fact.value for fact in result.superseded] == ["Elm"]
+
+
 def test_a_reminiscence_overrides_nothing(say, windows):
     say("03-01", "Oslo")
     say("09-01", "Lima", valid_from="01-01", valid_to="02-01")

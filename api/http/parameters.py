@@ -3,12 +3,21 @@
 from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
+from pydantic import ConfigDict
 
+from ...events.claims import Frozen
+from ...events.errors import InvalidInput
+from ...memory.checks import shown
 from ...memory.facade import Memory
 
 NAMESPACE_PATH = "/v1/namespaces/{namespace}"
 AS_OF = "Valid time, ISO 8601: what was true then. A bare date means the end of that day."
 KNOWN_AT = "Record time, ISO 8601, or a position in the log: what was believed then."
+
+
+class Body(Frozen):
+    # FastAPI warns of a body whose schema is left until first use.
+    model_config = ConfigDict(defer_build=False)
 
 
 async def _home(request: Request) -> Memory:
@@ -18,6 +27,10 @@ async def _home(request: Request) -> Memory:
 async def _in_namespace(
     request: Request, namespace: Annotated[str, Path(examples=["default"])]
 ) -> Memory:
+    # A misspelt clock would otherwise be answered, wrongly, for now.
+    known = {parameter.alias for parameter in request.scope["route"].dependant.query_params}
+    for name in request.query_params.keys() - known - {"as_of", "known_at"}:
+        raise InvalidInput(f"{shown(name)} is not a query parameter of this route.")
     return (await _home(request)).in_namespace(namespace)
 
 

@@ -5,21 +5,22 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field, StrictInt
 
-from ...events.claims import Category, Frozen
+from ...events.claims import Category
 from ...memory import results
+from ...memory.inputs import Text
 from ...memory.searching import Kind
-from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, InNamespace, KnownAt
+from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Recall and look back"])
 
 
-class SearchRequest(Frozen):
+class SearchRequest(Body):
     query: str
     top_k: int | None = Field(None, description="10 by default.")
     all: bool | None = Field(None, description="Ended and superseded memories too.")
     kinds: list[Kind] | None = None
-    agent: str | None = None
-    session: str | None = None
+    agent: Text | None = None
+    session: Text | None = None
     category: Category | None = None
     metadata: dict[str, Any] | None = Field(None, description="Pairs that the episode must have.")
     as_of: str | None = Field(None, description=AS_OF)

@@ -3,37 +3,37 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...events.claims import Frozen, Role
+from ...events.claims import Role
 from ...memory import results
 from ...memory.inputs import EpisodeInput
-from .parameters import NAMESPACE_PATH, InNamespace
+from .parameters import NAMESPACE_PATH, Body, InNamespace
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])
 
 _WAIT = "If false, answers once the episode is safe in the log, before extraction and indexing."
 
 
-class IngestRequest(EpisodeInput):
+class IngestRequest(EpisodeInput, Body):
     wait: bool = Field(True, description=_WAIT)
 
 
-class BatchRequest(Frozen):
+class BatchRequest(Body):
     episodes: list[EpisodeInput]
     wait: bool = Field(True, description=_WAIT)
 
 
-class ExtractRequest(Frozen):
+class ExtractRequest(Body):
     text: str
     at: str | None = None
     speaker: str | None = None
     role: Role | None = None
 
 
-class RetractRequest(Frozen):
+class RetractRequest(Body):
     reason: str | None = None
 
 
-class AliasRequest(Frozen):
+class AliasRequest(Body):
     alias: str
     entity: str
 

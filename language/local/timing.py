@@ -40,7 +40,8 @@ def place(
     if reading.mode == "end":
         if bygone or (ahead and not first):
             return Timing("add", aside="planned" if ahead else "former")
-        return _window("end", start, None)
+        # "I quit today" must also close what was said this morning.
+        return _window("end", None if start and start.start <= at < start.end else start, None)
     lapsed = verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
     if bygone or verb.used_to or lapsed:
         return _in_the_past(reading, start or (None if end else first), end, at)
