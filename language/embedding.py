@@ -8,7 +8,7 @@ import threading
 import time
 import unicodedata
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,7 @@ class Embedder:
             str(folder / _WEIGHTS), options, providers=["CPUExecutionProvider"]
         )
         self._threads = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1), "embedding")
+        self._questions = ThreadPoolExecutor(_MAX_THREADS, "question")
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, to be compared by cosine. All zeros if the model cannot read it.
@@ -66,7 +67,12 @@ class Embedder:
         rows = self._threads.map(self._embed, texts) if len(texts) > 1 else map(self._embed, texts)
         return np.array(list(rows), np.int8).reshape(len(texts), DIMENSIONS)
 
+    def start(self, texts: Sequence[str]) -> Future[Vectors]:
+        """Embeds a question on a thread of its own, which never queues behind an ingest."""
+        return self._questions.submit(self.embed, texts)
+
     def close(self) -> None:
+        self._questions.shutdown()
         self._threads.shutdown()
 
     def _embed(self, text: str) -> Vectors:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import islice
@@ -183,9 +183,12 @@ class Recall:
         offered = offer(view, question)
         return Found(rank(view, query, vectors, offered, question.kinds, question.top_k), notices)
 
-    def _embed(self, held: _Held, query: Query) -> tuple[Vectors, list[str]]:
-        """The query's vectors, if the index has any to compare them with."""
-        none = np.zeros((0, DIMENSIONS), np.int8)
+    def _embed(self, held: _Held, query: Query) -> tuple[Callable[[], Vectors], list[str]]:
+        """Starts on the query's vectors, which are made while its keywords are matched."""
+
+        def none() -> Vectors:
+            return np.zeros((0, DIMENSIONS), np.int8)
+
         if not self._embeddings:
             return none, []
         try:
@@ -193,9 +196,8 @@ class Recall:
             waiting = self._catch_up(held, embedder)
         except (Unavailable, Damaged) as error:
             return none, [_keywords_only(error)]
-        vectors = embedder.embed(query.passages)
         notice = f"{waiting} memories are found by keywords alone while their vectors are made."
-        return vectors[vectors.any(axis=1)], [notice] if waiting else []
+        return embedder.start(query.passages).result, [notice] if waiting else []
 
     def _catch_up(self, held: _Held, embedder: Embedder) -> int:
         """Gives the index its vectors, leaving a long backlog to a thread. Returns its length."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,8 +49,10 @@ class Evidence:
     terms: dict[str, Term]
 
 
-def gather(view: View, query: Query, vectors: NDArray[np.int8]) -> tuple[Evidence, Evidence]:
-    """The evidence for the facts and for the episodes."""
+def gather(
+    view: View, query: Query, embedded_query: Callable[[], NDArray[np.int8]]
+) -> tuple[Evidence, Evidence]:
+    """The evidence for the facts and for the episodes. The vectors are waited for last."""
     index = view.index
     about_facts: list[Mask] = []
     about_episodes: list[Mask] = []
@@ -58,37 +60,45 @@ def gather(view: View, query: Query, vectors: NDArray[np.int8]) -> tuple[Evidenc
     for name in query.names:
         # The extra place is where the -1 of an unnamed speaker lands.
         is_name = mask_of(list(name.spellings), len(index.names) + 1)
-        facts = mask_of(view.mention_facts[is_name[view.mention_names]], len(view.facts))
-        facts |= _spelling_out(view, index.fact_texts, name) | is_name[index.facts["subject"]]
+        naming = mask_of(view.mention_facts[is_name[view.mention_names]], len(view.facts))
+        naming |= _spelling_out(view, index.fact_texts, name) | is_name[index.facts["subject"]]
         spoke = is_name[index.episodes["speaker"]]
-        about_facts.append(facts)
+        about_facts.append(naming)
         about_episodes.append(
-            spoke | view.episodes_of(facts) | _spelling_out(view, index.episode_texts, name)
+            spoke | view.episodes_of(naming) | _spelling_out(view, index.episode_texts, name)
         )
         subject |= is_name[index.facts["subject"]]
         speaker |= spoke
     fact_dated, episode_dated = _in_period(view, query)
 
-    def weigh(texts: Corpus, believed: Mask, about: list[Mask], own: Mask, dated: Floats):
+    def by_words(texts: Corpus, believed: Mask, about: list[Mask], own: Mask, dated: Floats):
         keywords, found = _bm25(texts, believed, query, about)
-        embedded = np.full(len(believed), len(vectors) > 0)
-        if len(vectors):
-            embedded[list(texts.unembedded)] = False
         return Evidence(
             keywords=keywords,
             coverage=coverage(query, found, len(believed), lambda rows: rows),
-            meaning=texts.similarity(vectors),
-            embedded=embedded,
+            meaning=np.zeros(len(believed)),
+            embedded=mask_of([], len(believed)),
             named=np.mean(about, axis=0) if about else np.zeros(len(believed)),
             own=own,
             dated=dated,
             terms=found,
         )
 
+    facts = by_words(index.fact_texts, view.facts, about_facts, subject, fact_dated)
+    episodes = by_words(index.episode_texts, view.episodes, about_episodes, speaker, episode_dated)
+    vectors = embedded_query()
+    vectors = vectors[vectors.any(axis=1)]
     return (
-        weigh(index.fact_texts, view.facts, about_facts, subject, fact_dated),
-        weigh(index.episode_texts, view.episodes, about_episodes, speaker, episode_dated),
+        _with_meaning(facts, index.fact_texts, vectors),
+        _with_meaning(episodes, index.episode_texts, vectors),
     )
+
+
+def _with_meaning(evidence: Evidence, texts: Corpus, vectors: NDArray[np.int8]) -> Evidence:
+    if not len(vectors):
+        return evidence
+    embedded = ~mask_of(list(texts.unembedded), len(evidence.embedded))
+    return replace(evidence, meaning=texts.similarity(vectors), embedded=embedded)
 
 
 def coverage(

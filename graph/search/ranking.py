@@ -1,6 +1,6 @@
 """From evidence to results: whether anything is relevant at all, and in which order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Match(NamedTuple):
 def rank(
     view: View,
     query: Query,
-    vectors: NDArray[np.int8],
+    vectors: Callable[[], NDArray[np.int8]],
     offered: Offered,
     kinds: Collection[str],
     top_k: int,
