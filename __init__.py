@@ -8,6 +8,7 @@ from .events.errors import (
     HithertoError,
     InvalidInput,
     NotFound,
+    OutcomeUnknown,
     TooLarge,
     Unavailable,
 )
@@ -32,6 +33,7 @@ __all__ = [
     "InvalidInput",
     "Memory",
     "NotFound",
+    "OutcomeUnknown",
     "TooLarge",
     "Unavailable",
 ]

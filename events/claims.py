@@ -46,6 +46,17 @@ class Claim(Frozen):
     """When an event took or takes place. The same value in another period is another fact."""
     span: tuple[int, int] | None = None
     """The source words, as character offsets into the episode's text."""
+    extends: tuple[str, ...] = ()
+    """The ids of earlier claims. Like `contradicts`, it is an edge and changes no window."""
+    contradicts: tuple[str, ...] = ()
+
+
+class Usage(Frozen):
+    """A model's tokens. `input_tokens` includes the cached ones."""
+
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Rejection(Frozen):

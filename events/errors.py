@@ -25,5 +25,11 @@ class Unavailable(HithertoError):
     """Storage cannot be reached or written just now. A retry with the same id is safe."""
 
 
+class OutcomeUnknown(Unavailable):
+    """A write timed out and may still land. Sent again with `episode_ids`, it counts once."""
+
+    episode_ids: tuple[str, ...] = ()
+
+
 class Damaged(HithertoError):
     """Stored data fails its checks, or has a format that this version cannot read."""

@@ -6,6 +6,9 @@ from typing import NamedTuple, Protocol
 from .commits import Commit, Head
 from .sealing import Key
 
+RESERVED = "@organisation"
+"""Holds what belongs to no user. No caller can name it, and it is never projected."""
+
 
 class Stored(NamedTuple):
     head: Head

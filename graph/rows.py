@@ -39,10 +39,13 @@ class StatusRow(NamedTuple):
     error: str | None = None
     rejected: str = "[]"
     """What the last extraction proposed in vain, as JSON."""
+    extractor: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 class ClaimRow(NamedTuple):
-    """A live claim, routed to its slot."""
+    """A claim, routed to its slot. One that an edit has set aside has empty lanes and no slot."""
 
     id: str
     episode: str
@@ -76,6 +79,14 @@ class ClaimRow(NamedTuple):
     happened_precision: Precision | None
     span_start: int | None
     span_end: int | None
+    attempt: int
+    """The extraction that made it."""
+    attribute_key: str
+    own_lane: str
+    """Its value lane before facts were merged."""
+    wording: str | None = None
+    """What a dream put in place of `text`."""
+    pinned: int = 0
 
 
 class FactRow(NamedTuple):
@@ -104,6 +115,9 @@ class FactRow(NamedTuple):
     happened_from: int | None
     happened_to: int | None
     happened_precision: Precision | None
+    inferred: int = 0
+    """1 if a dream worded or derived it."""
+    pinned: int = 0
 
 
 class SourceRow(NamedTuple):
@@ -127,7 +141,79 @@ class AliasRow(NamedTuple):
     entity: str
 
 
-Row = EpisodeRow | StatusRow | ClaimRow | FactRow | SourceRow | MentionRow | AliasRow
+class LinkRow(NamedTuple):
+    """An edge between the facts of two claims. It shows while both have one."""
+
+    claim: str
+    kind: Literal["extends", "contradicts", "derived_from"]
+    target: str
+
+
+class RedirectRow(NamedTuple):
+    """Merged attribute names, or merged facts: claims under `key` are filed under `target`."""
+
+    key: str
+    target: str
+    slot: str
+    """The target's slot, or empty for an attribute."""
+
+
+class DreamRow(NamedTuple):
+    id: str
+    arrival: int
+    made_at: int
+    author: str
+    covers: int
+    """The position up to which it looked, or 0 for an operator's own edits."""
+    held: str | None
+    """Why all its edits wait for approval."""
+
+
+class EditRow(NamedTuple):
+    id: str
+    arrival: int
+    dream: str | None
+    kind: str
+    state: str
+    made_at: int
+    author: str
+    before: str
+    after: str
+    reason: str
+    signature: str
+    """The same for the same proposal."""
+    content: str
+    """The whole edit, as JSON."""
+
+
+class TargetRow(NamedTuple):
+    """What an edit names: a claim, or the key of an entity."""
+
+    edit: str
+    target: str
+
+
+class SettingRow(NamedTuple):
+    name: str
+    value: str
+    """JSON."""
+
+
+Row = (
+    EpisodeRow
+    | StatusRow
+    | ClaimRow
+    | FactRow
+    | SourceRow
+    | MentionRow
+    | AliasRow
+    | LinkRow
+    | RedirectRow
+    | DreamRow
+    | EditRow
+    | TargetRow
+    | SettingRow
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +225,7 @@ class Table:
 
 
 TABLES: dict[type[Row], Table] = {
-    EpisodeRow: Table("episode", ("id",)),
+    EpisodeRow: Table("episode", ("id",), (("session", "at"), ("at",))),
     StatusRow: Table("status", ("episode",), (("status",), ("fingerprint",))),
     ClaimRow: Table(
         "claim",
@@ -147,7 +233,9 @@ TABLES: dict[type[Row], Table] = {
         (
             ("episode",),
             ("subject_key",),
+            ("attribute_key",),
             ("slot",),
+            ("own_lane",),
             ("value_lane",),
             ("set_lane", "start"),
             ("set_lane", "said"),
@@ -157,4 +245,10 @@ TABLES: dict[type[Row], Table] = {
     SourceRow: Table("source", ("fact", "claim"), (("claim",), ("episode",))),
     MentionRow: Table("mention", ("fact", "entity"), (("entity",),)),
     AliasRow: Table("alias", ("key",), (("entity_key",),)),
+    LinkRow: Table("link", ("claim", "kind", "target"), (("target",),)),
+    RedirectRow: Table("redirect", ("key",)),
+    DreamRow: Table("dream", ("id",), (("arrival",),)),
+    EditRow: Table("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
+    TargetRow: Table("target", ("edit", "target"), (("target",),)),
+    SettingRow: Table("setting", ("name",)),
 }

@@ -1,10 +1,11 @@
 """What every extractor takes and gives."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol
 
-from ..events.claims import Claim, Period, Role
+from ..events.claims import Claim, Period, Rejection, Role, Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +31,57 @@ class DatePhrase:
 
 
 @dataclass(frozen=True, slots=True)
+class Turn:
+    episode: str
+    utterance: Utterance
+
+
+@dataclass(frozen=True, slots=True)
+class KnownClaim:
+    """As it was spoken: extractors see memory without the edits of dreams."""
+
+    id: str
+    episode: str
+    claim: Claim
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    recent: tuple[Turn, ...] = ()
+    """The turns before the window in its conversation, oldest first."""
+    known: tuple[KnownClaim, ...] = ()
+    """The current attributes of the subjects that the window names, and related facts."""
+    steering: tuple[str, ...] = ()
+    """The operator's instructions: the organisation's, then the namespace's."""
+
+
+@dataclass(frozen=True, slots=True)
 class Extraction:
     claims: tuple[Claim, ...] = ()
     dates: tuple[DatePhrase, ...] = ()
+    rejected: tuple[Rejection, ...] = ()
+    draws_on: tuple[str, ...] = ()
+    """The other episodes from which the claims took words, such as the name behind a pronoun."""
+    usage: Usage = field(default_factory=Usage)
+    """This episode's share, that of failed calls included."""
+    error: str | None = None
+    """Why it failed. Then there are no claims, and it can be tried again."""
 
 
 class Extractor(Protocol):
-    name: str
-    """Recorded with the claims, for the audit trail."""
+    """Safe to share between threads."""
 
-    def extract(self, utterance: Utterance) -> Extraction:
-        """Reads no clock. Whatever it raises marks the episode as failed."""
+    @property
+    def name(self) -> str:
+        """Recorded with the claims, for the audit trail."""
+        ...
+
+    @property
+    def window(self) -> int | None:
+        """How many turns of a conversation it reads at once. None if it reads each turn alone and
+        wants no context."""
+        ...
+
+    def read(self, turns: Sequence[Turn], context: Context) -> list[Extraction]:
+        """One extraction for each turn. Reads no clock. Whatever it raises fails them all."""
         ...

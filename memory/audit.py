@@ -1,16 +1,13 @@
 """What operators ask of the log: to see it, to check it, and to build the graph again from it."""
 
-from collections import Counter
-
-from ..events.errors import Damaged, HithertoError
+from ..events.errors import Damaged
+from ..events.log import RESERVED
 from ..events.times import from_micros
 from ..graph.digest import digest
-from ..graph.rows import StatusRow
 from ..graph.snapshot import Snapshot
 from ..projector import replay
 from .engine import Engine
-from .listings import current_by_category
-from .results import Commit, Digest, Health, Log, Namespace, Namespaces, Verified
+from .results import Commit, Digest, Log, Namespace, Namespaces, Verified
 
 
 def log(engine: Engine, namespace: str, upto: int, limit: int) -> Log:
@@ -52,29 +49,9 @@ def verify(engine: Engine, namespace: str) -> Verified:
 
 def namespaces(engine: Engine) -> Namespaces:
     log = engine.journal.log
-    listed = [Namespace(name=name, position=log.head(name).position) for name in log.namespaces()]
+    listed = [
+        Namespace(name=name, position=log.head(name).position)
+        for name in log.namespaces()
+        if name != RESERVED
+    ]
     return Namespaces(namespaces=listed)
-
-
-def health(engine: Engine) -> Health:
-    """Reports the graph as it stands, without waiting for it to catch up."""
-    totals = Counter[object]()
-    problems: list[str] = []
-    try:
-        for namespace in namespaces(engine).namespaces:
-            projected = engine.graph.checkpoint(namespace.name).position
-            snapshot = Snapshot(engine.graph, namespace.name, projected)
-            totals["lag"] += max(namespace.position - projected, 0)
-            totals["memories"] += sum(current_by_category(snapshot, engine.now()).values())
-            unfinished = ("status", "in", ("pending", "failed"))
-            totals.update(snapshot.count_by(StatusRow, "status", unfinished))
-    except HithertoError as error:
-        problems.append(str(error))
-    return Health(
-        status="degraded" if problems else "ok",
-        memories=totals["memories"],
-        pending=totals["pending"],
-        failed=totals["failed"],
-        lag=totals["lag"],
-        problems=problems,
-    )

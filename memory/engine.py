@@ -1,6 +1,7 @@
 """The parts behind a `Memory`, wired together here and nowhere else."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ..events.errors import Unavailable
+from ..events.extras import needing_extra
 from ..events.journal import Journal
+from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
@@ -45,7 +48,7 @@ class Engine:
         self.is_closed = False
         self._opened = ExitStack()
         self._background = ThreadPoolExecutor(1, thread_name_prefix="hitherto-extraction")
-        self.journal = Journal(SqliteLog(home / "log.db"), self.now)
+        self.journal = Journal(self._open_log(), self.now)
         self._opened.callback(self.journal.log.close)
         self._graph = Lazy(self._open_graph)
         self._projector = Lazy(lambda: Projector(self.journal, self.graph))
@@ -65,6 +68,14 @@ class Engine:
 
     @cached_property
     def extractor(self) -> Extractor:
+        choice = self.settings.extractor
+        if choice == "claude" or (choice == "auto" and os.environ.get("ANTHROPIC_API_KEY")):
+            with needing_extra("claude"):
+                from ..language.claude.extractor import ClaudeExtractor
+
+            claude = ClaudeExtractor(self.settings, self.settings.date_order)
+            self._opened.callback(claude.close)
+            return claude
         from ..language.local import LocalExtractor
 
         return LocalExtractor(self.settings.date_order)
@@ -93,8 +104,22 @@ class Engine:
         self._background.shutdown()
         self._opened.close()
 
+    def _open_log(self) -> Log:
+        if not self.settings.kafka:
+            return SqliteLog(self.home / "log.db")
+        with needing_extra("kafka"):
+            from ..events.kafka.log import KafkaLog
+
+        return KafkaLog(self.settings, self.home)
+
     def _open_graph(self) -> GraphStore:
-        graph = SqliteStore(self.home / "graph.db")
+        if self.settings.neo4j:
+            with needing_extra("neo4j"):
+                from ..graph.neo4j.store import Neo4jStore
+
+            graph = Neo4jStore(self.settings)
+        else:
+            graph = SqliteStore(self.home / "graph.db")
         self._opened.callback(graph.close)
         return graph
 

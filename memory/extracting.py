@@ -7,7 +7,7 @@ from ..events.times import from_micros
 from ..events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
 from ..graph.rows import EpisodeRow, StatusRow
 from ..graph.snapshot import Snapshot
-from ..language.extraction import Utterance
+from ..language.extraction import Context, Turn, Utterance
 from .engine import Engine
 from .inputs import fault_in
 from .results import Extracted, FoundDate
@@ -17,7 +17,7 @@ _EPISODES_PER_COMMIT = 200
 
 def dry_run(engine: Engine, episode: EpisodeRecorded) -> Extracted:
     utterance = Utterance(episode.text, episode.at, episode.speaker, episode.role)
-    extraction = engine.extractor.extract(utterance)
+    (extraction,) = engine.extractor.read([Turn(episode.episode, utterance)], Context())
     claims, rejected = _sift(extraction.claims, utterance)
     dates = [
         FoundDate(text=phrase.text, ambiguous=phrase.ambiguous, **dict(phrase.period))
@@ -58,7 +58,8 @@ def _outcome(
     utterance = Utterance(episode.text, at, episode.speaker, episode.role)
     extractor = engine.extractor
     try:
-        claims, rejected = _sift(extractor.extract(utterance).claims, utterance)
+        (extraction,) = extractor.read([Turn(episode.id, utterance)], Context())
+        claims, rejected = _sift(extraction.claims, utterance)
     except Exception as error:  # It is kept as the episode's status, and can be retried.
         cause = f"{type(error).__name__}: {error}"
         return ExtractionFailed(

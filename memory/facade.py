@@ -6,7 +6,8 @@ from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from threading import Event
+from typing import Any, Literal, Self, TypeVar
 
 from ..events.claims import Category, Role
 from ..events.errors import InvalidInput
@@ -14,6 +15,7 @@ from ..graph.snapshot import Snapshot
 from . import audit, corrections, extracting, ingest, listings, lookback, results, transfer
 from .checks import check_namespace, check_page, check_text
 from .engine import Engine
+from .health import Health, health
 from .ingest_file import Progress, ingest_file
 from .moments import KnownAt, Time
 from .searching import Kind, search
@@ -317,8 +319,45 @@ class Memory:
     def namespaces(self) -> results.Namespaces:
         return audit.namespaces(self._engine)
 
-    def health(self) -> results.Health:
-        return audit.health(self._engine)
+    def health(self) -> Health:
+        return health(self._engine)
+
+    def project(self, *, until: Event | None = None) -> results.Namespaces:
+        """Brings every namespace's graph up to the log; with `until`, keeps doing so till then."""
+        from . import projecting
+
+        projecting.project(self._engine, until)
+        return self.namespaces()
+
+    def cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        limit: int = 1_000,
+        timeout_s: float = 10,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Table:
+        """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters."""
+        from .analysis import cypher
+
+        point = self._engine.viewpoint(self._namespace, as_of, known_at)
+        return cypher(self._engine, self._namespace, point, query, parameters, limit, timeout_s)
+
+    def export_graph(
+        self,
+        file: File,
+        *,
+        format: Literal["graphml", "csv"] = "graphml",
+        known_at: KnownAt | None = None,
+    ) -> results.Written:
+        """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
+        from .analysis import export_graph
+
+        position = self._position(known_at)
+        export_graph(self._engine, self._namespace, position, file, format)
+        return results.Written(position=position)
 
     @property
     def _engine(self) -> Engine:

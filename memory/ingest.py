@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from ..events.claims import Rejection
 from ..events.commits import Head
-from ..events.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from ..events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
 from ..events.times import from_micros
 from ..events.types import EpisodeRecorded, episode_event_id
 from ..graph.rows import StatusRow
@@ -119,7 +119,10 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
         retried.update(check_ids_are_free(engine, namespace, distinct))
 
     events = [event for episode in distinct for event in episode if event is not None]
-    position = engine.journal.append(namespace, events, check).position
+    try:
+        position = engine.journal.append(namespace, events, check).position
+    except OutcomeUnknown as error:
+        raise _with_ids(error, [episode.recorded.episode for episode in episodes]) from error
     ids = [episode.recorded.episode for episode in distinct if episode.claims is None]
     before = max(position - 1, 0)
     is_due = time.monotonic() > engine.resumed_at.get(namespace, -math.inf) + _RESUME_EVERY_S
@@ -197,6 +200,13 @@ def _batch_result(saved: Saved, ids: Sequence[str], statuses: Iterable[StatusRow
     return BatchIngested(
         position=saved.position, episodes=[items[each] for each in ids], notices=saved.notices
     )
+
+
+def _with_ids(error: OutcomeUnknown, ids: list[str]) -> OutcomeUnknown:
+    which = f"the id {ids[0]}" if len(ids) == 1 else "the ids in `episode_ids`"
+    told = OutcomeUnknown(f"{error} Send it again with {which}, and it counts once.")
+    told.episode_ids = tuple(ids)
+    return told
 
 
 def _delayed(error: Unavailable) -> str:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ..events.errors import Conflict
-from ..graph.rows import StatusRow
+from ..graph.rows import Status, StatusRow
+from ..graph.snapshot import Snapshot
 from .checks import MAX_FILE_BYTES
 from .engine import Engine
 from .ingest import check_ids_are_free, new_episode, save_batch
@@ -17,6 +18,8 @@ from .transcripts import Message, read_messages
 Progress = Callable[[int, int], None]
 """Called with how many are done and how many there are."""
 
+_PLACED = "file:"
+"""Starts the fingerprint of a message that came with no id."""
 _BATCH_EPISODES = 100
 _BATCH_CHARS = 2_000_000
 
@@ -42,17 +45,10 @@ def ingest_file(
     # A lone message that comes again may well be news again: A, B, A.
     occasion = str(saved_at or engine.now()) if len(messages) == 1 else ""
     episodes = list(_episodes(engine, messages, defaults, occasion))
+    episodes, stored = engine.read_head(namespace, lambda now: _recognised(now, episodes))
     check_ids_are_free(engine, namespace, episodes)
-
-    marks = {episode.recorded.fingerprint for episode in episodes}
-    rows = engine.read_head(namespace, lambda now: now.having(StatusRow, "fingerprint", marks))
-    stored = {row.fingerprint: row for row in rows}
-    waiting = [
-        _under_id(episode, row.episode) if row else episode
-        for episode in episodes
-        if (row := stored.get(episode.recorded.fingerprint)) is None
-        or row.status in ("pending", "failed")
-    ]
+    finished = {identity for identity, status in stored.items() if status in ("done", "retracted")}
+    waiting = [episode for episode in episodes if episode.recorded.episode not in finished]
     notices: list[str] = []
     if textless := len(messages) - len(episodes):
         notices.append(f"Left out {textless} messages with no text, such as tool calls.")
@@ -65,7 +61,7 @@ def ingest_file(
         notices += saved.notices
         done += len(batch)
         report(done, len(episodes))
-    added = len(marks - stored.keys())
+    added = len({episode.recorded.episode for episode in episodes} - stored.keys())
     return FileIngested(
         position=engine.journal.log.head(namespace).position,
         added=added,
@@ -92,7 +88,7 @@ def _episodes(
         if fields.get("id") is None:
             seen[recorded.fingerprint] += 1
             place = seen[recorded.fingerprint] if given.get("at") else previous
-            mark = fingerprint([recorded.fingerprint, place])
+            mark = _PLACED + fingerprint([recorded.fingerprint, place])
             recorded = recorded.model_copy(update={"fingerprint": mark})
         if ids.setdefault(recorded.episode, recorded.fingerprint) != recorded.fingerprint:
             raise Conflict(
@@ -112,6 +108,21 @@ def _with_defaults(
     if isinstance(shared, dict) and isinstance(own, dict):
         fields["metadata"] = shared | own
     return fields
+
+
+def _recognised(
+    snapshot: Snapshot, messages: Sequence[NewEpisode]
+) -> tuple[list[NewEpisode], dict[str, Status]]:
+    """The episodes under the ids that they were stored with, and the status of those that were."""
+    marks = {episode.recorded.fingerprint for episode in messages}
+    known = snapshot.having(StatusRow, "fingerprint", {m for m in marks if m.startswith(_PLACED)})
+    ids = {row.fingerprint: row.episode for row in known}
+    episodes = [
+        _under_id(episode, ids.get(episode.recorded.fingerprint, episode.recorded.episode))
+        for episode in messages
+    ]
+    rows = snapshot.having(StatusRow, "episode", {episode.recorded.episode for episode in episodes})
+    return episodes, {row.episode: row.status for row in rows}
 
 
 def _under_id(episode: NewEpisode, identity: str) -> NewEpisode:

@@ -86,7 +86,7 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
     # What the caller left to us stays out, so that a retry a minute later is the same request.
     content = recorded.model_dump(mode="json", exclude={"episode", "at"})
     stated = [claim.model_dump(mode="json", exclude_none=True) for claim in claims or ()]
-    request = [content, given.id, given.at and at.timestamp(), claims is None, stated]
+    request = [content, given.at and at.timestamp(), claims is None, stated]
     recorded = recorded.model_copy(update={"fingerprint": fingerprint(request)})
     if claims is None:
         return NewEpisode(recorded, None)

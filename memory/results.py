@@ -235,10 +235,8 @@ class Initialized(Frozen):
     notices: list[str]
 
 
-class Health(Frozen):
-    status: Literal["ok", "degraded"]
-    memories: int = Field(description="Current facts, over all namespaces.")
-    pending: int
-    failed: int
-    lag: int = Field(description="Commits that are in the log and not yet in the graph.")
-    problems: list[str]
+class Table(Read):
+    columns: list[str]
+    rows: list[list[JsonValue]]
+    truncated: bool = Field(description="Whether rows past `limit` were left out.")
+    notices: list[str]

@@ -8,8 +8,10 @@ from typing import Any, Literal, cast
 
 from pydantic import Field, field_validator
 
-from ..events.claims import Frozen
 from ..events.errors import InvalidInput
+from ..events.kafka.settings import KafkaSettings
+from ..graph.neo4j.settings import Neo4jSettings
+from ..language.claude.settings import ClaudeSettings
 from .checks import located, parse
 from .textfiles import read_text, reading, user_path
 
@@ -17,13 +19,13 @@ CONFIG_FILE = "config.yaml"
 _MAX_CONFIG_BYTES = 1 << 20
 
 
-class Settings(Frozen):
+class Settings(ClaudeSettings, Neo4jSettings, KafkaSettings):
     timezone: str = Field("UTC", description="The zone of times that are given without an offset.")
     date_order: Literal["month-first", "day-first"] = Field(
         "month-first", description="How to read 03/04/2026 in a text: month-first or day-first."
     )
-    extractor: Literal["auto", "local"] = Field(
-        "auto", description="What turns text into claims: auto or local."
+    extractor: Literal["auto", "local", "claude"] = Field(
+        "auto", description="local, claude, or auto: Claude if ANTHROPIC_API_KEY is set."
     )
     embeddings: Literal["local", "none"] = Field(
         "local", description="local searches by meaning too; none, by keywords and names alone."

@@ -43,6 +43,9 @@ def claim_row(identity: str, number: int, claim: Claim, episode: EpisodeRow) -> 
         happened_precision=happened and happened.precision,
         span_start=span_start,
         span_end=span_end,
+        attempt=1,
+        attribute_key="",
+        own_lane="",
     )
 
 

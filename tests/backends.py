@@ -26,5 +26,5 @@ class Embedded:
 
 
 @contextmanager
-def prepared(name, home):
+def prepared(name, home, monkeypatch):
     yield {"embedded": Embedded}[name](home)

@@ -27,9 +27,9 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(params=backends.NAMES)
-def backend(request, home):
+def backend(request, home, monkeypatch):
     """Runs a test on each pairing of log and graph. Ask for it before `memory`."""
-    with backends.prepared(request.param, home) as prepared:
+    with backends.prepared(request.param, home, monkeypatch) as prepared:
         yield prepared
 
 

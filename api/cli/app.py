@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...memory.settings import Settings
-from . import operations, reads, writes
+from . import analysts, operations, reads, writes
 from .commands import HomeOption, register
 
 app = typer.Typer(
@@ -49,12 +49,13 @@ _options = [
     *(
         _option(name, Annotated[str | None, typer.Option(metavar="VALUE", help=field.description)])
         for name, field in Settings.model_fields.items()
+        if "Secret" not in str(field.annotation)  # Anyone on the machine can read a command line.
     ),
 ]
 vars(_keep_settings)["__signature__"] = Signature(_options)
 app.callback()(_keep_settings)
 
-for module in (writes, reads, operations):
+for module in (writes, reads, analysts, operations):
     for command in module.COMMANDS:
         register(app, command)
 

@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from ...memory import results
+from ...memory.health import Health
 from .parameters import NAMESPACE_PATH, Home, InNamespace, KnownAt
 
 router = APIRouter(tags=["Operate"])
@@ -19,7 +20,7 @@ _CHUNK_BYTES = 1 << 16
 
 
 @router.get("/api/health")
-def health(memory: Home, response: Response) -> results.Health:
+def health(memory: Home, response: Response) -> Health:
     """Answers 503, with the same body, while the status is not `ok`."""
     report = memory.health()
     response.status_code = 200 if report.status == "ok" else 503

@@ -10,7 +10,15 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from ...events.errors import Conflict, HithertoError, InvalidInput, NotFound, TooLarge, Unavailable
+from ...events.errors import (
+    Conflict,
+    HithertoError,
+    InvalidInput,
+    NotFound,
+    OutcomeUnknown,
+    TooLarge,
+    Unavailable,
+)
 from ...memory.checks import refusal
 
 MEDIA_TYPE = "application/problem+json"
@@ -40,9 +48,11 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 }
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
+) -> Response:
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
-    return Response(json.dumps(body | {"detail": detail}), status, headers, MEDIA_TYPE)
+    return Response(json.dumps(body | {"detail": detail} | more), status, headers, MEDIA_TYPE)
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
@@ -59,7 +69,8 @@ async def _as_problem(request: Request, error: Exception) -> Response:
         return problem(error.status_code, detail, error.headers)
     if isinstance(error, HithertoError):
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-        return problem(status, str(error), {"Retry-After": "1"} if status == 503 else None)
+        more = {"episode_ids": error.episode_ids} if isinstance(error, OutcomeUnknown) else {}
+        return problem(status, str(error), {"Retry-After": "1"} if status == 503 else None, **more)
     # The server logs the exception after this answer.
     return problem(500, "Hitherto failed unexpectedly. The server's log has the cause.")
 

@@ -1,12 +1,12 @@
 """The local extractor: text to sentences, statements, readings and claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from ...events.claims import Claim, name_key
 from ..dates import find_dates
-from ..extraction import DatePhrase, Extraction, Utterance
+from ..extraction import DatePhrase, Extraction, Turn, Utterance
 from .actions import read_action
 from .changes import read_change
 from .claims import claims_of, corrected, dates_of, remark, span_of
@@ -28,9 +28,13 @@ class LocalExtractor:
     """A grammar of English statements. It needs no model, and reads no clock."""
 
     name = "local"
+    window = None
 
     def __init__(self, date_order: DateOrder = "month-first") -> None:
         self._date_order: DateOrder = date_order
+
+    def read(self, turns: Sequence[Turn], context: object) -> list[Extraction]:
+        return [self.extract(turn.utterance) for turn in turns]
 
     def extract(self, utterance: Utterance) -> Extraction:
         is_assistant = utterance.role == "assistant"

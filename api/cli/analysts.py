@@ -1,0 +1,5 @@
+"""Commands for analysts."""
+
+from .commands import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,7 @@
+"""Routes for analysts."""
+
+from fastapi import APIRouter
+
+from .parameters import NAMESPACE_PATH
+
+router = APIRouter(prefix=NAMESPACE_PATH, tags=["Analyse"])

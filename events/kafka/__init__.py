@@ -1,0 +1,1 @@
+"""The log on Kafka. Importing this package loads no client."""

@@ -1,0 +1,1 @@
+"""The graph on Neo4j. Importing this package loads no driver."""

@@ -1,0 +1,1 @@
+"""The Claude extractor. Importing this package loads no SDK."""
