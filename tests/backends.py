@@ -1,17 +1,25 @@
 """The back ends that the conformance suites run on, and what a test may do behind their backs."""
 
-from contextlib import contextmanager
+import secrets
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.graph.sqlite_store import SqliteStore
+from hitherto.memory.settings import load_settings
 
-NAMES = ["embedded"]
+sys.path.append(str(Path(__file__).parent.parent / "scripts"))
+import servers
+
+__all__ = ["NAMES", "on_kafka", "prepared", "servers"]
+
+NAMES = ["embedded", "kafka", "neo4j", "kafka-neo4j"]
 
 
 class Embedded:
     def __init__(self, home):
         self.home = home
-        home.mkdir(exist_ok=True)
 
     def open_log(self):
         return SqliteLog(self.home / "log.db")
@@ -25,6 +33,44 @@ class Embedded:
             path.unlink()
 
 
+class OnKafka:
+    def __init__(self, home):
+        self.home = home
+
+    def open_log(self):
+        from hitherto.events.kafka.log import KafkaLog
+
+        return KafkaLog(load_settings(self.home, {}), self.home)
+
+
+class Pairing:
+    def __init__(self, name, home, log, graph):
+        self.name = name
+        self.home = home
+        self.open_log = log.open_log
+        self.open_graph = graph.open_graph
+        self.delete_graph = graph.delete_graph
+
+
 @contextmanager
-def prepared(name, home, monkeypatch):
-    yield {"embedded": Embedded}[name](home)
+def on_kafka(server, home, monkeypatch):
+    """Gives the test topics of its own."""
+    monkeypatch.setenv("HITHERTO_KAFKA", server.address)
+    monkeypatch.setenv("HITHERTO_KAFKA_TOPIC", f"test-{secrets.token_hex(6)}")
+    monkeypatch.setenv("HITHERTO_KAFKA_PARTITIONS", "2")
+    yield OnKafka(home)
+
+
+@contextmanager
+def prepared(name, home, monkeypatch, fixture):
+    """Selects the pairing through the environment, so that child processes follow."""
+    home.mkdir(exist_ok=True)
+    log = graph = Embedded(home)
+    with ExitStack() as stack:
+        if "kafka" in name:
+            log = stack.enter_context(on_kafka(fixture("kafka_server"), home, monkeypatch))
+        if "neo4j" in name:
+            import on_neo4j
+
+            graph = stack.enter_context(on_neo4j.prepared(fixture("neo4j_server"), monkeypatch))
+        yield Pairing(name, home, log, graph)

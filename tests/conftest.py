@@ -1,10 +1,19 @@
 import os
+from types import SimpleNamespace
 
 import backends
 import pytest
+from backends import servers
 from hypothesis import HealthCheck, settings
 
 from hitherto import Memory
+
+# Read now, because `home` hides these variables from every test.
+GIVEN = {
+    name.removeprefix("HITHERTO_TEST_"): value
+    for name, value in os.environ.items()
+    if name.startswith("HITHERTO_TEST_") and value
+}
 
 settings.register_profile(
     "seeded",
@@ -14,6 +23,59 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip is a failure. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def new_server(tmp_path_factory):
+    """Makes a server, not yet started, that a test may kill: `with new_server("kafka") as it`."""
+    if missing := servers.missing_tools():
+        pytest.skip(f"starting a server needs {' and '.join(missing)}")
+
+    def make(name, **options):
+        folder = tmp_path_factory.mktemp(name)
+        if name == "kafka":
+            return servers.Kafka(folder, **options)
+        version = GIVEN.get("NEO4J_VERSION", servers.NEO4J_VERSION)
+        return servers.Neo4j(folder, version, java_home=GIVEN.get("NEO4J_JAVA_HOME"), **options)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def kafka_server(request):
+    """Has `.address`."""
+    if "KAFKA" in GIVEN:
+        yield SimpleNamespace(address=GIVEN["KAFKA"])
+    else:
+        with request.getfixturevalue("new_server")("kafka") as server:
+            yield server
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(request):
+    """Has `.url` and `.password`."""
+    if "NEO4J" in GIVEN:
+        yield SimpleNamespace(url=GIVEN["NEO4J"], password=GIVEN.get("NEO4J_PASSWORD", ""))
+    else:
+        with request.getfixturevalue("new_server")("neo4j") as server:
+            yield server
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +91,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(params=backends.NAMES)
 def backend(request, home, monkeypatch):
     """Runs a test on each pairing of log and graph. Ask for it before `memory`."""
-    with backends.prepared(request.param, home, monkeypatch) as prepared:
+    with backends.prepared(request.param, home, monkeypatch, request.getfixturevalue) as prepared:
         yield prepared
 
 
