@@ -1,0 +1,150 @@
+"""What the configured extractor makes of real chat: its recall, and what it supersedes.
+
+    python bench/extraction.py [--personaext FILE] [--longmemeval FILE] [--locomo FILE]
+                               [--beam FOLDER] [--list]
+
+A PersonaExt line is recalled when a claim holds its triple's object. A LongMemEval knowledge
+update has its new value current when a current fact from its last session holds the answer, and
+its old value closed when, besides, that fact has superseded another. Questions that ask for the
+old value, or for yes or no, count too and can hardly pass.
+"""
+
+import argparse
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from conversations import Conversation, read_beam, read_locomo
+
+from hitherto import HithertoError, Memory
+from hitherto.language.local.vocabulary import NUMBER_WORDS
+from hitherto.memory.results import Fact
+
+PAGE = 1000
+
+
+def read_lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def report_recall(memory: Memory, lines: list[dict[str, Any]]) -> None:
+    in_sentence = in_value = 0
+    for line in lines:
+        claims = [claim for claim in memory.extract(line["text"]).claims if claim.mode != "end"]
+        wanted = line["object"].lower()
+        in_sentence += any(wanted in claim.text.lower() for claim in claims)
+        in_value += any(wanted in c.value.lower() for c in claims if c.attribute != "said")
+    print(
+        f"PersonaExt, {len(lines)} lines: the object is in a sentence for"
+        f" {in_sentence / len(lines):.1%}, and in a parsed value for {in_value / len(lines):.1%}"
+    )
+
+
+def as_conversation(question: dict[str, Any]) -> Conversation:
+    sessions = sorted(question["evidence_sessions"], key=lambda session: session["date"])
+    turns = [
+        {
+            "text": turn["content"],
+            "role": turn["role"],
+            "at": datetime.strptime(session["date"], "%Y/%m/%d (%a) %H:%M").replace(tzinfo=UTC),
+            "session": session["date"],
+        }
+        for session in sessions
+        for turn in session["turns"]
+    ]
+    return Conversation(f"lme-{question['question_id']}", turns, [])
+
+
+def remembered(memory: Memory, conversation: Conversation) -> list[Fact]:
+    space = memory.in_namespace(conversation.name)
+    for start in range(0, len(conversation.turns), PAGE):
+        space.ingest_batch(conversation.turns[start : start + PAGE])
+    page = space.facts(all=True, limit=PAGE)
+    facts = list(page.facts)
+    while page.next:
+        page = space.facts(all=True, limit=PAGE, cursor=page.next)
+        facts += page.facts
+    return facts
+
+
+def supersessions(memory: Memory, name: str, facts: list[Fact]) -> Iterator[str]:
+    """Each fact that a claim closed, whether or not that claim gave a new value."""
+    space = memory.in_namespace(name)
+    for fact in facts:
+        if fact.status != "current" and (closer := space.why(fact.id).ended_by):
+            yield f"{name} [{fact.subject}, {fact.attribute}] {fact.text} => {closer.words}"
+
+
+def comparable(text: object) -> str:
+    """Without case, punctuation or articles, and with "four" as "4"."""
+    said = re.findall(r"\w+", str(text).lower())
+    return f" {' '.join(NUMBER_WORDS.get(w, w) for w in said if w not in ('a', 'an', 'the'))} "
+
+
+def report_updates(questions: list[dict[str, Any]], facts: dict[str, list[Fact]]) -> None:
+    updates = [q for q in questions if q["question_type"] == "knowledge-update"]
+    updates = [q for q in updates if not q["question_id"].endswith("_abs")]
+    current = closed = 0
+    for question in updates:
+        latest = max(session["date"] for session in question["evidence_sessions"])
+        answers = [
+            fact
+            for fact in facts[f"lme-{question['question_id']}"]
+            if fact.status == "current" and fact.session == latest
+            if comparable(question["answer"]) in comparable(fact.text)
+        ]
+        current += bool(answers)
+        closed += any(fact.supersedes for fact in answers)
+    print(
+        f"LongMemEval, {len(updates)} knowledge updates: the new value is current in {current},"
+        f" and has closed the old one in {closed}"
+    )
+
+
+def report_chat(
+    memory: Memory, label: str, conversations: list[Conversation], listing: bool
+) -> dict[str, list[Fact]]:
+    facts = {chat.name: remembered(memory, chat) for chat in conversations}
+    closed = [line for name in facts for line in supersessions(memory, name, facts[name])]
+    texts = [fact.text for found in facts.values() for fact in found]
+    print(
+        f"{label}: {sum(len(chat.turns) for chat in conversations)} turns, {len(texts)} facts of"
+        f" {sum(len(text.split()) for text in texts)} words, {len(closed)} supersessions"
+    )
+    for line in closed if listing else ():
+        print(f"  {line}")
+    return facts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--personaext", type=Path, help="JSON Lines with `text` and `object`")
+    parser.add_argument("--longmemeval", type=Path, help="JSON Lines with `evidence_sessions`")
+    parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
+    parser.add_argument("--beam", type=Path, help="a folder of BEAM's chats")
+    parser.add_argument("--list", action="store_true", help="list every supersession")
+    given = parser.parse_args()
+    if not (given.personaext or given.longmemeval or given.locomo or given.beam):
+        parser.error("name at least one data set")
+    try:
+        with tempfile.TemporaryDirectory() as home, Memory(Path(home), embeddings="none") as memory:
+            if given.personaext:
+                report_recall(memory, read_lines(given.personaext))
+            if given.locomo:
+                report_chat(memory, "LoCoMo", read_locomo(given.locomo), given.list)
+            if given.beam:
+                report_chat(memory, "BEAM", read_beam(given.beam), given.list)
+            if given.longmemeval:
+                questions = read_lines(given.longmemeval)
+                chats = [as_conversation(question) for question in questions]
+                report_updates(questions, report_chat(memory, "LongMemEval", chats, given.list))
+    except (OSError, ValueError, KeyError, HithertoError) as error:
+        parser.error(f"cannot score the data set: {type(error).__name__}: {error}")
+
+
+if __name__ == "__main__":
+    main()
