@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
-from .claims import Claim, Frozen, Rejection, Role
+from .claims import Claim, Frozen, Rejection, Role, Usage
+from .edits import DreamRecorded, EditMade
 
 
 class EpisodeRecorded(Frozen):
@@ -33,6 +34,9 @@ class ClaimsExtracted(Frozen):
     extractor: str
     claims: tuple[Claim, ...]
     rejected: tuple[Rejection, ...] = ()
+    other_episodes: tuple[str, ...] = ()
+    """Those from which the claims took words, such as the name behind a pronoun."""
+    usage: Usage | None = None
 
 
 class ExtractionFailed(Frozen):
@@ -42,6 +46,7 @@ class ExtractionFailed(Frozen):
     attempt: int
     extractor: str
     error: str
+    usage: Usage | None = None
 
 
 class EpisodeRetracted(Frozen):
@@ -51,19 +56,20 @@ class EpisodeRetracted(Frozen):
     reason: str | None = None
 
 
-class AliasAdded(Frozen):
-    type: Literal["alias_added"] = "alias_added"
+class SettingChanged(Frozen):
+    type: Literal["setting_changed"] = "setting_changed"
     version: Literal[1] = 1
-    edit: str
-    alias: str
-    entity: str
+    change: str
+    name: str
+    value: JsonValue
 
 
-class AliasRemoved(Frozen):
-    type: Literal["alias_removed"] = "alias_removed"
+class NamespaceFrozen(Frozen):
+    """Ends a copy of another namespace's past. The journal takes nothing after it."""
+
+    type: Literal["namespace_frozen"] = "namespace_frozen"
     version: Literal[1] = 1
-    edit: str
-    alias: str
+    source: str
 
 
 Event = Annotated[
@@ -71,8 +77,10 @@ Event = Annotated[
     | ClaimsExtracted
     | ExtractionFailed
     | EpisodeRetracted
-    | AliasAdded
-    | AliasRemoved,
+    | DreamRecorded
+    | EditMade
+    | SettingChanged
+    | NamespaceFrozen,
     Field(discriminator="type"),
 ]
 
@@ -90,15 +98,28 @@ def event_id(event: Event) -> str:
             return f"extraction:{event.attempt}:{event.episode}"
         case EpisodeRetracted():
             return f"retraction:{event.episode}"
-        case AliasAdded() | AliasRemoved():
+        case DreamRecorded():
+            return f"dream:{event.dream}"
+        case EditMade():
             return f"edit:{event.edit}"
+        case SettingChanged():
+            return f"setting:{event.change}"
+        case NamespaceFrozen():
+            return "frozen"
 
 
 def draws_on(event: Event) -> tuple[str, ...]:
     """The ids of the events whose content this one may repeat."""
-    if isinstance(event, ClaimsExtracted | ExtractionFailed | EpisodeRetracted):
-        return (episode_event_id(event.episode),)
-    return ()
+    match event:
+        case ClaimsExtracted():
+            episodes = (event.episode, *event.other_episodes)
+        case ExtractionFailed() | EpisodeRetracted():
+            episodes = (event.episode,)
+        case EditMade():
+            episodes = event.episodes
+        case _:
+            episodes = ()
+    return tuple(map(episode_event_id, episodes))
 
 
 def claim_id(episode: str, attempt: int, number: int) -> str:

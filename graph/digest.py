@@ -3,14 +3,17 @@
 import hashlib
 
 from ..events.sealing import canonical_json
-from .rows import TABLES, AliasRow, FactRow, MentionRow, SourceRow
+from .rows import TABLES, AliasRow, FactRow, LinkRow, MentionRow, SourceRow
 from .snapshot import Snapshot
 
 
 def digest(snapshot: Snapshot) -> str:
     total = hashlib.sha256()
-    for kind in (FactRow, SourceRow, MentionRow, AliasRow):
-        name = TABLES[kind].name
-        for line in sorted(canonical_json([name, *row]) for row in snapshot.select(kind)):
+    sources = snapshot.select(SourceRow)
+    stated = {source.claim for source in sources}
+    links = [link for link in snapshot.select(LinkRow) if stated >= {link.claim, link.target}]
+    believed = [snapshot.select(kind) for kind in (FactRow, MentionRow, AliasRow)]
+    for rows in (*believed, sources, links):
+        for line in sorted(canonical_json([TABLES[type(row)].name, *row]) for row in rows):
             total.update(line + b"\n")
     return total.hexdigest()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..events.claims import Category, Mode, Polarity, Precision, Role
+from ..events.edits import EditKind, EditState
 
 Status = Literal["pending", "failed", "done", "retracted"]
 
@@ -87,6 +88,7 @@ class ClaimRow(NamedTuple):
     wording: str | None = None
     """What a dream put in place of `text`."""
     pinned: int = 0
+    forgotten: int = 0
 
 
 class FactRow(NamedTuple):
@@ -118,6 +120,11 @@ class FactRow(NamedTuple):
     inferred: int = 0
     """1 if a dream worded or derived it."""
     pinned: int = 0
+
+
+def is_derived(fact: FactRow) -> bool:
+    """Whether it follows from other facts. Its id, slot and lane are then those of its edit."""
+    return fact.lane == fact.id
 
 
 class SourceRow(NamedTuple):
@@ -165,6 +172,7 @@ class DreamRow(NamedTuple):
     author: str
     covers: int
     """The position up to which it looked, or 0 for an operator's own edits."""
+    now: int
     held: str | None
     """Why all its edits wait for approval."""
 
@@ -173,8 +181,8 @@ class EditRow(NamedTuple):
     id: str
     arrival: int
     dream: str | None
-    kind: str
-    state: str
+    kind: EditKind
+    state: EditState
     made_at: int
     author: str
     before: str
@@ -187,10 +195,17 @@ class EditRow(NamedTuple):
 
 
 class TargetRow(NamedTuple):
-    """What an edit names: a claim, or the key of an entity."""
+    """What an edit names: a claim, an episode, another edit or an entity."""
 
     edit: str
     target: str
+
+
+class ForgottenRow(NamedTuple):
+    """An episode that search must not offer, because it states a forgotten fact."""
+
+    claim: str
+    episode: str
 
 
 class SettingRow(NamedTuple):
@@ -212,6 +227,7 @@ Row = (
     | DreamRow
     | EditRow
     | TargetRow
+    | ForgottenRow
     | SettingRow
 )
 
@@ -250,5 +266,6 @@ TABLES: dict[type[Row], Table] = {
     DreamRow: Table("dream", ("id",), (("arrival",),)),
     EditRow: Table("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
     TargetRow: Table("target", ("edit", "target"), (("target",),)),
+    ForgottenRow: Table("forgotten", ("claim",)),
     SettingRow: Table("setting", ("name",)),
 }

@@ -40,6 +40,12 @@ def check_page(size: object, name: str) -> int:
     return size
 
 
+def one_of(value: object, choices: tuple[str, ...], name: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInput(f"{name}: {shown(value)} is not one of {', '.join(choices)}.")
+    return value
+
+
 def check_text(text: object, name: str, max_chars: int = MAX_NAME_CHARS) -> str:
     if not isinstance(text, str):
         raise InvalidInput(f"{name} must be a string, not {shown(text)}.")

@@ -1,24 +1,21 @@
 """Putting memory right. Each correction is one more event, and history keeps what went before."""
 
-import secrets
-from contextlib import suppress
 from dataclasses import replace
 
 from ..events.claims import name_key
-from ..events.commits import Head
+from ..events.edits import EditMade
 from ..events.errors import Conflict, InvalidInput, NotFound
-from ..events.types import AliasAdded, AliasRemoved, EpisodeRetracted, episode_event_id, event_id
+from ..events.types import EpisodeRetracted, episode_event_id, event_id
 from ..graph.aliases import paths_to_entities
+from ..graph.edits import edit_of, edits_naming, entity_target
 from ..graph.rows import AliasRow, FactRow, SourceRow
 from ..graph.snapshot import Snapshot
 from .checks import MAX_CLAIM_CHARS, check_text
+from .dreams.deciding import decision
+from .dreams.making import OPERATOR, as_events, on_names
 from .engine import Engine
 from .results import Retracted, Written
 from .views import facts_closed_by, facts_stated_in, oldest_first, show_facts
-
-
-class _AlreadySo(Exception):
-    """There is nothing to write."""
 
 
 def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:
@@ -57,36 +54,29 @@ def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Writte
     if key == entity_key:
         raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
 
-    def check(now: Snapshot) -> None:
+    def plan(now: Snapshot) -> list[EditMade]:
         for row in now.having(AliasRow, "key", [key]):
             if row.entity_key == entity_key:
-                raise _AlreadySo
+                return []
             raise Conflict(f"{alias!r} is already an alias of {row.entity!r}. Remove that first.")
         if key in paths_to_entities(now, [entity_key])[entity_key]:
             raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
+        edit = on_names("merge_entities", alias.strip(), entity.strip(), "Asked for.")
+        return as_events(now, [edit], engine.now(), OPERATOR)
 
-    def check_at(head: Head) -> None:
-        engine.projector.read(namespace, head.position, check)
-
-    event = AliasAdded(edit=secrets.token_hex(8), alias=alias.strip(), entity=entity.strip())
-    with suppress(_AlreadySo):
-        engine.journal.append(namespace, [event], check_at)
-    return _written(engine, namespace)
+    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
 
 
 def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
+    """Reverts the merges that made the name an alias."""
     key = name_key(check_text(alias, "alias"))
 
-    def check(now: Snapshot) -> None:
+    def plan(now: Snapshot) -> list[EditMade]:
         if not now.having(AliasRow, "key", [key]):
             raise NotFound(f"Namespace {namespace} has no alias {alias!r}.")
+        named = edits_naming(now, [entity_target(alias)])
+        merges = [row for row in named if (row.kind, row.state) == ("merge_entities", "applied")]
+        own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
+        return decision(engine, now, "revert", own or merges, None, OPERATOR)
 
-    event = AliasRemoved(edit=secrets.token_hex(8), alias=alias.strip())
-    engine.journal.append(
-        namespace, [event], lambda head: engine.projector.read(namespace, head.position, check)
-    )
-    return _written(engine, namespace)
-
-
-def _written(engine: Engine, namespace: str) -> Written:
-    return engine.read_head(namespace, lambda now: Written(position=now.position))
+    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
@@ -15,6 +15,7 @@ from ..events.extras import needing_extra
 from ..events.journal import Journal
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
+from ..events.types import Event
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
@@ -88,6 +89,13 @@ class Engine:
 
     def read_head(self, namespace: str, look: Callable[[Snapshot], T]) -> T:
         return self.projector.read(namespace, self.journal.log.head(namespace).position, look)
+
+    def commit(self, namespace: str, events: Sequence[Event]) -> int:
+        """Appends the events, if any, and returns a position that the graph has reached."""
+        log = self.journal.log
+        head = self.journal.append(namespace, events) if events else log.head(namespace)
+        self.projector.catch_up(namespace, head.position)
+        return head.position
 
     def in_background(self, work: Callable[[], object]) -> None:
         def run() -> None:

@@ -153,13 +153,13 @@ def _claims(given: list[ClaimInput], at: datetime, zone: tzinfo) -> tuple[Claim,
     claims: list[Claim] = []
     for number, claim in enumerate(given):
         try:
-            claims.append(_claim(claim, at, zone))
+            claims.append(checked_claim(claim, at, zone))
         except InvalidInput as error:
             raise located(error, f"claims[{number}]") from None
     return tuple(claims)
 
 
-def _claim(given: ClaimInput, at: datetime, zone: tzinfo) -> Claim:
+def checked_claim(given: ClaimInput, at: datetime, zone: tzinfo) -> Claim:
     subject = check_text(given.subject, "subject").strip()
     attribute = check_text(given.attribute, "attribute").strip()
     value = (given.value or "").strip()

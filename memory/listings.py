@@ -16,6 +16,7 @@ from .results import Alias, Aliases, Entities, Entity, Facts, Stats
 from .views import holds, show_facts
 
 _SCAN_PAGE = 1_000
+_SHOWN_FAILURES = 10
 
 
 class Cursor(NamedTuple):
@@ -56,6 +57,7 @@ def facts(
 
 def stats(snapshot: Snapshot, as_of: int) -> Stats:
     statuses = Counter(snapshot.count_by(StatusRow, "status"))
+    failures = Counter(snapshot.count_by(StatusRow, "error", ("status", "=", "failed")))
     categories = current_by_category(snapshot, as_of)
     names = {str(key) for key in snapshot.count_by(MentionRow, "entity")}
     return Stats(
@@ -70,7 +72,14 @@ def stats(snapshot: Snapshot, as_of: int) -> Stats:
         current_facts=sum(categories.values()),
         categories=categories,
         entities=len(set(entity_keys(snapshot, names).values())),
+        failures={str(cause): count for cause, count in failures.most_common(_SHOWN_FAILURES)},
+        input_tokens=_total(snapshot, "input_tokens"),
+        output_tokens=_total(snapshot, "output_tokens"),
     )
+
+
+def _total(snapshot: Snapshot, field: str) -> int:
+    return sum(int(n or 0) * count for n, count in snapshot.count_by(StatusRow, field).items())
 
 
 def current_by_category(snapshot: Snapshot, as_of: int) -> dict[str, int]:

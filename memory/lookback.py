@@ -3,19 +3,36 @@
 from collections.abc import Sequence
 
 from ..events.claims import name_key
-from ..events.errors import NotFound
 from ..events.times import from_micros
 from ..graph.aliases import entity_keys, with_aliases
-from ..graph.rows import AliasRow, ClaimRow, FactRow, MentionRow, SourceRow
+from ..graph.edits import edits_naming
+from ..graph.rows import (
+    AliasRow,
+    ClaimRow,
+    EditRow,
+    FactRow,
+    LinkRow,
+    MentionRow,
+    SourceRow,
+    is_derived,
+)
 from ..graph.snapshot import Snapshot
 from .results import Change, Diff, EpisodeDetail, Evidence, History, Why
-from .views import facts_stated_in, first_facts, holds, oldest_first, show_episodes, show_facts
+from .views import (
+    facts_stated_in,
+    holds,
+    not_found,
+    oldest_first,
+    resolve_facts,
+    show_episodes,
+    show_facts,
+)
 
 
 def episode(snapshot: Snapshot, as_of: int, identity: str) -> EpisodeDetail:
     shown = show_episodes(snapshot, [identity])
     if not shown:
-        raise _not_found(snapshot, "episode", identity)
+        raise not_found(snapshot, "episode", identity)
     return EpisodeDetail(
         position=snapshot.position,
         as_of=from_micros(as_of),
@@ -47,20 +64,23 @@ def history(snapshot: Snapshot, as_of: int, name: str, limit: int, scheduled: bo
 
 def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
     """`identity` is the id of a fact or of any of its claims."""
-    found = snapshot.having(FactRow, "id", [identity]) or snapshot.having(
-        FactRow, "id", first_facts(snapshot, [identity]).values()
-    )
-    if not found:
-        raise _not_found(snapshot, "fact", identity)
-    (row,), (fact,) = found, show_facts(snapshot, found, as_of)
+    row = resolve_facts(snapshot, [identity])[identity]
+    (fact,) = show_facts(snapshot, [row], as_of)
+    premises = [
+        link.target for link in snapshot.having(LinkRow, "claim", [row.id]) if is_derived(row)
+    ]
     sources = snapshot.having(SourceRow, "fact", [row.id])
+    edits = snapshot.having(EditRow, "id", [row.id]) + edits_naming(
+        snapshot, {s.claim for s in sources}
+    )
     replaced = oldest_first(snapshot.having(FactRow, "id", fact.supersedes))
     successor = snapshot.having(FactRow, "id", [fact.superseded_by] if fact.superseded_by else [])
     return Why(
         position=snapshot.position,
         as_of=from_micros(as_of),
         fact=fact,
-        sources=_evidence(snapshot, [source.claim for source in sources]),
+        sources=_evidence(snapshot, premises or [source.claim for source in sources]),
+        edits=[e.id for e in edits if e.state == "applied"],
         replaced=show_facts(snapshot, replaced, as_of),
         replaced_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),
@@ -109,10 +129,3 @@ def _evidence(snapshot: Snapshot, claim_ids: Sequence[str]) -> list[Evidence]:
         span = None if start is None or end is None else (start, end)
         evidence.append(Evidence(words=said.text[start:end], span=span, episode=said))
     return evidence
-
-
-def _not_found(snapshot: Snapshot, kind: str, identity: str) -> NotFound:
-    return NotFound(
-        f"Namespace {snapshot.namespace} has no {kind} {identity!r} at position "
-        f"{snapshot.position}. If it was retracted, an earlier known_at still shows it."
-    )

@@ -33,12 +33,20 @@ class Fact(Frozen):
     session: str | None
     supersedes: list[str]
     superseded_by: str | None
+    extends: list[str]
+    contradicts: list[str]
+    derived_from: list[str] = Field(description="Its premises, if a dream derived it.")
+    inferred: bool = Field(description="Whether a dream derived it or changed its wording.")
+    pinned: bool
 
 
 class Episode(Frozen):
     id: str
     status: Status
     error: str | None = Field(description="Why its extraction failed.")
+    extractor: str | None
+    input_tokens: int = Field(description="Over all its extractions, as are `output_tokens`.")
+    output_tokens: int
     text: str
     at: datetime
     speaker: str | None
@@ -148,6 +156,7 @@ class Why(Read):
     replaced: list[Fact]
     replaced_by: Fact | None
     ended_by: Evidence | None
+    edits: list[str] = Field(description="The edits in force that made it or name it.")
 
 
 class Change(Frozen):
@@ -186,6 +195,9 @@ class Stats(Read):
     current_facts: int
     categories: dict[str, int] = Field(description="Of the current facts.")
     entities: int
+    failures: dict[str, int] = Field(description="Why extractions failed, and how many each.")
+    input_tokens: int
+    output_tokens: int
 
 
 class Entity(Frozen):

@@ -4,11 +4,10 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal, get_args
 
 from ..events.claims import Category
-from ..events.errors import InvalidInput
 from ..events.times import from_micros
 from ..graph.rows import FactRow
 from ..graph.snapshot import Snapshot
-from .checks import MAX_TEXT_CHARS, check_page, check_text, shown
+from .checks import MAX_TEXT_CHARS, check_page, check_text, one_of
 from .engine import Engine
 from .inputs import check_metadata
 from .moments import Viewpoint
@@ -43,10 +42,10 @@ def search(
         top_k=check_page(top_k, "top_k"),
         ended=ended,
         scheduled=scheduled,
-        kinds=frozenset(_one_of(kind, get_args(Kind), "kinds") for kind in wanted),
+        kinds=frozenset(one_of(kind, get_args(Kind), "kinds") for kind in wanted),
         agent=None if agent is None else str(agent),
         session=None if session is None else str(session),
-        category=None if category is None else _one_of(category, get_args(Category), "category"),
+        category=None if category is None else one_of(category, get_args(Category), "category"),
         metadata=check_metadata(metadata or {}),
     )
 
@@ -66,9 +65,3 @@ def search(
         )
 
     return engine.projector.read(namespace, point.position, answer)
-
-
-def _one_of(value: object, choices: tuple[str, ...], name: str) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InvalidInput(f"{name}: {shown(value)} is not one of {', '.join(choices)}.")
-    return value

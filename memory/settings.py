@@ -13,13 +13,15 @@ from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
 from ..language.claude.settings import ClaudeSettings
 from .checks import located, parse
+from .dreams.settings import DreamSettings
+from .summaries.settings import FadingSettings
 from .textfiles import read_text, reading, user_path
 
 CONFIG_FILE = "config.yaml"
 _MAX_CONFIG_BYTES = 1 << 20
 
 
-class Settings(ClaudeSettings, Neo4jSettings, KafkaSettings):
+class Settings(FadingSettings, DreamSettings, ClaudeSettings, Neo4jSettings, KafkaSettings):
     timezone: str = Field("UTC", description="The zone of times that are given without an offset.")
     date_order: Literal["month-first", "day-first"] = Field(
         "month-first", description="How to read 03/04/2026 in a text: month-first or day-first."

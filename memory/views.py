@@ -6,11 +6,16 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from ..events.claims import Period
+from ..events.errors import NotFound
 from ..events.times import from_micros
 from ..events.types import EpisodeRecorded
-from ..graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
+from ..graph.rows import ClaimRow, EpisodeRow, FactRow, LinkRow, SourceRow, StatusRow
 from ..graph.snapshot import Snapshot
+from ..graph.sources import first_facts
+from .checks import check_text
 from .results import Episode, Fact, FactStatus
+
+_OUTCOME = ("status", "error", "extractor", "input_tokens", "output_tokens")
 
 
 def holds(fact: FactRow, as_of: int) -> bool:
@@ -33,11 +38,25 @@ def facts_closed_by(snapshot: Snapshot, episode: str) -> list[FactRow]:
     return oldest_first(snapshot.having(FactRow, "ended_by", {claim.id for claim in claims}))
 
 
-def first_facts(snapshot: Snapshot, claims: Collection[str]) -> dict[str, str]:
-    """The id of each claim's fact. A value that was interrupted has later ones too."""
-    sources = snapshot.having(SourceRow, "claim", claims)
-    latest_first = sorted(sources, key=lambda s: (len(s.fact), s.fact), reverse=True)
-    return {source.claim: source.fact for source in latest_first}
+def resolve_facts(snapshot: Snapshot, ids: Collection[str]) -> dict[str, FactRow]:
+    """The fact for each id, which may be its own or that of any of its claims."""
+    found = {
+        fact.id: fact
+        for fact in snapshot.having(FactRow, "id", [check_text(i, "a fact's id") for i in ids])
+    }
+    by_claim = first_facts(snapshot, set(ids) - found.keys())
+    facts = {fact.id: fact for fact in snapshot.having(FactRow, "id", set(by_claim.values()))}
+    found |= {claim: facts[fact] for claim, fact in by_claim.items()}
+    for missing in sorted(set(ids) - found.keys()):
+        raise not_found(snapshot, "fact", missing)
+    return found
+
+
+def not_found(snapshot: Snapshot, kind: str, identity: str) -> NotFound:
+    return NotFound(
+        f"Namespace {snapshot.namespace} has no {kind} {identity!r} at position "
+        f"{snapshot.position}. If it was retracted, an earlier known_at still shows it."
+    )
 
 
 def show_facts(snapshot: Snapshot, rows: Sequence[FactRow], as_of: int) -> list[Fact]:
@@ -46,15 +65,28 @@ def show_facts(snapshot: Snapshot, rows: Sequence[FactRow], as_of: int) -> list[
     stated_in: dict[str, list[EpisodeRow]] = defaultdict(list)
     for source in sources:
         stated_in[source.fact].append(episodes[source.episode])
-    closed = snapshot.having(FactRow, "ended_by", {source.claim for source in sources})
-    successors = first_facts(snapshot, {f.ended_by for f in (*rows, *closed) if f.ended_by})
-    supersedes: dict[str, list[str]] = defaultdict(list)
-    for fact in oldest_first(closed):
-        supersedes[successors[fact.ended_by or ""]].append(fact.id)
-    return [
-        _fact(row, stated_in[row.id], supersedes[row.id], successors.get(row.ended_by or ""), as_of)
-        for row in rows
-    ]
+    edges = _edges(snapshot, rows, {source.claim for source in sources})
+    return [_fact(row, stated_in[row.id], edges[row.id], as_of) for row in rows]
+
+
+def _edges(
+    snapshot: Snapshot, rows: Sequence[FactRow], claims: Collection[str]
+) -> dict[str, dict[str, list[str]]]:
+    """For each fact, the facts that it points to, by the kind of edge."""
+    closed = snapshot.having(FactRow, "ended_by", claims)
+    links = sorted(snapshot.having(LinkRow, "claim", claims))
+    named = {fact.ended_by for fact in (*rows, *closed) if fact.ended_by}
+    facts = first_facts(snapshot, named.union(*((link.claim, link.target) for link in links)))
+    edges: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for fact in oldest_first([*rows, *closed]):
+        if successor := facts.get(fact.ended_by or ""):
+            edges[fact.id]["superseded_by"].append(successor)
+            edges[successor]["supersedes"].append(fact.id)
+    for link in links:
+        source, target = facts[link.claim], facts.get(link.target)
+        if target and target != source and target not in edges[source][link.kind]:
+            edges[source][link.kind].append(target)
+    return edges
 
 
 def show_episodes(snapshot: Snapshot, ids: Collection[str]) -> dict[str, Episode]:
@@ -62,8 +94,7 @@ def show_episodes(snapshot: Snapshot, ids: Collection[str]) -> dict[str, Episode
     return {
         row.id: Episode(
             id=row.id,
-            status=statuses[row.id].status,
-            error=statuses[row.id].error,
+            **{name: getattr(statuses[row.id], name) for name in _OUTCOME},
             text=row.text,
             at=from_micros(row.at, row.offset_s),
             speaker=row.speaker,
@@ -79,18 +110,18 @@ def show_episodes(snapshot: Snapshot, ids: Collection[str]) -> dict[str, Episode
 def show_recorded(event: EpisodeRecorded, status: StatusRow) -> Episode:
     """For an episode that is in the log but not, or no longer, in the graph."""
     content = event.model_dump(exclude={"type", "version", "episode", "fingerprint"})
-    return Episode(id=event.episode, status=status.status, error=status.error, **content)
+    outcome = {name: getattr(status, name) for name in _OUTCOME}
+    return Episode(id=event.episode, **outcome, **content)
 
 
 def _fact(
     row: FactRow,
     stated_in: Iterable[EpisodeRow],
-    supersedes: list[str],
-    superseded_by: str | None,
+    edges: dict[str, list[str]],
     as_of: int,
 ) -> Fact:
     episodes = sorted(set(stated_in), key=lambda episode: (episode.at, episode.arrival))
-    first = episodes[0]
+    first, superseded_by = episodes[0], next(iter(edges["superseded_by"]), None)
 
     def local(micros: int) -> datetime:
         # In the speaker's offset, "since Monday" is still a Monday.
@@ -123,6 +154,11 @@ def _fact(
         role=row.role,
         agent=first.agent,
         session=first.session,
-        supersedes=supersedes,
+        supersedes=edges["supersedes"],
         superseded_by=superseded_by,
+        extends=edges["extends"],
+        contradicts=edges["contradicts"],
+        derived_from=edges["derived_from"],
+        inferred=bool(row.inferred),
+        pinned=bool(row.pinned),
     )

@@ -9,21 +9,28 @@ from .kernel import Window, timeline
 from .stretches import Stretch, affected, whole_lanes
 
 
-def rederive(draft: Draft) -> None:
-    """Brings the facts into line with the claims that the draft adds and removes."""
-    stretches = list(affected(draft.before, draft.added(ClaimRow), draft.removed(ClaimRow)))
+def rederive(draft: Draft) -> bool:
+    """Brings the facts into line with the claims that the draft adds and removes. Returns whether
+    any fact was looked at."""
+    added, removed = _filed(draft.added(ClaimRow)), _filed(draft.removed(ClaimRow))
+    stretches = list(affected(draft.before, added, removed))
     stale = [fact for stretch in stretches for fact in stretch.stale]
     draft.remove(stale)
     draft.remove(draft.before.having(SourceRow, "fact", {fact.id for fact in stale}))
-    draft.remove(mention for fact in stale for mention in _mentions(fact))
+    draft.remove(mention for fact in stale for mention in mentions(fact))
     for stretch in stretches:
         draft.add(_derived(stretch))
+    return bool(stretches)
 
 
 def derive_whole(claims: Iterable[ClaimRow]) -> Iterator[Row]:
     """What the claims of whole slots give, with no shortcut."""
-    for lane, inputs in whole_lanes(claims).items():
+    for lane, inputs in whole_lanes(_filed(claims)).items():
         yield from _derived(Stretch(lane, inputs, stale=[]))
+
+
+def _filed(claims: Iterable[ClaimRow]) -> list[ClaimRow]:
+    return [claim for claim in claims if claim.slot]
 
 
 def _derived(stretch: Stretch) -> Iterator[Row]:
@@ -34,13 +41,18 @@ def _derived(stretch: Stretch) -> Iterator[Row]:
 
 
 def _rows(lane: str, window: Window) -> Iterator[Row]:
-    claim, end = window.claim, window.end
+    # A forgotten claim keeps its place in the timeline, lest the value before it come back.
+    sources = [source for source in window.sources.values() if not source.forgotten]
+    if not sources:
+        return
+    claim, end = sources[0] if window.claim.forgotten else window.claim, window.end
+    wording = next((source.wording for source in sources if source.wording), None)
     fact = FactRow(
         id=window.id,
         slot=claim.slot,
         lane=lane,
         claim=claim.id,
-        text=claim.text,
+        text=wording or claim.text,
         subject=claim.subject,
         attribute=claim.attribute,
         value=claim.value,
@@ -56,11 +68,13 @@ def _rows(lane: str, window: Window) -> Iterator[Row]:
         happened_from=claim.happened_from,
         happened_to=claim.happened_to,
         happened_precision=claim.happened_precision,
+        inferred=int(wording is not None),
+        pinned=max(source.pinned for source in sources),
     )
     yield fact
-    yield from (SourceRow(fact.id, source.id, source.episode) for source in window.sources.values())
-    yield from _mentions(fact)
+    yield from (SourceRow(fact.id, source.id, source.episode) for source in sources)
+    yield from mentions(fact)
 
 
-def _mentions(fact: FactRow) -> list[MentionRow]:
+def mentions(fact: FactRow) -> list[MentionRow]:
     return [MentionRow(fact.id, name_key(name), name) for name in fact.entities.splitlines()]

@@ -1,22 +1,20 @@
 """Routing: which slot, and which lanes in it, a claim bears on."""
 
 import hashlib
-from collections.abc import Sequence
 from datetime import datetime
 
 from ..events.claims import Claim, name_key
 from ..events.times import to_micros
-from ..graph.aliases import entity_keys
-from ..graph.rows import ClaimRow, EpisodeRow
-from ..graph.snapshot import Rows
+from ..events.types import claim_id
+from ..graph.rows import ClaimRow, EpisodeRow, RedirectRow
+from .rules import is_set
 
 
-def claim_row(identity: str, number: int, claim: Claim, episode: EpisodeRow) -> ClaimRow:
+def claim_row(claim: Claim, episode: EpisodeRow, attempt: int, number: int) -> ClaimRow:
     """The row of a claim that is yet to be routed."""
     happened, (span_start, span_end) = claim.happened, claim.span or (None, None)
-    names = {name_key(name): " ".join(name.split()) for name in (claim.subject, *claim.entities)}
     return ClaimRow(
-        id=identity,
+        id=claim_id(episode.id, attempt, number),
         episode=episode.id,
         subject_key=name_key(claim.subject),
         slot="",
@@ -35,7 +33,7 @@ def claim_row(identity: str, number: int, claim: Claim, episode: EpisodeRow) -> 
         value=claim.value,
         category=claim.category,
         text=claim.text,
-        entities="\n".join(filter(None, names.values())),
+        entities=entity_lines(claim),
         start_precision=claim.valid_from_precision,
         end_precision=claim.valid_to_precision,
         happened_from=_micros(happened and happened.start),
@@ -43,16 +41,24 @@ def claim_row(identity: str, number: int, claim: Claim, episode: EpisodeRow) -> 
         happened_precision=happened and happened.precision,
         span_start=span_start,
         span_end=span_end,
-        attempt=1,
-        attribute_key="",
+        attempt=attempt,
+        attribute_key=attribute_key(claim.attribute),
         own_lane="",
     )
 
 
-def route(rows: Rows, claims: Sequence[ClaimRow]) -> list[ClaimRow]:
-    """The claims, filed under the entities that their subjects name."""
-    entities = entity_keys(rows, {claim.subject_key for claim in claims})
-    return [_routed(claim, entities[claim.subject_key]) for claim in claims]
+def entity_lines(claim: Claim) -> str:
+    names = {name_key(name): " ".join(name.split()) for name in (claim.subject, *claim.entities)}
+    return "\n".join(filter(None, names.values()))
+
+
+def attribute_key(attribute: str) -> str:
+    return name_key(attribute.replace("_", " "))
+
+
+def attribute_redirect(key: str) -> str:
+    """The key under which an attribute's redirect is kept, apart from those of lanes."""
+    return f"attribute:{key}"
 
 
 def end_all_lane(slot: str) -> str:
@@ -60,15 +66,27 @@ def end_all_lane(slot: str) -> str:
     return _hashed(slot, "", "")
 
 
-def _routed(claim: ClaimRow, entity: str) -> ClaimRow:
-    slot = _hashed(entity, name_key(claim.attribute.replace("_", " ")))
+def by_name(claim: ClaimRow, entity: str, attribute: str) -> ClaimRow:
+    """The claim, filed under the keys that its subject and its attribute have merged into."""
+    slot = _hashed(entity, attribute)
     occasion = "" if claim.happened_from is None or not claim.value else str(claim.happened_from)
+    lane = _hashed(slot, name_key(claim.value), occasion)
     is_addition = claim.mode == "add" and claim.polarity == "positive"
     return claim._replace(
-        slot=slot,
-        set_lane=None if is_addition else slot,
-        value_lane=_hashed(slot, name_key(claim.value), occasion),
+        slot=slot, set_lane=None if is_addition else slot, value_lane=lane, own_lane=lane
     )
+
+
+def redirected(claim: ClaimRow, redirect: RedirectRow | None) -> ClaimRow:
+    """A merged fact's claims, and later ones in its words, count for the fact that it joined."""
+    if redirect is None or (is_set(claim) and claim.slot != redirect.slot):
+        return claim
+    set_lane = claim.set_lane and redirect.slot
+    return claim._replace(slot=redirect.slot, set_lane=set_lane, value_lane=redirect.target)
+
+
+def set_aside(claim: ClaimRow) -> ClaimRow:
+    return claim._replace(slot="", set_lane=None, value_lane="", own_lane="")
 
 
 def _hashed(*keys: str) -> str:

@@ -67,7 +67,7 @@ def test_the_reference_names_every_method_command_route_and_setting(memory):
         for path, methods in create_app(memory).openapi()["paths"].items()
         for method in methods
     ]
-    methods = [name for name in vars(Memory) if not name.startswith("_")]
+    methods = [name for name in dir(Memory) if not name.startswith("_")]
     names = [*routes, *methods, *command_names(), *Settings.model_fields]
 
     assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", REFERENCE)] == []

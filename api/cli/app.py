@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...memory.settings import Settings
-from . import analysts, operations, reads, writes
+from . import analysts, operations, reads, summaries, writes
 from .commands import HomeOption, register
 
 app = typer.Typer(
@@ -55,7 +55,7 @@ _options = [
 vars(_keep_settings)["__signature__"] = Signature(_options)
 app.callback()(_keep_settings)
 
-for module in (writes, reads, analysts, operations):
+for module in (writes, reads, summaries, analysts, operations):
     for command in module.COMMANDS:
         register(app, command)
 

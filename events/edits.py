@@ -1,0 +1,73 @@
+"""Edits, and the runs that group them. An edit names claims and names, never derived facts, so it
+does nothing once they are gone, and undoing it only removes an input."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from .claims import Claim, Frozen
+
+EditKind = Literal[
+    "merge_facts",
+    "merge_entities",
+    "merge_attributes",
+    "rewrite",
+    "derive",
+    "pin",
+    "forget",
+    "reprocess",
+    "approve",
+    "decline",
+    "revert",
+]
+EditState = Literal["applied", "proposed", "declined", "reverted"]
+
+DECISIONS = ("approve", "decline", "revert")
+"""The kinds that act on other edits."""
+
+
+class Edit(Frozen):
+    kind: EditKind
+    before: str
+    after: str
+    reason: str
+    confidence: float = 1.0
+    claims: tuple[str, ...] = ()
+    """What is pinned, forgotten or reworded; the premises; or the facts to merge."""
+    names: tuple[str, ...] = ()
+    """An entity's or attribute's name, and the one into which it merges."""
+    edits: tuple[str, ...] = ()
+    """What a decision acts on."""
+    episodes: tuple[str, ...] = ()
+    """Those whose words it may repeat; for `reprocess`, the one extracted again."""
+    subjects: tuple[str, ...] = ()
+    """The entities that it concerns, for the audit."""
+    text: str | None = None
+    """A fact's new wording."""
+    derived: Claim | None = None
+    attempt: int | None = None
+    """The extraction that `reprocess` puts in force."""
+
+
+class EditMade(Edit):
+    type: Literal["edit_made"] = "edit_made"
+    version: Literal[1] = 1
+    edit: str
+    dream: str | None = None
+    at: AwareDatetime
+    author: str
+    needs_review: bool = False
+
+
+class DreamRecorded(Frozen):
+    type: Literal["dream_recorded"] = "dream_recorded"
+    version: Literal[1] = 1
+    dream: str
+    at: AwareDatetime
+    author: str
+    covers: int = 0
+    """The position up to which it looked, or 0 if its edits were asked for."""
+    now: AwareDatetime | None = None
+    """The moment that it took for the present."""
+    held: str | None = None
+    """Why all its edits wait for review."""

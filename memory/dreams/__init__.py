@@ -1,0 +1,1 @@
+"""Dreams: consolidation runs, their edits, and undoing them."""

@@ -1,0 +1,147 @@
+"""Approving, declining and reverting edits. Each decision is an edit, and can be reverted."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from ...events.edits import DECISIONS, Edit, EditMade
+from ...events.errors import InvalidInput, NotFound
+from ...graph.edits import edit_of, edits_naming, entity_target
+from ...graph.rows import ClaimRow, EditRow
+from ...graph.snapshot import Snapshot
+from ...projector.routing import attribute_key
+from ..checks import MAX_CLAIM_CHARS, check_text
+from ..engine import Engine
+from . import listing, results
+from .making import as_events
+
+Verdict = Literal["approve", "decline"]
+
+
+class Selection(NamedTuple):
+    """A run, some edits (of that run, if both are given), or every run since a time."""
+
+    dream: str | None = None
+    edits: Collection[str] | None = None
+    since: int | None = None
+
+
+def revert(
+    engine: Engine,
+    namespace: str,
+    chosen: Selection,
+    reason: str | None,
+    author: str,
+    dry_run: bool,
+) -> results.Reverted:
+    def plan(now: Snapshot) -> tuple[list[EditMade], results.Reverted]:
+        rows = [row for row in _selected(now, chosen) if row.state != "reverted"]
+        events = decision(engine, now, "revert", rows, reason, author)
+        return events, results.Reverted(
+            position=now.position,
+            id=events[0].edit if events and not dry_run else None,
+            dry_run=dry_run,
+            reverted=[row.id for row in rows],
+            dependents=listing.show_rows(now, _dependents(now, rows)),
+        )
+
+    events, result = engine.read_head(namespace, plan)
+    if dry_run:
+        return result
+    return result.model_copy(update={"position": engine.commit(namespace, events)})
+
+
+def review(
+    engine: Engine,
+    namespace: str,
+    verdict: Verdict,
+    chosen: Selection,
+    reason: str | None,
+    author: str,
+) -> results.Decided:
+    def plan(now: Snapshot) -> list[EditMade]:
+        rows = _selected(now, chosen)
+        settled = "applied" if verdict == "approve" else "declined"
+        for row in rows:
+            if chosen.edits is not None and row.state not in ("proposed", settled):
+                raise InvalidInput(f"Edit {row.id} is {row.state}, and does not wait for review.")
+        waiting = [row for row in rows if row.state == "proposed"]
+        return decision(engine, now, verdict, waiting, reason, author)
+
+    events = engine.read_head(namespace, plan)
+    return results.Decided(
+        position=engine.commit(namespace, events),
+        id=events[0].edit if events else None,
+        edits=[each for event in events for each in event.edits],
+    )
+
+
+def decision(
+    engine: Engine,
+    now: Snapshot,
+    kind: Verdict | Literal["revert"],
+    rows: Sequence[EditRow],
+    reason: str | None,
+    author: str,
+) -> list[EditMade]:
+    """One event, or none if there are no edits to decide on."""
+    states = ", ".join(sorted({row.state for row in rows}))
+    edit = Edit(
+        kind=kind,
+        before=f"{len(rows)} {states}",
+        after={"approve": "applied", "decline": "declined", "revert": "reverted"}[kind],
+        reason=check_text(reason, "reason", MAX_CLAIM_CHARS) if reason else "Asked for.",
+        edits=tuple(row.id for row in rows),
+    )
+    return as_events(now, [edit] if rows else [], engine.now(), check_text(author, "author"))
+
+
+def _selected(now: Snapshot, chosen: Selection) -> list[EditRow]:
+    dream, ids, since = chosen
+    if since is not None:
+        if dream is not None or ids is not None:
+            raise InvalidInput("`since` selects whole runs: give it without a dream or edits.")
+        return [row for row in listing.matching(now, listing.Filter(since=since)) if row.dream]
+    if dream is None and ids is None:
+        raise InvalidInput("Say which edits: give a dream, edits or a time.")
+    if ids is None:
+        # A revert or a pin belongs to no run, and is its own.
+        alone = now.having(EditRow, "id", [check_text(dream, "the dream's id")])
+        return alone or listing.matching(now, listing.Filter(dream=dream))
+    wanted = {check_text(each, "an edit's id") for each in ([ids] if isinstance(ids, str) else ids)}
+    rows = listing.matching(now, listing.Filter(dream=dream), ("id", "in", wanted))
+    for missing in sorted(wanted - {row.id for row in rows}):
+        where = f"Namespace {now.namespace}" if dream is None else f"Dream {dream}"
+        raise NotFound(f"{where} has no edit {missing!r}.")
+    return rows
+
+
+def _dependents(now: Snapshot, rows: Sequence[EditRow]) -> list[EditRow]:
+    """Edits in force that were made later, on what these had changed."""
+    since: dict[str, int] = {}
+    for row in reversed([row for row in rows if row.state == "applied"]):
+        since |= dict.fromkeys(_changed_by(now, edit_of(row)), row.arrival)
+    own = {row.id for row in rows}
+
+    def depends(row: EditRow) -> bool:
+        edit = edit_of(row)
+        named = (*edit.claims, *map(entity_target, edit.subjects))
+        return any(since.get(target, row.arrival) < row.arrival for target in named)
+
+    candidates = (row for row in edits_naming(now, since) if row.id not in own)
+    return [
+        r for r in candidates if r.state == "applied" and r.kind not in DECISIONS and depends(r)
+    ]
+
+
+def _changed_by(now: Snapshot, edit: EditMade) -> list[str]:
+    match edit.kind:
+        case "merge_entities":
+            return list(map(entity_target, edit.names))
+        case "merge_attributes":
+            claims = now.having(ClaimRow, "attribute_key", [attribute_key(edit.names[0])])
+            return [claim.id for claim in claims]
+        case "reprocess":
+            claims = now.having(ClaimRow, "episode", edit.episodes[:1])
+            return [claim.id for claim in claims if claim.attempt == edit.attempt]
+        case _:
+            return list(edit.claims)

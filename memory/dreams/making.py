@@ -1,0 +1,81 @@
+"""Edits of each kind, from the facts that they change, and their way into the log."""
+
+import secrets
+from collections.abc import Callable, Sequence
+
+from ...events.claims import Claim
+from ...events.edits import Edit, EditKind, EditMade
+from ...events.times import from_micros
+from ...graph.rows import ClaimRow, FactRow
+from ...graph.snapshot import Rows
+
+OPERATOR = "operator"
+"""The author of an edit whose caller gave no name."""
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def on_facts(
+    kind: EditKind,
+    facts: Sequence[FactRow],
+    reason: str,
+    confidence: float = 1.0,
+    *,
+    text: str | None = None,
+    derived: Claim | None = None,
+) -> Edit:
+    """Merged facts take the words of the earliest of them, unless there is a `text`."""
+    earliest = min(facts, key=lambda fact: fact.valid_from)
+    return Edit(
+        kind=kind,
+        before=" | ".join(fact.text for fact in facts),
+        after=derived.text if derived else text or earliest.text,
+        reason=reason,
+        confidence=confidence,
+        claims=tuple(fact.claim for fact in facts),
+        subjects=tuple(dict.fromkeys(name for f in facts for name in f.entities.splitlines())),
+        text=text,
+        derived=derived,
+    )
+
+
+def on_names(kind: EditKind, name: str, into: str, reason: str, confidence: float = 1.0) -> Edit:
+    return Edit(
+        kind=kind,
+        before=f"{name} | {into}",
+        after=into,
+        reason=reason,
+        confidence=confidence,
+        names=(name, into),
+        subjects=(name, into) if kind == "merge_entities" else (),
+    )
+
+
+def as_events(
+    rows: Rows,
+    edits: Sequence[Edit],
+    now: int,
+    author: str,
+    dream: str | None = None,
+    needs_review: Callable[[Edit], bool] = lambda edit: False,
+) -> list[EditMade]:
+    claims = rows.having(ClaimRow, "id", {claim for edit in edits for claim in edit.claims})
+    episodes = {claim.id: claim.episode for claim in claims}
+
+    def drawn_on(edit: Edit) -> tuple[str, ...]:
+        stated_in = (episodes[claim] for claim in edit.claims if claim in episodes)
+        return tuple(dict.fromkeys((*edit.episodes, *stated_in)))
+
+    return [
+        EditMade(
+            **vars(edit) | {"episodes": drawn_on(edit)},
+            edit=new_id(),
+            dream=dream,
+            at=from_micros(now),
+            author=author,
+            needs_review=needs_review(edit),
+        )
+        for edit in edits
+    ]

@@ -1,0 +1,16 @@
+"""`Memory`: the one way in, for Python callers and for every other door."""
+
+from .correcting import Correcting
+from .dreaming import Dreaming
+from .operating import Operating
+from .recalling import Recalling
+from .remembering import Remembering
+from .summarising import Summarising
+
+
+class Memory(Remembering, Dreaming, Recalling, Summarising, Correcting, Operating):
+    """One namespace of a home. Threads may share it, and processes may share its home.
+
+    Reads take two clocks. `as_of` is valid time: what was true then. `known_at` is record time,
+    or a position in the log: what was believed then. Errors derive from `HithertoError`.
+    """

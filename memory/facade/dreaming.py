@@ -1,0 +1,134 @@
+"""The methods of `Memory` that edit it, and undo edits."""
+
+from collections.abc import Collection, Iterable, Mapping
+from threading import Event
+from typing import Any
+
+from ...events.edits import EditKind, EditState
+from ...events.errors import InvalidInput
+from ...events.times import to_micros
+from ..checks import check_page
+from ..dreams import deciding, listing, marking, results
+from ..dreams.deciding import Selection
+from ..dreams.making import OPERATOR
+from ..dreams.submitting import submit
+from ..moments import KnownAt, Time, moment
+from .recalling import Recalling
+
+
+class Dreaming(Recalling):
+    def dream(self, *, dry_run: bool = False, now: Time | None = None) -> results.Dreamt:
+        """Consolidates what changed since the last run. `now` is taken for the present."""
+        from ..dreams.running import dream
+
+        return dream(self._engine, self._namespace, self._micros(now, "now"), dry_run)
+
+    def dream_nightly(self, *, until: Event) -> None:
+        """Dreams in every namespace each night until then; once, however many processes do."""
+        from ..dreams.nightly import dream_nightly
+
+        dream_nightly(self._engine, until)
+
+    def edit(
+        self, edits: Iterable[Mapping[str, Any]], *, author: str = OPERATOR, dry_run: bool = False
+    ) -> results.Dreamt:
+        """Makes your own merges, rewordings and derivations, as one run."""
+        return submit(self._engine, self._namespace, edits, author, dry_run)
+
+    def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Runs:
+        """The latest runs."""
+        check_page(limit, "limit")
+        return self._read(None, known_at, lambda graph, _: listing.runs(graph, limit))
+
+    def edits(
+        self,
+        *,
+        dream: str | None = None,
+        kind: EditKind | None = None,
+        state: EditState | None = None,
+        entity: str | None = None,
+        author: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        limit: int = 1_000,
+        cursor: str | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Edits:
+        """Edits with the claims that they name. `state="proposed"` is the review queue."""
+        check_page(limit, "limit")
+        start, end = self._micros(since, "since"), self._micros(until, "until", end_of_day=True)
+        wanted = listing.Filter(dream, kind, state, entity, author, start, end)
+        return self._read(
+            None, known_at, lambda graph, _: listing.edits(graph, wanted, cursor, limit)
+        )
+
+    def revert(
+        self,
+        dream: str | None = None,
+        *,
+        edits: Collection[str] | None = None,
+        since: Time | None = None,
+        reason: str | None = None,
+        author: str = OPERATOR,
+        dry_run: bool = False,
+    ) -> results.Reverted:
+        """Undoes a run, some edits, or every run since a time, and keeps all later writes."""
+        chosen = Selection(dream, edits, self._micros(since, "since"))
+        return deciding.revert(self._engine, self._namespace, chosen, reason, author, dry_run)
+
+    def approve(
+        self,
+        dream: str | None = None,
+        *,
+        edits: Collection[str] | None = None,
+        reason: str | None = None,
+        author: str = OPERATOR,
+    ) -> results.Decided:
+        """Applies edits that wait for review: those of a run, or those named."""
+        chosen = Selection(dream, edits)
+        return deciding.review(self._engine, self._namespace, "approve", chosen, reason, author)
+
+    def decline(
+        self,
+        dream: str | None = None,
+        *,
+        edits: Collection[str] | None = None,
+        reason: str | None = None,
+        author: str = OPERATOR,
+    ) -> results.Decided:
+        """Refuses edits that wait for review. They are not proposed again."""
+        chosen = Selection(dream, edits)
+        return deciding.review(self._engine, self._namespace, "decline", chosen, reason, author)
+
+    def pin(self, fact: str, *, author: str = OPERATOR) -> results.Marked:
+        """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
+        return marking.mark(self._engine, self._namespace, "pin", [fact], None, author, False)
+
+    def unpin(self, fact: str, *, author: str = OPERATOR) -> results.Marked:
+        return marking.mark(self._engine, self._namespace, "unpin", [fact], None, author, False)
+
+    def forget(
+        self,
+        facts: Collection[str] | None = None,
+        *,
+        query: str | None = None,
+        top_k: int = 10,
+        reason: str | None = None,
+        author: str = OPERATOR,
+        dry_run: bool = False,
+    ) -> results.Marked:
+        """Takes facts out of recall: those named, or those that a search for `query` finds.
+
+        What they replaced stays replaced. History keeps them, and a revert brings them back.
+        """
+        if (facts is None) == (query is None):
+            raise InvalidInput("Give either facts or a query.")
+        ids = [facts] if isinstance(facts, str) else list(facts or ())
+        if query is not None:
+            ids = [hit.id for hit in self.search(query, top_k=top_k, kinds=["fact"]).results]
+        return marking.mark(self._engine, self._namespace, "forget", ids, reason, author, dry_run)
+
+    def _micros(self, time: Time | None, name: str, end_of_day: bool = False) -> int | None:
+        if time is None:
+            return None
+        return to_micros(moment(time, name, self._engine.zone, end_of_day=end_of_day))

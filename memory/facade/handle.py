@@ -1,0 +1,69 @@
+"""A namespace of an open home: what every part of `Memory` stands on."""
+
+from collections.abc import Callable
+from copy import copy
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from ...events.errors import InvalidInput
+from ...graph.snapshot import Snapshot
+from ..checks import check_namespace
+from ..engine import Engine
+from ..moments import KnownAt, Time
+from ..settings import find_home, load_settings
+
+T = TypeVar("T")
+
+
+class Handle:
+    def __init__(
+        self, home: str | PathLike[str] | None = None, namespace: str = "default", **settings: Any
+    ) -> None:
+        """`settings` outrank the environment and `config.yaml`."""
+        self._namespace = check_namespace(namespace)
+        folder = find_home(home)
+        self._parts = Engine(folder, load_settings(folder, settings))
+        self._owns_engine = True
+
+    @property
+    def home(self) -> Path:
+        return self._parts.home
+
+    @property
+    def namespace(self) -> str:
+        return self._namespace
+
+    def in_namespace(self, namespace: str) -> Self:
+        """A cheap handle on another namespace, good until this `Memory` is closed."""
+        other = copy(self)
+        other._namespace, other._owns_engine = check_namespace(namespace), False
+        return other
+
+    def close(self) -> None:
+        """Waits for the extractions that run in the background."""
+        if self._owns_engine:
+            self._parts.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def _engine(self) -> Engine:
+        if self._parts.is_closed:
+            raise InvalidInput("This Memory is closed. Open another.")
+        return self._parts
+
+    def _position(self, known_at: KnownAt | None) -> int:
+        return self._engine.viewpoint(self._namespace, None, known_at).position
+
+    def _read(
+        self, as_of: Time | None, known_at: KnownAt | None, look: Callable[[Snapshot, int], T]
+    ) -> T:
+        position, moment = self._engine.viewpoint(self._namespace, as_of, known_at)
+        return self._engine.projector.read(
+            self._namespace, position, lambda snapshot: look(snapshot, moment)
+        )

@@ -1,0 +1,172 @@
+"""The methods of `Memory` that search and look back."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from ...events.claims import Category
+from ...events.errors import InvalidInput
+from ...graph.snapshot import Snapshot
+from .. import listings, lookback, results
+from ..checks import check_page, check_text
+from ..moments import KnownAt, Time
+from ..searching import Kind, search
+from ..textfiles import File
+from .handle import Handle
+
+
+class Recalling(Handle):
+    def search(
+        self,
+        query: str,
+        *,
+        top_k: int = 10,
+        all: bool = False,
+        kinds: Collection[Kind] | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        category: Category | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Searched:
+        """Facts and episodes, best first. `all` adds the ended and superseded ones and, unless
+        `as_of` is given, those yet to start."""
+        return search(
+            self._engine,
+            self._namespace,
+            self._engine.viewpoint(self._namespace, as_of, known_at),
+            query,
+            top_k=top_k,
+            ended=all,
+            scheduled=all and as_of is None,
+            kinds=kinds,
+            agent=agent,
+            session=session,
+            category=category,
+            metadata=metadata,
+        )
+
+    def facts(
+        self,
+        *,
+        all: bool = False,
+        limit: int = 100,
+        cursor: str | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Facts:
+        """A page of facts, oldest first. `all` is as in `search`."""
+        check_page(limit, "limit")
+        after = None if cursor is None else listings.Cursor.parse(cursor)
+
+        def page(snapshot: Snapshot, moment: int) -> results.Facts:
+            moment = after.as_of if after else moment
+            return listings.facts(snapshot, moment, all, all and as_of is None, after, limit)
+
+        return self._read(as_of, after.position if after else known_at, page)
+
+    def episode(
+        self, id: str, *, as_of: Time | None = None, known_at: KnownAt | None = None
+    ) -> results.EpisodeDetail:
+        """One episode, its status and its facts."""
+        check_text(id, "the episode's id")
+        return self._read(as_of, known_at, lambda graph, then: lookback.episode(graph, then, id))
+
+    def history(
+        self,
+        name: str,
+        *,
+        limit: int = 100,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.History:
+        """The latest facts about an entity, past ones too, and the facts that they replaced."""
+        check_text(name, "name")
+        check_page(limit, "limit")
+        return self._read(
+            as_of,
+            known_at,
+            lambda graph, then: lookback.history(graph, then, name, limit, as_of is None),
+        )
+
+    def why(
+        self, fact: str, *, as_of: Time | None = None, known_at: KnownAt | None = None
+    ) -> results.Why:
+        """The words that a fact came from, what it replaced, and what ended it."""
+        check_text(fact, "the fact's id")
+        return self._read(as_of, known_at, lambda graph, then: lookback.why(graph, then, fact))
+
+    def diff(
+        self,
+        *,
+        from_as_of: Time | None = None,
+        from_known_at: KnownAt | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+        limit: int = 100,
+    ) -> results.Diff:
+        """What changed from one point to another, on either clock or on both.
+
+        With a valid time it compares the facts that held; with none, all that was believed.
+        """
+        check_page(limit, "limit")
+        if from_as_of is None and from_known_at is None:
+            raise InvalidInput("A diff needs a starting point: give from_as_of or from_known_at.")
+        engine, namespace = self._engine, self._namespace
+        end = engine.viewpoint(namespace, as_of, known_at)
+        known_then = end.position if from_known_at is None else from_known_at
+        start = engine.viewpoint(namespace, as_of if from_as_of is None else from_as_of, known_then)
+
+        def compare(graph: Snapshot) -> results.Diff:
+            first, last = (replace(graph, position=point.position) for point in (start, end))
+            only_holding = from_as_of is not None or as_of is not None
+            return lookback.diff(first, start.as_of, last, end.as_of, only_holding, limit)
+
+        return engine.projector.read(namespace, max(start.position, end.position), compare)
+
+    def stats(self, *, as_of: Time | None = None, known_at: KnownAt | None = None) -> results.Stats:
+        return self._read(as_of, known_at, listings.stats)
+
+    def entities(
+        self, *, limit: int = 100, as_of: Time | None = None, known_at: KnownAt | None = None
+    ) -> results.Entities:
+        check_page(limit, "limit")
+        return self._read(
+            as_of, known_at, lambda graph, then: listings.entities(graph, then, limit)
+        )
+
+    def aliases(
+        self, *, as_of: Time | None = None, known_at: KnownAt | None = None
+    ) -> results.Aliases:
+        return self._read(as_of, known_at, listings.aliases)
+
+    def cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        limit: int = 1_000,
+        timeout_s: float = 10,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Table:
+        """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters."""
+        from ..analysis import cypher
+
+        point = self._engine.viewpoint(self._namespace, as_of, known_at)
+        return cypher(self._engine, self._namespace, point, query, parameters, limit, timeout_s)
+
+    def export_graph(
+        self,
+        file: File,
+        *,
+        format: Literal["graphml", "csv"] = "graphml",
+        known_at: KnownAt | None = None,
+    ) -> results.Written:
+        """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
+        from ..analysis import export_graph
+
+        position = self._position(known_at)
+        export_graph(self._engine, self._namespace, position, file, format)
+        return results.Written(position=position)

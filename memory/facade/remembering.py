@@ -1,0 +1,78 @@
+"""The methods of `Memory` that take text in."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...events.claims import Role
+from .. import extracting, ingest, results
+from ..ingest_file import Progress, ingest_file
+from ..moments import Time
+from ..textfiles import File
+from .handle import Handle
+
+
+class Remembering(Handle):
+    def ingest(
+        self,
+        text: str,
+        *,
+        at: Time | None = None,
+        speaker: str | None = None,
+        role: Role | None = None,
+        session: str | None = None,
+        agent: str | None = None,
+        id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        claims: Iterable[Mapping[str, Any]] | None = None,
+        wait: bool = True,
+    ) -> results.Ingested:
+        """Remembers one message. A retry with the same `id` counts once.
+
+        With `claims`, no extractor runs. With `wait=False` it returns once the message is safe.
+        """
+        fields = {"text": text, "at": at, "speaker": speaker, "role": role, "session": session}
+        fields |= {"agent": agent, "id": id, "metadata": metadata, "claims": claims}
+        return ingest.ingest(self._engine, self._namespace, fields, wait)
+
+    def ingest_batch(
+        self, episodes: Iterable[Mapping[str, Any]], *, wait: bool = True
+    ) -> results.BatchIngested:
+        """Remembers up to 1,000 messages, all or none. Each has the arguments of `ingest`."""
+        return ingest.ingest_batch(self._engine, self._namespace, episodes, wait)
+
+    def ingest_file(
+        self,
+        file: File,
+        *,
+        at: Time | None = None,
+        speaker: str | None = None,
+        role: Role | None = None,
+        session: str | None = None,
+        agent: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        encoding: str | None = None,
+        progress: Progress | None = None,
+    ) -> results.FileIngested:
+        """Remembers a text, or chat messages in JSON or JSON Lines. Run it again to resume.
+
+        `at` to `metadata` fill in what a message leaves out.
+        """
+        defaults = {"at": at, "speaker": speaker, "role": role, "session": session, "agent": agent}
+        defaults |= {"metadata": metadata}
+        return ingest_file(self._engine, self._namespace, file, defaults, encoding, progress)
+
+    def extract(
+        self,
+        text: str,
+        *,
+        at: Time | None = None,
+        speaker: str | None = None,
+        role: Role | None = None,
+    ) -> results.Extracted:
+        """What `ingest` would make of a text. Stores nothing."""
+        fields = {"text": text, "at": at, "speaker": speaker, "role": role}
+        return extracting.dry_run(self._engine, ingest.new_episode(self._engine, fields).recorded)
+
+    def retry(self) -> results.BatchIngested:
+        """Extracts the episodes that are pending or failed."""
+        return ingest.retry(self._engine, self._namespace)

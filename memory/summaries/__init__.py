@@ -1,0 +1,1 @@
+"""What is derived on read: profiles, counts and context for a prompt."""

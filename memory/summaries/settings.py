@@ -1,0 +1,7 @@
+"""How quickly memories fade in rank."""
+
+from ...events.claims import Frozen
+
+
+class FadingSettings(Frozen):
+    pass

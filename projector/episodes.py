@@ -1,0 +1,95 @@
+"""The rows that come of recording, extracting and retracting episodes."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from ..events.claims import Usage
+from ..events.sealing import canonical_json
+from ..events.times import to_micros
+from ..events.types import (
+    ClaimsExtracted,
+    EpisodeRecorded,
+    EpisodeRetracted,
+    Event,
+    ExtractionFailed,
+)
+from ..graph.rows import ClaimRow, EpisodeRow, LinkRow, StatusRow
+from .draft import Draft
+from .routing import claim_row
+
+
+class Episodes:
+    """The episodes that a commit names, fetched together."""
+
+    def __init__(self, draft: Draft, events: Sequence[Event]) -> None:
+        ids = {
+            event.episode
+            for event in events
+            if isinstance(event, ClaimsExtracted | ExtractionFailed | EpisodeRetracted)
+        }
+        ids -= {event.episode for event in events if isinstance(event, EpisodeRecorded)}
+        self._draft = draft
+        self._rows = {row.id: row for row in draft.having(EpisodeRow, "id", ids)}
+        self._statuses = {row.episode: row for row in draft.having(StatusRow, "episode", ids)}
+        self.new_claims: list[ClaimRow] = []
+        """Not yet routed."""
+
+    def record(self, event: EpisodeRecorded, arrival: int) -> None:
+        row = self._rows[event.episode] = EpisodeRow(
+            id=event.episode,
+            arrival=arrival,
+            text=event.text,
+            at=to_micros(event.at),
+            offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
+            speaker=event.speaker,
+            role=event.role,
+            session=event.session,
+            agent=event.agent,
+            metadata=canonical_json(event.metadata).decode(),
+        )
+        status = self._statuses[row.id] = StatusRow(row.id, event.fingerprint)
+        self._draft.add((row, status))
+
+    def finish_extraction(self, event: ClaimsExtracted | ExtractionFailed) -> None:
+        episode = self._rows.get(event.episode)
+        if episode is None:  # It was retracted while the extractor ran.
+            return
+        status, usage = self._statuses[episode.id], event.usage or Usage()
+        status = status._replace(
+            attempts=event.attempt,
+            input_tokens=status.input_tokens + usage.input_tokens,
+            output_tokens=status.output_tokens + usage.output_tokens,
+        )
+        if isinstance(event, ClaimsExtracted):
+            self._add_claims(event, episode)
+        if status.status == "done":
+            pass  # It is being reprocessed; an edit says whose claims count.
+        elif isinstance(event, ExtractionFailed):
+            status = status._replace(status="failed", error=event.error, extractor=event.extractor)
+        else:
+            rejected = canonical_json([each.model_dump() for each in event.rejected]).decode()
+            status = status._replace(
+                status="done", error=None, rejected=rejected, extractor=event.extractor
+            )
+        self._set_status(status)
+
+    def retract(self, event: EpisodeRetracted) -> None:
+        if (episode := self._rows.pop(event.episode, None)) is None:
+            return
+        claims = self._draft.having(ClaimRow, "episode", [episode.id])
+        links = self._draft.having(LinkRow, "claim", {claim.id for claim in claims})
+        self._draft.remove([episode, *claims, *links])
+        self.new_claims = [claim for claim in self.new_claims if claim.episode != episode.id]
+        self._set_status(self._statuses[episode.id]._replace(status="retracted"))
+
+    def _add_claims(self, event: ClaimsExtracted, episode: EpisodeRow) -> None:
+        for number, claim in enumerate(event.claims):
+            row = claim_row(claim, episode, event.attempt, number)
+            self.new_claims.append(row)
+            self._draft.add(LinkRow(row.id, "extends", target) for target in claim.extends)
+            self._draft.add(LinkRow(row.id, "contradicts", target) for target in claim.contradicts)
+
+    def _set_status(self, status: StatusRow) -> None:
+        self._draft.remove([self._statuses[status.episode]])
+        self._draft.add([status])
+        self._statuses[status.episode] = status

@@ -1,0 +1,135 @@
+"""Files new claims, and files again those that a change in the edits bears on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from ..events.edits import EditMade
+from ..graph.aliases import entity_keys, with_aliases
+from ..graph.edits import edit_of, edits_naming, episode_target, in_force
+from ..graph.rows import ClaimRow, EditRow, ForgottenRow, RedirectRow
+from . import merges
+from .draft import Draft
+from .routing import attribute_redirect, by_name, redirected, set_aside
+
+_ON_CLAIMS = ("merge_facts", "rewrite", "pin", "forget")
+
+
+def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMade]) -> None:
+    """`changed` are the edits that came into force or left it."""
+    retracted = draft.removed(ClaimRow)
+    moved = _moved_by(draft, changed)
+    # An edit stands or falls with all its claims, so the others that it names are looked at too.
+    touching = in_force(edits_naming(draft, {c.id for c in (*retracted, *moved)}), *_ON_CLAIMS)
+    named = {each for edit in (*changed, *touching) for each in edit.claims}
+    stored = {claim.id: claim for claim in (*moved, *draft.having(ClaimRow, "id", named))}
+    draft.remove(stored.values())
+    claims = _by_name(draft, [*stored.values(), *new], look_for_edits=bool(stored or changed))
+    if merged := {c for e in (*changed, *touching) if e.kind == "merge_facts" for c in e.claims}:
+        before_and_after = (*retracted, *stored.values(), *claims.values())
+        claims |= _merge_facts(draft, claims, (c for c in before_and_after if c.id in merged))
+    if stored or changed:
+        claims |= _marked(draft, claims)
+    lanes = {claim.own_lane for claim in claims.values()}
+    redirects = {row.key: row for row in draft.having(RedirectRow, "key", lanes)}
+    draft.add(redirected(claim, redirects.get(claim.own_lane)) for claim in claims.values())
+    draft.remove(_forgotten(draft.removed(ClaimRow)))
+    draft.add(_forgotten(draft.added(ClaimRow)))
+
+
+def _moved_by(draft: Draft, changed: Sequence[EditMade]) -> list[ClaimRow]:
+    kinds = {edit.kind for edit in changed}
+    again = {edit.episodes[0] for edit in changed if edit.kind == "reprocess"}
+    moved = draft.having(ClaimRow, "episode", again)
+    if "merge_entities" in kinds:
+        renamed = with_aliases(draft, merges.rederive_aliases(draft))
+        moved += draft.having(ClaimRow, "subject_key", renamed)
+    if "merge_attributes" in kinds:
+        moved += draft.having(ClaimRow, "attribute_key", merges.rederive_attributes(draft))
+    return moved
+
+
+def _by_name(draft: Draft, claims: Sequence[ClaimRow], look_for_edits: bool) -> dict[str, ClaimRow]:
+    entities = entity_keys(draft, {claim.subject_key for claim in claims})
+    keys = {attribute_redirect(claim.attribute_key) for claim in claims}
+    attributes = {row.key: row.target for row in draft.having(RedirectRow, "key", keys)}
+    shelved = _shelved(draft, claims) if look_for_edits else set[str]()
+    return {
+        claim.id: set_aside(claim)
+        if claim.id in shelved
+        else by_name(
+            claim,
+            entities[claim.subject_key],
+            attributes.get(attribute_redirect(claim.attribute_key), claim.attribute_key),
+        )
+        for claim in claims
+    }
+
+
+def _shelved(draft: Draft, claims: Sequence[ClaimRow]) -> set[str]:
+    """Of an episode's extractions, the latest `reprocess` in force counts, or else the first."""
+    redone: dict[str, set[int | None]] = defaultdict(set)
+    counting: dict[str, int | None] = {}
+    for row in edits_naming(draft, {episode_target(claim.episode) for claim in claims}):
+        edit = edit_of(row)
+        redone[edit.episodes[0]].add(edit.attempt)
+        if row.state == "applied":
+            counting[edit.episodes[0]] = edit.attempt
+    return {
+        claim.id
+        for claim in claims
+        if (
+            claim.attempt != counting[claim.episode]
+            if claim.episode in counting
+            else claim.attempt in redone[claim.episode]
+        )
+    }
+
+
+def _merge_facts(
+    draft: Draft, filed: dict[str, ClaimRow], touched: Iterable[ClaimRow]
+) -> dict[str, ClaimRow]:
+    """Updates the redirects of the lanes that merges connect with those of the `touched` claims.
+    Returns the further claims that move with them."""
+    in_lane: dict[str, list[str]] = defaultdict(list)
+    for claim in filed.values():
+        in_lane[claim.own_lane].append(claim.id)
+    known, edits, lanes = dict(filed), dict[str, EditRow](), set[str]()
+    reached = {claim.own_lane for claim in touched}
+    while reached := reached - lanes - {""}:
+        lanes |= reached
+        ids = [claim.id for claim in draft.having(ClaimRow, "own_lane", reached)]
+        ids += [each for lane in reached for each in in_lane[lane]]
+        found = [row for row in edits_naming(draft, ids) if row.id not in edits]
+        edits |= {row.id: row for row in found}
+        named = {each for edit in in_force(found, "merge_facts") for each in edit.claims}
+        others = [c for c in draft.having(ClaimRow, "id", named - known.keys()) if c.slot]
+        known |= _by_name(draft, others, look_for_edits=False)
+        reached = {known[each].own_lane for each in named if each in known}
+    live = {each: claim for each, claim in known.items() if claim.slot}
+    moved = merges.rederive_lanes(draft, lanes, in_force(edits.values(), "merge_facts"), live)
+    moving = draft.having(ClaimRow, "own_lane", moved)
+    draft.remove(moving)
+    return _by_name(draft, moving, look_for_edits=False)
+
+
+def _marked(draft: Draft, claims: dict[str, ClaimRow]) -> dict[str, ClaimRow]:
+    """The claims with the wording, pins and forgets that are in force."""
+    marked = {
+        each: claim._replace(wording=None, pinned=0, forgotten=0) for each, claim in claims.items()
+    }
+    edits = in_force(edits_naming(draft, claims), *_ON_CLAIMS)
+    others = {each for edit in edits for each in edit.claims} - claims.keys()
+    live = {c.id for c in (*claims.values(), *draft.having(ClaimRow, "id", others)) if c.slot}
+    for edit in edits:
+        for each in marked.keys() & set(edit.claims) & live:
+            if edit.kind == "pin":
+                marked[each] = marked[each]._replace(pinned=1)
+            elif edit.kind == "forget":
+                marked[each] = marked[each]._replace(forgotten=1)
+            elif edit.text and live.issuperset(edit.claims):
+                marked[each] = marked[each]._replace(wording=edit.text)
+    return marked
+
+
+def _forgotten(claims: Iterable[ClaimRow]) -> list[ForgottenRow]:
+    return [ForgottenRow(claim.id, claim.episode) for claim in claims if claim.forgotten]
