@@ -7,10 +7,13 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from .commits import Commit, Head, chain, check_link, decode
-from .errors import Damaged, Unavailable
+from .errors import Conflict, Damaged, Unavailable
 from .log import Log, Stored
 from .sealing import Envelope, Key, read_event, seal, unseal
 from .types import Event, event_id
+
+FROZEN = "frozen"
+"""The id of the event after which a namespace takes no more."""
 
 _CONTENTION_TIMEOUT_S = 30
 
@@ -58,7 +61,11 @@ class Journal:
             while time.monotonic() < deadline:
                 head = self.log.head(namespace)
                 # Looked up before the check, so that the check sees every event skipped here.
-                present = self.log.positions(namespace, sealed)
+                present = self.log.positions(namespace, [*sealed, FROZEN])
+                if FROZEN in present:
+                    raise Conflict(
+                        f"Namespace {namespace} is a read-only copy. Nothing was written."
+                    )
                 check(head)
                 fresh = [pair for identity, pair in sealed.items() if identity not in present]
                 if not fresh:
@@ -93,13 +100,10 @@ class Journal:
         }
 
     def _open_page(self, namespace: str, before: Head, page: Sequence[Stored]) -> Iterator[Entry]:
-        for stored in page:
+        commits, damage = _sound_commits(before, page)
+        secrets = self.log.secrets(namespace, [e.key_id for c in commits for e in c.envelopes])
+        for commit in commits:
             try:
-                commit = decode(stored.body)
-                if commit.head != stored.head:
-                    raise Damaged("its bytes do not match its hash")
-                check_link(before, commit)
-                secrets = self.log.secrets(namespace, [e.key_id for e in commit.envelopes])
                 keys = tuple(_key(envelope, secrets) for envelope in commit.envelopes)
                 events = tuple(
                     read_event(unseal(envelope, key.secret))
@@ -109,6 +113,23 @@ class Journal:
                 raise _damage(namespace, before.position + 1, str(error)) from error
             yield Entry(commit, keys, events)
             before = commit.head
+        if damage:
+            raise _damage(namespace, before.position + 1, str(damage)) from damage
+
+
+def _sound_commits(before: Head, page: Sequence[Stored]) -> tuple[list[Commit], Damaged | None]:
+    """The commits up to the first that fails a check, and why that one does."""
+    commits: list[Commit] = []
+    try:
+        for stored in page:
+            commit = decode(stored.body)
+            if commit.head != stored.head:
+                raise Damaged("its bytes do not match its hash")
+            check_link(commits[-1].head if commits else before, commit)
+            commits.append(commit)
+    except Damaged as error:
+        return commits, error
+    return commits, None
 
 
 def _key(envelope: Envelope, secrets: Mapping[str, bytes]) -> Key:

@@ -9,11 +9,24 @@ from .sealing import Key
 RESERVED = "@organisation"
 """Holds what belongs to no user. No caller can name it, and it is never projected."""
 
+PAGE_BYTES = 8 << 20
+
 
 class Stored(NamedTuple):
     head: Head
     """As noted when the commit was appended."""
     body: bytes
+
+
+class Follower(Protocol):
+    """Watches a share of the namespaces, for one thread."""
+
+    def grown(self, *, everything: bool = False) -> dict[str, int]:
+        """The last position of each namespace that grew, or came into the share, since the call
+        before; with `everything`, of each in the share. It does not wait for news."""
+        ...
+
+    def close(self) -> None: ...
 
 
 class Log(Protocol):
@@ -22,6 +35,14 @@ class Log(Protocol):
 
     def namespaces(self) -> list[str]:
         """Those with a commit, sorted."""
+        ...
+
+    def heads(self) -> dict[str, int]:
+        """The last position of each namespace with a commit."""
+        ...
+
+    def follow(self, team: str) -> Follower:
+        """The followers of a team cover every namespace between them. Shares may overlap."""
         ...
 
     def head(self, namespace: str) -> Head: ...
@@ -39,7 +60,10 @@ class Log(Protocol):
         ...
 
     def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
-        """Stores the commit and its keys durably, or returns False if its position is taken."""
+        """Stores the commit and its keys durably, or returns False if its position is taken.
+
+        Raises `OutcomeUnknown` if it cannot tell which, and the commit may still land.
+        """
         ...
 
     def read(self, namespace: str, after: int, upto: int) -> list[Stored]:

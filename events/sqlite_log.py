@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from .commits import FORMAT, Commit, Head
-from .log import Stored
+from .log import PAGE_BYTES, Follower, Stored
 from .sealing import Key
-from .sqlite import chunks, connect, marks
+from .sqlite import Database, chunks, connect, marks
 
 _SCHEMA = (
     """CREATE TABLE commits (
@@ -22,8 +22,8 @@ _SCHEMA = (
         namespace TEXT, id TEXT, secret BLOB NOT NULL,
         PRIMARY KEY (namespace, id)) WITHOUT ROWID""",
 )
+_HEADS = "SELECT namespace, max(position) FROM commits GROUP BY namespace"
 _PAGE_COMMITS = 500
-_PAGE_BYTES = 8 << 20
 
 
 class SqliteLog:
@@ -31,9 +31,14 @@ class SqliteLog:
         self._database = connect(path, _SCHEMA, version=FORMAT, durable=True)
 
     def namespaces(self) -> list[str]:
+        return sorted(self.heads())
+
+    def heads(self) -> dict[str, int]:
         with self._database.read() as connection:
-            query = "SELECT DISTINCT namespace FROM commits ORDER BY namespace"
-            return [name for (name,) in connection.execute(query)]
+            return dict(connection.execute(_HEADS))
+
+    def follow(self, team: str) -> Follower:
+        return _WholeLogFollower(self._database)
 
     def head(self, namespace: str) -> Head:
         return self._head("ORDER BY position DESC", namespace) or Head()
@@ -80,7 +85,7 @@ class SqliteLog:
             for *head, body in rows:
                 page.append(Stored(Head(*head), body))
                 size += len(body)
-                if size >= _PAGE_BYTES:
+                if size >= PAGE_BYTES:
                     break
         return page
 
@@ -102,3 +107,25 @@ class SqliteLog:
                 query = f"{select} WHERE namespace = ? AND id IN ({marks(len(chunk))})"
                 found.update(connection.execute(query, (namespace, *chunk)))
         return found
+
+
+class _WholeLogFollower:
+    """The file is one partition, so every follower's share is all of it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._told = 0
+
+    def grown(self, *, everything: bool = False) -> dict[str, int]:
+        newer = "SELECT namespace, position FROM commits WHERE rowid > ? ORDER BY rowid"
+        with self._database.read() as connection:
+            ((last,),) = connection.execute("SELECT max(rowid) FROM commits")
+            if everything or not self._told:
+                found = dict(connection.execute(_HEADS))
+            else:
+                found = dict(connection.execute(newer, (self._told,)))
+        self._told = last or 0
+        return found
+
+    def close(self) -> None:
+        pass

@@ -1,17 +1,28 @@
 """Whether the service is well."""
 
+import time
 from collections import Counter
 from typing import Literal
 
 from pydantic import Field
 
 from ..events.claims import Frozen
-from ..events.errors import HithertoError
+from ..events.errors import Damaged, HithertoError
+from ..events.log import RESERVED
 from ..graph.rows import StatusRow
 from ..graph.snapshot import Snapshot
-from .audit import namespaces
+from ..projector.catch_up import Projector
 from .engine import Engine
 from .listings import current_by_category
+
+_OVERDUE_MICROS = 2_000_000
+_TRYING_BUDGET_S = 2
+
+
+class Stopped(Frozen):
+    namespace: str
+    position: int = Field(description="The first commit that is not in the graph.")
+    cause: str
 
 
 class Health(Frozen):
@@ -19,29 +30,59 @@ class Health(Frozen):
     memories: int = Field(description="Current facts, over all namespaces.")
     pending: int
     failed: int
-    lag: int = Field(description="Commits that are in the log and not yet in the graph.")
+    lag: int | None = Field(
+        description="Commits that are in the log and not yet in the graph; null if either is down."
+    )
+    stopped: list[Stopped] = Field(description="Namespaces whose next commit cannot be applied.")
     problems: list[str]
 
 
 def health(engine: Engine) -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
     totals = Counter[object]()
-    problems: list[str] = []
+    behind: dict[str, int] = {}
+    stopped: list[Stopped] = []
+    outages: list[str] = []
     try:
-        for namespace in namespaces(engine).namespaces:
-            projected = engine.graph.checkpoint(namespace.name).position
-            snapshot = Snapshot(engine.graph, namespace.name, projected)
-            totals["lag"] += max(namespace.position - projected, 0)
+        heads = engine.journal.log.heads()
+        heads.pop(RESERVED, None)
+        # Even an empty log should show a graph that is down.
+        for namespace, head in (heads or {"default": 0}).items():
+            projected = engine.graph.checkpoint(namespace).position
+            snapshot = Snapshot(engine.graph, namespace, projected)
             totals["memories"] += sum(current_by_category(snapshot, engine.now()).values())
             unfinished = ("status", "in", ("pending", "failed"))
             totals.update(snapshot.count_by(StatusRow, "status", unfinished))
+            if projected < head:
+                totals["lag"] += head - projected
+                behind[namespace] = projected + 1
+        stopped = _stopped(engine, behind)
     except HithertoError as error:
-        problems.append(str(error))
+        outages.append(str(error))
     return Health(
-        status="degraded" if problems else "ok",
+        status="degraded" if outages or stopped else "ok",
         memories=totals["memories"],
         pending=totals["pending"],
         failed=totals["failed"],
-        lag=totals["lag"],
-        problems=problems,
+        lag=None if outages else totals["lag"],
+        stopped=stopped,
+        problems=[*outages, *(each.cause for each in stopped)],
     )
+
+
+def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[Stopped]:
+    """The projector may run elsewhere, so this tries each overdue commit for itself."""
+    # The engine's own projector would make us wait behind a long catch-up.
+    projector = Projector(engine.journal, engine.graph)
+    deadline = time.monotonic() + _TRYING_BUDGET_S
+    stopped: list[Stopped] = []
+    for namespace, position in sorted(next_positions.items()):
+        if time.monotonic() > deadline:
+            break
+        commit = engine.journal.log.head_at(namespace, position)
+        if commit is None or abs(engine.now() - commit.recorded_at) > _OVERDUE_MICROS:
+            try:
+                projector.catch_up(namespace, position)
+            except Damaged as error:
+                stopped.append(Stopped(namespace=namespace, position=position, cause=str(error)))
+    return stopped

@@ -1,0 +1,185 @@
+"""The log on Kafka: a topic of commits, a compacted topic of keys, and a local index of both."""
+
+import math
+import threading
+import time
+from collections.abc import Collection, Generator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import accumulate
+from pathlib import Path
+
+from ..commits import Commit, Head
+from ..errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
+from ..log import PAGE_BYTES, Follower, Stored
+from ..sealing import Key
+from .broker import Broker, Place
+from .endpoint import Endpoint, Refused
+from .follower import GroupFollower
+from .index import Index
+from .reader import Reader
+from .records import commit_records, key_name, key_record, partition_of
+from .settings import KafkaSettings
+from .topics import check_history, checked_topics
+
+_CHECK_EVERY_S = 30
+
+
+class KafkaLog:
+    def __init__(self, settings: KafkaSettings, home: Path) -> None:
+        """Refuses unsafe topics and wrong credentials. A broker that is down is no reason not to
+        start: each call tries it again, and says so."""
+        self._settings = settings
+        self._home = home
+        self._endpoint = Endpoint(settings)
+        self._reader: Reader | None = None
+        self._checking = threading.Lock()
+        self._checked_at = -math.inf
+        self._failure = (-math.inf, HithertoError())
+        try:
+            self._connected()
+        except Refused:
+            raise
+        except Unavailable:
+            pass
+
+    def namespaces(self) -> list[str]:
+        return sorted(self.heads())
+
+    def heads(self) -> dict[str, int]:
+        with self._reading() as reader:
+            partitions = range(reader.topics.partitions)
+            reader.catch_up(partitions)
+            return dict(head for each in partitions for head in reader.index.grown(each, 0).items())
+
+    def follow(self, team: str) -> Follower:
+        return GroupFollower(self._reading, f"{self._settings.kafka_topic}-projectors-{team}")
+
+    def head(self, namespace: str) -> Head:
+        with self._reading() as reader:
+            return _current(reader, namespace).head(namespace)
+
+    def head_at(self, namespace: str, position: int) -> Head | None:
+        with self._reading() as reader:
+            indexed = reader.index.head_at(namespace, position)
+            return indexed or _current(reader, namespace).head_at(namespace, position)
+
+    def head_when(self, namespace: str, moment: int) -> Head:
+        with self._reading() as reader:
+            return _current(reader, namespace).head_when(namespace, moment)
+
+    def positions(self, namespace: str, event_ids: Collection[str]) -> dict[str, int]:
+        with self._reading() as reader:
+            return _current(reader, namespace).positions(namespace, event_ids)
+
+    def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
+        with self._reading() as reader:
+            if reader.index.head_at(namespace, commit.head.position):
+                return False
+            place = _place(reader, reader.topics.commits, namespace)
+            *early, last = commit_records(namespace, commit, reader.topics.partitions)
+            _store_keys(reader, namespace, keys)
+            if early:
+                reader.broker.send(place, early)
+            try:
+                (sent,) = reader.broker.send(place, [last])
+                reader.read_up_to(place, sent.offset + 1)
+                return reader.index.head_at(namespace, commit.head.position) == commit.head
+            except Refused:
+                raise
+            except Unavailable as error:
+                raise OutcomeUnknown(f"{error} The write may or may not be stored.") from error
+
+    def read(self, namespace: str, after: int, upto: int) -> list[Stored]:
+        with self._reading() as reader:
+            located = reader.index.commits(namespace, after, upto)
+            located = located or _current(reader, namespace).commits(namespace, after, upto)
+            sizes_before = accumulate((commit.size for commit in located), initial=0)
+            page = [c for c, size in zip(located, sizes_before, strict=False) if size < PAGE_BYTES]
+            place = _place(reader, reader.topics.commits, namespace)
+            values = reader.values(place, [offset for c in page for offset in c.offsets])
+            # A record that has vanished shows as a commit that does not match its hash.
+            return [Stored(c.head, b"".join(values.get(o, b"") for o in c.offsets)) for c in page]
+
+    def secrets(self, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:
+        with self._reading() as reader:
+            found = _indexed_secrets(reader, namespace, key_ids)
+            if missing := set(key_ids) - found.keys():
+                _current(reader, namespace)
+                found |= _indexed_secrets(reader, namespace, missing)
+            return found
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.broker.close()
+            self._reader.index.close()
+
+    @contextmanager
+    def _reading(self) -> Generator[Reader]:
+        reader = self._connected()
+        try:
+            yield reader
+        except Unavailable:
+            # What comes back after an outage may be another cluster.
+            self._checked_at = -math.inf
+            raise
+
+    def _connected(self) -> Reader:
+        asked_at = time.monotonic()
+        if self._reader and asked_at < self._checked_at + _CHECK_EVERY_S:
+            return self._reader
+        with self._checking:
+            if self._reader and asked_at < self._checked_at + _CHECK_EVERY_S:
+                return self._reader
+            # Callers that waited share one failure, or each would add its own timeout.
+            failed_at, failure = self._failure
+            if failed_at > asked_at:
+                raise type(failure)(str(failure))
+            try:
+                self._reader = self._checked()
+            except HithertoError as error:
+                self._failure = (time.monotonic(), error)
+                raise
+            self._checked_at = time.monotonic()
+            return self._reader
+
+    def _checked(self) -> Reader:
+        if self._reader:
+            checked_topics(self._endpoint, self._settings, self._reader.topics)
+            return self._reader
+        topics = checked_topics(self._endpoint, self._settings, None)
+        broker = Broker(self._endpoint, topics.places())
+        with ExitStack() as unless_done:
+            unless_done.callback(broker.close)
+            check_history(broker, topics)
+            index = Index(self._home / f"kafka-{topics.identity}.db")
+            unless_done.pop_all()
+        return Reader(broker, topics, index)
+
+
+def _place(reader: Reader, topic: str, namespace: str) -> Place:
+    return Place(topic, partition_of(namespace, reader.topics.partitions))
+
+
+def _current(reader: Reader, namespace: str) -> Index:
+    reader.catch_up([partition_of(namespace, reader.topics.partitions)])
+    return reader.index
+
+
+def _indexed_secrets(reader: Reader, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:
+    ids = {key_name(namespace, key_id): key_id for key_id in key_ids}
+    offsets = reader.index.pieces(ids)
+    values = reader.values(_place(reader, reader.topics.keys, namespace), offsets.values())
+    return {ids[name]: values[offset] for name, offset in offsets.items() if offset in values}
+
+
+def _store_keys(reader: Reader, namespace: str, keys: Sequence[Key]) -> None:
+    """A writer that lost its position comes again with keys that are stored already."""
+    stored = _indexed_secrets(reader, namespace, [key.id for key in keys])
+    if any(stored.get(key.id, key.secret) != key.secret for key in keys):
+        raise Conflict(f"Namespace {namespace} holds another key with the same id.")
+    if records := [key_record(namespace, key) for key in keys if key.id not in stored]:
+        place = _place(reader, reader.topics.keys, namespace)
+        sent = reader.broker.send(place, records)
+        start, end = sent[0].offset, sent[-1].offset + 1
+        if end - start == len(sent):
+            reader.note_keys(place, start, end, sent)

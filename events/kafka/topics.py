@@ -1,0 +1,141 @@
+"""Creates the two topics, and refuses settings under which Kafka would lose history."""
+
+# pyright: reportMissingTypeStubs=false
+
+import time
+from typing import Any, NamedTuple
+
+from kafka import KafkaAdminClient, errors
+from kafka.admin import ConfigResource, ConfigResourceType
+
+from ..errors import Damaged
+from .broker import Broker, Place
+from .clients import connect, translated
+from .endpoint import Endpoint, Refused
+from .records import PART_BYTES, label_of
+from .settings import KafkaSettings
+
+_NO_LOSS = {"unclean.leader.election.enable": "false"}
+_COMMITS = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1", **_NO_LOSS}
+_KEYS = {"cleanup.policy": "compact", **_NO_LOSS}
+_MIN_RECORD_BYTES = PART_BYTES + (64 << 10)
+
+
+class Topics(NamedTuple):
+    commits: str
+    keys: str
+    partitions: int
+    identity: str
+    """Differs on another cluster, and after either topic is deleted and made again."""
+
+    def places(self) -> list[Place]:
+        return [Place(t, n) for t in (self.commits, self.keys) for n in range(self.partitions)]
+
+
+def checked_topics(endpoint: Endpoint, settings: KafkaSettings, known: Topics | None) -> Topics:
+    """Creates them if they are missing, unless this process has `known` them."""
+    commits, keys = f"{settings.kafka_topic}-commits", f"{settings.kafka_topic}-keys"
+    with translated(endpoint), connect(endpoint, KafkaAdminClient) as admin:
+        found = _describe(admin, commits, keys)
+        if commits not in found and known is None:
+            # The keys' topic comes first, and so settles the count between racing processes.
+            _create(admin, settings, keys, settings.kafka_partitions, _KEYS)
+            count = len(_describe(admin, keys)[keys]["partitions"])
+            _create(admin, settings, commits, count, _COMMITS)
+            found = _describe(admin, commits, keys)
+        for name in (commits, keys):
+            if name not in found:
+                raise Damaged(f"Topic {name} is gone from {endpoint.name}. Restore it.")
+        _check_configs(admin, {commits: _COMMITS, keys: _KEYS})
+    count = len(found[commits]["partitions"])
+    if len(found[keys]["partitions"]) != count:
+        raise Damaged(f"Topics {commits} and {keys} must have the same number of partitions.")
+    identity = "-".join(
+        str(found[name]["topic_id"]).replace("-", "")[:16] for name in sorted(found)
+    )
+    topics = Topics(commits, keys, count, identity)
+    if known not in (None, topics):
+        raise Damaged(
+            f"Topics {commits} and {keys} were replaced or given more partitions while this "
+            "process was running. If they are the right ones, restart it."
+        )
+    return topics
+
+
+def check_history(broker: Broker, topics: Topics) -> None:
+    places = [place for place in topics.places() if place.topic == topics.commits]
+    for place, start in broker.starts(places).items():
+        if start:
+            raise Damaged(
+                f"The first {start:,} records of partition {place.partition} of {place.topic} "
+                "were deleted. Restore the topic, or import an export into new topics."
+            )
+    labels = (
+        label_of(record)
+        for place, end in broker.ends(places).items()
+        for record in broker.fetch(place, 0, min(end, 1)).records
+    )
+    if (first := next(filter(None, labels), None)) and first.partitions != topics.partitions:
+        raise Damaged(
+            f"Topic {topics.commits} was written with {first.partitions} partitions and now has "
+            f"{topics.partitions}, which would split the history of its namespaces. Copy each "
+            f"partition of both topics to the same partition of topics with {first.partitions}."
+        )
+
+
+def _describe(admin: Any, *names: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for topic in admin.describe_topics(list(names)):
+        error: Any = errors.for_code(topic["error_code"])  # pyright: ignore
+        if error is errors.NoError:
+            found[topic["name"]] = topic
+        elif error is not errors.UnknownTopicOrPartitionError:
+            raise error(topic["name"])
+    return found
+
+
+def _create(
+    admin: Any, settings: KafkaSettings, name: str, partitions: int, configs: dict[str, str]
+) -> None:
+    if _describe(admin, name):
+        return
+    replicas = settings.kafka_replicas or min(len(admin.describe_cluster()["brokers"]), 3)
+    # Kafka trusts replicas in place of the disk; with too few of them, it must sync each write.
+    durability = {"min.insync.replicas": "2"} if replicas > 2 else {"flush.messages": "1"}
+    topic = {
+        "num_partitions": partitions,
+        "replication_factor": replicas,
+        "configs": {**configs, **durability, "max.message.bytes": str(1 << 20)},
+    }
+    try:
+        admin.create_topics({name: topic})
+    except errors.TopicAlreadyExistsError:
+        pass
+    except (errors.InvalidReplicationFactorError, errors.PolicyViolationError) as error:
+        raise Refused(
+            f"Kafka will not create topic {name} with {replicas} replicas and {partitions} "
+            f"partitions ({type(error).__name__}). Check kafka_replicas and kafka_partitions."
+        ) from error
+    deadline = time.monotonic() + settings.kafka_timeout_s
+    while not _describe(admin, name):
+        if time.monotonic() > deadline:
+            raise errors.KafkaTimeoutError(f"topic {name} has not appeared")
+        time.sleep(0.01)
+
+
+def _check_configs(admin: Any, needed: dict[str, dict[str, str]]) -> None:
+    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in needed]
+    described = admin.describe_configs(resources, config_filter="all")["topic"]
+    for name, configs in needed.items():
+        actual = {setting: entry["value"] for setting, entry in described[name].items()}
+        if not actual:
+            raise Refused(f"This user needs DescribeConfigs on topic {name}, to check it.")
+        wrong = [
+            f"{setting}={value} (it is {actual[setting]})"
+            for setting, value in configs.items()
+            if actual.get(setting, value) != value
+        ]
+        if int(actual.get("max.message.bytes", _MIN_RECORD_BYTES)) < _MIN_RECORD_BYTES:
+            wrong.append(f"max.message.bytes={_MIN_RECORD_BYTES} or more")
+        if wrong:
+            raise Damaged(f"Topic {name} could lose history. Set {', '.join(wrong)} on it.")
