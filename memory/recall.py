@@ -16,6 +16,7 @@ from pydantic import JsonValue
 from ..events.errors import Damaged, Unavailable
 from ..events.times import from_micros, to_micros
 from ..graph.rows import EpisodeRow, FactRow
+from ..graph.search.fading import Fading
 from ..graph.search.filters import offer
 from ..graph.search.index import Index
 from ..graph.search.query import Dated, Query, clip, read
@@ -25,6 +26,7 @@ from ..graph.search.wording import meaning_of
 from ..graph.store import GraphStore
 from ..language import dates
 from ..language.embedding import DIMENSIONS, Embedder, LocalModel, Vectors
+from .summaries.settings import FadingSettings
 from .vectors import VectorCache
 
 __all__ = ["Found", "Match", "Question", "Recall"]
@@ -54,6 +56,8 @@ class Question:
     category: str | None
     metadata: Mapping[str, JsonValue]
     """Every pair must equal the episode's."""
+    entity: str | None
+    fading: Fading
 
 
 class Found(NamedTuple):
@@ -178,10 +182,20 @@ class Recall:
         view = held.view
         if not view.episodes.any() and not view.facts.any():
             return Found([], [])
-        query = read_question(view, question.text, question.as_of)
+        query = read_question(view, question.text, question.as_of, question.entity)
         vectors, notices = self._embed(held, query)
         offered = offer(view, question)
-        return Found(rank(view, query, vectors, offered, question.kinds, question.top_k), notices)
+        matches = rank(
+            view,
+            query,
+            vectors,
+            offered,
+            question.kinds,
+            question.top_k,
+            question.as_of,
+            question.fading,
+        )
+        return Found(matches, notices)
 
     def _embed(self, held: _Held, query: Query) -> tuple[Callable[[], Vectors], list[str]]:
         """Starts on the query's vectors, which are made while its keywords are matched."""
@@ -239,14 +253,20 @@ class Recall:
             thread.start()
 
 
-def read_question(view: View, text: str, as_of: int) -> Query:
+def fading_of(settings: FadingSettings) -> Fading:
+    return Fading(
+        settings.fade_facts_days, settings.fade_preferences_days, settings.fade_episodes_days
+    )
+
+
+def read_question(view: View, text: str, as_of: int, entity: str | None = None) -> Query:
     """Dates in the text resolve against `as_of`."""
     text = clip(text)
     periods = [
         Dated(phrase.span, to_micros(phrase.period.start), to_micros(phrase.period.end))
         for phrase in dates.find_dates(text, from_micros(as_of))[:_MAX_DATES]
     ]
-    return read(view, text, periods)
+    return read(view, text, periods, entity)
 
 
 _Rows = tuple[Sequence[tuple[int, str]], Sequence[tuple[int, str]]]

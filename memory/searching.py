@@ -31,8 +31,9 @@ def search(
     session: str | None,
     category: Category | None,
     metadata: Mapping[str, Any] | None,
+    entity: str | None = None,
 ) -> Searched:
-    from .recall import Question  # It brings in numpy, which most commands do without.
+    from .recall import Question, fading_of  # It brings in numpy, which most commands do without.
 
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
     question = Question(
@@ -47,6 +48,8 @@ def search(
         session=None if session is None else str(session),
         category=None if category is None else one_of(category, get_args(Category), "category"),
         metadata=check_metadata(metadata or {}),
+        entity=None if entity is None else check_text(entity, "entity"),
+        fading=fading_of(engine.settings),
     )
 
     def answer(snapshot: Snapshot) -> Searched:

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from .columns import Floats, Ints, Mask, mask_of
 from .corpus import Corpus
-from .query import Name, Query
+from .entities import spelling_out
+from .fading import DAY_US
+from .query import Query
 from .view import View
-from .words import terms
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
 _PRIOR_ROWS = 100
 """Rarity is judged as if this many unrelated rows were there too, so that a word which both rows
 of a tiny store hold still counts."""
-_DAY_US = 86_400 * 1_000_000
-_TOLD_WITHIN_US = 7 * _DAY_US
+_TOLD_WITHIN_US = 7 * DAY_US
 
 
 class Term(NamedTuple):
@@ -61,11 +61,12 @@ def gather(
         # The extra place is where the -1 of an unnamed speaker lands.
         is_name = mask_of(list(name.spellings), len(index.names) + 1)
         naming = mask_of(view.mention_facts[is_name[view.mention_names]], len(view.facts))
-        naming |= _spelling_out(view, index.fact_texts, name) | is_name[index.facts["subject"]]
+        keys = [index.names.keys_by_number[number] for number in name.spellings]
+        naming |= spelling_out(index.fact_texts, keys) | is_name[index.facts["subject"]]
         spoke = is_name[index.episodes["speaker"]]
         about_facts.append(naming)
         about_episodes.append(
-            spoke | view.episodes_of(naming) | _spelling_out(view, index.episode_texts, name)
+            spoke | view.episodes_of(naming) | spelling_out(index.episode_texts, keys)
         )
         subject |= is_name[index.facts["subject"]]
         speaker |= spoke
@@ -145,16 +146,6 @@ def _bm25(
         scores[rows] += rarity * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
         found[term] = Term(rows, rarity)
     return scores, found
-
-
-def _spelling_out(view: View, texts: Corpus, name: Name) -> Mask:
-    """The rows that hold every word of one of an entity's names."""
-    size = len(texts.lengths.values)
-    holding = mask_of([], size)
-    for number in name.spellings:
-        if words := terms(view.index.names.keys_by_number[number]):
-            holding |= np.all([mask_of(texts.counts(word)[0], size) for word in words], axis=0)
-    return holding
 
 
 def _in_period(view: View, query: Query) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from .columns import Mask, mask_of
+from .entities import about
 from .view import View
 
 
@@ -20,6 +21,8 @@ class Scope(Protocol):
     def session(self) -> str | None: ...
     @property
     def category(self) -> str | None: ...
+    @property
+    def entity(self) -> str | None: ...
     @property
     def metadata(self) -> Mapping[str, object]: ...
 
@@ -40,7 +43,7 @@ def offer(view: View, scope: Scope) -> Offered:
     over = ended & (not scope.ended)
     facts = view.facts & (started | scope.scheduled) & ~over
     said = (index.episodes["at"] <= scope.as_of) | scope.scheduled
-    episodes = view.episodes & (said | view.episodes_of(facts))
+    episodes = view.episodes & ~view.forgotten & (said | view.episodes_of(facts))
 
     # A period that was already over when it was told is a reminiscence, and stays true.
     fact, episode = view.source_facts, view.source_episodes
@@ -62,4 +65,8 @@ def offer(view: View, scope: Scope) -> Offered:
         in_category = index.facts["category"] == index.labels.get(scope.category, -1)
         facts &= in_category
         episodes &= view.episodes_of(in_category)
+    if scope.entity is not None:
+        its_facts, its_episodes = about(view, scope.entity)
+        facts &= its_facts
+        episodes &= its_episodes
     return Offered(facts, episodes, started & ~ended, stale)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from ...events.claims import name_key
-from ..rows import AliasRow, EpisodeRow, FactRow, MentionRow, SourceRow
+from ..rows import AliasRow, EpisodeRow, FactRow, ForgottenRow, MentionRow, SourceRow
 from ..store import GraphStore
 from .columns import ENTRY_BYTES, FOREVER, Ledger, Mask, Numbering, mask_of
 from .corpus import Corpus, Vocabulary
@@ -97,6 +97,7 @@ class Index:
             personal=lambda row: meaning_of(row) != row.text,
             valid_from=lambda row: row.valid_from,
             valid_to=lambda row: _or_forever(row.valid_to),
+            pinned=lambda row: row.pinned,
             superseded=lambda row: row.ended_by is not None,
             happened_from=lambda row: _or_forever(row.happened_from),
             happened_to=lambda row: _or_forever(row.happened_to),
@@ -116,6 +117,9 @@ class Index:
             name=lambda row: names[row.key],
             entity=lambda row: names[row.entity_key],
         )
+        self.forgotten = Ledger[ForgottenRow](
+            lambda row: row.claim, episode=lambda row: ids[row.episode]
+        )
 
     def advance(self, graph: GraphStore, namespace: str, upto: int) -> None:
         """Reads what changed since the last call, up to a position."""
@@ -127,6 +131,7 @@ class Index:
         self.sources.apply(graph.versions(namespace, SourceRow, after, upto), after)
         self.mentions.apply(graph.versions(namespace, MentionRow, after, upto), after)
         self.aliases.apply(graph.versions(namespace, AliasRow, after, upto), after)
+        self.forgotten.apply(graph.versions(namespace, ForgottenRow, after, upto), after)
         self.episode_ids += [row.id for row in episodes]
         self.fact_ids += [row.id for row in facts]
         said = [row.text for row in episodes]
@@ -138,7 +143,8 @@ class Index:
     def nbytes(self) -> int:
         """An estimate of the memory held."""
         texts = (self.vocabulary, self.episode_texts, self.fact_texts)
-        ledgers = (self.episodes, self.facts, self.sources, self.mentions, self.aliases)
+        links = (self.sources, self.mentions, self.aliases, self.forgotten)
+        ledgers = (self.episodes, self.facts, *links)
         entries = len(self.ids) + len(self.labels) + 2 * (len(self.names) + len(self.metadata))
         return sum(part.nbytes for part in (*texts, *ledgers)) + entries * ENTRY_BYTES
 

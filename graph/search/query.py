@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .entities import spellings_of
 from .view import View
 from .wording import in_first_person
 from .words import STOP_WORDS, is_guess, terms, tokens
@@ -75,9 +76,13 @@ def clip(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def read(view: View, text: str, dates: Sequence[Dated]) -> Query:
+def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = None) -> Query:
+    """A question that is put about an `entity` is read as if it named that entity."""
     found = _find_names(view, text)
     names = [name for name, _ in found]
+    given = spellings_of(view, entity) if entity else set[int]()
+    if given and all(given != name.spellings for name in names):
+        names.append(_name(view, given, ""))
     topic = _blank(text, [span for name, spans in found if name.speaks for span in spans])
     undated = _blank(topic, [date.span for date in dates])
     is_long = len(text.split()) > _SHORT_WORDS
@@ -125,13 +130,17 @@ def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]
         if is_common and end - start == 1:
             continue
         spellings = {other for number in numbers for other in view.spellings(number)}
-        speaks = bool(view.speakers[list(spellings)].any())
-        is_person = bool(view.people[list(spellings)].any())
-        name = Name(spellings, tuple(terms(text[start:end])), speaks, is_person)
+        name = _name(view, spellings, text[start:end])
         if possessive := _POSSESSIVE.match(text, end):
             end = possessive.end()
         found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))
     return list(found.values())
+
+
+def _name(view: View, spellings: set[int], written: str) -> Name:
+    speaks = bool(view.speakers[list(spellings)].any())
+    is_person = bool(view.people[list(spellings)].any())
+    return Name(spellings, tuple(terms(written)), speaks, is_person)
 
 
 def _longest_name(view: View, words: list[str]) -> tuple[int, list[int]]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from . import weights
 from .columns import Floats, Ints, Mask, group_max
 from .evidence import Evidence, gather
+from .fading import Fading, episode_standing, fact_standing
 from .features import episode_features, relative, take
 from .filters import Offered
 from .query import Query
@@ -46,6 +47,8 @@ def rank(
     offered: Offered,
     kinds: Collection[str],
     top_k: int,
+    as_of: int,
+    fading: Fading,
 ) -> list[Match]:
     """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
     facts, episodes = gather(view, query, vectors)
@@ -66,8 +69,9 @@ def rank(
     fact_scores = np.zeros(len(view.facts))
     if "fact" in kinds:
         strength = _fact_strength(facts, offered.facts) + _HOLDS * offered.holding
-        relevant = fact_relevance >= _FACT_SHARE * best
-        fact_scores = _scores(strength, fact_relevance, relevant, _FACT_SPREAD)
+        rows = _contenders(strength, fact_relevance >= _FACT_SHARE * best, _FACT_SPREAD)
+        strength[rows] += fact_standing(view, rows, as_of, fading)
+        fact_scores = _scores(strength, fact_relevance, rows)
         ranked += _best(fact_scores, False, index.facts["valid_from"], index.fact_ids, top_k)
     if "episode" in kinds:
         features = episode_features(view, query, offered, facts, episodes)
@@ -76,7 +80,9 @@ def rank(
         for name, weight in fitted.items():
             strength += weight * features[name]
         relevant = offered.episodes & _in_context(view, episode_relevance)
-        scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, relevant, _EPISODE_SPREAD)
+        rows = _contenders(strength, relevant, _EPISODE_SPREAD)
+        strength[rows] += episode_standing(view, rows, as_of, fading)
+        scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, rows)
         # An episode that says no more about the question than one of its facts follows that fact.
         ceiling = _EPISODE_DISCOUNT * view.best_fact(fact_scores)
         restated = view.best_fact(facts.coverage * (fact_scores > 0)) >= 0.8 * episodes.coverage
@@ -116,12 +122,18 @@ def _in_context(view: View, relevance: Floats) -> Mask:
     return (relevance >= _EPISODE_SHARE * relevance.max(initial=0)) | (exchange >= _LENDS)
 
 
-def _scores(strength: Floats, relevance: Floats, relevant: Mask, spread: float) -> Floats:
+def _contenders(strength: Floats, relevant: Mask, spread: float) -> Ints:
+    """The rows that get a score. They are chosen before fading, so that age hides none."""
+    rows = np.flatnonzero(relevant)
+    return rows[strength[rows].max(initial=-np.inf) - strength[rows] <= spread]
+
+
+def _scores(strength: Floats, relevance: Floats, rows: Ints) -> Floats:
     """The first row scores the best relevance of its kind, and the rest fall away from it."""
-    scores, rows = np.zeros(len(strength)), np.flatnonzero(relevant)
+    scores = np.zeros(len(strength))
     if len(rows):
         behind = strength[rows].max() - strength[rows]
-        scores[rows] = relevance.max() * np.exp(-behind / _TEMPERATURE) * (behind <= spread)
+        scores[rows] = relevance.max() * np.exp(-behind / _TEMPERATURE)
     return scores
 
 

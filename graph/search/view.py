@@ -34,6 +34,10 @@ class View:
         self.mention_facts: Ints = facts[linked]
         self.mention_names: Ints = index.mentions["name"][linked]
 
+        episodes = episode_rows[index.forgotten["episode"][index.forgotten.believed(position)]]
+        self.forgotten = mask_of(episodes[episodes >= 0], len(self.episodes))
+        """The episodes that state a forgotten fact."""
+
         self._learn_names()
         self._thread_conversations()
 
