@@ -1,0 +1,78 @@
+"""A query and its answer, in forms that are the same on both engines."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, NamedTuple, cast
+
+from ...events.errors import InvalidInput
+
+MAX_ANSWER_BYTES = 16 << 20
+
+
+class Query(NamedTuple):
+    text: str
+    """It has passed the guard."""
+    parameters: dict[str, Any]
+    limit: int
+    timeout_s: float
+
+    def timed_out(self) -> InvalidInput:
+        return InvalidInput(
+            f"The query took longer than {self.timeout_s:g} s. Narrow it, or raise its timeout."
+        )
+
+
+class Answer(NamedTuple):
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+
+
+def capped(
+    columns: Iterable[str], rows: Iterable[Iterable[Any]], limit: int, native: Callable[[Any], Any]
+) -> Answer:
+    """`native` turns one of an engine's own values into Python's, and returns any other as is."""
+    kept: list[list[Any]] = []
+    size = 0
+    for row in rows:
+        cells = [_plain(cell, native) for cell in row]
+        size += len(json.dumps(cells))
+        if len(kept) == limit or size > MAX_ANSWER_BYTES:
+            return Answer(list(columns), kept, truncated=True)
+        kept.append(cells)
+    return Answer(list(columns), kept, truncated=False)
+
+
+def node(label: str | None, properties: Mapping[str, Any]) -> dict[str, Any]:
+    present = {name: value for name, value in sorted(properties.items()) if value is not None}
+    return {"label": label, "properties": present}
+
+
+def instant(moment: datetime) -> str:
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+def _plain(value: Any, native: Callable[[Any], Any]) -> Any:
+    """As JSON holds it."""
+    match value := native(value):
+        case None | bool() | int() | str():
+            return value
+        case float():
+            return value if math.isfinite(value) else str(value)
+        case datetime():
+            return instant(value if value.tzinfo else value.replace(tzinfo=UTC))
+        case date() | time():
+            return value.isoformat()
+        case timedelta():
+            return f"PT{value.total_seconds():f}".rstrip("0").rstrip(".") + "S"
+        case bytes() | bytearray():
+            return value.hex()
+        case dict():
+            pairs = cast("dict[Any, Any]", value).items()
+            return {str(key): _plain(item, native) for key, item in pairs}
+        case list() | tuple():
+            return [_plain(item, native) for item in cast("Iterable[Any]", value)]
+        case _:
+            return str(value)

@@ -1,0 +1,124 @@
+"""Cypher without a server: queries run on a ladybug copy of one namespace at one position."""
+
+import hashlib
+import json
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ...events.errors import InvalidInput, Unavailable
+from ...events.extras import needing_extra
+from ..snapshot import Snapshot
+from .answers import Answer, Query
+from .loading import SCHEMA, stage
+
+MAX_COPIES = 4
+_BUILD_TIMEOUT_S = 900
+_START_S = 2
+"""What the child gets, beyond the query's timeout, to start and to open its copy."""
+
+_building = threading.Lock()
+_running = threading.BoundedSemaphore(4)
+"""Each child may take a gigabyte."""
+
+
+class _Unreadable(Unavailable):
+    pass
+
+
+def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Answer:
+    """`folder` keeps the copies. `commit_hash` is that of the snapshot's last commit."""
+    with needing_extra("cypher"):
+        engine = version("ladybug")
+    generation = snapshot.store.checkpoint(snapshot.namespace).generation
+    identity = json.dumps([snapshot.namespace, commit_hash, generation, engine, SCHEMA])
+    copy = folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.lbug"
+    _provide(copy, snapshot)
+    try:
+        return _ask(copy, query)
+    except _Unreadable:  # It is damaged, or other queries' copies have just pushed it out.
+        copy.unlink(missing_ok=True)
+    _provide(copy, snapshot)
+    return _ask(copy, query)
+
+
+def _provide(copy: Path, snapshot: Snapshot) -> None:
+    try:
+        if _touched(copy):
+            return
+        with _building:
+            if _touched(copy):
+                return
+            copy.parent.mkdir(mode=0o700, exist_ok=True)
+            with TemporaryDirectory(dir=copy.parent) as scratch:
+                built = Path(scratch, copy.name)
+                _in_child(built, stage(snapshot, built.parent), _BUILD_TIMEOUT_S)
+                built.chmod(0o600)
+                built.replace(copy)
+            _prune(copy.parent)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unavailable(f"Cannot copy the graph into {copy.parent}: {error}") from error
+
+
+def _touched(copy: Path) -> bool:
+    try:
+        os.utime(copy)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def _prune(folder: Path) -> None:
+    """Keeps the copies that were used last, and clears away what killed builds left behind."""
+    used: list[tuple[float, Path]] = []
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):  # Other processes prune too.
+            if not path.is_dir():
+                used.append((path.stat().st_mtime, path))
+            elif time.time() - path.stat().st_mtime > 2 * _BUILD_TIMEOUT_S:
+                shutil.rmtree(path)
+    for _, path in sorted(used)[:-MAX_COPIES]:
+        with suppress(FileNotFoundError, PermissionError):  # Windows keeps a file that is open.
+            path.unlink()
+
+
+def _ask(copy: Path, query: Query) -> Answer:
+    if not _running.acquire(timeout=query.timeout_s):
+        raise Unavailable("Too many Cypher queries are running. Try again.")
+    try:
+        reply = _in_child(copy, query, query.timeout_s + _START_S)
+    except subprocess.TimeoutExpired:
+        raise query.timed_out() from None
+    finally:
+        _running.release()
+    if "unreadable" in reply:
+        raise _Unreadable(f"ladybug cannot open {copy}: {reply['unreadable']}")
+    if reply.get("error") == "Interrupted.":
+        raise query.timed_out()
+    if "error" in reply:
+        raise InvalidInput(f"ladybug, the embedded engine, cannot run the query: {reply['error']}")
+    return Answer(**reply)
+
+
+def _in_child(file: Path, job: Query | list[str], timeout_s: float) -> dict[str, Any]:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", f"{__package__}.worker"],
+        input=pickle.dumps((file.name, job, timeout_s + 1)),
+        capture_output=True,
+        cwd=file.parent,
+        timeout=timeout_s,
+    )
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        cause = said or f"exit status {done.returncode}"
+        raise Unavailable(f"ladybug, the embedded engine, stopped on {file}: {cause}")
+    return json.loads(done.stdout)

@@ -1,0 +1,114 @@
+"""Lets through only what reads the graph.
+
+Neither engine can be left to do this. In read-only mode both still read files, ladybug writes
+them, and Neo4j fetches URLs, shows its settings and ends other users' transactions.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...events.errors import InvalidInput
+from .tokens import Token, tokens
+
+_OPENERS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "CALL", "RETURN")
+# Commands that can only open a statement (GRANT, STOP, INSTALL, EXPORT...) need no entry.
+_REFUSED = {
+    word: why
+    for why, words in {
+        "writes": "CREATE INSERT MERGE SET REMOVE DELETE DETACH NODETACH FOREACH DROP ALTER",
+        "reaches files or the network": "LOAD COPY",
+        "reaches the server's administration": "USE SHOW TERMINATE TRANSACTIONS",
+    }.items()
+    for word in words.split()
+}
+PROCEDURES = (
+    "db.labels",
+    "db.relationshipTypes",
+    "db.propertyKeys",
+    "db.schema.visualization",
+    "db.schema.nodeTypeProperties",
+    "db.schema.relTypeProperties",
+    "show_tables",
+    "show_connection",
+    "show_functions",
+    "table_info",
+)
+_CLOCK_FUNCTIONS = "truncate realtime statement transaction"
+_FUNCTIONS = {
+    f"{namespace}.{name}"
+    for namespace, names in {
+        **dict.fromkeys(("date", "time", "localtime", "localdatetime"), _CLOCK_FUNCTIONS),
+        "datetime": f"{_CLOCK_FUNCTIONS} fromepoch fromepochmillis",
+        "duration": "between inmonths indays inseconds",
+        "point": "distance withinbbox",
+        "vector.similarity": "cosine euclidean",
+        "coll": "distinct flatten indexof max min sort",
+    }.items()
+    for name in names.split()
+}
+_EDGE = Token("space", "")
+
+
+class Statement(NamedTuple):
+    text: str
+    """What to run: the query without its comments, so that the engine sees what was checked."""
+    parameters: frozenset[str]
+
+
+def checked(query: str) -> Statement:
+    """Raises `InvalidInput` for a query that could do more than read the graph."""
+    everything = list(tokens(query))
+    found = [token for token in everything if token.kind != "space"]
+    if found and found[-1].text == ";":
+        found.pop()
+    if any(token.text == ";" for token in found):
+        raise InvalidInput("Send one statement at a time.")
+    padded = [_EDGE, *found, _EDGE, _EDGE]
+    for index in range(1, len(found) + 1):
+        _check_word(padded, index)
+    if _keyword(padded[1]) not in _OPENERS:
+        raise InvalidInput(f"Cypher is read-only here: start with one of {', '.join(_OPENERS)}.")
+    return Statement(
+        "".join(token.text for token in everything if token.text != ";"),
+        frozenset(token.name for token in found if token.kind == "parameter"),
+    )
+
+
+def _check_word(found: Sequence[Token], index: int) -> None:
+    before, token, after = found[index - 1 : index + 2]
+    if token.kind not in ("word", "quoted"):
+        return
+    if before.text == "." and found[index - 2].kind in ("word", "quoted"):
+        return  # A property, or a later part of a name that has been checked whole.
+    name, end = _dotted_name(found, index)
+    is_procedure = _keyword(before) == "CALL" and name.lower() in map(str.lower, PROCEDURES)
+    is_allowed = is_procedure or "." not in name or name.lower() in _FUNCTIONS
+    if found[end].text == "(" and not is_allowed:
+        raise InvalidInput(f"The function {name} is not among those known only to read.")
+    if before.text in (".", ":") or after.text == ":":
+        return  # A property, a label or a map's key.
+    word = _keyword(token)
+    if word in _REFUSED:
+        raise InvalidInput(
+            f"Cypher is read-only here, and {word} {_REFUSED[word]}. If it is a name of yours, "
+            "put it in backticks."
+        )
+    if word == "CALL" and after.text not in ("{", "("):
+        procedure, _ = _dotted_name(found, index + 1)
+        if procedure.lower() not in map(str.lower, PROCEDURES):
+            raise InvalidInput(
+                f"CALL {procedure} is refused. The procedures on offer: {', '.join(PROCEDURES)}."
+            )
+
+
+def _dotted_name(found: Sequence[Token], start: int) -> tuple[str, int]:
+    """The name that starts there, and the index of the token after it."""
+    end = start + 1
+    while found[end].text == "." and found[end + 1].kind in ("word", "quoted"):
+        end += 2
+    return ".".join(token.name for token in found[start:end:2]), end
+
+
+def _keyword(token: Token) -> str:
+    return unicodedata.normalize("NFKC", token.text).upper() if token.kind == "word" else ""
