@@ -1,0 +1,87 @@
+"""An analyst's Cypher on Neo4j."""
+
+import threading
+from concurrent.futures import Future, wait
+from typing import Any, LiteralString, cast
+
+from neo4j import Session
+from neo4j.exceptions import Neo4jError
+from neo4j.graph import Node, Path, Relationship
+from neo4j.time import DateTime, Duration
+
+from ...events.errors import InvalidInput, Unavailable
+from .. import model
+from ..cypher.answers import Answer, Query, capped, node
+from .store import Neo4jStore
+
+_GRACE_S = 1
+
+
+def run(store: Neo4jStore, query: Query) -> Answer:
+    """The server notices its timeout late in some expressions, so we keep a deadline too."""
+    outcome = Future[Answer]()
+
+    def ask() -> None:
+        try:
+            _refuse_during_rebuild(store)
+            with store.read_session() as session:
+                answer = _answer(session, query)
+            _refuse_during_rebuild(store)
+            outcome.set_result(answer)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon, lest an abandoned query keep the process from ending.
+    threading.Thread(target=ask, name="hitherto-cypher", daemon=True).start()
+    if not wait([outcome], query.timeout_s + _GRACE_S).done:
+        raise query.timed_out()
+    return outcome.result()
+
+
+def _refuse_during_rebuild(store: Neo4jStore) -> None:
+    if store.is_rebuilding():
+        raise Unavailable(
+            "A namespace on Neo4j is half rebuilt, so Cypher could answer wrongly. Try again when "
+            "the rebuild is done."
+        )
+
+
+def _answer(session: Session, query: Query) -> Answer:
+    try:
+        # A timeout that rounds to no milliseconds would mean none at all.
+        transaction = session.begin_transaction(timeout=max(query.timeout_s, 0.001))
+        try:
+            result = transaction.run(cast("LiteralString", query.text), query.parameters)
+            return capped(result.keys(), result, query.limit, _native)
+        finally:
+            transaction.close()  # It is never committed.
+    except Neo4jError as error:
+        if "TransactionTimedOut" in (error.code or ""):
+            raise query.timed_out() from error
+        if _is_the_querys_fault(error):
+            raise InvalidInput(f"Neo4j cannot run the query: {error.message}") from error
+        raise Unavailable(f"Neo4j failed during the query: {error.message}") from error
+
+
+def _is_the_querys_fault(error: Neo4jError) -> bool:
+    marks = (".Statement.", ".Procedure.", "Memory", "StackOverFlow", "Security.Forbidden")
+    return any(mark in (error.code or "") for mark in marks)
+
+
+def _native(value: Any) -> Any:
+    match value:
+        case Node():
+            labels = sorted(value.labels, key=lambda label: (label not in model.NODES, label))
+            label = labels[0] if labels else None
+            known = model.NODES.get(label or "")
+            return node(label, {k: v for k, v in value.items() if known is None or k in known})
+        case Relationship():
+            return {"type": value.type}
+        case Path():
+            return {"nodes": value.nodes, "edges": value.relationships}
+        case DateTime():
+            return value.to_native()
+        case Duration():
+            return value.iso_format()
+        case _:
+            return value
