@@ -1,6 +1,5 @@
 """The embedded graph: one table for each kind of row, in a disposable SQLite file."""
 
-import secrets
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from ..events.sqlite import chunks, connect, marks
 from .rows import TABLES, Row
-from .store import Changes, Checkpoint, Condition, R, Scalar, Version
+from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
 
 _OPEN = 1 << 62
 """The `until` of a row that is still believed. Unlike NULL, it sorts after the closed ones."""
@@ -111,22 +110,16 @@ class SqliteStore:
                         yield Version(kind(*row[2:]), row[0], row[1])
 
     def apply(
-        self, namespace: str, before: Checkpoint, hash: str, changes: Changes
+        self, namespace: str, before: Checkpoint, hash: str, *commits: Changes
     ) -> Checkpoint | None:
-        position = before.position + 1
         with self._database.write() as connection:
             if _checkpoint(connection, namespace) != before:
                 return None
-            for row in changes.closed:
-                table = TABLES[type(row)]
-                key = " AND ".join(f'"{name}" = ?' for name in table.key)
-                connection.execute(
-                    f"UPDATE {table.name} SET until = ? "
-                    f"WHERE namespace = ? AND {key} AND until = {_OPEN}",
-                    (position, namespace, *(getattr(row, name) for name in table.key)),
-                )
-            _insert(connection, namespace, (Version(row, position, None) for row in changes.opened))
-            after = Checkpoint(position, hash, before.generation or _fresh())
+            for position, changes in enumerate(commits, before.position + 1):
+                _close(connection, namespace, changes.closed, position)
+                _insert(connection, namespace, (Version(r, position, None) for r in changes.opened))
+            generation = before.generation or new_generation()
+            after = Checkpoint(before.position + len(commits), hash, generation)
             _move(connection, namespace, after)
             return after
 
@@ -137,7 +130,7 @@ class SqliteStore:
             for table in TABLES.values():
                 connection.execute(f"DELETE FROM {table.name} WHERE namespace = ?", (namespace,))
             _insert(connection, namespace, versions)
-            _move(connection, namespace, Checkpoint(position, hash, _fresh()))
+            _move(connection, namespace, Checkpoint(position, hash, new_generation()))
 
     def close(self) -> None:
         self._database.close()
@@ -163,6 +156,18 @@ def _sources(
         yield f"FROM {TABLES[kind].name} WHERE {clause}", [namespace, position, position, *values]
 
 
+def _close(
+    connection: sqlite3.Connection, namespace: str, rows: Iterable[Row], position: int
+) -> None:
+    for row in rows:
+        table = TABLES[type(row)]
+        key = " AND ".join(f'"{name}" = ?' for name in table.key)
+        connection.execute(
+            f"UPDATE {table.name} SET until = ? WHERE namespace = ? AND {key} AND until = {_OPEN}",
+            (position, namespace, *(getattr(row, name) for name in table.key)),
+        )
+
+
 def _insert(
     connection: sqlite3.Connection, namespace: str, versions: Iterable[Version[Row]]
 ) -> None:
@@ -181,7 +186,3 @@ def _checkpoint(connection: sqlite3.Connection, namespace: str) -> Checkpoint:
 
 def _move(connection: sqlite3.Connection, namespace: str, checkpoint: Checkpoint) -> None:
     connection.execute("REPLACE INTO checkpoint VALUES (?, ?, ?, ?)", (namespace, *checkpoint))
-
-
-def _fresh() -> int:
-    return secrets.randbits(62) + 1

@@ -1,5 +1,6 @@
 """The port to a graph store, which only applies changes and fetches rows."""
 
+import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
@@ -23,6 +24,10 @@ class Checkpoint(NamedTuple):
     hash: str = ""
     generation: int = 0
     """Changes when the namespace is rebuilt, so that what was derived from it starts afresh."""
+
+
+def new_generation() -> int:
+    return secrets.randbits(62) + 1
 
 
 class Version(NamedTuple, Generic[R_co]):
@@ -79,10 +84,10 @@ class GraphStore(Protocol):
         ...
 
     def apply(
-        self, namespace: str, before: Checkpoint, hash: str, changes: Changes
+        self, namespace: str, before: Checkpoint, hash: str, *commits: Changes
     ) -> Checkpoint | None:
-        """Applies the next commit's changes and moves the checkpoint, atomically. Does nothing
-        and returns None if the checkpoint is no longer `before`."""
+        """Applies the next commits, of which the last has `hash`, and moves the checkpoint,
+        atomically. Does nothing and returns None if the checkpoint is no longer `before`."""
         ...
 
     def replace(

@@ -1,66 +1,94 @@
 """Keeps a graph in step with the log. Any number of projectors may do so at once."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
-from ..events.errors import Damaged, HithertoError
+from ..events.errors import Damaged
 from ..events.journal import Journal, NamespaceLocks
 from ..graph.snapshot import Snapshot
 from ..graph.store import Checkpoint, GraphStore
-from .projection import project
+from .batching import project_batch
+from .replay import rebuild
 
 T = TypeVar("T")
 
+_BATCH_ROWS = 5_000
+_BATCH_COMMITS = 200
+_MAX_REMEMBERED = 4_096
+
 
 class Projector:
-    def __init__(self, journal: Journal, graph: GraphStore) -> None:
+    def __init__(self, journal: Journal, graph: GraphStore, scratch: Path | None = None) -> None:
+        """`scratch` is the folder for a replay that is too long for memory."""
         self._journal = journal
         self._graph = graph
+        self._scratch = scratch
         self._locks = NamespaceLocks()
+        self._reached: dict[str, Checkpoint] = {}
 
     def catch_up(self, namespace: str, position: int) -> Checkpoint:
         """Applies whatever commits the graph lacks up to `position`.
 
         Stops with `Damaged` at a commit that it cannot apply; it never skips one.
         """
-        while (checkpoint := self._checked(namespace)).position < position:
+        checkpoint = self._checked(namespace)
+        while checkpoint.position < position:
             with self._locks[namespace]:
-                self._advance(namespace, position)
+                # Another thread may have done the work while this one waited.
+                if self._reached.get(namespace) != checkpoint:
+                    checkpoint = self._checked(namespace)
+                if checkpoint.position < position:
+                    checkpoint = self._advance(namespace, checkpoint, position)
         return checkpoint
 
     def read(self, namespace: str, position: int, look: Callable[[Snapshot], T]) -> T:
         """What `look` finds at `position`. It runs again if a rebuild lands meanwhile."""
+        # The check that follows the look also shows whether the remembered checkpoint still stood.
+        reached = self._reached.get(namespace)
         while True:
-            generation = self.catch_up(namespace, position).generation
+            if reached is None or reached.position < position:
+                reached = self.catch_up(namespace, position)
             try:
                 found = look(Snapshot(self._graph, namespace, position))
             except Exception:
-                if self._graph.checkpoint(namespace).generation == generation:
+                if _follows(self._checked(namespace), reached):
                     raise
             else:
-                if self._graph.checkpoint(namespace).generation == generation:
+                if _follows(self._checked(namespace), reached):
                     return found
+            reached = None
 
-    def _advance(self, namespace: str, position: int) -> None:
+    def _advance(self, namespace: str, checkpoint: Checkpoint, position: int) -> Checkpoint:
         """Stops early if another projector or a rebuild got in between."""
-        checkpoint = self._checked(namespace)
-        for entry in self._journal.read(namespace, checkpoint.position, position):
+        entries = self._journal.read(namespace, checkpoint.position, position)
+        while checkpoint.position < position:
             before = Snapshot(self._graph, namespace, checkpoint.position)
-            try:
-                changes = project(before, entry.events)
-            except HithertoError:
-                raise
-            except Exception as error:
-                if self._graph.checkpoint(namespace) != checkpoint:
-                    return
-                raise Damaged(
-                    f"Namespace {namespace} is stopped at position {before.position + 1}, "
-                    f"which cannot be applied ({error!r}). Try `hitherto rebuild`."
-                ) from error
-            applied = self._graph.apply(namespace, checkpoint, entry.commit.head.hash, changes)
-            if applied is None:
-                return
-            checkpoint = applied
+            batch, hash, failure = project_batch(
+                before, entries, max_rows=_BATCH_ROWS, max_commits=_BATCH_COMMITS
+            )
+            is_long = batch.position < position and not failure
+            if is_long and not checkpoint.position and self._filled(namespace, position):
+                return self._checked(namespace)
+            if batch.commits:
+                applied = self._graph.apply(namespace, checkpoint, hash, *batch.commits)
+                if applied is None:
+                    return self._checked(namespace)
+                checkpoint = self._remember(namespace, applied)
+            if failure:
+                if (found := self._checked(namespace)) != checkpoint:
+                    return found
+                raise failure
+        return checkpoint
+
+    def _filled(self, namespace: str, position: int) -> bool:
+        """Builds the graph in bulk. On damage, the batches go as far as they can and report it."""
+        if head := self._journal.log.head_at(namespace, position):
+            with suppress(Damaged):
+                rebuild(self._journal, self._graph, namespace, head, self._scratch)
+                return True
+        return False
 
     def _checked(self, namespace: str) -> Checkpoint:
         checkpoint = self._graph.checkpoint(namespace)
@@ -72,4 +100,14 @@ class Projector:
                     f"{checkpoint.position} from a commit that this log does not hold. If the log "
                     "is the right one (restored from a backup, say), run `hitherto rebuild`."
                 )
+        return self._remember(namespace, checkpoint)
+
+    def _remember(self, namespace: str, checkpoint: Checkpoint) -> Checkpoint:
+        if len(self._reached) >= _MAX_REMEMBERED:
+            self._reached.clear()
+        self._reached[namespace] = checkpoint
         return checkpoint
+
+
+def _follows(later: Checkpoint, earlier: Checkpoint) -> bool:
+    return later.generation == earlier.generation and later.position >= earlier.position

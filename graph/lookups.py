@@ -1,0 +1,104 @@
+"""How to find rows without SQL: which of a table's lookups serves a query, and the rest by hand."""
+
+import operator
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from .rows import TABLES, Row
+from .store import Condition, R, Scalar
+
+LOWEST, HIGHEST = -(1 << 63), (1 << 63) - 1
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "in": lambda value, values: value in values,
+}
+
+
+class Lookup(NamedTuple):
+    """Rows grouped by a text field, in order of a number field. It has one or both."""
+
+    text: str | None
+    number: str | None
+
+
+class Seek(NamedTuple):
+    """A part of a lookup that holds every row that a query wants, and perhaps others."""
+
+    lookup: Lookup
+    texts: Collection[Scalar | None]
+    """None alone, if the lookup has no text field."""
+    low: int
+    high: int
+    """Both inclusive."""
+    is_ordered: bool
+    """Whether the rows come in order of the query's first `order` field."""
+
+
+@cache
+def lookups_of(kind: type[Row]) -> tuple[Lookup, ...]:
+    """The first is by the first field of the key."""
+    table, types = TABLES[kind], kind.__annotations__
+    found = [Lookup(table.key[0], None)]
+    for first, *rest in table.lookups:
+        if types[first] in (int, int | None):
+            found.append(Lookup(None, first))
+        else:
+            found.append(Lookup(first, rest[0] if rest and types[rest[0]] is int else None))
+    return tuple(dict.fromkeys(found))
+
+
+def seek_for(kind: type[Row], where: Sequence[Condition], order: Sequence[str]) -> Seek | None:
+    """None if only a scan of the whole table will do."""
+    named: dict[str | None, Collection[Scalar | None]] = {None: (None,)}
+    for condition in where:
+        if condition[1] == "in":
+            named.setdefault(condition[0], set(condition[2]))
+        elif condition[1] == "=":
+            named[condition[0]] = (condition[2],)
+    best, best_merit = None, (False, False, False)
+    for lookup in lookups_of(kind):
+        if lookup.text not in named:
+            continue
+        texts, (low, high) = named[lookup.text], _bounds(lookup.number, where)
+        is_ordered = len(texts) == 1 and bool(order) and order[0] == lookup.number
+        merit = (lookup.text is not None, is_ordered, (low, high) != (LOWEST, HIGHEST))
+        if merit > best_merit:
+            best, best_merit = Seek(lookup, texts, low, high, is_ordered), merit
+    return best
+
+
+def meeting(rows: Iterable[R], where: Sequence[Condition]) -> Iterable[R]:
+    """Lazy. As in SQL, a field that is None meets no condition."""
+    for condition in where:
+        rows = filter(_test(condition), rows)
+    return rows
+
+
+def arranged(
+    rows: Iterable[R], order: Sequence[str], descending: bool, limit: int | None
+) -> list[R]:
+    if order:
+        return sorted(rows, key=operator.attrgetter(*order), reverse=descending)[:limit]
+    return list(rows)[:limit]
+
+
+def _test(condition: Condition) -> Callable[[Row], bool]:
+    field, compare = operator.attrgetter(condition[0]), _COMPARISONS[condition[1]]
+    operand = set(condition[2]) if condition[1] == "in" else condition[2]
+    return lambda row: (value := field(row)) is not None and compare(value, operand)
+
+
+def _bounds(field: str | None, where: Sequence[Condition]) -> tuple[int, int]:
+    low, high = LOWEST, HIGHEST
+    for name, relation, value in where:
+        if name == field and isinstance(value, int):
+            if relation in ("=", ">", ">="):
+                low = max(low, value + (relation == ">"))
+            if relation in ("=", "<", "<="):
+                high = min(high, value - (relation == "<"))
+    return low, high

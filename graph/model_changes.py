@@ -1,0 +1,128 @@
+"""How a batch of commits changes the analyst's graph, found from the rows near its own."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from . import model
+from .aliases import entity_keys, with_aliases
+from .batch import Batch
+from .model import Edge, Node
+from .rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, SourceRow
+from .snapshot import Snapshot
+from .store import R
+
+Entities = Callable[[Collection[str]], Mapping[str, Node]]
+"""Fetches those of the entities that are there before the batch, by id."""
+
+
+class ModelChanges(NamedTuple):
+    """To be applied in this order."""
+
+    cut: list[Edge]
+    deleted: list[tuple[str, str]]
+    """Labels and ids."""
+    updated: list[Node]
+    created: list[Node]
+    joined: list[Edge]
+
+
+def model_changes(batch: Batch, stored_entities: Entities) -> ModelChanges:
+    before, after = batch.before, batch.after
+    aliased = {alias.key for alias in _changed(batch, AliasRow)}
+    moved = with_aliases(before, aliased) | with_aliases(after, aliased)
+    facts, edits = _touched_facts(batch, moved), _touched_edits(batch)
+    old_edges, new_edges = _edges_of(before, facts, edits), _edges_of(after, facts, edits)
+    changes = ModelChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
+    for label, old, new in (*_row_nodes(batch), _entities(batch, moved, stored_entities)):
+        changes.deleted.extend((label, identity) for identity in old if identity not in new)
+        for identity, node in new.items():
+            if node != old.get(identity):
+                (changes.updated if identity in old else changes.created).append(node)
+    return changes
+
+
+_Nodes = tuple[str, Mapping[str, Node], Mapping[str, Node]]
+"""A label, and its touched nodes by id, before and after."""
+
+
+def _by_id(nodes: Collection[Node]) -> dict[str, Node]:
+    return {str(node.properties["id"]): node for node in nodes}
+
+
+def _changed(batch: Batch, kind: type[R]) -> list[R]:
+    return [*batch.removed(kind), *batch.added(kind)]
+
+
+def _row_nodes(batch: Batch) -> Iterator[_Nodes]:
+    for kind, label in model.LABELS.items():
+        old, new = (
+            _by_id([model.node_of(batch.before.namespace, row) for row in rows])
+            for rows in (batch.removed(kind), batch.added(kind))
+        )
+        yield label, old, new
+
+
+def _touched_facts(batch: Batch, moved: Collection[str]) -> set[str]:
+    """Those whose own edges may change. `moved` has the names that may change their entity."""
+    after, sources = batch.after, _changed(batch, SourceRow)
+    claims = {source.claim for source in sources}
+    links = _changed(batch, LinkRow)
+    links += after.having(LinkRow, "claim", claims) + after.having(LinkRow, "target", claims)
+    sources += after.having(SourceRow, "claim", {link.claim for link in links})
+    mentions = _changed(batch, MentionRow) + after.having(MentionRow, "entity", moved)
+    facts = _changed(batch, FactRow) + after.having(FactRow, "ended_by", claims)
+    return {fact.id for fact in facts} | {row.fact for row in (*sources, *mentions)}
+
+
+def _touched_edits(batch: Batch) -> set[str]:
+    dreams = {dream.id for dream in _changed(batch, DreamRow)}
+    edits = _changed(batch, EditRow) + batch.after.having(EditRow, "dream", dreams)
+    return {edit.id for edit in edits}
+
+
+def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edge]:
+    """A fact owns the SUPERSEDES edge that ends it and the other edges that leave it."""
+    facts = rows.having(FactRow, "id", fact_ids)
+    sources = rows.having(SourceRow, "fact", fact_ids)
+    mentions = rows.having(MentionRow, "fact", fact_ids)
+    links = rows.having(LinkRow, "claim", {source.claim for source in sources})
+    claims = {fact.ended_by for fact in facts if fact.ended_by}
+    claims |= {claim for link in links for claim in (link.claim, link.target)}
+    fact_of = model.first_facts(rows.having(SourceRow, "claim", claims))
+    own_links = [link for link in links if fact_of[link.claim] in fact_ids]
+    made = model.made(rows.having(EditRow, "id", edit_ids))
+    dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}
+    return (
+        model.between_facts(facts, own_links, fact_of)
+        | model.about(mentions, entity_keys(rows, {mention.entity for mention in mentions}))
+        | model.stated_in(sources)
+        | {edge for edge in made if edge.source in dreams}
+    )
+
+
+def _entities(batch: Batch, moved: set[str], stored_entities: Entities) -> _Nodes:
+    after = batch.after
+    added, removed = batch.added(MentionRow), batch.removed(MentionRow)
+    regrouped = {*entity_keys(batch.before, moved).values(), *entity_keys(after, moved).values()}
+    mentioned = set(entity_keys(after, {row.entity for row in (*added, *removed)}).values())
+    old = dict(stored_entities(regrouped | mentioned)) if regrouped or mentioned else {}
+    # Aliases settle an entity's name, whatever its mentions.
+    settled = {key for key in old.keys() - regrouped if old[key].properties["aliases"]}
+    old = {key: node for key, node in old.items() if key not in settled}
+    plain = mentioned - regrouped - settled
+    # The stored name stands in for the earlier mentions, which can be very many, if it still has one.
+    standing = {key: str(old[key].properties["name"]) for key in plain & old.keys()}
+    doubtful = {(m.entity, m.name) for m in removed} - {(m.entity, m.name) for m in added}
+    lost = {
+        key
+        for key, name in doubtful & standing.items()
+        if not after.select(MentionRow, ("entity", "=", key), ("name", "=", name), limit=1)
+    }
+    roots = {key for key, root in entity_keys(after, regrouped).items() if key == root}
+    keys = with_aliases(after, roots)
+    aliases, entity_of = after.having(AliasRow, "key", keys), entity_keys(after, keys)
+    unsettled = roots - {entity_of[alias.key] for alias in aliases}
+    mentions = [MentionRow("", key, name) for key, name in standing.items() if key not in lost]
+    mentions += [mention for mention in added if mention.entity in plain]
+    mentions += after.having(MentionRow, "entity", lost | unsettled)
+    return "Entity", old, _by_id(model.entities(after.namespace, mentions, aliases, entity_of))

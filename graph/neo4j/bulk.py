@@ -1,0 +1,158 @@
+"""Writing a whole generation beside the live one, and swapping it in."""
+
+import logging
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, cast
+
+from ...events.errors import Unavailable
+from .. import model
+from ..aliases import entity_keys
+from ..rows import TABLES, AliasRow, EditRow, FactRow, LinkRow, MentionRow, Row, SourceRow
+from ..store import Checkpoint, R, Version
+from . import writes
+from .connection import Connection
+from .spares import Spares
+
+_WRITERS = 3
+_PIECE_ITEMS = 2_000
+_PIECE_CHARS = 4 << 20
+_BEHIND_EDGES = (SourceRow, MentionRow, AliasRow, LinkRow, EditRow)
+_SWAP = f"""{writes.LOCK_CHECKPOINT}
+MATCH (s:HithertoSpare {{generation: $generation}})
+SET s.renewed = timestamp()
+WITH c, s, c.generation AS old WHERE s.building
+{writes.MOVE_CHECKPOINT}
+DELETE s
+FOREACH (generation IN [each IN [old] WHERE each <> 0] |
+    CREATE (:HithertoSpare {{generation: generation, namespace: $namespace, building: false,
+        renewed: timestamp()}}))
+RETURN old"""
+
+_logger = logging.getLogger("hitherto")
+
+
+def swap_in(
+    connection: Connection,
+    spares: Spares,
+    namespace: str,
+    checkpoint: Checkpoint,
+    versions: Iterable[Version[Row]],
+) -> int:
+    """Returns the generation that was live before, or 0. The caller deletes it."""
+    generation = checkpoint.generation
+    spares.begin(namespace, generation)
+    try:
+        with spares.leased(generation):
+            tables = _build(connection, namespace, generation, versions)
+        parameters = writes.checkpoint_parameters(namespace, checkpoint, tables)
+        if swapped := connection.run(_SWAP, **parameters):
+            return swapped[0][0]
+        raise Unavailable(
+            f"The rebuild of namespace {namespace} stalled and was given up. Run it again."
+        )
+    except BaseException:
+        try:
+            spares.discard(namespace, generation)
+        except Unavailable as error:
+            _logger.warning("The unfinished graph will be deleted later: %s", error)
+        raise
+
+
+def _build(
+    connection: Connection, namespace: str, generation: int, versions: Iterable[Version[Row]]
+) -> set[str]:
+    """Returns the names of the tables that have rows."""
+    encode, kept = writes.RowEncoder(generation), _Kept()
+    kinds: set[type[Row]] = set()
+    with ThreadPoolExecutor(_WRITERS, thread_name_prefix="hitherto-rebuild") as pool:
+        rows = _Pieces(pool, connection, generation, writes.CREATE_ROWS, "rows", _WRITERS)
+        nodes = _Pieces(pool, connection, generation, writes.CREATE_NODES, "created", _WRITERS)
+        # Edges lock their ends, so two pieces at once could deadlock.
+        edges = _Pieces(pool, connection, generation, writes.JOIN, "joined", 1)
+        for version in versions:
+            row, properties = version.row, encode(version)
+            kinds.add(type(row))
+            rows.add(properties, len(properties["row"]))
+            if version.until is None:
+                kept.add(row)
+                if type(row) in model.LABELS:
+                    node = model.node_of(namespace, row)
+                    nodes.add(writes.node_parameter(generation, node), len(properties["row"]))
+        mentions, aliases = kept.of(MentionRow), kept.of(AliasRow)
+        entity_of = entity_keys(kept, {alias.key for alias in aliases})
+        for node in model.entities(namespace, mentions, aliases, entity_of):
+            nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
+        nodes.finish()
+        fact_of = model.first_facts(kept.of(SourceRow))
+        for edge in sorted(
+            model.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
+            | model.about(mentions, entity_of)
+            | model.stated_in(kept.of(SourceRow))
+            | model.made(kept.of(EditRow))
+        ):
+            edges.add(writes.edge_parameter(edge), len(edge.target))
+        rows.finish()
+        edges.finish()
+    return {TABLES[kind].name for kind in kinds}
+
+
+class _Kept:
+    """The believed rows that give entities and edges, which are written last."""
+
+    def __init__(self) -> None:
+        self._rows: dict[type[Row], list[Row]] = defaultdict(list)
+
+    def add(self, row: Row) -> None:
+        if isinstance(row, _BEHIND_EDGES) or (isinstance(row, FactRow) and row.ended_by):
+            self._rows[type(row)].append(row)
+
+    def of(self, kind: type[R]) -> list[R]:
+        return cast(list[R], self._rows[kind])
+
+    def having(self, kind: type[R], field: str, values: Iterable[str]) -> list[R]:
+        wanted = set(values)
+        return [row for row in self.of(kind) if getattr(row, field) in wanted]
+
+
+class _Pieces:
+    """Runs a statement on its items a piece at a time, while the caller makes the next."""
+
+    def __init__(
+        self,
+        pool: ThreadPoolExecutor,
+        connection: Connection,
+        generation: int,
+        statement: str,
+        parameter: str,
+        at_once: int,
+    ) -> None:
+        def send(items: list[Any]) -> Future[Any]:
+            return pool.submit(
+                connection.run, statement, generation=generation, **{parameter: items}
+            )
+
+        self._send = send
+        self._at_once = at_once
+        self._sent: deque[Future[Any]] = deque()
+        self._items: list[Any] = []
+        self._chars = 0
+
+    def add(self, item: object, chars: int) -> None:
+        self._items.append(item)
+        self._chars += chars
+        if len(self._items) >= _PIECE_ITEMS or self._chars >= _PIECE_CHARS:
+            self._flush()
+
+    def finish(self) -> None:
+        if self._items:
+            self._flush()
+        while self._sent:
+            self._sent.popleft().result()
+
+    def _flush(self) -> None:
+        if len(self._sent) >= self._at_once:
+            self._sent.popleft().result()
+        self._sent.append(self._send(self._items))
+        self._items, self._chars = [], 0

@@ -1,0 +1,131 @@
+"""The driver: connects when first used, sets up the schema, and turns its failures into ours."""
+
+import threading
+import time
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from typing import Any, LiteralString, cast
+
+from neo4j import READ_ACCESS, WRITE_ACCESS, Driver, GraphDatabase, Query, Session
+from neo4j.exceptions import DriverError, Neo4jError
+
+from ...events.errors import Unavailable
+from .settings import Neo4jSettings
+
+_SCHEMA_TRIES = 8
+_PING_AFTER_IDLE_S = 1
+"""So that a restarted or frozen server is noticed within the connection's timeout."""
+_NOT_SERVING = (
+    "Neo.ClientError.Database.DatabaseNotFound",
+    "Neo.TransientError.General.DatabaseUnavailable",
+    "Neo.TransientError.Database.DatabaseUnavailable",
+)
+_NOT_LET_IN = tuple(
+    f"Neo.ClientError.Security.{name}"
+    for name in ("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")
+)
+
+
+class Connection:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Neo4jSettings, schema: Mapping[str, str]) -> None:
+        """`schema` has the statement that makes each index or constraint, by its name."""
+        self._settings = settings
+        self._schema = schema
+        self._driver: Driver | None = None
+        self._has_schema = False
+        self._opening = threading.Lock()
+
+    def run(self, statement: str, **parameters: object) -> list[list[Any]]:
+        """One statement as one transaction, on the leader, which has every earlier write."""
+        try:
+            if not self._has_schema:
+                self._make_schema()
+            return self._run(statement, parameters)
+        except Neo4jError as error:
+            raise Unavailable(f"Neo4j refused a statement: {error.message}") from error
+
+    @contextmanager
+    def read_session(self) -> Generator[Session]:
+        """The errors of a statement itself come through as the driver raised them."""
+        with self._session(READ_ACCESS) as session:
+            yield session
+
+    def close(self) -> None:
+        with self._opening:
+            if self._driver is not None:
+                self._driver.close()
+                self._driver = None
+
+    def _run(self, statement: str, parameters: dict[str, Any]) -> list[list[Any]]:
+        # Statements are put together from our own names alone; users' text is in the parameters.
+        text = cast(LiteralString, statement)
+        query = Query(text, timeout=self._settings.neo4j_transaction_timeout_s)
+        with self._session(WRITE_ACCESS) as session:
+            return [list(record) for record in session.run(query, parameters)]
+
+    @contextmanager
+    def _session(self, mode: str) -> Generator[Session]:
+        try:
+            with self._open().session(  # pyright: ignore[reportUnknownMemberType]
+                database=self._settings.neo4j_database, default_access_mode=mode
+            ) as session:
+                yield session
+        except (DriverError, OSError) as error:
+            raise self._unreachable(str(error).partition("\n")[0]) from error
+        except Neo4jError as error:
+            if error.code in _NOT_LET_IN:
+                raise Unavailable(
+                    f"Neo4j does not let the user {self._settings.neo4j_user} in: {error.message} "
+                    "Check HITHERTO_NEO4J_USER and HITHERTO_NEO4J_PASSWORD."
+                ) from error
+            if error.code in _NOT_SERVING:
+                raise self._unreachable(error.message) from error
+            raise
+
+    def _unreachable(self, cause: str) -> Unavailable:
+        self._has_schema = False  # What comes back may be an empty server.
+        address = (self._settings.neo4j or "").rpartition("@")[2]
+        return Unavailable(f"Cannot reach Neo4j at {address}: {cause.rstrip('.:')}.")
+
+    def _open(self) -> Driver:
+        with self._opening:
+            if self._driver is None:
+                settings, password = self._settings, self._settings.neo4j_password
+                try:
+                    self._driver = GraphDatabase.driver(  # pyright: ignore[reportUnknownMemberType]
+                        settings.neo4j or "",
+                        auth=password and (settings.neo4j_user, password.get_secret_value()),
+                        connection_timeout=settings.neo4j_connect_timeout_s,
+                        connection_acquisition_timeout=settings.neo4j_connect_timeout_s,
+                        liveness_check_timeout=_PING_AFTER_IDLE_S,
+                        telemetry_disabled=True,
+                        notifications_min_severity="OFF",
+                    )
+                except (DriverError, ValueError):
+                    # The driver's message would repeat a password that the URL holds.
+                    raise Unavailable(
+                        "HITHERTO_NEO4J must be a Bolt URL with no user or password in it, "
+                        "such as bolt://localhost:7687."
+                    ) from None
+            return self._driver
+
+    def _make_schema(self) -> None:
+        for tries_left in reversed(range(_SCHEMA_TRIES)):
+            try:
+                shown = self._run("SHOW INDEXES YIELD name, state WHERE state = 'ONLINE'", {})
+                online = {name for name, _ in shown}
+                missing = [name for name in self._schema if name not in online]
+                for name in missing:
+                    self._run(self._schema[name], {})
+                for name in missing:
+                    self._run("CALL db.awaitIndex($name)", {"name": name})
+                break
+            except Neo4jError as error:
+                # Processes that start together on a new server get in each other's way.
+                is_race = error.is_retryable() or ".Schema." in error.code
+                if not (is_race and tries_left):
+                    raise
+                time.sleep(0.2)
+        self._has_schema = True

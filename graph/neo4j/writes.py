@@ -1,0 +1,161 @@
+"""The statements that write rows and the analyst's view of them.
+
+A view node has the analyst's label and `HithertoView`. We find it by the second alone, so a
+user's own `Fact` or `Entity` is never touched.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ..batch import Batch
+from ..model import EDGES, NODES, Edge, Node
+from ..model_changes import ModelChanges
+from ..rows import TABLES, Row
+from ..store import Checkpoint, Version
+from .connection import Connection
+from .layout import OPEN, beginning, checksum, key, properties, serial, signature
+
+_LABEL_NUMBERS = {label: checksum(label) for label in NODES}
+
+
+def _find(name: str, at: int) -> str:
+    """Matches the view node whose address starts at that place in `each`."""
+    return (
+        f"MATCH ({name}:HithertoView) USING INDEX {name}:HithertoView(_generation, _key) "
+        f"WHERE {name}._generation = $generation AND {name}._key = each[{at}] "
+        f"AND {name}.id = each[{at + 1}]"
+    )
+
+
+LOCK_CHECKPOINT = """
+MERGE (c:HithertoCheckpoint {namespace: $namespace})
+ON CREATE SET c.position = 0, c.generation = 0, c.state = $empty
+SET c.locked = true REMOVE c.locked
+WITH c"""
+"""Reads are not repeatable in Neo4j, so the lock comes before any comparison."""
+MOVE_CHECKPOINT = "SET c.position = $position, c.generation = $generation, c.state = $state"
+"""`state` repeats the others, as a reader could see half of a change to several properties."""
+CREATE_ROWS = "UNWIND $rows AS each CREATE (n:HithertoRow) SET n = each"
+CREATE_NODES = "UNWIND $created AS each CREATE (n:HithertoView:$(each[0])) SET n = each[1]"
+JOIN = f"UNWIND $joined AS each {_find('a', 1)} WITH each, a {_find('b', 3)} CREATE (a)-[:$(each[0])]->(b)"
+
+_CLOSE_ROWS = f"""UNWIND $closed AS each
+MATCH (n:HithertoRow) USING INDEX n:HithertoRow(key0, until)
+WHERE n.key0 = each.key AND n.until = {OPEN} AND n.generation = $generation
+    AND n.opened >= each.first AND n.opened < each.closed AND left(n.row, each.size) IN each.rows
+SET n.until = each.until, n.closed = each.closed"""
+_CUT = (
+    f"UNWIND $cut AS each {_find('a', 1)} WITH each, a {_find('b', 3)} "
+    "WITH each, a, b MATCH (a)-[edge]->(b) WHERE type(edge) = each[0] DELETE edge"
+)
+_DELETE = f"UNWIND $deleted AS each {_find('n', 0)} DETACH DELETE n"
+_UPDATE = f"UNWIND $updated AS each {_find('n', 0)} SET n += each[2]"
+_APPLY = "\n".join(
+    [
+        LOCK_CHECKPOINT,
+        "WHERE c.position = $before.position AND c.generation = $before.generation",
+        MOVE_CHECKPOINT,
+        "WITH 1 AS moved",
+        *(
+            f"CALL () {{ {part} }}"
+            for part in (_CLOSE_ROWS, CREATE_ROWS, _CUT, _DELETE, _UPDATE, CREATE_NODES, JOIN)
+        ),
+        "RETURN moved",
+    ]
+)
+
+
+def apply(
+    connection: Connection,
+    batch: Batch,
+    view: ModelChanges,
+    before: Checkpoint,
+    after: Checkpoint,
+    tables: Collection[str],
+) -> bool:
+    """One statement, and so one transaction. False if the checkpoint is not `before`."""
+    generation, encode = after.generation, RowEncoder(after.generation)
+    moved = connection.run(
+        _APPLY,
+        **checkpoint_parameters(batch.before.namespace, after, tables),
+        before=before._asdict(),
+        closed=_closings(generation, batch),
+        rows=[encode(version) for versions in batch.opened.values() for version in versions],
+        cut=[edge_parameter(edge) for edge in view.cut],
+        deleted=[_address(label, identity) for label, identity in view.deleted],
+        updated=[[*_address(label, str(values["id"])), values] for label, values in view.updated],
+        created=[node_parameter(generation, node) for node in view.created],
+        joined=[edge_parameter(edge) for edge in view.joined],
+    )
+    return bool(moved)
+
+
+def stored_entities(
+    connection: Connection, namespace: str, generation: int, ids: Iterable[str]
+) -> dict[str, Node]:
+    ((found,),) = connection.run(
+        f"UNWIND $wanted AS each {_find('n', 0)} RETURN collect([n.id, n.name, n.aliases])",
+        generation=generation,
+        wanted=[_address("Entity", identity) for identity in ids],
+    )
+    return {
+        values[0]: Node("Entity", dict(zip(NODES["Entity"], (namespace, *values), strict=True)))
+        for values in found
+    }
+
+
+class RowEncoder:
+    """Numbers the rows of each kind and commit in the order in which they come."""
+
+    def __init__(self, generation: int) -> None:
+        self._generation = generation
+        self._next: dict[tuple[type[Row], int], int] = {}
+
+    def __call__(self, version: Version[Row]) -> dict[str, Any]:
+        row, since, until = version
+        commit = (type(row), since)
+        opened = self._next.get(commit) or serial(*commit)
+        self._next[commit] = opened + 1
+        return properties(self._generation, row, opened, until)
+
+
+def checkpoint_parameters(
+    namespace: str, checkpoint: Checkpoint, tables: Collection[str]
+) -> dict[str, Any]:
+    return checkpoint._asdict() | {
+        "namespace": namespace,
+        "state": json.dumps([signature(), checkpoint, sorted(tables)]),
+        "empty": json.dumps([signature(), Checkpoint(), []]),
+    }
+
+
+def node_parameter(generation: int, node: Node) -> list[Any]:
+    values: dict[str, Any] = {k: v for k, v in node.properties.items() if v is not None}
+    values["_generation"], values["_key"] = generation, _address(node.label, values["id"])[0]
+    return [node.label, values]
+
+
+def edge_parameter(edge: Edge) -> list[Any]:
+    source, target = EDGES[edge.type]
+    return [edge.type, *_address(source, edge.source), *_address(target, edge.target)]
+
+
+def _address(label: str, identity: str) -> list[Any]:
+    # One id has another checksum under each label, so the two together name one node.
+    return [checksum(identity, _LABEL_NUMBERS[label]), identity]
+
+
+def _closings(generation: int, batch: Batch) -> list[dict[str, Any]]:
+    """Grouped by index key, as all the sources of a fact have the same."""
+    groups: dict[tuple[type[Row], int, int, int], list[str]] = defaultdict(list)
+    for kind, closed in batch.closed.items():
+        for row, until in closed.items():
+            start, text = beginning(row), getattr(row, TABLES[kind].key[0])
+            groups[kind, key(generation, kind, text), until, len(start)].append(start)
+    return [
+        {"key": number, "first": serial(kind, 0), "closed": serial(kind, until)}
+        | {"until": until, "size": size, "rows": rows}
+        for (kind, number, until, size), rows in groups.items()
+    ]
