@@ -1,0 +1,100 @@
+"""Claude's part in a dream. Whatever goes wrong is a notice, and the dream goes on without it."""
+
+from collections.abc import Iterator, Sequence
+
+from ...events.claims import name_key
+from ...events.edits import Edit
+from ...graph.aliases import entity_keys, with_aliases
+from ...graph.rows import FactRow, MentionRow
+from ...language.claude import dreaming
+from ...language.claude.client import Claude, Failed
+from ...language.claude.settings import ClaudeSettings
+from .deriving import is_premise, unheard_of
+from .making import on_facts
+from .scene import Scene
+
+_MAX_CALLS = 20
+_PER_CALL = 100
+_MAX_FACT_CHARS = 500
+
+
+class Consultant:
+    """Serves one run."""
+
+    def __init__(self, settings: ClaudeSettings) -> None:
+        self._claude = Claude(settings)
+        self._calls = 0
+        self._rejected = 0
+        self._stopped: str | None = None
+
+    def close(self) -> None:
+        self._claude.close()
+
+    def notices(self) -> list[str]:
+        rejected = f"{self._rejected} of Claude's suggestions failed the checks and were left out."
+        return [*filter(None, [self._stopped, self._rejected and rejected])]
+
+    def reworded(self, edits: Sequence[Edit]) -> list[Edit]:
+        better = list(edits)
+        worded = [index for index, edit in enumerate(edits) if edit.text]
+        for start in range(0, len(worded), _PER_CALL):
+            if not self._may_call():
+                break
+            page = worded[start : start + _PER_CALL]
+            drafts = [dreaming.Draft(edits[index].before, edits[index].after) for index in page]
+            answer = dreaming.reword(self._claude, drafts)
+            if isinstance(answer, Failed):
+                self._fail(answer)
+                break
+            self._rejected += sum(text is None for text in answer.values())
+            for index, text in ((page[number], text) for number, text in answer.items() if text):
+                better[index] = edits[index].model_copy(update={"text": text, "after": text})
+        return better
+
+    def derive(self, scene: Scene) -> Iterator[Edit]:
+        edits: list[Edit] = []
+        for facts in _pages(scene):
+            if not self._may_call():
+                break
+            stated = [dreaming.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
+            answer = dreaming.derive(self._claude, stated)
+            if isinstance(answer, Failed):
+                self._fail(answer)
+                break
+            self._rejected += answer.count(None)
+            reason = "Claude concluded it from these facts."
+            edits += [
+                on_facts("derive", [facts[i] for i in premises], reason, confidence, derived=claim)
+                for premises, claim, confidence in filter(None, answer)
+            ]
+        return unheard_of(scene.graph, edits)
+
+    def _may_call(self) -> bool:
+        if self._calls == _MAX_CALLS and not self._stopped:
+            self._stopped = f"A dream calls Claude up to {_MAX_CALLS} times; rules did the rest."
+        self._calls += 1
+        return not self._stopped
+
+    def _fail(self, failure: Failed) -> None:
+        self._stopped = f"The dream went on without Claude. {failure.reason}"
+
+
+def _pages(scene: Scene) -> Iterator[list[FactRow]]:
+    """The changed facts, newest first, each page filled up with others on the same entities."""
+    graph, half = scene.graph, _PER_CALL // 2
+    changed = sorted(filter(is_premise, scene.changed), key=lambda f: (-f.valid_from, f.id))
+    for start in range(0, len(changed), half):
+        own = graph.having(FactRow, "id", [fact.id for fact in changed[start : start + half]])
+        keys = {name_key(name) for fact in own for name in fact.entities.splitlines()}
+        names = with_aliases(graph, set(entity_keys(graph, keys).values()))
+        ids = {mention.fact for mention in graph.having(MentionRow, "entity", names)}
+        near = graph.select(
+            FactRow, ("id", "in", ids), order=("valid_from", "id"), descending=True, limit=_PER_CALL
+        )
+        facts = [
+            fact
+            for fact in dict.fromkeys((*own, *near))
+            if is_premise(fact) and len(fact.text) + len(fact.value) <= _MAX_FACT_CHARS
+        ][:_PER_CALL]
+        if len(facts) > 1:
+            yield sorted(facts, key=lambda fact: (fact.valid_from, fact.id))

@@ -1,0 +1,126 @@
+"""Proposes facts that follow from two others, by rules that hold whoever they are about."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ...events.claims import Claim, name_key
+from ...events.edits import Edit
+from ...graph.aliases import entity_keys, with_aliases
+from ...graph.rows import ClaimRow, FactRow, MentionRow
+from ...graph.snapshot import Snapshot
+from ...language.likeness import is_country
+from ...projector.routing import attribute_key
+from ...projector.rules import FIRST_HAND
+from .making import on_facts
+from .precedents import refused
+from .scene import Scene, grouped, is_editable
+
+_CONFIDENCE = 0.9
+_PARENTS = ("mother", "father", "parent")
+_CHILDREN = ("daughter", "son", "child")
+_SIBLINGS = ("sister", "brother", "sibling")
+_COUNTRY = "country"
+# If X's first is Y, and Y's second is Z, then X has Z as the third.
+_RULES = {
+    **{(first, second): f"grand{second}" for first in _PARENTS for second in _PARENTS},
+    **{(first, second): f"grand{second}" for first in _CHILDREN for second in _CHILDREN},
+    **{(first, "sister"): "aunt" for first in _PARENTS},
+    **{(first, "brother"): "uncle" for first in _PARENTS},
+    **{(first, "daughter"): "niece" for first in _SIBLINGS},
+    **{(first, "son"): "nephew" for first in _SIBLINGS},
+    ("manager", "manager"): "skip-level manager",
+    **{
+        (first, second): _COUNTRY
+        for first in ("home", "city", "lives in")
+        for second in ("be", "country", "location", "located in")
+    },
+}
+_FIRSTS, _SECONDS = {first for first, _ in _RULES}, {second for _, second in _RULES}
+
+
+def derive(scene: Scene) -> Iterator[Edit]:
+    graph = scene.graph
+    attributes = {name: attribute_key(name) for name in {f.attribute for f in scene.changed}}
+    ids = [fact.id for fact in scene.changed if attributes[fact.attribute] in _FIRSTS | _SECONDS]
+    changed = _premises(graph.having(FactRow, "id", ids))
+    links = {name_key(f.value) for f in changed if _relation(f) in _FIRSTS}
+    links |= {name_key(f.subject) for f in changed if _relation(f) in _SECONDS}
+    entities = entity_keys(graph, with_aliases(graph, set(entity_keys(graph, links).values())))
+    mentions = graph.having(MentionRow, "entity", entities)
+    facts = _premises(graph.having(FactRow, "id", {mention.fact for mention in mentions}))
+    onward = grouped(facts, lambda fact: entities.get(name_key(fact.subject)))
+    edits = [
+        edit
+        for first in facts
+        if _relation(first) in _FIRSTS and (link := entities.get(name_key(first.value)))
+        for second in onward.get(link, ())
+        if (edit := _conclusion(first, second))
+    ]
+    yield from unheard_of(graph, edits)
+
+
+def is_premise(fact: FactRow) -> bool:
+    standing = fact.valid_to is None and fact.polarity == "positive"
+    return standing and fact.role in FIRST_HAND and is_editable(fact)
+
+
+def _premises(facts: Iterable[FactRow]) -> list[FactRow]:
+    return sorted(filter(is_premise, facts), key=lambda fact: (fact.valid_from, fact.id))
+
+
+def _relation(fact: FactRow) -> str:
+    return attribute_key(fact.attribute)
+
+
+def _conclusion(first: FactRow, second: FactRow) -> Edit | None:
+    attribute = _RULES.get((_relation(first), _relation(second)))
+    who, value = first.subject, second.value
+    if attribute is None or not value[:1].isupper() or name_key(who) == name_key(value):
+        return None
+    if attribute == _COUNTRY:
+        placed = _relation(second) != "be" or f" is in {value}" in second.text
+        if not (placed and is_country(value)):
+            return None
+    text = (
+        f"{who} lives in {value}." if attribute == _COUNTRY else f"{value} is {who}'s {attribute}."
+    )
+    claim = Claim(
+        subject=who,
+        attribute=attribute,
+        value=value,
+        mode="add",
+        category=first.category,
+        text=text,
+        entities=(value,),
+    )
+    reason = f"It follows from these two, by way of {second.subject}."
+    return on_facts("derive", [first, second], reason, _CONFIDENCE, derived=claim)
+
+
+def unheard_of(graph: Snapshot, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """Those whose conclusion was not stated, denied or refused, and is not derived already."""
+    wanted = [(edit, edit.derived) for edit in edits if edit.derived]
+    if not wanted:
+        return
+    roots = entity_keys(graph, {name_key(claim.subject) for _, claim in wanted}).values()
+    subjects = with_aliases(graph, set(roots))
+    known: list[Claim | ClaimRow | FactRow] = [
+        *(edit.derived for edit in refused(graph, "derive") if edit.derived),
+        *graph.having(ClaimRow, "subject_key", subjects),
+        *(fact for fact in _about(graph, subjects) if fact.inferred and fact.valid_to is None),
+    ]
+    claims = [*known, *(claim for _, claim in wanted)]
+    entities = entity_keys(graph, {name_key(n) for c in claims for n in (c.subject, c.value)})
+
+    def key(claim: Claim | ClaimRow | FactRow) -> tuple[str, ...]:
+        subject, value = entities[name_key(claim.subject)], entities[name_key(claim.value)]
+        return subject, attribute_key(claim.attribute), value
+
+    seen = {each for claim in known for each in (key(claim), name_key(claim.text))}
+    for edit, claim in wanted:
+        if seen.isdisjoint(keys := (key(claim), name_key(claim.text))):
+            seen.update(keys)
+            yield edit
+
+
+def _about(graph: Snapshot, names: Collection[str]) -> list[FactRow]:
+    return graph.having(FactRow, "id", {m.fact for m in graph.having(MentionRow, "entity", names)})

@@ -1,0 +1,83 @@
+"""A dream each night in every namespace that has something to look at."""
+
+import logging
+import random
+import threading
+from datetime import date, datetime, time, timedelta, tzinfo
+
+from ...events.edits import DreamRecorded
+from ...events.errors import HithertoError
+from ...events.journal import FROZEN
+from ...events.log import RESERVED
+from ...events.times import from_micros, to_micros
+from ...events.types import event_id
+from ...graph.snapshot import Snapshot
+from ..engine import Engine
+from ..options import options_at
+from .rewriting import due_plans
+from .running import AUTHOR, Overtaken, dream, opening_scene
+
+_logger = logging.getLogger("hitherto")
+
+_GLANCE_S = 30
+"""The longest wait between two looks at the clock, which may be set, or stop with the machine."""
+_ATTEMPTS = 3
+
+
+def dream_nightly(engine: Engine, until: threading.Event) -> None:
+    if engine.settings.dream_at == "never":
+        until.wait()
+        return
+    at = time.fromisoformat(engine.settings.dream_at.zfill(5))
+    due = next_night(engine.now(), at, engine.zone)
+    while not until.wait(min(_GLANCE_S, max(0, to_micros(due) - engine.now()) / 1e6)):
+        if (now := engine.now()) >= to_micros(due):
+            dream_everywhere(engine, due.date(), until)
+            due = next_night(now, at, engine.zone)
+
+
+def next_night(after: int, at: time, zone: tzinfo) -> datetime:
+    today = from_micros(after).astimezone(zone).date()
+    nights = (datetime.combine(today + timedelta(days), at, zone) for days in range(3))
+    return next(night for night in nights if to_micros(night) > after)
+
+
+def dream_everywhere(engine: Engine, night: date, until: threading.Event) -> None:
+    try:
+        namespaces = [name for name in engine.journal.log.namespaces() if name != RESERVED]
+    except Exception:
+        _logger.exception("No dreams on %s: the namespaces cannot be listed.", night)
+        return
+    # Servers that take different orders share the work instead of racing for each namespace.
+    random.shuffle(namespaces)
+    for namespace in namespaces:
+        if until.is_set():
+            return
+        try:
+            _dream_once(engine, namespace, f"night-{night}")
+        except HithertoError as error:
+            _logger.error("The dream of %s in namespace %s failed: %s", night, namespace, error)
+        except Exception:
+            _logger.exception("The dream of %s in namespace %s failed.", night, namespace)
+
+
+def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
+    def has_work(graph: Snapshot) -> bool:
+        if not options_at(graph).dreaming:
+            return False
+        scene = opening_scene(engine, graph, engine.now())
+        return bool(scene.changed or due_plans(scene))
+
+    done = event_id(DreamRecorded(dream=run_id, at=from_micros(0), author=AUTHOR))
+    for attempt in range(1, _ATTEMPTS + 1):
+        if engine.journal.log.positions(namespace, [done, FROZEN]):
+            return
+        try:
+            if engine.read_head(namespace, has_work):
+                dreamt = dream(engine, namespace, None, False, run_id)
+                for notice in filter(None, [dreamt.held, *dreamt.notices]):
+                    _logger.warning("Dream %s in namespace %s: %s", run_id, namespace, notice)
+            return
+        except Overtaken:
+            if attempt == _ATTEMPTS:
+                raise

@@ -1,0 +1,181 @@
+"""One dream: what it looks at, the rounds in which it proposes, and its commit."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...events.commits import Head
+from ...events.edits import DreamRecorded, Edit, EditMade
+from ...events.errors import Conflict
+from ...events.times import from_micros
+from ...events.types import SettingChanged
+from ...graph.edits import signature_of
+from ...graph.rows import DreamRow, EditRow, FactRow, is_derived
+from ...graph.snapshot import Snapshot
+from ...graph.sources import first_facts
+from ...projector.projection import EVENTS_PER_COMMIT_BITS
+from ..engine import Engine
+from ..options import options_at
+from . import listing, results
+from .deriving import derive
+from .making import as_events, new_id
+from .merging_attributes import merge_attributes
+from .merging_entities import merge_entities
+from .merging_facts import merge_facts
+from .rehearsal import rehearse
+from .rewriting import rewrite_plans
+from .scene import Scene
+
+if TYPE_CHECKING:
+    from .consulting import Consultant
+
+AUTHOR = "dream"
+
+_ALWAYS_ALLOWED = 20
+"""So many facts may change, however few there are."""
+
+Proposer = Callable[[Scene], Iterable[Edit]]
+
+
+class Overtaken(Conflict):
+    """Edits or options changed between a dream's look and its commit."""
+
+
+def dream(
+    engine: Engine, namespace: str, now: int | None, dry_run: bool, run_id: str | None = None
+) -> results.Dreamt:
+    """Raises `Conflict` if the namespace takes no dreams, or if other edits landed meanwhile."""
+    moment, identity = engine.now(), run_id or new_id()
+    present = moment if now is None else now
+
+    def plan(graph: Snapshot) -> tuple[DreamRecorded, list[EditMade], results.Dreamt]:
+        if graph.having(DreamRow, "id", [identity]):
+            raise Overtaken(f"Dream {identity} has already run in namespace {namespace}.")
+        if not options_at(graph).dreaming:
+            raise Conflict(f"Namespace {namespace} is excluded from dreaming by its options.")
+        with _consultant(engine) as consultant:
+            run = _Run(engine, opening_scene(engine, graph, present), identity, moment, consultant)
+            run.finish()
+        held = _why_held(len(run.touched), graph, engine.settings.dream_share)
+        events = [e.model_copy(update={"needs_review": True}) if held else e for e in run.events]
+        record = DreamRecorded(
+            dream=identity,
+            at=from_micros(moment),
+            author=AUTHOR,
+            covers=graph.position,
+            now=from_micros(present),
+            held=held,
+        )
+        result = results.Dreamt(
+            position=graph.position,
+            id=identity,
+            dry_run=dry_run,
+            held=held,
+            edits=listing.show_new(graph, events),
+            notices=consultant.notices() if consultant else [],
+        )
+        return record, events, result
+
+    record, events, result = engine.read_head(namespace, plan)
+    if dry_run:
+        return result
+
+    def check(head: Head) -> None:
+        for entry in engine.journal.read(namespace, record.covers, head.position):
+            if any(isinstance(e, DreamRecorded | EditMade | SettingChanged) for e in entry.events):
+                raise Overtaken(
+                    f"Another dream, an edit or an option reached namespace {namespace} while "
+                    "this dream ran. Nothing was written; run it again."
+                )
+
+    head = engine.journal.append(namespace, [record, *events], check)
+    engine.projector.catch_up(namespace, head.position)
+    return result.model_copy(update={"position": head.position})
+
+
+def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
+    runs = graph.select(DreamRow, ("covers", ">", 0), order=("arrival",), descending=True, limit=1)
+    after = runs[0].covers if runs else 0
+    if runs and runs[0].arrival >> EVENTS_PER_COMMIT_BITS == after + 1:
+        # That run rehearsed its commit, and so has looked at the outcome too.
+        after += 1
+    versions = graph.store.versions(graph.namespace, FactRow, after, graph.position)
+    changed = [row for row, _, until in versions if until is None and not is_derived(row)]
+    return Scene(graph, changed, now, runs[0].now if runs else None, engine.settings.date_order)
+
+
+class _Run:
+    """Each proposer sees the graph with the edits before it in force, and is shown the facts
+    that those changed, until none has any left to see."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        scene: Scene,
+        identity: str,
+        moment: int,
+        consultant: "Consultant | None",
+    ) -> None:
+        self.events: list[EditMade] = []
+        self.touched: set[str] = set()
+        """The facts that the edits change, add or remove."""
+        self._scene = scene
+        self._changed = list(scene.changed)
+        self._seen: dict[Proposer, int] = {}
+        self._identity, self._moment, self._consultant = identity, moment, consultant
+        self._least = engine.settings.dream_confidence
+
+    def finish(self) -> None:
+        # Names settle before facts merge, and facts before anything is built on their words.
+        proposers = (merge_entities, merge_attributes, merge_facts, rewrite_plans, derive)
+        while waiting := [p for p in proposers if self._seen.get(p, -1) < len(self._changed)]:
+            self._ask(waiting[0])
+        if self._consultant:
+            self._ask(self._consultant.derive)
+
+    def _ask(self, proposer: Proposer) -> None:
+        scene = replace(self._scene, changed=self._changed[self._seen.get(proposer, 0) :])
+        if proposer in self._seen:
+            scene = replace(scene, last_now=scene.now)
+        self._seen[proposer] = len(self._changed)
+        edits = {signature_of(edit): edit for edit in proposer(scene)}
+        made = {row.signature for row in scene.graph.having(EditRow, "signature", edits)}
+        if fresh := [edit for signature, edit in edits.items() if signature not in made]:
+            self._rehearse(self._consultant.reworded(fresh) if self._consultant else fresh)
+
+    def _rehearse(self, edits: list[Edit]) -> None:
+        graph = self._scene.graph
+        events = as_events(
+            graph, edits, self._moment, AUTHOR, self._identity, lambda e: e.confidence < self._least
+        )
+        after = rehearse(graph, events)
+        opened = after.opened.select(FactRow)
+        self.events += events
+        self.touched |= {fact.id for fact in (*opened, *after.closed.select(FactRow))}
+        # A merge that waits changes nothing, but its facts may have other partners.
+        merged = {claim for edit in edits if edit.kind == "merge_facts" for claim in edit.claims}
+        again = after.having(FactRow, "id", set(first_facts(after, merged).values()))
+        self._changed += [fact for fact in dict.fromkeys((*opened, *again)) if not is_derived(fact)]
+        self._scene = replace(self._scene, graph=after)
+
+
+def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
+    if (
+        touched <= _ALWAYS_ALLOWED
+        or share == 1
+        or touched <= share * (total := graph.count(FactRow))
+    ):
+        return None
+    return f"It would change {touched:,} of {total:,} facts, and dream_share allows {share:.0%}."
+
+
+@contextmanager
+def _consultant(engine: Engine) -> Iterator["Consultant | None"]:
+    if engine.extractor.name.startswith("claude:"):
+        from .consulting import Consultant
+
+        with closing(Consultant(engine.settings)) as consultant:
+            yield consultant
+    else:
+        yield None
