@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,9 +13,18 @@ from hitherto.memory.settings import load_settings
 sys.path.append(str(Path(__file__).parent.parent / "scripts"))
 import servers
 
-__all__ = ["NAMES", "on_kafka", "prepared", "servers"]
+__all__ = ["NAMES", "eventually", "on_kafka", "prepared", "servers"]
 
 NAMES = ["embedded", "kafka", "neo4j", "kafka-neo4j"]
+
+
+def eventually(look, timeout_s=90):
+    """What `look` returns, once that is true."""
+    deadline = time.monotonic() + timeout_s
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"still {found!r} after {timeout_s} s"
+        time.sleep(0.1)
+    return found
 
 
 class Embedded:

@@ -3,11 +3,17 @@
 from contextlib import closing
 
 import pytest
+from backends import eventually
 
 from hitherto.events.commits import Head, chain
-from hitherto.events.journal import Journal
+from hitherto.events.errors import Conflict
+from hitherto.events.journal import FROZEN, Journal
+from hitherto.events.log import RESERVED
 from hitherto.events.sealing import seal
 from hitherto.events.types import EpisodeRetracted
+
+
+pytestmark = pytest.mark.parametrize("backend", ["embedded", "kafka"], indirect=True)
 
 
 @pytest.fixture
@@ -87,3 +93,43 @@ def test_a_loser_checks_again_and_takes_the_next_position(log, backend):
     assert (checked, head.position) == ([0, 1], 2)
     entries = Journal(log, lambda: 5).read("a", 0, 2)
     assert [entry.events[0].episode for entry in entries] == ["rival", "x"]
+
+
+def test_a_commit_that_is_stored_does_not_count_again(log):
+    commit, keys = commit_after(Head(), "x")
+
+    assert [log.append("a", commit, keys) for _ in range(2)] == [True, False]
+    assert log.heads() == {"a": 1}
+
+
+def test_the_reserved_namespace_is_an_ordinary_one(log):
+    journal = Journal(log, lambda: 5)
+    journal.append(RESERVED, [EpisodeRetracted(episode="x")])
+
+    assert log.heads() == {RESERVED: 1}
+    assert [entry.events[0].episode for entry in journal.read(RESERVED, 0, 1)] == ["x"]
+
+
+def test_a_frozen_namespace_takes_no_more(log):
+    envelope, key = seal(EpisodeRetracted(episode="x"))
+    log.append("copy", chain(Head(), 1, [envelope._replace(id=FROZEN)]), [key])
+    journal = Journal(log, lambda: 5)
+
+    with pytest.raises(Conflict, match="copy is a read-only copy"):
+        journal.append("copy", [EpisodeRetracted(episode="y")])
+    journal.append("other", [EpisodeRetracted(episode="y")])
+    assert log.heads() == {"copy": 1, "other": 1}
+
+
+def test_a_follower_hears_once_of_each_namespace_that_grows(log):
+    journal = Journal(log, lambda: 5)
+    for namespace in "ad":
+        journal.append(namespace, [EpisodeRetracted(episode="x")])
+
+    with closing(log.follow("team")) as follower:
+        assert eventually(follower.grown) == {"a": 1, "d": 1}
+        assert follower.grown() == {}
+        for episode in "yz":
+            journal.append("a", [EpisodeRetracted(episode=episode)])
+        assert follower.grown() == {"a": 3}
+        assert follower.grown(everything=True) == {"a": 3, "d": 1}

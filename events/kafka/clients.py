@@ -81,19 +81,15 @@ def translated(endpoint: Endpoint) -> Generator[None]:
 
 
 def _ours(kafka: str, error: Exception) -> HithertoError:
-    if isinstance(
-        error, errors.SaslAuthenticationFailedError | errors.UnsupportedSaslMechanismError
-    ):
-        return Refused(
-            f"{kafka} refused the sign-in. Check kafka_user, kafka_password and kafka_sasl."
-        )
     if isinstance(error, errors.AuthorizationError):
         return Refused(f"{kafka} does not allow this user what Hitherto needs ({error}).")
     if isinstance(error, errors.OffsetOutOfRangeError):
         return Damaged(f"{kafka} no longer holds records that the log needs ({error}).")
     if "bootstrap" in str(error):
+        # kafka-python retries a refused sign-in until its timeout, and does not say why.
         return Unavailable(
-            f"{kafka} takes connections but does not answer. If it is running, check whether it "
-            "expects TLS (kafka_tls), a certificate (kafka_cert_file) or a sign-in (kafka_user)."
+            f"{kafka} takes connections but does not let us in. If it is running, check the "
+            "settings for TLS (kafka_tls, kafka_cert_file) and for the sign-in (kafka_user, "
+            "kafka_password, kafka_sasl)."
         )
     return Unavailable(f"{kafka} is not available ({error}).")

@@ -22,12 +22,13 @@ from .settings import KafkaSettings
 from .topics import check_history, checked_topics
 
 _CHECK_EVERY_S = 30
+_FAILURE_HOLDS_S = 0.25
 
 
 class KafkaLog:
     def __init__(self, settings: KafkaSettings, home: Path) -> None:
-        """Refuses unsafe topics and wrong credentials. A broker that is down is no reason not to
-        start: each call tries it again, and says so."""
+        """Refuses unsafe topics. A broker that is down is no reason not to start: each call
+        tries it again, and says so."""
         self._settings = settings
         self._home = home
         self._endpoint = Endpoint(settings)
@@ -132,7 +133,7 @@ class KafkaLog:
                 return self._reader
             # Callers that waited share one failure, or each would add its own timeout.
             failed_at, failure = self._failure
-            if failed_at > asked_at:
+            if asked_at < failed_at + _FAILURE_HOLDS_S:
                 raise type(failure)(str(failure))
             try:
                 self._reader = self._checked()

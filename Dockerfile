@@ -1,0 +1,17 @@
+FROM python:3.11-slim
+
+COPY requirements/server.txt /tmp/server.txt
+RUN pip install --no-cache-dir --no-deps --require-hashes -r /tmp/server.txt
+
+COPY . /tmp/source
+RUN pip install --no-cache-dir --no-deps --no-build-isolation /tmp/source \
+    && rm -r /tmp/source \
+    && useradd --uid 10001 --create-home --home-dir /data hitherto
+
+USER hitherto
+WORKDIR /data
+ENV HITHERTO_HOME=/data/home
+VOLUME /data
+EXPOSE 8642
+ENTRYPOINT ["hitherto"]
+CMD ["serve", "--host", "0.0.0.0"]

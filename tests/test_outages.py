@@ -1,0 +1,196 @@
+"""Each part is killed in turn under a write load, on servers that no other test uses."""
+
+import os
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from itertools import count
+from typing import NamedTuple
+
+import backends
+import httpx2
+import pytest
+from backends import eventually, servers
+from doors import COMMAND
+from test_log_conformance import commit_after
+
+from hitherto import Unavailable
+from hitherto.events.commits import Head
+from hitherto.events.errors import OutcomeUnknown
+from hitherto.graph.neo4j.store import Neo4jStore
+from hitherto.memory.settings import load_settings
+
+NAMESPACES = ("a", "d")
+"""On different partitions."""
+HANG_S = 60
+"""Long, because a Neo4j that has just started is slow to plan its first queries."""
+
+
+class Process:
+    """A `hitherto` command with a home of its own."""
+
+    def __init__(self, home, *arguments):
+        self.command = [*COMMAND, "--home", str(home), *map(str, arguments)]
+        self.output = home.with_suffix(".txt")
+
+    def start(self):
+        with self.output.open("a") as output:
+            self.process = subprocess.Popen(self.command, stdout=output, stderr=output)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Answer(NamedTuple):
+    writer: int
+    namespace: str
+    episode: str
+    status: int
+
+
+class Load:
+    """A writer for each API and namespace. Each sends an episode until it is acknowledged."""
+
+    def __init__(self, urls):
+        self.writers = [(url, namespace) for url in urls for namespace in NAMESPACES]
+        self.answers = []
+        self._stop = threading.Event()
+        self._running = []
+
+    @contextmanager
+    def running(self):
+        with ThreadPoolExecutor(len(self.writers)) as pool:
+            self._running = [pool.submit(self._write, n) for n in range(len(self.writers))]
+            try:
+                yield self
+            finally:
+                self._stop.set()
+        for writer in self._running:
+            writer.result()
+
+    def until_each_gets(self, status, times=2):
+        start = len(self.answers)
+
+        def has_happened():
+            assert not any(writer.done() and writer.exception() for writer in self._running)
+            writers = [answer.writer for answer in self.answers[start:] if answer.status == status]
+            return all(writers.count(number) >= times for number in range(len(self.writers)))
+
+        eventually(has_happened)
+
+    def _write(self, writer):
+        url, namespace = self.writers[writer]
+        with httpx2.Client(base_url=url, trust_env=False, timeout=HANG_S) as client:
+            for number in count():
+                episode, status = f"{writer}-{number}", None
+                body = {"id": episode, "text": f"Ada lives in Town{number}.", "at": "2025-01-01"}
+                while status != 200:
+                    if self._stop.wait(0.1):
+                        return
+                    response = client.post(f"/v1/namespaces/{namespace}/episodes", json=body)
+                    status = response.status_code
+                    assert status in (200, 503), response.text
+                    self.answers.append(Answer(writer, namespace, episode, status))
+
+
+@pytest.fixture(scope="module")
+def broker(new_server):
+    with new_server("kafka") as server:
+        yield server
+
+
+def health(url):
+    try:
+        return httpx2.get(f"{url}/api/health", trust_env=False, timeout=HANG_S).json()
+    except httpx2.ConnectError:
+        return None
+
+
+def recorded_ids(memory):
+    commits = memory.log(limit=1000)
+    while True:
+        events = (event for commit in commits.commits for event in commit.events)
+        yield from (event["episode"] for event in events if event["type"] == "episode_recorded")
+        if not commits.next:
+            return
+        commits = memory.log(limit=1000, known_at=commits.next)
+
+
+def test_every_acknowledged_write_is_there_once(
+    broker, new_server, home, tmp_path, monkeypatch, open_memory
+):
+    with ExitStack() as stack:
+        neo4j = new_server("neo4j")
+        stack.callback(neo4j.kill)
+        neo4j.launch()
+        on_kafka = stack.enter_context(backends.on_kafka(broker, home, monkeypatch))
+        for name, value in neo4j.environment.items():
+            monkeypatch.setenv(name, value)
+        ports = [servers.free_port() for _ in range(2)]
+        urls = [f"http://127.0.0.1:{port}" for port in ports]
+        apis = [Process(tmp_path / str(p), "serve", "--no-projector", "--port", p) for p in ports]
+        projector = Process(tmp_path / "projector", "project")
+        for process in (*apis, projector):
+            process.start()
+            stack.callback(process.kill)
+        eventually(lambda: all((health(url) or {}).get("status") == "ok" for url in urls))
+
+        with Load(urls).running() as load:
+            load.until_each_gets(200)
+            for part, meanwhile in ((projector, 200), (broker, 503), (neo4j, 200)):
+                part.kill()
+                load.until_each_gets(meanwhile)
+                if part is not projector:
+                    assert health(urls[0])["status"] == "degraded"
+                part.start()
+                eventually(lambda: all(health(url)["status"] == "ok" for url in urls))
+                load.until_each_gets(200)
+
+        # Nothing reads this namespace, so only the projector can bring it into the graph.
+        with closing(on_kafka.open_log()) as log:
+            log.append("unread", *commit_after(Head()))
+        with closing(Neo4jStore(load_settings(home, {}))) as graph:
+            eventually(lambda: graph.checkpoint("unread").position == 1)
+
+        memory = open_memory()
+        for namespace in NAMESPACES:
+            sent = [answer for answer in load.answers if answer.namespace == namespace]
+            stored = list(recorded_ids(memory.in_namespace(namespace)))
+            assert len(stored) == len(set(stored))
+            assert {answer.episode for answer in sent if answer.status == 200} <= set(stored)
+            memory.in_namespace(namespace).retry()
+            assert memory.in_namespace(namespace).verify().problems == []
+        assert (memory.health().status, memory.health().pending) == ("ok", 0)
+        memory.close()
+        assert "running again" in projector.output.read_text()
+
+
+def test_a_send_to_a_stalled_broker_has_an_unknown_outcome(broker, home, monkeypatch):
+    home.mkdir()
+    monkeypatch.setenv("HITHERTO_KAFKA_TIMEOUT_S", "2")
+    with backends.on_kafka(broker, home, monkeypatch) as on, closing(on.open_log()) as log:
+        first, keys = commit_after(Head(), "x")
+        second, later_keys = commit_after(first.head, "y")
+        log.append("a", first, keys + later_keys)
+
+        os.kill(broker.pid(), signal.SIGSTOP)
+        try:
+            with pytest.raises(OutcomeUnknown):
+                log.append("a", second, later_keys)
+            with pytest.raises(Unavailable):
+                log.head("a")
+        finally:
+            os.kill(broker.pid(), signal.SIGCONT)
+
+        def head():
+            try:
+                return log.head("a")
+            except Unavailable:
+                return None
+
+        eventually(head)
+        log.append("a", second, later_keys)
+        assert [stored.body for stored in log.read("a", 0, 9)] == [first.body, second.body]
