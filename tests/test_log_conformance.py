@@ -12,7 +12,6 @@ from hitherto.events.log import RESERVED
 from hitherto.events.sealing import seal
 from hitherto.events.types import EpisodeRetracted
 
-
 pytestmark = pytest.mark.parametrize("backend", ["embedded", "kafka"], indirect=True)
 
 
