@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import JsonValue
@@ -19,6 +19,7 @@ from ..graph.rows import EpisodeRow, FactRow
 from ..graph.search.fading import Fading
 from ..graph.search.filters import offer
 from ..graph.search.index import Index
+from ..graph.search.outline import Outline, Request, outline
 from ..graph.search.query import Dated, Query, clip, read
 from ..graph.search.ranking import Match, rank
 from ..graph.search.view import View
@@ -30,6 +31,8 @@ from .summaries.settings import FadingSettings
 from .vectors import VectorCache
 
 __all__ = ["Found", "Match", "Question", "Recall"]
+
+T = TypeVar("T")
 
 _FILL_BUDGET_S = 0.5
 _FILL_BATCH = 16
@@ -121,16 +124,32 @@ class Recall:
         return []
 
     def search(self, namespace: str, question: Question) -> Found:
-        while True:
-            held = self._hold(namespace)
-            with held.lock:
-                # A second turn is needed only if a rebuild or an eviction came in between.
-                if held.dropped or not self._advance(held, question.position):
-                    continue
-                found = self._search(held, question)
-                held.nbytes = held.index.nbytes
-            self._evict()
-            return found
+        def look(held: _Held, view: View) -> Found:
+            if not view.episodes.any() and not view.facts.any():
+                return Found([], [])
+            as_of, kinds, top_k = question.as_of, question.kinds, question.top_k
+            query = read_question(view, question.text, as_of, question.entity)
+            embedder, notices = self._embedder(held)
+            # The query's vectors are made while its keywords are matched.
+            vectors = embedder.start(query.passages).result if embedder else _no_vectors
+            offered = offer(view, question)
+            matches = rank(view, query, vectors, offered, kinds, top_k, as_of, question.fading)
+            return Found(matches, notices)
+
+        return self._look(namespace, question.position, look)
+
+    def outline(self, namespace: str, request: Request) -> tuple[Outline, list[str]]:
+        """The ids of a profile's facts, and notices. Only topics need the model."""
+
+        def look(held: _Held, view: View) -> tuple[Outline, list[str]]:
+            embedder, notices = self._embedder(held) if request.topics else (None, list[str]())
+
+            def embed(texts: Sequence[str]) -> Vectors:
+                return embedder.start(texts).result() if embedder else _no_vectors()
+
+            return outline(view, request, embed), notices
+
+        return self._look(namespace, request.position, look)
 
     def close(self) -> None:
         with self._lock:
@@ -142,6 +161,20 @@ class Recall:
             thread.join()
         self._model.close()
         self._vectors.close()
+
+    def _look(self, namespace: str, position: int, look: Callable[[_Held, View], T]) -> T:
+        while True:
+            held = self._hold(namespace)
+            with held.lock:
+                # A second turn is needed only if a rebuild or an eviction came in between.
+                if held.dropped or not self._advance(held, position):
+                    continue
+                if held.view is None or held.view.position != position:
+                    held.view = View(held.index, position)
+                found = look(held, held.view)
+                held.nbytes = held.index.nbytes
+            self._evict()
+            return found
 
     def _hold(self, namespace: str) -> _Held:
         generation = self._graph.checkpoint(namespace).generation
@@ -176,42 +209,17 @@ class Recall:
                 oldest.dropped = True
                 total -= oldest.nbytes
 
-    def _search(self, held: _Held, question: Question) -> Found:
-        if held.view is None or held.view.position != question.position:
-            held.view = View(held.index, question.position)
-        view = held.view
-        if not view.episodes.any() and not view.facts.any():
-            return Found([], [])
-        query = read_question(view, question.text, question.as_of, question.entity)
-        vectors, notices = self._embed(held, query)
-        offered = offer(view, question)
-        matches = rank(
-            view,
-            query,
-            vectors,
-            offered,
-            question.kinds,
-            question.top_k,
-            question.as_of,
-            question.fading,
-        )
-        return Found(matches, notices)
-
-    def _embed(self, held: _Held, query: Query) -> tuple[Callable[[], Vectors], list[str]]:
-        """Starts on the query's vectors, which are made while its keywords are matched."""
-
-        def none() -> Vectors:
-            return np.zeros((0, DIMENSIONS), np.int8)
-
+    def _embedder(self, held: _Held) -> tuple[Embedder | None, list[str]]:
+        """The model, if it is to be had, with the index's vectors filled in; and notices."""
         if not self._embeddings:
-            return none, []
+            return None, []
         try:
             embedder = self._model.load()
             waiting = self._catch_up(held, embedder)
         except (Unavailable, Damaged) as error:
-            return none, [_keywords_only(error)]
+            return None, [_keywords_only(error)]
         notice = f"{waiting} memories are found by keywords alone while their vectors are made."
-        return embedder.start(query.passages).result, [notice] if waiting else []
+        return embedder, [notice] if waiting else []
 
     def _catch_up(self, held: _Held, embedder: Embedder) -> int:
         """Gives the index its vectors, leaving a long backlog to a thread. Returns its length."""
@@ -271,6 +279,10 @@ def read_question(view: View, text: str, as_of: int, entity: str | None = None) 
 
 _Rows = tuple[Sequence[tuple[int, str]], Sequence[tuple[int, str]]]
 """Rows with their texts: the facts', then the episodes'."""
+
+
+def _no_vectors() -> Vectors:
+    return np.zeros((0, DIMENSIONS), np.int8)
 
 
 def _waiting(index: Index) -> int:

@@ -1,7 +1,65 @@
-"""Routes for summaries."""
+"""Routes that profile, count and build context."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any
 
-from .parameters import NAMESPACE_PATH
+from fastapi import APIRouter, Query
+from pydantic import Field, StrictInt
+
+from ...memory.inputs import Text
+from ...memory.summaries import results
+from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Summaries"])
+
+Bound = Annotated[str | None, Query(description="ISO 8601. A bare date includes that day.")]
+
+
+class ContextRequest(Body):
+    query: str
+    max_tokens: int | None = Field(None, description="2,000 by default.")
+    entity: Text | None = Field(None, description="Only this entity's profile and memories.")
+    as_of: str | None = Field(None, description=AS_OF)
+    known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
+
+
+@router.get("/profile")
+def namespace_profile(
+    memory: InNamespace, limit: int = 20, as_of: AsOf = None, known_at: KnownAt = None
+) -> results.Profile:
+    """The namespace's lasting facts, recent context and topic buckets."""
+    return memory.profile(limit=limit, as_of=as_of, known_at=known_at)
+
+
+@router.get("/profile/{name:path}")
+def profile(
+    memory: InNamespace, name: str, limit: int = 20, as_of: AsOf = None, known_at: KnownAt = None
+) -> results.Profile:
+    """An entity's lasting facts, recent context and topic buckets."""
+    return memory.profile(name, limit=limit, as_of=as_of, known_at=known_at)
+
+
+@router.get("/count")
+def count(
+    memory: InNamespace,
+    kind: Annotated[str | None, Query(description="A word or phrase, such as trip.")] = None,
+    entity: str | None = None,
+    since: Bound = None,
+    until: Bound = None,
+    limit: int = 100,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+) -> results.Counted:
+    """Counts distinct events, sums their amounts, and lists them."""
+    return memory.count(
+        kind, entity=entity, since=since, until=until, limit=limit, as_of=as_of, known_at=known_at
+    )
+
+
+@router.post("/context")
+def context(
+    memory: InNamespace, body: ContextRequest, as_of: AsOf = None, known_at: KnownAt = None
+) -> results.Context:
+    """The profile and the memories that bear on a query, as text for a prompt."""
+    given = {name: value for name, value in body if value is not None}
+    arguments: dict[str, Any] = {"as_of": as_of, "known_at": known_at, **given}
+    return memory.context(**arguments)

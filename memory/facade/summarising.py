@@ -1,7 +1,83 @@
 """The methods of `Memory` that profile, count and build context."""
 
+from ...events.errors import InvalidInput
+from ..checks import check_page, check_text, shown
+from ..moments import KnownAt, Time
+from ..searching import search
+from ..summaries import results
 from .handle import Handle
+
+_CONTEXT_TOKENS = range(100, 100_001)
+_TOKENS_A_LINE = 25
+"""Fewer than any line takes, so that the budget runs out before the memories do."""
+_MAX_LINES = 200
 
 
 class Summarising(Handle):
-    pass
+    def profile(
+        self,
+        name: str | None = None,
+        *,
+        limit: int = 20,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Profile:
+        """What holds of an entity, or of the whole namespace: lasting facts, recent context and
+        topic buckets, with up to `limit` facts in each."""
+        from ..summaries.profiles import profile
+
+        entity = None if name is None else check_text(name, "name")
+        check_page(limit, "limit")
+        return self._read(
+            as_of, known_at, lambda graph, then: profile(self._engine, graph, then, entity, limit)
+        )
+
+    def count(
+        self,
+        kind: str | None = None,
+        *,
+        entity: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        limit: int = 100,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Counted:
+        """Counts the distinct events of a kind, such as "trip", and sums their amounts. A bare
+        date as `since` or `until` includes that day. `limit` cuts the lists, not the totals."""
+        from ..summaries.counting import count, span_of
+
+        kind = None if kind is None else check_text(kind, "kind")
+        entity = None if entity is None else check_text(entity, "entity")
+        span = span_of(since, until, self._engine.zone)
+        check_page(limit, "limit")
+        return self._read(
+            as_of, known_at, lambda graph, then: count(graph, then, kind, entity, span, limit)
+        )
+
+    def context(
+        self,
+        query: str,
+        *,
+        max_tokens: int = 2_000,
+        entity: str | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Context:
+        """The profile and the memories that bear on `query`, as text for a prompt. `entity` holds
+        both to one entity."""
+        from ..summaries.context import context
+        from ..summaries.profiles import profile
+
+        if max_tokens not in _CONTEXT_TOKENS or isinstance(max_tokens, float):
+            raise InvalidInput(
+                f"max_tokens must be a number from 100 to 100,000, not {shown(max_tokens)}."
+            )
+        engine, namespace = self._engine, self._namespace
+        point = engine.viewpoint(namespace, as_of, known_at)
+        lines = min(max_tokens // _TOKENS_A_LINE, _MAX_LINES)
+        found = search(engine, namespace, point, query, top_k=lines, entity=entity)
+        known = engine.projector.read(
+            namespace, point.position, lambda now: profile(engine, now, point.as_of, entity, lines)
+        )
+        return context(query, known, found, max_tokens)

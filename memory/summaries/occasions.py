@@ -1,0 +1,197 @@
+"""Decides which tellings are of one and the same event."""
+
+from bisect import bisect, insort
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .amounts import CURRENCIES, Amounts
+from .kinds import FLIGHT, TRIP
+from .tellings import DAY_US, Telling
+
+_NEAREST = 50
+"""How many events on each side of a telling, in time, it is compared with."""
+_COMPARED = 8
+"""How many tellings of each, the most exact first."""
+_TRIP_US = 31 * DAY_US
+_STILL_TALKED_OF_US = 7 * DAY_US
+
+
+@dataclass(slots=True, eq=False)
+class Occasion:
+    tellings: list[Telling]
+    """The most exactly dated first."""
+    cancelled_by: Telling | None = None
+
+    @property
+    def best(self) -> Telling:
+        """The telling that places it: of what happened, rather than of what was planned."""
+        happened = [each for each in self.tellings if each.stance == "happened"]
+        dated = (each for each in (*happened, *self.tellings) if each.dated)
+        return next(dated, (happened or self.tellings)[0])
+
+    @property
+    def happened(self) -> bool:
+        return any(each.stance == "happened" for each in self.tellings)
+
+    @property
+    def times(self) -> int:
+        return max(each.times for each in self.tellings)
+
+    @property
+    def amounts(self) -> Amounts:
+        """Each unit once. What was paid outranks what was expected."""
+        tellings = sorted(reversed(self.tellings), key=lambda each: each.stance == "happened")
+        return {unit: value for each in tellings for unit, value in each.amounts.items()}
+
+
+class _Calendar:
+    """Occasions in order of time: all together, and by place."""
+
+    def __init__(self) -> None:
+        self._lists: dict[tuple[str, str], list[Occasion]] = defaultdict(list)
+
+    def file(self, occasion: Occasion, telling: Telling) -> None:
+        for key in self._keys(telling):
+            if not any(key in self._keys(each) for each in occasion.tellings[:-1]):
+                insort(self._lists[key], occasion, key=_start)
+
+    def near(self, telling: Telling) -> list[Occasion]:
+        """The nearest first."""
+        found: dict[Occasion, None] = {}
+        for key in self._keys(telling):
+            at = bisect(self._lists[key], telling.end, key=_start)
+            found |= dict.fromkeys(self._lists[key][max(at - _NEAREST, 0) : at + _NEAREST])
+        return sorted(found, key=lambda each: abs(_start(each) - telling.start))
+
+    @staticmethod
+    def _keys(telling: Telling) -> list[tuple[str, str]]:
+        return [
+            (who, place) for who in sorted(telling.party) for place in ("", *sorted(telling.places))
+        ]
+
+
+def distinct(tellings: Iterable[Telling], kind: frozenset[str], as_of: int) -> list[Occasion]:
+    """The events of a kind. A vague telling joins an exact one, so those are placed first."""
+    calendar, occasions, undoing = _Calendar(), list[Occasion](), list[Telling]()
+    for telling in sorted(tellings, key=_exactness):
+        if telling.stance in ("cancelled", "denied"):
+            undoing.append(telling)
+        elif kind <= telling.words:
+            same = (each for each in calendar.near(telling) if _is_of(each, telling, bool(kind)))
+            if (occasion := next(same, None)) is None:
+                occasions.append(occasion := Occasion([]))
+            occasion.tellings.append(telling)
+            calendar.file(occasion, telling)
+    for occasion in occasions:
+        if not occasion.happened:
+            last = max(occasion.tellings, key=lambda each: each.told)
+            occasion.cancelled_by = last if last.is_closed else None
+    for telling in undoing:
+        undone = [each for each in calendar.near(telling) if _undoes(telling, each, kind)]
+        undone.sort(key=lambda each: not _overlap(each.best, telling))
+        if not undone:
+            if telling.stance == "cancelled" and kind <= telling.words and telling.told <= as_of:
+                occasions.append(occasion := Occasion([telling], telling))
+                calendar.file(occasion, telling)
+        elif min(telling.told, undone[0].best.start) <= as_of:
+            undone[0].cancelled_by = telling
+    return occasions
+
+
+def _start(occasion: Occasion) -> int:
+    return occasion.tellings[0].start
+
+
+def _exactness(telling: Telling) -> tuple[bool, bool, int, int, int, str]:
+    first, length = telling.episodes[0], telling.end - telling.start
+    return telling.continues, not telling.dated, length, first.at, first.arrival, telling.fact.id
+
+
+def _is_of(occasion: Occasion, telling: Telling, same_kind: bool) -> bool:
+    others = occasion.tellings[:_COMPARED]
+    return (
+        _same_time(others[0], telling)
+        and any(_alike(other, telling, same_kind) for other in others)
+        and not any(_differ(other, telling) for other in others)
+    )
+
+
+def _overlap(a: Telling, b: Telling) -> bool:
+    return a.start < b.end and b.start < a.end
+
+
+def _same_trip(a: Telling, b: Telling) -> bool:
+    return bool(a.places & b.places) and TRIP in a.words & b.words
+
+
+def _same_time(known: Telling, new: Telling) -> bool:
+    if new.continues and _same_trip(known, new) and 0 <= new.end - known.start <= _TRIP_US:
+        return True
+    if new.dated and not (new.continues and not known.dated):
+        return _overlap(known, new)
+    if new.stance != "happened":  # A plan with no date is for some time after it was told.
+        is_later = known.end > new.start or not known.dated
+        return is_later and bool(known.places & new.places or known.details & new.details)
+    if known.start >= new.end:
+        return False
+    if _same_trip(known, new) or (new.refers_back and known.places & new.places):
+        return True
+    if new.refers_back:
+        return new.start - max(known.end, known.told + known.offset) < _STILL_TALKED_OF_US
+    # "I took a taxi" is news, unless it is said on the day of the other or in the same breath.
+    is_same_day = known.end - known.start <= DAY_US and _overlap(known, new)
+    return is_same_day or known.episodes[0] == new.episodes[0]
+
+
+def _alike(a: Telling, b: Telling, same_kind: bool) -> bool:
+    same_sum = any(b.amounts.get(unit) == value for unit, value in a.amounts.items())
+    if _same_trip(a, b) and (same_kind or a.details | b.details <= {TRIP, FLIGHT}):
+        return True
+    # One may say more than the other, but not something else: "to the airport", "home".
+    says_less = a.details <= b.details or b.details <= a.details
+    shares_name = bool(a.places & b.places or len(a.party & b.party) > 1)
+    if same_kind:
+        return says_less or shares_name or same_sum or a.refers_back or b.refers_back
+    if a.details & b.details:
+        return says_less or shares_name or same_sum
+    return shares_name and not a.details and not b.details
+
+
+def _differ(a: Telling, b: Telling) -> bool:
+    if a.who not in b.party and b.who not in a.party:
+        return True
+    if a.places and b.places and not a.places & b.places:
+        return True
+    if not (a.party <= b.party or b.party <= a.party or a.places & b.places):
+        return True
+    later = max(a, b, key=lambda each: (each.told, each.episodes[0].arrival, each.is_another))
+    if later.is_another and not (a.is_another and b.is_another and a.amounts == b.amounts):
+        return True
+    if a.stance != b.stance:
+        return False
+    return any(b.amounts.get(unit, value) != value for unit, value in a.amounts.items()) or (
+        bool(a.amounts.keys() & CURRENCIES and b.amounts.keys() & CURRENCIES)
+        and not a.amounts.keys() & b.amounts.keys()
+    )
+
+
+def _undoes(telling: Telling, occasion: Occasion, kind: frozenset[str]) -> bool:
+    best = occasion.best
+    if any(each.told > telling.episodes[-1].at for each in occasion.tellings):
+        return False
+    places = frozenset[str]().union(*(each.places for each in occasion.tellings))
+    if places and telling.places:
+        if not places & telling.places:
+            return False
+    elif not (kind <= telling.words if kind else telling.details & best.details):
+        return False
+    if any(each.stance == "happened" and not each.fact.inferred for each in occasion.tellings):
+        # What was told as done is undone only by a denial of that very time.
+        is_denial = telling.stance == "denied" and telling.dated and telling.start <= best.start
+        return is_denial and _overlap(best, telling)
+    if telling.dated and _overlap(best, telling):
+        return True
+    # Any other date must be that of the cancelling: one still ahead names another plan.
+    names_another = telling.dated and best.dated and telling.start > telling.told + telling.offset
+    return not names_another and (not best.dated or telling.start - best.end < _TRIP_US)

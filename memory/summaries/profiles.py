@@ -1,0 +1,51 @@
+"""A profile of one entity or of a namespace, derived on read."""
+
+from ...events.claims import name_key
+from ...events.times import from_micros
+from ...graph.aliases import entity_keys, with_aliases
+from ...graph.rows import AliasRow, FactRow, MentionRow
+from ...graph.search.outline import Chosen, Request
+from ...graph.snapshot import Snapshot
+from ..engine import Engine
+from ..options import options_at
+from ..recall import fading_of
+from ..views import show_facts
+from .results import Profile, Section
+
+
+def profile(
+    engine: Engine, snapshot: Snapshot, as_of: int, name: str | None, limit: int
+) -> Profile:
+    topics = options_at(snapshot).buckets
+    request = Request(snapshot.position, as_of, name, topics, limit, fading_of(engine.settings))
+    outline, notices = engine.recall.outline(snapshot.namespace, request)
+    parts = (outline.lasting, outline.recent, *outline.buckets.values())
+    rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
+    facts = {fact.id: fact for fact in show_facts(snapshot, rows, as_of)}
+
+    def section(chosen: Chosen) -> Section:
+        return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
+
+    entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)
+    return Profile(
+        position=snapshot.position,
+        as_of=from_micros(as_of),
+        name=entity,
+        aliases=aliases,
+        lasting=section(outline.lasting),
+        recent=section(outline.recent),
+        earlier_events=outline.earlier_events,
+        buckets={topic: section(chosen) for topic, chosen in outline.buckets.items()},
+        truncated=any(part.omitted for part in parts),
+        notices=notices,
+    )
+
+
+def _names(snapshot: Snapshot, name: str) -> tuple[str, list[str]]:
+    """The entity's own name, and its aliases."""
+    key = entity_keys(snapshot, [name_key(name)])[name_key(name)]
+    aliases = snapshot.having(AliasRow, "key", with_aliases(snapshot, [key]))
+    spellings = [alias.entity for alias in aliases if alias.entity_key == key]
+    mentions = snapshot.select(MentionRow, ("entity", "=", key), order=("name",), limit=1)
+    spellings += [mention.name for mention in mentions]
+    return min(spellings, default=name), sorted(alias.name for alias in aliases)

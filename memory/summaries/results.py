@@ -1,0 +1,71 @@
+"""What profiles, counts and contexts return."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from ...events.claims import Frozen, Period
+from ..results import Fact, Read
+
+Reason = Literal["planned", "cancelled", "vague"]
+
+
+class Section(Frozen):
+    facts: list[Fact]
+    omitted: int = Field(description="How many more belong here than `limit` allows.")
+
+
+class Profile(Read):
+    name: str | None = Field(description="Null for the whole namespace.")
+    aliases: list[str]
+    lasting: Section = Field(description="Pinned facts first.")
+    recent: Section = Field(description="Events, plans and temporary facts, the last told first.")
+    earlier_events: int = Field(description="How many events are too old to be recent.")
+    buckets: dict[str, Section]
+    truncated: bool = Field(description="Whether any section omits facts.")
+    notices: list[str]
+
+
+class Amount(Frozen):
+    value: Decimal = Field(description="Exact, and so a string in JSON.")
+    unit: str = Field(description="A currency or a unit of measure.")
+
+
+class CountedEvent(Frozen):
+    text: str
+    happened: Period | None = Field(description="Null if no mention dates it.")
+    told: datetime = Field(description="When it was first mentioned.")
+    times: int = Field(description='More than 1 for "twice" or "three taxis".')
+    amounts: list[Amount]
+    facts: list[str] = Field(description="The facts that tell of it.")
+    sources: list[str] = Field(description="The episodes that state those.")
+
+
+class UncountedEvent(CountedEvent):
+    reason: Reason = Field(description="vague: its date lies only partly in the period.")
+
+
+class Counted(Read):
+    count: int
+    sums: list[Amount] = Field(description="One for each currency or unit.")
+    undated: int = Field(description="How many of `count` are placed by when they were told.")
+    events: list[CountedEvent] = Field(description="Oldest first.")
+    not_counted: list[UncountedEvent]
+    truncated: bool = Field(description="Whether a list is cut at `limit`. The totals never are.")
+    notices: list[str]
+
+
+class Citation(Frozen):
+    kind: Literal["fact", "episode"]
+    id: str
+    sources: list[str]
+
+
+class Context(Read):
+    text: str = Field(description="Ready for a prompt. Empty if there is nothing to recall.")
+    tokens: int = Field(description="A high estimate of the text's tokens.")
+    memories: list[Citation] = Field(description="One for each line of the text, in its order.")
+    truncated: bool = Field(description="Whether memories were left out.")
+    notices: list[str]
