@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 _BATCH_ROWS = 5_000
 _BATCH_COMMITS = 200
+_BULK_RATIO = 100
+"""A graph that holds under one in this many commits of a long log is built afresh, in bulk."""
 _MAX_REMEMBERED = 4_096
 
 
@@ -63,14 +65,18 @@ class Projector:
     def _advance(self, namespace: str, checkpoint: Checkpoint, position: int) -> Checkpoint:
         """Stops early if another projector or a rebuild got in between."""
         entries = self._journal.read(namespace, checkpoint.position, position)
+        may_fill = True
         while checkpoint.position < position:
             before = Snapshot(self._graph, namespace, checkpoint.position)
             batch, hash, failure = project_batch(
                 before, entries, max_rows=_BATCH_ROWS, max_commits=_BATCH_COMMITS
             )
             is_long = batch.position < position and not failure
-            if is_long and not checkpoint.position and self._filled(namespace, position):
-                return self._checked(namespace)
+            is_nearly_empty = checkpoint.position * _BULK_RATIO < position
+            if is_long and is_nearly_empty and may_fill:
+                if self._filled(namespace, position):
+                    return self._checked(namespace)
+                may_fill = False
             if batch.commits:
                 applied = self._graph.apply(namespace, checkpoint, hash, *batch.commits)
                 if applied is None:

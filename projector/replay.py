@@ -10,12 +10,15 @@ from typing import cast
 
 from ..events.commits import Head
 from ..events.journal import Journal
-from ..graph.rows import TABLES, ClaimRow, FactRow, MentionRow, Row, SourceRow
+from ..graph.rows import TABLES, ClaimRow, FactRow, MentionRow, Row, SourceRow, is_derived
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
-from ..graph.store import GraphStore, Version
+from ..graph.store import GraphStore, R, Version
 from .batching import project_batch
 from .facts import derive_whole
+
+_Replayed = Callable[[type[Row]], Iterable[Version[Row]]]
+"""Gives the versions of one kind of row."""
 
 _MAX_ROWS_IN_MEMORY = 1_000_000
 """About 150,000 facts. A longer replay goes through a scratch file."""
@@ -46,9 +49,7 @@ def differences(journal: Journal, live: Snapshot, folder: Path) -> list[str]:
                     f"first at {row[0]}. Run `hitherto rebuild`."
                 )
         problems += _misplaced_events(journal, live)
-        derived = (v for kind in (FactRow, SourceRow, MentionRow) for v in fresh(kind))
-        claims = cast(Iterator[ClaimRow], _believed(fresh(ClaimRow)))
-        if Counter(_believed(derived)) != Counter(derive_whole(claims)):
+        if Counter(_from_claims(fresh)) != Counter(derive_whole(_believed(fresh, ClaimRow))):
             problems.append("The facts differ from a rerun of whole slots: a fault in Hitherto.")
     return problems
 
@@ -68,8 +69,7 @@ def _misplaced_events(journal: Journal, live: Snapshot) -> list[str]:
 @contextmanager
 def _replayed(
     journal: Journal, namespace: str, upto: int, folder: Path | None
-) -> Generator[Callable[[type[Row]], Iterable[Version[Row]]]]:
-    """Gives the versions of each kind of row."""
+) -> Generator[_Replayed]:
     with (
         TemporaryDirectory(prefix="replay-", dir=folder) as scratch,
         closing(SqliteStore(Path(scratch) / "graph.db")) as store,
@@ -90,8 +90,16 @@ def _replayed(
         yield partial(_versions, Snapshot(store, namespace, upto))
 
 
-def _believed(versions: Iterable[Version[Row]]) -> Iterator[Row]:
-    return (version.row for version in versions if version.until is None)
+def _believed(graph: _Replayed, kind: type[R]) -> Iterator[R]:
+    return (cast(R, version.row) for version in graph(kind) if version.until is None)
+
+
+def _from_claims(graph: _Replayed) -> Iterator[Row]:
+    """Facts, their sources and their mentions, bar those that an edit derived."""
+    derived = {fact.id for fact in _believed(graph, FactRow) if is_derived(fact)}
+    yield from (fact for fact in _believed(graph, FactRow) if fact.id not in derived)
+    yield from (row for row in _believed(graph, SourceRow) if row.fact not in derived)
+    yield from (row for row in _believed(graph, MentionRow) if row.fact not in derived)
 
 
 def _versions(snapshot: Snapshot, kind: type[Row]) -> Iterator[Version[Row]]:
