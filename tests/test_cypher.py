@@ -170,6 +170,17 @@ def test_the_engines_own_complaints_are_bad_input(backend, memory):
 
 
 @on_both
+def test_an_answer_that_cannot_be_given_is_bad_input_and_harms_nothing(backend, memory):
+    year = "datetime({year: 12000})" if backend.name == "neo4j" else "timestamp('12000-01-01')"
+    deep = f"WITH 1 AS x {'WITH [[[[[x]]]]] AS x ' * 14} RETURN x"
+    for query in (f"RETURN {year}", deep):
+        with pytest.raises(InvalidInput):
+            memory.cypher(query)
+
+    assert memory.cypher("RETURN 1").rows == [[1]]
+
+
+@on_both
 def test_nothing_is_written_read_or_fetched(backend, memory, tmp_path):
     tell(memory, "Ada", "home", "Oslo")
     secret, target = tmp_path / "secret.csv", tmp_path / "written.csv"
@@ -194,6 +205,17 @@ def test_nothing_is_written_read_or_fetched(backend, memory, tmp_path):
         assert select.select([listener], [], [], 0)[0] == []
     assert not target.exists()
     assert memory.cypher(VALUES).rows == [["Oslo"]]
+
+
+@on_both
+def test_the_past_can_be_queried_in_a_namespace_of_its_own(backend, memory):
+    tell(memory, "Ada", "home", "Oslo")
+    then = memory.digest().position
+    tell(memory, "Ada", "home", "Lima", "2025-02-01")
+
+    memory.rebuild(known_at=then, into_namespace="default.then")
+
+    assert memory.in_namespace("default.then").cypher(VALUES).rows == [["Oslo"]]
 
 
 @on_neo4j

@@ -60,6 +60,7 @@ LOAD = "LOAD CSV FROM $source AS row RETURN row"
         ("RETURN [1][0..apoc.date.truncate(1)]", "function apoc.date.truncate"),
         ("RETURN [1][x..apoc.util.sleep(1)]", "function apoc.util.sleep"),
         ("RETURN 1,\n 'open", "line 2, column 2: this string"),
+        pytest.param("RETURN " + "[(" * 20, "nested", id="deep"),
         ("RETURN 1 /* open", "comment is never closed"),
     ],
 )

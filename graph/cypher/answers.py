@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 from ...events.errors import InvalidInput
 
 MAX_ANSWER_BYTES = 16 << 20
+_MAX_DEPTH = 64
 
 
 class Query(NamedTuple):
@@ -37,7 +38,7 @@ def capped(
     kept: list[list[Any]] = []
     size = 0
     for row in rows:
-        cells = [_plain(cell, native) for cell in row]
+        cells = [_plain(cell, native, 0) for cell in row]
         size += len(json.dumps(cells))
         if len(kept) == limit or size > MAX_ANSWER_BYTES:
             return Answer(list(columns), kept, truncated=True)
@@ -54,8 +55,10 @@ def instant(moment: datetime) -> str:
     return moment.isoformat().replace("+00:00", "Z")
 
 
-def _plain(value: Any, native: Callable[[Any], Any]) -> Any:
-    """As JSON holds it."""
+def _plain(value: Any, native: Callable[[Any], Any], depth: int) -> Any:
+    """As JSON holds it. Raises `ValueError` for what it cannot."""
+    if depth > _MAX_DEPTH:
+        raise ValueError(f"a value is nested more than {_MAX_DEPTH} levels deep")
     match value := native(value):
         case None | bool() | int() | str():
             return value
@@ -71,8 +74,8 @@ def _plain(value: Any, native: Callable[[Any], Any]) -> Any:
             return value.hex()
         case dict():
             pairs = cast("dict[Any, Any]", value).items()
-            return {str(key): _plain(item, native) for key, item in pairs}
+            return {str(key): _plain(item, native, depth + 1) for key, item in pairs}
         case list() | tuple():
-            return [_plain(item, native) for item in cast("Iterable[Any]", value)]
+            return [_plain(item, native, depth + 1) for item in cast("Iterable[Any]", value)]
         case _:
             return str(value)

@@ -28,7 +28,7 @@ _START_S = 2
 
 _building = threading.Lock()
 _running = threading.BoundedSemaphore(4)
-"""Each child may take a gigabyte."""
+"""Each child may take two gigabytes."""
 
 
 class _Unreadable(Unavailable):
@@ -61,7 +61,9 @@ def _provide(copy: Path, snapshot: Snapshot) -> None:
             copy.parent.mkdir(mode=0o700, exist_ok=True)
             with TemporaryDirectory(dir=copy.parent) as scratch:
                 built = Path(scratch, copy.name)
-                _in_child(built, stage(snapshot, built.parent), _BUILD_TIMEOUT_S)
+                reply = _in_child(built, stage(snapshot, built.parent), _BUILD_TIMEOUT_S)
+                if "error" in reply:
+                    raise Unavailable(f"ladybug cannot load the graph: {reply['error']}")
                 built.chmod(0o600)
                 built.replace(copy)
             _prune(copy.parent)
@@ -119,6 +121,5 @@ def _in_child(file: Path, job: Query | list[str], timeout_s: float) -> dict[str,
     )
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        cause = said or f"exit status {done.returncode}"
-        raise Unavailable(f"ladybug, the embedded engine, stopped on {file}: {cause}")
+        return {"error": f"it crashed ({said or f'exit status {done.returncode}'})."}
     return json.loads(done.stdout)

@@ -6,9 +6,10 @@ them, and Neo4j fetches URLs, shows its settings and ends other users' transacti
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput
+from ...events.errors import InvalidInput, TooLarge
 from .tokens import Token, tokens
 
 _OPENERS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "CALL", "RETURN")
@@ -47,6 +48,9 @@ _FUNCTIONS = {
     }.items()
     for name in names.split()
 }
+_NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+_MAX_DEPTH = 32
+"""Far deeper, one parser crashes and the other works on past any timeout."""
 _EDGE = Token("space", "")
 
 
@@ -64,6 +68,8 @@ def checked(query: str) -> Statement:
         found.pop()
     if any(token.text == ";" for token in found):
         raise InvalidInput("Send one statement at a time.")
+    if any(depth > _MAX_DEPTH for depth in accumulate(_NESTING.get(t.text, 0) for t in found)):
+        raise TooLarge(f"The query's brackets are nested more than {_MAX_DEPTH} deep.")
     padded = [_EDGE, *found, _EDGE, _EDGE]
     for index in range(1, len(found) + 1):
         _check_word(padded, index)

@@ -9,6 +9,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, cast
 
 import ladybug
@@ -50,10 +51,23 @@ def _ask(file: str, query: Query) -> dict[str, Any]:
         connection = ladybug.Connection(_open(file, read_only=True))
     except RuntimeError as error:
         return {"unreadable": str(error)}
+    _cap_memory()
     try:
         return _answer(connection, query)._asdict()
     except (RuntimeError, ValueError, OverflowError, MemoryError) as error:
         return {"error": str(error) or type(error).__name__}
+
+
+def _cap_memory() -> None:
+    """Large lists live outside the buffer pool, and would grow until the timeout."""
+    if sys.platform == "linux":
+        import resource
+
+        pages = int(Path("/proc/self/statm").read_text().split()[0])
+        cap = pages * resource.getpagesize() + _BUFFER_BYTES
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        if soft == resource.RLIM_INFINITY or cap < soft:
+            resource.setrlimit(resource.RLIMIT_AS, (cap, hard))
 
 
 def _answer(connection: ladybug.Connection, query: Query) -> Answer:

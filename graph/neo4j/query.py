@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from typing import Any, LiteralString, cast
 
 from neo4j import Session
-from neo4j.exceptions import Neo4jError
+from neo4j.exceptions import BrokenRecordError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import DateTime, Duration
 
@@ -55,6 +55,8 @@ def _answer(session: Session, query: Query) -> Answer:
             return capped(result.keys(), result, query.limit, _native)
         finally:
             transaction.close()  # It is never committed.
+    except (BrokenRecordError, ValueError, OverflowError, RecursionError) as error:
+        raise InvalidInput(f"The answer cannot be shown: {error.__cause__ or error}.") from error
     except Neo4jError as error:
         if "TransactionTimedOut" in (error.code or ""):
             raise query.timed_out() from error
