@@ -1,13 +1,19 @@
 """What operators ask of the log: to see it, to check it, and to build the graph again from it."""
 
-from ..events.errors import Damaged
+import time
+from collections.abc import Mapping
+
+from ..events.errors import Damaged, InvalidInput, Unavailable
 from ..events.log import RESERVED
 from ..events.times import from_micros
 from ..graph.digest import digest
 from ..graph.snapshot import Snapshot
 from ..projector import replay
 from .engine import Engine
-from .results import Commit, Digest, Log, Namespace, Namespaces, Verified
+from .results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
+
+_MAX_WAIT_S = 60
+_POLL_S = 0.02
 
 
 def log(engine: Engine, namespace: str, upto: int, limit: int) -> Log:
@@ -32,6 +38,28 @@ def rebuild(engine: Engine, namespace: str) -> Digest:
     head = engine.journal.log.head(namespace)
     replay.rebuild(engine.journal, engine.graph, namespace, head, engine.home)
     return digest_at(engine, namespace, head.position)
+
+
+def rebuild_all(engine: Engine) -> Digests:
+    listed = namespaces(engine).namespaces
+    return Digests(namespaces={each.name: rebuild(engine, each.name) for each in listed})
+
+
+def digests(engine: Engine, positions: Mapping[str, int]) -> Digests:
+    names = sorted(positions.keys() - {RESERVED})
+    return Digests(namespaces={name: digest_at(engine, name, positions[name]) for name in names})
+
+
+def wait_for(engine: Engine, namespace: str, position: int, timeout_s: float) -> Written:
+    if not 0 <= timeout_s <= _MAX_WAIT_S:
+        raise InvalidInput(f"timeout_s must be from 0 to {_MAX_WAIT_S}.")
+    deadline = time.monotonic() + timeout_s
+    while (head := engine.journal.log.head(namespace).position) < position:
+        if time.monotonic() > deadline:
+            raise Unavailable(f"Namespace {namespace} is still at position {head}, not {position}.")
+        time.sleep(_POLL_S)
+    engine.projector.catch_up(namespace, head)
+    return Written(position=head)
 
 
 def verify(engine: Engine, namespace: str) -> Verified:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -30,6 +29,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+LOG_FILE = "log.db"
+
 _logger = logging.getLogger("hitherto")
 
 
@@ -46,6 +47,8 @@ class Engine:
         self.zone = settings.zone
         self.resumed_at: dict[str, float] = {}
         """When this process last looked for a namespace's unfinished extractions."""
+        self.extracting: set[tuple[str, str]] = set()
+        """The namespaces and ids of the episodes that this process is extracting."""
         self.is_closed = False
         self._opened = ExitStack()
         self._background = ThreadPoolExecutor(1, thread_name_prefix="hitherto-extraction")
@@ -53,6 +56,7 @@ class Engine:
         self._opened.callback(self.journal.log.close)
         self._graph = Lazy(self._open_graph)
         self._projector = Lazy(lambda: Projector(self.journal, self.graph))
+        self._extractor = Lazy(self._open_extractor)
         self._recall = Lazy(self._open_recall)
 
     @property
@@ -67,19 +71,9 @@ class Engine:
     def recall(self) -> "Recall":
         return self._recall.get()
 
-    @cached_property
+    @property
     def extractor(self) -> Extractor:
-        choice = self.settings.extractor
-        if choice == "claude" or (choice == "auto" and os.environ.get("ANTHROPIC_API_KEY")):
-            with needing_extra("claude"):
-                from ..language.claude.extractor import ClaudeExtractor
-
-            claude = ClaudeExtractor(self.settings, self.settings.date_order)
-            self._opened.callback(claude.close)
-            return claude
-        from ..language.local import LocalExtractor
-
-        return LocalExtractor(self.settings.date_order)
+        return self._extractor.get()
 
     def now(self) -> int:
         return time.time_ns() // 1000
@@ -114,7 +108,7 @@ class Engine:
 
     def _open_log(self) -> Log:
         if not self.settings.kafka:
-            return SqliteLog(self.home / "log.db")
+            return SqliteLog(self.home / LOG_FILE)
         with needing_extra("kafka"):
             from ..events.kafka.log import KafkaLog
 
@@ -142,3 +136,16 @@ class Engine:
         )
         self._opened.callback(recall.close)
         return recall
+
+    def _open_extractor(self) -> Extractor:
+        choice = self.settings.extractor
+        if choice == "claude" or (choice == "auto" and os.environ.get("ANTHROPIC_API_KEY")):
+            with needing_extra("claude"):
+                from ..language.claude.extractor import ClaudeExtractor
+
+            claude = ClaudeExtractor(self.settings, self.settings.date_order)
+            self._opened.callback(claude.close)
+            return claude
+        from ..language.local import LocalExtractor
+
+        return LocalExtractor(self.settings.date_order)

@@ -17,6 +17,9 @@ from . import checks
 from .checks import check_text, located
 from .moments import Time, is_bare_date, moment
 
+CALLER = "caller"
+"""Stands as the extractor of claims that came with their episode."""
+
 _RECALL_TAG = re.compile(r"<(/?)recalled_memories(?:\s[^<>]*)?>", re.IGNORECASE)
 _NAME_WORDS = 4
 
@@ -91,7 +94,7 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
     if claims is None:
         return NewEpisode(recorded, None)
     extracted = ClaimsExtracted(
-        episode=recorded.episode, attempt=1, extractor="caller", claims=claims
+        episode=recorded.episode, attempt=1, extractor=CALLER, claims=claims
     )
     return NewEpisode(recorded, extracted)
 

@@ -226,6 +226,10 @@ class Digest(Frozen):
     position: int
 
 
+class Digests(Frozen):
+    namespaces: dict[str, Digest]
+
+
 class Verified(Frozen):
     ok: bool
     position: int

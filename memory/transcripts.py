@@ -1,6 +1,5 @@
 """Reads chat messages from JSON and JSON Lines, under the field names that chat tools use."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -9,8 +8,8 @@ from typing import Any, NamedTuple, cast
 
 from ..events.errors import InvalidInput
 from .checks import located, shown
+from .jsonfiles import documents
 from .spelled_times import read_spelled_time
-from .textfiles import not_json, parse_json
 
 _FIELDS = {
     "text": ("text", "content", "message", "body"),
@@ -31,7 +30,6 @@ _ROLES = {
     **dict.fromkeys(("tool", "function"), "tool"),
 }
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_BLANK = re.compile(r"\s*")
 _FIRST_MILLISECOND_STAMP = 1e11
 _SMALLEST_STAMP = 1e8
 
@@ -52,48 +50,13 @@ def read_messages(name: str, text: str, day_first: bool | None) -> list[Message]
     if suffix not in (".json", ".jsonl", ".ndjson") and not _JSON_START.match(text):
         return [Message(name, {"text": text.strip()})]
     messages: list[Message] = []
-    for document_at, document in _documents(name, text):
+    for document_at, document in documents(name, text):
         for where, item, inherited in _items(document_at, document, {}):
             try:
                 messages.append(Message(where, _message(item, inherited, day_first)))
             except InvalidInput as error:
                 raise located(error, where) from None
     return messages
-
-
-def _documents(name: str, text: str) -> Iterator[tuple[str, Any]]:
-    """Each JSON value in the text, and where it is."""
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if _is_json_lines(text, [line for _, line in lines[:2]]):
-        # Line by line, so that a torn line is blamed and not the one after it.
-        for number, line in lines:
-            yield f"{name}, line {number}", parse_json(name, line, number)
-        return
-    decoder, offset, line, counted = json.JSONDecoder(), 0, 1, 0
-    while (offset := _past_blanks(text, offset)) < len(text):
-        line += text.count("\n", counted, offset)
-        counted = offset
-        try:
-            document, offset = decoder.raw_decode(text, offset)
-        except (ValueError, RecursionError) as error:
-            raise not_json(name, error) from error
-        is_whole_file = counted == _past_blanks(text, 0) and _past_blanks(text, offset) == len(text)
-        yield name if is_whole_file and len(lines) > 1 else f"{name}, line {line}", document
-
-
-def _is_json_lines(text: str, first_lines: list[str]) -> bool:
-    if len(first_lines) < 2 or not all(line.lstrip().startswith("{") for line in first_lines):
-        return False
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return not first_lines[0].rstrip().endswith("[")
-    return False
-
-
-def _past_blanks(text: str, offset: int) -> int:
-    blank = _BLANK.match(text, offset)
-    return blank.end() if blank else offset
 
 
 def _items(

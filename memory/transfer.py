@@ -1,10 +1,10 @@
-"""Carrying a namespace whole: every commit with its hash, record time and keys."""
+"""A namespace as a file: every commit with its hash, record time and keys."""
 
 import json
 import os
 import shutil
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
@@ -13,12 +13,12 @@ from typing import Any, BinaryIO, Literal
 from pydantic import JsonValue
 
 from ..events.claims import Frozen
-from ..events.commits import FORMAT, Commit, Head, chain
-from ..events.errors import Conflict, Damaged, InvalidInput, Unavailable
+from ..events.commits import FORMAT, Head, chain
+from ..events.errors import Damaged, InvalidInput, Unavailable
 from ..events.journal import Entry
-from ..events.log import Log
 from ..events.sealing import Key, canonical_json, read_event, seal_content, unseal
 from .checks import located, parse
+from .copying import copy
 from .engine import Engine
 from .textfiles import File, lines, parse_json, reading, user_path
 
@@ -68,17 +68,7 @@ def import_(engine: Engine, namespace: str, file: File) -> int:
         if not given.seekable():
             stream = stack.enter_context(TemporaryFile(dir=engine.home))
             shutil.copyfileobj(given, stream)
-        return _copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
-
-
-def copy(source: Engine, target: Engine, namespace: str, position: int) -> None:
-    """Leaves `target` with exactly the commits up to `position`."""
-    if (ahead := target.journal.log.head(namespace).position) > position:
-        raise Conflict(
-            f"{target.home} already holds namespace {namespace} up to position {ahead}. "
-            "Rebuild into an empty folder."
-        )
-    _copy(lambda: source.journal.read(namespace, 0, position), target.journal.log, namespace)
+        return copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
 
 
 def _replace(path: Path, content: Iterable[bytes]) -> None:
@@ -91,26 +81,6 @@ def _replace(path: Path, content: Iterable[bytes]) -> None:
             os.fsync(partial.fileno())
         Path(partial.name).replace(path)
         unless_done.pop_all()
-
-
-def _copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> int:
-    stored, last = log.head(namespace).position, 0
-    for entry in entries():
-        last = entry.commit.head.position
-        if last <= stored:
-            _expect(log, namespace, entry.commit)
-    for commit, keys, _ in entries():
-        if commit.head.position > stored and not log.append(namespace, commit, keys):
-            _expect(log, namespace, commit)
-    return last
-
-
-def _expect(log: Log, namespace: str, commit: Commit) -> None:
-    if log.head_at(namespace, commit.head.position) != commit.head:
-        raise Conflict(
-            f"Namespace {namespace} has a history of its own, which differs at position "
-            f"{commit.head.position}. Choose a namespace that is empty."
-        )
 
 
 def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:

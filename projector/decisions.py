@@ -47,7 +47,7 @@ def settle(draft: Draft) -> list[EditMade]:
         for decision in in_force(edits_naming(draft, named), *DECISIONS):
             for each in decision.edits:
                 decisions[each].append(decision)
-        changed = []
+        changed = list[EditRow]()
         for row in draft.having(EditRow, "id", named):
             if (state := _state(edit_of(row), decisions[row.id])) != row.state:
                 changed.append(row._replace(state=state))

@@ -18,6 +18,21 @@ from .draft import Draft
 from .routing import claim_row
 
 
+def episode_row(event: EpisodeRecorded, arrival: int) -> EpisodeRow:
+    return EpisodeRow(
+        id=event.episode,
+        arrival=arrival,
+        text=event.text,
+        at=to_micros(event.at),
+        offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
+        speaker=event.speaker,
+        role=event.role,
+        session=event.session,
+        agent=event.agent,
+        metadata=canonical_json(event.metadata).decode(),
+    )
+
+
 class Episodes:
     """The episodes that a commit names, fetched together."""
 
@@ -35,18 +50,7 @@ class Episodes:
         """Not yet routed."""
 
     def record(self, event: EpisodeRecorded, arrival: int) -> None:
-        row = self._rows[event.episode] = EpisodeRow(
-            id=event.episode,
-            arrival=arrival,
-            text=event.text,
-            at=to_micros(event.at),
-            offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
-            speaker=event.speaker,
-            role=event.role,
-            session=event.session,
-            agent=event.agent,
-            metadata=canonical_json(event.metadata).decode(),
-        )
+        row = self._rows[event.episode] = episode_row(event, arrival)
         status = self._statuses[row.id] = StatusRow(row.id, event.fingerprint)
         self._draft.add((row, status))
 

@@ -23,11 +23,12 @@ def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMad
     named = {each for edit in (*changed, *touching) for each in edit.claims}
     stored = {claim.id: claim for claim in (*moved, *draft.having(ClaimRow, "id", named))}
     draft.remove(stored.values())
-    claims = _by_name(draft, [*stored.values(), *new], look_for_edits=bool(stored or changed))
+    is_edited = bool(stored or changed) or any(claim.attempt > 1 for claim in new)
+    claims = _by_name(draft, [*stored.values(), *new], look_for_edits=is_edited)
     if merged := {c for e in (*changed, *touching) if e.kind == "merge_facts" for c in e.claims}:
         before_and_after = (*retracted, *stored.values(), *claims.values())
         claims |= _merge_facts(draft, claims, (c for c in before_and_after if c.id in merged))
-    if stored or changed:
+    if is_edited:
         claims |= _marked(draft, claims)
     lanes = {claim.own_lane for claim in claims.values()}
     redirects = {row.key: row for row in draft.having(RedirectRow, "key", lanes)}

@@ -5,4 +5,6 @@ cd "$(dirname "$0")/.."
 compile="uv pip compile pyproject.toml --quiet --universal --python-version 3.11
     --generate-hashes --no-header --no-annotate"
 $compile --group dev --all-extras --output-file requirements/dev.txt "$@"
-$compile --group build --constraint requirements/dev.txt --output-file requirements/run.txt "$@"
+compile="$compile --group build --constraint requirements/dev.txt"
+$compile --output-file requirements/run.txt "$@"
+$compile --all-extras --output-file requirements/server.txt "$@"

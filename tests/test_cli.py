@@ -68,6 +68,13 @@ def test_time_travel(story, hitherto):
         ("search volcanoes", "Nothing found"),
         ("search deadline --agent other", "Nothing found"),
         ("extract 'I moved to Oslo in May.' --at 2025-07-01", r"set Oslo +from 2025-05-01"),
+        ("pin {fact}", r"pinned.*To undo: hitherto dream revert --edit"),
+        ("forget {fact} --dry-run", r"Sarah is.*dry run"),
+        ("dream run --dry-run", r"Edits: 0.*dry run"),
+        ("dream list", "No dreams"),
+        ("reprocess later", "Edits: 0"),
+        ("configure --bucket 'work=leads and deadlines' --no-dreaming", r"False.*work: leads"),
+        ("rebuild --all-namespaces", r"default +4 +[0-9a-f]{64}"),
         ("retry", "Nothing is pending"),
         ("verify", "OK"),
         ("rebuild --known-at 2 --into past", r"position +2"),
@@ -79,6 +86,21 @@ def test_results_are_readable(story, hitherto, command, expected):
     fact = json.loads(hitherto("history Sarah --json"))["facts"][-1]["id"]
 
     assert re.search(expected, hitherto(command.format(fact=fact)), re.DOTALL)
+
+
+def test_an_operator_edits_audits_and_reverts(story, hitherto, tmp_path):
+    fact = json.loads(hitherto("history Sarah --json"))["facts"][-1]["id"]
+    edit = {"kind": "rewrite", "facts": [fact], "text": "Sarah is in charge.", "confidence": 0.5}
+    (tmp_path / "edits.jsonl").write_text(json.dumps(edit) + "\r\n", encoding="utf-8-sig")
+    run_id = json.loads(hitherto("dream edit edits.jsonl --author ops --json"))["id"]
+
+    assert re.search(r"- Sarah is the.*proposed.*\+ Sarah is in", hitherto("dream show"), re.DOTALL)
+    assert "Edits decided: 1" in hitherto(f"dream approve {run_id}")
+    assert re.search(r"ops +1 applied", hitherto("dream list"))
+    assert "in charge" in hitherto("facts")
+    assert "Edits reverted: 1" in hitherto(f"dream revert {run_id}")
+    assert "in charge" not in hitherto("facts")
+    assert "rewrite: Sarah is the" in hitherto("log")
 
 
 def test_claims_and_metadata(hitherto):

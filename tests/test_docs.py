@@ -17,6 +17,7 @@ from hitherto.memory.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 
 
@@ -26,7 +27,8 @@ def run_python(*arguments):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/ingest.md", "docs/operations.md", "docs/reference.md"]
+    "page",
+    ["README.md", "docs/audit.md", "docs/ingest.md", "docs/operations.md", "docs/reference.md"],
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -68,6 +70,7 @@ def test_the_reference_names_every_method_command_route_and_setting(memory):
         for method in methods
     ]
     methods = [name for name in dir(Memory) if not name.startswith("_")]
-    names = [*routes, *methods, *command_names(), *Settings.model_fields]
+    names = [*routes, *methods, *command_names()]
 
     assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", REFERENCE)] == []
+    assert [name for name in Settings.model_fields if f"| `{name}`" not in MANUAL] == []

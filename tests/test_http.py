@@ -95,6 +95,40 @@ def test_a_batch_and_a_write_that_does_not_wait(call):
     assert call("GET", "episodes/1")["episode"]["status"] == "done"
 
 
+def test_dreams_edits_and_reverts(call):
+    likes = [{"subject": "Ada", "attribute": "likes", "mode": "add"} | {"value": v} for v in "AB"]
+    facts = [
+        fact["id"] for fact in call("POST", "episodes", {"text": "Hi.", "claims": likes})["facts"]
+    ]
+    before = call("GET", "digest")["digest"]
+
+    assert (
+        call("POST", "dreams")["edits"] == call("POST", "dreams", {"dry_run": True})["edits"] == []
+    )
+    run = call("POST", "edits", {"edits": [{"kind": "merge_facts", "facts": facts}]})
+    assert call("GET", f"dreams/{run['id']}")["edits"] == run["edits"]
+    assert call("GET", "edits?entity=ada&kind=merge_facts")["edits"] == run["edits"]
+    assert len(call("GET", "facts")["facts"]) == 1
+    assert call("POST", f"dreams/{run['id']}/revert")["reverted"] == [run["edits"][0]["id"]]
+    assert call("PUT", f"facts/{facts[0]}/pin")["facts"][0]["pinned"]
+    assert not call("DELETE", f"facts/{facts[0]}/pin")["facts"][0]["pinned"]
+    forgotten = call("POST", "forget", {"facts": facts})
+    assert call("GET", "facts")["facts"] == []
+    call("POST", "edits/revert", {"edits": forgotten["edits"]})
+    assert call("GET", "digest")["digest"] == before
+
+
+def test_options_change_one_at_a_time(call):
+    call("PUT", "options", {"steering": "Be brief."})
+    call("PUT", "options", {"dreaming": False})
+
+    assert call("GET", "options") | {"steering": "Be brief.", "dreaming": False} == call(
+        "GET", "options"
+    )
+    assert "dream" in call("POST", "dreams", status=409)
+    assert call("GET", "position?at_least=2") == {"position": 2}
+
+
 def test_export_and_import(story, call, client, namespace):
     data = client.get(f"/v1/namespaces/{namespace}/export").content
 

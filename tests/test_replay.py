@@ -4,11 +4,12 @@ import io
 import re
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from hitherto import Conflict, Damaged, InvalidInput, Memory
+from hitherto import Conflict, Damaged, InvalidInput, Memory, Unavailable
 
 
 @pytest.fixture
@@ -68,6 +69,50 @@ class TestCarryingANamespace:
         assert (tmp_path / "past" / "log.db").exists()
         with pytest.raises(Conflict, match="already holds"):
             story.rebuild(into=tmp_path / "past", known_at=2)
+
+
+@pytest.mark.usefixtures("backend")
+class TestReplayForOperators:
+    def test_a_past_point_goes_into_a_read_only_namespace(self, story):
+        result = story.rebuild(known_at=4, into_namespace="past")
+        past = story.in_namespace("past")
+
+        assert result.digest == story.digest(known_at=4).digest
+        assert [fact.value for fact in past.facts().facts] == ["Lima"]
+        assert story.rebuild(known_at=4, into_namespace="past") == result
+        for write in (lambda: past.ingest("Hello."), lambda: past.retract("a")):
+            with pytest.raises(Conflict, match="read-only"):
+                write()
+        with pytest.raises(Conflict, match="already holds"):
+            story.rebuild(known_at=2, into_namespace="past")
+
+    def test_everything_is_rebuilt(self, story):
+        story.in_namespace("other").ingest("Bo lives in Cork.")
+        before = {name: story.in_namespace(name).digest() for name in ("default", "other")}
+
+        assert story.rebuild_all().namespaces == before
+
+    def test_an_embedded_home_moves_here_and_back(self, memory, tmp_path):
+        embedded = {"kafka": "", "neo4j": "", "embeddings": "none"}
+        with Memory(tmp_path / "before", **embedded) as before:
+            before.configure(steering="Be brief.", organisation=True)
+            for name in ("a", "b"):
+                before.in_namespace(name).ingest(f"The code is {name}-1.")
+            digests = before.rebuild_all()
+
+        assert memory.import_home(tmp_path / "before") == digests
+        assert memory.rebuild_all(into=tmp_path / "after") == digests
+        with Memory(tmp_path / "after", **embedded) as after:
+            assert after.in_namespace("b").log() == memory.in_namespace("b").log()
+            assert after.options(organisation=True).steering == "Be brief."
+
+    def test_a_read_can_wait_for_a_position(self, story):
+        with pytest.raises(Unavailable, match="still at position 6"):
+            story.wait_for(7, timeout_s=0)
+        with ThreadPoolExecutor(1) as pool:
+            waited = pool.submit(story.wait_for, 7, timeout_s=60)
+            story.ingest("Hello.", claims=[])
+        assert waited.result().position == 7
 
 
 def test_an_export_goes_through_a_link(story, tmp_path):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...memory.settings import Settings
-from . import analysts, operations, reads, summaries, writes
+from . import analysts, dreams, operations, reads, services, summaries, writes
 from .commands import HomeOption, register
 
 app = typer.Typer(
@@ -55,11 +55,15 @@ _options = [
 vars(_keep_settings)["__signature__"] = Signature(_options)
 app.callback()(_keep_settings)
 
-for module in (writes, reads, summaries, analysts, operations):
+for module in (writes, reads, summaries, dreams, analysts, services, operations):
     for command in module.COMMANDS:
         register(app, command)
 
-alias = typer.Typer(help="Make two names one entity, or part them again.", no_args_is_help=True)
-for command in writes.ALIAS_COMMANDS:
-    register(alias, command)
-app.add_typer(alias, name="alias")
+for name, summary, commands in (
+    ("alias", "Make two names one entity, or part them again.", writes.ALIAS_COMMANDS),
+    ("dream", "Consolidate memory; audit, review and revert the edits.", dreams.DREAM_COMMANDS),
+):
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for command in commands:
+        register(group, command, prefix=f"{name}_")
+    app.add_typer(group, name=name)

@@ -34,7 +34,7 @@ Metadata = Annotated[
 ]
 
 
-def register(app: typer.Typer, command: Command) -> None:
+def register(app: typer.Typer, command: Command, prefix: str = "") -> None:
     def run(
         context: typer.Context,
         namespace: Annotated[
@@ -60,7 +60,7 @@ def register(app: typer.Typer, command: Command) -> None:
     vars(run)["__signature__"] = inspect.Signature(parameters)
     # A backspace keeps the examples' paragraph from being wrapped.
     summary = (inspect.getdoc(command) or "").replace("Examples:", "\b\nExamples:")
-    name = command.__name__.strip("_").removeprefix("alias_")
+    name = command.__name__.strip("_").removeprefix(prefix).replace("_", "-")
     app.command(name, help=summary)(run)
 
 

@@ -72,7 +72,8 @@ def origin(memory: Fact | Episode) -> list[str]:
 def fact_cell(fact: Fact) -> Text:
     others = len(fact.sources) - 1
     source = f"from {fact.sources[0]}" + (f" and {others} more" if others else "")
-    return _with_details(fact.text, [f"fact {fact.id}", source, *origin(fact)])
+    marks = [mark for mark in ("inferred", "pinned") if getattr(fact, mark)]
+    return _with_details(fact.text, [f"fact {fact.id}", *marks, source, *origin(fact)])
 
 
 def episode_cell(episode: Episode, words: str | None = None) -> Text:

@@ -1,20 +1,16 @@
-"""Commands for operators: set-up, serving, the log, replay, export and import."""
+"""Commands for operators: set-up, options, the log, replay, export and import."""
 
-import logging
-import signal
 import sys
-import threading
-from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.facade import Memory
-from .commands import Command, KnownAt, Limit, tell
+from ...memory.options import Configured
+from .commands import Command, KnownAt, Limit
 
 
 def init(memory: Memory) -> results.Initialized:
@@ -28,48 +24,36 @@ def init(memory: Memory) -> results.Initialized:
     return memory.init()
 
 
-def serve(
+def configure(
     memory: Memory,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8642,
-    projector: Annotated[bool, typer.Option(help="Run a projector in this process.")] = True,
-) -> None:
-    """Serve the HTTP API for all namespaces.
+    steering: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Instructions for the Claude extractor.")
+    ] = None,
+    dreaming: Annotated[bool | None, typer.Option(help="Whether dreams run here.")] = None,
+    bucket: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=DESCRIPTION", help="A profile's topic; NAME= removes it."),
+    ] = None,
+    organisation: Annotated[
+        bool, typer.Option("--organisation", help="The steering for all namespaces.")
+    ] = False,
+) -> Configured:
+    """Show or change a namespace's options.
 
     Examples:
-      hitherto serve
-      hitherto serve --port 9000
+      hitherto configure --steering "Keep what customers say about billing."
+      hitherto configure --no-dreaming --namespace benchmark
+      hitherto configure --bucket "health=allergies, medicines and doctors"
     """
-    from ..http.app import serve
-
-    with suppress(KeyboardInterrupt), _until_stopped() as stop, ThreadPoolExecutor() as pool:
-        chores = [pool.submit(memory.project, until=stop)] if projector else []
-        for chore in chores:
-            chore.add_done_callback(_report_failure)
-        try:
-            serve(memory, host, port, tell)
-        finally:
-            stop.set()
-
-
-def project(
-    memory: Memory,
-    once: Annotated[bool, typer.Option("--once", help="Catch up, then exit.")] = False,
-) -> results.Namespaces | None:
-    """Keep the graph of every namespace in step with the log.
-
-    Several projectors share the work.
-
-    Examples:
-      hitherto project
-      hitherto project --once
-    """
-    if once:
-        return memory.project()
-    with suppress(KeyboardInterrupt), _until_stopped() as stop:
-        tell("Projecting. Stop with Ctrl-C.")
-        memory.project(until=stop)
-    return None
+    buckets = None
+    if bucket:
+        if not all("=" in each for each in bucket):
+            raise InvalidInput("--bucket takes NAME=DESCRIPTION.")
+        merged = memory.options().buckets | dict(each.split("=", 1) for each in bucket)
+        buckets = {name: description for name, description in merged.items() if description}
+    return memory.configure(
+        steering=steering, dreaming=dreaming, buckets=buckets, organisation=organisation
+    )
 
 
 def log(memory: Memory, limit: Limit = 20, known_at: KnownAt = None) -> results.Log:
@@ -93,20 +77,30 @@ def digest(memory: Memory, known_at: KnownAt = None) -> results.Digest:
 
 def rebuild(
     memory: Memory,
+    all_namespaces: Annotated[bool, typer.Option("--all-namespaces", help="Every one.")] = False,
     into: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A separate home to build in.")
+        Path | None, typer.Option(metavar="DIR", help="A separate, embedded home to build in.")
+    ] = None,
+    into_namespace: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A new, read-only namespace to build in.")
     ] = None,
     known_at: Annotated[
-        str | None, typer.Option(metavar="TIME|POSITION", help="Stop there. Needs --into.")
+        str | None,
+        typer.Option(metavar="TIME|POSITION", help="Stop there. Needs a home or namespace."),
     ] = None,
-) -> results.Digest:
+) -> results.Digest | results.Digests:
     """Build the graph afresh from the log.
 
     Examples:
-      hitherto rebuild
+      hitherto rebuild --all-namespaces
       hitherto rebuild --known-at 2 --into ./as-it-was
+      hitherto rebuild --known-at 2026-03-01 --into-namespace default.march
     """
-    return memory.rebuild(into=into, known_at=known_at)
+    if not all_namespaces:
+        return memory.rebuild(into=into, into_namespace=into_namespace, known_at=known_at)
+    if into_namespace is not None or known_at is not None:
+        raise InvalidInput("--known-at and --into-namespace are for one namespace at a time.")
+    return memory.rebuild_all(into=into)
 
 
 def verify(memory: Memory) -> results.Verified:
@@ -138,14 +132,17 @@ def export(
 def import_(
     memory: Memory,
     path: Annotated[str, typer.Argument(metavar="PATH", help="- is the standard input.")],
-) -> results.Digest:
-    """Read an export into a namespace.
+) -> results.Digest | results.Digests:
+    """Read an export into a namespace, or all the namespaces of an embedded home.
 
     The namespace must be empty, or hold an earlier part of the same history.
 
     Examples:
       hitherto import ana.jsonl --namespace ana
+      hitherto --kafka 127.0.0.1:9092 import ~/.hitherto
     """
+    if Path(path).is_dir():
+        return memory.import_home(path)
     return memory.import_(sys.stdin.buffer if path == "-" else path)
 
 
@@ -158,26 +155,9 @@ def namespaces(memory: Memory) -> results.Namespaces:
     return memory.namespaces()
 
 
-@contextmanager
-def _until_stopped() -> Generator[threading.Event]:
-    """An event that a request to terminate sets, so that the process closes what it opened."""
-    stop = threading.Event()
-    before = signal.signal(signal.SIGTERM, lambda number, frame: stop.set())
-    try:
-        yield stop
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-def _report_failure(chore: Future[Any]) -> None:
-    if error := chore.exception():
-        logging.getLogger("hitherto").error("Background work has stopped.", exc_info=error)
-
-
 COMMANDS: list[Command] = [
     init,
-    serve,
-    project,
+    configure,
     log,
     digest,
     rebuild,

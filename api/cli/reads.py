@@ -30,6 +30,7 @@ def search(
     ] = None,
     category: Annotated[Category | None, typer.Option(help="Only this category.")] = None,
     metadata: Metadata = None,
+    entity: Annotated[str | None, typer.Option(metavar="NAME", help="Only about it.")] = None,
 ) -> results.Searched:
     """Find facts and episodes, best first.
 
@@ -48,6 +49,7 @@ def search(
         session=session,
         category=category,
         metadata=metadata_pairs(metadata),
+        entity=entity,
         as_of=as_of,
         known_at=known_at,
     )

@@ -11,6 +11,7 @@ from rich.table import Table
 
 from ...events.claims import Claim
 from ...memory import results
+from . import dream_tables
 from .layout import (
     episode_cell,
     excerpt,
@@ -41,7 +42,12 @@ def show(result: BaseModel) -> None:
 
 
 def _parts(result: BaseModel) -> Iterable[Part]:
+    if (parts := dream_tables.parts(result)) is not None:
+        return parts
     match result:
+        case results.Digests():
+            rows = [(name, str(d.position), d.digest) for name, d in result.namespaces.items()]
+            return _rows_or("No namespaces.", ("Namespace", "Position", "Digest"), rows)
         case results.Ingested():
             return _ingested(result)
         case results.FileIngested():
@@ -166,6 +172,8 @@ def _why(result: results.Why) -> Iterator[Part]:
     yield said("Because", result.sources)
     successor = [result.replaced_by] if result.replaced_by else []
     yield from _titled(("It replaced", result.replaced), ("It was replaced by", successor))
+    if result.edits:
+        yield f"Edits in force: {', '.join(result.edits)}"
     if result.ended_by:
         yield said("It was ended by", [result.ended_by])
 
@@ -197,9 +205,13 @@ def _log(result: results.Log) -> Iterator[Part]:
 
 
 def _event(event: Mapping[str, Any]) -> str:
-    about = event.get("episode") or event.get("alias")
-    detail = next((event[key] for key in ("text", "error", "reason", "entity") if key in event), "")
-    if "claims" in event:
+    about = next(
+        event[key] for key in ("episode", "edit", "dream", "name", "source") if key in event
+    )
+    detail = next((event[key] for key in ("text", "error", "reason", "value") if key in event), "")
+    if "edit" in event:
+        detail = f"{event['kind']}: {event['before']} -> {event['after']}"
+    elif "claims" in event:
         detail = " ".join(claim["text"] for claim in event["claims"]) or "none"
     return excerpt(f"{event['type'].replace('_', ' ')} {about}" + (f": {detail}" if detail else ""))
 

@@ -8,15 +8,26 @@ from typing import BinaryIO, cast
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from pydantic import Field, StrictInt
 
 from ...memory import results
 from ...memory.health import Health
-from .parameters import NAMESPACE_PATH, Home, InNamespace, KnownAt
+from ...memory.options import Configured, Options
+from .parameters import KNOWN_AT, NAMESPACE_PATH, Body, Home, InNamespace, KnownAt
 
 router = APIRouter(tags=["Operate"])
 
 _JSON_LINES = "application/x-ndjson"
 _CHUNK_BYTES = 1 << 16
+
+
+class RebuildRequest(Body):
+    into_namespace: str | None = None
+    known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
+
+
+class OptionsRequest(Options, Body):
+    pass
 
 
 @router.get("/api/health")
@@ -45,9 +56,42 @@ def digest(memory: InNamespace, known_at: KnownAt = None) -> results.Digest:
 
 
 @router.post(f"{NAMESPACE_PATH}/rebuild")
-def rebuild(memory: InNamespace) -> results.Digest:
-    """Builds the graph afresh from the log."""
-    return memory.rebuild()
+def rebuild(memory: InNamespace, body: RebuildRequest | None = None) -> results.Digest:
+    """Builds the graph afresh from the log: in place, or into a new, read-only namespace."""
+    return memory.rebuild(**dict(body or ()))
+
+
+@router.post("/v1/rebuild")
+def rebuild_all(memory: Home) -> results.Digests:
+    return memory.rebuild_all()
+
+
+@router.get(f"{NAMESPACE_PATH}/position")
+def wait_for(memory: InNamespace, at_least: int = 0, timeout_s: float = 10) -> results.Written:
+    """Answers once the log and the graph have reached a position, or with 503 after the time."""
+    return memory.wait_for(at_least, timeout_s=timeout_s)
+
+
+@router.get(f"{NAMESPACE_PATH}/options")
+def options(memory: InNamespace, known_at: KnownAt = None) -> Configured:
+    return memory.options(known_at=known_at)
+
+
+@router.put(f"{NAMESPACE_PATH}/options")
+def configure(memory: InNamespace, body: OptionsRequest) -> Configured:
+    """Sets the options that are given, and leaves the others."""
+    return memory.configure(**body.model_dump(exclude_unset=True))
+
+
+@router.get("/v1/organisation/options")
+def organisation_options(memory: Home) -> Configured:
+    return memory.options(organisation=True)
+
+
+@router.put("/v1/organisation/options")
+def configure_organisation(memory: Home, body: OptionsRequest) -> Configured:
+    """Sets the steering for all namespaces."""
+    return memory.configure(**body.model_dump(exclude_unset=True), organisation=True)
 
 
 @router.post(f"{NAMESPACE_PATH}/verify")

@@ -23,6 +23,7 @@ class SearchRequest(Body):
     session: Text | None = None
     category: Category | None = None
     metadata: dict[str, Any] | None = Field(None, description="Pairs that the episode must have.")
+    entity: str | None = Field(None, description="Only memories about it, by any of its names.")
     as_of: str | None = Field(None, description=AS_OF)
     known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
 

@@ -70,7 +70,7 @@ def as_events(
 
     return [
         EditMade(
-            **vars(edit) | {"episodes": drawn_on(edit)},
+            **vars(edit.model_copy(update={"episodes": drawn_on(edit)})),
             edit=new_id(),
             dream=dream,
             at=from_micros(now),

@@ -11,6 +11,7 @@ from ..checks import check_page
 from ..dreams import deciding, listing, marking, results
 from ..dreams.deciding import Selection
 from ..dreams.making import OPERATOR
+from ..dreams.reprocessing import reprocess
 from ..dreams.submitting import submit
 from ..moments import KnownAt, Time, moment
 from .recalling import Recalling
@@ -34,6 +35,21 @@ class Dreaming(Recalling):
     ) -> results.Dreamt:
         """Makes your own merges, rewordings and derivations, as one run."""
         return submit(self._engine, self._namespace, edits, author, dry_run)
+
+    def reprocess(
+        self,
+        episodes: Collection[str] | None = None,
+        *,
+        session: str | None = None,
+        author: str = OPERATOR,
+        review: bool = False,
+        dry_run: bool = False,
+    ) -> results.Dreamt:
+        """Extracts episodes again, by default all, as one run that can be reverted.
+
+        With `review` the new claims wait for approval, which applies exactly what was shown.
+        """
+        return reprocess(self._engine, self._namespace, episodes, session, author, review, dry_run)
 
     def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Runs:
         """The latest runs."""

@@ -1,15 +1,17 @@
 """The methods of `Memory` for those who run it."""
 
-from contextlib import closing, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from os import PathLike
 from threading import Event
 
 from ...events.errors import InvalidInput
-from .. import audit, ingest, results, transfer
+from ...events.log import RESERVED
+from .. import audit, copying, ingest, results, transfer
 from ..checks import check_page
-from ..engine import Engine
 from ..health import Health, health
 from ..moments import KnownAt
+from ..options import Configured, change, options_at, organisation_options
 from ..settings import CONFIG_FILE, config_template, find_home
 from ..textfiles import File
 from .handle import Handle
@@ -35,20 +37,63 @@ class Operating(Handle):
         return audit.digest_at(self._engine, self._namespace, self._position(known_at))
 
     def rebuild(
-        self, *, into: str | PathLike[str] | None = None, known_at: KnownAt | None = None
+        self,
+        *,
+        into: str | PathLike[str] | None = None,
+        into_namespace: str | None = None,
+        known_at: KnownAt | None = None,
     ) -> results.Digest:
-        """Builds the graph afresh from the log: in place, or `into` a separate home, which may
-        stop at `known_at`."""
+        """Builds the graph afresh from the log: in place, or else, and then up to `known_at`,
+        `into` a separate embedded home or into a read-only namespace."""
+        engine, namespace = self._engine, self._namespace
+        if into is not None and into_namespace is not None:
+            raise InvalidInput("Give `into` or `into_namespace`, not both.")
+        if into is not None:
+            return copying.into_home(engine, namespace, self._position(known_at), find_home(into))
+        if into_namespace is not None:
+            return copying.into_namespace(
+                engine, namespace, self._position(known_at), into_namespace
+            )
+        if known_at is not None:
+            raise InvalidInput(
+                "A rebuild up to known_at needs a separate home (`into`) or namespace "
+                "(`into_namespace`)."
+            )
+        return audit.rebuild(engine, namespace)
+
+    def rebuild_all(self, *, into: str | PathLike[str] | None = None) -> results.Digests:
+        """Rebuilds every namespace: in place, or `into` a separate embedded home."""
         if into is None:
-            if known_at is not None:
-                raise InvalidInput("A rebuild up to known_at needs `into`: a separate home for it.")
-            return audit.rebuild(self._engine, self._namespace)
-        position, folder = self._position(known_at), find_home(into)
-        if folder.resolve() == self.home.resolve():
-            raise InvalidInput(f"{into} is this home. Rebuild into a separate one.")
-        with closing(Engine(folder, self._engine.settings)) as target:
-            transfer.copy(self._engine, target, self._namespace, position)
-            return audit.digest_at(target, self._namespace, position)
+            return audit.rebuild_all(self._engine)
+        return copying.all_into_home(self._engine, find_home(into))
+
+    def import_home(self, folder: str | PathLike[str]) -> results.Digests:
+        """Copies every namespace of an embedded home here: to Kafka, say."""
+        return copying.all_from_home(self._engine, find_home(folder))
+
+    def wait_for(self, position: int, *, timeout_s: float = 10) -> results.Written:
+        """Returns once the log and the graph have reached a position."""
+        return audit.wait_for(self._engine, self._namespace, position, timeout_s)
+
+    def configure(
+        self,
+        *,
+        steering: str | None = None,
+        dreaming: bool | None = None,
+        buckets: Mapping[str, str] | None = None,
+        organisation: bool = False,
+    ) -> Configured:
+        """Sets those of this namespace's options that are given, or the organisation's."""
+        given = {"steering": steering, "dreaming": dreaming, "buckets": buckets}
+        changes = {name: value for name, value in given.items() if value is not None}
+        if changes:
+            change(self._engine, RESERVED if organisation else self._namespace, changes)
+        return self.options(organisation=organisation)
+
+    def options(self, *, organisation: bool = False, known_at: KnownAt | None = None) -> Configured:
+        if organisation:
+            return organisation_options(self._engine)
+        return self._read(None, known_at, lambda graph, _: options_at(graph))
 
     def verify(self) -> results.Verified:
         """Checks that the log's chain is intact and that the graph equals a fresh replay."""

@@ -27,6 +27,7 @@ class Recalling(Handle):
         session: str | None = None,
         category: Category | None = None,
         metadata: Mapping[str, Any] | None = None,
+        entity: str | None = None,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Searched:
@@ -45,6 +46,7 @@ class Recalling(Handle):
             session=session,
             category=category,
             metadata=metadata,
+            entity=entity,
         )
 
     def facts(

@@ -71,7 +71,9 @@ class Remembering(Handle):
     ) -> results.Extracted:
         """What `ingest` would make of a text. Stores nothing."""
         fields = {"text": text, "at": at, "speaker": speaker, "role": role}
-        return extracting.dry_run(self._engine, ingest.new_episode(self._engine, fields).recorded)
+        return extracting.dry_run(
+            self._engine, self._namespace, ingest.new_episode(self._engine, fields).recorded
+        )
 
     def retry(self) -> results.BatchIngested:
         """Extracts the episodes that are pending or failed."""

@@ -1,0 +1,136 @@
+"""Extracting old episodes again. It is a run like a dream: the new claims count while its edits are
+in force, so a revert brings back the old ones under their old ids."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from ...events.claims import name_key
+from ...events.edits import DreamRecorded, Edit, EditKind, EditMade
+from ...events.errors import NotFound
+from ...events.times import from_micros
+from ...events.types import ClaimsExtracted, ExtractionFailed
+from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
+from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
+from ...projector.routing import claim_row
+from ..checks import check_text
+from ..engine import Engine
+from ..extracting import Outcome, attempts
+from ..inputs import CALLER
+from . import listing, results
+from .making import as_events, new_id
+
+_MARKS: dict[EditKind, str] = {"pin": "pinned", "forget": "forgotten"}
+
+
+def reprocess(
+    engine: Engine,
+    namespace: str,
+    episodes: Collection[str] | None,
+    session: str | None,
+    author: str,
+    review: bool,
+    dry_run: bool,
+) -> results.Dreamt:
+    moment, author = engine.now(), check_text(author, "author")
+    held = "It was made for review." if review else None
+    run = DreamRecorded(dream=new_id(), at=from_micros(moment), author=author, held=held)
+    ids = engine.read_head(namespace, lambda now: _chosen(now, episodes, session))
+    start = engine.journal.log.head(namespace).position
+    shown: list[results.Edit] = []
+    notices: list[str] = []
+    for outcomes in attempts(engine, namespace, ids, ("done",)):
+
+        def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
+            edits = list(_edits(now, outcomes))
+            events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
+            return events, listing.show_new(now, events)
+
+        events, edits = engine.read_head(namespace, plan)
+        shown += edits
+        failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
+        notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
+        if not dry_run:
+            engine.commit(namespace, [run, *_worth_keeping(outcomes, events), *events])
+    position = engine.commit(namespace, [] if dry_run else [run])
+    notices += engine.recall.index(namespace, start, position)
+    return results.Dreamt(
+        position=position, id=run.dream, dry_run=dry_run, held=held, edits=shown, notices=notices
+    )
+
+
+def _chosen(now: Snapshot, episodes: Collection[str] | None, session: str | None) -> list[str]:
+    """Oldest first. A caller's own claims are never replaced."""
+    where: list[Condition] = []
+    if session is not None:
+        where.append(("session", "=", check_text(session, "session")))
+    if episodes is not None:
+        named = [episodes] if isinstance(episodes, str) else episodes
+        wanted = {check_text(each, "an episode's id") for each in named}
+        for missing in sorted(wanted - {row.id for row in now.having(EpisodeRow, "id", wanted)}):
+            raise NotFound(f"Namespace {now.namespace} has no episode {missing!r}.")
+        where.append(("id", "in", wanted))
+    ids = [row.id for row in now.select(EpisodeRow, *where, order=("at", "arrival"))]
+    given = {s.episode for s in now.having(StatusRow, "episode", ids) if s.extractor == CALLER}
+    return [each for each in ids if each not in given]
+
+
+def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
+    extracted = {each.episode: each for each in outcomes if isinstance(each, ClaimsExtracted)}
+    counting: dict[str, list[ClaimRow]] = defaultdict(list)
+    for claim in sorted(now.having(ClaimRow, "episode", extracted), key=lambda c: c.number):
+        if claim.slot:
+            counting[claim.episode].append(claim)
+    for episode in sorted(now.having(EpisodeRow, "id", extracted), key=lambda e: (e.at, e.arrival)):
+        event, old = extracted[episode.id], counting[episode.id]
+        new = [claim_row(c, episode, event.attempt, n) for n, c in enumerate(event.claims)]
+        if list(map(_content, old)) == list(map(_content, new)):
+            continue
+        yield Edit(
+            kind="reprocess",
+            before=" | ".join(claim.text for claim in old),
+            after=" | ".join(claim.text for claim in new),
+            reason=f"Episode {episode.id} was extracted again by {event.extractor}.",
+            episodes=(episode.id, *event.other_episodes),
+            subjects=tuple(dict.fromkeys(claim.subject for claim in (*old, *new))),
+            attempt=event.attempt,
+        )
+        yield from _carried_over(old, new)
+
+
+def _carried_over(old: Sequence[ClaimRow], new: Sequence[ClaimRow]) -> Iterator[Edit]:
+    """A claim of the same episode with the same value is the same, whatever it calls the slot."""
+    for claim in new:
+        same = [
+            earlier
+            for earlier in old
+            if earlier.text == claim.text
+            or (name_key(earlier.value), earlier.polarity, earlier.subject_key)
+            == (name_key(claim.value), claim.polarity, claim.subject_key)
+        ]
+        for kind, after in _MARKS.items():
+            if any(getattr(earlier, after) for earlier in same):
+                yield Edit(
+                    kind=kind,
+                    before=claim.text,
+                    after=after,
+                    reason="Carried over from the claim that it replaces.",
+                    claims=(claim.id,),
+                    episodes=(claim.episode,),
+                    subjects=(claim.subject,),
+                )
+
+
+def _content(claim: ClaimRow) -> ClaimRow:
+    """What was extracted, without the marks of its extraction and of its filing."""
+    lanes = {"slot": "", "set_lane": None, "value_lane": "", "own_lane": ""}
+    return claim._replace(id="", attempt=0, wording=None, pinned=0, forgotten=0, **lanes)
+
+
+def _worth_keeping(outcomes: Sequence[Outcome], edits: Sequence[EditMade]) -> Iterator[Outcome]:
+    changed = {edit.episodes[0] for edit in edits}
+    for outcome in outcomes:
+        if outcome.episode in changed or isinstance(outcome, ExtractionFailed):
+            yield outcome
+        elif outcome.usage:  # It changed nothing, and only its tokens are of record.
+            yield outcome.model_copy(update={"claims": ()})
