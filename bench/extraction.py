@@ -72,11 +72,14 @@ def remembered(memory: Memory, conversation: Conversation) -> list[Fact]:
 
 
 def supersessions(memory: Memory, name: str, facts: list[Fact]) -> Iterator[str]:
-    """Each fact that a claim closed, whether or not that claim gave a new value."""
+    """Each fact that a claim closed, but for an assistant's that the user only repeated."""
     space = memory.in_namespace(name)
     for fact in facts:
-        if fact.status != "current" and (closer := space.why(fact.id).ended_by):
-            yield f"{name} [{fact.subject}, {fact.attribute}] {fact.text} => {closer.words}"
+        if fact.status != "current" and (why := space.why(fact.id)).ended_by:
+            new = why.replaced_by
+            if not new or (new.value.lower(), new.polarity) != (fact.value.lower(), fact.polarity):
+                slot = f"[{fact.subject}, {fact.attribute}]"
+                yield f"{name} {slot} {fact.text} => {why.ended_by.words}"
 
 
 def comparable(text: object) -> str:

@@ -204,7 +204,7 @@ def test_what_asserts_nothing_gives_no_claims(text):
     ("text", "sentences"),
     [
         ("oh and i don't drink coffee", ["Nia does not drink coffee."]),
-        ("I moved from Leeds to York", ["Nia moved to York."]),
+        ("I moved from Leeds to York", ["Nia moved to York and lives there."]),
         ("I live in Oslo now, not Bergen", ["Nia lives in Oslo."]),
         ("The deadline moved from March 20 to April 15", ["The deadline moved to April 15."]),
         ("my PIN is 1234. Sorry, 1243.", ["Nia's PIN is 1243."]),

@@ -1,9 +1,10 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
-from .attributes import NOT_PLACES, STREETS, WORKPLACES, product_kind
-from .changes import old_value
+from .attributes import ATTRIBUTES, NOT_PLACES, STREETS, WORKPLACES
+from .changes import old_value, renewed
 from .copula import is_person, is_time, read_assignment, read_job, read_role
 from .frames import Frame, match_frame
+from .habits import given_up, read_habit
 from .nouns import (
     entity_of,
     is_identified,
@@ -13,13 +14,15 @@ from .nouns import (
     value_of,
     with_all_figures,
 )
-from .plain import read_habit
+from .products import DEVICES, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
+from .tallies import is_tallied
 from .tokens import Tokens, implied, spell, words
 from .vocabulary import (
     ARTICLES,
     DETERMINERS,
+    FUNCTION_WORDS,
     LIGHT_WORDS,
     PRONOUNS,
     is_number,
@@ -29,9 +32,11 @@ from .vocabulary import (
 
 _PART_TIME = word_set(
     "weekends part-time sometimes occasionally evenings summers half second_job side_job "
-    "saturdays sundays fridays volunteer freelance"
+    "saturdays sundays mondays tuesdays wednesdays thursdays fridays volunteer freelance"
 )
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
+_GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
+_SCHEDULED = word_set("meet start begin happen leave depart launch ship take kick")
 _TASTES = word_set("like allergy prefer")
 
 
@@ -41,7 +46,8 @@ def read_action(clause: Clause, context: Context) -> list[Reading]:
         old = old_value(rest)
         rest = [token for token in rest if token not in old]
     readings = _leadership(clause, context) or _storage(clause, context)
-    readings = readings or _newcomer(clause, context)
+    readings = readings or _timetable(clause, context) or _amount_held(clause, context)
+    readings = readings or _newcomer(clause, context) or _successor(clause, context)
     if not readings and (matched := match_frame(clause.verb.lemma, rest)):
         readings = _framed(clause, *matched, context)
     for reading in readings:
@@ -62,7 +68,9 @@ def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         return []
     if frame.single:
         return _single(clause, frame, rest, context)
-    counted = any(is_number(token) for token in value_of(rest, whole=True))
+    device = product_kind(name_value(value)) in DEVICES
+    counted = not device and any(is_number(token) for token in value_of(rest, whole=True))
+    counted = counted or (not product_kind(name_value(value)) and is_tallied(clause))
     if frame.attribute not in _TASTES and (clause.is_occurrence or counted or value[0].date):
         return []
     return _many(clause, frame, rest, context)
@@ -76,22 +84,35 @@ def _many(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[
     readings: list[Reading] = []
     for item in items:
         said = [*item, *rest[last:]]
-        kind = product_kind(name_value(item)) if frame.attribute in ("use", "prefer") else ""
+        kind = _rivals(frame, item)
         if kind or frame.attribute in _TASTES:
             narrowed = frame.attribute == "like" and not kind
             name = name_value(value_of(said, whole=True) if narrowed else item)
             found = [Reading(who, kind or frame.attribute, name, "add", frame.category)]
             found[0].denies = frame.denies
         else:
-            found = read_habit(clause, frame.attribute, said, frame.category, context)
+            found = read_habit(clause, clause.verb.lemma, said, frame.category, context)
         chosen = (frame.attribute == "prefer" or clause.replaces) and not clause.verb.negated
-        if kind and chosen and len(items) == 1 and "for" not in words(said):
+        if kind.startswith("prefer") or (kind and "for" in words(said)):
+            chosen = chosen and clause.replaces and kind not in ("database", "editor")
+        if kind and chosen and len(items) == 1:
             readings.append(Reading(who, kind, "", "end", frame.category))
-        if frame.attribute == "take" and clause.has_ceased:
-            readings.append(Reading(who, f"{name_value(item).lower()} dose", "", "end", "person"))
         found[-1].omit = [token for token in rest[first:last] if token not in item]
         readings += found
     return _displaced(who, frame, rest) + readings
+
+
+def _rivals(frame: Frame, item: Tokens) -> str:
+    """The slot that an item shares with others of its kind: aisle seats with window seats."""
+    kind = product_kind(name_value(item))
+    if frame.attribute == "have":
+        return kind if kind in DEVICES else ""
+    if frame.attribute == "prefer" and not kind:
+        if len(item) == 1 and item[0].word in ("tea", "coffee"):
+            return "preferred hot drink"
+        plain = len(item) == 2 and item[0].word not in FUNCTION_WORDS
+        return f"preferred {item[-1].word.removesuffix('s')}" if plain else ""
+    return kind if frame.attribute in ("use", "prefer") else ""
 
 
 def _displaced(who: str, frame: Frame, rest: Tokens) -> list[Reading]:
@@ -100,10 +121,11 @@ def _displaced(who: str, frame: Frame, rest: Tokens) -> list[Reading]:
         said = words(rest[index : index + 2])
         size = 2 if said in (["instead", "of"], ["rather", "than"]) else 0
         size = size or int(frame.attribute == "prefer" and said[0] in ("over", "to"))
-        if size and (name := name_value(value_of(rest[index + size :]))):
-            if frame.attribute in _TASTES or product_kind(name):
-                return [Reading(who, product_kind(name) or frame.attribute, name, "end", "person")]
-            return [Reading(who, f"{frame.attribute} {name.lower()}", "", "end", "person")]
+        if size and (old := value_of(rest[index + size :])):
+            if frame.attribute not in _TASTES:
+                return given_up(who, old, "have eat drink take")
+            kind = _rivals(frame, old) or frame.attribute
+            return [Reading(who, kind, name_value(old), "end", "person")]
     return []
 
 
@@ -118,7 +140,13 @@ def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         readings = [Reading(who, attribute, name_value(value), "set", frame.category)]
         if attribute == "address":
             readings[0].value = name_value(with_all_figures(value, rest))
+        elif attribute == "car":
+            readings[0].value = car_model(readings[0].value)
+        elif attribute == "partner" and "engaged" in words(clause.rest[:1]):
+            readings[0].value += " (engaged)"
         readings[0].value_tokens = value
+        if frame.aspect == "change":
+            readings[0].gloss = _GLOSSES.get(attribute, "")
         if attribute == "employer" and words(after[:1]) == ["as"] and (job := value_of(after[1:])):
             readings[0].omit = [after[0], *job]
             at = clause.rest.index(value[0])
@@ -159,8 +187,13 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
     if attribute in ("weight", "salary", "age"):
         windfall = attribute == "salary" and clause.is_occurrence
         return is_number(first) and not windfall and (attribute != "age" or len(value) == 1)
-    if attribute == "car":
-        return first.word in ("a", "an") and len(value) > 1 and not clause.is_occurrence
+    if attribute in ("car", "bike"):
+        return (
+            first.word in ("a", "an")
+            and len(value) > 1
+            and not clause.is_occurrence
+            and (attribute == "car" or value[1].proper)
+        )
     if attribute in ("location", "address", "major"):
         return NOT_PLACES.isdisjoint(words(value))
     if is_number(first) and not value[-1].proper and attribute != "home":
@@ -207,16 +240,57 @@ def _storage(clause: Clause, context: Context) -> list[Reading]:
     return read_assignment(thing, where, context) if placed else []
 
 
+def _timetable(clause: Clause, context: Context) -> list[Reading]:
+    """Files "the club meets on Mondays" where "the club moved to Fridays" goes."""
+    lemma, rest = clause.verb.lemma, clause.rest
+    rest = rest[1:] if words(rest[:1]) in (["place"], ["off"], ["out"]) else rest
+    thing = not clause.is_first_person and not is_person(clause.subject, context)
+    if not thing or not rest or clause.verb.tense == "past" or not is_time(rest):
+        return []
+    if any(token.date and token.date.relation != "at" for token in rest[:2]):
+        return []
+    if lemma in ("end", "expire") and rest[0].date:
+        return read_assignment(clause.subject, rest, context, "end date")
+    return read_assignment(clause.subject, rest, context) if lemma in _SCHEDULED else []
+
+
+def _amount_held(clause: Clause, context: Context) -> list[Reading]:
+    """Files "I have a budget of 900" where "my budget is 900" goes."""
+    said = words(clause.rest[:5])
+    if clause.verb.lemma != "have" or not clause.is_first_person or "of" not in said[2:-1]:
+        return []
+    cut = said.index("of")
+    if said[0] not in ("a", "an") or not clause.rest[cut + 1].has_digit or said[cut - 1] == "total":
+        return []
+    if not (said[cut - 1] in ATTRIBUTES or said[cut - 1] == "loan") or clause.is_occurrence:
+        return []
+    owned = [implied("my", clause.rest[0]), *clause.rest[1:cut]]
+    return read_assignment(owned, clause.rest[cut + 1 :], context)
+
+
 def _newcomer(clause: Clause, context: Context) -> list[Reading]:
     """Files "I have a new dentist, Dr Elm" where "my dentist is Dr Elm" goes."""
     thing = value_of(clause.rest)
     after = clause.rest[len(thing) :]
-    acquired = clause.verb.lemma in ("have", "get", "buy") and clause.is_first_person
-    if not acquired or words(thing[:2]) != ["a", "new"] or len(after) < 2:
+    after = [token for token in after if not token.date]
+    if not (changed := renewed(clause)) or len(after) < 2:
         return []
     if after[0].word not in (",", ":", "-", "—", "named", "called"):
         return []
-    readings = read_assignment([implied("my", thing[0]), *thing[2:]], after[1:], context)
+    return _as_change(read_assignment(changed, after[1:], context))
+
+
+def _successor(clause: Clause, context: Context) -> list[Reading]:
+    """After "I switched dentists", "I'm with Dr Elm now" names the new one."""
+    if not context.vacancy or not clause.is_first_person or clause.verb.negated:
+        return []
+    rest = clause.rest[1:] if words(clause.rest[:1]) in (["with"], ["at"], ["to"]) else clause.rest
+    if clause.verb.lemma not in ("be", "see", "go", "use") or not is_name(value_of(rest), context):
+        return []
+    return _as_change(read_assignment(context.vacancy, rest, context))
+
+
+def _as_change(readings: list[Reading]) -> list[Reading]:
     for reading in readings:
         reading.aspect = "change"
     return [reading for reading in readings if reading.mode == "set"]

@@ -21,11 +21,12 @@ class Attribute:
 _ONE: dict[tuple[Holds, Category], str] = {
     ("person", "person"): """manager|boss|supervisor|line_manager landlord|landlady
         partner|girlfriend|boyfriend|fiancé|fiancée|fiance|fiancee|gf|bf|wife|husband|spouse|hubby
-        mother|mom|mum father|dad doctor|gp|physician|family_doctor|primary_care_doctor dentist
+        mother|mom|mum|mam father|dad doctor|gp|physician|family_doctor|primary_care_doctor dentist
         therapist|counsellor|counselor vet|veterinarian lawyer|solicitor|attorney accountant
         hairdresser|barber|stylist trainer|personal_trainer coach teacher|tutor|instructor mentor
         advisor|adviser physio|physiotherapist nanny|babysitter|childminder cleaner mechanic
-        plumber electrician optician pediatrician|paediatrician emergency_contact best_friend""",
+        plumber electrician optician pediatrician|paediatrician emergency_contact best_friend
+        psychiatrist cardiologist dermatologist surgeon midwife chiropractor realtor|estate_agent""",
     ("person", "project"): """lead|leader|head owner contact|point_of_contact|contact_person
         ceo|chief_executive cto cfo coo director chair|chairman|chairwoman|chairperson president
         treasurer secretary captain maintainer reviewer approver sponsor organiser|organizer
@@ -38,21 +39,25 @@ _ONE: dict[tuple[Holds, Category], str] = {
         phone_number|mobile_number|mobile_phone_number|cell_number|telephone_number
         dose|dosage shoe_size
         personal_best|pb|personal_record|personal_best_time|best_time blood_pressure commute
-        postcode|zip_code|postal_code|zip allowance""",
+        postcode|zip_code|postal_code|zip allowance gpa handicap rating
+        cholesterol a1c""",
     (
         "amount",
         "project",
     ): """budget price|cost|fee number|no code|passcode|pin port version
         limit|cap rate_limit timeout quota threshold rate size count total balance score capacity
-        headcount spot|space extension valuation revenue discount duration""",
+        headcount spot|space extension valuation revenue discount duration
+        target quote estimate deposit bill premium payment mileage retention interval seat gate
+        floor percentage ratio""",
     ("date", "person"): "birthday|date_of_birth|birth_date anniversary bedtime",
     ("date", "project"): """deadline|due_date|cutoff|cut-off date|day time launch_date release_date
-        start_date end_date delivery_date go-live_date expiry_date|expiration_date eta""",
+        start_date end_date delivery_date go-live_date expiry_date|expiration_date eta schedule""",
     ("thing", "person"): """name|full_name surname|last_name|family_name nickname pronouns
         employer|company|workplace job|job_title|title|role|position|occupation|profession
         email|email_address|e-mail car|vehicle phone|mobile|smartphone laptop bike|bicycle
         bank gym school|university|college|uni major timezone|time_zone blood_type|blood_group
-        username|handle|user_name nationality diet insurer|insurance_provider pharmacy
+        username|handle|user_name nationality diet pharmacy
+        insurer|insurance_provider|insurance|insurance_company
         native_language|first_language|mother_tongue licence_plate|license_plate|number_plate""",
     ("thing", "preference"): """editor|ide|text_editor|code_editor browser|web_browser shell
         operating_system|os theme font colour|color flavour|flavor film|movie food|dish|meal
@@ -60,13 +65,13 @@ _ONE: dict[tuple[Holds, Category], str] = {
         restaurant game genre season animal order""",
     ("thing", "project"): """password|passphrase url|link|website domain database|db framework
         provider|supplier|vendor|carrier repo|repository branch codename|code_name format brand
-        model platform currency language licence|license id""",
+        model platform tier currency language licence|license id""",
     ("state", "project"): "status|state|stage|phase priority severity",
 }
 _MANY: dict[tuple[Holds, Category], str] = {
     ("person", "person"): """friend|buddy|pal|mate colleague|coworker|co-worker|teammate
-        neighbour|neighbor cousin aunt uncle niece nephew sister brother sibling son daughter
-        child|kid grandmother|grandma|gran grandfather|grandpa grandson granddaughter ex
+        neighbour|neighbor cousin aunt uncle niece nephew sister|sis brother sibling son daughter
+        child|kid grandmother|grandma|gran|granny|nan grandfather|grandpa grandson granddaughter ex
         roommate|flatmate|housemate student client customer patient member guest""",
     ("thing", "person"): "pet dog cat puppy kitten rabbit horse allergy medication skill",
     ("thing", "preference"): "hobby|pastime interest passion",
@@ -100,7 +105,9 @@ RHETORICAL = word_set(
 PROJECT_WIDE = word_set(
     "deadline lead budget launch_date release_date start_date end_date tech_lead product_owner"
 )
-KINDS = word_set("server service project host machine cluster node repo app team ticket")
+KINDS = word_set(
+    "server service project host machine cluster node repo app team ticket backend site"
+)
 SYNONYMS = {
     "favorite": "favourite",
     "fav": "favourite",
@@ -112,6 +119,9 @@ SYNONYMS = {
     "appt": "appointment",
     "apartment": "flat",
     "cell": "mobile",
+    "prod": "production",
+    "bday": "birthday",
+    "pw": "password",
 }
 
 COMMON_NOUNS = word_set(
@@ -127,12 +137,21 @@ NOT_PLACES = word_set(
     mind heart store check grounds holiday vacation leave board forces hands tears sales money
     night nights pace scale speed pajamas pyjamas sweatpants jeans hoodies squad family"""
 )
-STREETS = word_set("street st road rd avenue ave lane drive boulevard crescent terrace")
+STREETS = word_set(
+    "street st road rd avenue ave lane drive boulevard blvd crescent terrace close row court way"
+)
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
+# Said with no "my", these are still the speaker's.
+KIN = word_set(
+    """mum mom mam dad grandma grandpa gran granny nan wife husband hubby son daughter sister sis
+    brother boss landlord landlady girlfriend boyfriend gf bf partner"""
+)
 WORKPLACES = word_set(
     """company firm startup start-up agency bank hospital clinic school university college library
     museum bakery cafe café restaurant bar pub hotel shop store supermarket factory warehouse lab
     charity nonprofit council studio bookshop bookstore pharmacy garage brewery farm newspaper"""
 )
+CLUBS = word_set("club society choir committee board council union association league band")
 DOSE_UNITS = word_set("mg mcg µg ml iu units milligrams micrograms")
 OCCUPATIONS = word_set(
     """nurse doctor teacher engineer developer dev programmer designer manager lawyer solicitor
@@ -146,39 +165,24 @@ OCCUPATIONS = word_set(
     scientist photographer illustrator writer musician actor artist coach
     sommelier machinist conductor chaplain curator archivist gardener decorator optometrist
     radiographer statistician carer caregiver counsellor tutor marketer broker realtor
-    journalist pharmacist receptionist florist specialist strategist librarian veterinarian"""
+    journalist pharmacist receptionist florist specialist strategist librarian veterinarian
+    beekeeper bookkeeper zookeeper shopkeeper housekeeper brewer roofer joiner painter potter
+    locksmith blacksmith jeweller jeweler ranger lifeguard guard postman trucker dispatcher
+    attendant steward server porter janitor caretaker instructor trainer principal headteacher dean
+    founder cofounder co-founder freelancer contractor executive head president partner associate
+    rep representative salesperson buyer underwriter adviser advisor barrister notary reporter
+    author animator videographer filmmaker dancer singer composer dj hygienist nutritionist
+    dietitian anaesthetist anesthetist practitioner medic detective diplomat landscaper arborist
+    fisherman sailor sre pm apprentice trainee"""
 )
 OCCUPATION_ENDINGS = ("ologist", "ician", "therapist", "scientist", "iatrist", "physicist")
 # Saying one of these ends the last one of its group.
 CONDITIONS = {
     word: group
     for group, listing in {
-        "diet": "vegan vegetarian pescatarian pescetarian flexitarian omnivore",
+        "diet": "vegan vegetarian veggie pescatarian pescetarian flexitarian omnivore keto paleo",
         "marital status": "single married engaged divorced widowed separated",
         "job": "retired unemployed",
     }.items()
     for word in listing.split()
 }
-# Rival products: switching to one leaves the others.
-PRODUCTS = {
-    product: kind
-    for kind, listing in {
-        "editor": "vim neovim nvim emacs vscode vs_code sublime sublime_text helix zed intellij "
-        "pycharm cursor nano atom",
-        "browser": "firefox chrome safari edge brave opera vivaldi arc",
-        "operating system": "linux windows macos ubuntu debian fedora arch arch_linux nixos",
-        "shell": "bash zsh fish powershell nushell",
-        "phone": "iphone android pixel galaxy",
-        "database": "postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cassandra",
-        "cloud": "aws azure gcp google_cloud heroku hetzner digitalocean",
-        "indentation": "tabs spaces",
-        "theme": "dark_mode light_mode dark_theme light_theme",
-        "units": "metric imperial metric_units imperial_units celsius fahrenheit",
-    }.items()
-    for product in word_set(listing)
-}
-
-
-def product_kind(name: str) -> str:
-    """The group of rivals that a product is in, or the empty string."""
-    return PRODUCTS.get(name.lower()) or PRODUCTS.get(name.lower().split(" ")[0], "")

@@ -1,19 +1,22 @@
 """Clauses that report a change: a new value or a successor."""
 
-from .attributes import ATTRIBUTES, STREETS, product_kind
+from .attributes import ATTRIBUTES, CONDITIONS, STREETS
 from .copula import is_person, is_time, read_assignment, read_role, role_phrase
 from .endings import read_ending
-from .nouns import entity_of, is_identified, name_value, slot_of, value_of
+from .habits import given_up, habit_name
+from .nouns import entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .products import CAR_MAKES, DEVICES, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
-from .tokens import Token, Tokens, implied, words
+from .tokens import Token, Tokens, implied, spell, words
 from .verbs import lemma_of
-from .vocabulary import is_number, phrase_at, word_set
+from .vocabulary import DETERMINERS, PRONOUNS, is_number, phrase_at, word_set
 
 _ALTERING = word_set(
     """move change switch update shift push pull bring slip postpone reschedule delay extend
     increase decrease rise raise drop fall go grow cut reduce lower bump double set reset upgrade
-    migrate rename relocate revise jump climb up halve adjust correct"""
+    migrate rename relocate revise jump climb up halve adjust correct amend shorten rebook
+    downgrade transfer improve shrink come revert"""
 )
 _PARTICLES = word_set("up down back forward out over")
 _SUCCEEDING = word_set("replace succeed take_over take_over_from take_over_for step_in_for")
@@ -30,6 +33,8 @@ def read_change(clause: Clause, context: Context) -> list[Reading]:
     readings = (
         _succession(clause, phrase, passive, context)
         or _new_value(clause, phrase[1:] if passive else phrase, context)
+        or _handover(clause, context)
+        or _exchange(clause, context)
         or read_ending(clause, phrase, context)
     )
     for reading in readings:
@@ -65,6 +70,8 @@ def _succession(clause: Clause, phrase: Tokens, passive: bool, context: Context)
         role = [*led, implied("lead", led[-1])]
     title = role_phrase(role)
     readings = read_role(holder, title, context) if title else []
+    if title and not readings and not clause.is_first_person:
+        readings = read_assignment(title, holder, context)
     for reading in readings:
         link = ["am" if words(holder) == ["i"] else "is"]
         if title[0].word not in ("the", "my", "our") and "'s" not in words(title):
@@ -96,17 +103,25 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         before, after = _cut(phrase[1:], "until")
     elif not after and lemma == "reschedule":
         before, after = _cut(phrase[1:], "for")
+    elif not after and words(before[:2]) in (["up", ","], ["down", ","]):
+        before, after = before[:1], before[2:] if any(map(is_number, before[2:3])) else ()
     old = old_value(phrase)
     after = [token for token in after if token not in old]
     particle = not _PARTICLES.isdisjoint(words(before))
-    if lemma not in _ALTERING or not after or (lemma == "go" and not particle and not old):
+    if (
+        lemma not in _ALTERING
+        or not after
+        or (lemma in ("go", "come") and not particle and not old)
+    ):
         return []
     target = value_of([t for t in before if t not in old and t.word not in _PARTICLES], whole=True)
     target = [] if target and (target[0].date or target[0].word == "by") else target
     if not target and (readings := _switch(clause, lemma, after, old, context)):
         return readings
-    if target and clause.is_first_person and target[0].word not in ("my", "our", "the"):
+    if target and words(clause.subject) == ["i"] and _is_bare(target):
         target = [implied("my", target[0]), *(_singular(token) for token in target)]
+    elif target and _is_bare(target):
+        target = [_singular(token) for token in target]
     changed = target or clause.subject
     if lemma == "rename":
         after = [implied("named", after[0]), *after]
@@ -114,13 +129,88 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         slot = slot_of(changed, context)
         if not slot or (is_person(changed, context) and (not slot.known or lemma != "change")):
             return []
-        if lemma in ("move", "relocate", "migrate") and not slot.known:
+        if lemma in ("move", "relocate", "migrate") and (not slot.known or slot.known.many):
             after = [implied("in", after[0]), *after]
     elif lemma in ("move", "relocate") and not is_time(after) and is_person(changed, context):
         return []
     readings = read_assignment(changed, after, context)
     for reading in readings:
         reading.omit = old
+    lasts = lemma == "extend" and readings and readings[0].attribute.endswith("date")
+    if lasts and (slot := slot_of(changed, context, "end date")):
+        ending = Reading(slot.subject, slot.attribute, "", "end", "project", value_tokens=after)
+        return [ending, *readings]
+    return readings
+
+
+def _is_bare(phrase: Tokens) -> bool:
+    named = any(token.proper or token.has_digit for token in phrase)
+    return not named and phrase[0].word not in DETERMINERS | PRONOUNS
+
+
+def renewed(clause: Clause) -> list[Token]:
+    """The "my phone" of "I got a new phone", "I changed my phone" and "I switched phones"."""
+    thing, lemma = value_of(clause.rest), clause.verb.lemma
+    if not clause.is_first_person or not thing or _singular(thing[-1]).word not in ATTRIBUTES:
+        return []
+    if words(thing[:2]) == ["a", "new"] and lemma in ("have", "get", "buy", "find"):
+        return [implied("my", thing[0]), *thing[2:]]
+    if lemma not in ("change", "reset", "update", "switch", "replace", "rotate", "upgrade"):
+        return []
+    if _is_bare(thing):
+        head = "employer" if thing[-1].word == "jobs" else _singular(thing[-1]).word
+        return [implied("my", thing[0]), *thing[:-1], implied(head, thing[-1])]
+    return thing if thing[0].word in ("my", "our", "the") else []
+
+
+def _handover(clause: Clause, context: Context) -> list[Reading]:
+    """Files "I handed billing over to Bo" where "Bo owns billing" goes."""
+    role = {"assign": "assignee", "reassign": "assignee", "hand": "owner"}.get(clause.verb.lemma)
+    old = old_value(clause.rest)
+    before, after = _cut([token for token in clause.rest if token not in old], "to")
+    thing, holder = [t for t in before if t.word not in ("over", "off")], value_of(after)
+    if not role or not thing or not is_name(holder, context) or not is_identified(thing):
+        return []
+    if role == "owner" and len(thing) == len(before):
+        return []
+    who = entity_of(thing, context)
+    return [Reading(who, role, name_value(holder), "set", "project", omit=old)]
+
+
+def _exchange(clause: Clause, context: Context) -> list[Reading]:
+    """ "I traded the Fiat in for a Kia." The sentence is written anew, without the Fiat."""
+    link = "with" if clause.verb.lemma == "replace" else "for"
+    before, after = _cut(clause.rest, link)
+    old, new = [token for token in before if token.word not in ("in", "out")], value_of(after)
+    swaps = clause.verb.lemma in ("trade", "swap", "replace", "ditch", "drop", "dump", "leave")
+    if not swaps or not old or not new or not clause.is_first_person or not clause.is_occurrence:
+        return []
+    if new[0].date or is_number(new[0]) or old[0].word in PRONOUNS or len(old) > 4:
+        return []
+    who, slot = context.speaker, slot_of([implied("my", old[0]), *old], context)
+    if clause.verb.lemma == "leave":
+        if not (is_name(old, context) and is_name(new, context)):
+            return []
+        attribute = "home" if "home" in context.topics else "employer"
+        left = Reading(who, attribute, name_value(old), "end", "person")
+        return [left, Reading(who, "leave", spell(after), "add", "event", "event", omit=old)]
+    said = {*words(old), *words(new)}
+    if clause.verb.lemma == "trade" and "in" in words(before) and not product_kind(name_value(new)):
+        said.add("car")
+    if "car" in said or said & CAR_MAKES:
+        wording = [*clause.subject, implied("drive", old[0]), *after]
+        return [Reading(who, "car", car_model(name_value(new)), "set", "person", wording=wording)]
+    if slot and slot.known:
+        return read_assignment([implied("my", old[0]), *old], after, context)
+    if not (any(token.proper for token in new) or product_kind(name_value(new))):
+        return []
+    readings = _switch(clause, "switch", after, [old[0], *old], context)
+    for reading in readings:
+        reading.wording = [
+            *clause.subject,
+            *(implied(w, old[0]) for w in ("switched", "to")),
+            *after,
+        ]
     return readings
 
 
@@ -138,16 +228,25 @@ def _switch(
     value, left = name_value(new), name_value(old[1:])
     kind = product_kind(value)
     slot = slot_of(clause.subject, context)
-    if not value or not (kind or lemma == "switch") or (slot and slot.known):
+    driven = lemma == "upgrade" and not CAR_MAKES.isdisjoint(words(new))
+    swapped = lemma in ("switch", "migrate", "change") or product_kind(left)
+    if not value or not (kind or driven or swapped) or (slot and slot.known):
         return []
-    if not is_identified(clause.subject) or is_number(new[0]):
+    if not (clause.is_first_person or is_person(clause.subject, context) or kind):
+        return []
+    if not is_identified(clause.subject) or (is_number(new[0]) and not new[0].proper):
         return []
     who = entity_of(clause.subject, context)
-    ends = [(kind, "")] if kind and "for" not in words(after) else []
-    if left and product_kind(left):
-        ends = [(product_kind(left), left)]
-    elif left:
-        ends = [(f"{verb} {left.lower()}", "") for verb in ("use", "drink", "take", "play")]
-        ends.append((f"{left.lower()} dose", ""))
-    chosen = Reading(who, kind or f"use {value.lower()}", value, "add", "decision", omit=old)
-    return [*(Reading(who, name, ended, "end", "decision") for name, ended in ends), chosen]
+    if value.lower() in CONDITIONS:
+        return [Reading(who, CONDITIONS[value.lower()], value, "set", "person", omit=old)]
+    if not CAR_MAKES.isdisjoint(words(new)):
+        return [Reading(who, "car", car_model(value), "set", "person", omit=old, gloss="drive it")]
+    narrowed = "for" in words(after) and kind in ("database", "editor")
+    ends = [Reading(who, kind, "", "end", "decision")] if kind and not narrowed else []
+    if left:
+        ends = given_up(who, old[1:], "have drink eat take") + (ends if kind in DEVICES else [])
+        named = [] if product_kind(left) else ["employer", "bank", "insurer", "gym", "major"]
+        ends += [Reading(who, attribute, left, "end", "decision") for attribute in named]
+    chosen = Reading(who, kind or habit_name(new), value, "add", "decision", omit=old)
+    chosen.gloss = "use it" if kind else ""
+    return [*ends, chosen]

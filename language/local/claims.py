@@ -7,6 +7,7 @@ from ...events.claims import Claim, name_key
 from ..extraction import DatePhrase, Utterance
 from .attributes import PROJECT_WIDE
 from .clauses import Statement
+from .idle import is_idle_remark
 from .nouns import is_identified, is_name, names_in, value_of
 from .reading import Context, Reading
 from .stance import is_request, is_small_talk, is_standing_order, substance
@@ -14,7 +15,7 @@ from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell
 from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
-from .wording import sentence
+from .wording import sentence, with_gloss
 
 _LOOKING_BACK = word_set(
     """when_i_was when_we_were as_a_kid as_a_child as_a_teenager as_a_student back_then back_when
@@ -43,18 +44,15 @@ def remark(tokens: Tokens, context: Context, utterance: Utterance) -> Iterator[C
     specific = not english or any(token.proper or token.has_digit for token in tokens)
     if is_small_talk(tokens) or substance(tokens) < (1 if order else 2 if specific else 3):
         return
+    if english and not order and is_idle_remark(tokens):
+        return
     if english and is_request(tokens) and not order:
         return
-    yield Claim(
-        subject=context.speaker,
-        attribute="instruction" if order else "said",
-        value=spell(tokens),
-        mode="add",
-        category="preference" if order else "insight",
-        text=f"{context.speaker}: {spell(tokens)}",
-        entities=_entities([context.speaker], tokens, context),
-        span=span_of(tokens),
-    )
+    ends = (date.period for date in dates_of(tokens) if date.relation == "until")
+    until = next((period for period in ends if period.end > utterance.at), None)
+    claim = _as_written(tokens, "instruction" if order else "said", context)
+    window = {"valid_to": until.end, "valid_to_precision": until.precision} if until else {}
+    yield claim.model_copy(update=window)
 
 
 def claims_of(
@@ -69,12 +67,18 @@ def claims_of(
     if timing.mode != "end" and (reading.mode == "end" or not reading.value):
         return
     kept = [*statement.lead, *_own_words(reading, clause)]
+    if reading.gloss and not (timing.aside or negative or timing.mode == "end"):
+        kept = with_gloss(
+            kept, reading, clause, ahead=(timing.valid_from or utterance.at) > utterance.at
+        )
     dated = timing.happened is not None or bool(dates_of(reading.value_tokens))
     text = sentence(kept, context, dated=dated)
     if _is_unbound(clause.subject):
         reading = replace(reading, subject=context.speaker, attribute="said", value=text)
         text = text if context.speaker in text else f"{context.speaker}: {text}"
         timing = Timing("add", happened=timing.happened)
+    elif reading.subject == context.speaker and context.speaker not in text:
+        text = f"{context.speaker}: {text}"
     elif clause.is_occurrence and not timing.happened and timing.mode == "add":
         reading = _told_apart(reading, clause, utterance)
     claim = Claim(
@@ -123,6 +127,25 @@ def corrected(claim: Claim, tokens: Tokens, context: Context) -> Claim | None:
             "entities": _entities(kept, new, context),
             "span": (claim.span[0], new[-1].end),
         }
+    )
+
+
+def stray_correction(tokens: Tokens, context: Context) -> Iterator[Claim]:
+    """ "Oops, I meant 1243" puts an earlier message right. That is out of sight, so it is kept."""
+    if mentions(tokens, _CORRECTING) and any(token.has_digit for token in tokens):
+        yield _as_written(tokens, "said", context)
+
+
+def _as_written(tokens: Tokens, attribute: str, context: Context) -> Claim:
+    return Claim(
+        subject=context.speaker,
+        attribute=attribute,
+        value=spell(tokens),
+        mode="add",
+        category="preference" if attribute == "instruction" else "insight",
+        text=f"{context.speaker}: {spell(tokens)}",
+        entities=_entities([context.speaker], tokens, context),
+        span=span_of(tokens),
     )
 
 

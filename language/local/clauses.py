@@ -4,24 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .attributes import ATTRIBUTES
+from .idioms import in_plain_words
+from .runons import CIRCUMSTANCES, starts_unmarked
 from .stance import asks, hedges, is_small_talk, is_tentative, substance, supposes
 from .syntax import TIME_LEADS, Clause, parse
 from .tokens import Token, Tokens, implied, words
-from .verbs import FORMS, has_form
+from .verbs import has_form
 from .vocabulary import (
     ALSO,
     AUXILIARIES,
     CEASED,
     CONJUNCTIONS,
-    DESCRIPTIONS,
     DETERMINERS,
-    FUNCTION_WORDS,
-    LIGHT_WORDS,
     NOW,
     OPENERS,
     PREPOSITIONS,
     PRONOUNS,
-    SMALL_TALK,
     SUBORDINATORS,
     mentions,
     phrase_at,
@@ -30,19 +28,17 @@ from .vocabulary import (
 
 _BREAKS = word_set(", ; : - – — -- … ( ) [ ] ， ；")
 _JOINERS = CONJUNCTIONS - {"or", "yet"}
-_CIRCUMSTANCES = word_set("when whenever while once after before since until as")
 _CONTRASTS = word_set(
     "not instead_of rather_than up_from down_from previously formerly was used_to no_longer"
 )
 _MARKS = NOW | ALSO | CEASED
 _ANNOUNCING = word_set(
     "let_you_know letting_you_know to_mention to_report to_announce to_confirm should_mention "
-    "should_know quick_note a_reminder quick_reminder friendly_reminder"
+    "should_know quick_note a_reminder quick_reminder friendly_reminder to_say to_share to_tell_you"
 )
+_CORRECTING = word_set("typo correction i_meant oops whoops my_bad my_mistake scratch_that update")
+_NOTICING = word_set("realised realized remembered")
 _POLITE_CONDITIONS = word_set("if_you if_that if_it_helps if_it_matters if_anyone")
-_INTERJECTED = (
-    (SMALL_TALK | DESCRIPTIONS) - FUNCTION_WORDS - frozenset(FORMS) - {"time", "day", "hope"}
-)
 
 
 @dataclass(slots=True)
@@ -70,8 +66,8 @@ def statements(sentence: Tokens) -> list[Statement]:
     found: list[Statement] = []
     pending: list[_Segment] = []
     asking = False
-    for segment in _segments(_with_implied_copula(_without_announcement(body))):
-        opening = _without_openers(segment.tokens)
+    for segment in _segments(_with_implied_copula(_as_done(body))):
+        opening = in_plain_words(_without_announcement(_without_openers(segment.tokens)))
         joined = not _JOINERS.isdisjoint(words(segment.joint))
         if supposes(segment.tokens):
             is_courtesy = phrase_at(opening, 0, _POLITE_CONDITIONS) > 0
@@ -107,7 +103,9 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens[:8]):
         if token.word in ("not", "never", "if") or token.proper or hedges([token]):
             break
-        if size := phrase_at(tokens, index, _ANNOUNCING):
+        noticed = token.word in _NOTICING and {"i", "we"} & {*words(tokens[index : index + 3])}
+        noticed = noticed or words(tokens[index : index + 2]) == ["decided", "my"]
+        if size := phrase_at(tokens, index, _ANNOUNCING) or int(bool(noticed)):
             news = tokens[index + size :]
             news = news[1:] if words(news[:1]) == ["that"] else news
             opens = bool(news) and (
@@ -117,15 +115,28 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def _as_done(tokens: list[Token]) -> list[Token]:
+    """Who asks to "update my address to X" has changed it."""
+    start = next((i for i, t in enumerate(tokens) if t.word not in ("please", "ok", ",")), 0)
+    said = words(tokens[start : start + 7])
+    if said[:2] not in (["update", "my"], ["change", "my"]) or "to" not in said[3:]:
+        return tokens
+    if said[said.index("to") - 1] not in ATTRIBUTES:
+        return tokens
+    return [implied("I", tokens[start]), implied("changed", tokens[start]), *tokens[start + 1 :]]
+
+
 def _with_implied_copula(tokens: list[Token]) -> list[Token]:
-    """Reads "deadline: May 3" as "deadline is May 3", and "call me Bo" as "I go by Bo"."""
+    """Reads "deadline: May 3" as "deadline is May 3", and "new PIN 1234" likewise."""
     opening = _without_openers(tokens)
     said = words(opening[:6])
-    for lead in (["call", "me"], ["just", "call", "me"], ["you", "can", "call", "me"]):
-        name = opening[len(lead) :]
-        if said[: len(lead)] == lead and name and substance(name[:1]) and not name[0].date:
-            return [*(implied(word, opening[0]) for word in ("I", "go", "by")), *name]
-    cut = next((index for index, word in enumerate(said) if word in (":", "=")), 0)
+    cut = next((index for index, word in enumerate(said) if word in (":", "=", "->", "→")), 0)
+    if not cut and "new" in said[:2] and said[0] in ("new", "my", "our"):
+        size = next((i + 1 for i in reversed(range(len(said) - 1)) if said[i] in ATTRIBUTES), 0)
+        value = opening[size + (words(opening[size : size + 1]) in ([","], ["-"], ["—"])) :]
+        given = value and (value[0].has_digit or value[0].proper or "@" in value[0].word)
+        if size and given and parse(opening) is None:
+            return [*opening[:size], implied("is", opening[size]), *value]
     value = opening[cut + 1 :]
     labelled = cut and said[cut - 1] in ATTRIBUTES and "," not in said[:cut]
     if labelled and value and parse(opening[:cut]) is None and parse(value) is None:
@@ -141,9 +152,10 @@ def _segments(tokens: Tokens) -> Iterator[_Segment]:
         breaks = token.word in _BREAKS or token.word.startswith("..")
         joins = token.word in _JOINERS and not token.proper
         if token.word in ("so", "then", "plus") and current.tokens:
-            joins = joins and then in ("i", "we", "my", "the", "now", "it")
+            named = token.word == "so" and any(t.proper for t in tokens[index + 1 : index + 2])
+            joins = joins and (named or then in ("i", "we", "my", "our", "the", "now", "it"))
         if in_date or not (breaks or joins):
-            if _starts_unmarked(current.tokens, token, then):
+            if starts_unmarked(current.tokens, tokens[index : index + 6]):
                 yield current
                 current = _Segment([], [])
             current.tokens.append(token)
@@ -154,24 +166,6 @@ def _segments(tokens: Tokens) -> Iterator[_Segment]:
             current.joint.append(token)
     if current.tokens:
         yield current
-
-
-def _starts_unmarked(before: Tokens, token: Token, then: str) -> bool:
-    """Chat leaves commas out: "when I was six we moved", "it is 9 not 8"."""
-    if not before or token.proper:
-        return False
-    if token.word in ("if", "unless"):
-        return True
-    if token.word == "not":
-        last = before[-1]
-        after_value = last.proper or last.has_digit or last.word not in LIGHT_WORDS
-        return len(before) > 2 and after_value and then not in ("to", "only") and then not in FORMS
-    if token.word not in ("i", "we", "my") or len(before) > 8 or before[-1].word in PREPOSITIONS:
-        return False
-    said = words(before)
-    if said[0] in _CIRCUMSTANCES or said[:2] == ["back", "when"]:
-        return len(said) > 2 and token.word != "my" and not any(t.date for t in before[:2])
-    return all(word in _INTERJECTED for word in said)
 
 
 def _without_openers(tokens: list[Token]) -> list[Token]:
@@ -219,7 +213,7 @@ def _place(
     if last and last.clause and inherited and opening and _shares_verb(last.clause, opening[0]):
         _extend(last, segment, opening)
         return
-    subordinate = bool(opening) and opening[0].word in (SUBORDINATORS | _CIRCUMSTANCES) - {"that"}
+    subordinate = bool(opening) and opening[0].word in (SUBORDINATORS | CIRCUMSTANCES) - {"that"}
     subordinate = subordinate or words(opening[:2]) == ["back", "when"]
     subordinate = subordinate and not any(token.date for token in opening[:3])
     clause = parse(opening, inherited) if opening and not subordinate else None
@@ -229,6 +223,8 @@ def _place(
         found.append(Statement(whole.tokens, whole))
     elif clause:
         lead = _scene(pending)
+        if mentions([*_joined(pending), *segment.tokens[: -len(opening)]], _CORRECTING):
+            clause.marks |= {"instead"}
         statement = _in_scene(clause, lead)
         under_hedge = last and "and" in words(segment.joint) and _is_hedged(last)
         statement.withdrawn = bool(under_hedge) or hedges(_joined(pending))
@@ -250,7 +246,7 @@ def _shares_verb(clause: Clause, first: Token) -> bool:
 
 
 def _sets_scene(tokens: Tokens) -> bool:
-    return tokens[0].word in _CIRCUMSTANCES | TIME_LEADS or tokens[0].date is not None
+    return tokens[0].word in CIRCUMSTANCES | TIME_LEADS or tokens[0].date is not None
 
 
 def _with_pending_subject(
@@ -259,7 +255,7 @@ def _with_pending_subject(
     """Reads "Ana and Bo live here" and "my boss, who is new, lives here"."""
     if words(segment.joint) == ["and"]:
         head = _without_openers(pending[-1].tokens)
-        if head and len(head) <= 4 and substance(head):
+        if head and len(head) <= 4 and substance(head) and not _is_deed(head):
             return parse([*head, *segment.joint, *segment.tokens])
     elif len(pending) > 1 and (clause is None or clause.subject[0].start == clause.subject[0].end):
         head, aside = _without_openers(pending[-2].tokens), pending[-1]
@@ -271,6 +267,11 @@ def _with_pending_subject(
     return None
 
 
+def _is_deed(tokens: Tokens) -> bool:
+    """ "Packed and moved to Oslo" has no subject named Packed."""
+    return has_form(tokens[0], "past") and not tokens[-1].proper
+
+
 def _scene(pending: list[_Segment]) -> list[Token]:
     """Of the words before a clause, those that inform: not "quick update" or a name called out."""
     kept = [
@@ -278,7 +279,7 @@ def _scene(pending: list[_Segment]) -> list[Token]:
         for segment in pending
         if (opening := _without_openers(segment.tokens))
         and (
-            opening[0].word in PREPOSITIONS | _CIRCUMSTANCES | {"back"}
+            opening[0].word in PREPOSITIONS | CIRCUMSTANCES | {"back"}
             or any(token.date for token in opening)
             or phrase_at(opening, 0, _MARKS)
             or (substance(opening) > 1 and not is_small_talk(opening))
@@ -306,6 +307,8 @@ def _extend(last: Statement, segment: _Segment, opening: list[Token]) -> None:
     if last.clause and opening and phrase_at(opening, 0, _MARKS) == len(opening):
         last.clause.marks |= {" ".join(words(opening))}
         return
+    if last.clause and words(opening[:1]) == ["not"]:
+        last.clause.rejected = opening[1:]
     empty = is_small_talk(opening) and not any(token.date or token.proper for token in opening)
     listed = "and" in words(segment.joint) and len(opening) == 1
     if (empty and not listed) or phrase_at(opening, 0, _CONTRASTS) or hedges(segment.tokens):

@@ -9,9 +9,10 @@ from .attributes import (
     NOT_PLACES,
     OCCUPATION_ENDINGS,
     OCCUPATIONS,
+    WEEKDAYS,
     Attribute,
-    product_kind,
 )
+from .habits import given_up
 from .nouns import (
     Slot,
     apposed_name,
@@ -23,9 +24,10 @@ from .nouns import (
     value_of,
     with_all_figures,
 )
+from .products import car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
-from .tokens import Tokens, implied, words
+from .tokens import Token, Tokens, implied, words
 from .verbs import FORMS, has_form
 from .vocabulary import (
     FUNCTION_WORDS,
@@ -41,28 +43,41 @@ from .vocabulary import (
 _SCHEDULED = word_set(
     "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
 )
-WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
 _CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
+_HOURS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
+_ALSO_PASTIMES = word_set(
+    "owner cook painter potter dancer singer sailor dj brewer author partner beekeeper head"
+)
+_VISITORS = word_set(
+    """member volunteer customer visitor beginner senior junior speaker donor mentor user player
+    subscriber runner swimmer climber shopper newcomer tourist finalist winner major sponsor"""
+)
+_SERVICES = word_set("insurance broadband internet plan contract account")
 _DWELLINGS = word_set("house flat apartment place home")
 
 
 def read_copula(clause: Clause, context: Context) -> list[Reading]:
-    converted = clause.verb.lemma in ("go", "get") and any(
-        t.word in CONDITIONS for t in clause.rest[:1]
+    converted = clause.verb.lemma in ("go", "get", "turn") and any(
+        t.word in CONDITIONS for t in value_of(clause.rest)[-1:] if t in clause.rest[:2]
     )
     if not clause.rest or not (clause.verb.lemma in ("be", "become", "remain") or converted):
         return []
-    return (
+    readings = (
         _role_holder(clause, context)
         or _personal(clause, context)
         or read_assignment(clause.subject, clause.rest, context)
     )
+    renamed = [r for r in readings if r.mode == "add" and r.attribute.endswith("name")]
+    if renamed and clause.replaces and not clause.verb.negated:
+        return [Reading(renamed[0].subject, renamed[0].attribute, "", "end", "person"), *readings]
+    return readings
 
 
-def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Reading]:
+def read_assignment(
+    phrase: Tokens, rest: Tokens, context: Context, aspect: str = ""
+) -> list[Reading]:
     """Gives the slot that `phrase` names the value that opens `rest`, if that is of its kind."""
-    aspect = ""
     if rest and rest[0].word == "due":
         rest, aspect = rest[1:], "deadline"
     elif rest and rest[0].word in ("called", "named"):
@@ -70,17 +85,22 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
     rest = rest[phrase_at(rest, 0, _SCHEDULED) :]
     if len(rest) > 2 and rest[0].word in ("up", "down") and rest[1].word == "to":
         rest = rest[2:]
-    elif len(rest) > 1 and rest[0].word == "for" and is_number(rest[1]) and not rest[1].date:
+    elif (len(rest) > 1 and rest[0].word == "for" and is_number(rest[1]) and not rest[1].date) or (
+        len(rest) > 1 and rest[0].word == "with" and phrase[-1].word in _SERVICES
+    ):
         rest = rest[1:]
-    value = value_of(rest)
+    value = _with_its_hour(value_of(rest), rest)
     slot = slot_of(phrase, context)
     if not value or not slot:
         return []
     value = apposed_name(value) or value
     aspect = aspect or _aspect(slot.known, value)
+    priced = value[0].word[0] in "$€£" and phrase[0].word not in ("my", "our")
+    if priced and not (slot.known and slot.known.holds == "amount") and not aspect:
+        aspect = "price"
     if aspect == "location":
         return _whereabouts(phrase, value, context)
-    if aspect and not (aspect == "name" and slot.known and slot.known.holds == "person"):
+    if aspect and not (aspect == "name" and _is_named_by_its_value(slot.known)):
         slot = slot_of(phrase, context, aspect)
     if not slot or not _fits(slot, value, rest, context):
         return []
@@ -97,25 +117,31 @@ def read_assignment(phrase: Tokens, rest: Tokens, context: Context) -> list[Read
     reading = Reading(
         slot.subject, slot.attribute, name_value(value), mode, category, "state", value
     )
-    return [*_unspoken_my(phrase, aspect, reading, context), reading]
+    if slot.attribute == "car":
+        reading.value = car_model(reading.value)
+    return [reading]
 
 
-def _unspoken_my(phrase: Tokens, aspect: str, reading: Reading, context: Context) -> list[Reading]:
-    """A bare "locker number is 9" may have dropped a "the" or a "my": it replaces either."""
-    if len(phrase) < 2 or any(
-        t.proper or t.has_digit or t.word in FUNCTION_WORDS | {"'s"} for t in phrase
-    ):
-        return []
-    mine = slot_of([implied("my", phrase[0]), *phrase], context, aspect)
-    if not mine or mine.subject == reading.subject or reading.mode != "set":
-        return []
-    return [Reading(mine.subject, mine.attribute, "", "end", "person")]
+def _is_named_by_its_value(known: Attribute | None) -> bool:
+    """ "My boss is called Bo" and "the branch is called main" give the value itself."""
+    return known is not None and (known.holds == "person" or known.name in ("branch", "repo"))
+
+
+def _with_its_hour(value: list[Token], rest: Tokens) -> Tokens:
+    """ "Mondays at 10" is one value, though it is no date."""
+    if not value or not is_time(value):
+        return value
+    after = rest[rest.index(value[-1]) + 1 :]
+    timed = words(after[:1]) == ["at"] and any(map(is_number, after[1:2]))
+    return [*value, *value_of(after)] if timed else value
 
 
 def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
     """ "My dog's name is Rex" leaves room for another dog."""
     known = (ATTRIBUTES.get(token.word) for token in phrase)
-    return slot.attribute.endswith("name") and any(noun and noun.many for noun in known)
+    return slot.attribute.endswith("name") and any(
+        noun and noun.many and noun.category == "person" for noun in known
+    )
 
 
 def is_time(value: Tokens) -> bool:
@@ -134,9 +160,12 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
     if holds in ("amount", "date") or (value[0].word.isdigit() and len(value) == 1):
         return ""
     if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
-        last = value[-1].word
-        clock = ":" in last or last.endswith(("am", "pm", "noon")) or first == "at"
-        return "time" if clock and len(value) <= 3 and first != "on" else "date"
+        clock = any(_CLOCK.fullmatch(word) or word in _HOURS for word in words(value))
+        clock = clock or (words(value[-2:-1]) == ["at"] and is_number(value[-1]))
+        day = any(
+            t.word not in _HOURS and t.word.isalpha() and t.word not in LIGHT_WORDS for t in value
+        )
+        return "schedule" if clock and day else "time" if clock else "date"
     return "location" if first in ("in", "at", "on", "under", "behind") and holds != "place" else ""
 
 
@@ -178,6 +207,8 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     if first.proper or first.has_digit or is_number(first):
         return value[0].word not in PREPOSITIONS or holds == "place"
     indefinite = value[0].word in ("a", "an")
+    if indefinite and slot.known and slot.known.category == "preference" and len(named) <= 3:
+        return not any(token.word in LIGHT_WORDS | NOT_PLACES for token in named)
     if indefinite and (slot.attribute not in ("car", "job", "phone", "laptop") or context.cased):
         return slot.attribute == "job" and _is_occupation(value)
     verbal = first.word in FORMS and has_form(first, "participle", "gerund")
@@ -251,6 +282,8 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
         and (said[0].isdigit() or said[0].isalpha())
     ):
         return [Reading(who, "age", value[0].text, "set", "person", "state", value)]
+    if said[-2:-1] == ["size"] and is_number(value[-1]) and len(said) <= 3:
+        return [Reading(who, "clothing size", value[-1].text, "set", "person", "state", value)]
     if said[-1] in CONDITIONS and len(said) <= 2 and not clause.rest[len(value) + 3 :]:
         aspect = "state" if clause.verb.lemma in ("be", "remain") else "change"
         return [Reading(who, CONDITIONS[said[-1]], said[-1], "set", "person", aspect)]
@@ -262,6 +295,7 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
 
 def _circumstance(clause: Clause, who: str, value: Tokens, context: Context) -> list[Reading]:
     """Being "at Elm" names an employer only in talk of jobs, and "in Oslo" a home likewise."""
+    value = value_of(clause.rest[1:]) or value if words(value[:1]) == ["over"] else value
     said = words(value)
     if said[0] == "on" and (kind := product_kind(name_value(value))):
         ends = [Reading(who, kind, "", "end", "preference")] if clause.replaces else []
@@ -269,14 +303,15 @@ def _circumstance(clause: Clause, who: str, value: Tokens, context: Context) -> 
     attribute = "home" if said[0] == "in" else "employer"
     lasting = clause.has_ceased or not clause.marks.isdisjoint(("these days", "nowadays"))
     lasting = lasting or (clause.replaces and attribute in context.topics)
+    since = (t.date.period for t in clause.rest if t.date and t.date.relation == "since")
+    tenure = said[0] == "at" and any(period.precision in ("month", "year") for period in since)
+    lasting = lasting or tenure
     if said[0] in ("at", "with", "in") and lasting and is_name(value[1:], context):
         return [Reading(who, attribute, name_value(value[1:]), "set", "person")]
-    stopped = (said[0] == "off" and clause.replaces) or (said[0] == "on" and clause.has_ceased)
-    if stopped and len(said) == 2 and said[1] not in LIGHT_WORDS | NOT_PLACES | {"call"}:
-        return [
-            Reading(who, name, "", "end", "person")
-            for name in (f"{said[-1]} dose", f"take {said[-1]}")
-        ]
+    thing = [token for token in value[1:] if token.word not in ("the", "my")]
+    if said[0] == "off" and len(thing) == 1 and not clause.verb.negated:
+        idle = thing[0].word in LIGHT_WORDS | NOT_PLACES or thing[0].date or clause.rest[4:]
+        return [] if idle else given_up(who, thing, "take")
     return []
 
 
@@ -294,16 +329,24 @@ def _is_occupation(title: Tokens) -> bool:
     return head in OCCUPATIONS or head.endswith(OCCUPATION_ENDINGS)
 
 
+def _is_post(title: Tokens, after: Tokens) -> bool:
+    """An unknown word for a doer is a job when a firm follows: "a fitter at Elm"."""
+    head = title[-1].word
+    doer = head.endswith(("er", "or", "ist", "ian")) and head not in _VISITORS
+    return doer and len(after) > 1 and after[0].word == "at" and after[1].proper
+
+
 def read_job(
     clause: Clause, rest: Tokens, context: Context, *, sure: bool = False
 ) -> list[Reading]:
     """ "A nurse at Elm" is two facts, each with its own sentence, since either may change alone."""
     title = value_of(rest)
-    if not title or not (sure or _is_occupation(title)):
+    if not title or not (sure or _is_occupation(title) or _is_post(title, rest[len(title) :])):
         return []
     who = entity_of(clause.subject, context)
     judged = len(title) > 2 and title[1].word in LIGHT_WORDS - {"high", "team"}
-    judged = judged or (title[-1].word in ("owner", "cook") and not sure)
+    judged = judged or (title[-1].word in _ALSO_PASTIMES and rest[-1] is title[-1] and not sure)
+    judged = judged and not (clause.replaces and title[-1].word != "owner")
     mode = "add" if judged or not _SIDELINES.isdisjoint(words(title)) else "set"
     job = Reading(who, "job", name_value(title), mode, "person")
     after = rest[len(title) :]

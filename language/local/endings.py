@@ -1,8 +1,10 @@
 """Verbs that end something: quit, sold, cancelled, broke up."""
 
-from .attributes import product_kind
+from .attributes import CLUBS
 from .copula import role_phrase
-from .nouns import entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .habits import given_up
+from .nouns import apposed_name, entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .products import car_model
 from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
@@ -14,19 +16,23 @@ _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")
 _PARTING = word_set("break_up split_up divorce get_divorced")
 _RESIGNING = word_set("step_down_as resign_as")
 _CALLED_OFF = word_set("cancelled canceled called_off scrapped")
+_DYING = word_set("die pass_away")
 _MOVING_OUT = word_set("move_out_of move_away_from")
-# Each verb, and the verbs of the habits that it ends.
+# Each verb ends every pursuit of its object, and also the habits that these verbs name.
 _UNDOES = {
-    phrase: verbs.split()
+    phrase: verbs
     for phrases, verbs in {
-        "sell give_away get_rid_of return hand_back": "have",
-        "cancel unsubscribe_from terminate": "have use",
-        "give_up quit cut_out": "have play drink eat rent",
-        "ditch": "have use",
-        "come_off stop finish": "take",
+        "sell give_away get_rid_of return hand_back give_back rehome": "have",
+        "cancel unsubscribe_from terminate ditch delete uninstall close": "have",
+        "give_up give_up_on quit cut_out stop": "have drink eat take",
+        "come_off finish": "take",
+        "leave drop drop_out_of step_down_from resign_from retire_from pay_off": "",
     }.items()
     for phrase in word_set(phrases)
 }
+# One finishes yoga and leaves the gym every week, but a course or a club only once.
+_EVERYDAY = word_set("finish leave drop close delete")
+_COMMITMENTS = CLUBS | word_set("course account team antibiotics degree subscription")
 _UNDOING = frozenset(_UNDOES)
 
 
@@ -39,6 +45,8 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     if not done or not is_identified(clause.subject):
         return []
     who = entity_of(clause.subject, context)
+    if phrase_at(phrase, 0, _DYING):
+        return _death(clause, context)
     event = Reading(who, verb.lemma, spell(clause.rest) or verb.lemma, "add", "event", "event")
     if phrase_at(phrase, 0, _PARTING) and clause.is_first_person:
         alone = words(clause.subject) == ["i"] or "and" in words(clause.subject)
@@ -49,6 +57,8 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     if size := phrase_at(phrase, 0, _MOVING_OUT):
         home = name_value(value_of(phrase[size:]))
         return [_end(who, "home", home)] if home else []
+    if words(phrase[:2]) == ["move", "out"] and is_name(clause.subject, context):
+        return [_end(context.speaker, "roommate", who), event]
     if _lost_job(phrase):
         return [_end(who, "employer"), _end(who, "job"), event]
     size = phrase_at(phrase, 0, _LEAVING | _UNDOING)
@@ -57,12 +67,37 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
         return []
     ends = _ended_by(" ".join(words(phrase[:size])), who, thing, context)
     details = [token for token in phrase[size + len(thing) :] if not token.date]
-    uncertain = phrase[0].word in ("stop", "finish", "return")
+    uncertain = phrase[0].word in ("stop", "finish", "return", "drop", "close", "delete", "pay")
+    uncertain = uncertain or (phrase[0].word == "leave" and not is_name(thing, context))
+    if phrase[0].word in ("leave", "drop") and words(details[:1]) in (["at"], ["in"], ["on"]):
+        return []  # Keys left at home are not given up.
     return [*ends, event] if ends and (substance(details) or uncertain) else ends
+
+
+def rejected_by(clause: Clause, readings: list[Reading]) -> list[Reading]:
+    """In "I'm allergic to figs, not dates", the dates end, though one may have many allergies."""
+    old, new = name_value(value_of(clause.rejected)), name_value(clause.rest[-1:]).lower()
+    if not old or not readings or clause.verb.negated or clause.is_occurrence:
+        return []
+    reading = readings[-1]
+    if reading.mode != "add" or not new:
+        return []
+    if reading.attribute.endswith(new):
+        return [_end(reading.subject, reading.attribute.removesuffix(new) + old.lower())]
+    return [_end(reading.subject, reading.attribute, old)]
 
 
 def _end(subject: str, attribute: str, value: str = "") -> Reading:
     return Reading(subject, attribute, value, "end", "person")
+
+
+def _death(clause: Clause, context: Context) -> list[Reading]:
+    """A pet is known by its name, in "I have a dog called Rex"."""
+    who = entity_of(clause.subject, context)
+    event = Reading(who, "die", "died", "add", "event", "event")
+    named = apposed_name(clause.subject) or is_name(clause.subject, context)
+    pets = ("dog", "cat", "rabbit") if named else ()
+    return [*(_end(context.speaker, f"have {pet}", who) for pet in pets), event]
 
 
 def _called_off(clause: Clause, context: Context) -> list[Reading]:
@@ -94,15 +129,18 @@ def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Read
     ends: list[Reading] = []
     if verb in _LEAVING and is_name(thing, context):
         ends.append(_end(who, "employer", name))
-    habits = _UNDOES.get(verb, [])
-    ends += [_end(who, f"{habit} {name.lower()}") for habit in habits]
-    if habits == ["take"]:
-        return [*ends, _end(who, f"{name.lower()} dose")] if len(thing) <= 2 else []
-    if habits and (kind := product_kind(name)):
-        ends.append(_end(who, kind, name))
-    if verb == "sell":
-        ends.append(_end(who, "car", name))
-    if habits and (slot := slot_of([implied("my", thing[0]), *thing], context)):
+    if verb in _LEAVING and name.lower() in ("company", "firm"):
+        ends.append(_end(who, "employer"))
+    if verb == "drop out of":
+        ends.append(_end(who, "school", name))
+    lasting = thing[-1].word in _COMMITMENTS or is_name(thing, context) or thing[-1].proper
+    if len(thing) > 4 or (verb in _EVERYDAY and not lasting):
+        return ends
+    ends += given_up(who, thing, _UNDOES[verb])
+    if verb in ("sell", "get rid of"):
+        ends.append(_end(who, "car", car_model(name)))
+    owned = _UNDOES[verb] or verb == "pay off"
+    if owned and (slot := slot_of([implied("my", thing[0]), *thing], context)):
         billed = slot.attribute.removesuffix(" subscription").removesuffix(" membership")
         ends += [_end(who, attribute) for attribute in dict.fromkeys((slot.attribute, billed))]
     return ends

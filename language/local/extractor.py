@@ -9,19 +9,25 @@ from ..dates import find_dates
 from ..extraction import DatePhrase, Extraction, Turn, Utterance
 from .actions import read_action
 from .changes import read_change
-from .claims import claims_of, corrected, dates_of, remark, span_of
+from .claims import claims_of, corrected, dates_of, remark, span_of, stray_correction
 from .clauses import Statement, statements
 from .copula import read_copula
+from .endings import rejected_by
+from .idle import is_idle
+from .placements import read_placement
 from .plain import read_plain
 from .pronouns import bind_pronouns, note_referents, note_topics
 from .quantities import read_quantity
 from .reading import Context, Reading
-from .stance import is_small_talk, substance, takes_back
+from .stance import hedges, takes_back
 from .syntax import Clause
-from .tokens import Tokens, sentences
-from .vocabulary import PRONOUNS
+from .systems import read_system
+from .timing import mark_duration
+from .tokens import Tokens, sentences, words
+from .twins import twin_endings
 
 DateOrder = Literal["day-first", "month-first"]
+_RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
 
 
 class LocalExtractor:
@@ -60,6 +66,8 @@ class LocalExtractor:
             else:
                 for statement in statements(tokens):
                     claims += self._claims(statement, context, utterance)
+                if len(claims) == settled and tokens[-1].word != "?" and not hedges(tokens):
+                    claims += stray_correction(tokens, context)
             dates += dates_of(tokens)
         return Extraction(_distinct(claims), tuple(dates))
 
@@ -83,14 +91,32 @@ class LocalExtractor:
             return
         spoken = [*statement.lead, *clause.tokens]
         bind_pronouns(clause, context)
+        mark_duration(clause, utterance.at)
         readings = _read(clause, context)
+        readings = [*rejected_by(clause, readings), *readings]
         note_referents(clause, readings, context)
         # "The deadline moved to Friday" is past, but its Friday is not.
         dated_value = any(dates_of(reading.value_tokens) for reading in readings)
         if clause.verb.tense != "present" and dates_of(spoken) and not dated_value:
             self._mark_dates(spoken, utterance, clause.verb.tense)
+        elif (
+            clause.verb.tense == "present"
+            and not clause.is_occurrence
+            and _lapsed(spoken, utterance)
+        ):
+            self._mark_dates(spoken, utterance, "future")
         for reading in readings:
-            yield from claims_of(reading, statement, clause, context, utterance)
+            changed = (
+                reading.aspect == "change" or clause.replaces or "new" in words(clause.subject)
+            )
+            for claim in claims_of(reading, statement, clause, context, utterance):
+                yield from twin_endings(claim, clause, changed, context, utterance.at)
+                yield claim
+
+
+def _lapsed(tokens: Tokens, utterance: Utterance) -> bool:
+    """Whether an "until" was placed in the past, as the "got" of "I've got it until May" does."""
+    return any(d.relation == "until" and d.period.end <= utterance.at for d in dates_of(tokens))
 
 
 def _read(clause: Clause, context: Context) -> list[Reading]:
@@ -98,17 +124,10 @@ def _read(clause: Clause, context: Context) -> list[Reading]:
     if clause.subject[0].word in ("you", "your") and (not context.addressee or clause.verb.modal):
         return []  # Said of a listener whose name we lack, or an assistant's advice or guess.
     if not clause.verb.modal or clause.verb.negated or clause.verb.lemma == "prefer":
-        for rule in (read_change, read_quantity, read_action, read_copula):
+        for rule in _RULES:
             if readings := rule(clause, context):
                 return readings
-    return [] if _is_idle(clause) else read_plain(clause, context)
-
-
-def _is_idle(clause: Clause) -> bool:
-    if clause.subject[-1].word in PRONOUNS and not clause.is_first_person:
-        return substance(clause.rest) < 2 and not any(token.proper for token in clause.rest)
-    works = clause.is_first_person and clause.verb.lemma == "work" and not clause.verb.progressive
-    return is_small_talk(clause.tokens) and not (clause.has_ceased or works)
+    return [] if is_idle(clause) else read_plain(clause, context)
 
 
 def _distinct(claims: list[Claim]) -> tuple[Claim, ...]:

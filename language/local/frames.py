@@ -21,17 +21,20 @@ _FRAMES = {
     Frame("home", True, "person"): """live_in live_at live_on live_out_in live_over_in
         live_here_in reside_in reside_at be_based_in be_based_out_of be_settled_in""",
     Frame("home", True, "person", "change"): """move_to move_back_to move_over_to move_out_to
-        move_house_to move_into relocate_to emigrate_to settle_in settle_down_in""",
+        move_house_to move_into relocate_to emigrate_to settle_in settle_down_in
+        move_up_to move_down_to move_home_to move_in_to relocate_back_to move_away_to""",
     Frame("hometown", True, "person"): "be_from come_from",
-    Frame("employer", True, "person"): "work_at work_for be_employed_by be_employed_at",
+    Frame("employer", True, "person"): """work_at work_for be_employed_by be_employed_at
+        contract_at contract_for intern_at work_over_at""",
+    Frame("teaching post", True, "person"): "teach_at",
     Frame("employer", True, "person", "change"): """join start_at start_work_at get_a_job_at
         get_a_new_job_at start_a_job_at start_a_new_job_at start_my_new_job_at take_a_job_at
         accept_a_job_at land_a_job_at get_hired_at get_hired_by be_hired_by be_hired_at
-        change_jobs_to switch_jobs_to have_a_new_job_at""",
+        change_jobs_to switch_jobs_to have_a_new_job_at move_jobs_to""",
     Frame("job", True, "person"): "work_as be_employed_as",
     Frame("job", True, "person", "change"): """get_a_job_as get_a_new_job_as start_a_new_job_as
         start_as start_work_as get_promoted_to be_promoted_to take_a_job_as be_hired_as
-        get_hired_as""",
+        get_hired_as retrain_as""",
     Frame("manager", True, "person"): "report_to report_into",
     Frame("partner", True, "person"): "be_married_to be_engaged_to date go_out_with",
     Frame("partner", True, "person", "change"): "marry get_married_to get_engaged_to",
@@ -39,15 +42,20 @@ _FRAMES = {
     Frame("school", True, "person"): "study_at be_enrolled_at",
     Frame("major", True, "person"): "major_in",
     Frame("car", True, "person"): "drive",
+    Frame("bike", True, "person"): "ride",
     Frame("bank", True, "person"): "bank_with bank_at",
     Frame("weight", True, "person"): "weigh",
     Frame("salary", True, "person"): "earn",
     Frame("age", True, "person", "change"): "turn",
     Frame("location", True, "project"): """be_hosted_in be_hosted_on be_hosted_at be_located_in
         be_located_at be_located_on be_stored_in be_kept_in be_parked_in be_parked_at
-        be_parked_on be_held_in be_held_at be_deployed_in be_deployed_to meet_in take_place_in""",
+        be_parked_on be_held_in be_held_at be_deployed_in be_deployed_to meet_in take_place_in
+        meet_at""",
     Frame("owner", True, "project"): "be_owned_by belong_to",
-    Frame("assignee", True, "project"): "be_assigned_to be_reassigned_to",
+    Frame("assignee", True, "project"): "be_assigned_to",
+    Frame(
+        "assignee", True, "project", "change"
+    ): "be_reassigned_to get_reassigned_to get_assigned_to",
     Frame("lead", True, "project"): "be_led_by be_run_by be_headed_by",
     Frame("manager", True, "project"): "be_managed_by",
     Frame("maintainer", True, "project"): "be_maintained_by",

@@ -34,15 +34,17 @@ from .vocabulary import (
 )
 
 _COMMON = LIGHT_WORDS | COMMON_NOUNS | RHETORICAL
-_ALWAYS_MINE = word_set("rent home landlord salary mortgage")
+_ALWAYS_MINE = word_set("rent home landlord salary mortgage weight")
 _UNSPECIFIC = VAGUE | PRONOUNS | PREPOSITIONS | word_set("his their its")
-_RECENCY = word_set("new current latest updated revised actual correct official own all-time real")
+_RECENCY = word_set(
+    "new current latest updated revised actual correct official own all-time real main"
+)
 _NOT_THE_ONE = word_set("old former previous ex original other second last next first late future")
 _OF = word_set("of for at on to with in")
 _VALUE_ENDS = (
     CONJUNCTIONS
     | SUBORDINATORS
-    | word_set(", ; : ( - – — … ... i we instead rather not named called")
+    | word_set(", ; : ( - – — … ... i we instead rather not named called every each twice daily")
 )
 _NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
@@ -91,12 +93,14 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
         said += aspect.split()
     if nouns[-1].has_digit and not aspect and not owner:
         return Slot(entity_of(phrase, context), "value", None, single=True)
-    size = next((n for n in (3, 2) if len(said) >= n and " ".join(said[-n:]) in ATTRIBUTES), 1)
+    size = head_size(said)
     head = " ".join(said[-size:])
     known = ATTRIBUTES.get(head)
     head = known.name if known else head
-    plain = _NOT_THE_ONE.isdisjoint(said) and FUNCTION_WORDS.isdisjoint(said) and len(said) <= 6
-    single = plain and not (known and known.many) and nouns[-1].word not in RHETORICAL
+    modifying = said[:-size] if known else said
+    plain = _NOT_THE_ONE.isdisjoint(modifying) and FUNCTION_WORDS.isdisjoint(modifying)
+    plain = plain and len(said) <= 6
+    single = plain and not (known and known.many) and not _is_rhetorical(words(nouns))
     if phrase[0].word == "our" and not _is_personal(said, known):
         owner = ""
     elif SYNONYMS.get(phrase[0].word, phrase[0].word) == "favourite":
@@ -111,6 +115,17 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     elif not subject and (head in _ALWAYS_MINE or phrase[0].word == "new"):
         return slot_of([implied("my", phrase[0]), *phrase], context, aspect)
     return Slot(subject or head, head, known, single)
+
+
+def _is_rhetorical(said: list[str]) -> bool:
+    """ "The key is to rest" names no thing, but "the spare key" does."""
+    narrowed = len(said) > 1 and said[-2] not in LIGHT_WORDS and said[-1] in ("key", "secret")
+    return said[-1] in RHETORICAL and not narrowed
+
+
+def head_size(nouns: list[str]) -> int:
+    """How many of the last words name the attribute."""
+    return next((n for n in (3, 2) if len(nouns) >= n and " ".join(nouns[-n:]) in ATTRIBUTES), 1)
 
 
 def _is_personal(said: list[str], known: Attribute | None) -> bool:
@@ -138,7 +153,7 @@ def _owner_and_nouns(phrase: Tokens, context: Context) -> tuple[str, list[Token]
 
 
 def _bare(phrase: Tokens) -> list[Token]:
-    dropped = DETERMINERS | _RECENCY
+    dropped = DETERMINERS | _RECENCY | {"so", "far"}
     return [t for t in phrase if t.is_word and (t.proper or t.word not in dropped)]
 
 
@@ -194,7 +209,7 @@ def is_identified(phrase: Tokens) -> bool:
     known = _known(said)
     if known and known.many and known.holds == "person" and known.name not in IDENTIFYING:
         return False
-    return said[-1] not in RHETORICAL and _NOT_THE_ONE.isdisjoint(said) and len(said) <= 6
+    return not _is_rhetorical(said) and _NOT_THE_ONE.isdisjoint(said) and len(said) <= 6
 
 
 def value_of(tokens: Tokens, *, whole: bool = False, listed: bool = False) -> list[Token]:

@@ -1,24 +1,32 @@
 """Binds "he", "she" and "it" to what was named just before, and follows the topic."""
 
-from .attributes import ATTRIBUTES, PROJECT_WIDE
+from dataclasses import replace
+
+from .attributes import ATTRIBUTES, KIN, PROJECT_WIDE
+from .changes import renewed
 from .copula import is_person, is_time
 from .nouns import apposed_name, is_name, slot_of, value_of
 from .reading import Context, Reading
 from .syntax import Clause
-from .tokens import Token, Tokens, implied
+from .tokens import Token, Tokens, implied, words
 from .vocabulary import PRONOUNS, word_set
 
 _CUES = {
     "home": word_set("moved relocated live living"),
-    "employer": word_set("job jobs employer quit resigned hired"),
+    "employer": word_set("job jobs employer quit resigned hired companies"),
 }
-_BEFORE_A_VALUE = word_set("moved changed to in at on a an")
+_BEFORE_A_VALUE = word_set("moved changed pushed to in at on a an due up down back")
+_THE_NEW_ONE = word_set("the_new_one new_one my_new_one her_name his_name")
 
 
 def bind_pronouns(clause: Clause, context: Context) -> None:
     """Rewrites the clause's subject in place."""
-    first = clause.subject[0]
-    if first.word in ("he", "she") and context.person:
+    first, said, size = clause.subject[0], words(clause.subject), 1
+    if context.vacancy and " ".join(said) in _THE_NEW_ONE and _gives_a_value(clause):
+        named, size = _copy(context.vacancy, first), len(said)
+    elif first.word in KIN and said[1:2] in ([], ["'s"]) and not context.addressee:
+        named = [implied("my", first), replace(first, text=first.word, proper=False)]
+    elif first.word in ("he", "she") and context.person:
         named = _copy(context.person, first)
     elif first.word in ("his", "her") and context.person:
         named = [*_copy(context.person, first), implied("'s", first)]
@@ -28,8 +36,8 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
     else:
         return
     at = clause.tokens.index(first)
-    clause.tokens[at : at + 1] = named
-    clause.subject[:1] = named
+    clause.tokens[at : at + size] = named
+    clause.subject[:size] = named
 
 
 def _gives_a_value(clause: Clause) -> bool:
@@ -62,22 +70,11 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
             candidates.append(apposed_name(phrase) or phrase[:2])
     context.person = list(candidates[0]) if len(candidates) == 1 else []
     slot = None if is_name(subject, context) else slot_of(subject, context)
-    context.thing = list(subject) if slot and slot.single else _replaced_thing(clause)
+    context.thing = list(subject) if slot and slot.single else renewed(clause)
+    context.vacancy = renewed(clause)
     for reading in readings:
         if reading.attribute in PROJECT_WIDE:
             context.project = reading.subject
-
-
-def _replaced_thing(clause: Clause) -> list[Token]:
-    """After "I got a new phone" or "I changed my PIN", "it" is the speaker's phone or PIN."""
-    thing = value_of(clause.rest)
-    said = [token.word for token in thing]
-    if not clause.is_first_person or not said or said[-1] not in ATTRIBUTES:
-        return []
-    if said[:2] == ["a", "new"] and clause.verb.lemma in ("have", "get", "buy"):
-        return [implied("my", thing[0]), *thing[2:]]
-    changed = clause.verb.lemma in ("change", "reset", "update") and said[0] in ("my", "the")
-    return thing if changed else []
 
 
 def note_topics(sentence: Tokens, previous: Tokens, context: Context) -> None:

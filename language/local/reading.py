@@ -30,6 +30,10 @@ class Reading:
     """The verb is the attribute's opposite."""
     wording: Tokens = ()
     """Stands for the clause's own words, where leaving some out would not do."""
+    gloss: str = ""
+    """The state that a change brings about, in the words of a question: "live there"."""
+    tally: bool = False
+    """A figure as it stands when said, whatever the tense: "I have read 9 so far"."""
 
 
 @dataclass(slots=True)
@@ -43,6 +47,8 @@ class Context:
     """Who "he" or "she" would be."""
     thing: list[Token] = field(default_factory=list[Token])
     """What "it" would be."""
+    vacancy: list[Token] = field(default_factory=list[Token])
+    """What was said to have changed, without its new value: "my dentist"."""
     topics: frozenset[str] = frozenset()
     """Holds "home" or "employer" while the talk is of moving or of jobs."""
     project: str = "project"

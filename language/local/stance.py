@@ -51,6 +51,8 @@ def asks(tokens: Tokens) -> bool:
         return False
     first, second = tokens[0], tokens[1]
     if first.word in _QUESTION_WORDS:
+        if first.word == "what" and second.word in ("a", "an"):
+            return False
         return first.word != "when" or second.word in AUXILIARIES
     if first.word not in AUXILIARIES or first.date:
         return tokens[-1].word.endswith(("吗", "呢", "ですか", "ますか")) or first.word[0] == "¿"

@@ -29,12 +29,14 @@ TIME_LEADS = word_set("in on at since from until till starting beginning effecti
 _SAID_WITHOUT_I = word_set(
     """live_in live_at work_at work_for work_as prefer can_not do_not_eat do_not_drink do_not_live
     do_not_work do_not_like do_not_have do_not_use do_not_pay do_not_play do_not_own do_not_drive
-    do_not_take do_not_smoke do_not_rent have_been have_moved am"""
+    do_not_take do_not_smoke do_not_rent do_not_go have_been have_moved am report_to drive_a
+    drive_an go_by weigh"""
 )
 _SAID_WITHOUT_I_AM = word_set(
     """living_in living_at working_at working_for working_as moving_to based_in allergic_to
     staying_in staying_at starting_at switching_to taking driving using learning not_living
     not_a_fan big_fan huge_fan
+    reporting_to renting studying working_from
     not_working not_allergic not_taking not_using"""
 )
 
@@ -51,6 +53,8 @@ class Clause:
     """The words such as "now", "too" and "anymore" that were taken out."""
     qualified: bool = False
     """A circumstance ("when I travel", "in the game") limits it, so it replaces nothing."""
+    rejected: Tokens = ()
+    """The "tea" of "I like coffee, not tea"."""
 
     @property
     def is_additional(self) -> bool:
@@ -91,7 +95,9 @@ def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
     if start == len(kept) or kept[start].word == "let":
         return None
     found = _find_verb(kept, start)
-    if supplied := _missing_subject(kept, start, found, inherited) or _now_at(kept, found, marks):
+    if supplied := _missing_subject(kept, start, found, inherited) or _unspoken_am(
+        kept[start:], found, marks
+    ):
         kept[start:start] = supplied
         found = start + (len(inherited) or 1)
     elif found is None:
@@ -167,6 +173,7 @@ def _find_verb(tokens: Tokens, start: int) -> int | None:
     return None
 
 
+_AFTER_A_DEED = word_set("the my our a an up")
 _AFTER_A_VERB = word_set("been got a an the my our not in at on called named going")
 
 
@@ -181,6 +188,12 @@ def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
         if later.word in DETERMINERS | PRONOUNS | PREPOSITIONS or later.proper:
             break
     if has_form(token, "third", "past") and token.word not in ("set", "cost", "cut", "split"):
+        return True
+    if token.word in ("set", "cut") and words(tokens[index + 1 : index + 2]) in (
+        ["the"],
+        ["my"],
+        ["our"],
+    ):
         return True
     if token.word == "cost" and any(map(is_number, tokens[index + 1 : index + 3])):
         return True
@@ -248,15 +261,28 @@ def _missing_subject(
     if ceased:
         return [speaker] if has_form(first, "base") else [speaker, implied("am", first)]
     past = first.word in FORMS and has_form(first, "past") and first.word not in AUXILIARIES
+    if first.word.endswith("ed") and then.word in _AFTER_A_DEED and not found:
+        return [speaker] if has_form(first, "past") else []
     if past and (first.word == "quit" or not has_form(first, "base")):
         verbal = found is None or found <= index + 1 or then.word in DETERMINERS | PREPOSITIONS
         return [speaker] if verbal else []
     return [speaker] if phrase_at(tokens, index, _SAID_WITHOUT_I) else []
 
 
-def _now_at(tokens: Tokens, found: int | None, marks: frozenset[str]) -> list[Token]:
-    """The "I am" of "now at Elm"."""
-    placed = len(tokens) > 1 and tokens[0].word in ("at", "in", "with") and tokens[1].proper
-    if found is None and placed and "now" in marks and not tokens[0].date:
+def _unspoken_am(tokens: Tokens, found: int | None, marks: frozenset[str]) -> list[Token]:
+    """The "I am" of "now at Elm", "reading Emma now" and "on leave until May"."""
+    bounded = any(t.date and t.date.relation in ("until", "between") for t in tokens)
+    if found is not None or not (bounded or marks & (NOW | CEASED) - {"again", "instead"}):
+        return []
+    said = [token for token in tokens if token.word not in ("not", "back")]
+    if len(tokens) < 2 or not said or said[0].date:
+        return []
+    doing = said[0].word in FORMS and has_form(said[0], "gerund")
+    placed = said[0].word in ("at", "in", "with", "on") and (
+        bounded or any(t.proper for t in said[1:2])
+    )
+    stated = said[0].word in ("away", "off", "out") and bounded
+    ceased = tokens[0].word == "not" and not marks.isdisjoint(CEASED)
+    if doing or placed or stated or ceased:
         return [implied("I", tokens[0]), implied("am", tokens[0])]
     return []

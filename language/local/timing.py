@@ -1,14 +1,21 @@
 """Places a reading in time, and keeps memories and plans from replacing the present."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from ...events.claims import Mode, Period, Precision
+from ..dates import find_dates
 from ..extraction import DatePhrase
 from .reading import Reading
 from .syntax import Clause
+from .tokens import spell, words
+from .vocabulary import word_set
 
 _LONG = ("month", "season", "year", "decade")
+_UNITS = word_set("day week fortnight month")
+_NOT_YET = word_set("to booked planned scheduled valid good enough")
+_STAYING = word_set("be stay work use borrow cover sit park")
+_AILMENTS = word_set("cold flu fever migraine headache cough covid")
 _NEWS = timedelta(days=366)
 """A move that ended longer ago than this is a memory: others may have followed it."""
 
@@ -33,6 +40,8 @@ def place(
     first = dates[0].period if dates else None
     if reading.aspect == "event":
         return Timing("add", happened=first)
+    if reading.tally and reading.mode == "set" and (verb.perfect or verb.tense == "past"):
+        return Timing("add", happened=first, aside="former") if recalled else Timing("set")
     changes = reading.aspect == "change" or verb.began or verb.stopped or verb.lemma == "become"
     ahead = verb.tense == "future" or (changes and verb.progressive and not verb.began)
     start, end = _bounds(dates, changes or ahead)
@@ -47,12 +56,13 @@ def place(
         return _in_the_past(reading, start or (None if end else first), end, at)
     if changes and start and not end and start.end < at - _NEWS and reading.mode == "set":
         return Timing("add", happened=start, aside="former")
-    announced = clause.replaces or any(token.date for token in reading.value_tokens)
+    succeeding = verb.progressive and verb.lemma in ("take", "replace")
+    announced = succeeding or clause.replaces or any(token.date for token in reading.value_tokens)
     if ahead and not (start or end or announced or reading.category == "decision"):
         return Timing("add", aside="planned")
     if first and not start and not end:
         # "This week the standup is upstairs" holds for that week; a visit on Friday is an event.
-        if reading.mode == "add":
+        if reading.mode == "add" and not _is_passing(clause, first, at):
             return Timing("add", happened=first)
         if first.end > at and first.precision not in ("minute", "hour"):
             start = end = first
@@ -62,6 +72,32 @@ def place(
     if booked or (changes and start and start.start <= at < start.end and start.precision in _LONG):
         start = None  # A trip can be asked about before it starts; "this year" is no start.
     return _window(reading.mode, start, end)
+
+
+def _is_passing(clause: Clause, period: Period, at: datetime) -> bool:
+    """ "I'm away this week" is a state that ends; "I have an exam today" is an event."""
+    verb = clause.verb
+    stated = verb.lemma in _STAYING or not _AILMENTS.isdisjoint(words(clause.rest))
+    return stated and verb.tense == "present" and not verb.perfect and period.start <= at
+
+
+def mark_duration(clause: Clause, at: datetime) -> None:
+    """In "I'm on leave for two weeks", the two weeks start now."""
+    verb, rest = clause.verb, clause.rest
+    under_way = verb.progressive or verb.lemma == "be"
+    if verb.tense != "present" or verb.perfect or not under_way or "now" in clause.marks:
+        return
+    if any(token.date for token in clause.tokens) or not {*words(rest)}.isdisjoint(_NOT_YET):
+        return
+    for index in range(len(rest) - 2):
+        length = rest[index + 1 : index + 3 + (rest[index + 1].word == "another")]
+        if rest[index].word == "for" and length[-1].word.removesuffix("s") in _UNITS:
+            count = "1" if length[-2].word in ("a", "the") else length[-2].text
+            for date in find_dates(f"for the next {count} {length[-1].text}", at):
+                phrase = [rest[index], *length]
+                spoken = replace(date, text=spell(phrase), span=(phrase[0].start, phrase[-1].end))
+                for token in phrase:
+                    token.date = spoken
 
 
 def _in_the_past(

@@ -24,6 +24,8 @@ class Token:
     proper: bool = False
     """Capitalised where only a name would be."""
     date: DatePhrase | None = None
+    paused: bool = False
+    """An emoji stands before it, as a full stop might."""
 
     @property
     def is_word(self) -> bool:
@@ -52,16 +54,20 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _CONTRACTION = re.compile(r"(.+?)(n't|'s|'m|'re|'ve|'ll|'d)")
+_DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 _SPELT_OUT = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _SHORTHAND_LISTING = """im=I_am ive=I_have dont=do_not doesnt=does_not didnt=did_not cant=can_not
 cannot=can_not wont=will_not isnt=is_not arent=are_not wasnt=was_not havent=have_not
 hasnt=has_not thats=that_is whats=what_is wheres=where_is hes=he_is shes=she_is
 youre=you_are theyre=they_are weve=we_have gonna=going_to wanna=want_to u=you ur=your
-dunno=do_not_know idk=I_do_not_know let's=let_us"""
+dunno=do_not_know idk=I_do_not_know let's=let_us pls=please plz=please bc=because
+b/c=because cos=because coz=because w/=with rn=right_now werent=were_not hadnt=had_not
+couldnt=could_not wouldnt=would_not shouldnt=should_not theyve=they_have"""
 _SHORTHAND = {
     short: full.split("_") for short, full in (p.split("=") for p in _SHORTHAND_LISTING.split())
 }
+_AFTER_IT_IS = ("a", "an", "the", "now", "not", "on", "in", "at", "been", "actually", "called")
 _ABBREVIATION = re.compile(
     r"(?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs|e\.g|i\.e|approx|dept|apt|u\.[sk]|[ap]\.m"
     r"|jan|feb|aug|sept?|oct|nov|dec)\.",
@@ -73,12 +79,17 @@ def sentences(text: str) -> Iterator[list[Token]]:
     """Recalled memories, code blocks, headings and quoted replies are not speech: no tokens."""
     speech = _NOT_SPEECH.sub(lambda found: "\n" * len(found[0]), text.replace("**", "  "))
     sentence: list[Token] = []
+    paused = False
     for piece in _PIECE.finditer(speech):
+        follows_picture, paused = paused, piece.lastgroup == "smiley" or _is_picture(piece[0][-1])
         if piece.lastgroup == "smiley":
             continue
         glued = piece.start() > 0 and not speech[piece.start() - 1].isspace()
         if piece.lastgroup == "chunk":
-            sentence += _split(piece[0], piece.start(), glued)
+            tokens = _split(piece[0], piece.start(), glued)
+            for first in tokens[:1]:
+                first.paused = follows_picture
+            sentence += tokens
         elif piece[0] != "\n":
             sentence.append(Token(piece[0], piece[0].lower(), *piece.span(), glued))
         if not sentence:
@@ -126,6 +137,8 @@ def _split(chunk: str, start: int, glued: bool) -> list[Token]:
 
 def _spell_out(text: str, start: int, glued: bool) -> list[Token]:
     word, end = text.lower().replace("’", "'"), start + len(text)
+    if word.isalpha():
+        word = _DRAWN_OUT.sub(r"\1", word)
     if word in _SHORTHAND:
         return [Token(part, part.lower(), start, end) for part in _SHORTHAND[word]]
     found = _CONTRACTION.fullmatch(word) if "'" in word and len(word) < 60 else None
@@ -148,4 +161,8 @@ def _mark_names(sentence: list[Token]) -> list[Token]:
         token.proper = capital and not shouted and not opens and token.word != "i"
         if token.proper and token.text == "A":
             token.word = "A"  # The label in "team A" must not be looked up as an article.
+    for index in reversed(range(len(sentence) - 1)):
+        its, then = sentence[index : index + 2]
+        if its.word == "its" and (then.word in _AFTER_IT_IS or then.has_digit or then.proper):
+            sentence[index : index + 1] = [Token(w, w, its.start, its.end) for w in ("it", "is")]
     return sentence

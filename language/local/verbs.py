@@ -22,7 +22,7 @@ think/thought throw/threw/thrown understand/understood wake/woke/woken wear/wore
 write/wrote/written oversee/oversaw/overseen"""
 _DOUBLING = word_set(
     "stop drop plan prefer ship swap shop jog chat commit transfer cancel travel enrol begin cut "
-    "get hit put quit run set sit split swim win forget knit skip step log slip scrap"
+    "get hit put quit run set sit split swim win forget knit skip step log slip scrap pin"
 )
 _REGULAR = """accept add adopt adore agree allow apply appoint approve arrive ask attend avoid
 bake believe belong book borrow bump call celebrate change charge check climb close coach collect
@@ -37,7 +37,9 @@ remember rename rent replace report require reschedule reset reside resign retir
 seem serve settle share shift sign slip smoke sound start stay store study succeed suffer suggest
 support switch talk train try turn update upgrade use visit volunteer vote walk want watch weigh
 work adjust correct emigrate halve jump major opt revise subscribe terminate
-unsubscribe bank extend"""
+unsubscribe bank extend trade downgrade reassign assign hand roll revert reopen resolve merge
+unblock enroll contract freelance intern consult retrain renew depart amend shorten rebook
+convert dump delete uninstall pause"""
 
 
 def third_person(lemma: str) -> str:
@@ -191,6 +193,8 @@ def _take_auxiliary(token: Token, ahead: Tokens, group: VerbGroup) -> int:
         return 2
     elif lemma in ("start", "begin") and has_form(then, "gerund"):
         group.began = True
+    elif token.word == "managed" and then.word == "to" and ahead[1:]:
+        return 2
     elif lemma in ("stop", "quit") and has_form(then, "gerund"):
         group.stopped = True
     elif lemma == "give" and then.word == "up" and ahead[1:] and has_form(ahead[1], "gerund"):

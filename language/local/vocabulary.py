@@ -84,6 +84,8 @@ OPENERS = FILLERS | word_set(
     guess_what do_not_forget do_not_forget_that keep_in_mind_that for_context besides however
     speaking_of_which in_case_you_forgot just_a_reminder to_be_clear to_clarify
     for_reference important edit nb nvm never_mind typo my_mistake argh hah yo omg ooh oof
+    phew welp alright yep heya life_update small_update big_update lil_update little_update
+    change_of_plans change_of_plan newsflash please_note please_note_that make_a_note
     because although cause cuz yet meanwhile basically personally cool nice great thanks"""
 )
 

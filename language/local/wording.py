@@ -1,7 +1,10 @@
 """A claim's sentence: the speaker's words in the third person."""
 
-from .reading import Context
-from .tokens import Token, Tokens
+from itertools import pairwise
+
+from .reading import Context, Reading
+from .syntax import Clause
+from .tokens import Token, Tokens, implied, words
 from .verbs import FORMS, has_form, third_person
 from .vocabulary import BEFORE_A_VERB, MODALS, word_set
 
@@ -40,6 +43,26 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
     line += ")" * (line.count("(") - line.count(")") == 1)
     opening = line[:1].upper() if tokens and tokens[0].word.isalpha() else line[:1]
     return opening + line[1:] + ("" if line[-1:] in ".。!" else ".")
+
+
+def with_gloss(tokens: Tokens, reading: Reading, clause: Clause, *, ahead: bool) -> list[Token]:
+    """Adds "and lives there" to a move, ahead of any aside, for a search for "live" to find."""
+    verb, *others = reading.gloss.split()
+    plural = words(clause.subject) == ["we"] or "and" in words(clause.subject)
+    if ahead:
+        verb = f"will {verb}"
+    elif plural:
+        verb = "are" if verb == "be" else verb
+    else:
+        verb = third_person(verb)
+    asides = (
+        index
+        for index, (token, then) in enumerate(pairwise(tokens))
+        if token in clause.rest and token.word in _DANGLING and not (then.proper or then.date)
+    )
+    at = next(asides, len(tokens))
+    gloss = implied(" ".join(["and", verb, *others]), tokens[at - 1])
+    return [*tokens[:at], gloss, *tokens[at:]]
 
 
 def _person(token: Token, before: Token | None, context: Context) -> str:

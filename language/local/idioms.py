@@ -1,0 +1,137 @@
+"""Set phrases and fragments of chat, put into the plain words that the grammar reads."""
+
+import re
+
+from .attributes import ATTRIBUTES, COMMON_NOUNS, DOSE_UNITS, NOT_PLACES
+from .tokens import Token, Tokens, implied
+from .verbs import FORMS
+from .vocabulary import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, is_number, word_set
+
+# A pattern fits the start of a clause, or all of it if it ends in a full stop. Bars separate
+# choices, and a question mark makes a word optional. Capitals stand for a kind of phrase, which
+# the paraphrase recalls as 1. What follows the pattern is kept.
+_DWELLING = "place|home|flat|apartment|house"
+_POST = "job|gig|role|position"
+_IDIOMS = {
+    "I live in 1": f"""NAME is my|our? new? home .
+        home for me|us is NAME
+        NAME is where i|we live
+        SELF call NAME home
+        SELF a NAME resident|local .
+        SELF a resident of NAME
+        my|our? new {_DWELLING} is? in NAME
+        greetings|hello|writing? from my|our new {_DWELLING} in NAME
+        SELF all? settled|settling in|into? my|our|the new {_DWELLING} in NAME
+        SELF all? settled|settling in|into NAME""",
+    "I moved to 1": """SELF made|completed the|my|our big? move to NAME
+        the|my|our? move to NAME is done|complete
+        they|work have|has? moved|transferred|relocated|switched me to THING""",
+    "I started at 1": f"""it? is|was? my? first day|week at|with NAME
+        SELF had|survived|finished my first day|week at|with NAME
+        new {_POST} at|with NAME
+        SELF got|landed|started|took|accepted a|my new? {_POST} at|with NAME
+        SELF jumped ship to NAME
+        SELF changed|switched|moved companies|employers to NAME
+        NAME has? hired me""",
+    "I will start at 1": """my? first day at|with NAME is
+        SELF start|starting a|my new job at|with NAME""",
+    "I left 1": """my? last day at|with NAME was
+        it? is|was? my? last day at|with NAME .
+        SELF had my last day at|with NAME
+        SELF done|finished at NAME .
+        NAME let me go
+        NAME laid me off
+        NAME fired me""",
+    "I will leave 1": "my? last day at|with NAME is",
+    "my manager is 1": """NAME manages me
+        NAME is managing me""",
+    "the on-call engineer is 1": "NAME is on call .",
+    "I gave up 1": """no more THING for? me? .
+        SELF done with NAME for? good? .""",
+    "my hourly rate is 1": "SELF charge|bill FIGURE a|an|per hour",
+    "my pronouns are 1": "SELF use|prefer WORD pronouns",
+    "I go by 1": """you? can? call me NAME
+        everyone|people|friends call|calls me NAME
+        SELF would? prefer|want|like to be called NAME
+        SELF would? prefer|want|like to go by NAME""",
+    "my email is 1": """you? can? reach|email|contact|mail me at|on EMAIL
+        SELF reachable at|on EMAIL""",
+    "my phone number is 1": """you? can? reach|call|text|contact|ring me at|on PHONE
+        SELF reachable at|on PHONE""",
+    "my shoe size is 1": """SELF wear|take? a? size FIGURE in? shoe|shoes""",
+    "I weigh 1": """SELF back? down|up to WEIGHT
+        SELF weighed|weighing in? at? WEIGHT
+        the|my? scale|scales says|say|said|shows|read|reads WEIGHT""",
+    "I take 1": """SELF went|gone|moved|dropped|tapered? back? up|down? to DOSE
+        THING? has? put|started|switched|moved|bumped|upped|dropped me up|down? on|to DOSE
+        THING? has? prescribed me? DOSE
+        on DOSE""",
+    "I am allergic to 1": "SELF have|got|developed a|an severe|mild|bad? WORD allergy",
+}
+
+_NOUN = r"[NFw]\S* "
+_AMOUNT = r"F\S*(?: .)?(?:{units}) "
+_PHRASES = {
+    "SELF": r"(?:.(?:i|we) (?:.(?:am|are|have) )?)?",
+    "NAME": r"((?:N\S+ ){1,4})",
+    "WORD": r"([Nw]\S+ )",
+    "THING": rf"((?:.(?:the|my|our) )?(?:{_NOUN}){{1,4}})",
+    "THING?": rf"(?:(?:.(?:the|my|our) )?(?:{_NOUN}){{1,3}}|.(?:she|he|they) )?",
+    "FIGURE": r"(F\S+ )",
+    "EMAIL": r"(.[^\s@]+@\S+ )",
+    "PHONE": r"(?=(?:[^a-z]*\d){7})((?:F[-+\d.]+ ){1,5})",
+    "WEIGHT": "(" + _AMOUNT.format(units="kg|kgs|kilos|lb|lbs") + ")",
+    "DOSE": "((?:[Nw]\\S+ )?" + _AMOUNT.format(units="|".join(sorted(DOSE_UNITS))) + ")",
+    ".": r"(?=(?:D\S+ )*$)",
+}
+_LONGEST_IDIOM = 14
+_ASIDES = FILLERS | word_set("just now already still recently really currently")
+_COMMON = LIGHT_WORDS | COMMON_NOUNS | NOT_PLACES | {*ATTRIBUTES, *FORMS}
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    """Matches a clause written as its words, each led by the letter of its kind."""
+    parts = (
+        _PHRASES.get(part) or f"(?:[^D](?:{part.rstrip('?')}) ){'?' * part.endswith('?')}"
+        for part in pattern.split()
+    )
+    return re.compile("".join(parts))
+
+
+_PATTERNS = [
+    (_compile(pattern), paraphrase.split())
+    for paraphrase, patterns in _IDIOMS.items()
+    for pattern in patterns.splitlines()
+]
+
+
+def _kind(token: Token) -> str:
+    if token.date:
+        return "D"
+    if token.has_digit or is_number(token):
+        return "F"
+    if token.proper:
+        return "N"
+    if not token.is_word or token.word in FUNCTION_WORDS or token.word == "'s":
+        return "f"
+    return "w" if token.word in _COMMON else "N"
+
+
+def in_plain_words(tokens: list[Token]) -> list[Token]:
+    """The tokens themselves if they hold no idiom."""
+    start = next((i for i, token in enumerate(tokens) if not token.date), 0)
+    said = [token for token in tokens[start:] if token.proper or token.word not in _ASIDES]
+    written = "".join(f"{_kind(t)}{'_'.join(t.word.split())} " for t in said[:_LONGEST_IDIOM])
+    for pattern, paraphrase in _PATTERNS:
+        if found := pattern.match(written):
+            first, last, end = (written.count(" ", 0, at) for at in (*found.span(1), found.end()))
+            plain = _filled(paraphrase, said[first:last], tokens[start])
+            asides = [token for token in tokens[start:] if token not in said]
+            return [*plain, *said[end:], *tokens[:start], *asides]
+    return tokens
+
+
+def _filled(paraphrase: list[str], phrase: Tokens, beside: Token) -> list[Token]:
+    for token in phrase:
+        token.proper = token.proper or (token is beside and token.text[0].isupper())
+    return [t for word in paraphrase for t in (phrase if word == "1" else [implied(word, beside)])]

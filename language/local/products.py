@@ -1,0 +1,57 @@
+"""Rival products: who switches to one leaves the others."""
+
+from .vocabulary import word_set
+
+_RIVALS = {
+    "editor": """vim neovim nvim emacs vscode vs_code visual_studio sublime helix zed intellij
+        pycharm webstorm cursor nano atom""",
+    "browser": "firefox chrome safari edge brave opera vivaldi arc",
+    "operating system": """linux windows macos ubuntu debian fedora arch nixos alpine centos rhel
+        freebsd""",
+    "shell": "bash zsh fish_shell powershell nushell",
+    "phone": "iphone android pixel galaxy samsung oneplus fairphone",
+    "laptop": "macbook thinkpad chromebook xps zenbook dell",
+    "database": "postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cassandra oracle",
+    "cloud": "aws azure gcp google_cloud heroku hetzner digitalocean vercel netlify fly.io linode",
+    "issue tracker": "jira linear trello asana youtrack clickup basecamp",
+    "chat app": "slack microsoft_teams ms_teams teams discord mattermost zulip",
+    "notes app": "notion obsidian evernote onenote logseq roam joplin apple_notes",
+    "music service": "spotify apple_music tidal deezer youtube_music qobuz",
+    "password manager": "1password lastpass bitwarden keepass dashlane",
+    "ci service": "jenkins circleci github_actions gitlab_ci travis buildkite teamcity",
+    "code host": "github gitlab bitbucket codeberg",
+    "package manager": "npm yarn pnpm bun",
+    "python packager": "pip poetry pipenv uv conda",
+    "web framework": "react vue angular svelte",
+    "web server": "nginx apache caddy traefik",
+    "design tool": "figma penpot adobe_xd",
+    "mail service": "gmail outlook fastmail protonmail proton_mail",
+    "carrier": "verizon t-mobile at&t vodafone o2 ee giffgaff telstra mint_mobile",
+    "indentation": "tabs spaces",
+    "theme": "dark_mode light_mode dark_theme light_theme",
+    "units": "metric imperial metric_units imperial_units celsius fahrenheit",
+}
+_KINDS = {product: kind for kind, listing in _RIVALS.items() for product in word_set(listing)}
+_EDITIONS = word_set("pro air max mini plus ultra text code linux server edition lts")
+DEVICES = word_set("phone laptop")
+CAR_MAKES = word_set(
+    """toyota honda ford volvo skoda škoda kia hyundai mazda nissan subaru tesla bmw audi vw
+    volkswagen mercedes peugeot renault fiat citroen citroën chevy chevrolet jeep lexus vauxhall
+    opel dacia suzuki mitsubishi porsche saab polestar rivian dodge"""
+)
+
+
+def product_kind(name: str) -> str:
+    """The group of rivals that a product is in, or the empty string. "Pixel art" is in none."""
+    said = name.lower().split(" ")
+    for size in (2, 1):
+        model = all(word in _EDITIONS or not word.isalpha() for word in said[size:])
+        if model and (kind := _KINDS.get(" ".join(said[:size]))):
+            return kind
+    return ""
+
+
+def car_model(name: str) -> str:
+    """Who drives a Ford Focus sells "the Focus"."""
+    make, _, model = name.partition(" ")
+    return model if make.lower() in CAR_MAKES and model[1:] else name
