@@ -1,23 +1,22 @@
 """What analysts ask for: Cypher, and the graph as files."""
 
-import os
-import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
-from ..events.errors import InvalidInput, TooLarge, Unavailable
+from ..events.errors import InvalidInput, TooLarge
 from ..events.times import from_micros
 from ..graph.cypher import embedded, exports
 from ..graph.cypher.answers import MAX_ANSWER_BYTES, Answer, Query
 from ..graph.cypher.guard import checked
 from ..graph.snapshot import Snapshot
 from .checks import check_text, shown
+from .delivery import deliver
 from .engine import Engine
 from .moments import Viewpoint
 from .results import Table
-from .textfiles import File, user_path
+from .textfiles import File
 
 MAX_QUERY_CHARS = 20_000
 MAX_ROWS = 100_000
@@ -62,7 +61,8 @@ def write_table(table: Table, file: IO[str]) -> None:
 def export_graph(engine: Engine, namespace: str, position: int, file: File, format: str) -> None:
     if format not in _WRITERS:
         raise InvalidInput(f"format must be graphml or csv, not {shown(format)}.")
-    try:
+
+    def content() -> Iterator[bytes]:
         # Spooled, because a rebuild that lands meanwhile makes the reading start again.
         with TemporaryFile(dir=engine.home) as spool:
 
@@ -73,25 +73,9 @@ def export_graph(engine: Engine, namespace: str, position: int, file: File, form
 
             engine.projector.read(namespace, position, write)
             spool.seek(0)
-            _deliver(spool, file)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        name = file if isinstance(file, str | os.PathLike) else "the export"
-        raise Unavailable(f"Cannot write {name}: {error.strerror or error}.") from error
+            yield from spool
 
-
-def _deliver(spool: IO[bytes], file: File) -> None:
-    if isinstance(file, str | os.PathLike):
-        with open(user_path(file), "wb", opener=_private) as target:
-            shutil.copyfileobj(spool, target)
-    else:
-        shutil.copyfileobj(spool, file)
-        file.flush()
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+    deliver(content(), file)
 
 
 def _on_a_copy(engine: Engine, snapshot: Snapshot, query: Query) -> tuple[Answer, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..events.claims import Claim, name_key
 from ..events.times import from_micros
-from ..graph.rows import ClaimRow, EpisodeRow, FactRow
+from ..graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Condition
 from ..language.extraction import Context, KnownClaim, Turn, Utterance
@@ -58,7 +58,11 @@ def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
 
     found = latest(("at", "=", first.at), ("arrival", "<", first.arrival))
     found += latest(("at", "<", first.at))
-    same = [e for e in found if (e.session, e.agent) == (first.session, first.agent)]
+    # A turn that the model refused would get every later window refused too.
+    statuses = now.having(StatusRow, "episode", {episode.id for episode in found})
+    failed = {row.episode for row in statuses if row.status == "failed"}
+    conversation = (first.session, first.agent)
+    same = [e for e in found if (e.session, e.agent) == conversation and e.id not in failed]
     return same[:_RECENT_TURNS][::-1]
 
 

@@ -1,26 +1,25 @@
 """A namespace as a file: every commit with its hash, record time and keys."""
 
 import json
-import os
 import shutil
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, Literal
 
 from pydantic import JsonValue
 
 from ..events.claims import Frozen
 from ..events.commits import FORMAT, Head, chain
-from ..events.errors import Damaged, InvalidInput, Unavailable
+from ..events.errors import Damaged, InvalidInput
 from ..events.journal import Entry
 from ..events.sealing import Key, canonical_json, read_event, seal_content, unseal
 from .checks import located, parse
 from .copying import copy
+from .delivery import deliver
 from .engine import Engine
-from .textfiles import File, lines, parse_json, reading, user_path
+from .textfiles import File, lines, parse_json, reading
 
 
 class _Header(Frozen):
@@ -44,21 +43,7 @@ class _Line(Frozen):
 
 
 def export(engine: Engine, namespace: str, position: int, file: File) -> None:
-    content = _export_lines(engine, namespace, position)
-    try:
-        if not isinstance(file, str | os.PathLike):
-            file.writelines(content)
-            file.flush()
-        elif (path := user_path(file)).exists() and not path.is_file():
-            with path.open("wb") as pipe:
-                pipe.writelines(content)
-        else:
-            _replace(path.resolve(), content)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        name = file if isinstance(file, str | os.PathLike) else "the export"
-        raise Unavailable(f"Cannot write {name}: {error.strerror}.") from error
+    deliver(_export_lines(engine, namespace, position), file)
 
 
 def import_(engine: Engine, namespace: str, file: File) -> int:
@@ -69,18 +54,6 @@ def import_(engine: Engine, namespace: str, file: File) -> int:
             stream = stack.enter_context(TemporaryFile(dir=engine.home))
             shutil.copyfileobj(given, stream)
         return copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
-
-
-def _replace(path: Path, content: Iterable[bytes]) -> None:
-    """An earlier backup at `path` stays until the new one is whole and on the disk."""
-    with ExitStack() as unless_done:
-        with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
-            unless_done.callback(Path(partial.name).unlink)
-            partial.writelines(content)
-            partial.flush()
-            os.fsync(partial.fileno())
-        Path(partial.name).replace(path)
-        unless_done.pop_all()
 
 
 def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:

@@ -75,6 +75,7 @@ def test_time_travel(story, hitherto):
         ("reprocess later", "Edits: 0"),
         ("configure --bucket 'work=leads and deadlines' --no-dreaming", r"False.*work: leads"),
         ("rebuild --all-namespaces", r"default +4 +[0-9a-f]{64}"),
+        ("cypher 'MATCH (f:Fact) RETURN count(f) AS `[b]facts`'", r"\[b\]facts.*4"),
         ("retry", "Nothing is pending"),
         ("verify", "OK"),
         ("rebuild --known-at 2 --into past", r"position +2"),

@@ -1,7 +1,7 @@
 """The write path with Claude behind it: context, steering, tokens, failures and reprocessing."""
 
 import pytest
-from scripted_claude import ScriptedClaude, claim, claims, failure
+from scripted_claude import ScriptedClaude, claim, claims, failure, refusal
 
 from hitherto import InvalidInput, Unavailable
 
@@ -97,6 +97,14 @@ def test_a_failure_is_visible_and_a_retry_mends_it(claude, memory):
     assert (slots(memory), len(retried.rejected)) == ([("home", "Oslo")], 1)
     assert (retried.episode.input_tokens, retried.episode.output_tokens) == (100, 20)
     assert (memory.stats().input_tokens, memory.stats().failures) == (100, {})
+
+
+def test_a_refused_turn_is_not_shown_again_as_context(claude, memory):
+    claude.queue(refusal(), claims())
+    memory.ingest("Something refused.")
+    memory.ingest("Something else.")
+
+    assert claude.requests[1].data["earlier"] == []
 
 
 def test_a_dry_run_that_fails_says_so(claude, memory):

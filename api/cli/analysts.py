@@ -88,6 +88,4 @@ def _parameters(options: list[str] | None) -> dict[str, Any]:
     return pairs
 
 
-export_graph.__name__ = "export-graph"
-
 COMMANDS: list[Command] = [cypher, export_graph]

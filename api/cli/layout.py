@@ -38,7 +38,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[Cell]], title: str = 
         min_width=len(title),
     )
     for heading in headings:
-        grid.add_column(heading, overflow="fold")
+        grid.add_column(plain(heading), overflow="fold")
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return grid

@@ -1,6 +1,7 @@
 """Each result as a person reads it."""
 
 import io
+import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
@@ -45,6 +46,9 @@ def _parts(result: BaseModel) -> Iterable[Part]:
     if (parts := dream_tables.parts(result)) is not None:
         return parts
     match result:
+        case results.Table():
+            rows = [list(map(_cell, row)) for row in result.rows]
+            return _rows_or("No rows.", result.columns, rows)
         case results.Digests():
             rows = [(name, str(d.position), d.digest) for name, d in result.namespaces.items()]
             return _rows_or("No namespaces.", ("Namespace", "Position", "Digest"), rows)
@@ -214,6 +218,10 @@ def _event(event: Mapping[str, Any]) -> str:
     elif "claims" in event:
         detail = " ".join(claim["text"] for claim in event["claims"]) or "none"
     return excerpt(f"{event['type'].replace('_', ' ')} {about}" + (f": {detail}" if detail else ""))
+
+
+def _cell(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _fields(fields: Mapping[str, Any]) -> Table:

@@ -1,21 +1,18 @@
 """Routes for analysts."""
 
-from collections.abc import Iterator
-from itertools import chain
-from tempfile import TemporaryFile
-from typing import Any, BinaryIO, Literal, cast
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field, StrictFloat, StrictInt
 
 from ...memory import results
+from .downloads import download
 from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Analyse"])
 
 _FILES = {"graphml": ("application/graphml+xml", "graphml"), "csv": ("application/zip", "zip")}
-_CHUNK_BYTES = 1 << 16
 
 
 class CypherRequest(Body):
@@ -48,16 +45,10 @@ def export_graph(
     memory: InNamespace, format: Literal["graphml", "csv"] = "graphml", known_at: KnownAt = None
 ) -> StreamingResponse:
     """The namespace's graph, as GraphML or as a zip of CSV tables."""
-
-    def chunks() -> Iterator[bytes]:
-        with TemporaryFile(dir=memory.home) as spool:
-            memory.export_graph(cast(BinaryIO, spool), format=format, known_at=known_at)
-            spool.seek(0)
-            while chunk := spool.read(_CHUNK_BYTES):
-                yield chunk
-
     media_type, ending = _FILES[format]
-    headers = {"Content-Disposition": f'attachment; filename="graph.{ending}"'}
-    # The first chunk is taken here, so that a failure is still answered as a problem.
-    rest = chunks()
-    return StreamingResponse(chain([next(rest)], rest), media_type=media_type, headers=headers)
+    return download(
+        lambda file: memory.export_graph(file, format=format, known_at=known_at),
+        memory.home,
+        media_type,
+        {"Content-Disposition": f'attachment; filename="graph.{ending}"'},
+    )

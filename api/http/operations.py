@@ -1,7 +1,5 @@
 """Routes for operators: health, the log, replay, export and import."""
 
-from collections.abc import Iterator
-from itertools import chain
 from tempfile import TemporaryFile
 from typing import BinaryIO, cast
 
@@ -13,12 +11,12 @@ from pydantic import Field, StrictInt
 from ...memory import results
 from ...memory.health import Health
 from ...memory.options import Configured, Options
+from .downloads import download
 from .parameters import KNOWN_AT, NAMESPACE_PATH, Body, Home, InNamespace, KnownAt
 
 router = APIRouter(tags=["Operate"])
 
 _JSON_LINES = "application/x-ndjson"
-_CHUNK_BYTES = 1 << 16
 
 
 class RebuildRequest(Body):
@@ -107,17 +105,7 @@ def verify(memory: InNamespace) -> results.Verified:
 )
 def export(memory: InNamespace, known_at: KnownAt = None) -> StreamingResponse:
     """The namespace's whole log, readable, as JSON Lines."""
-
-    def chunks() -> Iterator[bytes]:
-        with TemporaryFile(dir=memory.home) as spool:
-            memory.export(cast(BinaryIO, spool), known_at=known_at)
-            spool.seek(0)
-            while chunk := spool.read(_CHUNK_BYTES):
-                yield chunk
-
-    # The first chunk is taken here, so that a failure is still answered as a problem.
-    rest = chunks()
-    return StreamingResponse(chain([next(rest)], rest), media_type=_JSON_LINES)
+    return download(lambda file: memory.export(file, known_at=known_at), memory.home, _JSON_LINES)
 
 
 @router.post(
