@@ -56,8 +56,9 @@ def _row(event: results.CountedEvent) -> tuple[str, ...]:
     if event.happened:
         first, last = event.happened.start, event.happened.end - timedelta(microseconds=1)
         when = " to ".join(dict.fromkeys((str(first.date()), str(last.date()))))
-    times = f" (counts {event.times})" if event.times > 1 else ""
-    return when, excerpt(event.text) + times, _amounts(event.amounts), ", ".join(event.facts)
+    text = excerpt(event.text) + (f" (counts {event.times})" if event.times > 1 else "")
+    text += " (inferred)" if event.inferred else ""
+    return when, text, _amounts(event.amounts), ", ".join(event.facts)
 
 
 def _amounts(amounts: Sequence[results.Amount]) -> str:

@@ -36,12 +36,18 @@ _PREFIXES = {
     form: name for form, name in _MONEY.items() if not form.isalpha() or form == name.lower()
 }
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
-_NUMBER = r"(?<![\d.,])(?:\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\d)|\d{1,15})(?:[.,]\d{1,6}){0,5}(?![.,]?\d)"
+_NUMBER = (
+    r"(?<![\d.,])(?:\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\d)|\d{1,15})"
+    r"(?:[.,]\d{1,6}){0,5}(?![.,]?\d)"
+)
+# Else "March 3 120 euros" would be 3,120.
+_DAY_OF_MONTH = re.compile(r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\w* \d\d?(?= \d)")
 _AMOUNT = re.compile(
     rf"(?<![a-z])(?P<before>{_any_of(_PREFIXES)}) ?(?P<sum>{_NUMBER})"
     rf"(?:(?P<scale>k|m| thousand| million| billion)\b)?(?: ?(?P<code>{_any_of(_MONEY)})(?![\w$]))?"
     rf"|(?<![a-z:/])(?P<number>{_NUMBER})(?P<times>k(?= )| thousand| million| billion)?"
-    rf"[ -]?(?P<after>{_any_of(_UNITS)})(?![a-z\d])(?! (?:ago|later|earlier|before|after|late|old)\b)",
+    rf"[ -]?(?P<after>{_any_of(_UNITS)})(?![a-z\d])"
+    r"(?! (?:ago|later|earlier|before|after|late|old)\b)",
     re.IGNORECASE,
 )
 _WEIGHS = re.compile(r"\b(?:lost|gained|weigh\w*|lift\w*|pounds? of)\b", re.IGNORECASE)
@@ -49,7 +55,7 @@ _WEIGHS = re.compile(r"\b(?:lost|gained|weigh\w*|lift\w*|pounds? of)\b", re.IGNO
 
 def amounts_in(text: str) -> Amounts:
     found: Amounts = {}
-    for match in _AMOUNT.finditer(text):
+    for match in _AMOUNT.finditer(_DAY_OF_MONTH.sub("", text)):
         # In "$20 CAD" the code says which dollar.
         spelling = (match["code"] or match["before"] or match["after"]).casefold()
         unit = _UNITS.get(spelling, spelling)

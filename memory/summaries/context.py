@@ -1,6 +1,7 @@
 """A profile and the memories that bear on a query, as text for a prompt."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import zip_longest
@@ -69,7 +70,6 @@ class _Line(NamedTuple):
     heading: str
     text: str
     citation: Citation
-    terms: set[str]
 
 
 class _Page:
@@ -77,6 +77,8 @@ class _Page:
         self._asked = asked
         self._tokens = tokens
         self._written: set[tuple[str, ...]] = set()
+        self._said: dict[tuple[str, str], set[str]] = defaultdict(set)
+        """The terms on the page, by the kind of their line and the episode behind it."""
         self.lines: list[_Line] = []
         self.left_out: set[tuple[str, str]] = set()
 
@@ -97,17 +99,14 @@ class _Page:
             self._tokens = tokens
             self._written |= keys
             citation = Citation(kind=kind, id=memory.id, sources=memory.sources)
-            self.lines.append(_Line(heading, text, citation, set(terms(words))))
+            self.lines.append(_Line(heading, text, citation))
+            for source in memory.sources:
+                self._said[kind, source].update(terms(words))
 
     def _news(self, memory: Recalled) -> str:
         """The words of a memory that the lines from the same episodes do not already say."""
-        is_fact, sources = isinstance(memory, Fact), set(memory.sources)
-        said = {
-            term
-            for line in self.lines
-            if (line.citation.kind == "fact") != is_fact and sources & set(line.citation.sources)
-            for term in line.terms
-        }
+        other = "episode" if isinstance(memory, Fact) else "fact"
+        said = set[str]().union(*(self._said[other, source] for source in memory.sources))
         if isinstance(memory, Fact):
             value = set(terms(memory.value))
             return "" if value and value <= said else _clipped(memory.text)
@@ -115,9 +114,13 @@ class _Page:
         new = [
             (sentence, words)
             for sentence, words in sentences
-            if sentence and not (said and len(words & said) >= _RESTATED * len(words))
+            if sentence and not (said and _adds_little(words, said))
         ]
         return _excerpt(new, self._asked)
+
+
+def _adds_little(words: set[str], said: set[str]) -> bool:
+    return len(words) < 2 or len(words & said) >= _RESTATED * len(words)
 
 
 def _excerpt(sentences: Sequence[tuple[str, set[str]]], asked: set[str]) -> str:

@@ -1,7 +1,7 @@
 """Counts and sums over distinct events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, tzinfo
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -18,7 +18,7 @@ from .amounts import Amounts
 from .kinds import kind_words
 from .occasions import Occasion, distinct
 from .results import Amount, Counted, CountedEvent, Reason, UncountedEvent
-from .tellings import DAY_US, Cast, Telling, may_tell, read
+from .tellings import DAY_US, Cast, Stated, Telling, may_tell, read
 
 _FOREVER = 2**62
 Place = Literal["before", "inside", "across", "after"]
@@ -48,9 +48,12 @@ def span_of(since: Time | None, until: Time | None, zone: tzinfo) -> Span:
             return Bound(to_micros(at.replace(tzinfo=UTC)) + is_end * DAY_US, True)
         return Bound(to_micros(at), False)
 
-    if since is not None and until is not None:
-        if moment(since, "since", zone) > moment(until, "until", zone, end_of_day=True):
-            raise InvalidInput(f"since ({since}) is after until ({until}).")
+    if (
+        since
+        and until
+        and moment(since, "since", zone) > moment(until, "until", zone, end_of_day=True)
+    ):
+        raise InvalidInput(f"since ({since}) is after until ({until}).")
     return Span(bound(since, "since", False), bound(until, "until", True))
 
 
@@ -75,7 +78,7 @@ def count(
             told_later += place == "after" and not best.dated and occasion.happened
         elif occasion.cancelled_by and (by_then != "after" or _is_off(occasion, as_of)):
             uncounted.append((occasion, "cancelled"))
-        elif by_then == "after" or not occasion.happened:
+        elif by_then == "after" or not (occasion.happened or occasion.is_inferred):
             uncounted.append((occasion, "planned"))
         elif "across" in (place, by_then):
             uncounted.append((occasion, "vague"))
@@ -108,24 +111,22 @@ def _cast(snapshot: Snapshot) -> Cast:
 
 
 def _tellings(snapshot: Snapshot, kind: frozenset[str], cast: Cast) -> list[Telling]:
-    facts = [fact for fact in snapshot.select(FactRow) if may_tell(fact, kind)]
-    sources = snapshot.having(SourceRow, "fact", [fact.id for fact in facts])
+    facts = {fact.id: fact for fact in snapshot.select(FactRow) if may_tell(fact, kind)}
+    sources = snapshot.having(SourceRow, "fact", facts.keys())
     episodes = {e.id: e for e in snapshot.having(EpisodeRow, "id", {s.episode for s in sources})}
-    closing = snapshot.having(ClaimRow, "id", {fact.ended_by for fact in facts if fact.ended_by})
-    closed_by = {claim.id: claim for claim in closing}
-    stated_in: dict[str, list[EpisodeRow]] = defaultdict(list)
-    for source in sources:
-        stated_in[source.fact].append(episodes[source.episode])
-    return [
-        read(
-            fact, _oldest_first(stated_in[fact.id]), closed_by.get(fact.ended_by or ""), kind, cast
-        )
-        for fact in facts
-    ]
+    named = {source.claim for source in sources} | {
+        f.ended_by for f in facts.values() if f.ended_by
+    }
+    claims = {claim.id: claim for claim in snapshot.having(ClaimRow, "id", named)}
 
+    def stated(source: SourceRow) -> Stated:
+        fact = facts[source.fact]
+        closed_by = claims.get(fact.ended_by or "")
+        return Stated(fact, claims[source.claim], episodes[source.episode], closed_by)
 
-def _oldest_first(episodes: Iterable[EpisodeRow]) -> Sequence[EpisodeRow]:
-    return sorted(set(episodes), key=lambda episode: (episode.at, episode.arrival))
+    # A value that resumes is a second fact of the same claim.
+    once = {source.claim: source for source in sorted(sources)}
+    return [read(stated(source), kind, cast) for source in once.values()]
 
 
 def _involves(occasion: Occasion, entity: str, cast: Cast) -> bool:
@@ -147,10 +148,7 @@ def _place(telling: Telling, span: Span) -> Place:
 
 def _by(occasion: Occasion, as_of: int) -> Place:
     """Whether it had taken place by `as_of`, judged with all that is known."""
-    if any(
-        e.stance == "happened" and not e.fact.inferred and e.told <= as_of
-        for e in occasion.tellings
-    ):
+    if any(each.stance == "happened" and each.told <= as_of for each in occasion.tellings):
         return "inside"
     return _place(occasion.best, Span(Bound(-_FOREVER, False), Bound(as_of + 1, False)))
 
@@ -169,21 +167,26 @@ def _sums(amounts: Iterable[Amounts]) -> list[Amount]:
 
 
 def _listed(occasion: Occasion) -> CountedEvent:
-    best, fact = occasion.best, occasion.best.fact
-    tellings = list(dict.fromkeys(filter(None, (best, *occasion.tellings, occasion.cancelled_by))))
-    episodes = _oldest_first(episode for each in tellings for episode in each.episodes)
+    best = occasion.best
+    tellings = sorted(
+        filter(None, (*occasion.tellings, occasion.cancelled_by)),
+        key=lambda each: (each.told, each.episode.arrival, each.claim.number),
+    )
     happened = None
     if best.dated:
-        offset_s = best.episodes[0].offset_s
-        start = from_micros(best.start - best.offset, offset_s)
-        end = from_micros(fact.happened_to or best.end - best.offset, offset_s)
-        happened = Period(start=start, end=end, precision=fact.happened_precision or "day")
+        start, end = best.start - best.offset, best.claim.happened_to or best.end - best.offset
+        happened = Period(
+            start=from_micros(start, best.episode.offset_s),
+            end=from_micros(end, best.episode.offset_s),
+            precision=best.claim.happened_precision or "day",
+        )
     return CountedEvent(
-        text=fact.text,
+        text=best.fact.text,
         happened=happened,
-        told=from_micros(episodes[0].at, episodes[0].offset_s),
+        told=from_micros(tellings[0].told, tellings[0].episode.offset_s),
+        inferred=occasion.is_inferred,
         times=occasion.times,
         amounts=_sums([occasion.amounts]),
-        facts=[each.fact.id for each in tellings],
-        sources=[episode.id for episode in episodes],
+        facts=list(dict.fromkeys(each.fact.id for each in tellings)),
+        sources=list(dict.fromkeys(each.episode.id for each in tellings)),
     )

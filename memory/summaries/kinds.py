@@ -6,7 +6,7 @@ from ...graph.search.words import is_guess, terms
 
 # Each group is led by the word that stands for it.
 _SAME = """
-    trip,journey,travel,vacation,holiday,getaway flight,fly taxi,cab,uber,lyft,rideshare
+    trip,travel,vacation,holiday,getaway flight,fly taxi,cab,uber,lyft,rideshare
     purchase,buy,bought expense,spending,spend,payment,pay,cost movie,film,cinema concert,gig
     run,jog hike,trek doctor,gp,physician dinner,supper bike,bicycle,cycle
 """
@@ -18,7 +18,7 @@ _STANDS_FOR = {
 }
 TRIP, FLIGHT, EXPENSE = terms("trip flight expense")
 _MEAL = terms("meal")[0]
-_ALSO = dict.fromkeys(terms("breakfast brunch lunch dinner"), _MEAL)
+_MEALS = frozenset(terms("breakfast brunch lunch dinner"))
 
 EMPTY_WORDS = frozenset(
     terms(
@@ -36,7 +36,12 @@ def kind_words(text: str) -> frozenset[str]:
 
 
 def with_broader(words: frozenset[str]) -> frozenset[str]:
-    return words | {_ALSO[word] for word in words if word in _ALSO}
+    return words | {_MEAL} if words & _MEALS else words
+
+
+def are_rivals(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Lunch is not dinner, though both are meals with the same friend on the same day."""
+    return bool(a & _MEALS and b & _MEALS) and not a & b & _MEALS
 
 
 @lru_cache(maxsize=50_000)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .amounts import CURRENCIES, Amounts
-from .kinds import FLIGHT, TRIP
+from .kinds import FLIGHT, TRIP, are_rivals
 from .tellings import DAY_US, Telling
 
 _NEAREST = 50
@@ -35,13 +35,17 @@ class Occasion:
         return any(each.stance == "happened" for each in self.tellings)
 
     @property
+    def is_inferred(self) -> bool:
+        return not self.happened and any(each.stance == "inferred" for each in self.tellings)
+
+    @property
     def times(self) -> int:
         return max(each.times for each in self.tellings)
 
     @property
     def amounts(self) -> Amounts:
         """Each unit once. What was paid outranks what was expected."""
-        tellings = sorted(reversed(self.tellings), key=lambda each: each.stance == "happened")
+        tellings = sorted(self.tellings, key=lambda each: (each.stance == "happened", each.told))
         return {unit: value for each in tellings for unit, value in each.amounts.items()}
 
 
@@ -86,7 +90,7 @@ def distinct(tellings: Iterable[Telling], kind: frozenset[str], as_of: int) -> l
     for occasion in occasions:
         if not occasion.happened:
             last = max(occasion.tellings, key=lambda each: each.told)
-            occasion.cancelled_by = last if last.is_closed else None
+            occasion.cancelled_by = last if last.stance == "closed" else None
     for telling in undoing:
         undone = [each for each in calendar.near(telling) if _undoes(telling, each, kind)]
         undone.sort(key=lambda each: not _overlap(each.best, telling))
@@ -104,12 +108,18 @@ def _start(occasion: Occasion) -> int:
 
 
 def _exactness(telling: Telling) -> tuple[bool, bool, int, int, int, str]:
-    first, length = telling.episodes[0], telling.end - telling.start
-    return telling.continues, not telling.dated, length, first.at, first.arrival, telling.fact.id
+    first, length = telling.episode, telling.end - telling.start
+    return telling.continues, not telling.dated, length, first.at, first.arrival, telling.claim.id
 
 
 def _is_of(occasion: Occasion, telling: Telling, same_kind: bool) -> bool:
     others = occasion.tellings[:_COMPARED]
+    # An edit that merged two facts has settled it.
+    if any(
+        other.fact.id == telling.fact.id and other.claim.own_lane != telling.claim.own_lane
+        for other in others
+    ):
+        return True
     return (
         _same_time(others[0], telling)
         and any(_alike(other, telling, same_kind) for other in others)
@@ -141,7 +151,7 @@ def _same_time(known: Telling, new: Telling) -> bool:
         return new.start - max(known.end, known.told + known.offset) < _STILL_TALKED_OF_US
     # "I took a taxi" is news, unless it is said on the day of the other or in the same breath.
     is_same_day = known.end - known.start <= DAY_US and _overlap(known, new)
-    return is_same_day or known.episodes[0] == new.episodes[0]
+    return is_same_day or known.episode.id == new.episode.id
 
 
 def _alike(a: Telling, b: Telling, same_kind: bool) -> bool:
@@ -161,11 +171,11 @@ def _alike(a: Telling, b: Telling, same_kind: bool) -> bool:
 def _differ(a: Telling, b: Telling) -> bool:
     if a.who not in b.party and b.who not in a.party:
         return True
-    if a.places and b.places and not a.places & b.places:
+    if are_rivals(a.words, b.words) or (a.places and b.places and not a.places & b.places):
         return True
     if not (a.party <= b.party or b.party <= a.party or a.places & b.places):
         return True
-    later = max(a, b, key=lambda each: (each.told, each.episodes[0].arrival, each.is_another))
+    later = max(a, b, key=lambda each: (each.told, each.episode.arrival, each.claim.number))
     if later.is_another and not (a.is_another and b.is_another and a.amounts == b.amounts):
         return True
     if a.stance != b.stance:
@@ -178,7 +188,7 @@ def _differ(a: Telling, b: Telling) -> bool:
 
 def _undoes(telling: Telling, occasion: Occasion, kind: frozenset[str]) -> bool:
     best = occasion.best
-    if any(each.told > telling.episodes[-1].at for each in occasion.tellings):
+    if any(each.told > telling.told for each in occasion.tellings):
         return False
     places = frozenset[str]().union(*(each.places for each in occasion.tellings))
     if places and telling.places:
@@ -186,7 +196,7 @@ def _undoes(telling: Telling, occasion: Occasion, kind: frozenset[str]) -> bool:
             return False
     elif not (kind <= telling.words if kind else telling.details & best.details):
         return False
-    if any(each.stance == "happened" and not each.fact.inferred for each in occasion.tellings):
+    if occasion.happened:
         # What was told as done is undone only by a denial of that very time.
         is_denial = telling.stance == "denied" and telling.dated and telling.start <= best.start
         return is_denial and _overlap(best, telling)

@@ -37,6 +37,7 @@ class CountedEvent(Frozen):
     text: str
     happened: Period | None = Field(description="Null if no mention dates it.")
     told: datetime = Field(description="When it was first mentioned.")
+    inferred: bool = Field(description="Whether only a dream says that the plan took place.")
     times: int = Field(description='More than 1 for "twice" or "three taxis".')
     amounts: list[Amount]
     facts: list[str] = Field(description="The facts that tell of it.")
