@@ -128,7 +128,7 @@ def particulars(text: str) -> frozenset[str]:
 
 def content(text: str) -> frozenset[str]:
     """The words that carry its meaning, in no order."""
-    words = (word.removesuffix("'s") for word in gist(text))
+    words = (word.removesuffix("'s") for word in gist(text) if re.search(r"\w", word))
     return frozenset(word for word in words if word == "like" or word not in FUNCTION_WORDS)
 
 

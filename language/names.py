@@ -37,6 +37,10 @@ _SYNONYMS = {
 }
 
 
+DOUBTFUL = 0.6
+"""The confidence of an edit that has something against it. By default it waits for review."""
+
+
 class Likeness(NamedTuple):
     confidence: float
     reason: str
@@ -93,12 +97,10 @@ def name_likeness(name: Name, other: Name, namesakes: Iterable[Name]) -> Likenes
     return Likeness(0.85, "The names differ only in accents.")
 
 
-def first_name(name: Name) -> str | None:
-    """The stem of the first word, if the name has the shape of a person's full name."""
-    words = name.stem.split()
-    if name.legal_form or name.title == "the" or not 2 <= len(words) <= 3:
-        return None
-    return words[0] if all(word.isalpha() for word in words) else None
+def first_name(stem: str) -> str | None:
+    """The first word, if the stem has the shape of a person's full name."""
+    words = stem.split()
+    return words[0] if 2 <= len(words) <= 3 and all(map(str.isalpha, words)) else None
 
 
 def attribute_spelling(key: str) -> str:

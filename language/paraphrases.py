@@ -15,9 +15,8 @@ from .likeness import (
     unaccented,
 )
 from .local.attributes import ATTRIBUTES
-from .names import Likeness, parse_name
+from .names import DOUBTFUL, Likeness, parse_name
 
-_DOUBTFUL = 0.6
 _EXACT = re.compile(r"pass|code|key|token|user|handle|login|name|title|spell|branch|\bid\b")
 """Attributes in whose values every character may count."""
 _CHANGE = re.compile(r"\b(?:moved?|moving|relocated|changed|switched|renamed|instead)\b")
@@ -44,7 +43,7 @@ def paraphrase(older: Phrasing, newer: Phrasing, rivals: Iterable[Phrasing]) -> 
         # "Likes dog" and "likes dogs" are one, but not "has a dog" and "has dogs", nor two names.
         common = older.value.islower() and newer.value.islower()
         plural = common and older.attribute in LIKING and outline(older) == outline(newer)
-        return Likeness(_DOUBTFUL, "One value is the other's plural.") if plural else None
+        return Likeness(DOUBTFUL, "One value is the other's plural.") if plural else None
     likeness = Likeness(0.9, "They say the same in other words.")
     if gist(region) != gist(other_region):
         regions = {gist(split_place(each.value)[1]) for each in rivals} - {()}
@@ -54,13 +53,13 @@ def paraphrase(older: Phrasing, newer: Phrasing, rivals: Iterable[Phrasing]) -> 
         if is_country(region or other_region):
             likeness = Likeness(0.85, "One names the country as well.")
         elif known and known.holds == "place":
-            likeness = Likeness(_DOUBTFUL, "One may name the region as well.")
+            likeness = Likeness(DOUBTFUL, "One may name the region as well.")
         else:
             return None
     if _CHANGE.search(newer.text) and not _CHANGE.search(older.text):
-        return Likeness(_DOUBTFUL, f"{likeness.reason} But the later one tells of a change.")
+        return Likeness(DOUBTFUL, f"{likeness.reason} But the later one tells of a change.")
     if _details(older) - _details(newer) and _details(newer) - _details(older):
-        return Likeness(_DOUBTFUL, f"{likeness.reason} But each has words that the other lacks.")
+        return Likeness(DOUBTFUL, f"{likeness.reason} But each has words that the other lacks.")
     return likeness
 
 

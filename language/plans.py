@@ -7,9 +7,13 @@ from typing import NamedTuple
 from ..events.claims import Period
 from .dates import find_dates
 from .dates.sentence import Order
-from .likeness import content, particulars, singular
+from .extraction import DatePhrase
+from .likeness import content, particulars, proper_words, singular
 from .local.verbs import FORMS
-from .local.vocabulary import word_set
+from .local.vocabulary import LIGHT_WORDS, word_set
+
+JOURNEY = "<journey>"
+"""The topic of a journey that is not named: "the trip is off" may be about any."""
 
 _PASTS = {lemma: word for word, (lemma, forms) in FORMS.items() if "past" in forms} | {
     "perform": "performed",
@@ -22,12 +26,12 @@ _PASTS = {lemma: word for word, (lemma, forms) in FORMS.items() if "past" in for
     "cancel": "cancelled",
 }
 _TRAVEL = word_set("go fly travel visit head drive leave sail tour stay be return come")
-_JOURNEYS = word_set("trip travel flight holiday vacation visit journey")
+_JOURNEYS = word_set("trip travel flight holiday vacation")
 # In the present tense, only these verbs tell of what will happen on a date. "Is saving up for a
 # trip in July" does not.
 _SCHEDULED = (_TRAVEL - {"be"}) | word_set(
     """move relocate start begin attend run host meet have take get perform play give speak see
-    join launch open present graduate compete race camp throw do retire arrive celebrate"""
+    join launch open present graduate compete race camp hike throw do retire arrive celebrate"""
 )
 _SHAPES = {
     **{f"{lemma.removesuffix('e')}ing": lemma for lemma in _PASTS},
@@ -42,28 +46,33 @@ _AHEAD = re.compile(
     r"|(?P<simple>has(?= an? )|starts|begins|leaves|flies|moves|arrives|graduates|retires))\b"
 )
 _WHEN = re.compile(
-    r"\d|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Christmas|Easter|next|this|to[mn])"
-    r"|day\b|\b(?:week|month|year|spring|summer|autumn|fall|winter)"
+    r"\d|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Christmas|Easter|[Nn]ext|[Tt]his)"
+    r"|[Tt]omorrow|[Tt]onight|day\b|\b(?:week|month|year|spring|summer|autumn|fall|winter)"
 )
 _CALENDAR = re.compile(r" \((?:week of )?(?:\d{1,2} )?(?:[A-Z][a-z]+ )?\d{4}\)")
 _UNSURE = re.compile(
     r"n['’]t\b|\b(?:not|never|no|if|unless|whether|maybe|probably|perhaps|possibly|hopefully|might"
     r"|could|would|should|or|when|once|every|each|think\w*|hop(?:e|es|ing)|wish\w*|says?|said"
-    r"|(?:is|are) (?:having|getting) to)\b"
+    r"|coming up|upcoming|planned|booked|lined up|ready|(?:is|are) (?:having|getting) to)\b"
 )
 _ANOTHER_VERB = re.compile(
     r"\b(?:will|is|are|am|has|have|can|plans?|wants?|(?:and|then|but) (?:\w+ing|then))\b|[;:]"
 )
 _CALLED_OFF = re.compile(
     r"\b(?:cancel|postpon|reschedul|scrap|abandon|call\w* (?:\w+ ){0,3}off|put (?:\w+ ){0,3}off"
-    r"|f[ae]ll\w* through|(?:pull|back|dropp?)\w* out|push\w* (?:\w+ ){0,3}(?:back|to)\b"
+    r"|f[ae]ll\w* through|(?:pull|back|dropp?)\w* out|pushed (?:\w+ ){0,3}back\b"
     r"|(?:n['’]t|not|never) (?:happen|go\b|going|went|make it|made it))|(?:\bis|\bare|['’]s) off\b",
     re.IGNORECASE,
 )
 _IN_DOUBT = re.compile(
-    r"n['’]t\b|\b(?:not|never|no|cannot|instead|miss(?:ed|ing)|skip\w*|delay\w*|moved|changed)\b",
+    r"n['’]t\b(?! wait)|\b(?:not|never|no|cannot|instead"
+    r"|miss(?:ed|ing)|skip\w*|delay\w*|moved|changed)\b",
     re.IGNORECASE,
 )
+_ATTACHED = re.compile(r"\b(?:for|of|by|about|before|after|starting|from) $")
+_LOOSE = re.compile(r"(?:for|by|before|after)\b")
+_MONTH = re.compile(r"\b(?:[A-Z]\w+(?:uary|mber|ober)|March|April|May|June|July|August)\b")
+_PLACE = re.compile(r"\b(?:to|in) [A-Z]|(?<=\w )[A-Z]\w+ (?:trip|flight|holiday|vacation)")
 _UNNAMED = re.compile(r"\b(?:it|that|this|them|plans?|everything|anymore|after all)\b", re.I)
 
 
@@ -73,6 +82,8 @@ class Plan(NamedTuple):
     period: Period
     topics: frozenset[str]
     """Words by which a later message may refer to it."""
+    names: frozenset[str]
+    """Those of them that are names."""
 
 
 def may_be_plan(text: str) -> bool:
@@ -96,17 +107,24 @@ def read_plan(text: str, said: datetime, when: Period | None, order: Order) -> P
         return None
     if _ANOTHER_VERB.search(f"{bare[: verb.start()]} {bare[verb.end() :]}"):
         return None
-    if re.search(r"\b(?:for|of|by|about|before|after|starting|from) $", bare[:start]) or (
-        re.match(r"(?:for|by|before|after)\b", dates[0].text) or re.match("['’]s", bare[end:])
+    # In "is baking for a party in July" or "by Friday", the date is not that of the verb.
+    between = bare[verb.end() : start]
+    if (
+        _ATTACHED.search(bare[:start])
+        or _LOOSE.match(dates[0].text)
+        or bare[end:].startswith(("'", "’"))
     ):
         return None
-    date = _dated(period, dates[0].text)
+    if " for " in between and past[0] not in _TRAVEL:
+        return None
+    date = _dated(period, dates[0])
     changes = [(*verb.span(), past[1]), (start, end, date if start else date[0].upper() + date[1:])]
-    rest = content(bare[verb.end() :]) - content(dates[0].text) - particulars(bare)
+    rest = f"{between} {bare[max(end, verb.end()) :]}"
+    topics = topics_of(rest) | ({JOURNEY} if past[0] in _TRAVEL else set[str]())
     for first, last, words in sorted(changes, reverse=True):
         bare = bare[:first] + words + bare[last:]
-    journeys = _JOURNEYS if past[0] in _TRAVEL else ()
-    return Plan(bare, period, frozenset((*map(singular, rest), *journeys)))
+    names = frozenset(map(singular, proper_words(rest))) | {JOURNEY}
+    return Plan(bare, period, topics or topics_of(past[0]), topics & names)
 
 
 def _past(verb: re.Match[str], subject: str) -> tuple[str, str] | None:
@@ -130,8 +148,9 @@ def _after(match: re.Match[str]) -> str:
     return match.string[match.end() :]
 
 
-def _dated(period: Period, phrase: str) -> str:
+def _dated(period: Period, found: DatePhrase) -> str:
     """The date in words that mean the same whenever they are read."""
+    phrase = found.text
     start, last = period.start, period.end - timedelta(microseconds=1)
     first_day, last_day = (f"{day.day} {day:%B %Y}" for day in (start, last))
     if re.search(r"\b\d{4}\b", phrase):
@@ -148,11 +167,18 @@ def _dated(period: Period, phrase: str) -> str:
         return f"in the {season[0]} of {start.year}"
     if period.precision == "year" and start.year == last.year:
         return f"in {start.year}"
-    return f"between {first_day} and {last_day}"
+    if "weekend" in phrase:
+        return f"on the weekend of {first_day}"
+    opening = str(start.day) if (start.year, start.month) == (last.year, last.month) else first_day
+    if found.relation == "between":
+        return f"from {opening} to {last_day}"
+    return f"between {opening} and {last_day}"
 
 
 def topics_of(text: str) -> frozenset[str]:
-    return frozenset(map(singular, content(text)))
+    words = frozenset(map(singular, content(text) - LIGHT_WORDS - particulars(text)))
+    named = _PLACE.search(_MONTH.sub("", text))
+    return words - _JOURNEYS | ({JOURNEY} if words & _JOURNEYS and not named else set[str]())
 
 
 def casts_doubt(sentence: str) -> bool:

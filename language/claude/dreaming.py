@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ...events.claims import Category, Claim, name_key
 from ..likeness import content, particulars, proper_words
+from ..plans import may_be_plan
 from .client import Claude, Failed
 
 _MAX_CHARS = 500
@@ -109,7 +110,7 @@ def _is_faithful(text: str, draft: Draft) -> bool:
         and proper_words(text) & after <= before
         and len(before - after) <= 1
         and len(after - before) <= 1
-        and not {"will", "shall"} & set(text.split())
+        and may_be_plan(text) == may_be_plan(draft.text)
     )
 
 

@@ -32,7 +32,7 @@ class Consultant:
 
     def notices(self) -> list[str]:
         rejected = f"{self._rejected} of Claude's suggestions failed the checks and were left out."
-        return [*filter(None, [self._stopped, self._rejected and rejected])]
+        return [*filter(None, [self._stopped, rejected if self._rejected else None])]
 
     def reworded(self, edits: Sequence[Edit]) -> list[Edit]:
         better = list(edits)

@@ -7,27 +7,26 @@ from ...events.edits import Edit
 from ...graph.aliases import entity_keys
 from ...graph.rows import ClaimRow, FactRow, RedirectRow
 from ...graph.snapshot import Snapshot
-from ...language.names import Likeness, attribute_spelling, attribute_stem, has_synonyms, suits
+from ...language.names import (
+    DOUBTFUL,
+    Likeness,
+    attribute_spelling,
+    attribute_stem,
+    has_synonyms,
+    suits,
+)
 from ...projector.routing import attribute_key, attribute_redirect
 from .clashes import clashes, disagree, standing_values
 from .making import on_names
 from .precedents import Groups, refused
-from .scene import DOUBTFUL, Scene, grouped
+from .scene import Scene
 
 
 def merge_attributes(scene: Scene) -> Iterator[Edit]:
     graph = scene.graph
     fresh = {attribute_key(name) for name in {fact.attribute for fact in scene.changed}}
-    if not fresh:
-        return
-    uses = {str(key): count for key, count in graph.count_by(ClaimRow, "attribute_key").items()}
-    by_use = sorted(uses, key=lambda key: (-uses[key], -len(key), key))
-    pairs = [
-        pair
-        for keys in grouped(by_use, attribute_stem).values()
-        if not fresh.isdisjoint(keys)
-        for pair in combinations(keys, 2)
-    ]
+    stems = sorted(set(map(attribute_stem, fresh)))
+    pairs = [pair for stem in stems for pair in combinations(scene.catalogue.attributes[stem], 2)]
     if not pairs:
         return
     groups = Groups([set(map(attribute_key, e.names)) for e in refused(graph, "merge_attributes")])

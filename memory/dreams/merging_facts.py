@@ -51,10 +51,13 @@ def _neighbours(scene: Scene) -> Iterator[list[ClaimRow]]:
     seen: set[str] = set()
     entities = entity_keys(graph, {name_key(fact.subject) for fact in tastes})
     for page in pages(sorted(set(entities.values()))):
-        claims = graph.having(ClaimRow, "subject_key", with_aliases(graph, page))
-        slots = {claim.slot for claim in claims if claim.attribute_key in LIKING}
+        subjects = with_aliases(graph, page)
+        claims = graph.select(
+            ClaimRow, ("subject_key", "in", subjects), ("attribute_key", "in", LIKING)
+        )
+        slots = {claim.slot for claim in claims if claim.slot}
         seen |= slots
-        yield [claim for claim in claims if claim.slot and claim.slot in slots]
+        yield graph.having(ClaimRow, "slot", slots)
     for page in pages(sorted({fact.slot for fact in scene.changed} - seen)):
         yield graph.having(ClaimRow, "slot", page)
 

@@ -15,7 +15,8 @@ from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
 from .rewriting import due_plans
-from .running import AUTHOR, Overtaken, dream, opening_scene
+from .running import Overtaken, dream, opening_scene
+from .scene import AUTHOR
 
 _logger = logging.getLogger("hitherto")
 
@@ -66,7 +67,7 @@ def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
         if not options_at(graph).dreaming:
             return False
         scene = opening_scene(engine, graph, engine.now())
-        return bool(scene.changed or due_plans(scene))
+        return bool(scene.changed or scene.heard or due_plans(scene))
 
     done = event_id(DreamRecorded(dream=run_id, at=from_micros(0), author=AUTHOR))
     for attempt in range(1, _ATTEMPTS + 1):

@@ -1,151 +1,124 @@
-"""Proposes the past tense for plans whose date has passed."""
+"""Proposes the past tense for plans that are over, and takes it back if they fell through."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
 
-from ...events.claims import Period, name_key
+from ...events.claims import Period
 from ...events.edits import Edit
 from ...events.times import from_micros, to_micros
 from ...graph.aliases import entity_keys, with_aliases
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow
-from ...graph.snapshot import Snapshot
+from ...graph.edits import edit_of, edits_naming
+from ...graph.rows import ClaimRow, EditRow, EpisodeRow, FactRow
 from ...language import plans
-from ...language.dates.sentence import sentence_spans
+from ...language.names import DOUBTFUL
 from .making import on_facts
 from .precedents import refused_statements, statement
-from .scene import DOUBTFUL, Scene, grouped, is_editable
+from .scene import AUTHOR, Scene, is_editable
+from .second_thoughts import Planned, Remark, SecondThoughts, denies
 
 _CONFIDENCE = 0.85
-_REASON = "Its date has passed, and nothing says that it was called off."
-_DOUBTED_REASON = "Its date has passed, but it may have changed: "
 _MAX_QUOTE_CHARS = 200
-
-
-class _Due(NamedTuple):
-    fact: FactRow
-    claim: ClaimRow
-    plan: plans.Plan
-    speaker: str | None
-
-
-class _Remark(NamedTuple):
-    text: str
-    said: int
-    episode: str
 
 
 def rewrite_plans(scene: Scene) -> Iterator[Edit]:
     graph, due = scene.graph, due_plans(scene)
     if not due:
         return
-    refused = set[object]().union(*refused_statements(graph, "rewrite"))
-    lanes = graph.having(ClaimRow, "value_lane", {each.claim.value_lane for each in due})
-    left = {claim.value_lane for claim in lanes if statement(claim) in refused}
-    later = _Later(graph, due)
-    for each in due:
-        if each.claim.value_lane in left or later.calls_off(each):
+    refused = {each for named in refused_statements(graph, "rewrite") for each in named}
+    repeats = graph.having(ClaimRow, "value_lane", {each.claim.value_lane for each in due.values()})
+    left = {claim.value_lane for claim in repeats if statement(claim) in refused}
+    since = min(each.claim.said for each in due.values())
+    entities = entity_keys(graph, {each.claim.subject_key for each in due.values()}).values()
+    subjects = with_aliases(graph, set(entities))
+    episodes = graph.select(EpisodeRow, ("at", ">=", since))
+    claims = graph.select(ClaimRow, ("subject_key", "in", subjects), ("said", ">=", since))
+    later = SecondThoughts(graph, due.values(), episodes, claims)
+    for fact, planned in due.items():
+        if planned.claim.value_lane in left or later.cancellation(planned):
             continue
-        if doubt := later.doubt(each):
-            reason = _DOUBTED_REASON + doubt.text[:_MAX_QUOTE_CHARS]
-            edit = on_facts("rewrite", [each.fact], reason, DOUBTFUL, text=each.plan.past)
-            yield edit.model_copy(update={"episodes": (doubt.episode,)})
-        else:
-            yield on_facts("rewrite", [each.fact], _REASON, _CONFIDENCE, text=each.plan.past)
+        reason = "Its date has passed, and nothing says that it was called off."
+        edit = on_facts("rewrite", [fact], reason, _CONFIDENCE, text=planned.plan.past)
+        if doubt := later.doubt(planned):
+            quoting = _quoting("Its date has passed, but it may have changed", doubt)
+            edit = edit.model_copy(update=quoting | {"confidence": DOUBTFUL})
+        yield edit
 
 
-def due_plans(scene: Scene) -> list[_Due]:
+def due_plans(scene: Scene) -> dict[FactRow, Planned]:
     """Those that changed and are over, and those that have come to be over since the last run."""
     graph = scene.graph
     changed = {fact.id for fact in scene.changed if plans.may_be_plan(fact.text)}
     facts = graph.having(FactRow, "id", changed)
     if scene.last_now is not None and scene.last_now < scene.now:
-        # A caller's claim may have its date in its sentence alone, where no lookup finds it.
-        texts = [
-            text for text in map(str, graph.count_by(FactRow, "text")) if plans.may_be_plan(text)
-        ]
-        facts += [fact for fact in graph.having(FactRow, "text", texts) if fact.id not in changed]
+        facts += graph.having(FactRow, "text", scene.catalogue.plans)
     facts = [f for f in facts if is_editable(f) and f.polarity == "positive" and not f.ended_by]
-    claims = {c.id: c for c in graph.having(ClaimRow, "id", {fact.claim for fact in facts})}
-    episodes = {
-        e.id: e for e in graph.having(EpisodeRow, "id", {c.episode for c in claims.values()})
+    facts.sort(key=lambda fact: (fact.valid_from, fact.id))
+    planned = _planned(scene, {fact.claim: fact.text for fact in facts})
+
+    def is_due(fact: FactRow) -> bool:
+        period = planned[fact.claim].plan.period
+        start, end = to_micros(period.start), to_micros(period.end)
+        cut_short = fact.valid_to is not None and fact.valid_to <= start
+        is_news = fact.id in changed or end > (scene.last_now or 0)
+        return end <= scene.now and is_news and not cut_short
+
+    return {fact: planned[fact.claim] for fact in facts if fact.claim in planned and is_due(fact)}
+
+
+def withdraw_rewrites(scene: Scene) -> Iterator[Edit]:
+    """News that a plan fell through may come after a dream put it in the past."""
+    graph = scene.graph
+    claims = graph.having(ClaimRow, "episode", [episode.id for episode in scene.heard])
+    if not any(map(denies, claims)) and not any(plans.calls_off(e.text) for e in scene.heard):
+        return
+    rows = graph.select(
+        EditRow, ("kind", "=", "rewrite"), ("state", "=", "applied"), ("author", "=", AUTHOR)
+    )
+    # Whoever approved one, or brought it back, has had the last word.
+    decided = {
+        each for row in edits_naming(graph, [r.id for r in rows]) for each in edit_of(row).edits
     }
-    due: list[_Due] = []
-    for fact in sorted(facts, key=lambda fact: (fact.valid_from, fact.id)):
-        claim = claims[fact.claim]
+    edits = [edit_of(row) for row in sorted(rows, key=lambda row: row.arrival)]
+    planned = _planned(scene, {edit.claims[0]: edit.before for edit in edits})
+    later = SecondThoughts(graph, planned.values(), scene.heard, claims)
+    for edit in edits:
+        each = planned.get(edit.claims[0])
+        if not each or each.claim.pinned or edit.edit in decided:
+            continue
+        if remark := later.cancellation(each):
+            yield Edit(
+                kind="revert",
+                before=edit.after,
+                after=edit.before,
+                reason="",
+                confidence=_CONFIDENCE,
+                edits=(edit.edit,),
+                subjects=edit.subjects,
+            ).model_copy(update=_quoting("The plan fell through", remark, edit.episodes))
+
+
+def _quoting(reason: str, remark: Remark, episodes: Collection[str] = ()) -> dict[str, object]:
+    quote = remark.text[:_MAX_QUOTE_CHARS]
+    return {"reason": f"{reason}: {quote}", "episodes": (*episodes, remark.episode)}
+
+
+def _planned(scene: Scene, texts: dict[str, str]) -> dict[str, Planned]:
+    """`texts` are the wordings of claims, by their ids. Returns those that are plans."""
+    claims = scene.graph.having(ClaimRow, "id", texts)
+    episodes = {e.id: e for e in scene.graph.having(EpisodeRow, "id", {c.episode for c in claims})}
+    found: dict[str, Planned] = {}
+    for claim in claims:
         episode = episodes[claim.episode]
-        said = from_micros(episode.at, episode.offset_s)
-        plan = plans.read_plan(fact.text, said, _happened(fact, episode), scene.date_order)
-        if plan and (end := to_micros(plan.period.end)) <= scene.now:
-            cut_short = fact.valid_to is not None and fact.valid_to <= to_micros(plan.period.start)
-            if not cut_short and (fact.id in changed or end > (scene.last_now or 0)):
-                due.append(_Due(fact, claim, plan, episode.speaker))
-    return due
+        said, when = from_micros(episode.at, episode.offset_s), _happened(claim, episode.offset_s)
+        if plan := plans.read_plan(texts[claim.id], said, when, scene.date_order):
+            found[claim.id] = Planned(claim, episode, plan)
+    return found
 
 
-def _happened(fact: FactRow, episode: EpisodeRow) -> Period | None:
-    if fact.happened_from is None or fact.happened_to is None or not fact.happened_precision:
+def _happened(claim: ClaimRow, offset_s: int) -> Period | None:
+    if claim.happened_from is None or claim.happened_to is None or not claim.happened_precision:
         return None
-    start, end = (from_micros(t, episode.offset_s) for t in (fact.happened_from, fact.happened_to))
-    return Period(start=start, end=end, precision=fact.happened_precision)
-
-
-class _Later:
-    """What was said after the plans. Episodes are read too, as an extractor may miss "it's off"."""
-
-    def __init__(self, graph: Snapshot, due: Sequence[_Due]) -> None:
-        since = min(each.claim.said for each in due)
-        self._called_off: dict[str, list[_Remark]] = defaultdict(list)
-        self._denied: dict[tuple[str, str], list[_Remark]] = defaultdict(list)
-        self._doubted: dict[tuple[str, str], list[_Remark]] = defaultdict(list)
-        for episode in graph.select(EpisodeRow, ("at", ">=", since), order=("at", "arrival")):
-            if plans.casts_doubt(episode.text):
-                self._hear(episode)
-        entities = entity_keys(graph, {each.claim.subject_key for each in due}).values()
-        self._entities = entity_keys(graph, with_aliases(graph, set(entities)))
-        claims = graph.having(ClaimRow, "subject_key", self._entities)
-        self._slots = grouped((c for c in claims if c.slot and c.said >= since), lambda c: c.slot)
-        for claim in (each for slot in self._slots.values() for each in slot):
-            if claim.mode == "end" or claim.polarity == "negative" or plans.calls_off(claim.text):
-                remark = _Remark(claim.text, claim.said, claim.episode)
-                for topic in plans.topics_of(f"{claim.text} {claim.value}"):
-                    self._denied[self._entities[claim.subject_key], topic].append(remark)
-
-    def _hear(self, episode: EpisodeRow) -> None:
-        speaker = name_key(episode.speaker or "")
-        for start, end in sentence_spans(episode.text):
-            sentence = episode.text[start:end].strip()
-            remark = _Remark(sentence, episode.at, episode.id)
-            if plans.calls_something_off(sentence):
-                self._doubted[speaker, ""].append(remark)
-            if plans.calls_off(sentence):
-                for topic in plans.topics_of(sentence):
-                    self._called_off[topic].append(remark)
-            elif plans.casts_doubt(sentence):
-                for topic in plans.topics_of(sentence):
-                    self._doubted[speaker, topic].append(remark)
-
-    def calls_off(self, due: _Due) -> bool:
-        entity = self._entities[due.claim.subject_key]
-        return any(
-            remark.said >= due.claim.said
-            for topic in self._topics(due)
-            for remark in (*self._called_off.get(topic, ()), *self._denied.get((entity, topic), ()))
-        )
-
-    def doubt(self, due: _Due) -> _Remark | None:
-        speaker, claim, topics = name_key(due.speaker or ""), due.claim, self._topics(due)
-        remarks = [r for topic in ("", *topics) for r in self._doubted.get((speaker, topic), ())]
-        # The same plan for another date may have taken this one's place.
-        remarks += [
-            _Remark(other.text, other.said, other.episode)
-            for other in self._slots[claim.slot]
-            if claim.said < other.said < to_micros(due.plan.period.end)
-            and other.happened_from != claim.happened_from
-            and plans.may_be_plan(other.text)
-            and not plans.topics_of(other.text).isdisjoint(topics)
-        ]
-        return next((remark for remark in remarks if remark.said >= claim.said), None)
-
-    def _topics(self, due: _Due) -> list[str]:
-        return sorted(due.plan.topics - plans.topics_of(due.fact.subject))
+    start, end = (
+        from_micros(claim.happened_from, offset_s),
+        from_micros(claim.happened_to, offset_s),
+    )
+    return Period(start=start, end=end, precision=claim.happened_precision)

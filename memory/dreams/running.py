@@ -1,6 +1,6 @@
 """One dream: what it looks at, the rounds in which it proposes, and its commit."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,11 +10,13 @@ from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.errors import Conflict
 from ...events.times import from_micros
 from ...events.types import SettingChanged
+from ...graph.batch import Batch
 from ...graph.edits import signature_of
-from ...graph.rows import DreamRow, EditRow, FactRow, is_derived
+from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
-from ...projector.projection import EVENTS_PER_COMMIT_BITS
+from ...graph.store import R
+from ...projector.projection import EVENTS_PER_COMMIT_BITS, project
 from ..engine import Engine
 from ..options import options_at
 from . import listing, results
@@ -23,14 +25,11 @@ from .making import as_events, new_id
 from .merging_attributes import merge_attributes
 from .merging_entities import merge_entities
 from .merging_facts import merge_facts
-from .rehearsal import rehearse
-from .rewriting import rewrite_plans
-from .scene import Scene
+from .rewriting import rewrite_plans, withdraw_rewrites
+from .scene import AUTHOR, Catalogue, Scene
 
 if TYPE_CHECKING:
     from .consulting import Consultant
-
-AUTHOR = "dream"
 
 _ALWAYS_ALLOWED = 20
 """So many facts may change, however few there are."""
@@ -100,9 +99,20 @@ def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
     if runs and runs[0].arrival >> EVENTS_PER_COMMIT_BITS == after + 1:
         # That run rehearsed its commit, and so has looked at the outcome too.
         after += 1
-    versions = graph.store.versions(graph.namespace, FactRow, after, graph.position)
-    changed = [row for row, _, until in versions if until is None and not is_derived(row)]
-    return Scene(graph, changed, now, runs[0].now if runs else None, engine.settings.date_order)
+
+    def opened(kind: type[R]) -> list[R]:
+        versions = graph.store.versions(graph.namespace, kind, after, graph.position)
+        return [row for row, _, until in versions if until is None]
+
+    return Scene(
+        graph=graph,
+        catalogue=Catalogue(graph),
+        changed=[fact for fact in opened(FactRow) if not is_derived(fact)],
+        heard=opened(EpisodeRow) if runs else [],
+        now=now,
+        last_now=runs[0].now if runs else None,
+        date_order=engine.settings.date_order,
+    )
 
 
 class _Run:
@@ -121,12 +131,15 @@ class _Run:
         self.touched: set[str] = set()
         """The facts that the edits change, add or remove."""
         self._scene = scene
+        self._batch = Batch(scene.graph)
         self._changed = list(scene.changed)
         self._seen: dict[Proposer, int] = {}
         self._identity, self._moment, self._consultant = identity, moment, consultant
         self._least = engine.settings.dream_confidence
 
     def finish(self) -> None:
+        if withdrawn := list(withdraw_rewrites(self._scene)):
+            self._rehearse(withdrawn)
         # Names settle before facts merge, and facts before anything is built on their words.
         proposers = (merge_entities, merge_attributes, merge_facts, rewrite_plans, derive)
         while waiting := [p for p in proposers if self._seen.get(p, -1) < len(self._changed)]:
@@ -138,22 +151,26 @@ class _Run:
         scene = replace(self._scene, changed=self._changed[self._seen.get(proposer, 0) :])
         if proposer in self._seen:
             scene = replace(scene, last_now=scene.now)
-        self._seen[proposer] = len(self._changed)
+        seen = len(self._changed)
         edits = {signature_of(edit): edit for edit in proposer(scene)}
         made = {row.signature for row in scene.graph.having(EditRow, "signature", edits)}
         if fresh := [edit for signature, edit in edits.items() if signature not in made]:
             self._rehearse(self._consultant.reworded(fresh) if self._consultant else fresh)
+        # A merge of names that waits changes no fact, but those names may have other partners.
+        if not (fresh and proposer in (merge_entities, merge_attributes)):
+            self._seen[proposer] = seen
 
     def _rehearse(self, edits: list[Edit]) -> None:
         graph = self._scene.graph
         events = as_events(
             graph, edits, self._moment, AUTHOR, self._identity, lambda e: e.confidence < self._least
         )
-        after = rehearse(graph, events)
-        opened = after.opened.select(FactRow)
+        changes = project(graph, events)
+        self._batch.add(changes)
+        after, opened = self._batch.after, [r for r in changes.opened if isinstance(r, FactRow)]
         self.events += events
-        self.touched |= {fact.id for fact in (*opened, *after.closed.select(FactRow))}
-        # A merge that waits changes nothing, but its facts may have other partners.
+        self.touched |= {r.id for r in (*opened, *changes.closed) if isinstance(r, FactRow)}
+        # The facts of a merge that waits are looked at again too.
         merged = {claim for edit in edits if edit.kind == "merge_facts" for claim in edit.claims}
         again = after.having(FactRow, "id", set(first_facts(after, merged).values()))
         self._changed += [fact for fact in dict.fromkeys((*opened, *again)) if not is_derived(fact)]
@@ -171,7 +188,7 @@ def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
 
 
 @contextmanager
-def _consultant(engine: Engine) -> Iterator["Consultant | None"]:
+def _consultant(engine: Engine) -> Generator["Consultant | None"]:
     if engine.extractor.name.startswith("claude:"):
         from .consulting import Consultant
 

@@ -3,30 +3,66 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
-from ...graph.rows import FactRow, is_derived
+from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
+from ...language.names import attribute_stem, first_name, parse_name
+from ...language.plans import may_be_plan
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-DOUBTFUL = 0.6
-"""The confidence of an edit that has something against it. By default it waits for review."""
+AUTHOR = "dream"
 
 _PAGE = 2_000
+
+
+class Catalogue:
+    """What a namespace holds as a run begins. Each list costs one query, made when first needed."""
+
+    def __init__(self, stored: Snapshot) -> None:
+        self.stored = stored
+
+    @cached_property
+    def names(self) -> dict[str, list[str]]:
+        """The keys of entities' names by their stem, the most used first."""
+        return grouped(self._by_use(MentionRow, "entity"), lambda key: parse_name(key).stem)
+
+    @cached_property
+    def full_names(self) -> dict[str | None, list[str]]:
+        """Stems, by the first name in them."""
+        return grouped(self.names, first_name)
+
+    @cached_property
+    def attributes(self) -> dict[str, list[str]]:
+        """Likewise for attributes."""
+        return grouped(self._by_use(ClaimRow, "attribute_key"), attribute_stem)
+
+    @cached_property
+    def plans(self) -> list[str]:
+        """Sentences, because a caller's claim may have its date nowhere else."""
+        return list(filter(may_be_plan, map(str, self.stored.count_by(FactRow, "text"))))
+
+    def _by_use(self, kind: type[MentionRow | ClaimRow], field: str) -> list[str]:
+        uses = {str(key): count for key, count in self.stored.count_by(kind, field).items()}
+        return sorted(uses, key=lambda key: (-uses[key], -len(key.encode()), key))
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
     graph: Snapshot
     """With the run's earlier edits in force."""
+    catalogue: Catalogue
     changed: Sequence[FactRow]
     """The facts to look at. Some may have changed again since."""
+    heard: Sequence[EpisodeRow]
+    """The episodes that arrived since the last run, if there was one."""
     now: int
     last_now: int | None
-    """Plans that were due by then have been looked at."""
+    """Plans that were over by then have been looked at."""
     date_order: Order
 
 
