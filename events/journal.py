@@ -61,7 +61,7 @@ class Journal:
             while time.monotonic() < deadline:
                 head = self.log.head(namespace)
                 # Looked up before the check, so that the check sees every event skipped here.
-                present = self.log.positions(namespace, [*sealed, FROZEN])
+                present = self.log.positions(namespace, [*sealed, FROZEN], as_far_as=head)
                 if FROZEN in present:
                     raise Conflict(
                         f"Namespace {namespace} is a read-only copy. Nothing was written."

@@ -55,8 +55,13 @@ class Log(Protocol):
         """The last commit recorded at or before `moment`."""
         ...
 
-    def positions(self, namespace: str, event_ids: Collection[str]) -> dict[str, int]:
-        """The position of each of these events that is in the log."""
+    def positions(
+        self, namespace: str, event_ids: Collection[str], as_far_as: Head | None = None
+    ) -> dict[str, int]:
+        """The position of each of these events that is in the log.
+
+        Given a head that this log has returned, it need not look for later commits.
+        """
         ...
 
     def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:

@@ -50,7 +50,9 @@ class SqliteLog:
         latest = "AND recorded_at <= ? ORDER BY recorded_at DESC"
         return self._head(latest, namespace, moment) or Head()
 
-    def positions(self, namespace: str, event_ids: Collection[str]) -> dict[str, int]:
+    def positions(
+        self, namespace: str, event_ids: Collection[str], as_far_as: Head | None = None
+    ) -> dict[str, int]:
         return self._by_id("SELECT id, position FROM events", namespace, event_ids)
 
     def secrets(self, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:

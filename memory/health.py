@@ -11,6 +11,7 @@ from ..events.errors import Damaged, HithertoError
 from ..events.log import RESERVED
 from ..graph.rows import StatusRow
 from ..graph.snapshot import Snapshot
+from ..graph.store import Checkpoint
 from ..projector.catch_up import Projector
 from .engine import Engine
 from .listings import current_by_category
@@ -48,13 +49,14 @@ def health(engine: Engine) -> Health:
         heads.pop(RESERVED, None)
         # Even an empty log should show a graph that is down.
         for namespace, head in (heads or {"default": 0}).items():
-            projected = engine.graph.checkpoint(namespace).position
+            checkpoint = engine.graph.checkpoint(namespace)
+            projected = checkpoint.position
             snapshot = Snapshot(engine.graph, namespace, projected)
             totals["memories"] += sum(current_by_category(snapshot, engine.now()).values())
             unfinished = ("status", "in", ("pending", "failed"))
             totals.update(snapshot.count_by(StatusRow, "status", unfinished))
-            if projected < head:
-                totals["lag"] += head - projected
+            totals["lag"] += max(head - projected, 0)
+            if projected < head or not _is_in_the_log(engine, namespace, checkpoint):
                 behind[namespace] = projected + 1
         stopped = _stopped(engine, behind)
     except HithertoError as error:
@@ -68,6 +70,13 @@ def health(engine: Engine) -> Health:
         stopped=stopped,
         problems=[*outages, *(each.cause for each in stopped)],
     )
+
+
+def _is_in_the_log(engine: Engine, namespace: str, checkpoint: Checkpoint) -> bool:
+    if not checkpoint.position:
+        return True
+    commit = engine.journal.log.head_at(namespace, checkpoint.position)
+    return commit is not None and commit.hash == checkpoint.hash
 
 
 def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[Stopped]:

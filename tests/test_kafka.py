@@ -350,9 +350,10 @@ def test_callers_of_a_silent_broker_give_up_together(open_memory):
         assert time.monotonic() - started < 15
 
     assert threading.active_count() <= threads
-    with pytest.raises(Unavailable, match=f"Cannot reach Kafka at {address}"):
+    with pytest.raises(Unavailable, match=f"Kafka at {address}"):
         memory.ingest("Hello.")
     assert (memory.health().status, memory.health().lag) == ("degraded", None)
+    eventually(lambda: "Connection refused" in memory.health().problems[0])
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from hitherto.events.commits import chain
 from hitherto.events.journal import Journal
 from hitherto.events.log import RESERVED
 from hitherto.events.sealing import seal
+from hitherto.events.sqlite_log import SqliteLog
 from hitherto.events.types import EpisodeRetracted
 from hitherto.memory.engine import Engine
 from hitherto.projector.catch_up import Projector
@@ -128,6 +129,17 @@ def test_a_bad_commit_stops_its_namespace_alone(
     (logged,) = [each.getMessage() for each in ours if each.levelno == logging.ERROR]
     assert "position 2" in logged
     assert open_memory().health().status == "ok"
+
+
+def test_health_shows_a_graph_that_came_from_another_log(home, open_memory):
+    with open_memory() as memory:
+        memory.ingest("I live in Oslo.")
+    (home / "log.db").unlink()
+    with closing(SqliteLog(home / "log.db")) as log:
+        Journal(log, lambda: 5).append("default", [EpisodeRetracted(episode="x")])
+
+    (stopped,) = open_memory().health().stopped
+    assert "hitherto rebuild" in stopped.cause
 
 
 @pytest.mark.parametrize("backend", ["embedded"], indirect=True)

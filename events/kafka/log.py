@@ -68,9 +68,12 @@ class KafkaLog:
         with self._reading() as reader:
             return _current(reader, namespace).head_when(namespace, moment)
 
-    def positions(self, namespace: str, event_ids: Collection[str]) -> dict[str, int]:
+    def positions(
+        self, namespace: str, event_ids: Collection[str], as_far_as: Head | None = None
+    ) -> dict[str, int]:
         with self._reading() as reader:
-            return _current(reader, namespace).positions(namespace, event_ids)
+            index = _current(reader, namespace) if as_far_as is None else reader.index
+            return index.positions(namespace, event_ids)
 
     def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
         with self._reading() as reader:

@@ -3,6 +3,7 @@
 # pyright: reportMissingTypeStubs=false
 
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kafka import KafkaAdminClient, errors
@@ -39,14 +40,14 @@ def checked_topics(endpoint: Endpoint, settings: KafkaSettings, known: Topics | 
         found = _describe(admin, commits, keys)
         if commits not in found and known is None:
             # The keys' topic comes first, and so settles the count between racing processes.
-            _create(admin, settings, keys, settings.kafka_partitions, _KEYS)
-            count = len(_describe(admin, keys)[keys]["partitions"])
-            _create(admin, settings, commits, count, _COMMITS)
-            found = _describe(admin, commits, keys)
+            if keys not in found:
+                found |= _create(admin, settings, keys, settings.kafka_partitions, _KEYS)
+            found |= _create(admin, settings, commits, len(found[keys]["partitions"]), _COMMITS)
         for name in (commits, keys):
             if name not in found:
                 raise Damaged(f"Topic {name} is gone from {endpoint.name}. Restore it.")
-        _check_configs(admin, {commits: _COMMITS, keys: _KEYS})
+        _check_configs(admin, settings, commits, _COMMITS)
+        _check_configs(admin, settings, keys, _KEYS)
     count = len(found[commits]["partitions"])
     if len(found[keys]["partitions"]) != count:
         raise Damaged(f"Topics {commits} and {keys} must have the same number of partitions.")
@@ -96,9 +97,7 @@ def _describe(admin: Any, *names: str) -> dict[str, Any]:
 
 def _create(
     admin: Any, settings: KafkaSettings, name: str, partitions: int, configs: dict[str, str]
-) -> None:
-    if _describe(admin, name):
-        return
+) -> dict[str, Any]:
     replicas = settings.kafka_replicas or min(len(admin.describe_cluster()["brokers"]), 3)
     # Kafka trusts replicas in place of the disk; with too few of them, it must sync each write.
     durability = {"min.insync.replicas": "2"} if replicas > 2 else {"flush.messages": "1"}
@@ -116,26 +115,35 @@ def _create(
             f"Kafka will not create topic {name} with {replicas} replicas and {partitions} "
             f"partitions ({type(error).__name__}). Check kafka_replicas and kafka_partitions."
         ) from error
+    return _awaited(settings, lambda: _describe(admin, name), f"topic {name} has not appeared")
+
+
+def _check_configs(admin: Any, settings: KafkaSettings, name: str, needed: dict[str, str]) -> None:
+    resource = ConfigResource(ConfigResourceType.TOPIC, name)
+    described = _awaited(
+        settings,
+        lambda: admin.describe_configs([resource], config_filter="all")["topic"][name],
+        f"it does not show the settings of topic {name}; the user needs DescribeConfigs",
+    )
+    actual = {setting: entry["value"] for setting, entry in described.items()}
+    wrong = [
+        f"{setting}={value} (it is {actual[setting]})"
+        for setting, value in needed.items()
+        if actual.get(setting, value) != value
+    ]
+    if int(actual.get("max.message.bytes", _MIN_RECORD_BYTES)) < _MIN_RECORD_BYTES:
+        wrong.append(f"max.message.bytes={_MIN_RECORD_BYTES} or more")
+    if wrong:
+        raise Damaged(f"Topic {name} could lose history. Set {', '.join(wrong)} on it.")
+
+
+def _awaited(
+    settings: KafkaSettings, ask: Callable[[], dict[str, Any]], otherwise: str
+) -> dict[str, Any]:
+    """Each broker hears of a new topic in its own time."""
     deadline = time.monotonic() + settings.kafka_timeout_s
-    while not _describe(admin, name):
+    while not (answer := ask()):
         if time.monotonic() > deadline:
-            raise errors.KafkaTimeoutError(f"topic {name} has not appeared")
-        time.sleep(0.01)
-
-
-def _check_configs(admin: Any, needed: dict[str, dict[str, str]]) -> None:
-    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in needed]
-    described = admin.describe_configs(resources, config_filter="all")["topic"]
-    for name, configs in needed.items():
-        actual = {setting: entry["value"] for setting, entry in described[name].items()}
-        if not actual:
-            raise Refused(f"This user needs DescribeConfigs on topic {name}, to check it.")
-        wrong = [
-            f"{setting}={value} (it is {actual[setting]})"
-            for setting, value in configs.items()
-            if actual.get(setting, value) != value
-        ]
-        if int(actual.get("max.message.bytes", _MIN_RECORD_BYTES)) < _MIN_RECORD_BYTES:
-            wrong.append(f"max.message.bytes={_MIN_RECORD_BYTES} or more")
-        if wrong:
-            raise Damaged(f"Topic {name} could lose history. Set {', '.join(wrong)} on it.")
+            raise errors.KafkaTimeoutError(otherwise)
+        time.sleep(0.02)
+    return answer
