@@ -274,3 +274,17 @@ def test_scores_fall_from_at_most_one_and_a_fact_leads_its_episode(memory):
     assert scores == sorted(scores, reverse=True)
     assert 0 < scores[-1] < scores[0] <= 1
     assert len(memory.search("red boat", top_k=1).results) == 1
+
+
+def test_an_entity_is_followed_through_aliases_and_sessions(memory):
+    state(memory, "Sally", "tea", "green", id="green", session="one")
+    state(memory, "Sarah", "evening tea", "mint", id="mint", session="two")
+    state(memory, "Tom", "tea", "black", id="black", session="two")
+    note(memory, "Oolong tea is growing on me.", id="spoken", speaker="Sally")
+    note(memory, "Sarah spilled her tea.", id="named")
+    joined = memory.add_alias("Sally", "Sarah").position
+
+    assert set(episodes(memory, "tea", entity="sarah")) == {"green", "mint", "spoken", "named"}
+    assert len(texts(memory, "tea", entity="Sally", kinds=["fact"])) == 2
+    assert set(episodes(memory, "tea", entity="Sarah", known_at=joined - 1)) == {"mint", "named"}
+    assert texts(memory, "tea", entity="Nobody") == []

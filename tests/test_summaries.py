@@ -92,7 +92,7 @@ def test_nothing_known_gives_empty_summaries(memory):
 
 
 def test_context_is_dated_and_cited_and_says_each_thing_once(ana):
-    say(ana, "I like figs. What a lovely market that was!", id="market")
+    say(ana, "I like figs. What a lovely market that was! I love chess.", id="market")
 
     context = ana.context("figs at the market", as_of=NOW)
 
@@ -101,6 +101,7 @@ def test_context_is_dated_and_cited_and_says_each_thing_once(ana):
         assert line.endswith(f"({memory.kind} {memory.id})")
     assert [context.text.count(word) for word in ("figs", "lovely", "peanuts")] == [1, 1, 1]
     assert "[since 2026-01-01] Ana lives in Lyon." in context.text
+    assert "Ana loves chess." in context.text
     assert "Oslo" not in context.text
     assert "Oslo" in ana.context("home", as_of="2021-01-01").text
     assert not context.truncated

@@ -114,13 +114,14 @@ class _Page:
         new = [
             (sentence, words)
             for sentence, words in sentences
-            if sentence and not (said and _adds_little(words, said))
+            if sentence and (not said or _adds_to(said, words, self._asked))
         ]
         return _excerpt(new, self._asked)
 
 
-def _adds_little(words: set[str], said: set[str]) -> bool:
-    return len(words) < 2 or len(words & said) >= _RESTATED * len(words)
+def _adds_to(said: set[str], words: set[str], asked: set[str]) -> bool:
+    """Beside the fact that it was found for, an episode's other topics are only noise."""
+    return bool(words & asked) and len(words & said) < _RESTATED * len(words)
 
 
 def _excerpt(sentences: Sequence[tuple[str, set[str]]], asked: set[str]) -> str:
