@@ -110,7 +110,7 @@ def _entities(batch: Batch, moved: set[str], stored_entities: Entities) -> _Node
     settled = {key for key in old.keys() - regrouped if old[key].properties["aliases"]}
     old = {key: node for key, node in old.items() if key not in settled}
     plain = mentioned - regrouped - settled
-    # The stored name stands in for the earlier mentions, which can be very many, if it still has one.
+    # The stored name stands in for the earlier mentions, which can be very many, while one has it.
     standing = {key: str(old[key].properties["name"]) for key in plain & old.keys()}
     doubtful = {(m.entity, m.name) for m in removed} - {(m.entity, m.name) for m in added}
     lost = {

@@ -1,11 +1,19 @@
 """What every graph store must do."""
 
+import random
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from operator import attrgetter
+from zlib import crc32
 
 import pytest
 
-from hitherto.graph.rows import AliasRow, StatusRow
+from hitherto.graph.batch import Batch
+from hitherto.graph.rows import AliasRow, EpisodeRow, StatusRow
+from hitherto.graph.snapshot import Snapshot
 from hitherto.graph.store import Changes, Checkpoint, Version
+
+pytestmark = pytest.mark.parametrize("backend", ["embedded", "neo4j"], indirect=True)
 
 A, B, C = StatusRow("a", "f1"), StatusRow("b", "f2", "failed", 2, "boom"), StatusRow("c", "f1")
 A_DONE = A._replace(status="done", attempts=1)
@@ -102,3 +110,121 @@ def test_text_stays_text(store):
     apply(store, "n", rows)
 
     assert [store.select("n", 1, AliasRow, ("key", "=", text))[0] for text in texts] == rows
+
+
+def test_long_texts_serve_as_keys(store):
+    rows = [AliasRow("é" * 20_000 + end, "Name", "k" * 20_000, "Entity") for end in "ab"]
+    apply(store, "n", rows)
+    apply(store, "n", closed=rows[:1])
+
+    assert store.select("n", 1, AliasRow, ("key", "=", rows[0].key)) == rows[:1]
+    assert store.select("n", 2, AliasRow, ("entity_key", "=", "k" * 20_000)) == rows[1:]
+
+
+def test_texts_with_one_checksum_stay_apart(store):
+    rows = [AliasRow(key, key, "entity", "Entity") for key in ("plumless", "buckeroo", '🙂"\n')]
+    assert crc32(b"plumless") == crc32(b"buckeroo")
+    apply(store, "n", rows)
+    apply(store, "n", closed=rows[::2])
+
+    assert store.select("n", 1, AliasRow, ("key", "=", "buckeroo"), limit=1) == [rows[1]]
+    assert store.select("n", 2, AliasRow) == [rows[1]]
+
+
+def test_several_commits_apply_as_one_and_keep_their_positions(store):
+    before = apply(store, "n", [A, B])
+    commits = [Changes([A], [A_DONE, C]), Changes(), Changes([C, A_DONE], [A])]
+
+    assert store.apply("n", before, "hash4", *commits) == (4, "hash4", before.generation)
+    seen = [store.select("n", position, StatusRow, order=["episode"]) for position in (1, 3, 4)]
+    assert seen == [[A, B], [A_DONE, B, C], [A, B]]
+    assert list(store.versions("n", StatusRow, 1, 4)) == [
+        Version(A, 1, 2),
+        Version(A_DONE, 2, 4),
+        Version(C, 2, 4),
+        Version(A, 4, None),
+    ]
+
+
+def test_of_racing_projectors_one_wins_each_position(store, backend):
+    def race(name):
+        with closing(backend.open_graph()) as own:
+            won = 0
+            while won < 10:
+                won += apply(own, "n", [StatusRow(f"{name}{won}", name)]) is not None
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(race, "xyz"))
+
+    assert store.checkpoint("n").position == 30
+    assert [version.since for version in store.versions("n", StatusRow, 0, 30)] == [*range(1, 31)]
+
+
+def test_a_reader_elsewhere_gets_the_whole_of_a_new_generation(filled, backend):
+    with closing(backend.open_graph()) as other:
+        assert len(other.select("n", 3, StatusRow)) == 2
+        filled.replace("n", 3, "hash3", [Version(B, 1, None)])
+
+        assert other.select("n", 3, StatusRow) == [B]
+
+
+def test_more_rows_than_a_page(store):
+    rows = [StatusRow(f"{number * 7919 % 5003}", "f") for number in range(5003)]
+    store.replace("n", 1, "hash1", (Version(row, 1, None) for row in rows))
+
+    assert [version.row for version in store.versions("n", StatusRow, 0, 1)] == rows
+    assert store.select("n", 1, StatusRow, order=["episode"]) == sorted(rows)
+
+
+def test_generated_queries_agree_with_a_plain_filter_in_a_store_and_in_a_batch(store):
+    rng, believed, commits = random.Random(0), [], []
+    for commit in range(8):
+        closed = rng.sample(believed, len(believed) // 5)
+        opened = [
+            EpisodeRow(
+                f"e{commit}-{n}", n, "", rng.randint(-3, 3), 0, None, role, session, None, "{}"
+            )
+            for n in range(20)
+            for role, session in [(rng.choice(["user", "tool"]), rng.choice(["s", "t", None]))]
+        ]
+        believed = [row for row in believed if row not in closed] + opened
+        commits.append(Changes(closed, opened))
+    store.apply("n", Checkpoint(), "hash8", *commits)
+    graphs = [Snapshot(store, "n", 8), Batch(Snapshot(store, "n", 4), commits[4:]).after]
+    conditions = {
+        ("session", "=", "s"): lambda row: row.session == "s",
+        ("session", "in", ("s", "t")): lambda row: row.session is not None,
+        ("at", ">", -1): lambda row: row.at > -1,
+        ("at", "<", 2): lambda row: row.at < 2,
+        ("at", "=", 0): lambda row: row.at == 0,
+        ("role", "=", "tool"): lambda row: row.role == "tool",
+    }
+    for _ in range(80):
+        where = rng.sample(list(conditions), rng.randint(0, 3))
+        order = rng.choice([("at", "id"), ("at", "id"), ("arrival", "id")])
+        options = {"descending": rng.random() < 0.5, "limit": rng.choice([None, 1, 4, 30])}
+        met = [row for row in believed if all(conditions[each](row) for each in where)]
+        met.sort(key=attrgetter(*order), reverse=options["descending"])
+        for graph in graphs:
+            found = graph.select(EpisodeRow, *where, order=order, **options)
+            assert found == met[: options["limit"]], (where, order, options)
+            assert graph.count(EpisodeRow, *where) == len(met)
+
+
+def test_a_reader_never_sees_part_of_a_commit(store, backend):
+    def rows(position):
+        return [StatusRow(f"e{number}", f"f{position}") for number in range(400)]
+
+    def write():
+        for position in range(2, 25):
+            apply(store, "n", rows(position), closed=rows(position - 1))
+
+    apply(store, "n", rows(1))
+    ids = [row.episode for row in rows(1)]
+    with closing(backend.open_graph()) as reader, ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write)
+        while not writing.done():
+            position = reader.checkpoint("n").position
+            for at in (position, max(position - 1, 1)):
+                assert set(reader.select("n", at, StatusRow, ("episode", "in", ids))) == {*rows(at)}
+        writing.result()

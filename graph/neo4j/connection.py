@@ -96,7 +96,9 @@ class Connection:
                 try:
                     self._driver = GraphDatabase.driver(  # pyright: ignore[reportUnknownMemberType]
                         settings.neo4j or "",
-                        auth=password and (settings.neo4j_user, password.get_secret_value()),
+                        auth=(settings.neo4j_user, password.get_secret_value())
+                        if password
+                        else None,
                         connection_timeout=settings.neo4j_connect_timeout_s,
                         connection_acquisition_timeout=settings.neo4j_connect_timeout_s,
                         liveness_check_timeout=_PING_AFTER_IDLE_S,

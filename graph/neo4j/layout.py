@@ -5,15 +5,17 @@ number made from the generation and a checksum of the text, so no key can pass t
 Two texts may share a number, so whoever reads tests the rows again.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, cast
 from zlib import crc32
 
 from pydantic_core import from_json, to_json
 
+from ...events.errors import Damaged
 from ..lookups import Lookup, lookups_of
 from ..rows import TABLES, FactRow, Row, StatusRow
-from ..store import R, Scalar
+from ..store import Checkpoint, R, Scalar
 
 OPEN = 1 << 62
 """The `until` of a row that is still believed."""
@@ -75,8 +77,23 @@ def signature() -> int:
     return crc32(repr([(kind._fields, layout_of(kind)) for kind in TABLES]).encode())
 
 
+def state_of(checkpoint: Checkpoint, tables: Iterable[str]) -> str:
+    """A checkpoint, and the tables that have rows, as one property."""
+    return to_json([signature(), checkpoint, sorted(tables)]).decode()
+
+
+def read_state(namespace: str, state: str) -> tuple[Checkpoint, list[str]]:
+    written_by, checkpoint, tables = from_json(state)
+    if written_by != signature():
+        raise Damaged(
+            f"Another version of Hitherto wrote the graph of namespace {namespace} in Neo4j. "
+            "Run `hitherto rebuild`."
+        )
+    return Checkpoint(*checkpoint), tables
+
+
 def serial(kind: type[Row], position: int) -> int:
-    """The lowest `opened` or `closed` of the rows of one kind and commit, which count up from it."""
+    """The lowest `opened` or `closed` of the rows of one kind and commit. They count up."""
     return (layout_of(kind).number << _POSITION_BITS | position) << _PLACE_BITS
 
 

@@ -1,4 +1,8 @@
-"""Fetching the rows of one generation. Neo4j narrows them down by an index; we do the rest."""
+"""Fetching the rows of one generation. Neo4j narrows them down by an index; we do the rest.
+
+Neo4j shows a commit to readers bit by bit: first the nodes, then the indexes. Its writer holds the
+checkpoint's lock until the end, so a reader that sees the checkpoint move waits for that lock.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +10,7 @@ from typing import Any
 
 from ..lookups import Seek, arranged, meeting
 from ..rows import Row
-from ..store import Condition, R, Scalar, Version
+from ..store import Checkpoint, Condition, R, Scalar, Version
 from .connection import Connection
 from .layout import decoded, key, layout_of, position_in, serial
 
@@ -14,6 +18,19 @@ _PAGE_ROWS = 5_000
 _OF_KIND = "n.generation = $generation AND n.opened >= $first AND n.opened < $end"
 _BELIEVED = f"{_OF_KIND} AND n.until > $position"
 _BY_OPENING = "MATCH (n:HithertoRow) USING INDEX n:HithertoRow(generation, opened)"
+_CHECKPOINT = "MATCH (c:HithertoCheckpoint {namespace: $namespace})"
+_LOCK = "SET c.locked = true REMOVE c.locked"
+
+
+def settled_state(connection: Connection, namespace: str, known: str) -> str | None:
+    """The checkpoint's state, once all that it covers can be read. `known` is one such state."""
+    records = connection.run(
+        f"{_CHECKPOINT} WITH c, c.state AS state "
+        f"FOREACH (new IN [each IN [state] WHERE each <> $known] | {_LOCK}) RETURN state",
+        namespace=namespace,
+        known=known,
+    )
+    return records[0][0] if records else None
 
 
 class Swapped(Exception):
@@ -24,7 +41,8 @@ class Swapped(Exception):
 class Reader:
     connection: Connection
     namespace: str
-    generation: int
+    checkpoint: Checkpoint
+    """A settled one."""
 
     def seek(
         self,
@@ -38,7 +56,7 @@ class Reader:
     ) -> list[R]:
         match, parameters = self._matching(position, kind, seek, where)
         if limit is None or (order and not seek.is_ordered):
-            texts = self._collect(f"{match} WITH collect(n.row) AS found", parameters)
+            texts = self._sought(f"{match} WITH collect(n.row) AS found", parameters)
             return arranged(meeting(decoded(kind, texts), where), order, descending, limit)
         direction = " DESC" if descending else ""
         by = ", ".join(f"n.{name}{direction}" for name in layout_of(kind).indexes[seek.lookup])
@@ -48,7 +66,7 @@ class Reader:
         )
         most = limit + 1
         while True:
-            page = decoded(kind, self._collect(statement, parameters | {"most": most}))
+            page = decoded(kind, self._sought(statement, parameters | {"most": most}))
             rows = list(meeting(page, where))
             if len(page) == most and order:
                 # Rows that tie with the last may have been cut off.
@@ -112,7 +130,7 @@ class Reader:
         self, position: int, kind: type[Row], seek: Seek, where: Sequence[Condition]
     ) -> tuple[str, dict[str, Any]]:
         first, second = layout_of(kind).indexes[seek.lookup]
-        keys = list({key(self.generation, kind, text) for text in seek.texts})
+        keys = list({key(self.checkpoint.generation, kind, text) for text in seek.texts})
         tests, parameters = _on_copies(kind, [c for c in where if c[0] != seek.lookup.number])
         if seek.lookup.number:
             tests += f" AND n.{second} >= $low AND n.{second} <= $high"
@@ -124,18 +142,29 @@ class Reader:
         sought = {"keys": keys, "low": seek.low, "high": seek.high, "position": position}
         return statement, parameters | sought | _span(kind, 0, position)
 
+    def _sought(self, statement: str, parameters: dict[str, Any]) -> Any:
+        """Closing a row moves its entries in the lookups' indexes, and a seek may then miss it."""
+        found, position = self._run(statement, parameters)
+        if position == self.checkpoint.position:
+            return found
+        locked = f"{_CHECKPOINT} {_LOCK} WITH count(*) AS locked {statement}"
+        return self._collect(locked, parameters)
+
     def _collect(self, statement: str, parameters: dict[str, Any]) -> Any:
-        """The statement's `found`. Deleting starts after a swap, so the check comes last."""
+        return self._run(statement, parameters)[0]
+
+    def _run(self, statement: str, parameters: dict[str, Any]) -> list[Any]:
+        """The statement's `found`, and the checkpoint's position after it."""
+        # Deleting starts only after a swap, so the generation is checked last.
         records = self.connection.run(
-            f"{statement} MATCH (c:HithertoCheckpoint {{namespace: $namespace}}) "
-            "WHERE c.generation = $generation RETURN found",
+            f"{statement} {_CHECKPOINT} WHERE c.generation = $generation RETURN found, c.position",
             namespace=self.namespace,
-            generation=self.generation,
+            generation=self.checkpoint.generation,
             **parameters,
         )
         if not records:
             raise Swapped
-        return records[0][0]
+        return records[0]
 
 
 def _span(kind: type[Row], after: int, upto: int) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """The graph on Neo4j: every version of every row, and the analyst's view of the latest."""
 
-import json
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from typing import TypeVar
 from neo4j import Session
 from neo4j.exceptions import Neo4jError
 
-from ...events.errors import Damaged, Unavailable
+from ...events.errors import Unavailable
 from ..batch import Batch
 from ..lookups import Seek, arranged, meeting, seek_for
 from ..model_changes import model_changes
@@ -21,7 +20,7 @@ from ..store import Changes, Checkpoint, Condition, R, Scalar, Version, new_gene
 from . import bulk, layout, writes
 from .connection import Connection
 from .known import Known
-from .reads import Reader, Swapped
+from .reads import Reader, Swapped, settled_state
 from .settings import Neo4jSettings
 from .spares import Spares
 
@@ -161,9 +160,9 @@ class Neo4jStore:
         """What `fetch` finds in one generation; None if that has no rows of the kind."""
         known = self._at(namespace, position)
         while TABLES[kind].name in known.tables:
-            generation = known.checkpoint.generation
+            checkpoint = known.checkpoint
             try:
-                return fetch(Reader(self._connection, namespace, generation), known)
+                return fetch(Reader(self._connection, namespace, checkpoint), known)
             except Swapped:
                 known = self._refresh(namespace)
             except Unavailable as error:
@@ -171,7 +170,7 @@ class Neo4jStore:
                 if not isinstance(error.__cause__, Neo4jError):
                     raise
                 known = self._refresh(namespace)
-                if known.checkpoint.generation == generation:
+                if known.checkpoint.generation == checkpoint.generation:
                     raise
         return None
 
@@ -185,7 +184,7 @@ class Neo4jStore:
         while True:
             held = self._known.get(namespace)
             was = held and held.checkpoint
-            found = self._fetch_checkpoint(namespace)
+            found = self._fetch_checkpoint(namespace, held)
             with self._lock:
                 now = self._known.get(namespace)
                 if now and now.checkpoint == found.checkpoint:
@@ -201,18 +200,8 @@ class Neo4jStore:
                 if now and now.checkpoint.generation == found.checkpoint.generation:
                     return max(now, found, key=lambda known: known.checkpoint.position)
 
-    def _fetch_checkpoint(self, namespace: str) -> Known:
-        records = self._connection.run(
-            "MATCH (c:HithertoCheckpoint {namespace: $namespace}) RETURN c.state",
-            namespace=namespace,
-        )
+    def _fetch_checkpoint(self, namespace: str, held: Known | None) -> Known:
+        known = layout.state_of(held.checkpoint, held.tables) if held else ""
+        state = settled_state(self._connection, namespace, known)
         self._spares.tidy_soon()
-        if not records:
-            return Known(Checkpoint(), ())
-        signature, checkpoint, tables = json.loads(records[0][0])
-        if signature != layout.signature():
-            raise Damaged(
-                f"Another version of Hitherto wrote the graph of namespace {namespace} in Neo4j. "
-                "Run `hitherto rebuild`."
-            )
-        return Known(Checkpoint(*checkpoint), tables)
+        return Known(*layout.read_state(namespace, state)) if state else Known(Checkpoint(), ())

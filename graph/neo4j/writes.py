@@ -4,18 +4,19 @@ A view node has the analyst's label and `HithertoView`. We find it by the second
 user's own `Fact` or `Entity` is never touched.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any
 
+from ...events.times import to_micros
 from ..batch import Batch
 from ..model import EDGES, NODES, Edge, Node
 from ..model_changes import ModelChanges
 from ..rows import TABLES, Row
 from ..store import Checkpoint, Version
 from .connection import Connection
-from .layout import OPEN, beginning, checksum, key, properties, serial, signature
+from .layout import OPEN, beginning, checksum, key, properties, serial, state_of
 
 _LABEL_NUMBERS = {label: checksum(label) for label in NODES}
 
@@ -38,8 +39,15 @@ WITH c"""
 MOVE_CHECKPOINT = "SET c.position = $position, c.generation = $generation, c.state = $state"
 """`state` repeats the others, as a reader could see half of a change to several properties."""
 CREATE_ROWS = "UNWIND $rows AS each CREATE (n:HithertoRow) SET n = each"
-CREATE_NODES = "UNWIND $created AS each CREATE (n:HithertoView:$(each[0])) SET n = each[1]"
-JOIN = f"UNWIND $joined AS each {_find('a', 1)} WITH each, a {_find('b', 3)} CREATE (a)-[:$(each[0])]->(b)"
+# The driver takes 70 microseconds to send a datetime, so they go as numbers.
+_SET_TIMES = "FOREACH (t IN each[2] | SET n[t[0]] = datetime.fromepoch(t[1], t[2]))"
+CREATE_NODES = (
+    f"UNWIND $created AS each CREATE (n:HithertoView:$(each[0])) SET n = each[1] {_SET_TIMES}"
+)
+JOIN = (
+    f"UNWIND $joined AS each {_find('a', 1)} WITH each, a {_find('b', 3)} "
+    "CREATE (a)-[:$(each[0])]->(b)"
+)
 
 _CLOSE_ROWS = f"""UNWIND $closed AS each
 MATCH (n:HithertoRow) USING INDEX n:HithertoRow(key0, until)
@@ -51,7 +59,7 @@ _CUT = (
     "WITH each, a, b MATCH (a)-[edge]->(b) WHERE type(edge) = each[0] DELETE edge"
 )
 _DELETE = f"UNWIND $deleted AS each {_find('n', 0)} DETACH DELETE n"
-_UPDATE = f"UNWIND $updated AS each {_find('n', 0)} SET n += each[2]"
+_UPDATE = f"UNWIND $updated AS each {_find('n', 3)} SET n = each[1] {_SET_TIMES}"
 _APPLY = "\n".join(
     [
         LOCK_CHECKPOINT,
@@ -85,7 +93,10 @@ def apply(
         rows=[encode(version) for versions in batch.opened.values() for version in versions],
         cut=[edge_parameter(edge) for edge in view.cut],
         deleted=[_address(label, identity) for label, identity in view.deleted],
-        updated=[[*_address(label, str(values["id"])), values] for label, values in view.updated],
+        updated=[
+            [*node_parameter(generation, node), *_address(node.label, str(node.properties["id"]))]
+            for node in view.updated
+        ],
         created=[node_parameter(generation, node) for node in view.created],
         joined=[edge_parameter(edge) for edge in view.joined],
     )
@@ -126,15 +137,23 @@ def checkpoint_parameters(
 ) -> dict[str, Any]:
     return checkpoint._asdict() | {
         "namespace": namespace,
-        "state": json.dumps([signature(), checkpoint, sorted(tables)]),
-        "empty": json.dumps([signature(), Checkpoint(), []]),
+        "state": state_of(checkpoint, tables),
+        "empty": state_of(Checkpoint(), ()),
     }
 
 
 def node_parameter(generation: int, node: Node) -> list[Any]:
-    values: dict[str, Any] = {k: v for k, v in node.properties.items() if v is not None}
-    values["_generation"], values["_key"] = generation, _address(node.label, values["id"])[0]
-    return [node.label, values]
+    """The label, the properties bar the times, and each time's name, seconds and nanoseconds."""
+    number = checksum(str(node.properties["id"]), _LABEL_NUMBERS[node.label])
+    values: dict[str, Any] = {"_generation": generation, "_key": number}
+    times: list[list[Any]] = []
+    for name, value in node.properties.items():
+        if isinstance(value, datetime):
+            seconds, micros = divmod(to_micros(value), 1_000_000)
+            times.append([name, seconds, micros * 1_000])
+        elif value is not None:
+            values[name] = value
+    return [node.label, values, times]
 
 
 def edge_parameter(edge: Edge) -> list[Any]:
