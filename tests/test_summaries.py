@@ -92,7 +92,7 @@ def test_nothing_known_gives_empty_summaries(memory):
 
 
 def test_context_is_dated_and_cited_and_says_each_thing_once(ana):
-    say(ana, "I like figs. What a lovely market that was! I love chess.", id="market")
+    say(ana, "I like figs. What a lovely market that was!", id="market")
 
     context = ana.context("figs at the market", as_of=NOW)
 
@@ -101,10 +101,18 @@ def test_context_is_dated_and_cited_and_says_each_thing_once(ana):
         assert line.endswith(f"({memory.kind} {memory.id})")
     assert [context.text.count(word) for word in ("figs", "lovely", "peanuts")] == [1, 1, 1]
     assert "[since 2026-01-01] Ana lives in Lyon." in context.text
-    assert "Ana loves chess." in context.text
     assert "Oslo" not in context.text
     assert "Oslo" in ana.context("home", as_of="2021-01-01").text
     assert not context.truncated
+
+
+def test_an_episodes_other_topics_are_left_to_the_profile(memory):
+    say(memory, "I'm allergic to peanuts. I love jazz.")
+
+    context = memory.context("Is Ana allergic to anything?")
+
+    assert [each.kind for each in context.memories] == ["fact", "fact"]
+    assert context.text.index("loves jazz") < context.text.index("Relevant:")
 
 
 def test_context_can_be_held_to_an_entity_across_sessions(memory):
@@ -118,7 +126,7 @@ def test_context_can_be_held_to_an_entity_across_sessions(memory):
     assert ["green" in text, "mint" in text, "black" in text] == [True, True, False]
 
 
-@pytest.mark.parametrize("max_tokens", [100, 150, 400])
+@pytest.mark.parametrize("max_tokens", [120, 200, 400])
 def test_a_small_budget_keeps_the_best_match(ana, max_tokens):
     for number in range(30):
         say(ana, f"I like song {number}.")
