@@ -211,7 +211,7 @@ def test_what_asserts_nothing_gives_no_claims(text):
         ("I live in Oslo. Sorry, Bo!", ["Nia lives in Oslo."]),
         ("I'm pregnant", ["Nia is pregnant."]),
         ("I like tea and figs", ["Nia likes tea.", "Nia likes figs."]),
-        ("I'm a vet at Elm", ["Nia is a vet.", "Nia works at Elm."]),
+        ("I'm a vet at Elm", ["Nia works as a vet.", "Nia works at Elm."]),
         ("I live in Oslo, what about you?", ["Nia lives in Oslo."]),
         ("Ana lives in Rome. She works at Fiat.", ["Ana lives in Rome.", "Ana works at Fiat."]),
         ("I saw Bo yesterday", ["Nia saw Bo yesterday (9 June 2026)."]),

@@ -25,6 +25,7 @@ _SIMPLE = (
     relative.near_day,
     relative.counted,
     relative.weekdays_ago,
+    relative.weekday_but_one,
     relative.rolling,
     relative.calendar_unit,
 )
@@ -245,7 +246,15 @@ def _dated_weekday(s: Sentence, day: When) -> When | None:
     """Friday, March 20; Friday the 13th; tomorrow, 3/20. The date decides."""
     if day.kind != "weekday" and s[day.stop - 1] not in lex.NEAR_DAYS:
         closed = s[day.stop] == "(" and s[day.stop + 1] in lex.WEEKDAYS and s[day.stop + 2] == ")"
-        return replace(day, stop=day.stop + 3, weak=False) if closed else None
+        if closed:
+            return replace(day, stop=day.stop + 3, weak=False)
+        # "May 3, Sunday" is one day only if it is a Sunday.
+        j = s.skip(day.stop, ",")
+        if day.kind not in ("date", "digits") or s[j] not in lex.WEEKDAYS:
+            return None
+        agreeing = [d for d in day.around(s.now) if d.start.weekday() == lex.WEEKDAYS[s[j]]]
+        near = [each for each in agreeing if not day.floats or abs(each.start - s.now).days < 366]
+        return When(lambda _: near, j + 1, "date", ambiguous=day.ambiguous) if near else None
     j = s.skip_one(day.stop, (",", "("))
     date = _simple(s, j)
     if not date and (number := s.digits(j, 2)) and j == day.stop and day.kind == "weekday":
@@ -287,7 +296,7 @@ def _placed(s: Sentence, first: When) -> When | None:
             outer = relative.counted(s, first.stop)
         if outer and outer.floats:
             return None
-    elif first.kind in ("unit", "counted"):
+    elif first.kind in ("unit", "counted") or (first.kind == "year" and s[first.stop] == "on"):
         j = s.skip_one(first.stop, ("on", "in", ",", "'s"))
         inner, outer = _simple(s, j), first
         if inner and inner.weak and inner.kind not in ("month", "quarter", "season"):

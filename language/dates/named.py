@@ -189,7 +189,7 @@ def _year_part(s: Sentence, i: int) -> tuple[int, str, int] | None:
 
 
 def _past_joiner(s: Sentence, i: int) -> int:
-    return i + (s[i] in _JOINERS and s.glued(i) and s.glued(i + 1))
+    return i + (s[i] in _JOINERS | {","} and s.glued(i) and s.glued(i + 1))
 
 
 def _is_day(s: Sentence, i: int, day: Number) -> bool:

@@ -14,7 +14,8 @@ _STAMP = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?(?![\w:]| ?[aApP][mM])"
 )
 _YEAR_FIRST = re.compile(rf"{_ALONE}(\d{{4}})([-/. ])(\d\d?)\2(\d\d?){_DONE}", re.ASCII)
-_YEAR_LAST = re.compile(rf"{_ALONE}(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_DONE}", re.ASCII)
+_SPACED = re.compile(rf"{_ALONE}(\d\d?)( [-/.] )(\d\d?)\2((?:19|20)\d\d){_DONE}", re.ASCII)
+_YEAR_LAST = re.compile(rf"{_ALONE}(\d\d?)([-/.\\])(\d\d?)\2(\d{{4}}|\d\d){_DONE}", re.ASCII)
 _COMPACT = re.compile(rf"{_ALONE}((?:19|20)\d\d)(\d\d)(\d\d){_DONE}", re.ASCII)
 _NO_YEAR = re.compile(rf"{_ALONE}(\d\d?)([/.-])(\d\d?){_DONE}", re.ASCII)
 _MONTH_YEAR = re.compile(rf"{_ALONE}(\d\d?)[-/]((?:19|20)\d\d){_DONE}(?!-\d)", re.ASCII)
@@ -36,14 +37,16 @@ def numeric_date(s: Sentence, i: int) -> When | None:
     if found := s.match(_COMPACT, i):
         year, month, day = (int(part) for part in found[0].groups())
         return fixed(lambda: day_of(year, month, day), found[1], "digits", weak=True)
-    if found := s.match(_YEAR_LAST, i):
+    if found := s.match(_YEAR_LAST, i) or s.match(_SPACED, i):
         first, mark, second, written = found[0].groups()
         short = len(written) == 2
         year = s.full_year(int(written)) if short else int(written)
         if not 1000 <= year < 2200 and not short:
             return None
         # 3.11.12 is more often a version, and 10-12-14 a row of numbers.
-        return _either_way(s, int(first), int(second), year, found[1], weak=short and mark != "/")
+        return _either_way(
+            s, int(first), int(second), year, found[1], weak=(short and mark != "/") or " " in mark
+        )
     return _month(s, i) or _day_and_month(s, i)
 
 

@@ -173,6 +173,27 @@ def weekdays_ago(s: Sentence, i: int) -> When | None:
     return fixed(make, j + (2 if back else 3), "counted")
 
 
+def weekday_but_one(s: Sentence, i: int) -> When | None:
+    """The Friday after next; the Monday before last; Sunday week."""
+    if s[i] not in lex.WEEKDAYS or s[i] in lex.ABBREVIATIONS:
+        return None
+    back, british = s.says(i + 1, "before", "last"), s[i + 1] == "week"
+    stop = i + (2 if british else 3)
+    if not (back or british or s.says(i + 1, "after", "next")) or not s.ends_noun_phrase(stop):
+        return None
+
+    def make() -> Stretch:
+        today = floor(s.now, "day")
+        this_weeks = floor(s.now, "week") + DAY * lex.WEEKDAYS[s[i]]
+        if back:
+            weeks = -1 - (this_weeks >= today)
+        else:
+            weeks = 1 + (this_weeks < today) if british else 2
+        return whole(shift(this_weeks, weeks, "week"), "day")
+
+    return fixed(make, stop, "date")
+
+
 def calendar_unit(s: Sentence, i: int) -> When | None:
     """Last week, this month, next year, the week after next."""
     if s[i] in lex.UNITS and (s.says(i + 1, "after", "next") or s.says(i + 1, "before", "last")):

@@ -14,7 +14,7 @@ from .nouns import (
     value_of,
     with_all_figures,
 )
-from .products import DEVICES, car_model, product_kind
+from .products import DEVICES, NETWORKS, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tallies import is_tallied
@@ -32,7 +32,8 @@ from .vocabulary import (
 
 _PART_TIME = word_set(
     "weekends part-time sometimes occasionally evenings summers half second_job side_job "
-    "saturdays sundays mondays tuesdays wednesdays thursdays fridays volunteer freelance"
+    "saturdays sundays mondays tuesdays wednesdays thursdays fridays volunteer freelance "
+    "basically practically"
 )
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
 _GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
@@ -91,7 +92,7 @@ def _many(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[
             found = [Reading(who, kind or frame.attribute, name, "add", frame.category)]
             found[0].denies = frame.denies
         else:
-            found = read_habit(clause, clause.verb.lemma, said, frame.category, context)
+            found = read_habit(clause, frame.attribute, said, frame.category, context)
         chosen = (frame.attribute == "prefer" or clause.replaces) and not clause.verb.negated
         if kind.startswith("prefer") or (kind and "for" in words(said)):
             chosen = chosen and clause.replaces and kind not in ("database", "editor")
@@ -200,6 +201,7 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
         return False
     if lemma == "join":
         alone = not after or after[0].date is not None or after[0].word in ("as", ",")
+        alone = alone and (first.word not in NETWORKS or words(after[:1]) == ["as"])
         return alone and is_name(value, context) and NOT_PLACES.isdisjoint(words(value))
     if first.word in ARTICLES and len(value) > 1:
         named = first.word == "the" and value[1].proper and value[-1].proper

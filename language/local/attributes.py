@@ -65,7 +65,8 @@ _ONE: dict[tuple[Holds, Category], str] = {
         restaurant game genre season animal order""",
     ("thing", "project"): """password|passphrase url|link|website domain database|db framework
         provider|supplier|vendor|carrier repo|repository branch codename|code_name format brand
-        model platform tier currency language licence|license id""",
+        model platform tier ci_service|ci issue_tracker|tracker cloud|cloud_provider
+        currency language licence|license id""",
     ("state", "project"): "status|state|stage|phase priority severity",
 }
 _MANY: dict[tuple[Holds, Category], str] = {
@@ -151,6 +152,7 @@ WORKPLACES = word_set(
     museum bakery cafe café restaurant bar pub hotel shop store supermarket factory warehouse lab
     charity nonprofit council studio bookshop bookstore pharmacy garage brewery farm newspaper"""
 )
+COLOURS = word_set("black white grey gray red orange yellow green blue purple pink brown blonde")
 CLUBS = word_set("club society choir committee board council union association league band")
 DOSE_UNITS = word_set("mg mcg µg ml iu units milligrams micrograms")
 OCCUPATIONS = word_set(

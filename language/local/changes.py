@@ -5,7 +5,7 @@ from .copula import is_person, is_time, read_assignment, read_role, role_phrase
 from .endings import read_ending
 from .habits import given_up, habit_name
 from .nouns import entity_of, is_identified, is_name, name_value, slot_of, value_of
-from .products import CAR_MAKES, DEVICES, car_model, product_kind
+from .products import CARS, DEVICES, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, spell, words
@@ -18,6 +18,7 @@ _ALTERING = word_set(
     migrate rename relocate revise jump climb up halve adjust correct amend shorten rebook
     downgrade transfer improve shrink come revert"""
 )
+_MOVING = word_set("move relocate migrate")
 _PARTICLES = word_set("up down back forward out over")
 _SUCCEEDING = word_set("replace succeed take_over take_over_from take_over_for step_in_for")
 _APPOINTED = word_set("appointed named made elected promoted_to promoted")
@@ -116,6 +117,13 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         return []
     target = value_of([t for t in before if t not in old and t.word not in _PARTICLES], whole=True)
     target = [] if target and (target[0].date or target[0].word == "by") else target
+    belongings = words(target[:1]) in (["my"], ["all"], ["everything"]) and clause.is_first_person
+    if (
+        belongings
+        and target[-1].word not in ATTRIBUTES
+        and product_kind(name_value(value_of(after)))
+    ):
+        target = []
     if not target and (readings := _switch(clause, lemma, after, old, context)):
         return readings
     if target and words(clause.subject) == ["i"] and _is_bare(target):
@@ -129,7 +137,8 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         slot = slot_of(changed, context)
         if not slot or (is_person(changed, context) and (not slot.known or lemma != "change")):
             return []
-        if lemma in ("move", "relocate", "migrate") and (not slot.known or slot.known.many):
+        housed = not slot.known or slot.known.many or slot.known.name in ("database", "repo", "car")
+        if lemma in _MOVING and housed and not (slot.known and product_kind(name_value(after))):
             after = [implied("in", after[0]), *after]
     elif lemma in ("move", "relocate") and not is_time(after) and is_person(changed, context):
         return []
@@ -151,13 +160,17 @@ def _is_bare(phrase: Tokens) -> bool:
 def renewed(clause: Clause) -> list[Token]:
     """The "my phone" of "I got a new phone", "I changed my phone" and "I switched phones"."""
     thing, lemma = value_of(clause.rest), clause.verb.lemma
-    if not clause.is_first_person or not thing or _singular(thing[-1]).word not in ATTRIBUTES:
+    if not thing or _singular(thing[-1]).word not in ATTRIBUTES or clause.verb.negated:
         return []
-    if words(thing[:2]) == ["a", "new"] and lemma in ("have", "get", "buy", "find"):
-        return [implied("my", thing[0]), *thing[2:]]
+    if words(thing[:2]) == ["a", "new"] and lemma in ("have", "get", "buy", "find", "see", "hire"):
+        if clause.is_first_person:
+            return [implied("my", thing[0]), *thing[2:]]
+        genitive = implied("'s", thing[0])
+        genitive.glued = True
+        return [*clause.subject, genitive, *thing[2:]] if is_identified(clause.subject) else []
     if lemma not in ("change", "reset", "update", "switch", "replace", "rotate", "upgrade"):
         return []
-    if _is_bare(thing):
+    if _is_bare(thing) and clause.is_first_person:
         head = "employer" if thing[-1].word == "jobs" else _singular(thing[-1]).word
         return [implied("my", thing[0]), *thing[:-1], implied(head, thing[-1])]
     return thing if thing[0].word in ("my", "our", "the") else []
@@ -195,9 +208,7 @@ def _exchange(clause: Clause, context: Context) -> list[Reading]:
         left = Reading(who, attribute, name_value(old), "end", "person")
         return [left, Reading(who, "leave", spell(after), "add", "event", "event", omit=old)]
     said = {*words(old), *words(new)}
-    if clause.verb.lemma == "trade" and "in" in words(before) and not product_kind(name_value(new)):
-        said.add("car")
-    if "car" in said or said & CAR_MAKES:
+    if "car" in said or said & CARS:
         wording = [*clause.subject, implied("drive", old[0]), *after]
         return [Reading(who, "car", car_model(name_value(new)), "set", "person", wording=wording)]
     if slot and slot.known:
@@ -228,7 +239,7 @@ def _switch(
     value, left = name_value(new), name_value(old[1:])
     kind = product_kind(value)
     slot = slot_of(clause.subject, context)
-    driven = lemma == "upgrade" and not CAR_MAKES.isdisjoint(words(new))
+    driven = lemma == "upgrade" and not CARS.isdisjoint(words(new))
     swapped = lemma in ("switch", "migrate", "change") or product_kind(left)
     if not value or not (kind or driven or swapped) or (slot and slot.known):
         return []
@@ -239,7 +250,7 @@ def _switch(
     who = entity_of(clause.subject, context)
     if value.lower() in CONDITIONS:
         return [Reading(who, CONDITIONS[value.lower()], value, "set", "person", omit=old)]
-    if not CAR_MAKES.isdisjoint(words(new)):
+    if not CARS.isdisjoint(words(new)) and "for" not in words(after):
         return [Reading(who, "car", car_model(value), "set", "person", omit=old, gloss="drive it")]
     narrowed = "for" in words(after) and kind in ("database", "editor")
     ends = [Reading(who, kind, "", "end", "decision")] if kind and not narrowed else []
@@ -247,6 +258,8 @@ def _switch(
         ends = given_up(who, old[1:], "have drink eat take") + (ends if kind in DEVICES else [])
         named = [] if product_kind(left) else ["employer", "bank", "insurer", "gym", "major"]
         ends += [Reading(who, attribute, left, "end", "decision") for attribute in named]
+    if kind and words(clause.subject) == ["we"] and (left or not narrowed):
+        ends.append(Reading(kind, kind, left, "end", "decision"))  # "Our database is…"
     chosen = Reading(who, kind or habit_name(new), value, "add", "decision", omit=old)
     chosen.gloss = "use it" if kind else ""
     return [*ends, chosen]

@@ -13,7 +13,7 @@ from .reading import Context, Reading
 from .stance import is_request, is_small_talk, is_standing_order, substance
 from .syntax import Clause
 from .timing import Timing, place
-from .tokens import Token, Tokens, spell
+from .tokens import Token, Tokens, spell, words
 from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
 from .wording import sentence, with_gloss
 
@@ -73,7 +73,8 @@ def claims_of(
         )
     dated = timing.happened is not None or bool(dates_of(reading.value_tokens))
     text = sentence(kept, context, dated=dated)
-    if _is_unbound(clause.subject):
+    names_its_slot = words(clause.subject) == ["they"] and reading.subject.lower() != "they"
+    if _is_unbound(clause.subject) and not names_its_slot:
         reading = replace(reading, subject=context.speaker, attribute="said", value=text)
         text = text if context.speaker in text else f"{context.speaker}: {text}"
         timing = Timing("add", happened=timing.happened)

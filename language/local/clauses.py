@@ -138,9 +138,10 @@ def _with_implied_copula(tokens: list[Token]) -> list[Token]:
         if size and given and parse(opening) is None:
             return [*opening[:size], implied("is", opening[size]), *value]
     value = opening[cut + 1 :]
-    labelled = cut and said[cut - 1] in ATTRIBUTES and "," not in said[:cut]
+    label = [token for token in opening[:cut] if not token.date]
+    labelled = label and label[-1].word in ATTRIBUTES and "," not in said[:cut]
     if labelled and value and parse(opening[:cut]) is None and parse(value) is None:
-        return [*opening[:cut], implied("is", opening[cut]), *value]
+        return [*label, implied("is", opening[cut]), *value, *opening[len(label) : cut]]
     return tokens
 
 

@@ -4,6 +4,8 @@ import re
 
 from .attributes import (
     ATTRIBUTES,
+    COLOURS,
+    COMMON_NOUNS,
     CONDITIONS,
     DOSE_UNITS,
     NOT_PLACES,
@@ -51,9 +53,11 @@ _ALSO_PASTIMES = word_set(
 )
 _VISITORS = word_set(
     """member volunteer customer visitor beginner senior junior speaker donor mentor user player
-    subscriber runner swimmer climber shopper newcomer tourist finalist winner major sponsor"""
+    subscriber runner swimmer climber shopper newcomer tourist finalist winner major sponsor
+    believer"""
 )
 _SERVICES = word_set("insurance broadband internet plan contract account")
+_NO_DRUGS = LIGHT_WORDS | NOT_PLACES | COMMON_NOUNS | frozenset(ATTRIBUTES)
 _DWELLINGS = word_set("house flat apartment place home")
 
 
@@ -78,6 +82,9 @@ def read_assignment(
     phrase: Tokens, rest: Tokens, context: Context, aspect: str = ""
 ) -> list[Reading]:
     """Gives the slot that `phrase` names the value that opens `rest`, if that is of its kind."""
+    role = ATTRIBUTES.get(phrase[-3].word) if words(phrase[1:][-2:]) == ["'s", "name"] else None
+    if role and role.holds == "person" and not role.many:
+        phrase = phrase[:-2]
     if rest and rest[0].word == "due":
         rest, aspect = rest[1:], "deadline"
     elif rest and rest[0].word in ("called", "named"):
@@ -109,7 +116,8 @@ def read_assignment(
     favourite = slot.attribute.startswith("favourite")
     personal = "person" if slot.subject.startswith(context.speaker) else "project"
     category = "preference" if favourite else slot.known.category if slot.known else personal
-    mode = "set" if slot.single and not _names_one_of_many(slot, phrase) else "add"
+    aimed = slot.attribute.endswith(" goal") and is_number(value[0])
+    mode = "set" if aimed or (slot.single and not _names_one_of_many(slot, phrase)) else "add"
     if favourite:
         joined = words(rest[len(value) :][:1]) == ["and"]
         value = rest if joined else value_of(rest, whole=value[0].proper)
@@ -157,7 +165,9 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
         return "number"
     if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
         return "dose"
-    if holds in ("amount", "date") or (value[0].word.isdigit() and len(value) == 1):
+    if len(value) == 1 and first in COLOURS and not (known and known.name in ("colour", "status")):
+        return "" if known and known.category == "preference" else "colour"
+    if holds in ("amount", "date", "state") or (value[0].word.isdigit() and len(value) == 1):
         return ""
     if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
         clock = any(_CLOCK.fullmatch(word) or word in _HOURS for word in words(value))
@@ -190,12 +200,19 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     if first.word in ("one", "once") and words(named[1:2]) in ([], ["of"], ["thing"]):
         return False
     if slot.attribute.startswith("favourite") and slot.attribute != "favourite":
-        return first.proper or first.word not in FUNCTION_WORDS | {"hard", "great", "good"}
+        return first.proper or first.word not in FUNCTION_WORDS | {
+            "hard",
+            "great",
+            "good",
+            "secret",
+        }
     if holds == "date":
         return is_time(value) or first.has_digit
     if holds == "amount":
         return first.has_digit or is_number(first) or (first.proper and named[-1].has_digit)
     if holds == "person":
+        if words(value[:1]) == ["my"] and is_person(value, context):
+            return slot.attribute == "emergency contact"
         # Family is described far more often than it is replaced: "my wife is deaf".
         family = slot.attribute in ("partner", "mother", "father") and not first.proper
         described = any(map(describes, value)) or is_number(first)
@@ -204,7 +221,8 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
         return True
     if holds == "state":
         return len(value) <= 3
-    if first.proper or first.has_digit or is_number(first):
+    branded = holds == "thing" and named[-1].proper and value[0].word in ("a", "an")
+    if branded or first.proper or first.has_digit or is_number(first):
         return value[0].word not in PREPOSITIONS or holds == "place"
     indefinite = value[0].word in ("a", "an")
     if indefinite and slot.known and slot.known.category == "preference" and len(named) <= 3:
@@ -310,7 +328,7 @@ def _circumstance(clause: Clause, who: str, value: Tokens, context: Context) -> 
         return [Reading(who, attribute, name_value(value[1:]), "set", "person")]
     thing = [token for token in value[1:] if token.word not in ("the", "my")]
     if said[0] == "off" and len(thing) == 1 and not clause.verb.negated:
-        idle = thing[0].word in LIGHT_WORDS | NOT_PLACES or thing[0].date or clause.rest[4:]
+        idle = thing[0].word in _NO_DRUGS or thing[0].date or clause.rest[4:]
         return [] if idle else given_up(who, thing, "take")
     return []
 
@@ -345,18 +363,26 @@ def read_job(
         return []
     who = entity_of(clause.subject, context)
     judged = len(title) > 2 and title[1].word in LIGHT_WORDS - {"high", "team"}
-    judged = judged or (title[-1].word in _ALSO_PASTIMES and rest[-1] is title[-1] and not sure)
+    judged = judged or (
+        title[-1].word in _ALSO_PASTIMES
+        and rest[-1] is title[-1]
+        and not sure
+        and title[-2:][0].word not in ("line", "head")
+    )
     judged = judged and not (clause.replaces and title[-1].word != "owner")
     mode = "add" if judged or not _SIDELINES.isdisjoint(words(title)) else "set"
     job = Reading(who, "job", name_value(title), mode, "person")
-    after = rest[len(title) :]
+    after, verb = rest[len(title) :], clause.verb
+    stated = verb.lemma == "be" and verb.tense == "present" and not verb.perfect and not sure
+    works = implied("work" if clause.is_first_person else "works", title[0])
+    if stated and mode == "set" and not verb.negated and title[0].word in ("a", "an"):
+        job.wording = [*clause.subject, works, implied("as", title[0]), *clause.rest]
     firm = value_of(after[1:]) if words(after[:1]) in (["at"], ["for"], ["with"]) else []
     if not is_name(firm, context) or firm[0].date or clause.verb.negated:
         return [job]
     job.omit, job.related = [after[0], *firm], (name_value(firm),)
     employer = Reading(who, "employer", name_value(firm), mode, "person")
     employer.omit = [*title, *(t for t in clause.rest if t.word == "as")]
-    if clause.verb.lemma == "be" and clause.verb.tense == "present" and not clause.verb.perfect:
-        verb = implied("work" if clause.is_first_person else "works", after[0])
-        employer.wording = [*clause.subject, verb, after[0], *firm]
+    if stated:
+        employer.wording = [*clause.subject, works, after[0], *firm]
     return [job, employer]

@@ -9,13 +9,14 @@ from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import PRONOUNS, phrase_at, word_set
+from .vocabulary import PREPOSITIONS, PRONOUNS, phrase_at, word_set
 
 _LEAVING = word_set("leave quit resign_from retire_from")
 _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")
 _PARTING = word_set("break_up split_up divorce get_divorced")
 _RESIGNING = word_set("step_down_as resign_as")
 _CALLED_OFF = word_set("cancelled canceled called_off scrapped")
+_LAPSING = word_set("expire lapse end run_out")
 _DYING = word_set("die pass_away")
 _MOVING_OUT = word_set("move_out_of move_away_from")
 # Each verb ends every pursuit of its object, and also the habits that these verbs name.
@@ -32,13 +33,15 @@ _UNDOES = {
 }
 # One finishes yoga and leaves the gym every week, but a course or a club only once.
 _EVERYDAY = word_set("finish leave drop close delete")
-_COMMITMENTS = CLUBS | word_set("course account team antibiotics degree subscription")
+_COMMITMENTS = CLUBS | word_set(
+    "course account team antibiotics tablets pills meds degree subscription"
+)
 _UNDOING = frozenset(_UNDOES)
 
 
 def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
     """`phrase` is the verb's lemma followed by its complement."""
-    verb = clause.verb
+    verb, phrase = clause.verb, _with_particle_first(phrase)
     if verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF):
         return _called_off(clause, context)
     done = verb.tense != "present" or verb.perfect or verb.progressive
@@ -48,6 +51,9 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     if phrase_at(phrase, 0, _DYING):
         return _death(clause, context)
     event = Reading(who, verb.lemma, spell(clause.rest) or verb.lemma, "add", "event", "event")
+    if phrase_at(phrase, 0, _LAPSING) and clause.subject[-1].word in ("membership", "subscription"):
+        mine = clause.subject[0].word == "my" and not verb.progressive and verb.tense != "future"
+        return _ended_by("cancel", context.speaker, clause.subject[1:], context) if mine else []
     if phrase_at(phrase, 0, _PARTING) and clause.is_first_person:
         alone = words(clause.subject) == ["i"] or "and" in words(clause.subject)
         return [_end(who, "partner"), event] if alone and "the" not in words(phrase) else []
@@ -63,14 +69,14 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
         return [_end(who, "employer"), _end(who, "job"), event]
     size = phrase_at(phrase, 0, _LEAVING | _UNDOING)
     thing = value_of(phrase[size:]) if size else []
-    if not thing or thing[0].word in PRONOUNS | {"a", "an", "some"} or thing[0].date:
+    if not thing or thing[0].word in PRONOUNS | PREPOSITIONS | {"a", "an", "some"} or thing[0].date:
         return []
     ends = _ended_by(" ".join(words(phrase[:size])), who, thing, context)
     details = [token for token in phrase[size + len(thing) :] if not token.date]
     uncertain = phrase[0].word in ("stop", "finish", "return", "drop", "close", "delete", "pay")
     uncertain = uncertain or (phrase[0].word == "leave" and not is_name(thing, context))
-    if phrase[0].word in ("leave", "drop") and words(details[:1]) in (["at"], ["in"], ["on"]):
-        return []  # Keys left at home are not given up.
+    if phrase[0].word in ("leave", "drop") and _is_for_the_day(phrase[size + len(thing) :]):
+        return []
     return [*ends, event] if ends and (substance(details) or uncertain) else ends
 
 
@@ -85,6 +91,22 @@ def rejected_by(clause: Clause, readings: list[Reading]) -> list[Reading]:
     if reading.attribute.endswith(new):
         return [_end(reading.subject, reading.attribute.removesuffix(new) + old.lower())]
     return [_end(reading.subject, reading.attribute, old)]
+
+
+def _with_particle_first(phrase: Tokens) -> Tokens:
+    """Reads "give the kayak away" as "give away the kayak"."""
+    for index in range(2, min(len(phrase), 6)):
+        last = all(token.date or not token.is_word for token in phrase[index + 1 : index + 2])
+        if last and f"{phrase[0].word} {phrase[index].word}" in _UNDOING:
+            return [phrase[0], phrase[index], *phrase[1:index], *phrase[index + 1 :]]
+    return phrase
+
+
+def _is_for_the_day(details: Tokens) -> bool:
+    """Keys left at home are not given up, nor is a firm that one left at six."""
+    if not details or not details[0].date:
+        return words(details[:1]) in (["at"], ["in"], ["on"], ["early"], ["late"])
+    return details[0].word == "at" and details[0].date.period.precision in ("minute", "hour")
 
 
 def _end(subject: str, attribute: str, value: str = "") -> Reading:
@@ -133,7 +155,8 @@ def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Read
         ends.append(_end(who, "employer"))
     if verb == "drop out of":
         ends.append(_end(who, "school", name))
-    lasting = thing[-1].word in _COMMITMENTS or is_name(thing, context) or thing[-1].proper
+    named = verb != "close" and (is_name(thing, context) or thing[-1].proper)
+    lasting = named or thing[-1].word in _COMMITMENTS
     if len(thing) > 4 or (verb in _EVERYDAY and not lasting):
         return ends
     ends += given_up(who, thing, _UNDOES[verb])

@@ -51,6 +51,8 @@ _FRAMES = {
         be_located_at be_located_on be_stored_in be_kept_in be_parked_in be_parked_at
         be_parked_on be_held_in be_held_at be_deployed_in be_deployed_to meet_in take_place_in
         meet_at""",
+    Frame("language", True, "project"): "be_written_in",
+    Frame("language", True, "project", "change"): "be_rewritten_in be_ported_to",
     Frame("owner", True, "project"): "be_owned_by belong_to",
     Frame("assignee", True, "project"): "be_assigned_to",
     Frame(
@@ -66,7 +68,7 @@ _FRAMES = {
         be_interested_in be_big_fan_of be_huge_fan_of""",
     Frame("like", False, "preference", denies=True): "hate dislike detest loathe go_off",
     Frame("prefer", False, "preference"): "prefer",
-    Frame("use", False, "preference"): "use",
+    Frame("use", False, "preference"): "use host_on run_on deploy_on",
     Frame("have", False, "person"): "have own",
     Frame("take", False, "person"): "take",
     Frame("speak", False, "person"): "speak be_fluent_in",

@@ -13,7 +13,7 @@ from .vocabulary import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, is_number, word_se
 _DWELLING = "place|home|flat|apartment|house"
 _POST = "job|gig|role|position"
 _IDIOMS = {
-    "I live in 1": f"""NAME is my|our? new? home .
+    "I live in 1": f"""NAME is my|our new? home .
         home for me|us is NAME
         NAME is where i|we live
         SELF call NAME home
@@ -22,23 +22,24 @@ _IDIOMS = {
         my|our? new {_DWELLING} is? in NAME
         greetings|hello|writing? from my|our new {_DWELLING} in NAME
         SELF all? settled|settling in|into? my|our|the new {_DWELLING} in NAME
-        SELF all? settled|settling in|into NAME""",
+        SELF all settled in|into PROPER""",
     "I moved to 1": """SELF made|completed the|my|our big? move to NAME
-        the|my|our? move to NAME is done|complete
-        they|work have|has? moved|transferred|relocated|switched me to THING""",
+        the|my|our? move to NAME is done|complete""",
+    "I moved to the 1": "they|work have|has? moved|transferred|switched me to the THING",
     "I started at 1": f"""it? is|was? my? first day|week at|with NAME
         SELF had|survived|finished my first day|week at|with NAME
-        new {_POST} at|with NAME
+        new {_POST} at|with NAME .
         SELF got|landed|started|took|accepted a|my new? {_POST} at|with NAME
         SELF jumped ship to NAME
         SELF changed|switched|moved companies|employers to NAME
         NAME has? hired me""",
-    "I will start at 1": """my? first day at|with NAME is
+    "I got promoted to 1": "they|work have|has? promoted me to THING",
+    "I will start at 1": f"""my? first day at|with NAME is
+        my new {_POST} at|with NAME starts|begins
         SELF start|starting a|my new job at|with NAME""",
     "I left 1": """my? last day at|with NAME was
         it? is|was? my? last day at|with NAME .
         SELF had my last day at|with NAME
-        SELF done|finished at NAME .
         NAME let me go
         NAME laid me off
         NAME fired me""",
@@ -46,12 +47,12 @@ _IDIOMS = {
     "my manager is 1": """NAME manages me
         NAME is managing me""",
     "the on-call engineer is 1": "NAME is on call .",
-    "I gave up 1": """no more THING for? me? .
-        SELF done with NAME for? good? .""",
+    "I gave up 1": "SELF done with THING for good",
+    "I hate 1": "SELF can not stand THING",
     "my hourly rate is 1": "SELF charge|bill FIGURE a|an|per hour",
     "my pronouns are 1": "SELF use|prefer WORD pronouns",
     "I go by 1": """you? can? call me NAME
-        everyone|people|friends call|calls me NAME
+        everyone|people|friends call|calls me PROPER
         SELF would? prefer|want|like to be called NAME
         SELF would? prefer|want|like to go by NAME""",
     "my email is 1": """you? can? reach|email|contact|mail me at|on EMAIL
@@ -59,7 +60,7 @@ _IDIOMS = {
     "my phone number is 1": """you? can? reach|call|text|contact|ring me at|on PHONE
         SELF reachable at|on PHONE""",
     "my shoe size is 1": """SELF wear|take? a? size FIGURE in? shoe|shoes""",
-    "I weigh 1": """SELF back? down|up to WEIGHT
+    "I weigh 1": """SELF back? down|up to WEIGHT on? the? scale|scales? .
         SELF weighed|weighing in? at? WEIGHT
         the|my? scale|scales says|say|said|shows|read|reads WEIGHT""",
     "I take 1": """SELF went|gone|moved|dropped|tapered? back? up|down? to DOSE
@@ -69,19 +70,20 @@ _IDIOMS = {
     "I am allergic to 1": "SELF have|got|developed a|an severe|mild|bad? WORD allergy",
 }
 
-_NOUN = r"[NFw]\S* "
+_NOUN = r"[PNFw]\S* "
 _AMOUNT = r"F\S*(?: .)?(?:{units}) "
 _PHRASES = {
     "SELF": r"(?:.(?:i|we) (?:.(?:am|are|have) )?)?",
-    "NAME": r"((?:N\S+ ){1,4})",
-    "WORD": r"([Nw]\S+ )",
+    "NAME": r"((?:[PN]\S+ ){1,4})",
+    "PROPER": r"((?:P\S+ ){1,4})",
+    "WORD": r"([PNw]\S+ )",
     "THING": rf"((?:.(?:the|my|our) )?(?:{_NOUN}){{1,4}})",
     "THING?": rf"(?:(?:.(?:the|my|our) )?(?:{_NOUN}){{1,3}}|.(?:she|he|they) )?",
     "FIGURE": r"(F\S+ )",
     "EMAIL": r"(.[^\s@]+@\S+ )",
     "PHONE": r"(?=(?:[^a-z]*\d){7})((?:F[-+\d.]+ ){1,5})",
     "WEIGHT": "(" + _AMOUNT.format(units="kg|kgs|kilos|lb|lbs") + ")",
-    "DOSE": "((?:[Nw]\\S+ )?" + _AMOUNT.format(units="|".join(sorted(DOSE_UNITS))) + ")",
+    "DOSE": "((?:[PNw]\\S+ )?" + _AMOUNT.format(units="|".join(sorted(DOSE_UNITS))) + ")",
     ".": r"(?=(?:D\S+ )*$)",
 }
 _LONGEST_IDIOM = 14
@@ -106,12 +108,13 @@ _PATTERNS = [
 
 
 def _kind(token: Token) -> str:
+    """Date, figure, proper name, function word, common word, or what may be a name."""
     if token.date:
         return "D"
     if token.has_digit or is_number(token):
         return "F"
     if token.proper:
-        return "N"
+        return "P"
     if not token.is_word or token.word in FUNCTION_WORDS or token.word == "'s":
         return "f"
     return "w" if token.word in _COMMON else "N"

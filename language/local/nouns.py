@@ -154,6 +154,8 @@ def _owner_and_nouns(phrase: Tokens, context: Context) -> tuple[str, list[Token]
 
 def _bare(phrase: Tokens) -> list[Token]:
     dropped = DETERMINERS | _RECENCY | {"so", "far"}
+    if "all" in words(phrase) and "time" in words(phrase[:-1]):
+        dropped |= {"time"}
     return [t for t in phrase if t.is_word and (t.proper or t.word not in dropped)]
 
 

@@ -14,7 +14,7 @@ _RIVALS = {
     "database": "postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cassandra oracle",
     "cloud": "aws azure gcp google_cloud heroku hetzner digitalocean vercel netlify fly.io linode",
     "issue tracker": "jira linear trello asana youtrack clickup basecamp",
-    "chat app": "slack microsoft_teams ms_teams teams discord mattermost zulip",
+    "chat app": "slack microsoft_teams ms_teams teams mattermost zulip",
     "notes app": "notion obsidian evernote onenote logseq roam joplin apple_notes",
     "music service": "spotify apple_music tidal deezer youtube_music qobuz",
     "password manager": "1password lastpass bitwarden keepass dashlane",
@@ -34,10 +34,19 @@ _RIVALS = {
 _KINDS = {product: kind for kind, listing in _RIVALS.items() for product in word_set(listing)}
 _EDITIONS = word_set("pro air max mini plus ultra text code linux server edition lts")
 DEVICES = word_set("phone laptop")
-CAR_MAKES = word_set(
+# One joins these as a user far more often than as staff.
+NETWORKS = word_set(
+    """strava instagram facebook twitter tiktok reddit linkedin mastodon bluesky threads tinder hinge
+    bumble duolingo goodreads twitch youtube whatsapp telegram signal discord costco"""
+)
+_CAR_MAKES = word_set(
     """toyota honda ford volvo skoda škoda kia hyundai mazda nissan subaru tesla bmw audi vw
     volkswagen mercedes peugeot renault fiat citroen citroën chevy chevrolet jeep lexus vauxhall
     opel dacia suzuki mitsubishi porsche saab polestar rivian dodge"""
+)
+CARS = _CAR_MAKES | word_set(
+    """corolla camry prius yaris rav4 civic accord cr-v fiesta mustang f-150 passat jetta octavia
+    fabia outback forester impreza ioniq sportage qashqai micra clio corsa astra miata"""
 )
 
 
@@ -53,5 +62,7 @@ def product_kind(name: str) -> str:
 
 def car_model(name: str) -> str:
     """Who drives a Ford Focus sells "the Focus"."""
-    make, _, model = name.partition(" ")
-    return model if make.lower() in CAR_MAKES and model[1:] else name
+    said = name.split(" ")
+    makes = [index for index, word in enumerate(said[:-1]) if word.lower() in _CAR_MAKES]
+    model = " ".join(said[makes[0] + 1 :]) if makes else name
+    return model if model[1:] else name

@@ -17,7 +17,7 @@ def read_quantity(clause: Clause, context: Context) -> list[Reading]:
 
 
 def _pay(clause: Clause, context: Context) -> list[Reading]:
-    """Files "I make 60k" and "I'm on 900 a week" where "my salary is 60k" goes."""
+    """Files "I make 60k" and "I'm on £900 a month" where "my salary is 60k" goes."""
     rest = clause.rest[1:] if clause.verb.lemma == "be" else clause.rest
     earning = clause.verb.lemma == "make" or [clause.verb.lemma, *words(clause.rest[:1])] in (
         ["be", "on"],
@@ -27,7 +27,12 @@ def _pay(clause: Clause, context: Context) -> list[Reading]:
     if not earning or not clause.is_first_person or not amount or not amount[0].has_digit:
         return []
     money = amount[0].word[0] in "$€£" or amount[0].word.endswith("k")
-    if not money or words(rest[len(amount) :][:1]) in (["from"], ["on"], ["in"], ["off"]):
+    regular = words(amount[1:]) in ([], ["a", "year"], ["a", "month"], ["annually"])
+    if (
+        not money
+        or not regular
+        or words(rest[len(amount) :][:1]) in (["from"], ["on"], ["in"], ["off"])
+    ):
         return []
     return [
         Reading(context.speaker, "salary", name_value(amount), "set", "person", "state", amount)

@@ -7,6 +7,7 @@ from .vocabulary import (
     ADVERBS,
     AUXILIARIES,
     DESCRIPTIONS,
+    DETERMINERS,
     FILLERS,
     FUNCTION_WORDS,
     LIGHT_WORDS,
@@ -54,7 +55,15 @@ def starts_unmarked(before: Tokens, ahead: Tokens) -> bool:
     if token.word in ("my", "our"):
         ended = token.paused or said[-1] in FILLERS | {"now"} or before[-1].proper
         return ended and not AUXILIARIES.isdisjoint(words(ahead))
-    return token.paused or said[-1] in FILLERS or _is_whole(ahead)
+    return token.paused or said[-1] in FILLERS or (not _ends_in_a_verb(before) and _is_whole(ahead))
+
+
+def _ends_in_a_verb(tokens: Tokens) -> bool:
+    """Any verb may govern what follows: "my boss insists I move"."""
+    last = tokens[-1]
+    if last.proper or last.date or (tokens[1:] and tokens[-2].word in DETERMINERS | PREPOSITIONS):
+        return False
+    return last.word in FORMS or last.word.endswith(("s", "ed", "ing"))
 
 
 def _is_whole(clause: Tokens) -> bool:

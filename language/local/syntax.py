@@ -218,6 +218,7 @@ def _contracted_verb(tokens: Tokens, start: int) -> int | None:
     return index
 
 
+_RESULTS = word_set("closed done broken blocked booked cancelled canceled fixed resolved merged")
 _PASSIVE_STATES = word_set("based called named married hosted located scheduled engaged set")
 
 
@@ -228,7 +229,9 @@ def _spell_out_verb(tokens: Tokens, index: int) -> None:
     then = next((t for t in tokens[index + 1 :] if t.word not in BEFORE_A_VERB), token)
     perfect = then.word in FORMS and has_form(then, "participle") and not has_form(then, "base")
     if token.word == "'s":
-        token.text = token.word = "has" if perfect and then.word not in _PASSIVE_STATES else "is"
+        with_object = not DETERMINERS.isdisjoint(words(tokens[index + 2 : index + 3]))
+        stated = then.word in _PASSIVE_STATES or (then.word in _RESULTS and not with_object)
+        token.text = token.word = "has" if perfect and not stated else "is"
         token.glued = False
     elif perfect:
         token.text = token.word = "had"

@@ -13,7 +13,7 @@ from .vocabulary import LIGHT_WORDS, phrase_at, word_set
 
 _RUNNING = word_set("run use be listen have")
 _SWITCHING = word_set("upgrade update downgrade bump migrate move switch roll revert pin change")
-_VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+(?:-\w+)?|v\d+")
+_VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x)){1,2}(?:-\w+)?|v\d+")
 _LINKS = word_set("on at to running using in up down back over an a")
 _STATUSES = word_set(
     """open reopened closed blocked unblocked resolved fixed done finished complete completed merged
@@ -23,6 +23,7 @@ _STATUSES = word_set(
     offline"""
 )
 _SETTLING = word_set("close reopen resolve fix merge approve reject unblock")
+_OUTCOMES = {"ship": "shipped", "arrive": "delivered", "close": "closed", "finish": "finished"}
 _WORK_ITEMS = word_set(
     """ticket issue bug pr mr task story incident order invoice case project migration build
     pipeline rollout claim application"""
@@ -31,9 +32,9 @@ _WORK_ITEMS = word_set(
 
 def read_system(clause: Clause, context: Context) -> list[Reading]:
     changed = clause.verb.lemma in _SWITCHING
-    if not clause.rest or (changed and clause.verb.negated) or not is_identified(clause.subject):
+    if (changed and clause.verb.negated) or not is_identified(clause.subject):
         return []
-    return _status(clause, context) or _setup(clause, context)
+    return _status(clause, context) or (_setup(clause, context) if clause.rest else [])
 
 
 def _status(clause: Clause, context: Context) -> list[Reading]:
@@ -42,7 +43,9 @@ def _status(clause: Clause, context: Context) -> list[Reading]:
         item, status = value_of(rest), f"{verb.lemma.removesuffix('e')}ed"
         if verb.negated or not item or not item[-1].has_digit:
             return []
-    elif verb.lemma in ("be", "get", "go") or verb.lemma in _SWITCHING:
+    elif verb.lemma in _OUTCOMES and clause.is_occurrence and all(t.date for t in rest):
+        status = _OUTCOMES[verb.lemma]
+    elif rest and (verb.lemma in ("be", "get", "go") or verb.lemma in _SWITCHING):
         rest = rest[1:] if rest[0].word in ("to", "back", "marked") else rest
         size = phrase_at(rest, 0, _STATUSES)
         if not size or words(rest[size : size + 1]) == ["to"]:
@@ -83,7 +86,8 @@ def _setup(clause: Clause, context: Context) -> list[Reading]:
     if not value or not is_identified(owner) or (lemma == "have" and not clause.is_first_person):
         return []
     readings = _versioned(owner, value, lemma, context)
-    if not readings and (owner is not clause.subject or not clause.is_first_person):
+    own = clause.is_first_person and (owner is clause.subject or owner[0].word == "my")
+    if not readings and not own:
         readings = _platform(owner, value, changed or clause.replaces, context)
     for reading in readings:
         reading.aspect, reading.omit = "change" if changed else "state", old
@@ -107,7 +111,11 @@ def _versioned(owner: Tokens, value: Tokens, lemma: str, context: Context) -> li
     if not name:
         slot = slot_of(owner, context, "version")
         sure = len(value) > 1 or number != figure.text or number.count(".") > 1
-        sure = sure or lemma in ("upgrade", "downgrade") or owner[-1].proper
+        sure = (
+            sure
+            or lemma in ("upgrade", "downgrade")
+            or (owner[-1].proper and owner[0].word != "my" and lemma not in ("change", "move"))
+        )
         if who == context.speaker and len(value) > 1:
             return [Reading(who, "version", number, "set", "project")]
         known = slot_of(owner, context)

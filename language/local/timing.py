@@ -12,7 +12,7 @@ from .tokens import spell, words
 from .vocabulary import word_set
 
 _LONG = ("month", "season", "year", "decade")
-_UNITS = word_set("day week fortnight month")
+_UNITS = word_set("day weekend week fortnight month")
 _NOT_YET = word_set("to booked planned scheduled valid good enough")
 _STAYING = word_set("be stay work use borrow cover sit park")
 _AILMENTS = word_set("cold flu fever migraine headache cough covid")
@@ -56,15 +56,15 @@ def place(
         return _in_the_past(reading, start or (None if end else first), end, at)
     if changes and start and not end and start.end < at - _NEWS and reading.mode == "set":
         return Timing("add", happened=start, aside="former")
-    succeeding = verb.progressive and verb.lemma in ("take", "replace")
-    announced = succeeding or clause.replaces or any(token.date for token in reading.value_tokens)
-    if ahead and not (start or end or announced or reading.category == "decision"):
+    if ahead and not (start or end or _is_settled(reading, clause)):
         return Timing("add", aside="planned")
     if first and not start and not end:
         # "This week the standup is upstairs" holds for that week; a visit on Friday is an event.
         if reading.mode == "add" and not _is_passing(clause, first, at):
             return Timing("add", happened=first)
-        if first.end > at and first.precision not in ("minute", "hour"):
+        if first.end > at and first.precision in ("minute", "hour"):
+            return Timing("add", happened=first)
+        if first.end > at:
             start = end = first
     if end and end.end <= (start.start if start else at):
         return Timing("add", aside="former")
@@ -72,6 +72,19 @@ def place(
     if booked or (changes and start and start.start <= at < start.end and start.precision in _LONG):
         start = None  # A trip can be asked about before it starts; "this year" is no start.
     return _window(reading.mode, start, end)
+
+
+def _is_settled(reading: Reading, clause: Clause) -> bool:
+    """A new date, figure or venue holds once it is announced. A new home must be moved into."""
+    verb = clause.verb
+    if clause.replaces or reading.category == "decision":
+        return True
+    if any(token.date for token in reading.value_tokens):
+        return True
+    if not verb.progressive:
+        return verb.lemma == "be" and reading.attribute == "location"
+    figure = clause.is_first_person and any(token.has_digit for token in reading.value_tokens)
+    return verb.lemma in ("take", "replace") or (figure and reading.attribute != "address")
 
 
 def _is_passing(clause: Clause, period: Period, at: datetime) -> bool:
@@ -91,9 +104,10 @@ def mark_duration(clause: Clause, at: datetime) -> None:
         return
     for index in range(len(rest) - 2):
         length = rest[index + 1 : index + 3 + (rest[index + 1].word == "another")]
-        if rest[index].word == "for" and length[-1].word.removesuffix("s") in _UNITS:
-            count = "1" if length[-2].word in ("a", "the") else length[-2].text
-            for date in find_dates(f"for the next {count} {length[-1].text}", at):
+        if rest[index].word in ("for", "through") and length[-1].word.removesuffix("s") in _UNITS:
+            count = "1" if length[-2].word == "a" else length[-2].text
+            wording = "until the end of this" if count == "the" else f"for the next {count}"
+            for date in find_dates(f"{wording} {length[-1].text}", at):
                 phrase = [rest[index], *length]
                 spoken = replace(date, text=spell(phrase), span=(phrase[0].start, phrase[-1].end))
                 for token in phrase:

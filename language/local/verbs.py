@@ -197,6 +197,8 @@ def _take_auxiliary(token: Token, ahead: Tokens, group: VerbGroup) -> int:
         return 2
     elif lemma in ("stop", "quit") and has_form(then, "gerund"):
         group.stopped = True
+    elif lemma == "end" and then.word == "up" and ahead[1:] and has_form(ahead[1], "gerund"):
+        return 2
     elif lemma == "give" and then.word == "up" and ahead[1:] and has_form(ahead[1], "gerund"):
         group.stopped = True
         return 2

@@ -129,7 +129,7 @@ SMALL_TALK = word_set(
     standing standby idle alive online ready nominal systems messages updates update report
     processing working checking typing keyboard ignore disregard ditto likewise kindly
     acknowledged confirmed copy roger cheerio ta gonna heading bed glad answer anyway
-    session resumed started ended connected reconnected connection shortly
+    session resumed started ended connected reconnected connection shortly asap
     think thought remember mention mentioned pretty bad plan deal fair true story
     next last one what how why much many more than 's am rest sleep reply message received
     gracias hola adiós merci bonjour salut danke hallo tschüss ciao grazie obrigado obrigada
