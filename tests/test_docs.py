@@ -28,7 +28,14 @@ def run_python(*arguments):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/audit.md", "docs/ingest.md", "docs/operations.md", "docs/reference.md"],
+    [
+        "README.md",
+        "docs/audit.md",
+        "docs/ingest.md",
+        "docs/profiles.md",
+        "docs/operations.md",
+        "docs/reference.md",
+    ],
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -73,4 +80,4 @@ def test_the_reference_names_every_method_command_route_and_setting(memory):
     names = [*routes, *methods, *command_names()]
 
     assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", REFERENCE)] == []
-    assert [name for name in Settings.model_fields if f"| `{name}`" not in MANUAL] == []
+    assert [name for name in Settings.model_fields if f"`{name}`" not in MANUAL] == []

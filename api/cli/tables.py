@@ -12,7 +12,7 @@ from rich.table import Table
 
 from ...events.claims import Claim
 from ...memory import results
-from . import dream_tables
+from . import dream_tables, summary_tables
 from .layout import (
     episode_cell,
     excerpt,
@@ -43,8 +43,9 @@ def show(result: BaseModel) -> None:
 
 
 def _parts(result: BaseModel) -> Iterable[Part]:
-    if (parts := dream_tables.parts(result)) is not None:
-        return parts
+    for others in (dream_tables, summary_tables):
+        if (parts := others.parts(result)) is not None:
+            return parts
     match result:
         case results.Table():
             rows = [list(map(_cell, row)) for row in result.rows]
