@@ -1,8 +1,9 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
+from .assignments import is_person, is_time, read_assignment, read_role
 from .attributes import ATTRIBUTES, NOT_PLACES, STREETS, WORKPLACES
 from .changes import old_value, renewed
-from .copula import is_person, is_time, read_assignment, read_job, read_role
+from .copula import read_job
 from .frames import Frame, match_frame
 from .habits import given_up, read_habit
 from .nouns import (

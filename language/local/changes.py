@@ -1,7 +1,7 @@
 """Clauses that report a change: a new value or a successor."""
 
+from .assignments import is_person, is_time, read_assignment, read_role, role_phrase
 from .attributes import ATTRIBUTES, CONDITIONS, STREETS
-from .copula import is_person, is_time, read_assignment, read_role, role_phrase
 from .endings import read_ending
 from .habits import given_up, habit_name
 from .nouns import entity_of, is_identified, is_name, name_value, slot_of, value_of
@@ -162,7 +162,15 @@ def renewed(clause: Clause) -> list[Token]:
     thing, lemma = value_of(clause.rest), clause.verb.lemma
     if not thing or _singular(thing[-1]).word not in ATTRIBUTES or clause.verb.negated:
         return []
-    if words(thing[:2]) == ["a", "new"] and lemma in ("have", "get", "buy", "find", "see", "hire"):
+    if words(thing[:2]) == ["a", "new"] and lemma in (
+        "have",
+        "get",
+        "buy",
+        "find",
+        "see",
+        "hire",
+        "join",
+    ):
         if clause.is_first_person:
             return [implied("my", thing[0]), *thing[2:]]
         genitive = implied("'s", thing[0])

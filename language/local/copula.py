@@ -1,52 +1,31 @@
-"""Clauses with "be": "X's Y is Z", "Z is X's Y", "I am a nurse"."""
+"""Clauses with "be": "Z is X's Y", "I am a nurse", "I am 40"."""
 
-import re
-
+from .assignments import is_occupation, is_person, is_time, read_assignment, read_role, role_phrase
 from .attributes import (
     ATTRIBUTES,
-    COLOURS,
     COMMON_NOUNS,
     CONDITIONS,
-    DOSE_UNITS,
     NOT_PLACES,
-    OCCUPATION_ENDINGS,
-    OCCUPATIONS,
-    WEEKDAYS,
-    Attribute,
 )
 from .habits import given_up
 from .nouns import (
-    Slot,
-    apposed_name,
     entity_of,
-    is_identified,
     is_name,
     name_value,
     slot_of,
     value_of,
-    with_all_figures,
 )
-from .products import car_model, product_kind
+from .products import product_kind
 from .reading import Context, Reading
 from .syntax import Clause
-from .tokens import Token, Tokens, implied, words
-from .verbs import FORMS, has_form
+from .tokens import Tokens, implied, words
 from .vocabulary import (
     FUNCTION_WORDS,
     LIGHT_WORDS,
-    PREPOSITIONS,
-    PRONOUNS,
-    describes,
     is_number,
-    phrase_at,
     word_set,
 )
 
-_SCHEDULED = word_set(
-    "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
-)
-_CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
-_HOURS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
 _ALSO_PASTIMES = word_set(
     "owner cook painter potter dancer singer sailor dj brewer author partner beekeeper head"
@@ -56,9 +35,7 @@ _VISITORS = word_set(
     subscriber runner swimmer climber shopper newcomer tourist finalist winner major sponsor
     believer"""
 )
-_SERVICES = word_set("insurance broadband internet plan contract account")
 _NO_DRUGS = LIGHT_WORDS | NOT_PLACES | COMMON_NOUNS | frozenset(ATTRIBUTES)
-_DWELLINGS = word_set("house flat apartment place home")
 
 
 def read_copula(clause: Clause, context: Context) -> list[Reading]:
@@ -76,167 +53,6 @@ def read_copula(clause: Clause, context: Context) -> list[Reading]:
     if renamed and clause.replaces and not clause.verb.negated:
         return [Reading(renamed[0].subject, renamed[0].attribute, "", "end", "person"), *readings]
     return readings
-
-
-def read_assignment(
-    phrase: Tokens, rest: Tokens, context: Context, aspect: str = ""
-) -> list[Reading]:
-    """Gives the slot that `phrase` names the value that opens `rest`, if that is of its kind."""
-    role = ATTRIBUTES.get(phrase[-3].word) if words(phrase[1:][-2:]) == ["'s", "name"] else None
-    if role and role.holds == "person" and not role.many:
-        phrase = phrase[:-2]
-    if rest and rest[0].word == "due":
-        rest, aspect = rest[1:], "deadline"
-    elif rest and rest[0].word in ("called", "named"):
-        rest, aspect = rest[1:], "name"
-    rest = rest[phrase_at(rest, 0, _SCHEDULED) :]
-    if len(rest) > 2 and rest[0].word in ("up", "down") and rest[1].word == "to":
-        rest = rest[2:]
-    elif (len(rest) > 1 and rest[0].word == "for" and is_number(rest[1]) and not rest[1].date) or (
-        len(rest) > 1 and rest[0].word == "with" and phrase[-1].word in _SERVICES
-    ):
-        rest = rest[1:]
-    value = _with_its_hour(value_of(rest), rest)
-    slot = slot_of(phrase, context)
-    if not value or not slot:
-        return []
-    value = apposed_name(value) or value
-    aspect = aspect or _aspect(slot.known, value)
-    priced = value[0].word[0] in "$€£" and phrase[0].word not in ("my", "our")
-    if priced and not (slot.known and slot.known.holds == "amount") and not aspect:
-        aspect = "price"
-    if aspect == "location":
-        return _whereabouts(phrase, value, context)
-    if aspect and not (aspect == "name" and _is_named_by_its_value(slot.known)):
-        slot = slot_of(phrase, context, aspect)
-    if not slot or not _fits(slot, value, rest, context):
-        return []
-    if is_name(phrase, context) and not slot.known and not is_number(value[0]):
-        return []
-    favourite = slot.attribute.startswith("favourite")
-    personal = "person" if slot.subject.startswith(context.speaker) else "project"
-    category = "preference" if favourite else slot.known.category if slot.known else personal
-    aimed = slot.attribute.endswith(" goal") and is_number(value[0])
-    mode = "set" if aimed or (slot.single and not _names_one_of_many(slot, phrase)) else "add"
-    if favourite:
-        joined = words(rest[len(value) :][:1]) == ["and"]
-        value = rest if joined else value_of(rest, whole=value[0].proper)
-    value = with_all_figures(value, rest)
-    reading = Reading(
-        slot.subject, slot.attribute, name_value(value), mode, category, "state", value
-    )
-    if slot.attribute == "car":
-        reading.value = car_model(reading.value)
-    return [reading]
-
-
-def _is_named_by_its_value(known: Attribute | None) -> bool:
-    """ "My boss is called Bo" and "the branch is called main" give the value itself."""
-    return known is not None and (known.holds == "person" or known.name in ("branch", "repo"))
-
-
-def _with_its_hour(value: list[Token], rest: Tokens) -> Tokens:
-    """ "Mondays at 10" is one value, though it is no date."""
-    if not value or not is_time(value):
-        return value
-    after = rest[rest.index(value[-1]) + 1 :]
-    timed = words(after[:1]) == ["at"] and any(map(is_number, after[1:2]))
-    return [*value, *value_of(after)] if timed else value
-
-
-def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
-    """ "My dog's name is Rex" leaves room for another dog."""
-    known = (ATTRIBUTES.get(token.word) for token in phrase)
-    return slot.attribute.endswith("name") and any(
-        noun and noun.many and noun.category == "person" for noun in known
-    )
-
-
-def is_time(value: Tokens) -> bool:
-    first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
-    clock = _CLOCK.fullmatch(first.word) is not None
-    return first.date is not None or clock or first.word.removesuffix("s") in WEEKDAYS
-
-
-def _aspect(known: Attribute | None, value: Tokens) -> str:
-    """Which side of a thing the value speaks of: a meeting has a date, a time and a place."""
-    holds, first = known.holds if known else "", value[0].word
-    if known and known.name == "phone" and is_number(value[0]):
-        return "number"
-    if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
-        return "dose"
-    if len(value) == 1 and first in COLOURS and not (known and known.name in ("colour", "status")):
-        return "" if known and known.category == "preference" else "colour"
-    if holds in ("amount", "date", "state") or (value[0].word.isdigit() and len(value) == 1):
-        return ""
-    if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
-        clock = any(_CLOCK.fullmatch(word) or word in _HOURS for word in words(value))
-        clock = clock or (words(value[-2:-1]) == ["at"] and is_number(value[-1]))
-        day = any(
-            t.word not in _HOURS and t.word.isalpha() and t.word not in LIGHT_WORDS for t in value
-        )
-        return "schedule" if clock and day else "time" if clock else "date"
-    return "location" if first in ("in", "at", "on", "under", "behind") and holds != "place" else ""
-
-
-def _whereabouts(phrase: Tokens, value: Tokens, context: Context) -> list[Reading]:
-    noun = ATTRIBUTES.get(phrase[-1].word)
-    animate = (noun and noun.holds == "person") or is_name(phrase, context)
-    animate = animate and not phrase[-1].has_digit
-    figurative = not NOT_PLACES.isdisjoint(words(value)) or value[-1].word in LIGHT_WORDS - {"safe"}
-    if animate or figurative or len(value) < 2 or value[1].word in ("a", "an"):
-        return []
-    if phrase[0].word in ("my", "our") and phrase[-1].word in _DWELLINGS:
-        return [Reading(context.speaker, "home", name_value(value), "set", "person")]
-    mode = "set" if is_identified(phrase) else "add"
-    return [Reading(entity_of(phrase, context), "location", name_value(value), mode, "project")]
-
-
-def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
-    """ "My dentist is great" and "the budget is tight" give no new dentist and no new budget."""
-    holds = slot.known.holds if slot.known else ""
-    named = [t for t in value if t.word not in ("a", "an", "the", "on", "at", "in")] or value
-    first = named[0]
-    if first.word in ("one", "once") and words(named[1:2]) in ([], ["of"], ["thing"]):
-        return False
-    if slot.attribute.startswith("favourite") and slot.attribute != "favourite":
-        return first.proper or first.word not in FUNCTION_WORDS | {
-            "hard",
-            "great",
-            "good",
-            "secret",
-        }
-    if holds == "date":
-        return is_time(value) or first.has_digit
-    if holds == "amount":
-        return first.has_digit or is_number(first) or (first.proper and named[-1].has_digit)
-    if holds == "person":
-        if words(value[:1]) == ["my"] and is_person(value, context):
-            return slot.attribute == "emergency contact"
-        # Family is described far more often than it is replaced: "my wife is deaf".
-        family = slot.attribute in ("partner", "mother", "father") and not first.proper
-        described = any(map(describes, value)) or is_number(first)
-        return is_name(value, context) and not family and not described
-    if holds == "place" and is_name(value, context):
-        return True
-    if holds == "state":
-        return len(value) <= 3
-    branded = holds == "thing" and named[-1].proper and value[0].word in ("a", "an")
-    if branded or first.proper or first.has_digit or is_number(first):
-        return value[0].word not in PREPOSITIONS or holds == "place"
-    indefinite = value[0].word in ("a", "an")
-    if indefinite and slot.known and slot.known.category == "preference" and len(named) <= 3:
-        return not any(token.word in LIGHT_WORDS | NOT_PLACES for token in named)
-    if indefinite and (slot.attribute not in ("car", "job", "phone", "laptop") or context.cased):
-        return slot.attribute == "job" and _is_occupation(value)
-    verbal = first.word in FORMS and has_form(first, "participle", "gerund")
-    if verbal or first.word in LIGHT_WORDS or describes(named[-1]) or len(named) > 3:
-        return False
-    complete = len(rest) == len(value) or rest[len(value)].word not in PREPOSITIONS
-    plural = slot.attribute.endswith("s")
-    plain_word = len(named) <= 2 and value[0].word not in FUNCTION_WORDS
-    specific = " " in slot.attribute or slot.subject not in (slot.attribute, context.speaker)
-    return complete and (holds != "" or (specific and plain_word and not plural))
 
 
 def _role_holder(clause: Clause, context: Context) -> list[Reading]:
@@ -263,26 +79,6 @@ def _role_holder(clause: Clause, context: Context) -> list[Reading]:
     return read_role(clause.subject, role, context) if slot.known else []
 
 
-def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:
-    slot = slot_of(role, context)
-    if not slot or not (words(holder) == ["i"] or is_name(holder, context)):
-        return []
-    if slot.known and slot.known.holds != "person":
-        return []
-    mode = "set" if slot.single else "add"
-    category = slot.known.category if slot.known else "project"
-    return [Reading(slot.subject, slot.attribute, entity_of(holder, context), mode, category)]
-
-
-def role_phrase(tokens: Tokens) -> Tokens:
-    """A noun phrase with its owner: "the lead on Elm"."""
-    phrase = value_of(tokens)
-    after = tokens[len(phrase) :]
-    if len(after) > 1 and after[0].word in ("for", "on", "at") and not after[0].date:
-        return [*phrase, after[0], *value_of(after[1:])]
-    return phrase
-
-
 def _personal(clause: Clause, context: Context) -> list[Reading]:
     if not (clause.is_first_person or is_person(clause.subject, context)):
         return []
@@ -300,6 +96,8 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
         and (said[0].isdigit() or said[0].isalpha())
     ):
         return [Reading(who, "age", value[0].text, "set", "person", "state", value)]
+    if said == ["together"] and clause.has_ceased and "and" in words(clause.subject):
+        return [Reading(who, "partner", "", "end", "person")]
     if said[-2:-1] == ["size"] and is_number(value[-1]) and len(said) <= 3:
         return [Reading(who, "clothing size", value[-1].text, "set", "person", "state", value)]
     if said[-1] in CONDITIONS and len(said) <= 2 and not clause.rest[len(value) + 3 :]:
@@ -333,20 +131,6 @@ def _circumstance(clause: Clause, who: str, value: Tokens, context: Context) -> 
     return []
 
 
-def is_person(phrase: Tokens, context: Context) -> bool:
-    known = ATTRIBUTES.get(phrase[-1].word)
-    if known:
-        return known.holds == "person"
-    if phrase[-1].has_digit or phrase[-1].word in PRONOUNS:
-        return words(phrase) == ["you"]
-    return is_name(phrase, context) or bool(apposed_name(phrase))
-
-
-def _is_occupation(title: Tokens) -> bool:
-    head = title[-1].word
-    return head in OCCUPATIONS or head.endswith(OCCUPATION_ENDINGS)
-
-
 def _is_post(title: Tokens, after: Tokens) -> bool:
     """An unknown word for a doer is a job when a firm follows: "a fitter at Elm"."""
     head = title[-1].word
@@ -359,7 +143,7 @@ def read_job(
 ) -> list[Reading]:
     """ "A nurse at Elm" is two facts, each with its own sentence, since either may change alone."""
     title = value_of(rest)
-    if not title or not (sure or _is_occupation(title) or _is_post(title, rest[len(title) :])):
+    if not title or not (sure or is_occupation(title) or _is_post(title, rest[len(title) :])):
         return []
     who = entity_of(clause.subject, context)
     judged = len(title) > 2 and title[1].word in LIGHT_WORDS - {"high", "team"}

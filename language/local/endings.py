@@ -1,7 +1,7 @@
 """Verbs that end something: quit, sold, cancelled, broke up."""
 
+from .assignments import role_phrase
 from .attributes import CLUBS
-from .copula import role_phrase
 from .habits import given_up
 from .nouns import apposed_name, entity_of, is_identified, is_name, name_value, slot_of, value_of
 from .products import car_model

@@ -48,6 +48,7 @@ _IDIOMS = {
         NAME is managing me""",
     "the on-call engineer is 1": "NAME is on call .",
     "I gave up 1": "SELF done with THING for good",
+    "I stopped taking 1": "THING? has? took|taken|weaned me off of? the|my? NAME",
     "I hate 1": "SELF can not stand THING",
     "my hourly rate is 1": "SELF charge|bill FIGURE a|an|per hour",
     "my pronouns are 1": "SELF use|prefer WORD pronouns",

@@ -40,12 +40,14 @@ _RECENCY = word_set(
     "new current latest updated revised actual correct official own all-time real main"
 )
 _NOT_THE_ONE = word_set("old former previous ex original other second last next first late future")
+_ALSO_THINGS = word_set("key secret lesson")
 _OF = word_set("of for at on to with in")
 _VALUE_ENDS = (
     CONJUNCTIONS
     | SUBORDINATORS
-    | word_set(", ; : ( - – — … ... i we instead rather not named called every each twice daily")
+    | word_set(", ; : ( - – — … ... i we instead rather not named called")
 )
+_HOW_OFTEN = word_set("every each twice daily")
 _NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
 
@@ -119,7 +121,7 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
 
 def _is_rhetorical(said: list[str]) -> bool:
     """ "The key is to rest" names no thing, but "the spare key" does."""
-    narrowed = len(said) > 1 and said[-2] not in LIGHT_WORDS and said[-1] in ("key", "secret")
+    narrowed = len(said) > 1 and said[-2] not in LIGHT_WORDS and said[-1] in _ALSO_THINGS
     return said[-1] in RHETORICAL and not narrowed
 
 
@@ -196,7 +198,8 @@ def apposed_name(phrase: Tokens) -> Tokens:
     for index, token in enumerate(phrase[:-1]):
         known = ATTRIBUTES.get(token.word)
         animate = known and (known.holds == "person" or known.name in IDENTIFYING)
-        if index and animate and all(t.proper for t in phrase[index + 1 :]):
+        titled = known and known.name in ("aunt", "uncle", "cousin", "grandmother", "grandfather")
+        if (index or titled) and animate and all(t.proper for t in phrase[index + 1 :]):
             return phrase[index + 1 :]
     return ()
 
@@ -231,7 +234,8 @@ def value_of(tokens: Tokens, *, whole: bool = False, listed: bool = False) -> li
             break
         if value and not (token.proper and not token.date) and not inside_name and not in_date:
             attached = token.word in PREPOSITIONS and token.word != "of" and not whole
-            if token.date or attached or token.word in _VALUE_ENDS:
+            often = token.word in _HOW_OFTEN and value[-1].word not in DETERMINERS | PREPOSITIONS
+            if token.date or attached or often or token.word in _VALUE_ENDS:
                 break
         value.append(token)
     while value and value[-1].word in PREPOSITIONS and not value[-1].proper:

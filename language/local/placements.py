@@ -1,8 +1,8 @@
 """Where someone is placed: on a plan, a floor or a team, in a grade, a school or a club."""
 
+from .assignments import is_person
 from .attributes import ATTRIBUTES, CLUBS
 from .changes import old_value
-from .copula import is_person
 from .habits import read_habit
 from .nouns import entity_of, is_identified, name_value, value_of
 from .reading import Context, Reading
@@ -13,8 +13,9 @@ from .vocabulary import FUNCTION_WORDS, is_number, word_set
 _BEING = word_set("be sit work go attend study")
 _MOVING = word_set("move switch transfer upgrade downgrade change start join enrol enroll")
 _LINKS = word_set("on in at to into onto over up down back the a an")
-_ONE_AT_A_TIME = word_set("plan tier package floor grade")
+_ONE_AT_A_TIME = word_set("plan tier package floor grade year")
 _SEVERAL = word_set("team department division squad shift shifts office building branch")
+_ORDINALS = word_set("first second third fourth fifth final")
 _TIERS = word_set("free basic starter standard plus pro premium business enterprise family")
 _SCHOOLS = word_set(
     "school primary elementary academy college university high prep grammar nursery kindergarten"
@@ -31,6 +32,7 @@ def read_placement(clause: Clause, context: Context) -> list[Reading]:
     rest = [token for token in rest if token not in old]
     rest = rest[1:] if moved and words(rest[:1]) in (["schools"], ["teams"], ["plans"]) else rest
     start = next((i for i, token in enumerate(rest) if token.word not in _LINKS), 0)
+    start += words(rest[start : start + 1]) in (["my"], ["her"], ["his"]) and "year" in words(rest)
     place = value_of(rest[start:])
     linked = start and rest[0].word not in ("a", "an", "the")
     if not place or not (linked or lemma in ("attend", "join", "start", "work")):
@@ -66,6 +68,9 @@ def _placed(clause: Clause, place: Tokens, after: Tokens, context: Context) -> l
         attribute = f"{name_value(value_of(after[1:])).lower()} {attribute}".strip()
     # A meal plan and a training plan are not rivals, as Basic and Pro are.
     graded = which[0].proper or which[0].word in _TIERS or kind.word in ("floor", "grade")
+    graded = graded or (kind.word == "year" and (is_number(which[0]) or which[0].word in _ORDINALS))
+    if kind.word == "year" and (lemma != "be" or words(after[:1]) == ["of"]):
+        return []
     if kind.word in _ONE_AT_A_TIME:
         return [Reading(who, attribute, name_value(which), "set", "person")] if graded else []
     placed = Reading(who, attribute, name_value(which), "add", "person")

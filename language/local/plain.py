@@ -1,7 +1,7 @@
 """Any clause at all, as a fact that replaces nothing but a figure or a weekday of its own."""
 
 from ...events.claims import Category
-from .copula import is_person
+from .assignments import is_person
 from .habits import read_habit
 from .nouns import entity_of, is_identified, name_value
 from .reading import Context, Reading

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+from .assignments import is_person, is_time
 from .attributes import ATTRIBUTES, KIN, PROJECT_WIDE
 from .changes import renewed
-from .copula import is_person, is_time
 from .nouns import apposed_name, is_name, slot_of, value_of
 from .reading import Context, Reading
+from .stance import substance
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
-from .vocabulary import PRONOUNS, word_set
+from .vocabulary import PRONOUNS, describes, word_set
 
 _CUES = {
     "home": word_set("moved relocated live living"),
@@ -22,7 +23,7 @@ _THE_NEW_ONE = word_set("the_new_one new_one my_new_one her_name his_name")
 def bind_pronouns(clause: Clause, context: Context) -> None:
     """Rewrites the clause's subject in place."""
     first, said, size = clause.subject[0], words(clause.subject), 1
-    if context.vacancy and " ".join(said) in _THE_NEW_ONE and _gives_a_value(clause):
+    if context.vacancy and " ".join(said) in _THE_NEW_ONE and _gives_a_value(clause, context):
         named, size = _copy(context.vacancy, first), len(said)
     elif first.word in KIN and said[1:2] in ([], ["'s"]) and not context.addressee:
         named = [implied("my", first), replace(first, text=first.word, proper=False)]
@@ -31,7 +32,7 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
     elif first.word in ("his", "her") and context.person:
         named = [*_copy(context.person, first), implied("'s", first)]
         named[-1].glued = True
-    elif first.word == "it" and context.thing and _gives_a_value(clause):
+    elif first.word == "it" and context.thing and _gives_a_value(clause, context):
         named = _copy(context.thing, first)
     else:
         return
@@ -40,9 +41,11 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
     clause.subject[:size] = named
 
 
-def _gives_a_value(clause: Clause) -> bool:
+def _gives_a_value(clause: Clause, context: Context) -> bool:
     """ "It is 40 now" goes on about the last thing; "it is great to see you" does not."""
     rest = [token for token in clause.rest if token.word not in _BEFORE_A_VALUE]
+    if context.vacancy and len(rest) == 1 and substance(rest) and not describes(rest[0]):
+        return clause.verb.lemma == "be"
     return bool(rest) and (rest[0].proper or rest[0].has_digit or is_time(rest))
 
 

@@ -1,7 +1,7 @@
 """Doses, bills and pay: statements in which a new figure replaces the old one."""
 
+from .assignments import read_assignment
 from .attributes import DOSE_UNITS
-from .copula import read_assignment
 from .habits import HIRING
 from .nouns import entity_of, name_value, value_of
 from .reading import Context, Reading

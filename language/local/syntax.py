@@ -36,7 +36,7 @@ _SAID_WITHOUT_I_AM = word_set(
     """living_in living_at working_at working_for working_as moving_to based_in allergic_to
     staying_in staying_at starting_at switching_to taking driving using learning not_living
     not_a_fan big_fan huge_fan
-    reporting_to renting studying working_from
+    reporting_to enjoying training_for renting studying working_from
     not_working not_allergic not_taking not_using"""
 )
 

@@ -3,7 +3,7 @@
 import re
 
 from ...events.claims import Category
-from .copula import is_time
+from .assignments import is_time
 from .habits import habit_slot
 from .nouns import name_value
 from .reading import Reading

@@ -58,7 +58,7 @@ def place(
         return Timing("add", happened=start, aside="former")
     if ahead and not (start or end or _is_settled(reading, clause)):
         return Timing("add", aside="planned")
-    if first and not start and not end:
+    if first and not start and not end and reading.attribute != "weight":
         # "This week the standup is upstairs" holds for that week; a visit on Friday is an event.
         if reading.mode == "add" and not _is_passing(clause, first, at):
             return Timing("add", happened=first)

@@ -8,7 +8,7 @@ from .attributes import ATTRIBUTES, PROJECT_WIDE
 from .nouns import apposed_name, entity_of, head_size, is_name
 from .reading import Context
 from .syntax import Clause
-from .tokens import words
+from .tokens import implied, words
 
 _SlotName = tuple[str, str]
 
@@ -35,7 +35,8 @@ def _other_owners(claim: Claim, clause: Clause, changed: bool, context: Context)
     """ "The gate code" is the speaker's too. "My gate code" is everyone's only if it changed."""
     subject, attribute, mine = claim.subject, claim.attribute, f"{context.speaker}'s "
     if name := apposed_name(clause.subject):
-        relative = entity_of(clause.subject[: -len(name)], context)
+        nouns = [token for token in clause.subject[: -len(name)] if token.word != "my"]
+        relative = entity_of([implied("my", name[0]), *nouns], context)
         return [(relative, attribute)] if changed and subject == name[0].text else []
     if subject == context.speaker:
         spoken = not {"my", "our", attribute.split()[0]}.isdisjoint(words(clause.tokens))

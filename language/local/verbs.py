@@ -193,7 +193,7 @@ def _take_auxiliary(token: Token, ahead: Tokens, group: VerbGroup) -> int:
         return 2
     elif lemma in ("start", "begin") and has_form(then, "gerund"):
         group.began = True
-    elif token.word == "managed" and then.word == "to" and ahead[1:]:
+    elif token.word in ("managed", "had") and then.word == "to" and ahead[1:]:
         return 2
     elif lemma in ("stop", "quit") and has_form(then, "gerund"):
         group.stopped = True
