@@ -45,6 +45,15 @@ It opens [Sept. 5]. Then we rest.                    | 2026-09-05
 Shipped [20-Feb-26].                                 | 2026-02-20
 Released [2025-11-03].                               | 2025-11-03
 Paid [on 25/12/2025].                                | 2025-12-25
+We will meet [on 4 / 20 / 2026].                     | 2026-04-20
+Paid [on 12\\25\\2025].                              | 2025-12-25
+We will meet [on Nov,6].                             | 2026-11-06
+We will meet [the Friday after next].                | 2026-03-20
+We met [the Monday before last].                     | 2026-02-23
+We will meet [on Sunday week].                       | 2026-03-15
+We will meet [on May 3, Sunday].                     | 2026-05-03
+We met [in 2019 on May 5].                           | 2019-05-05
+We will rest [on Labour Day].                        | 2026-09-07
 Pay it [by 3/20].                                    | 2026-03-20
 The party is [Sat, Mar 14].                          | 2026-03-14
 We will meet [on February 29].                       | 2028-02-29

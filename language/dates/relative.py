@@ -185,10 +185,8 @@ def weekday_but_one(s: Sentence, i: int) -> When | None:
     def make() -> Stretch:
         today = floor(s.now, "day")
         this_weeks = floor(s.now, "week") + DAY * lex.WEEKDAYS[s[i]]
-        if back:
-            weeks = -1 - (this_weeks >= today)
-        else:
-            weeks = 1 + (this_weeks < today) if british else 2
+        ahead = 1 + (this_weeks < today) if british else 2
+        weeks = -1 - (this_weeks >= today) if back else ahead
         return whole(shift(this_weeks, weeks, "week"), "day")
 
     return fixed(make, stop, "date")

@@ -26,7 +26,8 @@ _ONE: dict[tuple[Holds, Category], str] = {
         hairdresser|barber|stylist trainer|personal_trainer coach teacher|tutor|instructor mentor
         advisor|adviser physio|physiotherapist nanny|babysitter|childminder cleaner mechanic
         plumber electrician optician pediatrician|paediatrician emergency_contact best_friend
-        psychiatrist cardiologist dermatologist surgeon midwife chiropractor realtor|estate_agent""",
+        psychiatrist cardiologist dermatologist surgeon midwife chiropractor
+        realtor|estate_agent""",
     ("person", "project"): """lead|leader|head owner contact|point_of_contact|contact_person
         ceo|chief_executive cto cfo coo director chair|chairman|chairwoman|chairperson president
         treasurer secretary captain maintainer reviewer approver sponsor organiser|organizer

@@ -51,9 +51,15 @@ def _pursuit(name: str) -> str:
     return f"use {name}" if name in ATTRIBUTES else name
 
 
+def measure_of(attribute: str, measure: str) -> str:
+    """Without the verb that "I quit coffee" leaves out."""
+    verb, _, thing = attribute.partition(" ")
+    return f"{thing if thing and verb in ('have', 'eat', 'drink') else attribute} {measure}"
+
+
 def ends_of(who: str, attribute: str) -> list[Reading]:
     """With a habit go its frequency and its duration."""
-    names = (attribute, f"{attribute} frequency", f"{attribute} duration")
+    names = (attribute, measure_of(attribute, "frequency"), measure_of(attribute, "duration"))
     return [Reading(who, name, "", "end", "person") for name in names]
 
 

@@ -88,7 +88,7 @@ _PHRASES = {
     ".": r"(?=(?:D\S+ )*$)",
 }
 _LONGEST_IDIOM = 14
-_ASIDES = FILLERS | word_set("just now already still recently really currently")
+_ASIDES = FILLERS | word_set("just now already still recently really currently anymore")
 _COMMON = LIGHT_WORDS | COMMON_NOUNS | NOT_PLACES | {*ATTRIBUTES, *FORMS}
 
 
@@ -129,13 +129,17 @@ def in_plain_words(tokens: list[Token]) -> list[Token]:
     for pattern, paraphrase in _PATTERNS:
         if found := pattern.match(written):
             first, last, end = (written.count(" ", 0, at) for at in (*found.span(1), found.end()))
-            plain = _filled(paraphrase, said[first:last], tokens[start])
+            plain = _filled(paraphrase, said[first:last], said[:end])
             asides = [token for token in tokens[start:] if token not in said]
             return [*plain, *said[end:], *tokens[:start], *asides]
     return tokens
 
 
-def _filled(paraphrase: list[str], phrase: Tokens, beside: Token) -> list[Token]:
-    for token in phrase:
-        token.proper = token.proper or (token is beside and token.text[0].isupper())
-    return [t for word in paraphrase for t in (phrase if word == "1" else [implied(word, beside)])]
+def _filled(paraphrase: list[str], phrase: Tokens, idiom: Tokens) -> list[Token]:
+    """Its words lie at the two ends of the idiom, so that a claim's span covers all of that."""
+    phrase[0].proper |= phrase[0] is idiom[0] and phrase[0].text[0].isupper()
+    end = idiom[-1].end
+    plain = [implied(paraphrase[0], idiom[0])]
+    for word in paraphrase[1:]:
+        plain += phrase if word == "1" else [Token(word, word.lower(), end, end)]
+    return plain

@@ -36,8 +36,8 @@ _EDITIONS = word_set("pro air max mini plus ultra text code linux server edition
 DEVICES = word_set("phone laptop")
 # One joins these as a user far more often than as staff.
 NETWORKS = word_set(
-    """strava instagram facebook twitter tiktok reddit linkedin mastodon bluesky threads tinder hinge
-    bumble duolingo goodreads twitch youtube whatsapp telegram signal discord costco"""
+    """strava instagram facebook twitter tiktok reddit linkedin mastodon bluesky threads tinder
+    hinge bumble duolingo goodreads twitch youtube whatsapp telegram signal discord costco"""
 )
 _CAR_MAKES = word_set(
     """toyota honda ford volvo skoda škoda kia hyundai mazda nissan subaru tesla bmw audi vw

@@ -4,7 +4,7 @@ import re
 
 from ...events.claims import Category
 from .assignments import is_time
-from .habits import habit_slot
+from .habits import habit_slot, measure_of
 from .nouns import name_value
 from .reading import Reading
 from .syntax import Clause
@@ -81,9 +81,15 @@ def _content(tokens: Tokens) -> list[str]:
     return [t.word.removesuffix("s") for t in tokens if t.word not in _PADDING and t.is_word]
 
 
-def _habit(clause: Clause, rest: Tokens) -> str:
+def _measured(
+    clause: Clause, rest: Tokens, measure: str, figures: Tokens
+) -> tuple[str, Tokens] | None:
+    """A habit with further details stays in its own slot, where an ending finds it."""
     attribute, covered = habit_slot(clause.verb.lemma, rest)
-    return " ".join([attribute, *_content(rest[len(covered) :])])
+    details = _content(rest[len(covered) :])
+    if covered and details:
+        return None
+    return measure_of(" ".join([attribute, *details]), measure), figures
 
 
 def _how_often(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
@@ -95,7 +101,7 @@ def _how_often(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
             others = [t for t in (*rest[:index], *rest[end:]) if not t.date]
             if any(map(is_number, others)) or words(rest[index - 1 : index]) == ["for"]:
                 return None
-            return f"{_habit(clause, others)} frequency", rest[index:end]
+            return _measured(clause, others, "frequency", rest[index:end])
         if token.word in SUBJECT_PRONOUNS:
             break
     return None
@@ -106,7 +112,7 @@ def _how_long(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
     if not clause.verb.perfect or words(lasted[:1]) != ["for"] or clause.verb.negated:
         return None
     others = [token for token in rest if not token.date]
-    return (f"{_habit(clause, others)} duration", lasted) if others else None
+    return _measured(clause, others, "duration", lasted) if others else None
 
 
 def _standing(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
@@ -169,7 +175,7 @@ def _setting(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
             return None
         else:
             frame += _content([token])
-    if not figures or len(frame) > _TOO_LONG_FOR_A_SETTING:
+    if not figures or "old" in frame or len(frame) > _TOO_LONG_FOR_A_SETTING:
         return None
     if words(figures) == ["an"] and {"day", "week", "night"}.isdisjoint(frame):
         return None

@@ -1,0 +1,176 @@
+"""Two messages through the kernel: which of their facts are current afterwards."""
+
+import zlib
+
+import pytest
+
+from hitherto import Memory
+
+SAID = ("2026-01-10T10:00Z", "2026-06-10T10:00Z")
+
+# The first message, the second, words that are now current, and words that no longer are.
+UPDATES = """
+I live in Oslo | so we ended up moving to Bergen | live there | Oslo
+I live in Oslo | done with the boxes 📦 we moved to Bergen | Bergen | Oslo
+I live in Oslo | ugh what a week i moved to Bergen | Bergen | Oslo
+I live in Oslo | packed up and moved to Bergen | Bergen | Oslo
+I live in Oslo | greetings from my new place in Bergen! | Bergen | Oslo
+my mum lives in Cork | Mum moved to Galway in March | Galway | Cork
+my aunt Rosa lives in Cork | Aunt Rosa moved to Galway | Galway | Cork
+my address is 4 Elm Road | pls update my address to 17 Mill Road | Mill | Elm
+I work at Norvik | first day at Halden today!! | works there | Norvik
+I work at Norvik | Halden hired me last month | Halden | Norvik
+I work at Norvik | been at Halden since April | Halden | Norvik
+I work at Norvik | my new job at Halden starts on 1 July | Halden | Norvik
+my brother works at Norvik | my brother Theo works at Halden now | Halden | Norvik
+my dentist is Dr Aho | switched dentists, seeing Dr Berg now | Berg | Aho
+my manager is Ruth | my new manager's name is Dana | Dana | Ruth
+my son's teacher is Mrs Hale | my son has a new teacher, Mr Voss | Voss | Hale
+my son goes to Elm Primary | my son transferred to Oak Academy | Oak | Elm
+my gate code is 1188 | the gate code is 2299 now | 2299 | 1188
+the wifi password is tulip42 | changed my wifi password to orchid77 | orchid77 | tulip42
+the door code is 4471 | they changed the door code, it's 9023 now | 9023 | 4471
+my email is a@x.example | new email b@y.example | b@y | a@x
+my phone number is 555-0101 | you can reach me at 555-0199 | 0199 | 0101
+my last name is Holt | changed my last name to Varga | Varga | Holt
+my daily calorie target is 2200 | dropped my daily calorie target to 2000 | 2000 | 2200
+the trip budget is 2500 | we've had to cut the trip budget to 1800 | 1800 | 2500
+The Pro plan costs $29 a month | we raised the price of the Pro plan to $35 | $35 | $29
+I make 60k a year | got a raise, I'm on 68k now | 68k | 60k
+I take metformin 500 mg | my doctor put me on 850 mg of metformin | 850 | 500
+I take 50mg sertraline | sertraline is 100mg now | 100 | 50
+I weigh 71 kg | weighed in at 69.5 kg this morning | 69.5 | 71
+I drive a Toyota Corolla | traded the Corolla in for a Kia Niro | Niro | Corolla
+I have an iPhone 12 | upgraded to a Pixel 9 | Pixel | iPhone
+I use Evernote for notes | moved all my notes to Obsidian | Obsidian | Evernote
+I prefer window seats | these days I prefer aisle seats | aisle | window
+we're on the Basic plan | we upgraded to the Pro plan | Pro | Basic
+my son is in year 4 | my son is in year 5 now | year 5 | year 4
+we're on Python 3.11 | bumped Python to 3.13 | 3.13 | 3.11
+db-01 runs Ubuntu 22.04 | upgraded db-01 to Ubuntu 24.04 | 24.04 | 22.04
+the API runs on port 8080 | moved the API to port 9090 | 9090 | 8080
+the server's IP is 10.0.0.4 | the server's IP changed to 10.0.0.9 | 0.9 | 0.4
+PR 412 is in review | PR 412 is merged | merged | review
+Bug 77 is assigned to Ana | reassigned bug 77 to Bo | Bo | Ana
+Book club meets on Mondays | book club has moved to Wednesdays | Wednesdays | Mondays
+my exam is on Tuesday at 3pm | they moved my exam to Friday at 11am | Friday | Tuesday
+My lease ends on 31 August 2027 | extended my lease to 28 February 2028 | 2028 | August
+I run 3 times a week | I run five days a week now | five | 3 times
+I've knitted 4 hats since May | I've knitted six hats so far | six | 4 hats
+I've completed 4 quilts so far | just finished my fifth quilt | fifth | 4 quilts
+I have 80 subscribers | I'm up to 95 subscribers now | 95 | 80
+I've had the van for 2 months | I've had the van for 7 months now | 7 months | 2 months
+I'm allergic to figs | sorry, I'm allergic to plums, not figs | plums | figs
+I love olives | I can't stand olives anymore | hates | loves
+"""
+ENDINGS = """
+I subscribe to Netflix | cancelled netflix
+I have a Costco membership | my Costco membership expired
+I'm learning Spanish | gave up on Spanish
+I drink coffee daily | I quit coffee
+I play chess with Bo every week | I stopped playing chess
+I volunteer at the food bank | not volunteering at the food bank any more
+I'm on metformin | doctor took me off metformin
+I'm on the parish council | stepped down from the parish council
+I own a kayak | gave the kayak away
+I'm pregnant | not pregnant anymore
+I have a dog named Rex | Rex passed away last week
+I'm dating Finn | Finn and I aren't together anymore
+I work at Norvik | today was my last day at Norvik
+"""
+LOOKALIKES = """
+I live in Oslo | my boss insists I move to Bergen
+I live in Oslo | Ana thinks I live in Bergen
+I live in Oslo | Dave is home now
+I live in Oslo | they moved me to Marketing
+I work at Norvik | working at Starbucks this afternoon
+I work at Norvik | I left Norvik at 6 today
+I work at Norvik | I joined Strava
+I weigh 80 kg | I'm up to 100 kg on deadlift
+my salary is 60k | I make $50 a week tutoring
+I drive a Golf | traded my Switch in for a Steam Deck
+I go to yoga on Mondays | finished yoga, heading home
+I drink coffee | I stopped for coffee
+I use Slack | I closed Slack
+my gym is Fitbox | I go to the gym twice a week
+my boss is Ruth | my boss is my friend
+my address is 5 Elm Road | the address is 9 Oak Street
+the gate code is 1188 | my gate code is 2299
+my gate code is 1188 | the gate code is 2299 until Friday
+I have a two year old son | I have a five year old son
+I've spent 5 hours on it so far | I've spent 9 hours on it so far
+I've run 3 marathons so far | I've run 2 half marathons so far
+I swim twice a week | I run three times a week
+I take 5 mg of prednisone | I'm taking 40 mg of prednisone for ten days
+"""
+PASSING = """
+I'm on antibiotics for 10 days
+on parental leave until March
+I've got a cold this week
+I'm housesitting for Noa through the weekend
+I've got a rental van until Friday
+road's closed till Monday
+no alcohol for me until February
+"""
+IDLE = """
+That sunset looks incredible.
+It's so inspiring to see your dedication.
+Staying positive is key.
+Together we can make a difference.
+Life is all about those little moments.
+"""
+
+
+def rows(table):
+    return [line.split(" | ") for line in table.strip().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def told(tmp_path_factory):
+    with Memory(tmp_path_factory.mktemp("home"), embeddings="none") as memory:
+
+        def tell(*texts):
+            space = memory.in_namespace(str(zlib.crc32(repr(texts).encode())))
+            for text, at in zip(texts, SAID, strict=False):
+                space.ingest(text, at=at, speaker="Nia")
+            return lambda day="2026-12-01": [fact.text for fact in space.facts(as_of=day).facts]
+
+        yield tell
+
+
+@pytest.mark.parametrize(("first", "second", "new", "old"), rows(UPDATES))
+def test_only_the_new_value_is_current(told, first, second, new, old):
+    current = told(first, second)
+    assert old in " ".join(current("2026-01-11"))
+    assert new in " ".join(current())
+    assert old not in " ".join(current())
+
+
+@pytest.mark.parametrize(("first", "second"), rows(ENDINGS))
+def test_an_ending_in_other_words_finds_its_fact(told, first, second):
+    current = told(first, second)
+    [before] = current("2026-01-11")
+    assert before not in current()
+
+
+@pytest.mark.parametrize(("first", "second"), rows(LOOKALIKES))
+def test_what_only_looks_like_an_update_leaves_the_fact(told, first, second):
+    current = told(first, second)
+    [before] = current("2026-01-11")
+    assert before in current()
+
+
+@pytest.mark.parametrize("text", PASSING.strip().splitlines())
+def test_a_passing_state_runs_out(told, text):
+    current = told(text)
+    assert current("2026-01-10")
+    assert not current()
+
+
+@pytest.mark.parametrize("text", IDLE.strip().splitlines())
+def test_praise_and_platitudes_are_no_facts(told, text):
+    assert told(text)() == []
+
+
+def test_a_correction_of_an_earlier_message_is_kept(told):
+    assert told("oops, I meant 1243")() == ["Nia: oops, I meant 1243"]
