@@ -61,8 +61,10 @@ def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
     # A turn that the model refused would get every later window refused too.
     statuses = now.having(StatusRow, "episode", {episode.id for episode in found})
     failed = {row.episode for row in statuses if row.status == "failed"}
+    claims = now.having(ClaimRow, "episode", {episode.id for episode in found})
+    withheld = failed | {claim.episode for claim in claims if claim.forgotten}
     conversation = (first.session, first.agent)
-    same = [e for e in found if (e.session, e.agent) == conversation and e.id not in failed]
+    same = [e for e in found if (e.session, e.agent) == conversation and e.id not in withheld]
     return same[:_RECENT_TURNS][::-1]
 
 

@@ -9,9 +9,8 @@ from ..graph.edits import edit_of, edits_naming, episode_target, in_force
 from ..graph.rows import ClaimRow, EditRow, ForgottenRow, RedirectRow
 from . import merges
 from .draft import Draft
+from .marks import ON_CLAIMS, marked
 from .routing import attribute_redirect, by_name, redirected, set_aside
-
-_ON_CLAIMS = ("merge_facts", "rewrite", "pin", "forget")
 
 
 def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMade]) -> None:
@@ -19,7 +18,7 @@ def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMad
     retracted = draft.removed(ClaimRow)
     moved = _moved_by(draft, changed)
     # An edit stands or falls with all its claims, so the others that it names are looked at too.
-    touching = in_force(edits_naming(draft, {c.id for c in (*retracted, *moved)}), *_ON_CLAIMS)
+    touching = in_force(edits_naming(draft, {c.id for c in (*retracted, *moved)}), *ON_CLAIMS)
     named = {each for edit in (*changed, *touching) for each in edit.claims}
     stored = {claim.id: claim for claim in (*moved, *draft.having(ClaimRow, "id", named))}
     draft.remove(stored.values())
@@ -29,7 +28,7 @@ def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMad
         before_and_after = (*retracted, *stored.values(), *claims.values())
         claims |= _merge_facts(draft, claims, (c for c in before_and_after if c.id in merged))
     if is_edited:
-        claims |= _marked(draft, claims)
+        claims = marked(draft, claims)
     lanes = {claim.own_lane for claim in claims.values()}
     redirects = {row.key: row for row in draft.having(RedirectRow, "key", lanes)}
     draft.add(redirected(claim, redirects.get(claim.own_lane)) for claim in claims.values())
@@ -40,6 +39,10 @@ def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMad
 def _moved_by(draft: Draft, changed: Sequence[EditMade]) -> list[ClaimRow]:
     kinds = {edit.kind for edit in changed}
     again = {edit.episodes[0] for edit in changed if edit.kind == "reprocess"}
+    # A pin or a forget reaches the equal claims of its episodes' other extractions.
+    again.update(
+        each for edit in changed if edit.kind in ("pin", "forget") for each in edit.episodes
+    )
     moved = draft.having(ClaimRow, "episode", again)
     if "merge_entities" in kinds:
         renamed = with_aliases(draft, merges.rederive_aliases(draft))
@@ -111,25 +114,6 @@ def _merge_facts(
     moving = draft.having(ClaimRow, "own_lane", moved)
     draft.remove(moving)
     return _by_name(draft, moving, look_for_edits=False)
-
-
-def _marked(draft: Draft, claims: dict[str, ClaimRow]) -> dict[str, ClaimRow]:
-    """The claims with the wording, pins and forgets that are in force."""
-    marked = {
-        each: claim._replace(wording=None, pinned=0, forgotten=0) for each, claim in claims.items()
-    }
-    edits = in_force(edits_naming(draft, claims), *_ON_CLAIMS)
-    others = {each for edit in edits for each in edit.claims} - claims.keys()
-    live = {c.id for c in (*claims.values(), *draft.having(ClaimRow, "id", others)) if c.slot}
-    for edit in edits:
-        for each in marked.keys() & set(edit.claims) & live:
-            if edit.kind == "pin":
-                marked[each] = marked[each]._replace(pinned=1)
-            elif edit.kind == "forget":
-                marked[each] = marked[each]._replace(forgotten=1)
-            elif edit.text and live.issuperset(edit.claims):
-                marked[each] = marked[each]._replace(wording=edit.text)
-    return marked
 
 
 def _forgotten(claims: Iterable[ClaimRow]) -> list[ForgottenRow]:

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 
 from hitherto import Memory
 from hitherto.events.edits import DECISIONS, EditMade
-from hitherto.events.types import ClaimsExtracted
 
 
 def state(memory):
@@ -39,16 +38,12 @@ def _without_undone(commits):
         verdicts = [other.kind for other in edits if edit.edit in other.edits and counts(other)]
         return "revert" not in verdicts and (not edit.needs_review or verdicts[-1:] == ["approve"])
 
-    redone = [edit for edit in edits if edit.kind == "reprocess"]
-    unwanted = {(edit.episodes[0], edit.attempt) for edit in redone if not counts(edit)}
-
     def kept(event):
-        if isinstance(event, EditMade):
-            wanted = event.kind not in DECISIONS and counts(event)
-            return [event.model_copy(update={"needs_review": False})] if wanted else []
-        is_unwanted = (
-            isinstance(event, ClaimsExtracted) and (event.episode, event.attempt) in unwanted
-        )
-        return [] if is_unwanted else [event]
+        if not isinstance(event, EditMade):
+            return [event]
+        if event.kind == "reprocess":  # Its claims are in the log, so it stays, as never approved.
+            return [event.model_copy(update={"needs_review": not counts(event)})]
+        wanted = event.kind not in DECISIONS and counts(event)
+        return [event.model_copy(update={"needs_review": False})] if wanted else []
 
     return [[each for event in events for each in kept(event)] for events in commits]

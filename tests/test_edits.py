@@ -196,6 +196,14 @@ class TestDeciding:
         assert current(memory) == ["Ada loves tea."]
         assert [edit.state for edit in memory.edits().edits] == ["applied", "reverted", "applied"]
 
+    def test_reverting_an_edit_with_its_revert_leaves_it_undone(self, memory, reword):
+        (edit,) = reword("Ada loves tea.").edits
+        revert = memory.revert(edits=[edit.id])
+
+        memory.revert(edits=[edit.id, revert.id])
+
+        assert current(memory) == ["Ada's likes is tea."]
+
     def test_a_doubtful_edit_waits_and_each_verdict_can_be_undone(self, memory, reword):
         run = reword("Ada loves tea.", confidence=0.4)
         assert memory.edits(state="proposed").edits == run.edits

@@ -155,14 +155,45 @@ class TestReprocess:
         assert memory.digest().digest == before
         assert memory.verify().problems == []
 
-    def test_pins_and_forgets_carry_over(self, memory):
+    @pytest.mark.parametrize("when", ["before", "under review"])
+    def test_a_mark_is_one_edit_across_extractions(self, memory, when):
         facts = {fact.value: fact.id for fact in memory.facts().facts}
+        run = memory.reprocess(review=True) if when == "under review" else None
         memory.pin(facts["Oslo"])
-        memory.forget([facts["tea"]])
+        forgotten = memory.forget([facts["tea"]])
+        memory.approve(run.id) if run else memory.reprocess()
+        (city,) = memory.episode("m").facts
+        assert (city.attribute, city.pinned) == ("city", True)
 
-        memory.reprocess(["m"])
+        memory.revert(edits=forgotten.edits)
+        memory.unpin(city.id)
 
-        assert [(f.attribute, f.pinned) for f in memory.episode("m").facts] == [("city", True)]
+        assert [fact.pinned for fact in memory.episode("m").facts] == [False, False]
+
+    def test_a_forget_outlasts_an_extraction_that_misses_its_claim(self, memory, claude):
+        memory.forget(query="tea")
+        claude.queue(claims(OSLO))
+
+        memory.reprocess()
+        assert memory.search("tea").results == []
+        memory.reprocess()
+        assert [fact.value for fact in memory.episode("m").facts] == ["Oslo"]
+
+    def test_a_forget_spares_another_attribute_with_the_same_value(self, memory, claude):
+        born = claim("I live in Oslo", "Nia", "birthplace", "Oslo")
+        claude.queue(claims(OSLO, born), claims(OSLO, born, claim("tea", "Nia", "drink", "tea")))
+        memory.reprocess()
+        memory.forget([f.id for f in memory.facts().facts if f.attribute == "birthplace"])
+
+        memory.reprocess()
+
+        assert sorted(fact.attribute for fact in memory.episode("m").facts) == ["drink", "home"]
+
+    def test_forgotten_words_are_not_sent_again(self, memory, claude):
+        memory.forget(query="tea")
+        memory.ingest("Hello again.", speaker="Nia")
+
+        assert "tea" not in str(claude.requests[0].data)
 
     def test_under_review_approval_applies_what_was_shown(self, memory, claude):
         before = memory.digest().digest

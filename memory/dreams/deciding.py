@@ -34,7 +34,11 @@ def revert(
     dry_run: bool,
 ) -> results.Reverted:
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Reverted]:
-        rows = [row for row in _selected(now, chosen) if row.state != "reverted"]
+        selected = _selected(now, chosen)
+        # An edit that one of these had reverted would come back with that revert undone.
+        reverts = [row for row in selected if (row.kind, row.state) == ("revert", "applied")]
+        revived = {each for row in reverts for each in edit_of(row).edits}
+        rows = [row for row in selected if row.state != "reverted" or row.id in revived]
         events = decision(engine, now, "revert", rows, reason, author)
         return events, results.Reverted(
             position=now.position,

@@ -7,8 +7,9 @@ from typing import Literal
 from ...events.edits import EditMade
 from ...events.errors import InvalidInput
 from ...graph.edits import edits_naming
-from ...graph.rows import EditRow, FactRow, SourceRow, is_derived
+from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, is_derived
 from ...graph.snapshot import Snapshot
+from ...projector.marks import with_equals
 from ..checks import MAX_CLAIM_CHARS, check_text
 from ..engine import Engine
 from ..views import oldest_first, resolve_facts, show_facts
@@ -35,8 +36,7 @@ def mark(
         facts = oldest_first(resolve_facts(now, ids).values())
         claims = _claims_of(now, facts)
         if kind == "unpin":
-            named = edits_naming(now, {claim for each in claims.values() for claim in each})
-            pins = [row for row in named if row.kind == "pin" and row.state == "applied"]
+            pins = _pins_on(now, {claim for each in claims.values() for claim in each})
             return facts, decision(engine, now, "revert", pins, why, author)
         derived = [fact for fact in facts if is_derived(fact)]
         if derived and kind == "pin":
@@ -67,6 +67,18 @@ def mark(
     if dry_run:
         return result
     return result.model_copy(update={"position": engine.commit(namespace, events)})
+
+
+def _pins_on(now: Snapshot, ids: Collection[str]) -> list[EditRow]:
+    """A pin may name the equal of a claim in another extraction of its episode."""
+    episodes = {claim.episode for claim in now.having(ClaimRow, "id", ids)}
+    equals = [
+        claim.id
+        for of_episode in (now.having(ClaimRow, "episode", [episode]) for episode in episodes)
+        for claim in of_episode
+        if not set(ids).isdisjoint(with_equals(claim, of_episode))
+    ]
+    return [row for row in edits_naming(now, equals) if (row.kind, row.state) == ("pin", "applied")]
 
 
 def _claims_of(now: Snapshot, facts: Sequence[FactRow]) -> dict[str, tuple[str, ...]]:

@@ -4,8 +4,7 @@ in force, so a revert brings back the old ones under their old ids."""
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from ...events.claims import name_key
-from ...events.edits import DreamRecorded, Edit, EditKind, EditMade
+from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.errors import NotFound
 from ...events.times import from_micros
 from ...events.types import ClaimsExtracted, ExtractionFailed
@@ -19,8 +18,6 @@ from ..extracting import Outcome, attempts
 from ..inputs import CALLER
 from . import listing, results
 from .making import as_events, new_id
-
-_MARKS: dict[EditKind, str] = {"pin": "pinned", "forget": "forgotten"}
 
 
 def reprocess(
@@ -95,30 +92,6 @@ def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
             subjects=tuple(dict.fromkeys(claim.subject for claim in (*old, *new))),
             attempt=event.attempt,
         )
-        yield from _carried_over(old, new)
-
-
-def _carried_over(old: Sequence[ClaimRow], new: Sequence[ClaimRow]) -> Iterator[Edit]:
-    """A claim of the same episode with the same value is the same, whatever it calls the slot."""
-    for claim in new:
-        same = [
-            earlier
-            for earlier in old
-            if earlier.text == claim.text
-            or (name_key(earlier.value), earlier.polarity, earlier.subject_key)
-            == (name_key(claim.value), claim.polarity, claim.subject_key)
-        ]
-        for kind, after in _MARKS.items():
-            if any(getattr(earlier, after) for earlier in same):
-                yield Edit(
-                    kind=kind,
-                    before=claim.text,
-                    after=after,
-                    reason="Carried over from the claim that it replaces.",
-                    claims=(claim.id,),
-                    episodes=(claim.episode,),
-                    subjects=(claim.subject,),
-                )
 
 
 def _content(claim: ClaimRow) -> ClaimRow:
