@@ -311,3 +311,80 @@ def test_any_text_gives_well_formed_claims(text):
         assert claim.subject.strip() and claim.attribute and claim.text
         assert claim.value or claim.mode == "end"
         assert 0 <= claim.span[0] < claim.span[1] <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Norvik Corp. is my employer.", ["Norvik Corp"]),
+        ("I work at Norvik Ltd. Ruth is my manager.", ["Norvik Ltd", "Ruth"]),
+        ("i work at norvik. my manager is J. R. Holt", ["norvik", "J. R. Holt"]),
+        ("I live on Mill St. My bank is Norvik.", ["Mill St", "Norvik"]),
+        ("I live in St. Ives.", ["St Ives"]),
+        ("The call is at 8 p.m. Ruth is my manager.", ["8 p.m.", "Ruth"]),
+        ("My blood type is B. Ruth is my manager.", ["B", "Ruth"]),
+        ("I take vitamin C. Ruth is my manager.", ["vitamin C", "Ruth"]),
+    ],
+)
+def test_a_full_stop_may_shorten_a_word_or_end_a_sentence(text, values):
+    assert [claim.value for claim in facts(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Prof. Aho is my mentor.", {"Prof Aho"}),
+        ("Ruth Holt moved to Aix la Chapelle.", {"Ruth Holt", "Aix la Chapelle"}),
+        ("Visited Bergen with Jan van der Meer", {"Bergen", "Jan van der Meer"}),
+    ],
+)
+def test_a_name_is_one_entity(text, names):
+    assert set(only(text).entities) - {"Nia"} == names
+
+
+@pytest.mark.parametrize(
+    "text", ["Mine's parked in bay 12", "I slept at my aunt's. Her cat is Tiggy."]
+)
+def test_no_possessive_is_doubled(text):
+    said = " ".join(claim.text for claim in facts(text))
+    assert "'s" in said
+    assert "'s's" not in said
+
+
+def test_a_little_is_not_little():
+    assert only("I speak a little Dutch").value != only("I speak little Dutch").value
+
+
+def test_a_journey_is_a_trip():
+    trip = only("We're flying to Faro in August")
+    assert (trip.attribute, trip.value, trip.happened.start) == ("trip", "Faro", day(2026, 8, 1))
+
+
+def test_again_is_kept_and_tells_two_events_apart():
+    first, second = (only("I lost my keys again", at=day(2026, 6, date)) for date in (1, 9))
+    assert first.text == "Nia lost their keys again."
+    assert first.value != second.value
+    assert only("I live in Oslo again").value == "Oslo"
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("I reserved a cabin for July 20", day(2026, 7, 20)),
+        ("I got tickets to the opera on July 20", day(2026, 7, 20)),
+        ("I signed up for the pool in February", day(2026, 2, 1)),
+        ("I bought a scarf for Ruth on July 20", day(2025, 7, 20)),
+        ("Ruth said the fair is on July 20", day(2026, 7, 20)),
+    ],
+)
+def test_a_past_verb_may_speak_of_a_coming_day(text, start):
+    assert only(text).happened.start == start
+
+
+def test_as_of_names_the_nearest_day():
+    assert only("As of 1 March my rent is 900").valid_from == day(2026, 3, 1)
+    assert only("As of 1 August my rent is 900").valid_from == day(2026, 8, 1)
+
+
+def test_her_is_the_one_who_was_introduced():
+    assert slot(facts("Ruth is my cousin. Her birthday is May 2.")[-1]) == ("ruth", "birthday")

@@ -10,6 +10,16 @@ SAID = ("2026-01-10T10:00Z", "2026-06-10T10:00Z")
 
 # The first message, the second, words that are now current, and words that no longer are.
 UPDATES = """
+the review is on Mondays | the review is moving to Wednesdays | Wednesdays | Mondays
+I live in Perth, Australia | I live in Perth, Scotland | Scotland | Australia
+I live in Salem, Oregon | I live in Salem, Massachusetts | Massachusetts | Oregon
+I work at Norvik Ltd. in Oslo | I work at H. K. Berg & Co. these days | Berg & Co | Norvik
+my favourite fruit is plums | my favourite fruit used to be plums but now it's figs | figs | plums
+I work at Norvik | I used to work at Norvik, now I'm at Halden | Halden | Norvik
+my number is 555-0101 | my number changed: 555-0177 | 0177 | 0101
+the call is at 8 a.m. | the call is at 11 a.m. now not 8 | 11 a.m. | at 8
+my parents' address is 4 Elm Rd. | my parents' address is 9 Mill Rd. | Mill | Elm
+Iris's locker code is 1188 | Iris' locker code is 2299 | 2299 | 1188
 I live in Oslo | so we ended up moving to Bergen | live there | Oslo
 I live in Oslo | done with the boxes 📦 we moved to Bergen | Bergen | Oslo
 I live in Oslo | ugh what a week i moved to Bergen | Bergen | Oslo
@@ -64,6 +74,10 @@ I'm allergic to figs | sorry, I'm allergic to plums, not figs | plums | figs
 I love olives | I can't stand olives anymore | hates | loves
 """
 ENDINGS = """
+I have a dog | my dog passed away
+I live with Ruth | Ruth moved out
+I live in Lyon, France | I don't live in Lyon anymore
+I live in Paris, Texas | I moved out of Paris, Texas
 I subscribe to Netflix | cancelled netflix
 I have a Costco membership | my Costco membership expired
 I'm learning Spanish | gave up on Spanish
@@ -79,6 +93,21 @@ I'm dating Finn | Finn and I aren't together anymore
 I work at Norvik | today was my last day at Norvik
 """
 LOOKALIKES = """
+my landlord is Ruth | my landlord is Greek
+my surname is Holt | my surname is Norwegian
+my salary is 60k | my salary is 2 weeks late
+my bike is a Brompton | my bike is six years old
+the quote is 4000 | the quote is 300 higher than before
+I work at Norvik | I work at Halden on Sundays
+I work at Norvik | I joined Teams early
+I live in Oslo | I moved to Finance in May
+I live in Paris | I live in Paris, France
+my dentist is Dr. Aho | Dr Aho is my dentist
+I work at Norvik Inc. | I work at Norvik Inc. in Oslo
+my friend's rent is 700 | my friend's rent is 950
+my manager is Ruth | everyone assumes my manager is Dana
+I live in Oslo | I'm thinking we move to Bergen
+I'm going to Faro in May | I left Faro
 I live in Oslo | my boss insists I move to Bergen
 I live in Oslo | Ana thinks I live in Bergen
 I live in Oslo | Dave is home now

@@ -157,6 +157,8 @@ def _reading(s: Sentence, free: int, i: int, when: When, relation: Relation) -> 
         lean = "past"
     elif role == "until" and lean == "near":
         lean = "future"
+    elif s[start] in ("as", "effective") and lean == "near" and when.kind != "weekday":
+        lean = "nearest"
     stretch = _chosen(s, when, lean)
     if stretch and relation == "at":
         stretch, relation = _bounded(s, start, when, stretch, role)

@@ -7,7 +7,8 @@ from typing import Literal, TypeVar
 
 from ...events.claims import Precision
 
-Lean = Literal["past", "future", "near"]
+Lean = Literal["past", "future", "near", "nearest"]
+"""With "near" the future is favoured, and with "nearest" neither side."""
 Kind = Literal[
     "date",  # one day, plainly named
     "digits",  # 3/20
@@ -141,8 +142,10 @@ def choose(stretches: list[Stretch], now: datetime, lean: Lean) -> Stretch | Non
     if lean == "future" and unfinished:
         return unfinished[0]
 
+    penalty = 1 if lean == "nearest" else _PAST_PENALTY
+
     def distance(stretch: Stretch) -> timedelta:
-        return max(stretch.start - now, (now - stretch.end) * _PAST_PENALTY)
+        return max(stretch.start - now, (now - stretch.end) * penalty)
 
     return min(stretches, key=distance, default=None)
 

@@ -32,10 +32,21 @@ _CHANGES = lex.words(
     "moved move moves moving pushed postponed rescheduled reschedule changed change shifted "
     "slipped raised lowered increased decreased rose grew dropped"
 )
+_ARRANGED = lex.words(
+    "booked rebooked reserved scheduled arranged planned organised organized ordered registered "
+    "signed bought invited"
+)
+_ADMISSIONS = lex.words(
+    "ticket tickets invite invitation invited reservation appointment booked signed registered"
+)
+_OBTAINED = _ARRANGED | lex.words("got made received won")
+_TIMETABLED = lex.words("start begin leave fly starting")
 _HABITUAL = lex.words("usually always often typically normally generally sometimes")
 
 
 def lean_of(s: Sentence, start: int, stop: int) -> Lean:
+    if s.tense != "future" and (lean := _arranged(s, start)):
+        return lean
     if s.tense:
         return s.tense
     for i in (*range(start - 1, max(start - _REACH_TOKENS, 0) - 1, -1), *_after(s, stop)):
@@ -48,6 +59,22 @@ def lean_of(s: Sentence, start: int, stop: int) -> Lean:
             )
             return "near" if lean == "past" and (aimed or planned) and s[stop] != "now" else lean
     return "near"
+
+
+def _arranged(s: Sentence, start: int) -> Lean | None:
+    """In "booked it for June 5" and "got tickets for a gig on June 5" the day may lie ahead."""
+    lead = start - (s[start - 1] in ("for", "on", "in"))
+    earlier = range(lead - 1, max(lead - 10, 0) - 1, -1)
+    verb = next((i for i in earlier if _is_participle(s[i]) or s[i] in (",", "and", "but")), -1)
+    if s[verb] not in _OBTAINED or s[verb - 1] == "had":
+        return None
+    between = set(s.words[verb:lead])
+    admitted = bool(between & _ADMISSIONS)
+    if s[lead] == "for":
+        return "near" if admitted or s[verb] in _ARRANGED else None
+    # The date may be the event's or the booking's.
+    dated = s[lead] in ("on", "in") and s[lead + 1] not in lex.WEEKDAYS
+    return "nearest" if dated and admitted and between & {"for", "to"} else None
 
 
 def is_a_change(s: Sentence, start: int) -> bool:
@@ -93,7 +120,7 @@ def _cue(s: Sentence, i: int) -> Lean | None:
         return "future" if word == "going" and before not in ("was", "were") else "near"
     if word in ("would", "'d") and not _is_participle(s[i + 1]):
         return "near"
-    if word in _FUTURE:
+    if word in _FUTURE or (word in _TIMETABLED and before in ("i", "we", "and", ",")):
         return "future"
     if word in _PRESENT:
         return "future" if s[i + 1].endswith("ing") else "near"

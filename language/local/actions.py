@@ -1,7 +1,7 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
 from .assignments import is_person, is_time, read_assignment, read_role
-from .attributes import ATTRIBUTES, NOT_PLACES, STREETS, WORKPLACES
+from .attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WORKPLACES
 from .changes import old_value, renewed
 from .copula import read_job
 from .frames import Frame, match_frame
@@ -15,6 +15,7 @@ from .nouns import (
     value_of,
     with_all_figures,
 )
+from .places import with_region
 from .products import DEVICES, NETWORKS, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
@@ -33,9 +34,9 @@ from .vocabulary import (
 
 _PART_TIME = word_set(
     "weekends part-time sometimes occasionally evenings summers half second_job side_job "
-    "saturdays sundays mondays tuesdays wednesdays thursdays fridays volunteer freelance "
-    "basically practically"
+    "volunteer freelance basically practically"
 )
+_DAYS = word_set("mondays tuesdays wednesdays thursdays fridays saturdays sundays")
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
 _GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
 _SCHEDULED = word_set("meet start begin happen leave depart launch ship take kick")
@@ -142,6 +143,8 @@ def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         readings = [Reading(who, attribute, name_value(value), "set", frame.category)]
         if attribute == "address":
             readings[0].value = name_value(with_all_figures(value, rest))
+        elif attribute in ("home", "hometown", "location"):
+            readings[0].value = with_region(readings[0].value, after)
         elif attribute == "car":
             readings[0].value = car_model(readings[0].value)
         elif attribute == "partner" and "engaged" in words(clause.rest[:1]):
@@ -162,7 +165,9 @@ def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         return []
     for reading in readings:
         reading.aspect = frame.aspect
-        if mentions(clause.tokens, _PART_TIME) or not is_identified(clause.subject):
+        on_some_days = frame.category == "person" and _DAYS & {*words(clause.tokens)}
+        part_time = on_some_days or mentions(clause.tokens, _PART_TIME)
+        if part_time or not is_identified(clause.subject):
             reading.mode = "add"
     return readings
 
@@ -199,6 +204,10 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
     if attribute in ("location", "address", "major"):
         return NOT_PLACES.isdisjoint(words(value))
     if is_number(first) and not value[-1].proper and attribute != "home":
+        return False
+    if attribute == "home" and first.word in NOT_TOWNS:
+        return False
+    if lemma == "join" and value[1:] and value[-1].word in LIGHT_WORDS and not value[-1].proper:
         return False
     if lemma == "join":
         alone = not after or after[0].date is not None or after[0].word in ("as", ",")

@@ -9,6 +9,7 @@ from .attributes import (
     NOT_PLACES,
     OCCUPATION_ENDINGS,
     OCCUPATIONS,
+    PEOPLES,
     WEEKDAYS,
     Attribute,
 )
@@ -23,6 +24,7 @@ from .nouns import (
     value_of,
     with_all_figures,
 )
+from .places import with_region
 from .products import car_model
 from .reading import Context, Reading
 from .tokens import Token, Tokens, words
@@ -44,6 +46,11 @@ _SCHEDULED = word_set(
 _CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
 _HOURS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
 _SERVICES = word_set("insurance broadband internet plan contract account")
+_OF_A_PEOPLE = ("nationality", "language", "major", "religion", "food", "locale", "subject")
+_COMPARING = word_set(
+    """late early old over under short away behind ahead overdue higher lower more less cheaper
+    bigger smaller longer shorter"""
+)
 _DWELLINGS = word_set("house flat apartment place home")
 
 
@@ -91,6 +98,8 @@ def read_assignment(
     )
     if slot.attribute == "car":
         reading.value = car_model(reading.value)
+    elif slot.known and slot.known.holds == "place":
+        reading.value = with_region(reading.value, rest[rest.index(value[-1]) + 1 :])
     return [reading]
 
 
@@ -139,6 +148,7 @@ def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
 def is_time(value: Tokens) -> bool:
     first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
     clock = _CLOCK.fullmatch(first.word) is not None
+    clock = clock or (is_number(first) and value[-1].word in _HOURS)
     return first.date is not None or clock or first.word.removesuffix("s") in WEEKDAYS
 
 
@@ -147,6 +157,8 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
     holds, first = known.holds if known else "", value[0].word
     if known and known.name == "phone" and is_number(value[0]):
         return "number"
+    if is_number(value[0]) and value[-1].word == "old":
+        return "age"
     if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
         return "dose"
     if len(value) == 1 and first in COLOURS and not (known and known.name in ("colour", "status")):
@@ -182,6 +194,8 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     named = [t for t in value if t.word not in ("a", "an", "the", "on", "at", "in")] or value
     first = named[0]
     if first.word in ("one", "once") and words(named[1:2]) in ([], ["of"], ["thing"]):
+        return False
+    if _only_describes(slot, value, rest):
         return False
     if slot.attribute.startswith("favourite") and slot.attribute != "favourite":
         return first.proper or first.word not in FUNCTION_WORDS | {
@@ -221,6 +235,18 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     plain_word = len(named) <= 2 and value[0].word not in FUNCTION_WORDS
     specific = " " in slot.attribute or slot.subject not in (slot.attribute, context.speaker)
     return complete and (holds != "" or (specific and plain_word and not plural))
+
+
+def _only_describes(slot: Slot, value: Tokens, rest: Tokens) -> bool:
+    """A capital or a figure need not give the value: "is Irish", "is 3 days late"."""
+    if len(value) == 1 and value[0].word in PEOPLES:
+        return not slot.attribute.endswith(_OF_A_PEOPLE) and "favourite" not in slot.attribute
+    said = [token.word for token in rest[:5] if not token.date]
+    compared = any(
+        word in _COMPARING and said[index + 1 : index + 2] in ([], ["than"], [","])
+        for index, word in enumerate(said)
+    )
+    return compared and is_number(value[0]) and slot.attribute.split()[-1] != "age"
 
 
 def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:

@@ -139,6 +139,21 @@ NOT_PLACES = word_set(
     mind heart store check grounds holiday vacation leave board forces hands tears sales money
     night nights pace scale speed pajamas pyjamas sweatpants jeans hoodies squad family"""
 )
+# Capitalised, but no one's name and no town.
+PEOPLES = word_set(
+    """american argentinian asian australian austrian belgian brazilian british canadian chilean
+    chinese colombian cuban czech danish dutch egyptian english ethiopian european filipino finnish
+    french german ghanaian greek hungarian indian indonesian iranian irish israeli italian jamaican
+    japanese kenyan korean lebanese mexican moroccan nigerian norwegian pakistani peruvian polish
+    portuguese romanian russian scottish spanish swedish swiss syrian thai turkish ukrainian
+    vietnamese welsh african arab arabic hebrew latin jewish muslim catholic protestant hindu
+    buddhist sikh mormon"""
+)
+NOT_TOWNS = word_set(
+    """marketing sales engineering finance hr legal operations ops support product design research
+    accounting accounts procurement qa security compliance management plan phase stage step level
+    chapter section team room floor tier version"""
+)
 STREETS = word_set(
     "street st road rd avenue ave lane drive boulevard blvd crescent terrace close row court way"
 )

@@ -104,6 +104,8 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         before, after = _cut(phrase[1:], "until")
     elif not after and lemma == "reschedule":
         before, after = _cut(phrase[1:], "for")
+    elif not after and lemma == "change" and words(before[:1]) == [":"]:
+        before, after = (), before[1:]
     elif not after and words(before[:2]) in (["up", ","], ["down", ","]):
         before, after = before[:1], before[2:] if any(map(is_number, before[2:3])) else ()
     old = old_value(phrase)

@@ -11,6 +11,7 @@ from .idle import is_idle_remark
 from .nouns import is_identified, is_name, names_in, value_of
 from .reading import Context, Reading
 from .stance import is_request, is_small_talk, is_standing_order, substance
+from .stops import undotted
 from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell, words
@@ -83,9 +84,11 @@ def claims_of(
     elif clause.is_occurrence and not timing.happened and timing.mode == "add":
         reading = _told_apart(reading, clause, utterance)
     claim = Claim(
-        subject=reading.subject,
+        subject=reading.subject
+        if reading.subject == context.speaker
+        else undotted(reading.subject),
         attribute=f"{timing.aside} {reading.attribute}".strip(),
-        value=reading.value,
+        value=undotted(reading.value),
         mode=timing.mode,
         polarity="negative" if negative and timing.mode != "end" else "positive",
         category=reading.category,
@@ -180,6 +183,9 @@ def _timing(reading: Reading, clause: Clause, spoken: Tokens, utterance: Utteran
 def _own_words(reading: Reading, clause: Clause) -> list[Token]:
     """The clause without the value that it replaces."""
     tokens = [token for token in reading.wording or clause.tokens if token not in reading.omit]
+    if again := clause.again:
+        earlier = (i for i, token in enumerate(tokens, 1) if token.start < again.start)
+        tokens.insert(max(earlier, default=len(tokens)), again)
     if reading.aspect != "event":
         for index in range(len(tokens)):
             if phrase_at(tokens, index, _CONTRASTS, 2) and (old := value_of(tokens[index + 2 :])):
@@ -188,8 +194,8 @@ def _own_words(reading: Reading, clause: Clause) -> list[Token]:
 
 
 def _told_apart(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
-    """The same fare, told with no date on two days, may be two fares: both are kept."""
-    counted = any(token.has_digit and not token.date for token in clause.rest)
+    """The same fare or a fall "again", told with no date on two days: both are kept."""
+    counted = clause.again or any(token.has_digit and not token.date for token in clause.rest)
     if clause.verb.tense != "past" or reading.aspect == "change" or not counted:
         return reading
     return replace(reading, value=f"{reading.value} (said {utterance.at.date()})")
@@ -204,6 +210,7 @@ def _entities(
     if any(token.word in ("i", "my", "me", "we", "our") for token in tokens):
         names.append(context.speaker)
     distinct: dict[str, str] = {}
-    for name in names:
+    for spelt in names:
+        name = spelt if spelt == context.speaker else undotted(spelt)
         distinct.setdefault(name_key(name), name)
     return tuple(name for key, name in distinct.items() if key)

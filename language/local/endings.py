@@ -4,6 +4,7 @@ from .assignments import role_phrase
 from .attributes import CLUBS
 from .habits import given_up
 from .nouns import apposed_name, entity_of, is_identified, is_name, name_value, slot_of, value_of
+from .places import with_region
 from .products import car_model
 from .reading import Context, Reading
 from .stance import substance
@@ -61,10 +62,12 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
         slot = slot_of(role_phrase(phrase[size:]), context)
         return [_end(slot.subject, slot.attribute, who)] if slot else []
     if size := phrase_at(phrase, 0, _MOVING_OUT):
-        home = name_value(value_of(phrase[size:]))
+        town = value_of(phrase[size:])
+        home = with_region(name_value(town), phrase[size + len(town) :])
         return [_end(who, "home", home)] if home else []
     if words(phrase[:2]) == ["move", "out"] and is_name(clause.subject, context):
-        return [_end(context.speaker, "roommate", who), event]
+        shared = _end(context.speaker, "live", f"with {who}")
+        return [_end(context.speaker, "roommate", who), shared, event]
     if _lost_job(phrase):
         return [_end(who, "employer"), _end(who, "job"), event]
     size = phrase_at(phrase, 0, _LEAVING | _UNDOING)
@@ -119,7 +122,11 @@ def _death(clause: Clause, context: Context) -> list[Reading]:
     event = Reading(who, "die", "died", "add", "event", "event")
     named = apposed_name(clause.subject) or is_name(clause.subject, context)
     pets = ("dog", "cat", "rabbit") if named else ()
-    return [*(_end(context.speaker, f"have {pet}", who) for pet in pets), event]
+    ends = [_end(context.speaker, f"have {pet}", who) for pet in pets]
+    if clause.subject[0].word in ("my", "our") and clause.subject[1:]:
+        kind = clause.subject[1].word
+        ends.append(_end(context.speaker, f"have {kind}", kind))
+    return [*ends, event]
 
 
 def _called_off(clause: Clause, context: Context) -> list[Reading]:

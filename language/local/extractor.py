@@ -28,6 +28,7 @@ from .twins import twin_endings
 
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
+_PRESENT = frozenset({"is", "are", "am", "will"})
 
 
 class LocalExtractor:
@@ -97,6 +98,8 @@ class LocalExtractor:
         note_referents(clause, readings, context)
         # "The deadline moved to Friday" is past, but its Friday is not.
         dated_value = any(dates_of(reading.value_tokens) for reading in readings)
+        # Nor is that of "she said the deadline is Friday", which has a verb of its own.
+        dated_value = dated_value or not _PRESENT.isdisjoint(words(clause.rest))
         if clause.verb.tense != "present" and dates_of(spoken) and not dated_value:
             self._mark_dates(spoken, utterance, clause.verb.tense)
         elif (

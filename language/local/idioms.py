@@ -15,6 +15,7 @@ _POST = "job|gig|role|position"
 _IDIOMS = {
     "I live in 1": f"""NAME is my|our new? home .
         home for me|us is NAME
+        home is PROPER
         NAME is where i|we live
         SELF call NAME home
         SELF a NAME resident|local .

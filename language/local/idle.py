@@ -37,7 +37,8 @@ def is_idle(clause: Clause) -> bool:
     specific = _is_specific(rest) or (subject[0].word in ("my", "our") and len(subject) > 1)
     specific = specific or _is_specific(subject) or _opens_with_a_name(subject)
     unbound = subject[-1].word in PRONOUNS and not first_person
-    if unbound and substance(rest) < 2 and not any(t.proper or t.has_digit for t in rest):
+    told = clause.tokens if subject[-1].word in ("he", "she") else rest
+    if unbound and substance(told) < 2 and not any(t.proper or t.has_digit for t in rest):
         return True
     if clause.has_ceased or (first_person and clause.verb.lemma == "work" and rest):
         return False

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .attributes import (
     ATTRIBUTES,
@@ -47,6 +48,8 @@ _VALUE_ENDS = (
     | SUBORDINATORS
     | word_set(", ; : ( - – — … ... i we instead rather not named called")
 )
+_ACQUAINTANCES = word_set("friend colleague cousin student customer patient member guest")
+_PARTICLES = word_set("& de del della di da do dos du la le van von der den am upon bin al")
 _HOW_OFTEN = word_set("every each twice daily")
 _NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
@@ -103,6 +106,7 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     plain = _NOT_THE_ONE.isdisjoint(modifying) and FUNCTION_WORDS.isdisjoint(modifying)
     plain = plain and len(said) <= 6
     single = plain and not (known and known.many) and not _is_rhetorical(words(nouns))
+    single = single and not _is_anyones(phrase)
     if phrase[0].word == "our" and not _is_personal(said, known):
         owner = ""
     elif SYNONYMS.get(phrase[0].word, phrase[0].word) == "favourite":
@@ -117,6 +121,12 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     elif not subject and (head in _ALWAYS_MINE or phrase[0].word == "new"):
         return slot_of([implied("my", phrase[0]), *phrase], context, aspect)
     return Slot(subject or head, head, known, single)
+
+
+def _is_anyones(phrase: Tokens) -> bool:
+    """ "My friend's rent" may be another friend's next time."""
+    owners = (ATTRIBUTES.get(owner.word) for owner, mark in pairwise(phrase) if mark.word == "'s")
+    return any(owner and owner.name in _ACQUAINTANCES for owner in owners)
 
 
 def _is_rhetorical(said: list[str]) -> bool:
@@ -186,7 +196,8 @@ def entity_of(phrase: Tokens, context: Context) -> str:
     if said[0] == "my" or (said[0] == "our" and _is_personal(said[1:] or said, _known(said))):
         known = ATTRIBUTES.get(spell(nouns).lower())
         return f"{context.speaker}'s {known.name if known else spell(nouns)}"
-    return " ".join(SYNONYMS.get(t.word, t.text) for t in nouns).replace(" 's", "'s")
+    spelt = ("'s" if t.word == "'s" else SYNONYMS.get(t.word, t.text) for t in nouns)
+    return " ".join(spelt).replace(" 's", "'s")
 
 
 def _known(said: list[str]) -> Attribute | None:
@@ -263,6 +274,8 @@ def name_value(tokens: Tokens) -> str:
     """A value as it is compared: without its article, preposition or quotation marks."""
     start = 0
     while start < len(tokens) - 1 and tokens[start].word in _BEFORE_A_VALUE:
+        if tokens[start].word == "a" and tokens[start + 1].word in ("few", "little"):
+            break  # "A few friends" is the opposite of "few friends".
         start += 1
     value = spell(tokens[start:]).strip('"“”`')
     if start < len(tokens) and is_number(tokens[start]):
@@ -297,11 +310,26 @@ def listed_values(tokens: Tokens) -> list[list[Token]]:
 def names_in(tokens: Tokens) -> list[str]:
     """Runs of capitalised words, with any number that follows, and identifiers such as db-07."""
     runs: list[list[Token]] = [[]]
-    for token in tokens:
+    for index, token in enumerate(tokens):
         coded = token.has_digit and token.word[0].isalpha()
         numbered = runs[-1] and token.word.isdigit()
-        if not token.date and len(token.text) <= 80 and (token.proper or coded or numbered):
+        named = token.proper or _leads_into_a_name(token, tokens[index + 1 : index + 3], runs[-1])
+        if not token.date and len(token.text) <= 80 and (named or coded or numbered):
             runs[-1].append(token)
         elif runs[-1]:
             runs.append([])
     return [spell(run).strip('"“”`') for run in runs if run]
+
+
+def _leads_into_a_name(token: Token, ahead: Tokens, run: Tokens) -> bool:
+    """The "de" of "Rio de Janeiro", and the "Dr" of a "Dr Lee" that opens the sentence."""
+    if run:
+        ahead = [then for then in ahead if then.word not in _PARTICLES]
+    if not ahead or not ahead[0].proper or ahead[0].date:
+        return False
+    if run:
+        return token.word in _PARTICLES
+    common = token.word in _COMMON or token.word in ATTRIBUTES or token.word in KINDS
+    verbal = token.word in FORMS or has_form(token, "past", "gerund")
+    spoken = token.start < token.end and token.text[0].isupper()
+    return spoken and (token.word in TITLES or not (common or verbal))

@@ -30,7 +30,8 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
     elif first.word in ("he", "she") and context.person:
         named = _copy(context.person, first)
     elif first.word in ("his", "her") and context.person:
-        named = [*_copy(context.person, first), implied("'s", first)]
+        owner = context.person[: -1 if context.person[-1].word == "'s" else None]
+        named = [*_copy(owner, first), implied("'s", first)]
         named[-1].glued = True
     elif first.word == "it" and context.thing and _gives_a_value(clause, context):
         named = _copy(context.thing, first)
@@ -44,7 +45,8 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
 def _gives_a_value(clause: Clause, context: Context) -> bool:
     """ "It is 40 now" goes on about the last thing; "it is great to see you" does not."""
     rest = [token for token in clause.rest if token.word not in _BEFORE_A_VALUE]
-    if context.vacancy and len(rest) == 1 and substance(rest) and not describes(rest[0]):
+    renews = context.vacancy or (clause.replaces and context.lapsed)
+    if renews and len(rest) == 1 and substance(rest) and not describes(rest[0]):
         return clause.verb.lemma == "be"
     return bool(rest) and (rest[0].proper or rest[0].has_digit or is_time(rest))
 
@@ -68,14 +70,18 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
         candidates.append(context.person)
     for index, token in enumerate(clause.rest[:-1]):
         known = ATTRIBUTES.get(clause.rest[index + 1].word)
-        if token.word == "my" and known and known.holds == "person":
+        describes_subject = index == 0 and clause.verb.lemma == "be" and candidates
+        if token.word == "my" and known and known.holds == "person" and not describes_subject:
             phrase = value_of(clause.rest[index:])
             candidates.append(apposed_name(phrase) or phrase[:2])
     context.person = list(candidates[0]) if len(candidates) == 1 else []
     slot = None if is_name(subject, context) else slot_of(subject, context)
     context.thing = list(subject) if slot and slot.single else renewed(clause)
     context.vacancy = renewed(clause)
+    context.lapsed = clause.verb.used_to or clause.has_ceased
     for reading in readings:
+        if context.lapsed and reading.attribute in _CUES:
+            context.topics |= {reading.attribute}
         if reading.attribute in PROJECT_WIDE:
             context.project = reading.subject
 

@@ -49,6 +49,8 @@ class Context:
     """What "it" would be."""
     vacancy: list[Token] = field(default_factory=list[Token])
     """What was said to have changed, without its new value: "my dentist"."""
+    lapsed: bool = False
+    """The last clause said how things no longer are."""
     topics: frozenset[str] = frozenset()
     """Holds "home" or "employer" while the talk is of moving or of jobs."""
     project: str = "project"

@@ -37,7 +37,7 @@ def starts_unmarked(before: Tokens, ahead: Tokens) -> bool:
     if token.word in ("if", "unless"):
         return True
     if token.word == "not":
-        last = before[-1]
+        last = before[-2] if before[-1].word == "now" and before[1:] else before[-1]
         after_value = last.proper or last.has_digit or last.word not in LIGHT_WORDS
         return len(before) > 2 and after_value and then not in ("to", "only") and then not in FORMS
     if token.word not in ("i", "we", "my", "our") or before[-1].word in PREPOSITIONS:

@@ -23,9 +23,9 @@ _HEDGES = word_set(
     wish_i wish_we hope_i hope_we guess_i guess_my think_i think_my hopefully
     i_think i_guess i_suppose i_believe i_reckon i_assume i_suspect i_bet i_imagine i_doubt i_wish
     i_hope we_hope i_wonder wondering i_thought do_not_think not_sure pretty_sure not_certain unsure
-    am_guessing my_guess thinking_of thinking_about considering toying_with tempted_to
-    rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like it_appears
-    whether iirc afaik just_kidding kidding jk joking someday or_something"""
+    am_guessing my_guess thinking_i thinking_we thinking_of thinking_about considering toying_with
+    tempted_to rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like
+    it_appears whether iirc afaik just_kidding kidding jk joking someday or_something"""
 )
 _TAKING_BACK = word_set("just_kidding kidding jk only_joking joking i_wish i_think maybe or_not")
 _TELLING = word_set("pregnant sick ill dead broken remote tall rich poor")

@@ -55,6 +55,8 @@ class Clause:
     """A circumstance ("when I travel", "in the game") limits it, so it replaces nothing."""
     rejected: Tokens = ()
     """The "tea" of "I like coffee, not tea"."""
+    again: Token | None = None
+    """It is no part of a value, but the sentence keeps it."""
 
     @property
     def is_additional(self) -> bool:
@@ -113,7 +115,8 @@ def parse(tokens: Tokens, inherited: Tokens = ()) -> Clause | None:
     undated = [token for token in subject if not token.date]
     if undated and undated[-1].word not in DETERMINERS and undated == subject[: len(undated)]:
         subject = undated  # "The lead this week" is the lead, for a week.
-    return Clause(kept, subject, verb, kept[verb.end :], marks) if subject else None
+    again = next((t for t in tokens[1:] if t.word == "again" and not t.proper), None)
+    return Clause(kept, subject, verb, kept[verb.end :], marks, again=again) if subject else None
 
 
 def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
@@ -203,7 +206,8 @@ def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
 
 def _contracted_verb(tokens: Tokens, start: int) -> int | None:
     """With no other verb in sight, the last 's is one: "my bike's blue"."""
-    candidates = [i for i in range(start + 1, len(tokens) - 1) if tokens[i].word == "'s"]
+    marks = (i for i in range(start + 1, len(tokens) - 1) if tokens[i].word == "'s")
+    candidates = [i for i in marks if len(tokens[i].text) > 1]
     if not candidates:
         return None
     index = candidates[-1]

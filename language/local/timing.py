@@ -81,6 +81,8 @@ def _is_settled(reading: Reading, clause: Clause) -> bool:
         return True
     if any(token.date for token in reading.value_tokens):
         return True
+    if reading.attribute.rpartition(" ")[2] in ("date", "time", "schedule"):
+        return True
     if not verb.progressive:
         return verb.lemma == "be" and reading.attribute == "location"
     figure = clause.is_first_person and any(token.has_digit for token in reading.value_tokens)

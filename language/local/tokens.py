@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..extraction import DatePhrase
+from .stops import Stop, stop_of
 
 MAX_SENTENCE_TOKENS = 120
 """Longer sentences are cut, which keeps every later step linear in the text."""
@@ -68,11 +69,7 @@ _SHORTHAND = {
     short: full.split("_") for short, full in (p.split("=") for p in _SHORTHAND_LISTING.split())
 }
 _AFTER_IT_IS = ("a", "an", "the", "now", "not", "on", "in", "at", "been", "actually", "called")
-_ABBREVIATION = re.compile(
-    r"(?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs|e\.g|i\.e|approx|dept|apt|u\.[sk]|[ap]\.m"
-    r"|jan|feb|aug|sept?|oct|nov|dec)\.",
-    re.IGNORECASE,
-)
+_NOT_OWNED = ("and", "or", "in", "on", "at", "for", "to", "is", "are", "was", "were", "the", "a")
 
 
 def sentences(text: str) -> Iterator[list[Token]]:
@@ -86,7 +83,8 @@ def sentences(text: str) -> Iterator[list[Token]]:
             continue
         glued = piece.start() > 0 and not speech[piece.start() - 1].isspace()
         if piece.lastgroup == "chunk":
-            tokens = _split(piece[0], piece.start(), glued)
+            stop = stop_of(speech, *piece.span()) if piece[0][-1] == "." else "ends"
+            tokens = _split(piece[0], piece.start(), glued, stop)
             for first in tokens[:1]:
                 first.paused = follows_picture
             sentence += tokens
@@ -123,12 +121,15 @@ def _is_picture(character: str) -> bool:
     )
 
 
-def _split(chunk: str, start: int, glued: bool) -> list[Token]:
+def _split(chunk: str, start: int, glued: bool, stop: Stop) -> list[Token]:
     """Only outer punctuation comes off, so C++, db-07 and a@b.org stay whole."""
     end = len(chunk)
-    if not _ABBREVIATION.fullmatch(chunk):
-        while end and (chunk[end - 1] in ".,!?;:" or _is_picture(chunk[end - 1])):
-            end -= 1
+    if stop != "ends":
+        word = _spell_out(chunk[:-1] if stop == "is silent" else chunk, start, glued)
+        full_stop = Token("", ".", start + end, start + end, glued=True)
+        return [*word, full_stop] if stop == "does both" else word
+    while end and (chunk[end - 1] in ".,!?;:" or _is_picture(chunk[end - 1])):
+        end -= 1
     tokens = _spell_out(chunk[:end], start, glued) if end else []
     if marks := "".join(c for c in chunk[end:] if not _is_picture(c)):
         tokens.append(Token(marks, marks, start + end, start + len(chunk), glued=True))
@@ -149,14 +150,14 @@ def _spell_out(text: str, start: int, glued: bool) -> list[Token]:
     written = text[: -len(ending)]
     if ending == "n't" and stem in _STEMS:
         written = stem = _STEMS[stem]
-    full = _SPELT_OUT.get(ending, ending)
+    full = "is" if stem in ("mine", "ours", "yours") else _SPELT_OUT.get(ending, ending)
     return [Token(written, stem, start, cut, glued), Token(full, full, cut, end, full == "'s")]
 
 
 def _mark_names(sentence: list[Token]) -> list[Token]:
     shouted = sum(token.text.isupper() for token in sentence) > max(2, len(sentence) / 2)
     for before, token in pairwise(sentence):
-        capital = token.text[0].isupper() or token.text[1:2].isupper() or token.text[0] in '"“`'
+        capital = any(map(str.isupper, token.text[:2])) or token.text.startswith(('"', "“", "`"))
         opens = before.word in (":", "-", "—", "...", "…", "]")
         token.proper = capital and not shouted and not opens and token.word != "i"
         if token.proper and token.text == "A":
@@ -165,4 +166,17 @@ def _mark_names(sentence: list[Token]) -> list[Token]:
         its, then = sentence[index : index + 2]
         if its.word == "its" and (then.word in _AFTER_IT_IS or then.has_digit or then.proper):
             sentence[index : index + 1] = [Token(w, w, its.start, its.end) for w in ("it", "is")]
+    return _with_genitives(sentence)
+
+
+def _with_genitives(sentence: list[Token]) -> list[Token]:
+    """The apostrophe of "James' desk" is an 's, unless it closes a quotation."""
+    for index in reversed(range(len(sentence) - 1)):
+        owner, then = sentence[index : index + 2]
+        if owner.word.endswith("s'") and then.is_word and then.word not in _NOT_OWNED:
+            if any(token.text[:1] in ("'", "‘") and token.word != "'s" for token in sentence):
+                break
+            mark = Token(owner.text[-1], "'s", owner.end - 1, owner.end, glued=True)
+            owner.text, owner.word, owner.end = owner.text[:-1], owner.word[:-1], mark.start
+            sentence.insert(index + 1, mark)
     return sentence

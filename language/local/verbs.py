@@ -39,7 +39,7 @@ support switch talk train try turn update upgrade use visit volunteer vote walk 
 work adjust correct emigrate halve jump major opt revise subscribe terminate
 unsubscribe bank extend trade downgrade reassign assign hand roll revert reopen resolve merge
 unblock enroll contract freelance intern consult retrain renew depart amend shorten rebook
-convert dump delete uninstall pause"""
+convert dump delete uninstall pause claim assume insist reckon suspect argue deny lie owe sue tie"""
 
 
 def third_person(lemma: str) -> str:
