@@ -2,17 +2,22 @@
 
     python bench/extraction.py [--personaext FILE] [--longmemeval FILE] [--locomo FILE]
                                [--beam FOLDER] [--list]
+    python bench/extraction.py --locomo FILE --speed
 
 A PersonaExt line is recalled when a claim holds its triple's object. A LongMemEval knowledge
 update has its new value current when a current fact from its last session holds the answer, and
 its old value closed when, besides, that fact has superseded another. Questions that ask for the
 old value, or for yes or no, count too and can hardly pass.
+
+`--speed` gives the local extractor's CPU time alone: for a LoCoMo turn, and for texts of growing
+length.
 """
 
 import argparse
 import json
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,10 +26,13 @@ from typing import Any
 from conversations import Conversation, read_beam, read_locomo
 
 from hitherto import HithertoError, Memory
+from hitherto.language.extraction import Utterance
+from hitherto.language.local import LocalExtractor
 from hitherto.language.local.vocabulary import NUMBER_WORDS
 from hitherto.memory.results import Fact
 
 PAGE = 1000
+LENGTHS = (10_000, 40_000, 160_000)
 
 
 def read_lines(path: Path) -> list[dict[str, Any]]:
@@ -123,6 +131,32 @@ def report_chat(
     return facts
 
 
+def cpu_seconds(texts: list[str]) -> float:
+    extractor, at = LocalExtractor(), datetime(2026, 1, 1, tzinfo=UTC)
+    start = time.process_time()
+    for text in texts:
+        extractor.extract(Utterance(text, at, "Speaker"))
+    return time.process_time() - start
+
+
+def report_speed(conversations: list[Conversation]) -> None:
+    turns = [turn["text"] for chat in conversations for turn in chat.turns]
+    print(f"LoCoMo, {len(turns)} turns: {cpu_seconds(turns) / len(turns) * 1000:.2f} ms a turn")
+    chat = " ".join(turns)
+    shapes = {
+        "chat": chat,
+        "no punctuation": re.sub(r"[^\w ]", "", chat),
+        "dates": "from March 3 to last Friday, ",
+        "abbreviations": "Dr. J. Lee of Elm Inc. ",
+        "one word": "a",
+    }
+    print(f"Microseconds a character, at {LENGTHS} characters:")
+    for name, unit in shapes.items():
+        text = unit * (LENGTHS[-1] // len(unit) + 1)
+        costs = (cpu_seconds([text[:length]]) / length * 1e6 for length in LENGTHS)
+        print(f"  {name:15}", *(f"{cost:6.1f}" for cost in costs))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--personaext", type=Path, help="JSON Lines with `text` and `object`")
@@ -130,10 +164,16 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
     parser.add_argument("--beam", type=Path, help="a folder of BEAM's chats")
     parser.add_argument("--list", action="store_true", help="list every supersession")
+    parser.add_argument("--speed", action="store_true", help="only time extraction, on --locomo")
     given = parser.parse_args()
+    if given.speed and not given.locomo:
+        parser.error("--speed needs --locomo")
     if not (given.personaext or given.longmemeval or given.locomo or given.beam):
         parser.error("name at least one data set")
     try:
+        if given.speed:
+            report_speed(read_locomo(given.locomo))
+            return
         with tempfile.TemporaryDirectory() as home, Memory(Path(home), embeddings="none") as memory:
             if given.personaext:
                 report_recall(memory, read_lines(given.personaext))
