@@ -21,7 +21,8 @@ from .rows import (
     Row,
     SourceRow,
 )
-from .snapshot import Snapshot
+from .snapshot import Rows, Snapshot
+from .sources import first_facts
 
 PropertyType = Literal["text", "texts", "boolean", "datetime"]
 Value = str | list[str] | bool | datetime | None
@@ -95,13 +96,13 @@ def nodes(snapshot: Snapshot) -> Iterator[Node]:
 
 def edges(snapshot: Snapshot) -> Iterator[Edge]:
     """Every edge once, a type at a time. Both its ends are among `nodes`."""
-    sources = snapshot.select(SourceRow)
+    facts, links = snapshot.select(FactRow), snapshot.select(LinkRow)
     episodes = {episode.id for episode in snapshot.select(EpisodeRow)}
     dreams = {dream.id for dream in snapshot.select(DreamRow)}
     yield from sorted(
-        between_facts(snapshot.select(FactRow), snapshot.select(LinkRow), first_facts(sources))
+        between_facts(facts, links, facts_named(snapshot, facts, links))
         | about(snapshot.select(MentionRow), _entity_of(snapshot, snapshot.select(AliasRow)))
-        | {edge for edge in stated_in(sources) if edge.target in episodes}
+        | {edge for edge in stated_in(snapshot.select(SourceRow)) if edge.target in episodes}
         | {edge for edge in made(snapshot.select(EditRow)) if edge.source in dreams}
     )
 
@@ -149,16 +150,16 @@ def entities(
     ]
 
 
-def first_facts(sources: Iterable[SourceRow]) -> dict[str, str]:
-    """The id of each claim's fact. A value that was interrupted has later ones too."""
-    latest_first = sorted(sources, key=lambda s: (len(s.fact), s.fact), reverse=True)
-    return {source.claim: source.fact for source in latest_first}
+def facts_named(rows: Rows, facts: Iterable[FactRow], links: Iterable[LinkRow]) -> dict[str, str]:
+    """The fact of each claim that ends one of the facts or stands in one of the links."""
+    claims = {fact.ended_by for fact in facts if fact.ended_by}
+    return first_facts(rows, claims | {end for link in links for end in (link.claim, link.target)})
 
 
 def between_facts(
     facts: Iterable[FactRow], links: Iterable[LinkRow], fact_of: Mapping[str, str]
 ) -> set[Edge]:
-    """`fact_of` is `first_facts` of the claims that end the facts or stand in the links."""
+    """`fact_of` is what `facts_named` gives."""
     found = {
         Edge("SUPERSEDES", fact_of[fact.ended_by], fact.id)
         for fact in facts

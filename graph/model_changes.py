@@ -86,9 +86,7 @@ def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edg
     sources = rows.having(SourceRow, "fact", fact_ids)
     mentions = rows.having(MentionRow, "fact", fact_ids)
     links = rows.having(LinkRow, "claim", {source.claim for source in sources})
-    claims = {fact.ended_by for fact in facts if fact.ended_by}
-    claims |= {claim for link in links for claim in (link.claim, link.target)}
-    fact_of = model.first_facts(rows.having(SourceRow, "claim", claims))
+    fact_of = model.facts_named(rows, facts, links)
     own_links = [link for link in links if fact_of[link.claim] in fact_ids]
     made = model.made(rows.having(EditRow, "id", edit_ids))
     dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}

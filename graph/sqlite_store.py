@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from ..events.sqlite import chunks, connect, marks
+from .lookups import seek_for
 from .rows import TABLES, Row
 from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
 
@@ -63,11 +64,14 @@ class SqliteStore:
     ) -> list[R]:
         direction = " DESC" if descending else ""
         tail = " ORDER BY " + ", ".join(f'"{name}"{direction}' for name in order) if order else ""
+        walked = None
         if limit is not None:
             tail += f" LIMIT {limit:d}"
+            if order and (seek := seek_for(kind, where, order)) and seek.is_ordered:
+                walked = order[0]
         rows: list[R] = []
         with self._database.read() as connection:
-            for source, parameters in _sources(namespace, position, kind, where):
+            for source, parameters in _sources(namespace, position, kind, where, walked):
                 query = f"SELECT {_columns(kind._fields)} {source}{tail}"
                 rows += [kind(*row) for row in connection.execute(query, parameters)]
         if order:
@@ -137,12 +141,21 @@ class SqliteStore:
 
 
 def _sources(
-    namespace: str, position: int, kind: type[Row], where: Sequence[Condition]
+    namespace: str,
+    position: int,
+    kind: type[Row],
+    where: Sequence[Condition],
+    walked: str | None = None,
 ) -> Iterator[tuple[str, list[Scalar]]]:
-    """FROM and WHERE clauses with their parameters: several if an `in` list is long."""
+    """FROM and WHERE clauses with their parameters: several if an `in` list is long.
+
+    `walked` is a field whose index gives the wanted order. SQLite would rather take another
+    field's range and sort all of it.
+    """
     choices: list[list[tuple[str, Sequence[Scalar]]]] = []
     for condition in where:
-        column = f'"{condition[0]}"'
+        is_rival = walked not in (None, condition[0]) and condition[1] not in ("=", "in")
+        column = f'{"+" if is_rival else ""}"{condition[0]}"'
         if condition[1] == "in":
             pieces = chunks(list(set(condition[2])))
             choices.append([(f"{column} IN ({marks(len(piece))})", piece) for piece in pieces])

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ..events.errors import Damaged
+from ..events.errors import Damaged, Unavailable
 from ..events.journal import Journal, NamespaceLocks
 from ..graph.snapshot import Snapshot
 from ..graph.store import Checkpoint, GraphStore
@@ -54,6 +54,8 @@ class Projector:
                 reached = self.catch_up(namespace, position)
             try:
                 found = look(Snapshot(self._graph, namespace, position))
+            except Unavailable:
+                raise  # Asking for the checkpoint would only double the wait.
             except Exception:
                 if _follows(self._checked(namespace), reached):
                     raise

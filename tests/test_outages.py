@@ -57,6 +57,7 @@ class Load:
     def __init__(self, urls):
         self.writers = [(url, namespace) for url in urls for namespace in NAMESPACES]
         self.answers = []
+        self._pause_s = 0.1
         self._stop = threading.Event()
         self._running = []
 
@@ -71,11 +72,19 @@ class Load:
         for writer in self._running:
             writer.result()
 
+    @contextmanager
+    def slowed(self):
+        usual, self._pause_s = self._pause_s, 2
+        yield
+        self._pause_s = usual
+
     def until_each_gets(self, status, times=2):
         start = len(self.answers)
 
         def has_happened():
-            assert not any(writer.done() and writer.exception() for writer in self._running)
+            for writer in self._running:
+                if writer.done():
+                    writer.result()
             writers = [answer.writer for answer in self.answers[start:] if answer.status == status]
             return all(writers.count(number) >= times for number in range(len(self.writers)))
 
@@ -86,9 +95,9 @@ class Load:
         with httpx2.Client(base_url=url, trust_env=False, timeout=HANG_S) as client:
             for number in count():
                 episode, status = f"{writer}-{number}", None
-                body = {"id": episode, "text": f"Ada lives in Town{number}.", "at": "2025-01-01"}
+                body = {"id": episode, "text": f"Ada lives in Town{number}."}
                 while status != 200:
-                    if self._stop.wait(0.1):
+                    if self._stop.wait(self._pause_s):
                         return
                     response = client.post(f"/v1/namespaces/{namespace}/episodes", json=body)
                     status = response.status_code
@@ -145,8 +154,10 @@ def test_every_acknowledged_write_is_there_once(
                 load.until_each_gets(meanwhile)
                 if part is not projector:
                     assert health(urls[0])["status"] == "degraded"
-                part.start()
-                eventually(lambda: all(health(url)["status"] == "ok" for url in urls))
+                # So that the backlog does not depend on how long this machine takes to start it.
+                with load.slowed():
+                    part.start()
+                    eventually(lambda: all(health(url)["status"] == "ok" for url in urls))
                 load.until_each_gets(200)
 
         # Nothing reads this namespace, so only the projector can bring it into the graph.

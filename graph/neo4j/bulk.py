@@ -85,7 +85,7 @@ def _build(
         for node in model.entities(namespace, mentions, aliases, entity_of):
             nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
         nodes.finish()
-        fact_of = model.first_facts(kept.of(SourceRow))
+        fact_of = model.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
         for edge in sorted(
             model.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
             | model.about(mentions, entity_of)
