@@ -1,9 +1,13 @@
 """A test's own graph on a real Neo4j."""
 
+import hashlib
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import neo4j
 import pytest
+from filelock import FileLock
 
 from hitherto.graph.neo4j.settings import Neo4jSettings
 from hitherto.graph.neo4j.store import Neo4jStore
@@ -31,24 +35,36 @@ class OnNeo4j:
 
 @contextmanager
 def prepared(server, monkeypatch):
-    """Starts only on a database with no graph of ours, so all that it deletes is the test's."""
+    """Neo4j Community has one database, so the test runs on this machine take turns at it.
+
+    It starts only on a database with no graph of ours, or on what a killed test left there.
+    """
     monkeypatch.setenv("HITHERTO_NEO4J", server.url)
     monkeypatch.setenv("HITHERTO_NEO4J_PASSWORD", server.password)
-    with neo4j.GraphDatabase.driver(
-        server.url,
-        auth=("neo4j", server.password),
-        telemetry_disabled=True,
-        notifications_min_severity="OFF",
-    ) as driver:
+    name = hashlib.sha256(f"{server.url} {server.password}".encode()).hexdigest()[:16]
+    in_use = Path(tempfile.gettempdir(), f"hitherto-test-neo4j-{name}")
+    with (
+        FileLock(in_use.with_suffix(".lock")),
+        neo4j.GraphDatabase.driver(
+            server.url,
+            auth=("neo4j", server.password),
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+        ) as driver,
+    ):
         graph = OnNeo4j(server, driver)
+        if in_use.exists():
+            graph.delete_graph()
         if graph.run("MATCH (n:HithertoCheckpoint|HithertoSpare) RETURN 1 LIMIT 1"):
             pytest.fail(
                 f"{server.url} holds a Hitherto graph that this test did not write, and will not "
-                "delete. Give the tests a server of their own. If a killed run left it, use: "
+                "delete. Give the tests a server of their own, or use: "
                 f"MATCH (n:{'|'.join(OURS)}) DETACH DELETE n",
                 pytrace=False,
             )
+        in_use.touch()
         try:
             yield graph
         finally:
             graph.delete_graph()
+            in_use.unlink()
