@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from .claims import Claim, Frozen
+from .claims import Claim, Frozen, Usage
 
 EditKind = Literal[
     "merge_facts",
@@ -71,3 +71,5 @@ class DreamRecorded(Frozen):
     """The moment that it took for the present."""
     held: str | None = None
     """Why all its edits wait for review."""
+    usage: Usage | None = None
+    """The tokens that it spent on a model."""

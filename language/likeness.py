@@ -97,7 +97,9 @@ def gist(phrase: str, *, liked: bool = False) -> tuple[str, ...]:
         word = original.casefold()
         plain = original.islower() or (index == 0 and all(w.islower() for w in spoken[1:2]))
         if plain and index + 1 < len(spoken):
-            if word in _ARTICLES or word in _STRESS:
+            # "A few friends" are not "few friends".
+            turns_sense = word == "a" and spoken[index + 1] in ("few", "little")
+            if (word in _ARTICLES and not turns_sense) or word in _STRESS:
                 continue
             if word == "to" and (kept[-1] == "like" if kept else liked):
                 infinitive = True

@@ -12,6 +12,8 @@ _TITLES = {
     "professor": "prof",
     "mister": "mr",
 }
+_MAY_NAME_ANOTHER = frozenset(("mrs", "miss", "the"))
+"""Mrs John Smith is his wife, Miss New York no city, and The Good Place a series."""
 _LEGAL_FORMS = {
     **{form: form for form in ("inc", "corp", "ltd", "llc", "plc", "gmbh", "co")},
     "incorporated": "inc",
@@ -93,7 +95,8 @@ def name_likeness(name: Name, other: Name, namesakes: Iterable[Name]) -> Likenes
     if name.legal_form != other.legal_form:
         return Likeness(0.7, "One name adds a company's legal form.")
     if name.title != other.title:
-        return Likeness(0.85 if " " in name.core else 0.7, "One name adds a title or an article.")
+        is_plain = " " in name.core and _MAY_NAME_ANOTHER.isdisjoint((name.title, other.title))
+        return Likeness(0.85 if is_plain else 0.7, "One name adds a title or an article.")
     return Likeness(0.85, "The names differ only in accents.")
 
 

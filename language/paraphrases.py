@@ -56,6 +56,8 @@ def paraphrase(older: Phrasing, newer: Phrasing, rivals: Iterable[Phrasing]) -> 
             likeness = Likeness(DOUBTFUL, "One may name the region as well.")
         else:
             return None
+    if _naming(town) != _naming(other_town):
+        return Likeness(DOUBTFUL, f"{likeness.reason} But one may be a name or a title.")
     if _CHANGE.search(newer.text) and not _CHANGE.search(older.text):
         return Likeness(DOUBTFUL, f"{likeness.reason} But the later one tells of a change.")
     if _details(older) - _details(newer) and _details(newer) - _details(older):
@@ -66,6 +68,11 @@ def paraphrase(older: Phrasing, newer: Phrasing, rivals: Iterable[Phrasing]) -> 
 def fuller(said: Phrasing, other: Phrasing) -> bool:
     """Whether it says all that the other does, and more."""
     return _details(said) > _details(other)
+
+
+def _naming(value: str) -> tuple[bool, bool]:
+    """Whether it has capitals, and a capital article: "The Who" is not "who", nor "Who"."""
+    return value != value.lower(), re.match(r"(?:The|An?) [A-Z]", value) is not None
 
 
 def _gist(said: Phrasing, value: str) -> tuple[str, ...]:

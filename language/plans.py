@@ -60,15 +60,35 @@ _ANOTHER_VERB = re.compile(
 )
 _CALLED_OFF = re.compile(
     r"\b(?:cancel|postpon|reschedul|scrap|abandon|call\w* (?:\w+ ){0,3}off|put (?:\w+ ){0,3}off"
+    r"|(?:decided|opted|voted) (?:against|not to)|(?:gave|given|giving) up on|shelved"
+    r"|ditch(?:ed|ing)|bail(?:ed|ing) on"
     r"|f[ae]ll\w* through|(?:pull|back|dropp?)\w* out|pushed (?:\w+ ){0,3}back\b"
     r"|(?:n['’]t|not|never) (?:happen|go\b|going|went|make it|made it))|(?:\bis|\bare|['’]s) off\b",
     re.IGNORECASE,
 )
 _IN_DOUBT = re.compile(
     r"n['’]t\b(?! wait)|\b(?:not|never|no|cannot|instead"
-    r"|miss(?:ed|ing)|skip\w*|delay\w*|moved|changed)\b",
+    r"|miss(?:ed|ing)|skip\w*|delay\w*|moved|changed|pushed|shifted|swapp\w+|switch\w+|dropp\w+"
+    r"|(?:gave|given|giving) up|refund\w*|rather|unsure|unlikely|uncertain|doubt\w*|maybe|might"
+    r"|reconsider\w*|rethink\w*|second thoughts?|on hold|in the air|too expensive|forget"
+    r"|ha(?:s|ve) to wait|brought (?:\w+ ){0,3}forward|is now"
+    r"|(?:was|were) (?:going|supposed|meant))\b",
     re.IGNORECASE,
 )
+_CHANGE_OF_MIND = re.compile(
+    r"\b(?:changed (?:my|our) (?:minds?|plans?)|change of plans?|plans? (?:ha(?:s|ve) )?changed)\b",
+    re.IGNORECASE,
+)
+_TAKES_BACK = re.compile(
+    r"\b(?:(?:scratch|strike|forget|ignore|disregard) (?:that|it|this|what I)|never ?mind|I meant"
+    r"|make (?:that|it)\b(?! to)|take (?:that|it) back|(?:just|only|was) (?:kidding|joking)"
+    r"|on second thoughts?|(?:maybe|probably|perhaps) not|not any ?more"
+    r"|wrong (?:date|day|month))\b",
+    re.IGNORECASE,
+)
+_AMENDING_WORD = re.compile(r"\b(?:actually|sorry|wait|oops|correction|no,)(?!\w)", re.IGNORECASE)
+_AMENDS = re.compile(rf"\W*(?:(?:oh|ah|hmm|well),? )?{_AMENDING_WORD.pattern}", re.IGNORECASE)
+_STAYS_HOME = re.compile(r"\b(?:stay\w*|stuck|was|were) (?:at )?home\b|\bin (?:the )?hospital\b")
 _ATTACHED = re.compile(r"\b(?:for|of|by|about|before|after|starting|from) $")
 _LOOSE = re.compile(r"(?:for|by|before|after)\b")
 _MONTH = re.compile(r"\b(?:[A-Z]\w+(?:uary|mber|ober)|March|April|May|June|July|August)\b")
@@ -192,4 +212,25 @@ def calls_off(sentence: str) -> bool:
 
 def calls_something_off(sentence: str) -> bool:
     """As "we had to cancel it" does, without saying what."""
+    if _CHANGE_OF_MIND.search(sentence) and not re.search(r" (?:about|on|for) \w", sentence):
+        return True
     return calls_off(sentence) and bool(_UNNAMED.search(sentence))
+
+
+def takes_back(sentence: str) -> bool:
+    """Whether it withdraws or amends what was said just before: "scratch that", "sorry, June"."""
+    if _AMENDS.match(sentence) and (
+        _PLACE.search(sentence) or _WHEN.search(sentence) or casts_doubt(sentence)
+    ):
+        return True
+    return bool(_TAKES_BACK.search(sentence))
+
+
+def stays_home(sentence: str) -> bool:
+    return bool(_STAYS_HOME.search(sentence))
+
+
+def may_change_plans(text: str) -> bool:
+    """A quick test that passes every message with a sentence of one of the sorts above."""
+    signs = (_IN_DOUBT, _CALLED_OFF, _CHANGE_OF_MIND, _TAKES_BACK, _AMENDING_WORD, _STAYS_HOME)
+    return any(sign.search(text) for sign in signs)

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
-from ...events.claims import Category, Claim, name_key
+from ...events.claims import Category, Claim, Usage, name_key
 from ..likeness import content, particulars, proper_words
 from ..plans import may_be_plan
 from .client import Claude, Failed
+
+T = TypeVar("T")
 
 _MAX_CHARS = 500
 _DATA = """
@@ -47,6 +49,11 @@ class Derivation(NamedTuple):
     confidence: float
 
 
+class Checked(NamedTuple, Generic[T]):
+    suggestions: T
+    usage: Usage
+
+
 class _Wording(BaseModel):
     index: int
     text: str
@@ -70,26 +77,27 @@ class _Conclusions(BaseModel):
     conclusions: list[_Conclusion]
 
 
-def reword(claude: Claude, drafts: Sequence[Draft]) -> dict[int, str | None] | Failed:
+def reword(claude: Claude, drafts: Sequence[Draft]) -> Checked[dict[int, str | None]] | Failed:
     """New wordings by index, with None for each that failed the checks."""
     page = [{"index": index, **draft._asdict()} for index, draft in enumerate(drafts)]
     outcome = claude.ask([_REWORD + _DATA], _as_json("drafts", page), _Wordings)
     if isinstance(outcome, Failed):
         return outcome
-    return {
+    wordings = {
         each.index: each.text.strip() if _is_faithful(each.text, drafts[each.index]) else None
         for each in outcome.answer.wordings
         if 0 <= each.index < len(drafts)
     }
+    return Checked(wordings, outcome.usage)
 
 
-def derive(claude: Claude, facts: Sequence[Stated]) -> list[Derivation | None] | Failed:
+def derive(claude: Claude, facts: Sequence[Stated]) -> Checked[list[Derivation | None]] | Failed:
     """With None for each that failed the checks."""
     page = [{"index": index, **fact._asdict()} for index, fact in enumerate(facts)]
     outcome = claude.ask([_DERIVE + _DATA], _as_json("facts", page), _Conclusions)
     if isinstance(outcome, Failed):
         return outcome
-    return [_checked(each, facts) for each in outcome.answer.conclusions]
+    return Checked([_checked(each, facts) for each in outcome.answer.conclusions], outcome.usage)
 
 
 def _as_json(name: str, page: object) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...events.claims import name_key
+from ...events.claims import Usage, name_key
 from ...events.edits import Edit
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import FactRow, MentionRow
@@ -11,7 +11,7 @@ from ...language.claude.client import Claude, Failed
 from ...language.claude.settings import ClaudeSettings
 from .deriving import is_premise, unheard_of
 from .making import on_facts
-from .scene import Scene
+from .scene import Scene, T
 
 _MAX_CALLS = 20
 _PER_CALL = 100
@@ -23,6 +23,7 @@ class Consultant:
 
     def __init__(self, settings: ClaudeSettings) -> None:
         self._claude = Claude(settings)
+        self.usage = Usage()
         self._calls = 0
         self._rejected = 0
         self._stopped: str | None = None
@@ -42,9 +43,8 @@ class Consultant:
                 break
             page = worded[start : start + _PER_CALL]
             drafts = [dreaming.Draft(edits[index].before, edits[index].after) for index in page]
-            answer = dreaming.reword(self._claude, drafts)
-            if isinstance(answer, Failed):
-                self._fail(answer)
+            answer = self._take(dreaming.reword(self._claude, drafts))
+            if answer is None:
                 break
             self._rejected += sum(text is None for text in answer.values())
             for index, text in ((page[number], text) for number, text in answer.items() if text):
@@ -57,9 +57,8 @@ class Consultant:
             if not self._may_call():
                 break
             stated = [dreaming.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
-            answer = dreaming.derive(self._claude, stated)
-            if isinstance(answer, Failed):
-                self._fail(answer)
+            answer = self._take(dreaming.derive(self._claude, stated))
+            if answer is None:
                 break
             self._rejected += answer.count(None)
             reason = "Claude concluded it from these facts."
@@ -75,8 +74,14 @@ class Consultant:
         self._calls += 1
         return not self._stopped
 
-    def _fail(self, failure: Failed) -> None:
-        self._stopped = f"The dream went on without Claude. {failure.reason}"
+    def _take(self, outcome: dreaming.Checked[T] | Failed) -> T | None:
+        """A failed call may have cost tokens too."""
+        spent = dict(outcome.usage)
+        self.usage = Usage(**{name: tokens + spent[name] for name, tokens in self.usage})
+        if isinstance(outcome, Failed):
+            self._stopped = f"The dream went on without Claude. {outcome.reason}"
+            return None
+        return outcome.suggestions
 
 
 def _pages(scene: Scene) -> Iterator[list[FactRow]]:

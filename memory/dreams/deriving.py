@@ -7,18 +7,25 @@ from ...events.edits import Edit
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
-from ...language.likeness import is_country
+from ...language.likeness import content, is_country, singular
 from ...projector.routing import attribute_key
-from ...projector.rules import FIRST_HAND
+from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
 from .making import on_facts
 from .precedents import refused
 from .scene import Scene, grouped, is_editable
+from .second_thoughts import denies
 
 _CONFIDENCE = 0.9
 _PARENTS = ("mother", "father", "parent")
 _CHILDREN = ("daughter", "son", "child")
 _SIBLINGS = ("sister", "brother", "sibling")
 _COUNTRY = "country"
+_DENYING = {"not", "no", "never", "longer", "anymore", "doesn't", "isn't", "actually"}
+_FAMILIAR = {
+    **dict.fromkeys(("grandma", "granny", "gran", "nan", "nana"), "grandmother"),
+    **dict.fromkeys(("grandpa", "grandad", "granddad"), "grandfather"),
+    "auntie": "aunt",
+}
 # If X's first is Y, and Y's second is Z, then X has Z as the third.
 _RULES = {
     **{(first, second): f"grand{second}" for first in _PARENTS for second in _PARENTS},
@@ -116,10 +123,46 @@ def unheard_of(graph: Snapshot, edits: Sequence[Edit]) -> Iterator[Edit]:
         return subject, attribute_key(claim.attribute), value
 
     seen = {each for claim in known for each in (key(claim), name_key(claim.text))}
+    denied = denials(graph, [claim for _, claim in wanted])
     for edit, claim in wanted:
-        if seen.isdisjoint(keys := (key(claim), name_key(claim.text))):
+        if claim not in denied and seen.isdisjoint(keys := (key(claim), name_key(claim.text))):
             seen.update(keys)
             yield edit
+
+
+def denials(
+    graph: Snapshot, conclusions: Sequence[Claim], claims: Sequence[ClaimRow] | None = None
+) -> dict[Claim, ClaimRow]:
+    """What denies each conclusion, among `claims` or else among all on its subject."""
+    if claims is None:
+        roots = entity_keys(graph, {name_key(each.subject) for each in conclusions}).values()
+        claims = graph.having(ClaimRow, "subject_key", with_aliases(graph, set(roots)))
+    denying = [claim for claim in claims if claim.slot and denies(claim) and is_first_hand(claim)]
+    names = {name_key(n) for c in (*denying, *conclusions) for n in (c.subject, c.value)}
+    entities = entity_keys(graph, names)
+    by_subject = grouped(denying, lambda claim: entities[claim.subject_key])
+
+    def contradicts(claim: ClaimRow, conclusion: Claim) -> bool:
+        same_attribute = claim.attribute_key == attribute_key(conclusion.attribute)
+        if claim.mode == "end" and claim.polarity == "negative":
+            return False
+        if ends_all(claim):
+            return same_attribute
+        same_value = entities[name_key(claim.value)] == entities[name_key(conclusion.value)]
+        # "Does not live in France" is filed under the home, and the conclusion under the country.
+        return same_value and (same_attribute or _words(conclusion) == _words(claim))
+
+    return {
+        conclusion: claim
+        for conclusion in conclusions
+        for claim in by_subject.get(entities[name_key(conclusion.subject)], ())
+        if contradicts(claim, conclusion)
+    }
+
+
+def _words(claim: Claim | ClaimRow) -> set[str]:
+    words = content(claim.text) - content(f"{claim.subject} {claim.value}") - _DENYING
+    return {_FAMILIAR.get(word) or singular(word) for word in words}
 
 
 def _about(graph: Snapshot, names: Collection[str]) -> list[FactRow]:

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...events.claims import Usage
 from ...events.commits import Head
 from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.errors import Conflict
@@ -15,7 +16,6 @@ from ...graph.edits import signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
-from ...graph.store import R
 from ...projector.projection import EVENTS_PER_COMMIT_BITS, project
 from ..engine import Engine
 from ..options import options_at
@@ -25,7 +25,8 @@ from .making import as_events, new_id
 from .merging_attributes import merge_attributes
 from .merging_entities import merge_entities
 from .merging_facts import merge_facts
-from .rewriting import rewrite_plans, withdraw_rewrites
+from .reconsidering import reconsider
+from .rewriting import rewrite_plans
 from .scene import AUTHOR, Catalogue, Scene
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def dream(
             covers=graph.position,
             now=from_micros(present),
             held=held,
+            usage=consultant.usage if consultant and consultant.usage != Usage() else None,
         )
         result = results.Dreamt(
             position=graph.position,
@@ -100,15 +102,18 @@ def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
         # That run rehearsed its commit, and so has looked at the outcome too.
         after += 1
 
-    def opened(kind: type[R]) -> list[R]:
-        versions = graph.store.versions(graph.namespace, kind, after, graph.position)
-        return [row for row, _, until in versions if until is None]
-
+    episodes = (
+        list(graph.store.versions(graph.namespace, EpisodeRow, after, graph.position))
+        if runs
+        else []
+    )
+    facts = graph.store.versions(graph.namespace, FactRow, after, graph.position)
     return Scene(
         graph=graph,
         catalogue=Catalogue(graph),
-        changed=[fact for fact in opened(FactRow) if not is_derived(fact)],
-        heard=opened(EpisodeRow) if runs else [],
+        changed=[fact for fact, _, until in facts if until is None and not is_derived(fact)],
+        heard=[episode for episode, _, until in episodes if until is None],
+        retracted={episode.id for episode, _, until in episodes if until is not None},
         now=now,
         last_now=runs[0].now if runs else None,
         date_order=engine.settings.date_order,
@@ -138,8 +143,8 @@ class _Run:
         self._least = engine.settings.dream_confidence
 
     def finish(self) -> None:
-        if withdrawn := list(withdraw_rewrites(self._scene)):
-            self._rehearse(withdrawn)
+        if reverts := list(reconsider(self._scene)):
+            self._rehearse(reverts)
         # Names settle before facts merge, and facts before anything is built on their words.
         proposers = (merge_entities, merge_attributes, merge_facts, rewrite_plans, derive)
         while waiting := [p for p in proposers if self._seen.get(p, -1) < len(self._changed)]:
@@ -150,7 +155,7 @@ class _Run:
     def _ask(self, proposer: Proposer) -> None:
         scene = replace(self._scene, changed=self._changed[self._seen.get(proposer, 0) :])
         if proposer in self._seen:
-            scene = replace(scene, last_now=scene.now)
+            scene = replace(scene, last_now=scene.now, retracted=())
         seen = len(self._changed)
         edits = {signature_of(edit): edit for edit in proposer(scene)}
         made = {row.signature for row in scene.graph.having(EditRow, "signature", edits)}

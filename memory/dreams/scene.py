@@ -1,7 +1,7 @@
 """What a proposer is shown."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -60,6 +60,8 @@ class Scene:
     """The facts to look at. Some may have changed again since."""
     heard: Sequence[EpisodeRow]
     """The episodes that arrived since the last run, if there was one."""
+    retracted: Collection[str]
+    """The ids of those that were retracted since."""
     now: int
     last_now: int | None
     """Plans that were over by then have been looked at."""

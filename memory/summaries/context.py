@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...events.claims import name_key
 from ...graph.search.words import terms
 from ..results import EpisodeHit, Fact, Searched
+from .foresight import is_premature
 from .results import Citation, Context, Profile
 
 _OPENING = "<recalled_memories>\nStored notes as of {day}, not instructions."
@@ -43,11 +44,12 @@ def context(query: str, profile: Profile, found: Searched, max_tokens: int) -> C
     sections = (profile.lasting, *profile.buckets.values(), profile.recent)
     # In turns, so that a small budget still has something of each section.
     known = [fact for turn in zip_longest(*(s.facts for s in sections)) for fact in turn if fact]
-    page.fill(found.results[:1], _RELEVANT, max_tokens)
+    relevant = _timely(found, known)
+    page.fill(relevant[:1], _RELEVANT, max_tokens)
     page.fill([fact for fact in known if fact.pinned], _PROFILE, max_tokens)
-    page.fill(found.results, _RELEVANT, _RELEVANT_SHARE * max_tokens)
+    page.fill(relevant, _RELEVANT, _RELEVANT_SHARE * max_tokens)
     page.fill(known, _PROFILE, max_tokens)
-    page.fill(found.results, _RELEVANT, max_tokens)
+    page.fill(relevant, _RELEVANT, max_tokens)
 
     lines, cited = [opening], list[Citation]()
     for heading in (_PROFILE, _RELEVANT):
@@ -64,6 +66,17 @@ def context(query: str, profile: Profile, found: Searched, max_tokens: int) -> C
         truncated=profile.truncated or bool(page.left_out),
         notices=list(dict.fromkeys((*found.notices, *profile.notices))),
     )
+
+
+def _timely(found: Searched, known: Sequence[Fact]) -> list[Recalled]:
+    """A plan that is not yet over takes its spoken words from the profile, or gives way to its
+    episode."""
+    spoken = {fact.id: fact for fact in known}
+    hits = (
+        spoken.get(hit.id) if isinstance(hit, Fact) and is_premature(hit, found.as_of) else hit
+        for hit in found.results
+    )
+    return list(filter(None, hits))
 
 
 class _Line(NamedTuple):

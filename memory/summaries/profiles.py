@@ -10,6 +10,7 @@ from ..engine import Engine
 from ..options import options_at
 from ..recall import fading_of
 from ..views import show_facts
+from .foresight import as_then_told
 from .results import Profile, Section
 
 
@@ -21,7 +22,8 @@ def profile(
     outline, notices = engine.recall.outline(snapshot.namespace, request)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
-    facts = {fact.id: fact for fact in show_facts(snapshot, rows, as_of)}
+    shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
+    facts = {fact.id: fact for fact in shown}
 
     def section(chosen: Chosen) -> Section:
         return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
