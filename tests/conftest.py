@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from types import SimpleNamespace
 
 import backends
@@ -15,6 +17,10 @@ GIVEN = {
     if name.startswith("HITHERTO_TEST_") and value
 }
 
+# Or each of the many child processes would compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,6 +29,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector its walks through the modules and the collected tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
