@@ -26,7 +26,11 @@ NEO4J_VERSION = "5.26.30"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hitherto-servers"
 _START_TIMEOUT_S = 240
 _STOP_TIMEOUT_S = 30
-_QUICK_TO_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+_QUICK_TO_START = [
+    *("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=200m", "-XX:-UsePerfData"),
+    *("-XX:+UseSerialGC", "-XX:MetaspaceSize=400m"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+]
 
 
 class ServerError(Exception):

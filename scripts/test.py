@@ -7,4 +7,5 @@ import environment
 
 environment.prepare("dev")
 os.chdir(environment.ROOT)
-environment.become("-P", "-m", "pytest", *sys.argv[1:])
+in_parallel = ["-n", "auto", "--maxprocesses=4", "--dist=loadgroup", "--no-loadscope-reorder"]
+environment.become("-P", "-m", "pytest", *in_parallel, *sys.argv[1:])

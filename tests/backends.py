@@ -13,9 +13,10 @@ from hitherto.memory.settings import load_settings
 sys.path.append(str(Path(__file__).parent.parent / "scripts"))
 import servers
 
-__all__ = ["NAMES", "eventually", "on_kafka", "prepared", "servers"]
+__all__ = ["BOTH_ENDS", "PAIRINGS", "eventually", "on_kafka", "prepared", "servers"]
 
-NAMES = ["embedded", "kafka", "neo4j", "kafka-neo4j"]
+PAIRINGS = ["embedded", "kafka", "neo4j", "kafka-neo4j"]
+BOTH_ENDS = ["embedded", "kafka-neo4j"]
 
 
 def eventually(look, timeout_s=90):
@@ -23,7 +24,7 @@ def eventually(look, timeout_s=90):
     deadline = time.monotonic() + timeout_s
     while not (found := look()):
         assert time.monotonic() < deadline, f"still {found!r} after {timeout_s} s"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return found
 
 

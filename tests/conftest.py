@@ -31,6 +31,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, one worker takes all that use the shared servers, so they start once.
+
+    Other files each stay with one worker. The longest go first, so that the workers end together.
+    """
+
+    def uses_shared_servers(item):
+        backend = item.callspec.params.get("backend") if hasattr(item, "callspec") else None
+        asked = {"kafka_server", "neo4j_server"}.intersection(item.fixturenames)
+        return bool(asked) or backend not in (None, "embedded")
+
+    items.sort(
+        key=lambda item: (not uses_shared_servers(item), "new_server" not in item.fixturenames)
+    )
+    for item in items:
+        group = "servers" if uses_shared_servers(item) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_finish():
     """Spares the garbage collector its walks through the modules and the collected tests."""
     gc.freeze()
@@ -100,9 +120,9 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
-@pytest.fixture(params=backends.NAMES)
+@pytest.fixture(params=backends.PAIRINGS if "ALL_PAIRINGS" in GIVEN else backends.BOTH_ENDS)
 def backend(request, home, monkeypatch):
-    """Runs a test on each pairing of log and graph. Ask for it before `memory`."""
+    """Runs a test embedded, and on Kafka with Neo4j. Ask for it before `memory`."""
     with backends.prepared(request.param, home, monkeypatch, request.getfixturevalue) as prepared:
         yield prepared
 

@@ -7,22 +7,17 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from doors import command_names, run
-from typer.testing import CliRunner
-
-from hitherto.api.cli.app import app
+from doors import command_names, run, spawn
 
 
 @pytest.fixture
 def hitherto(monkeypatch, tmp_path):
-    """Runs a command in this process, which is quicker than `doors.run`."""
-    monkeypatch.setenv("HITHERTO_EMBEDDINGS", "none")
     monkeypatch.chdir(tmp_path)
 
     def hitherto(command, status=0):
-        result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.stdout if status == 0 else result.output
+        done = run(*shlex.split(command), check=False)
+        assert done.returncode == status, done.stderr
+        return done.stdout if status == 0 else done.stdout + done.stderr
 
     return hitherto
 
@@ -154,8 +149,8 @@ def test_a_failed_verify_fails_the_command(story, hitherto, home):
 
 
 def test_files_go_through_pipes_and_progress_stays_out_of_the_result():
-    ingested = run("ingest", "--file", "-", "--json", stdin='{"text": "Ada lives in 北京."}\n')
-    imported = run("import", "-", "-n", "copy", "--json", stdin=run("export").stdout)
+    ingested = spawn("ingest", "--file", "-", "--json", stdin='{"text": "Ada lives in 北京."}\n')
+    imported = spawn("import", "-", "-n", "copy", "--json", stdin=spawn("export").stdout)
 
     assert json.loads(ingested.stdout)["added"] == 1
     assert "1/1" in ingested.stderr

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from doors import command_names, run
+from doors import command_names, run, spawn
 
 from hitherto import Memory
 from hitherto.api.http.app import create_app
@@ -40,14 +40,14 @@ def run_python(*arguments):
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    ran = 0
+    ran, hitherto = 0, spawn if page == "README.md" else run
     text = (ROOT / page).read_text(encoding="utf-8")
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             run_python("-c", code)
             ran += 1
         for command in re.findall(r"^hitherto (.*)", code, re.MULTILINE):
-            assert run(*shlex.split(command, comments=True)).stdout
+            assert hitherto(*shlex.split(command, comments=True)).stdout
             ran += 1
     assert ran
 

@@ -4,7 +4,7 @@ import itertools
 import json
 
 import pytest
-from doors import run, serving
+from doors import run, serving, spawn
 
 CLAIM = {"subject": "Ada", "attribute": "home", "value": "Oslo"}
 _names = (f"space-{number}" for number in itertools.count())
@@ -252,7 +252,7 @@ def test_openapi_describes_the_routes(client):
 
 
 def test_a_port_in_use_is_named(client):
-    done = run("serve", "--port", client.base_url.port, check=False)
+    done = spawn("serve", "--port", client.base_url.port, check=False)
 
     assert done.returncode == 1
     assert f"Cannot listen on 127.0.0.1 port {client.base_url.port}" in done.stderr

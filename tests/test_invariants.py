@@ -9,13 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+from backends import PAIRINGS
 from histories import generate
 
 from hitherto import Conflict
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.engine import Engine
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [
+    pytest.mark.usefixtures("backend"),
+    pytest.mark.parametrize("backend", PAIRINGS, indirect=True),
+]
 
 
 def lives_in(city, subject="Ada", **fields):

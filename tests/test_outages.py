@@ -1,8 +1,7 @@
-"""Each part is killed in turn under a write load, on servers that no other test uses."""
+"""The compose file's services, each killed in turn under a write load."""
 
 import os
 import signal
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -10,10 +9,10 @@ from itertools import count
 from typing import NamedTuple
 
 import backends
+import composed
 import httpx2
 import pytest
-from backends import eventually, servers
-from doors import COMMAND
+from backends import eventually
 from test_log_conformance import commit_after
 
 from hitherto import Unavailable
@@ -26,22 +25,6 @@ NAMESPACES = ("a", "d")
 """On different partitions."""
 HANG_S = 60
 """Long, because a Neo4j that has just started is slow to plan its first queries."""
-
-
-class Process:
-    """A `hitherto` command with a home of its own."""
-
-    def __init__(self, home, *arguments):
-        self.command = [*COMMAND, "--home", str(home), *map(str, arguments)]
-        self.output = home.with_suffix(".txt")
-
-    def start(self):
-        with self.output.open("a") as output:
-            self.process = subprocess.Popen(self.command, stdout=output, stderr=output)
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
 
 class Answer(NamedTuple):
@@ -106,9 +89,16 @@ class Load:
 
 
 @pytest.fixture(scope="module")
-def broker(new_server):
-    with new_server("kafka") as server:
-        yield server
+def stack(new_server):
+    """Servers that no other test uses."""
+    stack = composed.Stack(new_server("kafka"), new_server("neo4j"))
+    with ExitStack() as running:
+        for server in (stack.kafka, stack.neo4j):
+            running.callback(server.kill)
+            server.launch()
+        stack.kafka.wait()
+        stack.neo4j.wait()
+        yield stack
 
 
 def health(url):
@@ -128,40 +118,36 @@ def recorded_ids(memory):
         commits = memory.log(limit=1000, known_at=commits.next)
 
 
-def test_every_acknowledged_write_is_there_once(
-    broker, new_server, home, tmp_path, monkeypatch, open_memory
-):
-    with ExitStack() as stack:
-        neo4j = new_server("neo4j")
-        stack.callback(neo4j.kill)
-        neo4j.launch()
-        on_kafka = stack.enter_context(backends.on_kafka(broker, home, monkeypatch))
-        for name, value in neo4j.environment.items():
-            monkeypatch.setenv(name, value)
-        ports = [servers.free_port() for _ in range(2)]
-        urls = [f"http://127.0.0.1:{port}" for port in ports]
-        apis = [Process(tmp_path / str(p), "serve", "--no-projector", "--port", p) for p in ports]
-        projector = Process(tmp_path / "projector", "project")
-        for process in (*apis, projector):
-            process.start()
-            stack.callback(process.kill)
+def test_every_acknowledged_write_is_there_once(stack, home, tmp_path, monkeypatch, open_memory):
+    home.mkdir()
+    for name, value in stack.environment.items():
+        monkeypatch.setenv(name, value)
+    apis = [stack.service("api", tmp_path / name) for name in ("first", "second")]
+    projector, urls = stack.service("projector", tmp_path / "projector"), [api.url for api in apis]
+    with ExitStack() as running:
+        for service in (*apis, projector):
+            service.start()
+            running.callback(service.kill)
         eventually(lambda: all((health(url) or {}).get("status") == "ok" for url in urls))
+        assert apis[0].passes_its_check() and projector.passes_its_check()
 
         with Load(urls).running() as load:
             load.until_each_gets(200)
-            for part, meanwhile in ((projector, 200), (broker, 503), (neo4j, 200)):
+            for part, meanwhile in ((projector, 200), (stack.kafka, 503), (stack.neo4j, 200)):
                 part.kill()
                 load.until_each_gets(meanwhile)
-                if part is not projector:
-                    assert health(urls[0])["status"] == "degraded"
                 # So that the backlog does not depend on how long this machine takes to start it.
                 with load.slowed():
+                    if part is not projector:
+                        assert health(urls[0])["status"] == "degraded"
+                    if part is stack.neo4j:
+                        assert not apis[0].passes_its_check() and not projector.passes_its_check()
                     part.start()
                     eventually(lambda: all(health(url)["status"] == "ok" for url in urls))
                 load.until_each_gets(200)
 
         # Nothing reads this namespace, so only the projector can bring it into the graph.
-        with closing(on_kafka.open_log()) as log:
+        with closing(backends.OnKafka(home).open_log()) as log:
             log.append("unread", *commit_after(Head()))
         with closing(Neo4jStore(load_settings(home, {}))) as graph:
             eventually(lambda: graph.checkpoint("unread").position == 1)
@@ -175,11 +161,21 @@ def test_every_acknowledged_write_is_there_once(
             memory.in_namespace(namespace).retry()
             assert memory.in_namespace(namespace).verify().problems == []
         assert (memory.health().status, memory.health().pending) == ("ok", 0)
-        memory.close()
+        found = httpx2.post(
+            f"{urls[0]}/v1/namespaces/a/search",
+            json={"query": "Where does Ada live?"},
+            trust_env=False,
+            timeout=HANG_S,
+        )
+        assert "Town" in found.json()["results"][0]["text"]
         assert "running again" in projector.output.read_text()
+        for service in (*apis, projector):
+            service.process.terminate()
+        assert [service.process.wait(HANG_S) for service in (*apis, projector)] == [0, 0, 0]
 
 
-def test_a_send_to_a_stalled_broker_has_an_unknown_outcome(broker, home, monkeypatch):
+def test_a_send_to_a_stalled_broker_has_an_unknown_outcome(stack, home, monkeypatch):
+    broker = stack.kafka
     home.mkdir()
     monkeypatch.setenv("HITHERTO_KAFKA_TIMEOUT_S", "2")
     with backends.on_kafka(broker, home, monkeypatch) as on, closing(on.open_log()) as log:
