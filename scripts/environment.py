@@ -22,6 +22,8 @@ def prepare(lock: str) -> None:
         return
     print(f"Installing into {VENV} (once) ...", file=sys.stderr, flush=True)
     install = [*_pip(), "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    if lock == "dev":  # The tests compile what they import, which is a small part.
+        install.append("--no-compile")
     _step([*install, "--require-hashes", "-r", str(requirements)])
     _step([*install, "--no-build-isolation", "--editable", str(ROOT)])
     stamp.write_text(wanted)

@@ -2,6 +2,7 @@
 
     python3 scripts/servers.py start [kafka] [neo4j] --dir DIR
     python3 scripts/servers.py stop [kafka] [neo4j] --dir DIR
+    python3 scripts/servers.py fetch [kafka] [neo4j]
 
 It needs Java 17 (Neo4j 2026 needs 25; set JAVA_HOME or pass --neo4j-java-home) and Maven.
 """
@@ -153,10 +154,7 @@ class Kafka(Server):
         self.environment = {"HITHERTO_KAFKA": self.address}
 
     def _prepare(self):
-        lib = fetch(
-            f"org.apache.kafka:kafka_2.13:{self.version}",
-            "org.apache.logging.log4j:log4j-slf4j-impl:2.25.5",
-        )
+        lib = kafka_jars(self.version)
         controller = f"127.0.0.1:{self.controller_port}"
         settings = _write_settings(
             self.folder / "server.properties",
@@ -199,7 +197,7 @@ class Neo4j(Server):
         self.environment = {"HITHERTO_NEO4J": self.url, "HITHERTO_NEO4J_PASSWORD": self.password}
 
     def _prepare(self):
-        lib = fetch(f"org.neo4j:neo4j:{self.version}")
+        lib = neo4j_jars(self.version)
         is_5 = self.version.startswith("5.")
         # Left on, these two report to the maker and broadcast on the local network.
         fleet = {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"}
@@ -238,7 +236,16 @@ class Neo4j(Server):
         return bool(self._reply(bolt_handshake))
 
 
-def fetch(*artifacts: str) -> Path:
+def kafka_jars(version: str) -> Path:
+    logging = "org.apache.logging.log4j:log4j-slf4j-impl:2.25.5"
+    return _fetch(f"org.apache.kafka:kafka_2.13:{version}", logging)
+
+
+def neo4j_jars(version: str) -> Path:
+    return _fetch(f"org.neo4j:neo4j:{version}")
+
+
+def _fetch(*artifacts: str) -> Path:
     """The folder that holds these `group:name:version` artifacts and what they need."""
     lib = CACHE / "-".join(artifacts[0].split(":")[1:])
     if lib.exists():
@@ -255,7 +262,8 @@ def fetch(*artifacts: str) -> Path:
             f"<dependencies>{wanted}</dependencies></project>"
         )
         copy = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"]
-        _run(["mvn", "--batch-mode", "--quiet", *copy], cwd=scratch)
+        quick = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1"}
+        _run(["mvn", "--batch-mode", "--quiet", *copy], cwd=scratch, env=quick | dict(os.environ))
         try:
             Path(scratch, "lib").rename(lib)
         except OSError:
@@ -296,9 +304,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("action", choices=["start", "stop"])
+    parser.add_argument("action", choices=["start", "stop", "fetch"])
     parser.add_argument("names", nargs="*", metavar="kafka|neo4j", help="default: both")
-    parser.add_argument("--dir", type=Path, required=True, help="where data and settings are kept")
+    parser.add_argument("--dir", type=Path, help="where data and settings are kept")
     parser.add_argument("--neo4j-version", default=NEO4J_VERSION)
     parser.add_argument("--neo4j-java-home")
     parser.add_argument("--optimised", action="store_true", help="for benchmarks")
@@ -306,8 +314,14 @@ def main() -> None:
     names = given.names or ["kafka", "neo4j"]
     if unknown := set(names) - {"kafka", "neo4j"}:
         parser.error(f"there is no server named {unknown.pop()}")
-    if given.action == "start" and (missing := missing_tools()):
+    if given.action != "stop" and (missing := missing_tools()):
         sys.exit(f"Install {' and '.join(missing)} first.")
+    if given.action == "fetch":
+        for name in names:
+            kafka_jars(KAFKA_VERSION) if name == "kafka" else neo4j_jars(given.neo4j_version)
+        return
+    if not given.dir:
+        parser.error(f"{given.action} needs --dir")
     servers = []
     if "kafka" in names:
         servers.append(Kafka(given.dir / "kafka", optimised=given.optimised))
