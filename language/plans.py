@@ -83,12 +83,16 @@ _TAKES_BACK = re.compile(
     r"\b(?:(?:scratch|strike|forget|ignore|disregard) (?:that|it|this|what I)|never ?mind|I meant"
     r"|make (?:that|it)\b(?! to)|take (?:that|it) back|(?:just|only|was) (?:kidding|joking)"
     r"|on second thoughts?|(?:maybe|probably|perhaps) not|not any ?more"
-    r"|wrong (?:date|day|month))\b",
+    r"|wrong (?:date|day|month)|instead(?! of))\b",
     re.IGNORECASE,
 )
 _AMENDING_WORD = re.compile(r"\b(?:actually|sorry|wait|oops|correction|no,)(?!\w)", re.IGNORECASE)
 _AMENDS = re.compile(rf"\W*(?:(?:oh|ah|hmm|well),? )?{_AMENDING_WORD.pattern}", re.IGNORECASE)
 _STAYS_HOME = re.compile(r"\b(?:stay\w*|stuck|was|were) (?:at )?home\b|\bin (?:the )?hospital\b")
+_ELSEWHERE = re.compile(
+    r"\b(?:(?:went|going|flew|flying|drove|heading) to|visit(?:ed|ing)) [A-Z]"
+    r".{0,60}\binstead(?! of)"
+)
 _ATTACHED = re.compile(r"\b(?:for|of|by|about|before|after|starting|from) $")
 _LOOSE = re.compile(r"(?:for|by|before|after)\b")
 _MONTH = re.compile(r"\b(?:[A-Z]\w+(?:uary|mber|ober)|March|April|May|June|July|August)\b")
@@ -224,6 +228,11 @@ def takes_back(sentence: str) -> bool:
     ):
         return True
     return bool(_TAKES_BACK.search(sentence))
+
+
+def goes_elsewhere(sentence: str) -> bool:
+    """As "we went to Madrid instead" does, without saying instead of what."""
+    return bool(_ELSEWHERE.search(sentence))
 
 
 def stays_home(sentence: str) -> bool:

@@ -2,6 +2,7 @@
 that is retracted."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Literal
 
 from ...events.edits import Edit, EditMade
 from ...graph.edits import edit_of, edits_naming, in_force
@@ -31,6 +32,22 @@ def unreviewed(graph: Snapshot, kind: str) -> list[EditMade]:
     )
     decided = _decided(graph, {row.id for row in rows})
     return in_force((row for row in rows if row.id not in decided), kind)
+
+
+def unsettled_plans(
+    graph: Snapshot, claims: Collection[str]
+) -> dict[str, Literal["cancelled", "uncertain"]]:
+    """Of these claims, those that a dream put in the past and that were spoken against."""
+    edits = unreviewed(graph, "rewrite") if claims else []
+    texts = {edit.claims[0]: edit.before for edit in edits if edit.claims[0] in claims}
+    # The order of day and month decides nothing here: the claims carry their dates.
+    planned = plans_among(graph, texts, "month-first")
+    later = second_thoughts(graph, planned.values(), "month-first")
+    return {
+        claim: "cancelled" if is_off else "uncertain"
+        for claim, each in planned.items()
+        if (is_off := later.cancellation(each)) or later.doubt(each)
+    }
 
 
 def _decided(graph: Snapshot, ids: Collection[str]) -> set[str]:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from ...events.claims import Frozen
+from ...events.claims import Frozen, Usage
 from ...events.edits import EditKind, EditState
 from ..results import Fact, Written
 
@@ -45,6 +45,7 @@ class Dreamt(Written):
     held: str | None = Field(description="Why all its edits wait for approval.")
     edits: list[Edit]
     notices: list[str]
+    usage: Usage = Field(default=Usage(), description="The tokens that it spent on a model.")
 
 
 class Run(Frozen):

@@ -75,6 +75,7 @@ def dream(
             held=held,
             edits=listing.show_new(graph, events),
             notices=consultant.notices() if consultant else [],
+            usage=record.usage or Usage(),
         )
         return record, events, result
 

@@ -83,6 +83,8 @@ class SecondThoughts:
                 said = from_micros(episode.at, episode.offset_s)
                 dates = find_dates(sentence, said, order=self._order)
                 self._at_home[speaker] += [(date.period, remark) for date in dates]
+            if plans.goes_elsewhere(sentence):
+                self._doubted[speaker, plans.JOURNEY].append(remark)
             if plans.calls_something_off(sentence):
                 self._doubted[speaker, _ANYTHING].append(remark)
             if plans.calls_off(sentence):
@@ -128,7 +130,13 @@ class SecondThoughts:
             and plans.may_be_plan(other.text)
             and plans.topics_of(other.text) >= set(plan.topics) - {plans.JOURNEY}
         ]
-        timely = [remark for remark in remarks if claim.said <= remark.said < over + _AFTERMATH]
+        timely = [
+            remark
+            for remark in remarks
+            if claim.said <= remark.said < over + _AFTERMATH
+            # A plan that takes another's place is no doubt about itself.
+            and not (remark.episode == episode.id and remark.text in _sentence_of(claim, episode))
+        ]
         return _first(timely) or _first(self._renewals(planned))
 
     def _renewals(self, planned: Planned) -> Iterable[Remark]:
@@ -208,6 +216,13 @@ def _about(
         weight = len(plan.topics) if topic in plan.names else 2
         shared.update(dict.fromkeys(index.get((whose, topic), ()), weight))
     return [remark for remark, weight in shared.items() if weight >= len(plan.topics)]
+
+
+def _sentence_of(claim: ClaimRow, episode: EpisodeRow) -> list[str]:
+    """The claim's own sentence, if that is one with "instead"."""
+    spans = (span for span in sentence_spans(episode.text) if (claim.span_start or 0) < span[1])
+    own = episode.text[slice(*next(spans, (0, 0)))].strip()
+    return [own] if plans.goes_elsewhere(own) else []
 
 
 def _remark(claim: ClaimRow) -> Remark:

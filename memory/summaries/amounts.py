@@ -55,6 +55,13 @@ _WEIGHS = re.compile(r"\b(?:lost|gained|weigh\w*|lift\w*|pounds? of)\b", re.IGNO
 
 def amounts_in(text: str) -> Amounts:
     found: Amounts = {}
+    for unit, value in figures_in(text):
+        found[unit] = found.get(unit, 0) + value
+    return found
+
+
+def figures_in(text: str) -> list[tuple[str, Decimal]]:
+    found: list[tuple[str, Decimal]] = []
     for match in _AMOUNT.finditer(_DAY_OF_MONTH.sub("", text)):
         # In "$20 CAD" the code says which dollar.
         spelling = (match["code"] or match["before"] or match["after"]).casefold()
@@ -62,12 +69,17 @@ def amounts_in(text: str) -> Amounts:
         if spelling.startswith("pound") and _WEIGHS.search(text):
             unit = "lb"
         scale = _SCALES.get((match["scale"] or match["times"] or "").strip().lower(), 1)
-        found[unit] = found.get(unit, 0) + _number(match["sum"] or match["number"], unit) * scale
+        found.append((unit, _number(match["sum"] or match["number"], unit) * scale))
     return found
 
 
 def without_amounts(text: str) -> str:
     return _AMOUNT.sub(" ", text)
+
+
+def without_money(text: str) -> str:
+    """With ¤ for each sum."""
+    return _AMOUNT.sub(lambda m: "¤" if amounts_in(m[0]).keys() & CURRENCIES else m[0], text)
 
 
 def _number(written: str, unit: str) -> Decimal:

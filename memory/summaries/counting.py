@@ -13,8 +13,10 @@ from ...graph.aliases import entity_keys
 from ...graph.rows import AliasRow, ClaimRow, EpisodeRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..checks import shown
+from ..dreams.reconsidering import unsettled_plans
 from ..moments import Time, is_bare_date, moment
 from .amounts import Amounts
+from .corrections import corrected
 from .kinds import kind_words
 from .occasions import Occasion, distinct
 from .results import Amount, Counted, CountedEvent, Reason, UncountedEvent
@@ -64,7 +66,10 @@ def count(
     if kind is not None and not wanted:
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
     cast = _cast(snapshot)
-    occasions = distinct(_tellings(snapshot, wanted, cast), wanted, as_of)
+    occasions = distinct(corrected(snapshot, _tellings(snapshot, wanted, cast)), wanted, as_of)
+    # The next dream would take these back, and a count does not wait for it.
+    inferred = {t.claim.id for each in occasions if each.is_inferred for t in each.tellings}
+    unsettled = unsettled_plans(snapshot, inferred)
     if entity is not None:
         occasions = [each for each in occasions if _involves(each, cast.key(entity), cast)]
     counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
@@ -78,13 +83,21 @@ def count(
             told_later += place == "after" and not best.dated and occasion.happened
         elif occasion.cancelled_by and (by_then != "after" or _is_off(occasion, as_of)):
             uncounted.append((occasion, "cancelled"))
+        elif by_then != "after" and occasion.is_uncertain:
+            uncounted.append((occasion, "uncertain"))
         elif by_then == "after" or not (occasion.happened or occasion.is_inferred):
             uncounted.append((occasion, "planned"))
+        elif off := [unsettled[t.claim.id] for t in occasion.tellings if t.claim.id in unsettled]:
+            uncounted.append((occasion, off[0]))
         elif "across" in (place, by_then):
             uncounted.append((occasion, "vague"))
         else:
             counted.append(occasion)
-    later = f"Undated events told after the period are not counted; there are {told_later}."
+    left_out = {
+        "Undated events told after the period are not counted": told_later,
+        "Uncertain events are not counted": sum(why == "uncertain" for _, why in uncounted),
+        "Unclear amounts are not summed": sum(each.amount_unclear for each in counted),
+    }
     return Counted(
         position=snapshot.position,
         as_of=from_micros(as_of),
@@ -97,7 +110,7 @@ def count(
             for each, reason in uncounted[:limit]
         ],
         truncated=max(len(counted), len(uncounted)) > limit,
-        notices=[later] if told_later else [],
+        notices=[f"{what}; there are {number}." for what, number in left_out.items() if number],
     )
 
 
@@ -126,7 +139,7 @@ def _tellings(snapshot: Snapshot, kind: frozenset[str], cast: Cast) -> list[Tell
 
     # A value that resumes is a second fact of the same claim.
     once = {source.claim: source for source in sorted(sources)}
-    return [read(stated(source), kind, cast) for source in once.values()]
+    return [each for source in once.values() for each in read(stated(source), kind, cast)]
 
 
 def _involves(occasion: Occasion, entity: str, cast: Cast) -> bool:
@@ -187,6 +200,7 @@ def _listed(occasion: Occasion) -> CountedEvent:
         inferred=occasion.is_inferred,
         times=occasion.times,
         amounts=_sums([occasion.amounts]),
+        amount_unclear=occasion.amount_unclear,
         facts=list(dict.fromkeys(each.fact.id for each in tellings)),
-        sources=list(dict.fromkeys(each.episode.id for each in tellings)),
+        sources=list(dict.fromkeys(id for t in tellings for id in (t.episode.id, *t.corrected_in))),
     )

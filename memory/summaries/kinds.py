@@ -9,6 +9,7 @@ _SAME = """
     trip,travel,vacation,holiday,getaway flight,fly taxi,cab,uber,lyft,rideshare
     purchase,buy,bought expense,spending,spend,payment,pay,cost movie,film,cinema concert,gig
     run,jog hike,trek doctor,gp,physician dinner,supper bike,bicycle,cycle
+    income,earnings,earned
 """
 _STANDS_FOR = {
     term: terms(group.split(",")[0])[0]
@@ -16,7 +17,7 @@ _STANDS_FOR = {
     for word in group.split(",")
     for term in terms(word)
 }
-TRIP, FLIGHT, EXPENSE = terms("trip flight expense")
+TRIP, FLIGHT, EXPENSE, PURCHASE, INCOME = terms("trip flight expense purchase income")
 _MEAL = terms("meal")[0]
 _MEALS = frozenset(terms("breakfast brunch lunch dinner"))
 
@@ -24,7 +25,7 @@ EMPTY_WORDS = frozenset(
     terms(
         "go take get make attend visit expense back another others user time said told today "
         "yesterday morning afternoon evening night last week month year ago really great good "
-        "nice fun wonderful amazing lovely awful terrible fare ride finally"
+        "nice fun wonderful amazing lovely awful terrible fare ride finally purchase"
     )
 )
 """They tell no two events apart."""

@@ -3,10 +3,10 @@
 from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .amounts import CURRENCIES, Amounts
-from .kinds import FLIGHT, TRIP, are_rivals
+from .kinds import EXPENSE, FLIGHT, INCOME, PURCHASE, TRIP, are_rivals
 from .tellings import DAY_US, Telling
 
 _NEAREST = 50
@@ -22,6 +22,8 @@ class Occasion:
     tellings: list[Telling]
     """The most exactly dated first."""
     cancelled_by: Telling | None = None
+    may_repeat: bool = False
+    """Whether it may be another's event, told with a different amount."""
 
     @property
     def best(self) -> Telling:
@@ -37,6 +39,14 @@ class Occasion:
     @property
     def is_inferred(self) -> bool:
         return not self.happened and any(each.stance == "inferred" for each in self.tellings)
+
+    @property
+    def is_uncertain(self) -> bool:
+        return self.may_repeat or all(each.stance == "uncertain" for each in self.tellings)
+
+    @property
+    def amount_unclear(self) -> bool:
+        return not self.amounts and any(each.amount_unclear for each in self.tellings)
 
     @property
     def times(self) -> int:
@@ -82,9 +92,10 @@ def distinct(tellings: Iterable[Telling], kind: frozenset[str], as_of: int) -> l
         if telling.stance in ("cancelled", "denied"):
             undoing.append(telling)
         elif kind <= telling.words:
-            same = (each for each in calendar.near(telling) if _is_of(each, telling, bool(kind)))
-            if (occasion := next(same, None)) is None:
-                occasions.append(occasion := Occasion([]))
+            near = calendar.near(telling)
+            if (occasion := next((e for e in near if _is_of(e, telling, kind)), None)) is None:
+                may_repeat = any(_may_repeat(telling, each.best, kind) for each in near)
+                occasions.append(occasion := Occasion([], may_repeat=may_repeat))
             occasion.tellings.append(telling)
             calendar.file(occasion, telling)
     for occasion in occasions:
@@ -109,11 +120,31 @@ def _start(occasion: Occasion) -> int:
 
 def _exactness(telling: Telling) -> tuple[bool, bool, int, int, int, str]:
     first, length = telling.episode, telling.end - telling.start
-    return telling.continues, not telling.dated, length, first.at, first.arrival, telling.claim.id
+    is_late = telling.continues or telling.prepares
+    return is_late, not telling.dated, length, first.at, first.arrival, telling.claim.id
 
 
-def _is_of(occasion: Occasion, telling: Telling, same_kind: bool) -> bool:
+def _may_repeat(new: Telling, known: Telling, kind: frozenset[str]) -> bool:
+    """As "the taxi cost $35" may, just after "I paid $30 for a taxi"."""
+    return (
+        (new.refers_back and not new.dated and not known.refers_back)
+        and new.stance == known.stance == "happened"
+        and 0 <= new.told - known.told < DAY_US
+        and bool(new.amounts.keys() & known.amounts.keys())
+        and new.details <= known.details
+        and _alike(known, new, kind)
+        and not _differ(known, replace(new, amounts={}))
+    )
+
+
+def _is_of(occasion: Occasion, telling: Telling, kind: frozenset[str]) -> bool:
     others = occasion.tellings[:_COMPARED]
+    # What was only thought of adds nothing to what was done.
+    if (telling.stance == "uncertain") != (others[0].stance == "uncertain"):
+        return False
+    if telling.prepares:
+        is_later = others[0].end > telling.start or not occasion.happened
+        return is_later and not any(_differ(other, telling) for other in others)
     # An edit that merged two facts has settled it.
     if any(
         other.fact.id == telling.fact.id and other.claim.own_lane != telling.claim.own_lane
@@ -122,7 +153,7 @@ def _is_of(occasion: Occasion, telling: Telling, same_kind: bool) -> bool:
         return True
     return (
         _same_time(others[0], telling)
-        and any(_alike(other, telling, same_kind) for other in others)
+        and any(_alike(other, telling, kind) for other in others)
         and not any(_differ(other, telling) for other in others)
     )
 
@@ -154,17 +185,20 @@ def _same_time(known: Telling, new: Telling) -> bool:
     return is_same_day or known.episode.id == new.episode.id
 
 
-def _alike(a: Telling, b: Telling, same_kind: bool) -> bool:
-    same_sum = any(b.amounts.get(unit) == value for unit, value in a.amounts.items())
-    if _same_trip(a, b) and (same_kind or a.details | b.details <= {TRIP, FLIGHT}):
+def _alike(a: Telling, b: Telling, kind: frozenset[str]) -> bool:
+    # To be of such a kind is to have nothing in common yet.
+    is_broad = kind <= {EXPENSE, PURCHASE, INCOME}
+    if _same_trip(a, b) and (not is_broad or a.details | b.details <= {TRIP, FLIGHT}):
         return True
     # One may say more than the other, but not something else: "to the airport", "home".
     says_less = a.details <= b.details or b.details <= a.details
-    shares_name = bool(a.places & b.places or len(a.party & b.party) > 1)
-    if same_kind:
-        return says_less or shares_name or same_sum or a.refers_back or b.refers_back
-    if a.details & b.details:
-        return says_less or shares_name or same_sum
+    # Two things from one shop are two purchases, even at one price.
+    are_purchases = bool(a.amounts and b.amounts) or PURCHASE in a.words & b.words
+    shares_name = not are_purchases and bool(a.places & b.places or len(a.party & b.party) > 1)
+    if not is_broad:
+        return says_less or shares_name or a.refers_back or b.refers_back
+    if kind or a.details & b.details:
+        return says_less or shares_name
     return shares_name and not a.details and not b.details
 
 

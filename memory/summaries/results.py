@@ -9,7 +9,7 @@ from pydantic import Field
 from ...events.claims import Frozen, Period
 from ..results import Fact, Read
 
-Reason = Literal["planned", "cancelled", "vague"]
+Reason = Literal["planned", "cancelled", "vague", "uncertain"]
 
 
 class Section(Frozen):
@@ -40,12 +40,16 @@ class CountedEvent(Frozen):
     inferred: bool = Field(description="Whether only a dream says that the plan took place.")
     times: int = Field(description='More than 1 for "twice" or "three taxis".')
     amounts: list[Amount]
+    amount_unclear: bool = Field(description="Whether its figures are left out as ambiguous.")
     facts: list[str] = Field(description="The facts that tell of it.")
     sources: list[str] = Field(description="The episodes that state those.")
 
 
 class UncountedEvent(CountedEvent):
-    reason: Reason = Field(description="vague: its date lies only partly in the period.")
+    reason: Reason = Field(
+        description="vague: its date lies only partly in the period. uncertain: the words leave "
+        "open whether it took place, how often, or whether it is one already counted."
+    )
 
 
 class Counted(Read):

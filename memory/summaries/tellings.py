@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ...events.claims import name_key
+from ...events.times import from_micros, to_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, is_derived
+from ...language.dates.sentence import sentence_spans
+from . import senses
 from .amounts import CURRENCIES, Amounts, amounts_in, without_amounts
-from .kinds import EMPTY_WORDS, EXPENSE, FLIGHT, TRIP, kind_words, with_broader
+from .datelists import listed_dates
+from .kinds import EMPTY_WORDS, EXPENSE, FLIGHT, INCOME, TRIP, kind_words, with_broader
+from .quantities import is_rate, times_in, total
 
 DAY_US = 86_400 * 1_000_000
-Stance = Literal["happened", "inferred", "planned", "closed", "cancelled", "denied"]
+_MAX_SENTENCE_CHARS = 300
+Stance = Literal["happened", "inferred", "planned", "uncertain", "closed", "cancelled", "denied"]
 """`inferred`: a plan that a dream has put in the past. `closed`: a later claim ended this one.
 The last two are news of another telling's event."""
 
-_NUMBERS: list[str] = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_COUNT = rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})"
-_TIMES = re.compile(rf"{_COUNT} times\b|\btwice\b", re.I)
-_SEVERAL = re.compile(rf"(?<![\w$€£¥.,:-]){_COUNT}(?= ((?:[a-z]+ )?[a-z]+s)\b)")
 _BEEN = re.compile(r"\b(?:has|have|had) been to\b")
 _PLANS = re.compile(
     r"\b(?:will|(?:is|are|was|were) (?:going|planning|flying|travell?ing|heading|supposed|meant)"
@@ -42,7 +45,6 @@ _DEFINITE = re.compile(
     r"(?<!to )(?<!at )\b(?:the|that|their|his|her|\w+['’]s) ((?:[\w-]+ ?){1,2})", re.I
 )
 _OWNER = re.compile(r"(.+?)['’]s? ")
-_PART_END = re.compile(r",? (?:and|plus|but) |[;,] ")
 _ABOUT_AN_EVENT = ("be", "cost", "last", "date", "happen", "take place", "fare", "price")
 
 
@@ -89,6 +91,12 @@ class Telling:
     """Whether it speaks of "the" event, as of one already known."""
     continues: bool
     """Whether it tells of a later part of a trip."""
+    prepares: bool
+    """Whether it tells only of the tickets to the event."""
+    amount_unclear: bool
+    """Whether it gives figures that `amounts` leaves out, as they may be read in two ways."""
+    corrected_in: tuple[str, ...] = ()
+    """The episodes that put its amount right."""
 
     @property
     def told(self) -> int:
@@ -107,47 +115,115 @@ def may_tell(fact: FactRow, kind: frozenset[str]) -> bool:
     if _CANCELS.search(fact.text) or (is_event and fact.polarity == "negative"):
         return True
     if is_event or _BEEN.search(fact.text) or (kind and _PLANS.search(fact.text)):
-        return kind - {TRIP, EXPENSE} <= _words(fact)
+        return kind - {TRIP, EXPENSE, INCOME} <= _words(fact)
     return False
 
 
-def read(stated: Stated, kind: frozenset[str], cast: Cast) -> Telling:
+def read(stated: Stated, kind: frozenset[str], cast: Cast) -> list[Telling]:
+    """One telling, or one for each date that its sentence lists."""
+    claim, episode = stated.claim, stated.episode
+    sentence, reach = _spoken(claim, episode)
+    whole = _read(stated, sentence, kind, cast)
+    if whole.stance != "happened" or not kind <= whole.words:
+        return [whole]
+    listed = listed_dates(sentence, from_micros(episode.at, episode.offset_s), reach)
+    is_one_stay = TRIP in whole.words and all(
+        a.period.end == b.period.start and a.period.precision == "day" for a, b in pairwise(listed)
+    )
+    if not listed or is_one_stay or whole.times not in (1, len(listed)):
+        return [whole]
+    tellings: list[Telling] = []
+    for period, amounts in listed:
+        dated = claim._replace(
+            happened_from=to_micros(period.start),
+            happened_to=to_micros(period.end),
+            happened_precision=period.precision,
+        )
+        if not (whole.amounts and all(each.amounts for each in listed)):
+            # "$40 on Monday and Friday" may be for each day or for both.
+            is_for_each = re.search(r"\beach (?:time|day)\b", sentence) and not any(
+                each.amounts for each in listed[1:]
+            )
+            amounts = amounts_in(senses.affirmed(sentence)) if is_for_each else {}
+        telling = _read(stated._replace(claim=dated), sentence, kind, cast)
+        is_unclear = not amounts and bool(whole.amounts or whole.amount_unclear)
+        tellings.append(replace(telling, times=1, amounts=amounts, amount_unclear=is_unclear))
+    return tellings
+
+
+def _spoken(claim: ClaimRow, episode: EpisodeRow) -> tuple[str, int]:
+    """The claim's sentence as it was said, and where in that the claim ends."""
+    if claim.span_start is None or claim.span_end is None:
+        return "", 0
+    first = max(claim.span_start - _MAX_SENTENCE_CHARS, 0)
+    near = episode.text[first : claim.span_end + _MAX_SENTENCE_CHARS]
+    for start, end in sentence_spans(near):
+        if claim.span_start - first < end:
+            # An earlier clause is another claim's, unless it is what was passed over.
+            is_alternative = senses.passed_over(
+                near[start : claim.span_start - first + len("of a")]
+            )
+            start = start if is_alternative else claim.span_start - first
+            return near[start:end], claim.span_end - first - start
+    return "", 0
+
+
+def _read(stated: Stated, sentence: str, kind: frozenset[str], cast: Cast) -> Telling:
     claim, episode = stated.claim, stated.episode
     who, is_impersonal = _actor(claim, episode, kind, cast)
+    passed = kind_words(senses.passed_over(sentence or claim.text))
+    passed -= kind_words(senses.affirmed(sentence or claim.text))
     names = [name for name in claim.entities.splitlines() if _is_proper(name, claim)]
+    names = [name for name in names if not passed & kind_words(name)]
     party, places, travels = _parts_played(claim.text, names, who, cast)
-    times = _times(claim.text, kind)
-    amounts = _amounts(claim, kind, times)
-    words = _words(claim)
+    stance, words = _stance(stated, kind), _words(claim) - passed
+    prepares = stance == "happened" and senses.gets_tickets(claim.text, kind)
+    times = 1 if prepares else times_in(claim.text, kind)
+    priced = senses.affirmed(claim.value if amounts_in(claim.value) else claim.text)
+    amounts = total(priced, kind, times)
+    if amounts and is_rate(claim.text) and not is_rate(priced):
+        amounts = total(senses.affirmed(claim.text), kind, times)
     if travels or (FLIGHT in words and places):
         words |= {TRIP}
-    if amounts.keys() & CURRENCIES:
-        words |= {EXPENSE}
+    if amounts_in(priced).keys() & CURRENCIES:
+        flow, summed_as = senses.money_flow(f"{claim.text} {claim.attribute} {claim.value}")
+        words = words - {EXPENSE} | {INCOME} if flow == "received" else words - {INCOME} | {EXPENSE}
+        if flow == "received" and not kind & summed_as and amounts:
+            amounts = {unit: value for unit, value in amounts.items() if unit not in CURRENCIES}
+        if flow == "unknown" and EXPENSE in kind and stance == "happened":
+            stance = "uncertain"
     named = kind_words(" ".join([*names, "" if is_impersonal else claim.subject]))
     core = without_amounts(f"{claim.subject} {claim.attribute.replace('_', ' ')} {claim.value}")
     definite = kind_words(" ".join(_DEFINITE.findall(claim.text)))
     # A claim's sentence may leave out the "again" that was said.
     reach = claim.span_end and claim.span_end + len(" again")
     spoken = episode.text[claim.span_start : reach] if reach else ""
-    dated, start, end = _window(claim, episode)
+    # The date of buying tickets is not that of the event.
+    dated, start, end = _window(claim._replace(happened_from=None) if prepares else claim, episode)
     return Telling(
         fact=stated.fact,
         claim=claim,
         episode=episode,
-        stance=_stance(stated, kind),
+        stance="planned" if prepares else stance,
         who=who,
         party=party,
         places=places,
         words=words,
-        details=frozenset(filter(str.isalpha, kind_words(core))) - named - EMPTY_WORDS - kind,
+        details=frozenset(filter(str.isalpha, kind_words(core)))
+        - named
+        - EMPTY_WORDS
+        - kind
+        - passed,
         dated=dated,
         start=start,
         end=end,
-        amounts=amounts,
+        amounts=amounts or {},
         times=times,
         is_another=_AGAIN.search(f"{claim.text} {spoken}") is not None,
         refers_back=is_impersonal or bool(kind and kind <= definite),
         continues=TRIP in words and _CONTINUES.search(claim.text) is not None,
+        prepares=prepares,
+        amount_unclear=amounts is None,
     )
 
 
@@ -200,7 +276,9 @@ def _stance(stated: Stated, kind: frozenset[str]) -> Stance:
 
     if claim.polarity == "negative":
         return "denied"
-    if says(_CANCELS):
+    is_uncertain = senses.may_not_have_happened(claim.text, kind)
+    # "Nearly missed the flight" cancels nothing.
+    if says(_CANCELS) and not is_uncertain:
         return "cancelled"
     is_told_as_done = claim.category == "event" or _BEEN.search(claim.text)
     ahead_until = claim.happened_from if is_told_as_done else claim.happened_to
@@ -212,7 +290,7 @@ def _stance(stated: Stated, kind: frozenset[str]) -> Stance:
     if is_plan:
         is_put_in_the_past = fact.inferred and ahead_until and not _PLANS.search(fact.text)
         return "inferred" if is_put_in_the_past else "planned"
-    return "happened"
+    return "uncertain" if is_uncertain else "happened"
 
 
 def _window(claim: ClaimRow, episode: EpisodeRow) -> tuple[bool, int, int]:
@@ -227,26 +305,3 @@ def _window(claim: ClaimRow, episode: EpisodeRow) -> tuple[bool, int, int]:
     dated = claim.start_precision is not None or claim.start != claim.said
     day = (claim.start + offset) // DAY_US * DAY_US
     return dated, day, day + DAY_US
-
-
-def _times(text: str, kind: frozenset[str]) -> int:
-    if found := _TIMES.search(text):
-        return _count(found[1] or "two")
-    for found in _SEVERAL.finditer(text):
-        if kind & kind_words(found[2]) and not amounts_in(f"1 {found[2].split()[0]}"):
-            return _count(found[1])
-    return 1
-
-
-def _count(written: str) -> int:
-    return max(int(written), 1) if written.isdecimal() else _NUMBERS.index(written.casefold()) + 2
-
-
-def _amounts(claim: ClaimRow, kind: frozenset[str], times: int) -> Amounts:
-    text = claim.value if amounts_in(claim.value) else claim.text
-    # Of "12 euros on a taxi and 4 on coffee", a count of taxis takes the first part.
-    parts = [part for part in _PART_END.split(text) if amounts_in(part)]
-    own = [part for part in parts if kind - {EXPENSE} <= with_broader(kind_words(part))]
-    found = amounts_in("; ".join(own) if own and len(parts) > 1 else text)
-    each = times if re.search(r"\b(?:each|apiece)\b", claim.text) else 1
-    return {unit: value * each for unit, value in found.items()}
