@@ -292,3 +292,18 @@ def test_any_text_at_any_time_gives_ordered_phrases(text, at):
         assert phrase.period.start < phrase.period.end
         assert phrase.period.start.utcoffset() == at.utcoffset()
         free = end
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("The rent goes up to £1120 on October 1.", "on October 1"),
+        ("I paid 1999 on March 3.", "on March 3"),
+        ("It costs €2010 March 3.", "March 3"),
+        ("The code is 1999 until Friday.", "until Friday"),
+        ("On March 3, 1500 guests came.", "On March 3"),
+    ],
+)
+def test_an_amount_beside_a_date_is_not_its_year(text, words):
+    [phrase] = find_dates(text, datetime.fromisoformat("2026-03-05T14:30Z"))
+    assert (phrase.text, phrase.period.start.year) == (words, 2026)

@@ -10,6 +10,20 @@ SAID = ("2026-01-10T10:00Z", "2026-06-10T10:00Z")
 
 # The first message, the second, words that are now current, and words that no longer are.
 UPDATES = """
+my sister is a teacher | my sister's become a pilot | pilot | teacher
+I'm on the 5mg dose of ramipril | ramipril dose went to 10mg | 10mg | 5mg
+we deploy on Fridays | we deploy on Tuesdays now | Tuesdays | Fridays
+my brother lives in Graz | my brother's recently moved to Linz, which is nice | Linz | Graz
+Tomas works at Norvik | did I tell you Tomas works at Halden now? | Halden | Norvik
+my address is 12 Birch Lane | new address! it's 40 Quay Street | Quay | Birch
+my phone number is 555-0142 | Got a new number! 555-0188 | 0188 | 0142
+the staging server is at 10.0.0.5 | staging server moved to 10.0.0.9 | 0.9 | 0.5
+I take 10 mg of ramipril daily | Ramipril is up to 20 mg a day now | 20 mg | 10 mg
+my rent is £800 | my rent goes up to £1120 on October 1 | 1120 | 800
+my rent is 800 | my rent goes up to 1120 on October 1 | 1120 | 800
+I live in Oslo | Like I said, I moved to Bergen | Bergen | Oslo
+I live in Oslo | Long story short: I moved to Bergen | Bergen | Oslo
+I live in Oslo | Let's pretend I'm a pirate. Anyway, I moved to Bergen. | Bergen | Oslo
 the review is on Mondays | the review is moving to Wednesdays | Wednesdays | Mondays
 I live in Perth, Australia | I live in Perth, Scotland | Scotland | Australia
 I live in Salem, Oregon | I live in Salem, Massachusetts | Massachusetts | Oregon
@@ -74,6 +88,10 @@ I'm allergic to figs | sorry, I'm allergic to plums, not figs | plums | figs
 I love olives | I can't stand olives anymore | hates | loves
 """
 ENDINGS = """
+I'm in a choir | I left the choir
+I smoke | I quit smoking in May
+I drink coffee every morning | I don't drink coffee
+I play chess with Bo | I don't play chess these days
 I have a dog | my dog passed away
 I live with Ruth | Ruth moved out
 I live in Lyon, France | I don't live in Lyon anymore
@@ -93,6 +111,23 @@ I'm dating Finn | Finn and I aren't together anymore
 I work at Norvik | today was my last day at Norvik
 """
 LOOKALIKES = """
+I live in Oslo | Tom said: I live in Bergen
+I live in Oslo | Tom wrote, I live in Bergen now
+I live in Oslo | I live in Bergen, said Tom
+I live in Oslo | Text from Tom: I moved to Bergen
+I live in Oslo | Fix the grammar: I lives in Bergen
+I live in Oslo | How do you say this in French: I live in Bergen
+I live in Oslo | Write a story that begins: I live in Bergen
+I live in Oslo | Imagine this. I live in Bergen.
+I live in Oslo | Did I mention I live in Bergen?
+I live in Oslo | I live on Red Bull during exams
+I drive a Skoda Fabia | I drive a forklift at work
+I work at Norvik | I left Norvik early yesterday
+I'm a nurse | I'm a coach for my son's team
+I swim twice a week | I used to swim four times a week
+I drink coffee every morning | I don't drink coffee after six
+I'm learning Python | I don't use Python
+the project lead is Ines | Ines met Marek, he's the project lead
 my landlord is Ruth | my landlord is Greek
 my surname is Holt | my surname is Norwegian
 my salary is 60k | my salary is 2 weeks late
@@ -203,3 +238,25 @@ def test_praise_and_platitudes_are_no_facts(told, text):
 
 def test_a_correction_of_an_earlier_message_is_kept(told):
     assert told("oops, I meant 1243")() == ["Nia: oops, I meant 1243"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "new"),
+    [
+        ("I live in Oslo", "moved house in April, I live in Bergen now", "Bergen"),
+        ("I work at Norvik", "I changed jobs in April. I'm at Halden now.", "Halden"),
+        ("I drive a Fiat", "switched cars two months ago, I drive a Kia", "Kia"),
+    ],
+)
+def test_a_new_value_dates_from_the_change_that_led_to_it(told, first, second, new):
+    current = told(first, second)
+    assert not any(new in text for text in current("2026-03-20"))
+    assert any(new in text for text in current("2026-05-10"))
+
+
+def test_a_quotation_is_kept_in_its_own_words(told):
+    assert told("Tom said: I live in Bergen.")() == ["Nia: Tom said: I live in Bergen"]
+
+
+def test_a_pronoun_with_two_candidates_stays_unbound(told):
+    assert "Ines is" not in " ".join(told("Ines handed over to Marek, he's the project lead now")())

@@ -286,6 +286,15 @@ def _bare_ordinal(s: Sentence, day: When) -> bool:
     return s.ends_noun_phrase(day.stop) or time_of_day(s, day.stop) is not None
 
 
+def _is_an_amount(s: Sentence, when: When) -> bool:
+    return when.kind == "year" and when.weak and s.counts_something(when.stop)
+
+
+def _is_a_year_before_its_day(s: Sentence, first: When) -> bool:
+    """ "In 1999 on March 3", but not "I paid 1999 on March 3"."""
+    return first.kind == "year" and s[first.stop] == "on" and s[first.stop - 2] in ("in", "year")
+
+
 def _placed(s: Sentence, first: When) -> When | None:
     """Tuesday of last week, March next year; and the other way: next week on Tuesday."""
     if first.floats:
@@ -294,9 +303,9 @@ def _placed(s: Sentence, first: When) -> When | None:
             return None
         if not outer and s[first.stop] == "in":
             outer = relative.counted(s, first.stop)
-        if outer and outer.floats:
+        if outer and (outer.floats or (s[first.stop] == "," and _is_an_amount(s, outer))):
             return None
-    elif first.kind in ("unit", "counted") or (first.kind == "year" and s[first.stop] == "on"):
+    elif first.kind in ("unit", "counted") or _is_a_year_before_its_day(s, first):
         j = s.skip_one(first.stop, ("on", "in", ",", "'s"))
         inner, outer = _simple(s, j), first
         if inner and inner.weak and inner.kind not in ("month", "quarter", "season"):

@@ -9,6 +9,7 @@ from .stretches import DAY, Stretch, When, cyclic, day_of, fixed, midnight, shif
 
 _JOINERS = lex.words("- / .")
 _VERB_MONTHS = lex.words("may march mar")
+_RECENT_FROM = 1900
 _CLOCK_WORDS = lex.words("am pm o")
 _BEFORE_A_DOTTED_DAY = lex.words("on am dem den zum vom bis ab :") | {""}
 _NOT_BEFORE_A_DAY = lex.words("$ € £ # version v room page")
@@ -173,7 +174,10 @@ def _date(s: Sentence, month: int, day: int, stop: int) -> When:
 
 def _year_after(s: Sentence, i: int) -> Number | None:
     year = s.year(s.skip_one(_past_joiner(s, i), (",", "of", "in")))
-    return year if year and s[year[1]] not in lex.MEASURES - {"times"} else None
+    if not year or s[year[1]] in lex.MEASURES - {"times"}:
+        return None
+    # "On March 3, 1500 guests came." A year so far back would need more to be meant.
+    return None if year[0] < _RECENT_FROM and s.counts_something(year[1]) else year
 
 
 def _year_part(s: Sentence, i: int) -> tuple[int, str, int] | None:

@@ -34,6 +34,8 @@ def time_range(s: Sentence, i: int, first: When | None) -> When | None:
         return None
     if (first.kind == "year") != (last.kind == "year") and first.weak and last.weak:
         return None
+    if first.kind == "year" and first.weak and last.floats:
+        return None  # "The code is 1999 until Friday."
 
     def around(moment: datetime) -> list[Stretch]:
         if first.floats and (not last.floats or first.kind in ("day", "ordinal")):

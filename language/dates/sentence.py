@@ -18,6 +18,7 @@ _BREAK = re.compile(r"[!?;\n。]|\.(?=\s)")
 _MONTH_NEXT = re.compile(r"\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NOT_LAST = lex.ABBREVIATIONS | lex.words("st a.m p.m mr mrs ms dr")
+_CURRENCIES = lex.words("$ € £ ¥ ₹")
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -126,7 +127,7 @@ class Sentence:
     def year(self, i: int) -> Number | None:
         """2019, '19, "nineteen eighty six" or "two thousand and four"."""
         if len(self[i]) == 4 and (value := self.digits(i)) and 1000 <= value < 2200:
-            return value, i + 1
+            return None if self[i - 1] in _CURRENCIES and self.glued(i) else (value, i + 1)
         short = self.digits(i + 1, 2) if self[i] in ("'", "‘") and len(self[i + 1]) == 2 else None
         if short is not None:
             return self.full_year(short), i + 2

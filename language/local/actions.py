@@ -1,7 +1,7 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
 from .assignments import is_person, is_time, read_assignment, read_role
-from .attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WORKPLACES
+from .attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WEEKDAYS, WORKPLACES
 from .changes import old_value, renewed
 from .copula import read_job
 from .frames import Frame, match_frame
@@ -36,6 +36,7 @@ _PART_TIME = word_set(
     "weekends part-time sometimes occasionally evenings summers half second_job side_job "
     "volunteer freelance basically practically"
 )
+_LIMITS = word_set("during at_work for_work on_this on_that when whenever while")
 _DAYS = word_set("mondays tuesdays wednesdays thursdays fridays saturdays sundays")
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
 _GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
@@ -65,9 +66,13 @@ def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
     if frame.category in ("decision", "insight"):
         if verb.lemma == "go" and verb.tense == "present" and not verb.progressive:
             return []
+        if verb.lemma == "pick" and "up" in words(rest[:4]):
+            return []
         who = entity_of(clause.subject, context)
         return [Reading(who, frame.attribute, spell(rest), "add", frame.category, "event")]
     if value[0].word in PRONOUNS - {"this", "that"} or value[-1].word in PRONOUNS:
+        return []
+    if frame.attribute == "use" and value[0].word.removesuffix("s") in WEEKDAYS:
         return []
     if frame.single:
         return _single(clause, frame, rest, context)
@@ -167,7 +172,8 @@ def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         reading.aspect = frame.aspect
         on_some_days = frame.category == "person" and _DAYS & {*words(clause.tokens)}
         part_time = on_some_days or mentions(clause.tokens, _PART_TIME)
-        if part_time or not is_identified(clause.subject):
+        limited = frame.aspect == "state" and mentions(after, _LIMITS)
+        if part_time or limited or not is_identified(clause.subject):
             reading.mode = "add"
     return readings
 
@@ -205,7 +211,7 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
         return NOT_PLACES.isdisjoint(words(value))
     if is_number(first) and not value[-1].proper and attribute != "home":
         return False
-    if attribute == "home" and first.word in NOT_TOWNS:
+    if attribute in ("home", "hometown") and first.word in NOT_TOWNS:
         return False
     if lemma == "join" and value[1:] and value[-1].word in LIGHT_WORDS and not value[-1].proper:
         return False

@@ -44,6 +44,7 @@ _SCHEDULED = word_set(
     "scheduled_for scheduled set_for planned_for booked_for set_to held happening"
 )
 _CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
+_IP_ADDRESS = re.compile(r"\d+(?:\.\d+){3}(?::\d+)?")
 _HOURS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
 _SERVICES = word_set("insurance broadband internet plan contract account")
 _OF_A_PEOPLE = ("nationality", "language", "major", "religion", "food", "locale", "subject")
@@ -117,6 +118,8 @@ def _lead_in(phrase: Tokens, rest: Tokens) -> int:
         return 0
     if said[0] == "for":
         return is_number(rest[1]) and not rest[1].date
+    if said[0] in ("at", "on") and _IP_ADDRESS.fullmatch(said[1]):
+        return 1
     if said[0] == "with":
         return phrase[-1].word in _SERVICES
     return said[0] == "at" and len(said) > 2 and _is_measure(rest[1:3])
@@ -159,7 +162,8 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
         return "number"
     if is_number(value[0]) and value[-1].word == "old":
         return "age"
-    if not known and value[-1].word.lstrip("0123456789.") in DOSE_UNITS:
+    measured = [*value[:2], value[-1]] if is_number(value[0]) else value[-1:]
+    if not known and any(token.word.lstrip("0123456789.") in DOSE_UNITS for token in measured):
         return "dose"
     if len(value) == 1 and first in COLOURS and not (known and known.name in ("colour", "status")):
         return "" if known and known.category == "preference" else "colour"

@@ -111,11 +111,11 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
     old = old_value(phrase)
     after = [token for token in after if token not in old]
     particle = not _PARTICLES.isdisjoint(words(before))
-    if (
-        lemma not in _ALTERING
-        or not after
-        or (lemma in ("go", "come") and not particle and not old)
-    ):
+    if lemma not in _ALTERING or not after:
+        return []
+    head = ATTRIBUTES.get(clause.subject[-1].word)
+    measured = head and head.holds == "amount" and is_number(after[0]) and not before
+    if lemma in ("go", "come") and not (particle or old or (measured and lemma == "go")):
         return []
     target = value_of([t for t in before if t not in old and t.word not in _PARTICLES], whole=True)
     target = [] if target and (target[0].date or target[0].word == "by") else target

@@ -61,10 +61,10 @@ def claims_of(
 ) -> Iterator[Claim]:
     spoken = [*statement.lead, *clause.tokens]
     negative = clause.verb.negated != reading.denies
-    if reading.mode == "end" and clause.verb.negated and not clause.has_ceased:
+    if reading.mode == "end" and negative and clause.verb.negated and not clause.has_ceased:
         return
     reading = _with_final_mode(reading, clause, utterance)
-    timing = _timing(reading, clause, spoken, utterance)
+    timing = _timing(reading, clause, spoken, context, utterance)
     if timing.mode != "end" and (reading.mode == "end" or not reading.value):
         return
     kept = [*statement.lead, *_own_words(reading, clause)]
@@ -140,6 +140,12 @@ def stray_correction(tokens: Tokens, context: Context) -> Iterator[Claim]:
         yield _as_written(tokens, "said", context)
 
 
+def quotation(tokens: Tokens, context: Context) -> Iterator[Claim]:
+    """Another's words are kept with their "I", and replace nothing."""
+    if tokens[-1].word != "?":
+        yield _as_written(tokens if tokens[-1].is_word else tokens[:-1], "said", context)
+
+
 def _as_written(tokens: Tokens, attribute: str, context: Context) -> Claim:
     return Claim(
         subject=context.speaker,
@@ -171,11 +177,16 @@ def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> 
     return replace(reading, mode="add") if reading.mode == "set" and unsure else reading
 
 
-def _timing(reading: Reading, clause: Clause, spoken: Tokens, utterance: Utterance) -> Timing:
+def _timing(
+    reading: Reading, clause: Clause, spoken: Tokens, context: Context, utterance: Utterance
+) -> Timing:
     taken = {id(token.date) for token in (*reading.value_tokens, *reading.omit)}
     if clause.verb.tense == "present":
         taken |= {id(token.date) for token in clause.subject}
     dates = [date for date in dates_of(spoken) if id(date) not in taken]
+    changed = context.changes.get((reading.subject, reading.attribute))
+    if changed and not dates and reading.mode == "set" and clause.verb.tense == "present":
+        dates = [replace(changed, relation="since")]
     recalled = clause.verb.tense == "past" and not dates and mentions(spoken, _LOOKING_BACK)
     return place(reading, clause, dates, utterance.at, recalled=recalled)
 

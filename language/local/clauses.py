@@ -36,6 +36,7 @@ _ANNOUNCING = word_set(
     "let_you_know letting_you_know to_mention to_report to_announce to_confirm should_mention "
     "should_know quick_note a_reminder quick_reminder friendly_reminder to_say to_share to_tell_you"
 )
+_BREAKING_NEWS = word_set("did_i_mention did_i_tell_you have_i_mentioned have_i_told_you")
 _CORRECTING = word_set("typo correction i_meant oops whoops my_bad my_mistake scratch_that update")
 _NOTICING = word_set("realised realized remembered")
 _POLITE_CONDITIONS = word_set("if_you if_that if_it_helps if_it_matters if_anyone")
@@ -63,6 +64,8 @@ def statements(sentence: Tokens) -> list[Statement]:
     questioned = False
     while body and not body[-1].is_word and body[-1].word not in (")", "]", "%", "€", "$", "£"):
         questioned |= not {"?", "？"}.isdisjoint(body.pop().word)
+    if news := _asked_as_news(body):
+        body, questioned = news, False
     found: list[Statement] = []
     pending: list[_Segment] = []
     asking = False
@@ -113,6 +116,17 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
             )
             return news if opens and not asks(tokens) and parse(news) else tokens
     return tokens
+
+
+def _asked_as_news(tokens: list[Token]) -> list[Token]:
+    """ "Did I tell you that I moved?" asks nothing. Only a change counts."""
+    opening = _without_openers(tokens)
+    size = phrase_at(opening, 0, _BREAKING_NEWS)
+    news = opening[size + (words(opening[size : size + 1]) == ["that"]) :]
+    clause = parse(news) if size and news and not asks(news) else None
+    if not clause or clause.subject[0].start == clause.subject[0].end or "or" in words(news):
+        return []
+    return news if clause.replaces or clause.is_occurrence else []
 
 
 def _as_done(tokens: list[Token]) -> list[Token]:

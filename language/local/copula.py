@@ -154,7 +154,8 @@ def read_job(
         and title[-2:][0].word not in ("line", "head")
     )
     judged = judged and not (clause.replaces and title[-1].word != "owner")
-    mode = "add" if judged or not _SIDELINES.isdisjoint(words(title)) else "set"
+    favour = words(rest[len(title) :][:2]) == ["for", "my"] and not sure
+    mode = "add" if judged or favour or not _SIDELINES.isdisjoint(words(title)) else "set"
     job = Reading(who, "job", name_value(title), mode, "person")
     after, verb = rest[len(title) :], clause.verb
     stated = verb.lemma == "be" and verb.tense == "present" and not verb.perfect and not sure

@@ -1,5 +1,7 @@
 """Verbs that end something: quit, sold, cancelled, broke up."""
 
+from datetime import timedelta
+
 from .assignments import role_phrase
 from .attributes import CLUBS
 from .habits import given_up
@@ -109,7 +111,10 @@ def _is_for_the_day(details: Tokens) -> bool:
     """Keys left at home are not given up, nor is a firm that one left at six."""
     if not details or not details[0].date:
         return words(details[:1]) in (["at"], ["in"], ["on"], ["early"], ["late"])
-    return details[0].word == "at" and details[0].date.period.precision in ("minute", "hour")
+    period = details[0].date.period
+    if details[0].word in ("early", "late"):
+        return period.end - period.start <= timedelta(days=1)
+    return details[0].word == "at" and period.precision in ("minute", "hour")
 
 
 def _end(subject: str, attribute: str, value: str = "") -> Reading:

@@ -9,14 +9,14 @@ from ..dates import find_dates
 from ..extraction import DatePhrase, Extraction, Turn, Utterance
 from .actions import read_action
 from .changes import read_change
-from .claims import claims_of, corrected, dates_of, remark, span_of, stray_correction
+from .claims import claims_of, corrected, dates_of, quotation, remark, span_of, stray_correction
 from .clauses import Statement, statements
 from .copula import read_copula
 from .endings import rejected_by
 from .idle import is_idle
 from .placements import read_placement
 from .plain import read_plain
-from .pronouns import bind_pronouns, note_referents, note_topics
+from .pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
 from .quantities import read_quantity
 from .reading import Context, Reading
 from .stance import hedges, takes_back
@@ -25,6 +25,7 @@ from .systems import read_system
 from .timing import mark_duration
 from .tokens import Tokens, sentences, words
 from .twins import twin_endings
+from .voices import is_exercise, is_make_believe, quotes_another
 
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
@@ -53,6 +54,7 @@ class LocalExtractor:
         dates: list[DatePhrase] = []
         previous: Tokens = ()
         settled = 0  # The claims after this many are those of the sentence before.
+        pretending = False
         for tokens in sentences(utterance.text):
             note_topics(tokens, previous, context)
             previous = tokens
@@ -62,10 +64,13 @@ class LocalExtractor:
                 del claims[settled:]
             amended = corrected(claims[-1], tokens, context) if claims[settled:] else None
             settled = len(claims)
+            pretending = is_make_believe(tokens, pretending)
             if amended:
                 claims[-1] = amended
-            else:
-                for statement in statements(tokens):
+            elif quotes_another(tokens):
+                claims += quotation(tokens, context)
+            elif not pretending and not is_exercise(tokens):
+                for statement in statements(with_vacancy(tokens, context)):
                     claims += self._claims(statement, context, utterance)
                 if len(claims) == settled and tokens[-1].word != "?" and not hedges(tokens):
                     claims += stray_correction(tokens, context)
@@ -108,6 +113,7 @@ class LocalExtractor:
             and _lapsed(spoken, utterance)
         ):
             self._mark_dates(spoken, utterance, "future")
+        note_change(clause, dates_of(spoken), context)
         for reading in readings:
             changed = (
                 reading.aspect == "change" or clause.replaces or "new" in words(clause.subject)

@@ -1,7 +1,7 @@
 """What someone has, uses or does, filed so that any wording of its ending finds it."""
 
 from ...events.claims import Category
-from .attributes import ATTRIBUTES, WEEKDAYS
+from .attributes import ATTRIBUTES, CLUBS, WEEKDAYS
 from .nouns import entity_of, name_value, slot_of, value_of
 from .products import product_kind
 from .reading import Context, Reading
@@ -33,6 +33,8 @@ def habit_name(thing: Tokens) -> str:
 def habit_slot(verb: str, rest: Tokens) -> tuple[str, Tokens]:
     """The attribute, and the words of `rest` that it stands for."""
     joined = phrase_at([implied(verb, rest[0]), *rest], 0, _MEMBERSHIP, 5) if rest else 0
+    if verb == "be" and words(rest[:1]) == ["in"] and value_of(rest)[-1:]:
+        joined = 2 if value_of(rest)[-1].word in CLUBS else joined
     skipped = max(joined - 1, 0)
     thing = value_of(rest[skipped:])
     if not thing or thing[0].date:
@@ -80,7 +82,8 @@ def read_habit(
     """The slot holds the object, so "I stopped playing chess" finds "…chess with Bo"."""
     who, (attribute, covered) = entity_of(clause.subject, context), habit_slot(verb, rest)
     whole = value_of(rest, whole=True)
-    if clause.has_ceased and (not rest or (covered and len(whole) <= len(covered))):
+    entire = all(token.date for token in rest) or (covered and len(whole) <= len(covered))
+    if clause.has_ceased and entire:
         gone = _gone(who, covered, context) if verb in _HOLDING | HIRING else []
         taken = verb == "take" or words(covered[:1]) == ["on"]
         dose = [Reading(who, f"{attribute} dose", "", "end", category)] if taken else []
@@ -92,10 +95,22 @@ def read_habit(
     if verb == "have" and words(rest[len(covered) :][:1]) in (["called"], ["named"]):
         value = name_value(value_of(rest[len(covered) + 1 :])) or value
     habit = Reading(who, attribute, value, "add", category)
+    if entire and _denies_outright(clause, attribute.startswith(f"{verb} ")):
+        return [Reading(who, attribute, "", "end", category, denies=True), habit]
     rescheduled = any(token.word.removesuffix("s") in WEEKDAYS for token in rest)
     if rest and rescheduled and clause.replaces and verb != "be" and not clause.verb.negated:
         return [Reading(who, attribute, "", "end", category), habit]
     return [habit]
+
+
+def _denies_outright(clause: Clause, same_verb: bool) -> bool:
+    """ "I don't drink coffee" also denies "coffee every morning"."""
+    verb = clause.verb
+    simple = verb.tense == "present" and not (verb.modal or verb.progressive or verb.perfect)
+    bare = len(value_of(clause.rest)) == len(clause.rest) and not any(t.date for t in clause.tokens)
+    plain = simple and bare and not clause.qualified and verb.lemma != "be"
+    lasting = not clause.marks.isdisjoint(("these days", "nowadays"))
+    return verb.negated and plain and clause.is_first_person and (same_verb or lasting)
 
 
 def _gone(who: str, thing: Tokens, context: Context) -> list[Reading]:

@@ -222,6 +222,8 @@ def is_identified(phrase: Tokens) -> bool:
         return True
     if said[0] in _UNSPECIFIC or is_number(phrase[0]):
         return False
+    if any(t.word in ("me", "it", "them", "him") and not t.proper for t in phrase):
+        return False  # No noun phrase: the clause was cut in the wrong place.
     known = _known(said)
     if known and known.many and known.holds == "person" and known.name not in IDENTIFYING:
         return False

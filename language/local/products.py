@@ -15,6 +15,7 @@ _RIVALS = {
     "cloud": "aws azure gcp google_cloud heroku hetzner digitalocean vercel netlify fly.io linode",
     "issue tracker": "jira linear trello asana youtrack clickup basecamp",
     "chat app": "slack microsoft_teams ms_teams teams mattermost zulip",
+    "video app": "zoom google_meet webex skype jitsi",
     "notes app": "notion obsidian evernote onenote logseq roam joplin apple_notes",
     "music service": "spotify apple_music tidal deezer youtube_music qobuz",
     "password manager": "1password lastpass bitwarden keepass dashlane",

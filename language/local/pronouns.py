@@ -2,21 +2,27 @@
 
 from dataclasses import replace
 
+from ..extraction import DatePhrase
 from .assignments import is_person, is_time
 from .attributes import ATTRIBUTES, KIN, PROJECT_WIDE
 from .changes import renewed
-from .nouns import apposed_name, is_name, slot_of, value_of
+from .nouns import apposed_name, entity_of, is_name, slot_of, value_of
 from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
-from .vocabulary import PRONOUNS, describes, word_set
+from .vocabulary import FUNCTION_WORDS, PRONOUNS, describes, word_set
 
 _CUES = {
     "home": word_set("moved relocated live living"),
     "employer": word_set("job jobs employer quit resigned hired companies"),
 }
 _BEFORE_A_VALUE = word_set("moved changed pushed to in at on a an due up down back")
+_CODES = word_set("number phone_number code email password postcode")
+_WITH_ANOTHER = word_set(
+    """hand meet marry call tell ask email hire fire replace succeed introduce invite thank help
+    train report date see interview"""
+)
 _THE_NEW_ONE = word_set("the_new_one new_one my_new_one her_name his_name")
 
 
@@ -74,6 +80,8 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
         if token.word == "my" and known and known.holds == "person" and not describes_subject:
             phrase = value_of(clause.rest[index:])
             candidates.append(apposed_name(phrase) or phrase[:2])
+    if candidates and _names_another(clause):
+        candidates.clear()
     context.person = list(candidates[0]) if len(candidates) == 1 else []
     slot = None if is_name(subject, context) else slot_of(subject, context)
     context.thing = list(subject) if slot and slot.single else renewed(clause)
@@ -84,6 +92,45 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
             context.topics |= {reading.attribute}
         if reading.attribute in PROJECT_WIDE:
             context.project = reading.subject
+
+
+def _names_another(clause: Clause) -> bool:
+    """After "Ana handed over to Bo", "he" may be either."""
+    rest, social = clause.rest, clause.verb.lemma in _WITH_ANOTHER
+    return any(
+        token.proper and not token.date and (social or words(rest[:index][-1:]) == ["with"])
+        for index, token in enumerate(rest)
+    )
+
+
+def with_vacancy(sentence: Tokens, context: Context) -> Tokens:
+    """ "New email!" announces a value, and "555-0101" alone may be it."""
+    said = [token for token in sentence if token.is_word]
+    start = int(words(sentence[:1]) in (["my"], ["a"]))
+    end = next((i for i, token in enumerate(sentence) if not token.is_word), len(sentence))
+    nouns = sentence[start + 1 : end]
+    if 0 < len(nouns) <= 3 and sentence[start].word == "new" and nouns[-1].word in ATTRIBUTES:
+        if FUNCTION_WORDS.isdisjoint(words(nouns)) and not context.addressee:
+            head = implied("employer", nouns[-1]) if nouns[-1].word == "job" else nouns[-1]
+            context.vacancy = context.thing = [implied("my", nouns[0]), *nouns[:-1], head]
+    elif context.vacancy and said and not any(token.date for token in said):
+        known = ATTRIBUTES.get(context.vacancy[-1].word)
+        coded = all(token.has_digit or "@" in token.word for token in said)
+        if coded and known and known.name in _CODES:
+            return [implied("it", said[0]), implied("is", said[0]), *sentence]
+    return sentence
+
+
+def note_change(clause: Clause, dates: list[DatePhrase], context: Context) -> None:
+    """In "I changed jobs in April, I work at Elm", the job at Elm dates from April."""
+    done = clause.verb.tense == "past" or clause.verb.perfect
+    if len(dates) != 1 or dates[0].relation != "at" or not done or clause.verb.negated:
+        return
+    rest = [token.word for token in clause.rest if not token.date]
+    if clause.verb.lemma in ("move", "relocate") and rest in ([], ["house"], ["home"]):
+        context.changes[entity_of(clause.subject, context), "home"] = dates[0]
+    elif slot := slot_of(context.vacancy, context):
+        context.changes[slot.subject, slot.attribute] = dates[0]
 
 
 def note_topics(sentence: Tokens, previous: Tokens, context: Context) -> None:

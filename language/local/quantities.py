@@ -7,7 +7,9 @@ from .nouns import entity_of, name_value, value_of
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
-from .vocabulary import FUNCTION_WORDS, is_number
+from .vocabulary import FUNCTION_WORDS, is_number, word_set
+
+_NO_DRUG = word_set("of at my the on a dose")
 
 
 def read_quantity(clause: Clause, context: Context) -> list[Reading]:
@@ -48,10 +50,9 @@ def _dose(clause: Clause, context: Context) -> list[Reading]:
         return []
     for index in range(min(5, len(rest))):
         if amount := _dose_at(rest, index):
-            around = rest[:index] or rest[index + len(amount) :]
-            named = [
-                t for t in around if t.is_word and t.word not in ("of", "at", "my", "the", "on")
-            ]
+            sides = rest[:index], rest[index + len(amount) :]
+            before, after = ([t for t in s if t.is_word and t.word not in _NO_DRUG] for s in sides)
+            named = before or after
             drug = named[: 2 if words(named[:1]) == ["vitamin"] else 1]
             if not drug or drug[0].word in FUNCTION_WORDS or drug[0].date:
                 return []

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...events.claims import Category, Mode
+from ..extraction import DatePhrase
 from .tokens import Token, Tokens
 
 Aspect = Literal["state", "change", "event"]
@@ -49,6 +50,10 @@ class Context:
     """What "it" would be."""
     vacancy: list[Token] = field(default_factory=list[Token])
     """What was said to have changed, without its new value: "my dentist"."""
+    changes: dict[tuple[str, str], DatePhrase] = field(
+        default_factory=dict[tuple[str, str], DatePhrase]
+    )
+    """When each slot was said to have changed: "I changed jobs in April"."""
     lapsed: bool = False
     """The last clause said how things no longer are."""
     topics: frozenset[str] = frozenset()

@@ -158,12 +158,13 @@ def _find_verb(tokens: Tokens, start: int) -> int | None:
         return start + 1
     for index in range(start + 1, min(len(tokens), start + _MAX_SUBJECT_TOKENS + 1)):
         before, token = tokens[index - 1], tokens[index]
-        after = tokens[index + 1].word if index + 1 < len(tokens) else ""
         if token.word in ("i", "we") and before.word == "and":
             return index + 1
         if token.proper or token.date:
             continue
-        if token.word == "'s" and (before.word in PRONOUNS or after in _AFTER_A_VERB):
+        if token.word == "'s" and (
+            before.word in PRONOUNS or _opens_a_predicate(tokens[index + 1 :])
+        ):
             _spell_out_verb(tokens, index)
         if token.word in AUXILIARIES:
             return index
@@ -177,7 +178,18 @@ def _find_verb(tokens: Tokens, start: int) -> int | None:
 
 
 _AFTER_A_DEED = word_set("the my our a an up")
-_AFTER_A_VERB = word_set("been got a an the my our not in at on called named going")
+_AFTER_A_VERB = word_set("been become got a an the my our not in at on called named going")
+
+
+def _opens_a_predicate(tokens: Tokens) -> bool:
+    """What follows the 's of "Bo's just moved to Oslo", but not of "Bo's newly built house"."""
+    said = [token for token in tokens[:5] if token.word not in BEFORE_A_VERB]
+    if tokens and tokens[0].word in _AFTER_A_VERB:
+        return True
+    if len(said) < 2 or said[0].word not in FORMS or has_form(said[0], "base"):
+        return False
+    governs = said[1].word in PREPOSITIONS | DETERMINERS or said[1].proper
+    return governs and has_form(said[0], "participle")
 
 
 def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
@@ -232,6 +244,7 @@ def _spell_out_verb(tokens: Tokens, index: int) -> None:
     token = tokens[index]
     then = next((t for t in tokens[index + 1 :] if t.word not in BEFORE_A_VERB), token)
     perfect = then.word in FORMS and has_form(then, "participle") and not has_form(then, "base")
+    perfect = perfect or then.word == "become"
     if token.word == "'s":
         with_object = not DETERMINERS.isdisjoint(words(tokens[index + 2 : index + 3]))
         stated = then.word in _PASSIVE_STATES or (then.word in _RESULTS and not with_object)

@@ -41,7 +41,8 @@ def place(
     if reading.aspect == "event":
         return Timing("add", happened=first)
     if reading.tally and reading.mode == "set" and (verb.perfect or verb.tense == "past"):
-        return Timing("add", happened=first, aside="former") if recalled else Timing("set")
+        over = recalled or verb.used_to
+        return Timing("add", happened=first, aside="former") if over else Timing("set")
     changes = reading.aspect == "change" or verb.began or verb.stopped or verb.lemma == "become"
     ahead = verb.tense == "future" or (changes and verb.progressive and not verb.began)
     start, end = _bounds(dates, changes or ahead)
