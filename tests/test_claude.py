@@ -104,6 +104,7 @@ def test_text_stays_data_and_steering_follows_the_shared_instructions(claude):
         ({"quote": "I live in Bergen"}, "quotation"),
         ({"quote": "I take 1"}, "quotation"),
         ({"quote": " "}, "quotation"),
+        ({"quote": "."}, "quotation"),
         ({"quote": "Ask Bo"}, "quotation"),
         ({"turn": 1, "quote": "Ask Bo"}, "turn"),
         ({"turn": -1}, "turn"),
@@ -182,6 +183,25 @@ def test_a_date_as_a_value_is_spelled_out(claude):
     found = dated(claude, "Due next Friday.", ("value", "next Friday"), value="next Friday")
 
     assert (found.value, found.text) == ("13 March 2026", "Due next Friday (13 March 2026).")
+
+
+@pytest.mark.parametrize(
+    ("words", "value"),
+    [
+        ("July 3-7", "3 July 2026 to 7 July 2026"),
+        ("Q3", "July 2026 to September 2026"),
+        ("late April", "16 April 2026 to 30 April 2026"),
+        ("tomorrow morning", "6 March 2026, 06:00 to 12:00"),
+        ("tomorrow at 5", "6 March 2026, 17:00"),
+        ("next week", "week of 9 March 2026"),
+        ("next month", "April 2026"),
+        ("next year", "2027"),
+    ],
+)
+def test_a_period_as_a_value_keeps_both_its_ends(claude, words, value):
+    found = dated(claude, f"It is due in {words}.", ("value", words, "future"), value=words)
+
+    assert found.value == value
 
 
 def test_an_event_has_its_day_in_the_configured_order(claude):

@@ -63,6 +63,8 @@ class Checker:
             raise _Unfounded("it names a turn that was not to be read.")
         if (span := locate(proposal.quote, piece.text)) is None:
             raise _Unfounded("its quotation is not in the episode.")
+        if not any(map(str.isalnum, proposal.quote)):
+            raise _Unfounded("its quotation has no words.")
         _check_sizes(proposal)
         claim = Claim(
             subject=proposal.subject.strip(),

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ...events.claims import Claim, Period
 from ..extraction import DatePhrase
 from .prompt import DateWords
 from .quotes import locate
-
-_LONG = ("month", "season", "year", "decade")
 
 Dates = list[tuple[DateWords, DatePhrase | None]]
 """None where the resolver sees no date, as in "after the wedding"."""
@@ -89,13 +87,23 @@ def _spelled_out(claim: Claim, words: DateWords, period: Period) -> Claim:
 
 
 def _calendar(period: Period) -> str:
-    start = period.start
-    if period.precision in ("year", "decade"):
-        return f"{start.year}{'s' * (period.precision == 'decade')}"
-    if period.precision in _LONG:
-        return f"{start:%B %Y}"
-    day = f"{start.day} {start:%B %Y}"
-    if period.precision == "week":
-        return f"week of {day}"
-    is_clock_time = (period.end - start).total_seconds() <= 3600
-    return f"{day}, {start:%H:%M}" if is_clock_time else day
+    """Two periods never get one spelling, or a correction would pass for a repeat."""
+    start, last = period.start, period.end - timedelta(microseconds=1)
+    length = period.end - start
+    if length <= timedelta(hours=1):
+        return f"{_day(start)}, {start:%H:%M}"
+    if length < timedelta(days=1):
+        return f"{_day(start)}, {start:%H:%M} to {period.end:%H:%M}"
+    if period.precision == "week" and length == timedelta(weeks=1):
+        return f"week of {_day(start)}"
+    if start.day != 1 or period.end.day != 1:
+        ends = _day(start), _day(last)
+    elif start.month != 1 or period.end.month != 1:
+        ends = f"{start:%B %Y}", f"{last:%B %Y}"
+    else:
+        ends = str(start.year), str(last.year)
+    return " to ".join(dict.fromkeys(ends))
+
+
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
