@@ -55,6 +55,7 @@ class Server:
         self.version = version
         self.config = dict(config or {})
         self._java = [_java(java_home), *([] if optimised else _QUICK_TO_START)]
+        self._optimised = optimised
         self._child = None
         self.port = self._kept("port", free_port)
 
@@ -217,6 +218,8 @@ class Neo4j(Server):
                 "dbms.security.allow_csv_import_from_file_urls": "false",
                 "internal.dbms.cypher_ip_blocklist": "0.0.0.0/0,::/0",
                 **({} if is_5 else fleet),
+                # Tests fill and empty the database, and it would plan each statement anew.
+                **({} if self._optimised else {"dbms.cypher.min_replan_interval": "24h"}),
                 **self.config,
             },
         )
