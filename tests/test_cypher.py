@@ -103,6 +103,8 @@ def test_the_dialects_differ_as_the_manual_says(backend, memory):
     )
 
     assert memory.cypher(query).rows == [["2026-03-01T00:00:00Z", 2026, "STATED_IN", 7, [8, 9]]]
+    with_text = memory.cypher("MATCH (f:Fact) RETURN f.valid_from > '2026-01-01'").rows
+    assert with_text == [[None if backend.name == "neo4j" else True]]
     assert "Episode" in str(memory.cypher(cells["The labels"]).rows)
 
 
