@@ -1,7 +1,7 @@
 """What the configured extractor makes of real chat: its recall, and what it supersedes.
 
     python bench/extraction.py [--personaext FILE] [--longmemeval FILE] [--locomo FILE]
-                               [--beam FOLDER] [--list]
+                               [--beam FOLDER] [--list | --sample SEED]
     python bench/extraction.py --locomo FILE --speed
 
 A PersonaExt line is recalled when a claim holds its triple's object. A LongMemEval knowledge
@@ -15,6 +15,7 @@ length.
 
 import argparse
 import json
+import random
 import re
 import tempfile
 import time
@@ -32,6 +33,7 @@ from hitherto.language.local.vocabulary import NUMBER_WORDS
 from hitherto.memory.results import Fact
 
 PAGE = 1000
+SAMPLE = 100
 LENGTHS = (10_000, 40_000, 160_000)
 
 
@@ -131,6 +133,21 @@ def report_chat(
     return facts
 
 
+def report_sample(memory: Memory, conversations: list[Conversation], seed: int) -> None:
+    """Such text seldom changes a fact, so this lists claims that would replace one if it had."""
+    turns = [turn for chat in conversations for turn in chat.turns]
+    found = {
+        (claim.subject, claim.attribute, claim.value): turn["text"][slice(*claim.span)]
+        for turn in turns
+        if turn.get("role") != "assistant"
+        for claim in memory.extract(turn["text"], at=turn["at"], speaker=turn.get("speaker")).claims
+        if claim.mode == "set" and claim.span
+    }
+    print(f"{len(found)} distinct `set` claims by people, among them:")
+    for claim in random.Random(seed).sample(sorted(found), min(SAMPLE, len(found))):
+        print(f"  [{', '.join(claim)}] {found[claim]}")
+
+
 def cpu_seconds(texts: list[str]) -> float:
     extractor, at = LocalExtractor(), datetime(2026, 1, 1, tzinfo=UTC)
     start = time.process_time()
@@ -164,6 +181,7 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
     parser.add_argument("--beam", type=Path, help="a folder of BEAM's chats")
     parser.add_argument("--list", action="store_true", help="list every supersession")
+    parser.add_argument("--sample", type=int, metavar="SEED", help="only list 100 `set` claims")
     parser.add_argument("--speed", action="store_true", help="only time extraction, on --locomo")
     given = parser.parse_args()
     if given.speed and not given.locomo:
@@ -175,6 +193,12 @@ def main() -> None:
             report_speed(read_locomo(given.locomo))
             return
         with tempfile.TemporaryDirectory() as home, Memory(Path(home), embeddings="none") as memory:
+            if given.sample is not None:
+                chats = read_locomo(given.locomo) if given.locomo else []
+                chats += read_beam(given.beam) if given.beam else []
+                questions = read_lines(given.longmemeval) if given.longmemeval else []
+                report_sample(memory, [*chats, *map(as_conversation, questions)], given.sample)
+                return
             if given.personaext:
                 report_recall(memory, read_lines(given.personaext))
             if given.locomo:
