@@ -230,6 +230,10 @@ def takes_back(sentence: str) -> bool:
     return bool(_TAKES_BACK.search(sentence))
 
 
+def denies_the_past(sentence: str) -> bool:
+    return bool(re.search(r"\b(?:never|did(?: not|n['’]t))\b", sentence, re.IGNORECASE))
+
+
 def goes_elsewhere(sentence: str) -> bool:
     """As "we went to Madrid instead" does, without saying instead of what."""
     return bool(_ELSEWHERE.search(sentence))

@@ -177,6 +177,7 @@ CANCELLATIONS = [
     "We postponed the Porto trip to November.",
     "The trip fell through.",
     "I never went to Porto.",
+    "I decided against Porto.",
 ]
 
 
@@ -231,6 +232,93 @@ def test_a_cancellation_long_after_is_about_another_trip_unless_it_names_this_on
     assert memory.dream().edits == []
     memory.ingest("I never went to Porto.", speaker="Nia", at="2025-11-02")
     assert made(memory.dream()) == [("revert", "applied")]
+
+
+@pytest.mark.parametrize(
+    "news",
+    [
+        "Scratch that.",
+        "Actually, make that August 2027.",
+        "I changed my mind.",
+        "Not sure about Porto anymore.",
+        "We're going to Madrid instead.",
+    ],
+)
+def test_a_doubt_holds_a_rewriting_back_or_withdraws_it_until_it_is_retracted(memory, news):
+    early = memory.in_namespace("early")
+    say(early, "I'm going to Porto in July.", news)
+    assert made(early.dream(now=AUGUST)) == [("rewrite", "proposed")]
+
+    say(memory, "I'm going to Porto in July.")
+    memory.dream(now=AUGUST)
+    doubt = say(memory, news)
+    assert made(memory.dream(now=AUGUST)) == [("revert", "applied")]
+    assert "Nia is going to Porto in July." in texts(memory)
+
+    memory.retract(doubt.episode.id)
+    memory.dream(now=AUGUST)
+    assert texts(memory) == ["Nia went to Porto in July 2025."]
+    assert memory.dream(now=AUGUST).edits == []
+
+
+def test_a_plan_is_looked_at_again_once_its_cancellation_is_retracted(memory):
+    off = say(memory, "I'm going to Porto in July.", "I decided against Porto.")
+    assert memory.dream(now=AUGUST).edits == []
+
+    memory.retract(off.episode.id)
+
+    assert made(memory.dream(now=AUGUST)) == [("rewrite", "applied")]
+
+
+@pytest.mark.parametrize(
+    ("news", "said", "years"),
+    [
+        ("I love tea.", "2026-04-01", ["2025", "2026"]),
+        ("I decided against Porto.", "2026-04-01", ["2025"]),
+        ("I never went to Porto in July 2026.", "2026-08-01", ["2025"]),
+    ],
+)
+def test_the_same_words_a_year_later_are_another_plan(memory, news, said, years):
+    say(memory, "I'm going to Porto in July.")
+    memory.dream(now=AUGUST)
+    memory.ingest("I'm going to Porto in July.", speaker="Nia", at="2026-03-01")
+    assert memory.dream(now="2026-03-02").edits == []
+    memory.ingest(news, speaker="Nia", at=said)
+
+    memory.dream(now="2026-08-02")
+
+    went = [text for text in texts(memory) if text.startswith("Nia went")]
+    assert went == [f"Nia went to Porto in July {year}." for year in years]
+
+
+def test_a_callers_undated_plan_is_not_left_in_the_past_when_it_is_made_again(memory):
+    claim = {"subject": "Nia", "attribute": "trip", "value": "Porto"}
+    claim["text"] = "Nia is going to Porto in July."
+    for year in (2025, 2026):
+        memory.ingest("Noted.", claims=[claim], at=f"{year}-03-01")
+        memory.dream(now=AUGUST if year == 2025 else "2026-03-02")
+
+    assert texts(memory) == [claim["text"]]
+
+
+@pytest.mark.parametrize(
+    ("news", "stands"),
+    [
+        ("Ida isn't my grandma.", False),
+        ("I don't have a grandmother.", False),
+        ("I don't like Ida.", True),
+    ],
+)
+def test_a_derived_fact_falls_to_its_denial_until_that_is_retracted(memory, news, stands):
+    say(memory, "My mother is Ruth.", "Ruth's mother is Ida.")
+    memory.dream()
+    denial = say(memory, news)
+    memory.dream()
+    assert ("Ida is Nia's grandmother." in texts(memory)) == stands
+
+    memory.retract(denial.episode.id)
+    memory.dream()
+    assert "Ida is Nia's grandmother." in texts(memory)
 
 
 def test_a_derived_fact_follows_its_premises(memory):
@@ -467,6 +555,9 @@ def test_claude_derives_what_passes_the_checks(claude, memory):
 
     assert [(e.kind, e.after) for e in dreamt.edits] == [("derive", "Nia works in Graz.")]
     assert dreamt.notices == ["7 of Claude's suggestions failed the checks and were left out."]
+    assert dreamt.usage.input_tokens > 0 < dreamt.usage.output_tokens
+    [entry] = memory._engine.journal.read("default", dreamt.position - 1, dreamt.position)
+    assert entry.events[0].usage == dreamt.usage
     assert "Fenwick" not in claude.requests[0].system
     assert memory.dream().edits == []
     assert len(claude.requests) == 1

@@ -192,3 +192,32 @@ def test_the_three_doors_agree(ana):
     for command, response, result in answers:
         printed = json.loads(run(*command, "--as-of", NOW, "--json").stdout)
         assert printed == response.json() == result.model_dump(mode="json")
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("I'm going to Lisbon next week.", "going to Lisbon in the week of 16 March 2026."),
+        ("I saw Sam yesterday.", "saw Sam on 9 March 2026."),
+        ("I have been ill since yesterday.", "ill since 9 March 2026."),
+        ("I moved to Graz last month.", "moved to Graz in February 2026"),
+        ("I love USA Today.", "loves USA Today."),
+    ],
+)
+def test_a_relative_date_is_given_by_the_calendar(memory, said, shown):
+    say(memory, said)
+
+    profile = memory.profile("Ana", as_of=NOW)
+
+    sections = (profile.lasting, profile.recent, *profile.buckets.values())
+    assert any(shown in fact.text for section in sections for fact in section.facts)
+    assert shown in memory.context("Ana", as_of=NOW).text
+
+
+def test_a_view_from_before_a_plans_date_does_not_tell_of_it_as_over(memory):
+    say(memory, "I'm going to Lisbon in July.")
+    memory.dream(now="2026-09-01")
+
+    assert "went" not in memory.context("Lisbon", as_of=NOW).text
+    assert "is going" in memory.profile("Ana", as_of=NOW).recent.facts[0].text
+    assert "Inferred: Ana went" in memory.context("Lisbon", as_of="2026-09-01").text

@@ -148,6 +148,8 @@ def denials(
             return False
         if ends_all(claim):
             return same_attribute
+        if singular(name_key(claim.value)) == conclusion.attribute and " not have " in claim.text:
+            return True
         same_value = entities[name_key(claim.value)] == entities[name_key(conclusion.value)]
         # "Does not live in France" is filed under the home, and the conclusion under the country.
         return same_value and (same_attribute or _words(conclusion) == _words(claim))

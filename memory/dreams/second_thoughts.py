@@ -104,6 +104,23 @@ class SecondThoughts:
             for remark in remarks
             if claim.said <= remark.said
             and (remark.said < last or names & plans.topics_of(remark.text))
+            and not self._is_about_a_successor(remark, planned)
+        )
+
+    def _is_about_a_successor(self, remark: Remark, planned: Planned) -> bool:
+        """Calling off this year's trip to a place says nothing of last year's."""
+        claim, _, plan = planned
+        over = to_micros(plan.period.end)
+        if remark.said < over or str(plan.period.start.year) in remark.text:
+            return False
+        return any(
+            over <= other.said <= remark.said
+            and other.happened_from is not None
+            and other.said < other.happened_from
+            and not denies(other)
+            and plan.topics - {plans.JOURNEY} <= plans.topics_of(other.text)
+            and (other.happened_from <= remark.said or not plans.denies_the_past(remark.text))
+            for other in self._graph.having(ClaimRow, "slot", [claim.slot])
         )
 
     def doubt(self, planned: Planned) -> Remark | None:

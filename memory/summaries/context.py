@@ -70,14 +70,14 @@ def context(query: str, profile: Profile, found: Searched, max_tokens: int) -> C
 
 
 def _timely(found: Searched, known: Sequence[Fact]) -> list[Recalled]:
-    """A plan that is not yet over takes its spoken words from the profile, or gives way to its
-    episode."""
-    spoken = {fact.id: fact for fact in known}
-    hits = (
-        spoken.get(hit.id) if isinstance(hit, Fact) and is_premature(hit, found.as_of) else hit
+    """Hits take their words from the profile. A plan that is not in it, is worded as past and is
+    not yet over gives way to its episode."""
+    worded = {fact.id: fact for fact in known}
+    return [
+        worded.get(hit.id) or timeless(hit) if isinstance(hit, Fact) else hit
         for hit in found.results
-    )
-    return [timeless(hit) if isinstance(hit, Fact) else hit for hit in hits if hit]
+        if not isinstance(hit, Fact) or hit.id in worded or not is_premature(hit, found.as_of)
+    ]
 
 
 class _Line(NamedTuple):

@@ -12,7 +12,7 @@ from ..recall import fading_of
 from ..views import show_facts
 from .foresight import as_then_told
 from .results import Profile, Section
-from .timeless import timeless
+from .timeless import all_timeless
 
 
 def profile(
@@ -24,7 +24,7 @@ def profile(
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
-    facts = {fact.id: timeless(fact) for fact in shown}
+    facts = {fact.id: fact for fact in all_timeless(snapshot, shown)}
 
     def section(chosen: Chosen) -> Section:
         return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)

@@ -1,9 +1,14 @@
 """Puts the calendar's words in place of "next week", which is wrong on any later reading."""
 
 import re
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
+from ...events.times import from_micros
+from ...graph.rows import ClaimRow, EpisodeRow, FactRow
+from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
+from ...language.extraction import DatePhrase
 from ..results import Fact
 
 _NOTE = re.compile(r" \(((?:week of )?(?:\d{1,2} )?(?:[A-Z][a-z]+ )?\d{4})\)")
@@ -14,25 +19,69 @@ _PART = re.compile(
     r"\b(?:(morning|afternoon|evening|weekend|spring|summer|autumn|fall|winter)|(?:to)?(night))\b"
 )
 _CLOCK = re.compile(r"\bat (?:noon|midnight|\d[\d:.]*(?: ?[ap]m)?)", re.I)
+_RELATIVE = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|last|next|this|ago|in \w+ (?:day|week|month|year)s?)\b"
+)
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
+def all_timeless(snapshot: Snapshot, facts: Sequence[Fact]) -> list[Fact]:
+    """A phrase that starts or ends a fact has no note, and is read as of when it was said."""
+    facts = [timeless(fact) for fact in facts]
+    rows = snapshot.having(FactRow, "id", [f.id for f in facts if _RELATIVE.search(f.text)])
+    claims = {c.id: c for c in snapshot.having(ClaimRow, "id", [row.claim for row in rows])}
+    episodes = snapshot.having(EpisodeRow, "id", {claim.episode for claim in claims.values()})
+    moments = {episode.id: from_micros(episode.at, episode.offset_s) for episode in episodes}
+    said = {
+        row.id: moments[claim.episode]
+        for row in rows
+        if (claim := claims.get(row.claim)) and (claim.start_precision or claim.end_precision)
+    }
+    return [_as_said_at(fact, said[fact.id]) if fact.id in said else fact for fact in facts]
+
+
+def _as_said_at(fact: Fact, said: datetime) -> Fact:
+    text = fact.text
+    for date in reversed(find_dates(text, said)):
+        if _RELATIVE.search(date.text) and date.relation != "between":
+            text = _replaced(text[: date.span[0]], date, _note(date), text[date.span[1] :])
+    return fact.model_copy(update={"text": text})
+
+
+def _note(date: DatePhrase) -> str:
+    day, precision = date.period.start, date.period.precision
+    if date.relation == "until" and precision == "day":
+        day = date.period.end - timedelta(microseconds=1)
+    if precision in ("month", "season", "year"):
+        return f"{day:%Y}" if precision == "year" else f"{day:%B %Y}"
+    return f"{'week of ' if precision == 'week' else ''}{day.day} {day:%B %Y}"
+
+
 def timeless(fact: Fact) -> Fact:
+    """For the phrases that have a note."""
     text = fact.text
     for note in reversed(list(_NOTE.finditer(text))):
         before, after = text[: note.start()], text[note.end() :]
         # Only where the phrase stands is of use, not what it would mean.
         dates = find_dates(before, _ANY_TIME)
-        if dates and dates[-1].span[1] == len(before) and dates[-1].relation != "between":
-            before = before[: dates[-1].span[0]]
-            is_governed = bool(_GOVERNED.search(before)) or after.startswith(("'", "’"))
-            words = _in_words(dates[-1].text, note[1], is_governed)
-            text = before + (words if before else words[0].upper() + words[1:]) + after
+        if dates and dates[-1].relation != "between":
+            start, end = dates[-1].span
+            if before[end:] in ("", "'s", "’s"):
+                text = _replaced(before[:start], dates[-1], note[1], before[end:] + after)
     return fact if text == fact.text else fact.model_copy(update={"text": text})
+
+
+def _replaced(before: str, date: DatePhrase, note: str, after: str) -> str:
+    owns = date.text.endswith(("'s", "’s"))
+    is_governed = owns or after.startswith(("'", "’")) or bool(_GOVERNED.search(before))
+    words = _in_words(date.text, note, is_governed) + (date.text[-2:] if owns else "")
+    return before + (words if before else words[0].upper() + words[1:]) + after
 
 
 def _in_words(phrase: str, date: str, is_governed: bool) -> str:
     is_day = re.match(r"\d\d? ", date) is not None
+    if not is_day and (stage := re.search(r"\b(?:early|mid|late)\b", phrase)):
+        date = f"{stage[0]} {date}" if "week" not in date else date
     if date.startswith("week"):
         date = f"the {date}"
     elif part := _PART.search(phrase.lower()):
