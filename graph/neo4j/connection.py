@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, LiteralString, cast
 
 from neo4j import READ_ACCESS, WRITE_ACCESS, Driver, GraphDatabase, Query, Session
@@ -48,8 +48,11 @@ class Connection:
 
     @contextmanager
     def read_session(self) -> Generator[Session]:
-        """The errors of a statement itself come through as the driver raised them."""
-        with self._session(READ_ACCESS) as session:
+        """The errors of a statement itself come through as the driver raised them.
+
+        It has a driver of its own, as an abandoned query may outlive `close`.
+        """
+        with closing(Connection(self._settings, {})) as own, own._session(READ_ACCESS) as session:
             yield session
 
     def close(self) -> None:

@@ -23,19 +23,20 @@ def run(store: Neo4jStore, query: Query) -> Answer:
 
     def ask() -> None:
         try:
-            _refuse_during_rebuild(store)
             with store.read_session() as session:
                 answer = _answer(session, query)
-            _refuse_during_rebuild(store)
             outcome.set_result(answer)
         except BaseException as error:
             outcome.set_exception(error)
 
+    _refuse_during_rebuild(store)
     # A daemon, lest an abandoned query keep the process from ending.
     threading.Thread(target=ask, name="hitherto-cypher", daemon=True).start()
     if not wait([outcome], query.timeout_s + _GRACE_S).done:
         raise query.timed_out()
-    return outcome.result()
+    answer = outcome.result()
+    _refuse_during_rebuild(store)
+    return answer
 
 
 def _refuse_during_rebuild(store: Neo4jStore) -> None:
