@@ -139,6 +139,7 @@ I'm busy [tomorrow from 9 to 1].               | between | 2026-03-06T09 | 2026-
 NO_DATE = """
 We may go, and they march on.
 I sat in the sun.
+I read Psychology Today and like it.
 My sister April is here, with a gift from June.
 She was named after April.
 Use port 2031 with version 3.11.

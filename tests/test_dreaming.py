@@ -209,11 +209,7 @@ def test_late_news_of_a_cancellation_takes_the_rewriting_back(memory, news):
         ("Sadly we had to cancel it.", "proposed"),
         ("I'm going to Porto in November.", "proposed"),
         ("Rome is off.", "applied"),
-        pytest.param(
-            "I cancelled my trip to Rome.",
-            "applied",
-            marks=pytest.mark.xfail(reason="The local extractor ends every trip, not only Rome's."),
-        ),
+        ("I cancelled my trip to Rome.", "applied"),
         ("I cancelled my gym membership.", "applied"),
         ("I can't wait to see Porto!", "applied"),
     ],

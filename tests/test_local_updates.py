@@ -111,6 +111,7 @@ I'm dating Finn | Finn and I aren't together anymore
 I work at Norvik | today was my last day at Norvik
 """
 LOOKALIKES = """
+I'm going to Porto in July | I cancelled my trip to Rome
 I live in Oslo | Tom said: I live in Bergen
 I live in Oslo | Tom wrote, I live in Bergen now
 I live in Oslo | I live in Bergen, said Tom

@@ -34,6 +34,8 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
         return False
     if s[start - 1] in ("named", "called") and s.capital(start):
         return False
+    if s[start] in lex.NEAR_DAYS and _ends_a_title(s, start):
+        return False
     if not when.weak:
         # "A Friday" and "the third Friday" leave open which one.
         unplaced = s[start - 1] in ("a", "any", *lex.ORDINALS, *lex.ORDINAL_ENDINGS)
@@ -72,6 +74,12 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
             return lead in _DAY_CUES - {"from"} and not s.capital(when.stop)
         case _:
             return False
+
+
+def _ends_a_title(s: Sentence, i: int) -> bool:
+    """The paper "USA Today". In a headline every word has a capital, so there it tells nothing."""
+    is_prose = any(word.isalpha() and not s.capital(n) for n, word in enumerate(s.words[1:], 1))
+    return i > 1 and s.capital(i) and s.capital(i - 1) and is_prose
 
 
 def _recurs(s: Sentence, start: int, when: When) -> bool:

@@ -1,5 +1,6 @@
 """Verbs that end something: quit, sold, cancelled, broke up."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from .assignments import role_phrase
@@ -77,6 +78,8 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     if not thing or thing[0].word in PRONOUNS | PREPOSITIONS | {"a", "an", "some"} or thing[0].date:
         return []
     ends = _ended_by(" ".join(words(phrase[:size])), who, thing, context)
+    if phrase[0].word == "cancel":
+        ends = _only_the_named(ends, phrase[size + len(thing) :], context)
     details = [token for token in phrase[size + len(thing) :] if not token.date]
     uncertain = phrase[0].word in ("stop", "finish", "return", "drop", "close", "delete", "pay")
     uncertain = uncertain or (phrase[0].word == "leave" and not is_name(thing, context))
@@ -96,6 +99,14 @@ def rejected_by(clause: Clause, readings: list[Reading]) -> list[Reading]:
     if reading.attribute.endswith(new):
         return [_end(reading.subject, reading.attribute.removesuffix(new) + old.lower())]
     return [_end(reading.subject, reading.attribute, old)]
+
+
+def _only_the_named(ends: list[Reading], details: Tokens, context: Context) -> list[Reading]:
+    """Cancelling "my trip to Rome" leaves the other trips."""
+    which = value_of(details[1:]) if words(details[:1]) == ["to"] else []
+    if not which or not is_name(which, context):
+        return ends
+    return [replace(end, value=end.value or name_value(which)) for end in ends]
 
 
 def _with_particle_first(phrase: Tokens) -> Tokens:
