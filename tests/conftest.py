@@ -10,12 +10,16 @@ from hypothesis import HealthCheck, settings
 
 from hitherto import Memory
 
-# Read now, because `home` hides these variables from every test.
 GIVEN = {
     name.removeprefix("HITHERTO_TEST_"): value
     for name, value in os.environ.items()
     if name.startswith("HITHERTO_TEST_") and value
 }
+
+# No test or fixture sees the user's own servers, settings or keys. Workers inherit the rest.
+for name in list(os.environ):
+    if name.startswith(("HITHERTO_", "ANTHROPIC_")) and not name.startswith("HITHERTO_TEST_"):
+        del os.environ[name]
 
 # Or each of the many child processes would compile all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -112,10 +116,7 @@ def neo4j_server(request):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test sees the user's own home, settings or keys."""
-    for name in list(os.environ):
-        if name.startswith(("HITHERTO_", "ANTHROPIC_")):
-            monkeypatch.delenv(name)
+    """No test sees the user's own home."""
     monkeypatch.setenv("HITHERTO_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 
