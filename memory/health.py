@@ -14,7 +14,7 @@ from ..graph.snapshot import Snapshot
 from ..graph.store import Checkpoint
 from ..projector.catch_up import Projector
 from .engine import Engine
-from .listings import current_by_category
+from .listings import SHOWN_FAILURES, current_by_category, failure_causes
 
 _OVERDUE_MICROS = 2_000_000
 _TRYING_BUDGET_S = 2
@@ -31,6 +31,7 @@ class Health(Frozen):
     memories: int = Field(description="Current facts, over all namespaces.")
     pending: int
     failed: int
+    failures: dict[str, int] = Field(description="Why extractions failed, and how many each.")
     lag: int | None = Field(
         description="Commits that are in the log and not yet in the graph; null if either is down."
     )
@@ -40,7 +41,7 @@ class Health(Frozen):
 
 def health(engine: Engine) -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
-    totals = Counter[object]()
+    totals, failures = Counter[object](), Counter[str]()
     behind: dict[str, int] = {}
     stopped: list[Stopped] = []
     outages: list[str] = []
@@ -54,7 +55,9 @@ def health(engine: Engine) -> Health:
             snapshot = Snapshot(engine.graph, namespace, projected)
             totals["memories"] += sum(current_by_category(snapshot, engine.now()).values())
             unfinished = ("status", "in", ("pending", "failed"))
-            totals.update(snapshot.count_by(StatusRow, "status", unfinished))
+            statuses = snapshot.count_by(StatusRow, "status", unfinished)
+            totals.update(statuses)
+            failures.update(failure_causes(snapshot) if "failed" in statuses else {})
             totals["lag"] += max(head - projected, 0)
             if projected < head or not _is_in_the_log(engine, namespace, checkpoint):
                 behind[namespace] = projected + 1
@@ -66,6 +69,7 @@ def health(engine: Engine) -> Health:
         memories=totals["memories"],
         pending=totals["pending"],
         failed=totals["failed"],
+        failures=dict(failures.most_common(SHOWN_FAILURES)),
         lag=None if outages else totals["lag"],
         stopped=stopped,
         problems=[*outages, *(each.cause for each in stopped)],

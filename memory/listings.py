@@ -16,7 +16,7 @@ from .results import Alias, Aliases, Entities, Entity, Facts, Stats
 from .views import holds, show_facts
 
 _SCAN_PAGE = 1_000
-_SHOWN_FAILURES = 10
+SHOWN_FAILURES = 10
 
 
 class Cursor(NamedTuple):
@@ -55,9 +55,13 @@ def facts(
     )
 
 
+def failure_causes(snapshot: Snapshot) -> Counter[str]:
+    counts = snapshot.count_by(StatusRow, "error", ("status", "=", "failed"))
+    return Counter({str(cause): count for cause, count in counts.items()})
+
+
 def stats(snapshot: Snapshot, as_of: int) -> Stats:
     statuses = Counter(snapshot.count_by(StatusRow, "status"))
-    failures = Counter(snapshot.count_by(StatusRow, "error", ("status", "=", "failed")))
     categories = current_by_category(snapshot, as_of)
     names = {str(key) for key in snapshot.count_by(MentionRow, "entity")}
     return Stats(
@@ -72,7 +76,7 @@ def stats(snapshot: Snapshot, as_of: int) -> Stats:
         current_facts=sum(categories.values()),
         categories=categories,
         entities=len(set(entity_keys(snapshot, names).values())),
-        failures={str(cause): count for cause, count in failures.most_common(_SHOWN_FAILURES)},
+        failures=dict(failure_causes(snapshot).most_common(SHOWN_FAILURES)),
         input_tokens=_total(snapshot, "input_tokens"),
         output_tokens=_total(snapshot, "output_tokens"),
     )

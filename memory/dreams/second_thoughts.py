@@ -9,6 +9,7 @@ from ...events.times import from_micros, to_micros
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...language import plans
 from ...language.dates import find_dates
 from ...language.dates.sentence import Order, sentence_spans
@@ -206,10 +207,11 @@ def _happened(claim: ClaimRow, episode: EpisodeRow) -> Period | None:
 
 def turn_before(graph: Snapshot, episode: EpisodeRow) -> EpisodeRow | None:
     """The speaker's message before this one."""
+    in_session: list[Condition] = [("session", "=", episode.session)] if episode.session else []
     recent = graph.select(
         EpisodeRow,
         ("at", "<=", episode.at),
-        *([("session", "=", episode.session)] if episode.session else []),
+        *in_session,
         order=("at", "arrival"),
         descending=True,
         limit=_TURNS_APART,

@@ -87,8 +87,8 @@ def count(
             uncounted.append((occasion, "uncertain"))
         elif by_then == "after" or not (occasion.happened or occasion.is_inferred):
             uncounted.append((occasion, "planned"))
-        elif off := [unsettled[t.claim.id] for t in occasion.tellings if t.claim.id in unsettled]:
-            uncounted.append((occasion, off[0]))
+        elif off := [t.claim.id for t in occasion.tellings if t.claim.id in unsettled]:
+            uncounted.append((occasion, unsettled[off[0]]))
         elif "across" in (place, by_then):
             uncounted.append((occasion, "vague"))
         else:

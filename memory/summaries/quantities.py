@@ -7,8 +7,8 @@ from .amounts import CURRENCIES, Amounts, amounts_in, without_money
 from .kinds import EXPENSE, kind_words, with_broader
 
 _WORDS = "two three four five six seven eight nine ten eleven twelve"
-_NUMBERS = {word: number for number, word in enumerate(_WORDS.split(), 2)}
-_NUMBERS |= {"twice": 2, "dozen": 12, "twenty": 20}
+_IRREGULAR = {"twice": 2, "dozen": 12, "twenty": 20}
+_NUMBERS = {word: number for number, word in enumerate(_WORDS.split(), 2)} | _IRREGULAR
 _COUNT = rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _TIMES = re.compile(rf"{_COUNT} times\b|\b(twice)\b", re.I)
 _SEVERAL = re.compile(rf"(?<![\w$€£¥.,:-]){_COUNT}(?= ((?:[a-z]+ )?[a-z]+s)\b)")

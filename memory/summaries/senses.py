@@ -25,7 +25,8 @@ _ONLY_ABOUT = re.compile(
     r"|(?:waited|looked|searched|saved(?: up)?|packed|trained|prepared) for)\b"
 )
 _UNNUMBERED = re.compile(
-    r"\b(?:(?:every|each) (?:other )?(?:(?!today|yesterday)\w*day|morning|evening|night|week|weekend|month)"
+    r"\b(?:(?:every|each) (?:other )?"
+    r"(?:(?!today|yesterday)\w*day|morning|evening|night|week|weekend|month)"
     r"|(?:several|a few|many|multiple|a couple of) times|(?:times|twice) (?:a|per) \w+"
     r"|(?<!\ba )dozens?|half a dozen)\b"
 )
