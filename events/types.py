@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, Field, JsonValue
 
 from .claims import Claim, Frozen, Rejection, Role, Usage
 from .edits import DreamRecorded, EditMade
+from .records import RecordWritten, SchemaChanged
 
 
 class EpisodeRecorded(Frozen):
@@ -34,6 +35,8 @@ class ClaimsExtracted(Frozen):
     extractor: str
     claims: tuple[Claim, ...]
     rejected: tuple[Rejection, ...] = ()
+    unmapped: tuple[Rejection, ...] = ()
+    """Claims that fill no field of a record, and why."""
     other_episodes: tuple[str, ...] = ()
     """Those from which the claims took words, such as the name behind a pronoun."""
     usage: Usage | None = None
@@ -79,6 +82,8 @@ Event = Annotated[
     | EpisodeRetracted
     | DreamRecorded
     | EditMade
+    | SchemaChanged
+    | RecordWritten
     | SettingChanged
     | NamespaceFrozen,
     Field(discriminator="type"),
@@ -89,19 +94,27 @@ def episode_event_id(episode: str) -> str:
     return f"episode:{episode}"
 
 
+def extraction_event_id(episode: str, attempt: int) -> str:
+    return f"extraction:{attempt}:{episode}"
+
+
 def event_id(event: Event) -> str:
     """Unique in a namespace, so that whatever may happen only once is recorded only once."""
     match event:
+        case RecordWritten():
+            return f"record:{event.attempt}:{event.number}:{event.episode}"
         case EpisodeRecorded():
             return episode_event_id(event.episode)
         case ClaimsExtracted() | ExtractionFailed():
-            return f"extraction:{event.attempt}:{event.episode}"
+            return extraction_event_id(event.episode, event.attempt)
         case EpisodeRetracted():
             return f"retraction:{event.episode}"
         case DreamRecorded():
             return f"dream:{event.dream}"
         case EditMade():
             return f"edit:{event.edit}"
+        case SchemaChanged():
+            return f"schema:{event.change}"
         case SettingChanged():
             return f"setting:{event.change}"
         case NamespaceFrozen():
@@ -111,6 +124,8 @@ def event_id(event: Event) -> str:
 def draws_on(event: Event) -> tuple[str, ...]:
     """The ids of the events whose content this one may repeat."""
     match event:
+        case RecordWritten():
+            return (extraction_event_id(event.episode, event.attempt),)
         case ClaimsExtracted():
             episodes = (event.episode, *event.other_episodes)
         case ExtractionFailed() | EpisodeRetracted():

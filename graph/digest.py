@@ -3,7 +3,7 @@
 import hashlib
 
 from ..events.sealing import canonical_json
-from .rows import TABLES, AliasRow, FactRow, LinkRow, MentionRow, SourceRow
+from .rows import TABLES, AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
 from .snapshot import Snapshot
 
 
@@ -12,7 +12,7 @@ def digest(snapshot: Snapshot) -> str:
     sources = snapshot.select(SourceRow)
     stated = {source.claim for source in sources}
     links = [link for link in snapshot.select(LinkRow) if stated >= {link.claim, link.target}]
-    believed = [snapshot.select(kind) for kind in (FactRow, MentionRow, AliasRow)]
+    believed = [snapshot.select(kind) for kind in (FactRow, MentionRow, AliasRow, RecordRow)]
     for rows in (*believed, sources, links):
         for line in sorted(canonical_json([TABLES[type(row)].name, *row]) for row in rows):
             total.update(line + b"\n")

@@ -214,6 +214,52 @@ class SettingRow(NamedTuple):
     """JSON."""
 
 
+class SchemaRow(NamedTuple):
+    id: str
+    version: int
+    definition: str
+    """JSON."""
+    salt: str = ""
+    """Goes into the ids that are made from keys, so that an id tells nothing of its key."""
+
+
+class WriteRow(NamedTuple):
+    """What one episode said of one record, in the terms of today's schema."""
+
+    record: str
+    """Its type and id."""
+    at: int
+    arrival: int
+    episode: str
+    type: str
+    values: str
+    """A JSON object, in which null clears a field."""
+    deletes: int
+    span_start: int | None = None
+    span_end: int | None = None
+
+
+class RecordRow(NamedTuple):
+    """A record over a half-open stretch of time in which none of its fields changes."""
+
+    record: str
+    ends: int
+    starts: int
+    type: str
+    key: str | None
+    values: str
+    """A JSON object of the fields that have a value or a default."""
+    links: str
+    """The records in a link's roles, one a line."""
+
+
+class EndRow(NamedTuple):
+    """A record that one of a link's writes names."""
+
+    link: str
+    record: str
+
+
 Row = (
     EpisodeRow
     | StatusRow
@@ -229,6 +275,10 @@ Row = (
     | TargetRow
     | ForgottenRow
     | SettingRow
+    | SchemaRow
+    | WriteRow
+    | RecordRow
+    | EndRow
 )
 
 
@@ -268,4 +318,10 @@ TABLES: dict[type[Row], Table] = {
     TargetRow: Table("target", ("edit", "target"), (("target",),)),
     ForgottenRow: Table("forgotten", ("claim",)),
     SettingRow: Table("setting", ("name",)),
+    SchemaRow: Table("record_schema", ("id",)),
+    WriteRow: Table("record_write", ("record", "at", "arrival"), (("record", "at"), ("episode",))),
+    RecordRow: Table(
+        "record", ("record", "ends"), (("record", "ends"), ("key", "ends"), ("type",))
+    ),
+    EndRow: Table("record_end", ("link", "record"), (("record",),)),
 }

@@ -32,7 +32,8 @@ def _schema() -> list[str]:
             f"CREATE TABLE {name} (namespace, since, until, {_columns(kind._fields)})"
         )
         # Each index is partial, so that SQLite takes it only for a query on its own field.
-        for fields in (table.key, *table.lookups):
+        others = (each for each in table.lookups if each != table.key[: len(each)])
+        for fields in (table.key, *others):
             statements.append(
                 f"CREATE INDEX {name}_by_{'_'.join(fields)} ON {name} "
                 f'(namespace, {_columns(fields)}, until) WHERE "{fields[0]}" IS NOT NULL'

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from ..events.claims import Usage
+from ..events.records import RecordWritten
 from ..events.sealing import canonical_json
 from ..events.times import to_micros
 from ..events.types import (
@@ -13,8 +14,9 @@ from ..events.types import (
     Event,
     ExtractionFailed,
 )
-from ..graph.rows import ClaimRow, EpisodeRow, LinkRow, StatusRow
+from ..graph.rows import ClaimRow, EpisodeRow, LinkRow, StatusRow, WriteRow
 from .draft import Draft
+from .records import write_row
 from .routing import claim_row
 
 
@@ -40,7 +42,9 @@ class Episodes:
         ids = {
             event.episode
             for event in events
-            if isinstance(event, ClaimsExtracted | ExtractionFailed | EpisodeRetracted)
+            if isinstance(
+                event, ClaimsExtracted | ExtractionFailed | EpisodeRetracted | RecordWritten
+            )
         }
         ids -= {event.episode for event in events if isinstance(event, EpisodeRecorded)}
         self._draft = draft
@@ -77,12 +81,17 @@ class Episodes:
             )
         self._set_status(status)
 
+    def write_record(self, event: RecordWritten, arrival: int) -> None:
+        if episode := self._rows.get(event.episode):
+            self._draft.add((write_row(event, episode, arrival),))
+
     def retract(self, event: EpisodeRetracted) -> None:
         if (episode := self._rows.pop(event.episode, None)) is None:
             return
         claims = self._draft.having(ClaimRow, "episode", [episode.id])
         links = self._draft.having(LinkRow, "claim", {claim.id for claim in claims})
-        self._draft.remove([episode, *claims, *links])
+        writes = self._draft.having(WriteRow, "episode", [episode.id])
+        self._draft.remove([episode, *claims, *links, *writes])
         self.new_claims = [claim for claim in self.new_claims if claim.episode != episode.id]
         self._set_status(self._statuses[episode.id]._replace(status="retracted"))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..events.edits import DreamRecorded, EditMade
+from ..events.records import RecordWritten, SchemaChanged
 from ..events.sealing import canonical_json
 from ..events.types import (
     ClaimsExtracted,
@@ -16,10 +17,11 @@ from ..events.types import (
 from ..graph.rows import SettingRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes
-from . import decisions, derivations, facts
+from . import decisions, derivations, facts, records
 from .draft import Draft
 from .episodes import Episodes
 from .filing import file_claims
+from .schemas import change_schema
 
 EVENTS_PER_COMMIT_BITS = 20
 
@@ -27,9 +29,12 @@ EVENTS_PER_COMMIT_BITS = 20
 def project(before: Snapshot, events: Sequence[Event]) -> Changes:
     draft = Draft(before)
     episodes = Episodes(draft, events)
+    reshaped: set[str] = set()
     for index, event in enumerate(events):
         arrival = (before.position + 1) << EVENTS_PER_COMMIT_BITS | index
         match event:
+            case RecordWritten():
+                episodes.write_record(event, arrival)
             case EpisodeRecorded():
                 episodes.record(event, arrival)
             case ClaimsExtracted() | ExtractionFailed():
@@ -40,6 +45,8 @@ def project(before: Snapshot, events: Sequence[Event]) -> Changes:
                 decisions.record_dream(draft, event, arrival)
             case EditMade():
                 decisions.record_edit(draft, event, arrival)
+            case SchemaChanged():
+                reshaped |= change_schema(draft, event)
             case SettingChanged():
                 draft.remove(draft.having(SettingRow, "name", [event.name]))
                 draft.add([SettingRow(event.name, canonical_json(event.value).decode())])
@@ -49,4 +56,5 @@ def project(before: Snapshot, events: Sequence[Event]) -> Changes:
     file_claims(draft, episodes.new_claims, changed)
     if facts.rederive(draft) or changed:
         derivations.rederive(draft, changed)
+    records.rederive(draft, reshaped)
     return draft.changes()

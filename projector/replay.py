@@ -10,10 +10,22 @@ from typing import cast
 
 from ..events.commits import Head
 from ..events.journal import Journal
-from ..graph.rows import TABLES, ClaimRow, FactRow, MentionRow, Row, SourceRow, is_derived
+from ..graph.records import schema_at
+from ..graph.rows import (
+    TABLES,
+    ClaimRow,
+    FactRow,
+    MentionRow,
+    RecordRow,
+    Row,
+    SourceRow,
+    WriteRow,
+    is_derived,
+)
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore, R, Version
+from . import records
 from .batching import project_batch
 from .facts import derive_whole
 
@@ -51,6 +63,10 @@ def differences(journal: Journal, live: Snapshot, folder: Path) -> list[str]:
         problems += _misplaced_events(journal, live)
         if Counter(_from_claims(fresh)) != Counter(derive_whole(_believed(fresh, ClaimRow))):
             problems.append("The facts differ from a rerun of whole slots: a fault in Hitherto.")
+        if not problems and Counter(_believed(fresh, RecordRow)) != Counter(
+            records.derive_whole(schema_at(live), _believed(fresh, WriteRow))
+        ):
+            problems.append("The records differ from a rerun of whole slots: a fault in Hitherto.")
     return problems
 
 

@@ -1,0 +1,127 @@
+"""Keeps records' states in line with their writes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from pydantic_core import from_json
+
+from ..events.records import RecordWritten, Schema
+from ..graph.records import encoded, ends_of, reference, schema_at
+from ..graph.rows import EndRow, EpisodeRow, RecordRow, WriteRow
+from .draft import Draft
+from .record_timelines import Life, lives, states, with_lost_ends
+
+Owned = TypeVar("Owned", WriteRow, RecordRow)
+
+
+def write_row(event: RecordWritten, episode: EpisodeRow, arrival: int) -> WriteRow:
+    record = reference(event.record_type, event.record)
+    stated = (encoded(event.values), int(event.deletes), *(event.span or ()))
+    return WriteRow(record, episode.at, arrival, episode.id, event.record_type, *stated)
+
+
+def rederive(draft: Draft, reshaped: Collection[str]) -> None:
+    """`reshaped` are the types whose records must be derived afresh, whatever their writes."""
+    changed = [*draft.removed(WriteRow), *draft.added(WriteRow)]
+    if not changed and not reshaped:
+        return
+    schema = schema_at(draft)
+    relations = {kind.name for kind in schema.types if kind.is_relation}
+    since: dict[str, int] = {}
+    links: set[str] = set()
+    for write in changed:
+        if write.type in relations:
+            links.add(write.record)
+        elif write.type not in reshaped:
+            since[write.record] = min(write.at, since.get(write.record, write.at))
+    by_moment: dict[int, set[str]] = defaultdict(set)
+    for record, moment in since.items():
+        by_moment[moment].add(record)
+    for moment, records in by_moment.items():
+        _rerun_since(draft, schema, records, moment)
+    draft.remove(draft.having(RecordRow, "type", reshaped))
+    writes = by_record(draft.having(WriteRow, "type", reshaped))
+    links |= {record for record, own in writes.items() if own[0].type in relations}
+    draft.add(_objects(schema, writes))
+    if relations or reshaped:
+        links |= {end.link for end in draft.having(EndRow, "record", _born_or_deleted(draft))}
+        _rerun_links(draft, schema, links)
+
+
+def derive_whole(schema: Schema, writes: Iterable[WriteRow]) -> Iterator[RecordRow]:
+    """What the writes give, with no shortcut."""
+    # Twice, so that even a lone write goes through the kernel.
+    grouped = {record: own * 2 for record, own in by_record(writes).items()}
+    objects = list(_objects(schema, grouped))
+    yield from objects
+    yield from _links(schema, grouped, lives_by_record(objects))
+
+
+def by_record(rows: Iterable[Owned]) -> dict[str, list[Owned]]:
+    grouped: dict[str, list[Owned]] = {}
+    for row in rows:
+        grouped.setdefault(row.record, []).append(row)
+    return grouped
+
+
+def lives_by_record(rows: Iterable[RecordRow]) -> dict[str, list[Life]]:
+    return {record: lives(own) for record, own in by_record(rows).items()}
+
+
+def end_rows(schema: Schema, writes: Iterable[WriteRow]) -> list[EndRow]:
+    found = {
+        EndRow(write.record, end)
+        for write in writes
+        if (kind := schema.by_name[write.type]).is_relation
+        for end in ends_of(kind, from_json(write.values)).values()
+    }
+    return sorted(found)
+
+
+def _rerun_since(draft: Draft, schema: Schema, records: set[str], moment: int) -> None:
+    """Earlier states stand, so the cost does not grow with a record's past."""
+    stale = draft.before.select(RecordRow, ("record", "in", records), ("ends", ">=", moment))
+    stored = draft.before.select(WriteRow, ("record", "in", records), ("at", ">=", moment))
+    removed = set(draft.removed(WriteRow))
+    added = (write for write in draft.added(WriteRow) if write.record in records)
+    writes = by_record([*(write for write in stored if write not in removed), *added])
+    seeds = {row.record: row for row in stale if row.starts < moment}
+    draft.remove(stale)
+    draft.add(
+        row
+        for record in sorted(writes.keys() | seeds.keys())
+        for row in states(
+            schema.by_name[record.partition("/")[0]],
+            record,
+            writes.get(record, ()),
+            seeds.get(record),
+        )
+    )
+
+
+def _born_or_deleted(draft: Draft) -> set[str]:
+    old, new = (lives_by_record(rows(RecordRow)) for rows in (draft.removed, draft.added))
+    return {record for record in old.keys() | new.keys() if old.get(record) != new.get(record)}
+
+
+def _rerun_links(draft: Draft, schema: Schema, links: set[str]) -> None:
+    writes = draft.having(WriteRow, "record", links)
+    ends = end_rows(schema, writes)
+    draft.remove([*draft.having(RecordRow, "record", links), *draft.having(EndRow, "link", links)])
+    rows = draft.having(RecordRow, "record", {end.record for end in ends})
+    draft.add([*ends, *_links(schema, by_record(writes), lives_by_record(rows))])
+
+
+def _objects(schema: Schema, writes: Mapping[str, Sequence[WriteRow]]) -> Iterator[RecordRow]:
+    for record, own in sorted(writes.items()):
+        if not (kind := schema.by_name[own[0].type]).is_relation:
+            yield from states(kind, record, own)
+
+
+def _links(
+    schema: Schema, writes: Mapping[str, Sequence[WriteRow]], lives_of: Mapping[str, Sequence[Life]]
+) -> Iterator[RecordRow]:
+    for record, own in sorted(writes.items()):
+        if (kind := schema.by_name[own[0].type]).is_relation:
+            yield from states(kind, record, with_lost_ends(kind, own, lives_of))
