@@ -8,8 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from ..events.records import spelled
 from ..events.times import from_micros
 from .aliases import entity_keys
+from .records import FOREVER, text_of, values_of
 from .rows import (
     AliasRow,
     DreamRow,
@@ -18,6 +20,7 @@ from .rows import (
     FactRow,
     LinkRow,
     MentionRow,
+    RecordRow,
     Row,
     SourceRow,
 )
@@ -32,6 +35,12 @@ def _texts(*names: str) -> dict[str, PropertyType]:
     return dict.fromkeys(("namespace", "id", *names), "text")
 
 
+_RECORD: dict[str, PropertyType] = {
+    **_texts("type", "text"),
+    "fields": "texts",
+    "valid_from": "datetime",
+    "valid_to": "datetime",
+}
 NODES: dict[str, dict[str, PropertyType]] = {
     "Fact": {
         **_texts("text", "subject", "attribute", "value", "polarity", "category", "role"),
@@ -49,6 +58,8 @@ NODES: dict[str, dict[str, PropertyType]] = {
         **_texts("kind", "state", "before", "after", "reason", "author"),
         "made_at": "datetime",
     },
+    "Record": _RECORD,
+    "Link": _RECORD,
 }
 """Each label's properties. An `id` is unique for its label and namespace; times are in UTC."""
 
@@ -60,6 +71,7 @@ EDGES: dict[str, tuple[str, str]] = {
     "ABOUT": ("Fact", "Entity"),
     "STATED_IN": ("Fact", "Episode"),
     "MADE": ("Dream", "Edit"),
+    "JOINS": ("Link", "Record"),
 }
 """The labels that each edge type leads from and to. Edges have no properties."""
 
@@ -92,6 +104,8 @@ def nodes(snapshot: Snapshot) -> Iterator[Node]:
             yield node_of(snapshot.namespace, row)
     mentions, aliases = snapshot.select(MentionRow), snapshot.select(AliasRow)
     yield from entities(snapshot.namespace, mentions, aliases, _entity_of(snapshot, aliases))
+    records = last_states(snapshot.select(RecordRow))
+    yield from (record_node(snapshot.namespace, row) for row in records)
 
 
 def edges(snapshot: Snapshot) -> Iterator[Edge]:
@@ -104,6 +118,7 @@ def edges(snapshot: Snapshot) -> Iterator[Edge]:
         | about(snapshot.select(MentionRow), _entity_of(snapshot, snapshot.select(AliasRow)))
         | {edge for edge in stated_in(snapshot.select(SourceRow)) if edge.target in episodes}
         | {edge for edge in made(snapshot.select(EditRow)) if edge.source in dreams}
+        | joins(last_states(snapshot.select(RecordRow)))
     )
 
 
@@ -116,6 +131,29 @@ def node_of(namespace: str, row: Row) -> Node:
             value = from_micros(int(value)) if kind == "datetime" else bool(value)
         properties[name] = value
     return Node(label, properties)
+
+
+def last_states(rows: Iterable[RecordRow]) -> list[RecordRow]:
+    """A record is one node, which shows its last state. Objects come before links."""
+    last = {row.record: row for row in sorted(rows, key=lambda row: row.ends)}
+    return sorted(last.values(), key=lambda row: (bool(row.links), row.record))
+
+
+def record_node(namespace: str, row: RecordRow) -> Node:
+    properties: dict[str, Value] = {
+        "namespace": namespace,
+        "id": row.record,
+        "type": row.type,
+        "text": text_of(row),
+        "fields": [f"{name}={spelled(value)}" for name, value in values_of(row).items()],
+        "valid_from": from_micros(row.starts),
+        "valid_to": None if row.ends == FOREVER else from_micros(row.ends),
+    }
+    return Node("Link" if row.links else "Record", properties)
+
+
+def joins(states: Iterable[RecordRow]) -> set[Edge]:
+    return {Edge("JOINS", row.record, end) for row in states for end in row.links.split()}
 
 
 def entities(

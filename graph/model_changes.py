@@ -7,7 +7,8 @@ from . import model
 from .aliases import entity_keys, with_aliases
 from .batch import Batch
 from .model import Edge, Node
-from .rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, SourceRow
+from .records import FOREVER
+from .rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
 from .snapshot import Snapshot
 from .store import R
 
@@ -32,8 +33,16 @@ def model_changes(batch: Batch, stored_entities: Entities) -> ModelChanges:
     moved = with_aliases(before, aliased) | with_aliases(after, aliased)
     facts, edits = _touched_facts(batch, moved), _touched_edits(batch)
     old_edges, new_edges = _edges_of(before, facts, edits), _edges_of(after, facts, edits)
+    records = {row.record for row in _changed(batch, RecordRow)}
+    old_states, new_states = _last_states(before, records), _last_states(after, records)
+    old_edges |= model.joins(old_states)
+    new_edges |= model.joins(new_states)
     changes = ModelChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
-    for label, old, new in (*_row_nodes(batch), _entities(batch, moved, stored_entities)):
+    for label, old, new in (
+        *_row_nodes(batch),
+        *_record_nodes(before.namespace, old_states, new_states),
+        _entities(batch, moved, stored_entities),
+    ):
         changes.deleted.extend((label, identity) for identity in old if identity not in new)
         for identity, node in new.items():
             if node != old.get(identity):
@@ -60,6 +69,22 @@ def _row_nodes(batch: Batch) -> Iterator[_Nodes]:
             for rows in (batch.removed(kind), batch.added(kind))
         )
         yield label, old, new
+
+
+def _last_states(rows: Snapshot, records: set[str]) -> list[RecordRow]:
+    """Only a deleted record's past is read."""
+    if not records:
+        return []
+    standing = rows.select(RecordRow, ("record", "in", records), ("ends", ">=", FOREVER))
+    past = rows.having(RecordRow, "record", records - {row.record for row in standing})
+    return model.last_states([*standing, *past])
+
+
+def _record_nodes(namespace: str, *states: list[RecordRow]) -> Iterator[_Nodes]:
+    old, new = ([model.record_node(namespace, row) for row in rows] for rows in states)
+    for label in ("Record", "Link"):
+        was, now = (_by_id([n for n in nodes if n.label == label]) for nodes in (old, new))
+        yield label, was, now
 
 
 def _touched_facts(batch: Batch, moved: Collection[str]) -> set[str]:

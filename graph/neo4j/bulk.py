@@ -9,7 +9,17 @@ from typing import Any, cast
 from ...events.errors import Unavailable
 from .. import model
 from ..aliases import entity_keys
-from ..rows import TABLES, AliasRow, EditRow, FactRow, LinkRow, MentionRow, Row, SourceRow
+from ..rows import (
+    TABLES,
+    AliasRow,
+    EditRow,
+    FactRow,
+    LinkRow,
+    MentionRow,
+    RecordRow,
+    Row,
+    SourceRow,
+)
 from ..store import Checkpoint, R, Version
 from . import writes
 from .connection import Connection
@@ -18,7 +28,7 @@ from .spares import Spares
 _WRITERS = 3
 _PIECE_ITEMS = 2_000
 _PIECE_CHARS = 4 << 20
-_BEHIND_EDGES = (SourceRow, MentionRow, AliasRow, LinkRow, EditRow)
+_BEHIND_EDGES = (SourceRow, MentionRow, AliasRow, LinkRow, EditRow, RecordRow)
 _SWAP = f"""{writes.LOCK_CHECKPOINT}
 MATCH (s:HithertoSpare {{generation: $generation}})
 SET s.renewed = timestamp()
@@ -84,6 +94,10 @@ def _build(
         entity_of = entity_keys(kept, {alias.key for alias in aliases})
         for node in model.entities(namespace, mentions, aliases, entity_of):
             nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
+        records = model.last_states(kept.of(RecordRow))
+        for row in records:
+            node = model.record_node(namespace, row)
+            nodes.add(writes.node_parameter(generation, node), 2 * len(row.values))
         nodes.finish()
         fact_of = model.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
         for edge in sorted(
@@ -91,6 +105,7 @@ def _build(
             | model.about(mentions, entity_of)
             | model.stated_in(kept.of(SourceRow))
             | model.made(kept.of(EditRow))
+            | model.joins(records)
         ):
             edges.add(writes.edge_parameter(edge), len(edge.target))
         rows.finish()
@@ -99,7 +114,7 @@ def _build(
 
 
 class _Kept:
-    """The believed rows that give entities and edges, which are written last."""
+    """The believed rows that give entities, records and edges, which are written last."""
 
     def __init__(self) -> None:
         self._rows: dict[type[Row], list[Row]] = defaultdict(list)

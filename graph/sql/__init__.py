@@ -1,0 +1,1 @@
+"""Read-only SQL over one namespace, on a copy of its records in SQLite."""
