@@ -1,11 +1,12 @@
 """What every extractor takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol
 
 from ..events.claims import Claim, Period, Rejection, Role, Usage
+from ..events.records import Schema, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,20 @@ class KnownClaim:
 
 
 @dataclass(frozen=True, slots=True)
+class KnownRecord:
+    type: str
+    id: str
+    values: Mapping[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class ProposedRecord:
+    request: Mapping[str, object]
+    """As a caller of `write_records` would give it, and checked in the same way."""
+    span: tuple[int, int] | None
+
+
+@dataclass(frozen=True, slots=True)
 class Context:
     recent: tuple[Turn, ...] = ()
     """The turns before the window in its conversation, oldest first."""
@@ -53,6 +68,9 @@ class Context:
     """The current attributes of the subjects that the window names, and related facts."""
     steering: tuple[str, ...] = ()
     """The operator's instructions: the organisation's, then the namespace's."""
+    schema: Schema | None = None
+    """Given if records are wanted too."""
+    records: tuple[KnownRecord, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +84,8 @@ class Extraction:
     """This episode's share, that of failed calls included."""
     error: str | None = None
     """Why it failed. Then there are no claims, and it can be tried again."""
+    records: tuple[ProposedRecord, ...] | None = None
+    """None if the extractor knows nothing of records: then its claims are mapped to fields."""
 
 
 class Extractor(Protocol):

@@ -15,12 +15,10 @@ from .checks import check_text, shown
 from .delivery import deliver
 from .engine import Engine
 from .moments import Viewpoint
+from .queries import MAX_QUERY_CHARS, check_limits, if_truncated
 from .results import Table
 from .textfiles import File
 
-MAX_QUERY_CHARS = 20_000
-MAX_ROWS = 100_000
-MAX_TIMEOUT_S = 300
 _MAX_PARAMETER_DEPTH = 16
 _WRITERS = {"graphml": exports.write_graphml, "csv": exports.write_csv_zip}
 
@@ -35,7 +33,7 @@ def cypher(
     timeout_s: float,
 ) -> Table:
     statement = checked(check_text(text, "query", MAX_QUERY_CHARS))
-    _check_limits(limit, timeout_s)
+    check_limits(limit, timeout_s)
     as_of = from_micros(point.as_of)
     ours = {"namespace": namespace, "as_of": as_of, "known_at": point.position}
     values = _parameters(statement.parameters, parameters, ours)
@@ -44,7 +42,7 @@ def cypher(
     answer, position = engine.projector.read(
         namespace, point.position, lambda snapshot: ask(engine, snapshot, query)
     )
-    notices = _if_truncated(answer, limit)
+    notices = if_truncated(answer, limit)
     if position != point.position:
         notices.append(
             f"Neo4j answered with what is believed at position {position}, not {point.position}: "
@@ -90,23 +88,6 @@ def _on_neo4j(engine: Engine, snapshot: Snapshot, query: Query) -> tuple[Answer,
 
     position = engine.graph.checkpoint(snapshot.namespace).position
     return run(cast("Neo4jStore", engine.graph), query), position
-
-
-def _if_truncated(answer: Answer, limit: int) -> list[str]:
-    if not answer.truncated:
-        return []
-    if len(answer.rows) == limit:
-        return [f"There are more than {limit:,} rows: raise the limit."]
-    return [f"The answer stops at {MAX_ANSWER_BYTES >> 20} MiB: return less, or page with SKIP."]
-
-
-def _check_limits(limit: Any, timeout_s: Any) -> None:
-    if type(limit) is not int or not 1 <= limit <= MAX_ROWS:
-        raise InvalidInput(f"limit must be a number from 1 to {MAX_ROWS:,}, not {shown(limit)}.")
-    if type(timeout_s) not in (int, float) or not 0 < timeout_s <= MAX_TIMEOUT_S:
-        raise InvalidInput(
-            f"The timeout must be above 0 and at most {MAX_TIMEOUT_S} s, not {shown(timeout_s)}."
-        )
 
 
 def _parameters(used: frozenset[str], given: object, ours: dict[str, Any]) -> dict[str, Any]:

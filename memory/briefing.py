@@ -3,17 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..events.claims import Claim, name_key
+from ..events.records import Schema
 from ..events.times import from_micros
+from ..graph.records import id_in, values_of
 from ..graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Condition
-from ..language.extraction import Context, KnownClaim, Turn, Utterance
+from ..language.extraction import Context, KnownClaim, KnownRecord, Turn, Utterance
 from ..projector.rules import closes, in_order, is_set
 from .engine import Engine
 from .moments import Viewpoint
 from .options import options_at, organisation_options
+from .records.reading import related
 from .searching import search
 
 _RECENT_TURNS = 10
@@ -47,6 +51,17 @@ def brief(engine: Engine, now: Snapshot, window: Sequence[EpisodeRow]) -> Contex
         known=tuple(map(_known, list(claims.values())[:_KNOWN_CLAIMS])),
         steering=tuple(text for text in steering if text.strip()),
     )
+
+
+def with_records(
+    engine: Engine, context: Context, graph: Snapshot, schema: Schema, window: Sequence[EpisodeRow]
+) -> Context:
+    """Adds the schema, and the records that the window may speak of."""
+    earlier = (turn.utterance.text for turn in reversed(context.recent))
+    text = "\n".join([*(f"{each.speaker or ''} {each.text}" for each in window), *earlier])
+    rows = related(engine, graph, text[: 4 * _SCANNED_CHARS], max(each.at for each in window))
+    known = (KnownRecord(row.type, id_in(row.record), values_of(row)) for row in rows)
+    return replace(context, schema=schema, records=tuple(known))
 
 
 def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:

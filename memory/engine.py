@@ -2,7 +2,9 @@
 
 import logging
 import os
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -16,6 +18,7 @@ from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
 from ..events.types import Event
 from ..graph.snapshot import Snapshot
+from ..graph.sql.copies import Copies
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
@@ -49,6 +52,9 @@ class Engine:
         """When this process last looked for a namespace's unfinished extractions."""
         self.extracting: set[tuple[str, str]] = set()
         """The namespaces and ids of the episodes that this process is extracting."""
+        self.planning: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        """By namespace, so that this process's writers of records do not overtake each other."""
+        self.copies = Copies()
         self.is_closed = False
         self._opened = ExitStack()
         self._background = ThreadPoolExecutor(1, thread_name_prefix="hitherto-extraction")
@@ -74,6 +80,11 @@ class Engine:
     @property
     def extractor(self) -> Extractor:
         return self._extractor.get()
+
+    @property
+    def uses_claude(self) -> bool:
+        choice = self.settings.extractor
+        return choice == "claude" or (choice == "auto" and bool(os.getenv("ANTHROPIC_API_KEY")))
 
     def now(self) -> int:
         return time.time_ns() // 1000
@@ -138,8 +149,7 @@ class Engine:
         return recall
 
     def _open_extractor(self) -> Extractor:
-        choice = self.settings.extractor
-        if choice == "claude" or (choice == "auto" and os.environ.get("ANTHROPIC_API_KEY")):
+        if self.uses_claude:
             with needing_extra("claude"):
                 from ..language.claude.extractor import ClaudeExtractor
 

@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from ..events.claims import Claim, Rejection, Usage
 from ..events.errors import Unavailable
+from ..events.records import Schema
 from ..events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
+from ..graph.records import schema_at
 from ..graph.rows import EpisodeRow, StatusRow
 from ..graph.snapshot import Snapshot
 from ..language.extraction import Context, Extraction
 from ..projector.episodes import episode_row
-from .briefing import brief, turn_of
+from .briefing import brief, turn_of, with_records
 from .engine import Engine
 from .inputs import fault_in
+from .records import from_text
 from .results import Extracted, FoundDate
 
 Outcome = ClaimsExtracted | ExtractionFailed
@@ -22,16 +26,33 @@ Outcome = ClaimsExtracted | ExtractionFailed
 _EPISODES_PER_COMMIT = 200
 
 
-def dry_run(engine: Engine, namespace: str, episode: EpisodeRecorded) -> Extracted:
-    (extraction,) = _read(engine, namespace, [episode_row(episode, arrival=1 << 62)])
+class Attempt(NamedTuple):
+    episode: EpisodeRow
+    extraction: Extraction
+    outcome: Outcome
+
+
+def dry_run(
+    engine: Engine, namespace: str, recorded: EpisodeRecorded, draft: Schema | None
+) -> Extracted:
+    episode = episode_row(recorded, arrival=1 << 62)
+    (extraction,) = _read(engine, namespace, [episode], wants_records=True, draft=draft)
     if extraction.error is not None:
         raise Unavailable(f"The extraction failed: {extraction.error}")
+    told = engine.read_head(
+        namespace,
+        lambda now: from_text.plan(engine, *_records_in(now, draft), episode, 1, extraction),
+    )
     dates = [
         FoundDate(text=phrase.text, ambiguous=phrase.ambiguous, **dict(phrase.period))
         for phrase in extraction.dates
     ]
     return Extracted(
-        claims=list(extraction.claims), rejected=list(extraction.rejected), records=[], dates=dates
+        claims=list(extraction.claims),
+        rejected=[*extraction.rejected, *told.rejected],
+        records=from_text.preview(told),
+        unmapped=told.unmapped,
+        dates=dates,
     )
 
 
@@ -46,24 +67,51 @@ def extract(engine: Engine, namespace: str, ids: Sequence[str]) -> None:
     marks = {(namespace, each) for each in ids}
     engine.extracting.update(marks)
     try:
-        for outcomes in attempts(engine, namespace, ids, ("pending", "failed")):
-            engine.journal.append(namespace, outcomes)
+        for made in attempts(engine, namespace, ids, ("pending", "failed"), wants_records=True):
+            _commit(engine, namespace, made)
     finally:
         engine.extracting.difference_update(marks)
 
 
 def attempts(
-    engine: Engine, namespace: str, ids: Sequence[str], statuses: Collection[str]
-) -> Iterator[list[Outcome]]:
+    engine: Engine,
+    namespace: str,
+    ids: Sequence[str],
+    statuses: Collection[str],
+    wants_records: bool,
+) -> Iterator[list[Attempt]]:
     """Runs the extractor on those of the episodes that are in one of the states. Commit each list
     before asking for the next, so that a conversation's next window sees its claims."""
     for start in range(0, len(ids), _EPISODES_PER_COMMIT):
         some = ids[start : start + _EPISODES_PER_COMMIT]
         due = engine.read_head(namespace, lambda now, some=some: _due(now, some, statuses))
         for window in _windows(list(due), engine.extractor.window) if due else ():
-            extractions = zip(window, _read(engine, namespace, window), strict=True)
-            name = engine.extractor.name
-            yield [_outcome(episode, due[episode], name, found) for episode, found in extractions]
+            extractions = _read(engine, namespace, window, wants_records)
+            yield [
+                Attempt(
+                    episode, found, _outcome(episode, due[episode], engine.extractor.name, found)
+                )
+                for episode, found in zip(window, extractions, strict=True)
+            ]
+
+
+def _commit(engine: Engine, namespace: str, made: Sequence[Attempt]) -> None:
+    """With a schema each has a commit of its own, since it builds on the records of the last."""
+    if not engine.read_head(namespace, schema_at).types:
+        engine.journal.append(namespace, [attempt.outcome for attempt in made])
+        return
+    for episode, extraction, outcome in made:
+        if isinstance(outcome, ClaimsExtracted):
+            from_text.commit(engine, namespace, episode, extraction, outcome)
+        else:
+            engine.journal.append(namespace, [outcome])
+
+
+def _records_in(now: Snapshot, draft: Schema | None) -> tuple[Snapshot, Schema]:
+    """A draft that differs from the schema has no records yet."""
+    schema = schema_at(now)
+    is_same = draft is None or draft.model_dump() == schema.model_dump()
+    return now if is_same else replace(now, position=0), draft or schema
 
 
 def _due(now: Snapshot, ids: Sequence[str], statuses: Collection[str]) -> dict[EpisodeRow, int]:
@@ -84,15 +132,24 @@ def _windows(episodes: list[EpisodeRow], size: int | None) -> list[list[EpisodeR
     return sorted(windows, key=lambda window: (window[0].at, window[0].arrival))
 
 
-def _read(engine: Engine, namespace: str, window: Sequence[EpisodeRow]) -> list[Extraction]:
+def _read(
+    engine: Engine,
+    namespace: str,
+    window: Sequence[EpisodeRow],
+    wants_records: bool,
+    draft: Schema | None = None,
+) -> list[Extraction]:
+    def briefed(now: Snapshot) -> Context:
+        context = brief(engine, now, window)
+        graph, schema = _records_in(now, draft)
+        is_wanted = wants_records and schema.types
+        return with_records(engine, context, graph, schema, window) if is_wanted else context
+
     extractor, turns = engine.extractor, list(map(turn_of, window))
     if extractor.window is None:
         calls, context = [[turn] for turn in turns], Context()
     else:
-        calls, context = (
-            [turns],
-            engine.read_head(namespace, lambda now: brief(engine, now, window)),
-        )
+        calls, context = [turns], engine.read_head(namespace, briefed)
     extractions: list[Extraction] = []
     for call in calls:
         try:

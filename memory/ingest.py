@@ -17,6 +17,7 @@ from . import extracting
 from .checks import MAX_BATCH, located, parse
 from .engine import Engine
 from .inputs import EpisodeInput, NewEpisode, prepare
+from .records import from_text
 from .results import BatchIngested, BatchItem, Ingested
 from .views import facts_closed_by, facts_stated_in, show_episodes, show_facts, show_recorded
 
@@ -48,19 +49,29 @@ def ingest(engine: Engine, namespace: str, fields: Mapping[str, object], wait: b
         as_of = engine.viewpoint(namespace, None, None).as_of
         (status,) = now.having(StatusRow, "episode", [recorded.episode])
         stored = show_episodes(now, [recorded.episode]).get(recorded.episode)
+        changed, unmapped = from_text.report(engine, now, status)
         return Ingested(
             position=position,
             episode=stored or show_recorded(recorded, status),
             facts=show_facts(now, facts_stated_in(now, recorded.episode), as_of),
             superseded=show_facts(now, facts_closed_by(now, recorded.episode), as_of),
             rejected=[Rejection(**rejection) for rejection in json.loads(status.rejected)],
+            changed=changed,
+            unmapped=unmapped,
             notices=notices,
         )
 
     def bare() -> Ingested:
         shown = show_recorded(recorded, _as_saved(episode))
         return Ingested(
-            position=position, episode=shown, facts=[], superseded=[], rejected=[], notices=notices
+            position=position,
+            episode=shown,
+            facts=[],
+            superseded=[],
+            rejected=[],
+            changed=[],
+            unmapped=[],
+            notices=notices,
         )
 
     return _told(engine, namespace, saved, report, bare)
@@ -122,7 +133,7 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
     try:
         position = engine.journal.append(namespace, events, check).position
     except OutcomeUnknown as error:
-        raise _with_ids(error, [episode.recorded.episode for episode in episodes]) from error
+        raise with_ids(error, [episode.recorded.episode for episode in episodes]) from error
     ids = [episode.recorded.episode for episode in distinct if episode.claims is None]
     before = max(position - 1, 0)
     is_due = time.monotonic() > engine.resumed_at.get(namespace, -math.inf) + _RESUME_EVERY_S
@@ -202,7 +213,7 @@ def _batch_result(saved: Saved, ids: Sequence[str], statuses: Iterable[StatusRow
     )
 
 
-def _with_ids(error: OutcomeUnknown, ids: list[str]) -> OutcomeUnknown:
+def with_ids(error: OutcomeUnknown, ids: list[str]) -> OutcomeUnknown:
     which = f"the id {ids[0]}" if len(ids) == 1 else "the ids in `episode_ids`"
     told = OutcomeUnknown(f"{error} Send it again with {which}, and it counts once.")
     told.episode_ids = tuple(ids)

@@ -32,16 +32,12 @@ def ingest_file(
     encoding: str | None,
     progress: Progress | None,
 ) -> FileIngested:
-    settings = engine.settings
-    chose_order = "date_order" in settings.model_fields_set
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_FILE_BYTES, encoding)
         saved_at = (
             os.fstat(stream.fileno()).st_mtime_ns if isinstance(file, str | os.PathLike) else None
         )
-    messages = read_messages(
-        name, text, settings.date_order == "day-first" if chose_order else None
-    )
+    messages = read_messages(name, text, engine.settings.day_first)
     # A lone message that comes again may well be news again: A, B, A.
     occasion = str(saved_at or engine.now()) if len(messages) == 1 else ""
     episodes = list(_episodes(engine, messages, defaults, occasion))

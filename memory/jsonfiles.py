@@ -12,18 +12,24 @@ _BLANK = re.compile(r"\s*")
 
 
 def read_objects(file: File, key: str) -> list[Any]:
-    """One to a line, in a list, or in a list under `key`."""
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_REQUEST_BYTES)
-    found: list[Any] = []
-    for _, document in documents(name, text):
+    return [each for _, each in objects_in(name, text, key)]
+
+
+def objects_in(name: str, text: str, key: str) -> Iterator[tuple[str, Any]]:
+    """One to a line, in a list, or in a list under `key`. Each comes with where it is."""
+    for where, document in documents(name, text):
         inner: Any = (
             cast(dict[str, Any], document).get(key, document)
             if isinstance(document, dict)
             else document
         )
-        found += cast(list[Any], inner) if isinstance(inner, list) else [inner]
-    return found
+        if isinstance(inner, list):
+            items = enumerate(cast(list[Any], inner), 1)
+            yield from ((f"{where}, item {number}", item) for number, item in items)
+        else:
+            yield where, inner
 
 
 def documents(name: str, text: str) -> Iterator[tuple[str, Any]]:

@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from ..events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
 from ..graph.rows import Status
+from .records.results import ExtractedRecord, FieldChange, RecordHit
 
 FactStatus = Literal["current", "scheduled", "superseded", "ended"]
 
@@ -65,6 +66,8 @@ class Ingested(Written):
     facts: list[Fact]
     superseded: list[Fact]
     rejected: list[Rejection]
+    changed: list[FieldChange] = Field(description="In typed records.")
+    unmapped: list[Rejection] = Field(description="Claims that fill no field of a record.")
     notices: list[str]
 
 
@@ -102,7 +105,8 @@ class FoundDate(Frozen):
 class Extracted(Frozen):
     claims: list[Claim]
     rejected: list[Rejection]
-    records: list[JsonValue]
+    records: list[ExtractedRecord]
+    unmapped: list[Rejection] = Field(description="Claims that fill no field of a record.")
     dates: list[FoundDate]
 
 
@@ -122,8 +126,11 @@ class EpisodeHit(Episode):
     sources: list[str] = Field(description="Its own id.")
 
 
+Hit = FactHit | EpisodeHit | RecordHit
+
+
 class Searched(Read):
-    results: list[FactHit | EpisodeHit]
+    results: list[Hit]
     notices: list[str]
 
 
@@ -255,4 +262,14 @@ class Table(Read):
     columns: list[str]
     rows: list[list[JsonValue]]
     truncated: bool = Field(description="Whether rows past `limit` were left out.")
+    notices: list[str]
+
+
+class Asked(Read):
+    answer: str | None = Field(description="Null if memory does not hold it, or without Claude.")
+    found: bool | None = Field(description="Whether memory holds the answer. Null without Claude.")
+    query: str | None = Field(description="The SQL that the answer rests on, if any.")
+    table: Table | None = Field(description="What that query gave.")
+    citations: list[str] = Field(description="The ids of the evidence that the answer rests on.")
+    evidence: list[Hit]
     notices: list[str]

@@ -1,17 +1,20 @@
 """A search request, checked, put to the index, and answered with whole facts and episodes."""
 
 from collections.abc import Collection, Mapping
+from heapq import merge
 from typing import Any, Literal, get_args
 
 from ..events.claims import Category
 from ..events.times import from_micros
+from ..graph.records import FOREVER
 from ..graph.rows import FactRow
 from ..graph.snapshot import Snapshot
 from .checks import MAX_TEXT_CHARS, check_page, check_text, one_of
 from .engine import Engine
 from .inputs import check_metadata
 from .moments import Viewpoint
-from .results import EpisodeHit, FactHit, Searched
+from .records.reading import found
+from .results import EpisodeHit, FactHit, Hit, Searched
 from .views import show_episodes, show_facts
 
 Kind = Literal["fact", "episode", "record"]
@@ -51,18 +54,27 @@ def search(
         entity=None if entity is None else check_text(entity, "entity"),
         fading=fading_of(engine.settings),
     )
+    # A record has none of these labels.
+    is_filtered = bool(metadata) or any(
+        each is not None for each in (agent, session, category, entity)
+    )
 
     def answer(snapshot: Snapshot) -> Searched:
         matches, notices = engine.recall.search(namespace, question)
         rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
         facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
         episodes = show_episodes(snapshot, [m.id for m in matches if m.kind == "episode"])
-        hits = [
+        hits: list[Hit] = [
             FactHit(**vars(facts[match.id]), score=match.score)
             if match.kind == "fact"
             else EpisodeHit(**vars(episodes[match.id]), score=match.score, sources=[match.id])
             for match in matches
         ]
+        if "record" in question.kinds and not is_filtered:
+            starts_by = FOREVER if scheduled else point.as_of
+            ends_after = -FOREVER if ended else point.as_of
+            records = found(engine, snapshot, question.text, starts_by, ends_after, top_k)
+            hits = list(merge(records, hits, key=lambda hit: -hit.score))[:top_k]
         return Searched(
             position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices
         )

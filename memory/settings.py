@@ -40,6 +40,11 @@ class Settings(FadingSettings, DreamSettings, ClaudeSettings, Neo4jSettings, Kaf
     def zone(self) -> tzinfo:
         return _zone(self.timezone)
 
+    @property
+    def day_first(self) -> bool | None:
+        """None unless the user chose: a file's dates are not read by a default."""
+        return self.date_order == "day-first" if "date_order" in self.model_fields_set else None
+
     @field_validator("date_order", "extractor", "embeddings", mode="before")
     @classmethod
     def _any_case(cls, choice: object) -> object:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import partial
 
 from ..events.errors import InvalidInput
 from .checks import shown
@@ -14,29 +15,31 @@ _MAX_CHARS = 100
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))  # noqa: DTZ001
 
 
-def read_spelled_time(text: str, day_first: bool | None) -> str | date:
+def read_spelled_time(text: str, day_first: bool | None, name: str = "at") -> str | date:
     """What cannot be read comes back as it is, for `moment` to refuse."""
     text = text.strip()
     if _ISO_DATE.fullmatch(text) or len(text) > _MAX_CHARS:
         return text
     orders = [False, True] if day_first is None else [day_first]
-    readings = {_read(text, order) for order in ([False] if _YEAR_FIRST.match(text) else orders)}
+    readings = {
+        _read(text, order, name) for order in ([False] if _YEAR_FIRST.match(text) else orders)
+    }
     if len(readings) > 1:
         raise InvalidInput(
-            f"at: the date {shown(text)} is ambiguous. Use ISO 8601 dates, or set date_order "
+            f"{name}: the date {shown(text)} is ambiguous. Use ISO 8601 dates, or set date_order "
             "(HITHERTO_DATE_ORDER) to day-first or month-first."
         )
     return readings.pop() or text
 
 
-def _read(text: str, day_first: bool) -> date | None:
+def _read(text: str, day_first: bool, name: str) -> date | None:
     from dateutil import parser
 
     # The parser takes "GMT+1" the POSIX way, as an hour behind.
     spelled = _NAMED_OFFSET.sub(" ", text)
     try:
         first, second = (
-            parser.parse(spelled, default=default, dayfirst=day_first, tzinfos=_zone)
+            parser.parse(spelled, default=default, dayfirst=day_first, tzinfos=partial(_zone, name))
             for default in _DEFAULTS
         )
     except InvalidInput:
@@ -48,7 +51,9 @@ def _read(text: str, day_first: bool) -> date | None:
     return first if first.hour == second.hour else first.date()
 
 
-def _zone(name: str | None, offset_s: int | None) -> tzinfo | None:
+def _zone(field: str, name: str | None, offset_s: int | None) -> tzinfo | None:
     if offset_s is None and name:
-        raise InvalidInput(f"at: the time zone {name} is ambiguous. Give an offset such as +01:00.")
+        raise InvalidInput(
+            f"{field}: the time zone {name} is ambiguous. Give an offset such as +01:00."
+        )
     return None if offset_s is None else timezone(timedelta(seconds=offset_s))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from ...events.claims import Claim, Rejection
 from ..dates import find_dates
 from ..dates.sentence import Order, Tense
-from ..extraction import DatePhrase, KnownClaim
+from ..extraction import DatePhrase, KnownClaim, ProposedRecord
 from .pieces import Piece
 from .prompt import DateWords, Page, Proposal
 from .quotes import locate, telling_words
+from .records import RecordVerdict
 from .timing import placed
 
 _MAX_NAME_CHARS = 256
@@ -19,7 +20,7 @@ _MAX_CLAIM_CHARS = 10_000
 @dataclass(frozen=True, slots=True)
 class Verdict:
     episode: str
-    outcome: Claim | Rejection
+    outcome: Claim | ProposedRecord | Rejection
     draws_on: tuple[str, ...]
 
 
@@ -48,13 +49,25 @@ class Checker:
         except _Unfounded as fault:
             outcome = Rejection(text=proposal.text[:_MAX_CLAIM_CHARS], reason=str(fault))
             words = telling_words(outcome.text)
+        return self._traced(own, outcome, words, (proposal.updates, *proposal.relies_on))
+
+    def on_record(self, verdict: RecordVerdict) -> Verdict:
+        return self._traced(verdict.turn, verdict.outcome, telling_words(verdict.words), ())
+
+    def _traced(
+        self,
+        own: int,
+        outcome: Claim | ProposedRecord | Rejection,
+        words: set[str],
+        named: tuple[int | None, ...],
+    ) -> Verdict:
         episode, spoken = self._sources[own]
         borrowed = words - spoken
         # The model's own account is not enough: erasure must find every borrowed word.
         draws_on = [
             other
             for index, (other, theirs) in self._sources.items()
-            if index in (proposal.updates, *proposal.relies_on) or not borrowed.isdisjoint(theirs)
+            if index in named or not borrowed.isdisjoint(theirs)
         ]
         return Verdict(episode, outcome, tuple(other for other in draws_on if other != episode))
 

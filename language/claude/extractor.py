@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 from ...events.claims import Claim, Rejection, Usage
 from ..dates import find_dates
 from ..dates.sentence import Order
-from ..extraction import Context, Extraction, Turn
+from ..extraction import Context, Extraction, ProposedRecord, Turn
+from . import records
 from .checking import Checker, Verdict
 from .client import Answered, Claude, Failed
 from .pieces import Piece, calls, halves, tail
@@ -36,7 +37,13 @@ class ClaudeExtractor:
 
     def read(self, turns: Sequence[Turn], context: Context) -> list[Extraction]:
         tallies = {turn.episode: _Tally() for turn in turns}
-        system = system_texts(context.steering)
+        system, shape, reader = system_texts(context.steering), Proposals, None
+        if schema := context.schema:
+            system.append(records.instructions(schema))
+            shape, reader = (
+                records.answer_shape(schema),
+                records.RecordReader(schema, context.records),
+            )
         earlier = [Piece.whole(turn) for turn in context.recent]
         waiting = calls(turns, self.window, self._max_chars)[::-1]
         while waiting:
@@ -44,10 +51,15 @@ class ClaudeExtractor:
             if not call:
                 continue
             page = Page(call, tail(earlier, _MAX_EARLIER_CHARS), context.known)
-            outcome = self._claude.ask(system, page.as_json(), Proposals)
+            data = page.as_json(reader and reader.known, self._date_order)
+            outcome = self._claude.ask(system, data, shape)
             _share(outcome.usage, call, tallies)
             if isinstance(outcome, Answered):
-                for verdict in map(Checker(page, self._date_order).verdict, outcome.answer.claims):
+                checker = Checker(page, self._date_order)
+                for verdict in (
+                    *map(checker.verdict, outcome.answer.claims),
+                    *map(checker.on_record, reader.read(page, outcome.answer) if reader else ()),
+                ):
                     tallies[verdict.episode].verdicts.append(verdict)
                 earlier += call
             elif smaller := _smaller_calls(call, outcome):
@@ -66,12 +78,14 @@ class ClaudeExtractor:
         usage = Usage(**tally.tokens)
         if tally.error:
             return Extraction(usage=usage, error=tally.error)
-        outcomes = dict.fromkeys(verdict.outcome for verdict in tally.verdicts)
+        given = [verdict.outcome for verdict in tally.verdicts]
+        outcomes = dict.fromkeys(each for each in given if not isinstance(each, ProposedRecord))
         claims = [outcome for outcome in outcomes if isinstance(outcome, Claim)]
         said = turn.utterance
         return Extraction(
             # Of two values said at once, the kernel keeps the later claim's.
             claims=tuple(sorted(claims, key=lambda claim: claim.span[0] if claim.span else 0)),
+            records=tuple(each for each in given if isinstance(each, ProposedRecord)),
             dates=tuple(find_dates(said.text, said.at, order=self._date_order)),
             rejected=tuple(outcome for outcome in outcomes if isinstance(outcome, Rejection)),
             draws_on=tuple(sorted({other for each in tally.verdicts for other in each.draws_on})),

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Literal
 
 from pydantic import BaseModel
 
 from ...events.claims import Category, Mode, Polarity
-from ..extraction import KnownClaim
+from ..dates import find_dates
+from ..dates.sentence import Order
+from ..extraction import KnownClaim, KnownRecord
 from .pieces import Piece
 
 INSTRUCTIONS = """\
@@ -113,10 +116,11 @@ class Page:
         self.earlier = dict(enumerate(earlier, len(turns)))
         self.known = dict(enumerate(known, len(turns) + len(earlier)))
 
-    def as_json(self) -> str:
-        """No text can leave a JSON string. It shows no times, so the model can work out none."""
+    def as_json(self, records: Sequence[KnownRecord] | None, date_order: Order) -> str:
+        """No text can leave a JSON string. It shows times only with `records`, whose fields may
+        hold dates in forms that the operator describes."""
         slot = {"subject", "attribute", "value", "mode", "polarity", "text"}
-        document = {
+        document: dict[str, list[dict[str, object]]] = {
             "known": [
                 {"index": index, **known.claim.model_dump(include=slot)}
                 for index, known in self.known.items()
@@ -124,6 +128,10 @@ class Page:
             "earlier": [_shown(index, piece) for index, piece in self.earlier.items()],
             "turns": [_shown(index, piece) for index, piece in self.turns.items()],
         }
+        if records is not None:
+            document["records"] = [asdict(record) for record in records]
+            for shown, piece in zip(document["turns"], self.turns.values(), strict=True):
+                shown |= _dated(piece, date_order)
         return json.dumps(document, ensure_ascii=False)
 
 
@@ -136,3 +144,12 @@ def system_texts(steering: Sequence[str]) -> list[str]:
 def _shown(index: int, piece: Piece) -> dict[str, object]:
     role = piece.turn.utterance.role
     return {"index": index, "speaker": piece.speaker, "role": role, "text": piece.text}
+
+
+def _dated(piece: Piece, order: Order) -> dict[str, object]:
+    at = piece.turn.utterance.at
+    dates = [
+        {"words": phrase.text, **phrase.period.model_dump(mode="json")}
+        for phrase in find_dates(piece.text, at, order=order)
+    ]
+    return {"said_on": at.date().isoformat(), "dates": dates}

@@ -36,7 +36,8 @@ def reprocess(
     start = engine.journal.log.head(namespace).position
     shown: list[results.Edit] = []
     notices: list[str] = []
-    for outcomes in attempts(engine, namespace, ids, ("done",)):
+    for made in attempts(engine, namespace, ids, ("done",), wants_records=False):
+        outcomes = [attempt.outcome for attempt in made]
 
         def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
             edits = list(_edits(now, outcomes))

@@ -9,6 +9,7 @@ from ...events.claims import Usage
 from ...events.commits import Head
 from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.errors import Conflict
+from ...events.extras import needing_extra
 from ...events.times import from_micros
 from ...events.types import SettingChanged
 from ...graph.batch import Batch
@@ -195,8 +196,9 @@ def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
 
 @contextmanager
 def _consultant(engine: Engine) -> Generator["Consultant | None"]:
-    if engine.extractor.name.startswith("claude:"):
-        from .consulting import Consultant
+    if engine.uses_claude:
+        with needing_extra("claude"):
+            from .consulting import Consultant
 
         with closing(Consultant(engine.settings)) as consultant:
             yield consultant

@@ -68,11 +68,16 @@ class Remembering(Handle):
         at: Time | None = None,
         speaker: str | None = None,
         role: Role | None = None,
+        schema: File | None = None,
     ) -> results.Extracted:
-        """What `ingest` would make of a text. Stores nothing."""
+        """What `ingest` would make of a text. Stores nothing. `schema` is a draft to try, given as
+        for `set_schema`."""
+        from ..records.xmd import given_schema
+
+        draft = None if schema is None else given_schema(schema)
         fields = {"text": text, "at": at, "speaker": speaker, "role": role}
         return extracting.dry_run(
-            self._engine, self._namespace, ingest.new_episode(self._engine, fields).recorded
+            self._engine, self._namespace, ingest.new_episode(self._engine, fields).recorded, draft
         )
 
     def retry(self) -> results.BatchIngested:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...events.claims import name_key
 from ...graph.search.words import terms
+from ..records.results import RecordHit
 from ..results import EpisodeHit, Fact, Searched
 from .foresight import is_premature
 from .results import Citation, Context, Profile
@@ -28,7 +29,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _ANGLE_BRACKET = re.compile("[<\uff1c\ufe64]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
-Recalled = Fact | EpisodeHit
+Recalled = Fact | EpisodeHit | RecordHit
 
 
 def estimate_tokens(text: str) -> int:
@@ -99,7 +100,7 @@ class _Page:
     def fill(self, memories: Iterable[Recalled], heading: str, up_to_tokens: float) -> None:
         """Adds each memory that fits and says something new."""
         for memory in memories:
-            kind = "fact" if isinstance(memory, Fact) else "episode"
+            kind = "fact" if isinstance(memory, Fact) else memory.kind
             self.left_out.discard((kind, memory.id))
             words = self._news(memory)
             keys = {(kind, memory.id), (name_key(words), _when(memory), _voice(memory))}
@@ -119,6 +120,8 @@ class _Page:
 
     def _news(self, memory: Recalled) -> str:
         """The words of a memory that the lines from the same episodes do not already say."""
+        if isinstance(memory, RecordHit):
+            return _clipped(memory.text)
         other = "episode" if isinstance(memory, Fact) else "fact"
         said = set[str]().union(*(self._said[other, source] for source in memory.sources))
         if isinstance(memory, Fact):
@@ -156,6 +159,8 @@ def _escaped(line: str) -> str:
 
 
 def _voice(memory: Recalled) -> str:
+    if isinstance(memory, RecordHit):
+        return ""
     if not isinstance(memory, Fact):
         named = memory.speaker and memory.role != "user"
         return f"{memory.speaker or memory.role}{f' ({memory.role})' if named else ''} said: "
@@ -165,6 +170,8 @@ def _voice(memory: Recalled) -> str:
 
 
 def _when(memory: Recalled) -> str:
+    if isinstance(memory, RecordHit):
+        return f"since {memory.valid_from.date()}"
     if not isinstance(memory, Fact):
         return str(memory.at.date())
     if memory.happened:

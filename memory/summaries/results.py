@@ -63,7 +63,7 @@ class Counted(Read):
 
 
 class Citation(Frozen):
-    kind: Literal["fact", "episode"]
+    kind: Literal["fact", "episode", "record"]
     id: str
     sources: list[str]
 

@@ -1,0 +1,164 @@
+"""The methods of `Memory` on schemas, typed records and SQL."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from ...graph.records import schema_at, schema_row
+from ...graph.snapshot import Snapshot
+from ..checks import check_page
+from ..moments import KnownAt, Time
+from ..records import querying, reading, results, schemas, writing
+from ..records.lineage import lineage
+from ..records.values import type_named
+from ..results import Asked, Table
+from ..textfiles import File
+from .handle import Handle
+
+RecordName = str | int | Mapping[str, Any]
+"""A record's id, the value of its one-field key, or its key's fields."""
+
+
+class Recording(Handle):
+    def set_schema(
+        self,
+        schema: File,
+        *,
+        rename: Mapping[str, str] | None = None,
+        convert: Collection[str] = (),
+        clear: Collection[str] = (),
+        drop: Collection[str] = (),
+        rekey: Collection[str] = (),
+        dry_run: bool = False,
+    ) -> results.SchemaSet:
+        """Takes XMD text, or a `Path` or binary stream that holds it. Additions just apply. The
+        other arguments are the plan for the rest, and name `Type` or `Type.field` as it is now."""
+        from ..records.xmd import given_schema
+
+        plan = schemas.checked_plan(rename, convert=convert, clear=clear, drop=drop, rekey=rekey)
+        return schemas.set_schema(
+            self._engine, self._namespace, given_schema(schema), plan, dry_run
+        )
+
+    def schema(
+        self, *, as_of: Time | None = None, known_at: KnownAt | None = None
+    ) -> results.SchemaRead:
+        def look(graph: Snapshot, _: int) -> results.SchemaRead:
+            version, parts = schema_row(graph).version, schema_at(graph).model_dump()
+            return results.SchemaRead(position=graph.position, version=version, **parts)
+
+        return self._read(as_of, known_at, look)
+
+    def write_records(
+        self,
+        records: Iterable[Mapping[str, Any]],
+        *,
+        at: Time | None = None,
+        speaker: str | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        episode: str | None = None,
+        if_position: int | None = None,
+    ) -> results.RecordsWritten:
+        """Each has `type` and `values`, and perhaps `id`, `key` or `delete`. The sound ones land in
+        one commit. A retry with the same `episode` id counts once."""
+        by = writing.Writer(at, speaker, agent, session, episode, if_position)
+        return writing.write(self._engine, self._namespace, records, by)
+
+    def load_records(
+        self,
+        file: File,
+        *,
+        type: str | None = None,
+        encoding: str | None = None,
+        at: Time | None = None,
+        speaker: str | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        episode: str | None = None,
+        if_position: int | None = None,
+    ) -> results.RecordsWritten:
+        """Writes a file of CSV, JSON or JSON Lines. With `type`, each row is a record's values."""
+        from ..records.loading import load
+
+        by = writing.Writer(at, speaker, agent, session, episode, if_position)
+        return load(self._engine, self._namespace, file, type, encoding, by)
+
+    def record(
+        self,
+        type: str,
+        name: RecordName,
+        *,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.RecordRead:
+        def look(graph: Snapshot, then: int) -> results.RecordRead:
+            return reading.get(self._engine, graph, then, type_named(schema_at(graph), type), name)
+
+        return self._read(as_of, known_at, look)
+
+    def records(
+        self,
+        type: str,
+        where: Mapping[str, Any] | None = None,
+        *,
+        limit: int = 100,
+        cursor: str | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Records:
+        """A page, in the order of their keys. `where` is as in `{"plan": "pro", "seats >": 5}`."""
+        check_page(limit, "limit")
+        after = None if cursor is None else reading.Cursor.parse(cursor)
+
+        def page(graph: Snapshot, then: int) -> results.Records:
+            kind, start = type_named(schema_at(graph), type), reading.Cursor(0, then, 0)
+            return reading.listed(self._engine, graph, kind, where or {}, after or start, limit)
+
+        return self._read(as_of, after.position if after else known_at, page)
+
+    def lineage(
+        self,
+        type: str,
+        name: RecordName,
+        *,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Lineage:
+        """Each value that a record's fields have held, and the episode, words and writer of it."""
+
+        def look(graph: Snapshot, then: int) -> results.Lineage:
+            kind = type_named(schema_at(graph), type)
+            return lineage(graph, then, kind, name, self._engine.zone, scheduled=as_of is None)
+
+        return self._read(as_of, known_at, look)
+
+    def sql(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        limit: int = 1_000,
+        timeout_s: float = 10,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> Table:
+        """Runs a SELECT, in SQLite's dialect, on a table for each record type and on `facts`."""
+
+        def look(graph: Snapshot, then: int) -> Table:
+            return querying.sql(self._engine, graph, then, query, parameters, limit, timeout_s)
+
+        return self._read(as_of, known_at, look)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        top_k: int = 20,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> Asked:
+        """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
+        from ..asking import ask
+
+        point = self._engine.viewpoint(self._namespace, as_of, known_at)
+        return ask(self._engine, self._namespace, point, question, top_k)

@@ -1,0 +1,1 @@
+"""Typed records: schemas, writes and reads."""

@@ -1,0 +1,74 @@
+"""Where each of a record's values came from, and what it was before."""
+
+from datetime import tzinfo
+
+from pydantic_core import from_json
+
+from ...events.errors import NotFound
+from ...events.records import RecordType
+from ...events.times import from_micros
+from ...graph.records import id_in, schema_at
+from ...graph.rows import RecordRow, WriteRow
+from ...graph.snapshot import Snapshot
+from ...projector.record_timelines import field_windows, with_lost_ends
+from ...projector.records import end_rows, lives_by_record
+from ..views import show_episodes
+from .directory import Directory, one_named
+from .requests import checked_name
+from .results import HeldValue, Lineage, Source
+
+
+def lineage(
+    graph: Snapshot, as_of: int, kind: RecordType, name: object, zone: tzinfo, scheduled: bool
+) -> Lineage:
+    """A deleted record has one too."""
+    directory, wanted = Directory(graph, as_of), checked_name(kind, name, zone)
+    record = directory.settled(
+        lambda: one_named(wanted, directory.holder, lambda each: bool(directory.states(each)))
+    )
+    if record is None:
+        raise NotFound(f"There is no {kind.name} {wanted.spoken}.")
+    writes = graph.having(WriteRow, "record", [record])
+    if kind.is_relation:
+        schema = schema_at(graph)
+        ends = graph.having(RecordRow, "record", {end.record for end in end_rows(schema, writes)})
+        writes = with_lost_ends(schema.by_name[kind.name], writes, lives_by_record(ends))
+    episodes = show_episodes(graph, {write.episode for write in writes})
+
+    def source(claim: str) -> Source | None:
+        write = writes[int(claim)]
+        if (said := episodes.get(write.episode)) is None:
+            return None
+        start, end = write.span_start, write.span_end
+        return Source(
+            episode=said.id,
+            at=said.at,
+            words=said.text[start:end] or None,
+            span=None if start is None or end is None else (start, end),
+            speaker=said.speaker,
+            role=said.role,
+            agent=said.agent,
+        )
+
+    windows = field_windows(writes)
+    fields = {
+        field: [
+            HeldValue(
+                value=from_json(window.claim.value),
+                valid_from=from_micros(window.start.time),
+                valid_to=window.end and from_micros(window.end.time),
+                sources=list(filter(None, map(source, window.sources))),
+                ended_by=source(window.end.cause.id) if window.end and window.end.cause else None,
+            )
+            for window in windows.get(field, ())
+            if scheduled or window.start.time <= as_of
+        ]
+        for field in kind.by_name
+    }
+    return Lineage(
+        position=graph.position,
+        as_of=from_micros(as_of),
+        type=kind.name,
+        id=id_in(record),
+        fields=fields,
+    )

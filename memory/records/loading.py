@@ -1,0 +1,61 @@
+"""Writing the records of a file: CSV, JSON or JSON Lines."""
+
+from ...events.errors import InvalidInput
+from ...graph.records import schema_at
+from ..checks import MAX_FILE_BYTES
+from ..engine import Engine
+from ..jsonfiles import objects_in
+from ..textfiles import File, read_text, reading
+from .results import RecordsWritten, Rejected
+from .spreadsheets import Line, read_csv
+from .values import type_named
+from .writing import MAX_RECORDS, Writer, write
+
+
+def load(
+    engine: Engine, namespace: str, file: File, type: str | None, encoding: str | None, by: Writer
+) -> RecordsWritten:
+    """The whole file is read first. It is then written a commit at a time."""
+    with reading(file) as (name, stream):
+        text = read_text(name, stream, MAX_FILE_BYTES, encoding)
+    lines = _lines(engine, namespace, name, text, type)
+    sound = [index for index, line in enumerate(lines) if not isinstance(line.record, InvalidInput)]
+    rejected = [
+        Rejected(index=index, type=type, reason=str(line.record))
+        for index, line in enumerate(lines)
+        if isinstance(line.record, InvalidInput)
+    ]
+    total = RecordsWritten(position=0, episodes=[], accepted=[], rejected=[], changed=[])
+    position, writer = 0, by
+    for part, start in enumerate(range(0, len(sound) or 1, MAX_RECORDS)):
+        some = sound[start : start + MAX_RECORDS]
+        if part:
+            writer = by._replace(episode=by.episode and f"{by.episode}.{part}", if_position=None)
+        done = write(engine, namespace, [lines[index].record for index in some], writer)
+        position = done.position
+        total.episodes.extend(done.episodes)
+        total.changed.extend(done.changed)
+        total.accepted.extend(
+            each
+            if each.index == some[each.index]
+            else each.model_copy(update={"index": some[each.index]})
+            for each in done.accepted
+        )
+        rejected += [each.model_copy(update={"index": some[each.index]}) for each in done.rejected]
+    total.rejected.extend(
+        each.model_copy(update={"reason": f"{lines[each.index].where}: {each.reason}"})
+        for each in sorted(rejected, key=lambda each: each.index)
+    )
+    return total.model_copy(update={"position": position})
+
+
+def _lines(engine: Engine, namespace: str, name: str, text: str, type: str | None) -> list[Line]:
+    if text.lstrip().startswith(("{", "[")):
+        return [
+            Line(where, value if type is None else {"type": type, "values": value})
+            for where, value in objects_in(name, text, "records")
+        ]
+    if type is None:
+        raise InvalidInput(f"{name} is not JSON. To read it as CSV, name the records' type.")
+    kind = type_named(engine.read_head(namespace, schema_at), type)
+    return read_csv(name, text, kind, engine.settings.day_first)

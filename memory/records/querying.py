@@ -1,0 +1,53 @@
+"""SQL on the records and facts that a caller may see."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from ...events.errors import InvalidInput
+from ...events.times import from_micros
+from ...graph.cypher.answers import Answer, Query
+from ...graph.records import schema_at, schema_row
+from ...graph.snapshot import Snapshot
+from ...graph.sql.mirror import Mirror
+from ..checks import check_text, shown
+from ..engine import Engine
+from ..queries import MAX_QUERY_CHARS, check_limits, if_truncated
+from ..results import Table
+
+
+def sql(
+    engine: Engine,
+    graph: Snapshot,
+    as_of: int,
+    text: str,
+    parameters: object,
+    limit: int,
+    timeout_s: float,
+) -> Table:
+    check_limits(limit, timeout_s)
+    query = Query(
+        check_text(text, "query", MAX_QUERY_CHARS), _checked(parameters), limit, timeout_s
+    )
+    answer = run(engine, graph, as_of, query)
+    return Table(
+        position=graph.position,
+        as_of=from_micros(as_of),
+        notices=if_truncated(answer, limit),
+        **answer._asdict(),
+    )
+
+
+def run(engine: Engine, graph: Snapshot, as_of: int, query: Query) -> Answer:
+    version = schema_row(graph).version
+    with engine.copies.lent(graph, version, lambda: Mirror(schema_at(graph))) as mirror:
+        return mirror.run(graph, as_of, query)
+
+
+def _checked(parameters: object) -> dict[str, Any]:
+    if not isinstance(parameters, Mapping | None):
+        raise InvalidInput(f"parameters must map names to values, not {shown(parameters)}.")
+    given = dict(cast(Mapping[str, Any], parameters or {}))
+    for name, value in given.items():
+        if not isinstance(value, str | int | float | None):
+            raise InvalidInput(f"The parameter {shown(name)} must be text, a number or null.")
+    return given

@@ -1,0 +1,166 @@
+"""Getting and listing records, and finding them by their words."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
+
+from ...events.errors import InvalidInput, NotFound
+from ...events.records import RecordType
+from ...events.times import from_micros
+from ...graph.cypher.answers import Query
+from ...graph.records import FOREVER, id_in, reference, schema_at, text_of, values_of
+from ...graph.rows import EndRow, RecordRow, WriteRow
+from ...graph.snapshot import Snapshot
+from ...graph.sql.keywords import Keywords
+from ...graph.sql.tables import ours, quoted
+from ...graph.store import Condition
+from ...projector.record_timelines import in_order
+from ..checks import shown
+from ..engine import Engine
+from .directory import Directory, one_named
+from .planning import missing_from
+from .querying import run
+from .requests import checked_name
+from .results import Record, RecordHit, RecordRead, Records
+from .values import checked_value, field_named
+
+_CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
+_LIST_TIMEOUT_S = 30
+_MAX_CONDITIONS = 100
+_RELATED = 80
+_LINKS_EACH = 10
+
+
+class Cursor(NamedTuple):
+    """It pins both clocks, so writes between pages shift nothing."""
+
+    position: int
+    as_of: int
+    offset: int
+
+    @staticmethod
+    def parse(text: str) -> "Cursor":
+        try:
+            cursor = Cursor(*map(int, text.split("_")))
+            from_micros(cursor.as_of)
+            if not 0 <= cursor.offset < FOREVER:
+                raise ValueError
+        except (ValueError, TypeError, OverflowError, AttributeError):
+            raise InvalidInput(f"cursor: {shown(text)} is not the `next` of a page.") from None
+        return cursor
+
+
+def get(engine: Engine, graph: Snapshot, as_of: int, kind: RecordType, name: object) -> RecordRead:
+    directory, wanted = Directory(graph, as_of), checked_name(kind, name, engine.zone)
+
+    def look() -> RecordRow | None:
+        record = one_named(wanted, directory.holder, lambda each: bool(directory.state(each)))
+        return directory.state(record) if record else None
+
+    if (row := directory.settled(look)) is None:
+        raise NotFound(f"There is no {kind.name} {wanted.spoken} at that time.")
+    shown_record = vars(show(kind, row))
+    return RecordRead(**shown_record, position=graph.position, as_of=from_micros(as_of))
+
+
+def listed(
+    engine: Engine,
+    graph: Snapshot,
+    kind: RecordType,
+    where: Mapping[str, Any],
+    page: Cursor,
+    limit: int,
+) -> Records:
+    tests, parameters = _tests(engine, kind, where)
+    identity = quoted(ours(kind, "id"))
+    text = (
+        f"SELECT {identity} FROM {quoted(kind.name)} WHERE {' AND '.join(tests) or 1} "
+        f"ORDER BY {', '.join([*map(quoted, kind.key), identity])} "
+        f"LIMIT {limit + 1} OFFSET {page.offset}"
+    )
+    answer = run(engine, graph, page.as_of, Query(text, parameters, limit, _LIST_TIMEOUT_S))
+    records = [reference(kind.name, each) for (each,) in answer.rows]
+    holding = graph.select(
+        RecordRow,
+        ("record", "in", records),
+        ("ends", ">", page.as_of),
+        ("starts", "<=", page.as_of),
+    )
+    rows = {row.record: row for row in holding}
+    following = page._replace(position=graph.position, offset=page.offset + limit)
+    return Records(
+        position=graph.position,
+        as_of=from_micros(page.as_of),
+        records=[show(kind, rows[record]) for record in records],
+        next="_".join(map(str, following)) if answer.truncated else None,
+    )
+
+
+def found(
+    engine: Engine, graph: Snapshot, text: str, starts_by: int, ends_after: int, top_k: int
+) -> list[RecordHit]:
+    if not (schema := schema_at(graph)).types:
+        return []
+    with engine.copies.lent(graph, "keywords", Keywords) as keywords:
+        matches = keywords.answering(graph, text, starts_by, ends_after, top_k)
+    records = {match.record for match in matches}
+    rows = {(row.record, row.ends): row for row in graph.having(RecordRow, "record", records)}
+    writes = sorted(graph.having(WriteRow, "record", records), key=in_order)
+    return [
+        RecordHit(
+            **vars(show(schema.by_name[row.type], row)),
+            text=text_of(row),
+            score=match.score,
+            sources=list(
+                {w.episode: 0 for w in writes if w.record == row.record and w.at < row.ends}
+            ),
+        )
+        for match in matches
+        for row in [rows[match.record, match.ends]]
+    ]
+
+
+def related(engine: Engine, graph: Snapshot, text: str, at: int) -> list[RecordRow]:
+    """The objects that a text may speak of, and their links. All of them while they are few."""
+    holding: list[Condition] = [("ends", ">", at), ("starts", "<=", at)]
+    if len(few := graph.select(RecordRow, *holding, limit=_RELATED + 1)) <= _RELATED:
+        return sorted(few)
+    with engine.copies.lent(graph, "keywords", Keywords) as keywords:
+        objects = keywords.mentioned(graph, text, at, _RELATED // 2)
+    links: set[str] = set()
+    for record in objects:
+        ends = graph.select(EndRow, ("record", "=", record), limit=_LINKS_EACH)
+        links.update(end.link for end in ends if len(links) < _RELATED // 2)
+    return sorted(graph.select(RecordRow, ("record", "in", {*objects, *links}), *holding))
+
+
+def show(kind: RecordType, row: RecordRow) -> Record:
+    values = values_of(row)
+    return Record(
+        type=kind.name,
+        id=id_in(row.record),
+        values={name: values.get(name) for name in kind.by_name},
+        missing=missing_from(kind, values),
+        valid_from=from_micros(row.starts),
+        valid_to=None if row.ends == FOREVER else from_micros(row.ends),
+    )
+
+
+def _tests(
+    engine: Engine, kind: RecordType, where: Mapping[str, Any]
+) -> tuple[list[str], dict[str, Any]]:
+    if not isinstance(cast(object, where), Mapping) or len(where) > _MAX_CONDITIONS:
+        raise InvalidInput(f"where maps up to {_MAX_CONDITIONS} fields to values.")
+    tests: list[str] = []
+    parameters: dict[str, Any] = {}
+    for number, (condition, given) in enumerate(where.items()):
+        parts = _CONDITION.fullmatch(str(condition)[:200])
+        field, sign = field_named(kind, parts and parts[1]), (parts and parts[2]) or "="
+        if given is None and sign not in ("=", "!="):
+            raise InvalidInput(f"{shown(condition)} needs a value.")
+        compared = field if sign in ("=", "!=") else field.model_copy(update={"enum": None})
+        parameters[f"v{number}"] = checked_value(compared, given, engine.zone)
+        sign = {"=": "IS", "!=": "IS NOT"}.get(sign, sign)
+        letters = " COLLATE NOCASE" if field.type == "str" else ""
+        tests.append(f"{quoted(field.name)} {sign} :v{number}{letters}")
+    return tests, parameters

@@ -1,0 +1,112 @@
+"""One record of a write, as a caller gives it, checked against the schema alone."""
+
+import re
+from collections.abc import Mapping
+from datetime import tzinfo
+from typing import Any, NamedTuple, cast
+
+from ...events.errors import InvalidInput
+from ...events.records import RecordType, Schema, Value
+from ...graph.records import key_of
+from ..checks import shown
+from .values import checked_value, field_named, type_named
+
+_PARTS = ("type", "values", "id", "key", "delete")
+_ID = re.compile(r"[^\s/\x00-\x1f\ud800-\udfff]{1,128}")
+
+
+class Name(NamedTuple):
+    """A record's id, or its key, or a word that may be either."""
+
+    kind: RecordType
+    id: str | None
+    key: str | None
+    spoken: str
+
+
+class Request(NamedTuple):
+    kind: RecordType
+    id: str | None
+    key: Name | None
+    """Names the record, if its key is to change."""
+    values: dict[str, Value | None]
+    ends: dict[str, Name | None]
+    """A link's values."""
+    deletes: bool
+
+
+def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
+    parts = _mapping(given, "A record")
+    for name in parts:
+        if name not in _PARTS:
+            raise InvalidInput(f"{shown(name)} is not one of {', '.join(_PARTS)}.")
+    if parts.get("type") is None:
+        raise InvalidInput("type is missing.")
+    kind, deletes = type_named(schema, parts["type"]), parts.get("delete")
+    if not isinstance(deletes, bool | None):
+        raise InvalidInput(f"delete must be true or false, not {shown(deletes)}.")
+    values: dict[str, Value | None] = {}
+    ends: dict[str, Name | None] = {}
+    stated = parts.get("values")
+    for name, value in _mapping({} if stated is None else stated, "values").items():
+        field = field_named(kind, name)
+        if field.name in values or field.name in ends:
+            raise InvalidInput(f"{field.name} is given twice.")
+        if field.target is None:
+            values[field.name] = checked_value(field, value, zone)
+        else:
+            target = schema.by_name[field.target]
+            ends[field.name] = None if value is None else checked_name(target, value, zone)
+    identity, key = parts.get("id"), parts.get("key")
+    if key is not None and (identity is not None or kind.is_relation):
+        raise InvalidInput("key names an object that is to be renamed, in place of its id.")
+    return Request(
+        kind,
+        None if identity is None else _checked_id(identity),
+        None if key is None else checked_name(kind, key, zone),
+        values,
+        ends,
+        bool(deletes),
+    )
+
+
+def checked_name(kind: RecordType, given: object, zone: tzinfo) -> Name:
+    """Takes an id, the value of a one-field key, `{"id": ...}`, or the key's fields."""
+    if not isinstance(given, Mapping):
+        if isinstance(given, bool) or not isinstance(given, str | int | float):
+            raise InvalidInput(f"{shown(given)} does not name a record of {kind.name}.")
+        identity = str(given) if _ID.fullmatch(str(given)) else None
+        try:
+            key = key_of(kind, _key_values(kind, dict.fromkeys(kind.key[:1], given), zone))
+        except InvalidInput:  # It can still be an id.
+            key = None
+        return Name(kind, identity, key, shown(given))
+    pairs = _mapping(cast(object, given), "A key")
+    if list(pairs) == ["id"] and kind.key != ("id",):
+        return Name(kind, _checked_id(pairs["id"]), None, shown(pairs["id"]))
+    values = _key_values(kind, pairs, zone)
+    if (key := key_of(kind, kind.defaults | values)) is None or values.keys() - kind.key:
+        by_key = f" or by its {', '.join(kind.key)}" if kind.key else ""
+        raise InvalidInput(f"Name a record of {kind.name} by its id{by_key}, not {shown(pairs)}.")
+    return Name(kind, None, key, shown(values))
+
+
+def _key_values(
+    kind: RecordType, pairs: Mapping[Any, object], zone: tzinfo
+) -> dict[str, Value | None]:
+    fields = [(field_named(kind, name), value) for name, value in pairs.items()]
+    return {field.name: checked_value(field, value, zone) for field, value in fields}
+
+
+def _checked_id(given: object) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | int) or not _ID.fullmatch(str(given)):
+        raise InvalidInput(
+            f"An id has up to 128 characters, with no space or slash; not {shown(given)}."
+        )
+    return str(given)
+
+
+def _mapping(given: object, name: str) -> Mapping[Any, object]:
+    if type(given) is not dict and not isinstance(given, Mapping):
+        raise InvalidInput(f"{name} must be an object, not {shown(given)}.")
+    return cast(Mapping[Any, object], given)

@@ -1,0 +1,119 @@
+"""What the methods on schemas and records return."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from ...events.claims import Frozen, Role
+from ...events.records import RecordType, Value
+
+Action = Literal["created", "updated", "deleted"]
+
+
+class SchemaRead(Frozen):
+    position: int
+    version: int = Field(description="0 if the namespace has no schema.")
+    title: str | None
+    description: str | None
+    types: list[RecordType]
+
+
+class SchemaSet(Frozen):
+    position: int
+    version: int
+    dry_run: bool
+    changes: list[str]
+
+
+class Accepted(Frozen):
+    index: int = Field(description="Its place in the request, from 0.")
+    type: str
+    id: str
+    action: Action
+    missing: list[str] = Field(description="Required fields that are still empty.")
+
+
+class Rejected(Frozen):
+    index: int
+    type: str | None
+    reason: str
+
+
+class FieldChange(Frozen):
+    type: str
+    id: str
+    field: str
+    before: Value | None
+    after: Value | None
+
+
+class RecordsWritten(Frozen):
+    position: int
+    episodes: list[str] = Field(description="Retract these to undo the write.")
+    accepted: list[Accepted]
+    rejected: list[Rejected]
+    changed: list[FieldChange] = Field(description="Links that `on_delete` changed included.")
+
+
+class ExtractedRecord(Frozen):
+    type: str
+    id: str
+    action: Action
+    values: dict[str, Value | None]
+    missing: list[str] = Field(description="Required fields that would still be empty.")
+    span: tuple[int, int] | None
+
+
+class Record(Frozen):
+    type: str
+    id: str
+    values: dict[str, Value | None]
+    missing: list[str] = Field(description="Required fields that are empty.")
+    valid_from: datetime = Field(description="When it took these values.")
+    valid_to: datetime | None
+
+
+class RecordHit(Record):
+    kind: Literal["record"] = "record"
+    text: str
+    score: float
+    sources: list[str] = Field(description="The episodes that wrote to it, oldest first.")
+
+
+class RecordRead(Record):
+    position: int
+    as_of: datetime
+
+
+class Records(Frozen):
+    position: int
+    as_of: datetime
+    records: list[Record]
+    next: str | None = Field(description="The cursor of the next page.")
+
+
+class Source(Frozen):
+    episode: str
+    at: datetime
+    words: str | None = Field(description="Null for a structured write.")
+    span: tuple[int, int] | None
+    speaker: str | None
+    role: Role
+    agent: str | None
+
+
+class HeldValue(Frozen):
+    value: Value
+    valid_from: datetime
+    valid_to: datetime | None
+    sources: list[Source]
+    ended_by: Source | None = Field(description="Null also where `on_delete` ended it.")
+
+
+class Lineage(Frozen):
+    position: int
+    as_of: datetime
+    type: str
+    id: str
+    fields: dict[str, list[HeldValue]] = Field(description="Each one's values, oldest first.")

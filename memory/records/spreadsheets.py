@@ -1,0 +1,113 @@
+"""Records of one type from a CSV file, as spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...events.errors import InvalidInput
+from ...events.records import RecordField, RecordType
+from ..checks import shown
+from .cells import Dates, Numbers
+from .values import field_named, loosely
+
+_DELIMITERS = (",", ";", "\t", "|")
+_DECLARED = re.compile(r'"?sep=(.)"?\n')
+_ID = RecordField(name="id", type="str")
+_NUMERIC = ("int", "float")
+_FORMULA_GUARD = re.compile(r"'(?=\s*[=+\-@'])")
+
+
+class Line(NamedTuple):
+    where: str
+    record: object
+    """Or the `InvalidInput` that says why there is none."""
+
+
+def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> list[Line]:
+    """Raises if the file as a whole cannot be read. An empty cell leaves its field as it is."""
+    declared = _DECLARED.match(text)
+    text = text[declared.end() - 1 :] if declared else text
+    delimiter = declared[1] if declared else _delimiter(text, kind)
+    if not (rows := list(_rows(name, text, delimiter))):
+        raise InvalidInput(f"{name} is empty.")
+    (first, header), *body = rows
+    fields = _fields(f"{name}, line {first}", header, kind)
+
+    def cells(place: int) -> list[str]:
+        return [row[place] for _, row in body if place < len(row)]
+
+    numeric = (c for place, f in fields.items() if f.type in _NUMERIC for c in cells(place))
+    numbers = Numbers(numeric, delimiter)
+    dates = {p: Dates(cells(p), day_first) for p, f in fields.items() if f.type.startswith("date")}
+
+    def record(row: Sequence[str]) -> dict[str, object]:
+        if len(row) <= max(fields):
+            raise InvalidInput(f"It has {len(row)} cells, and the header has {max(fields) + 1}.")
+        values: dict[str, object] = {}
+        parts: dict[str, object] = {"type": kind.name, "values": values}
+        for place, cell in enumerate(row):
+            if not cell:
+                continue
+            if (field := fields.get(place)) is None:
+                raise InvalidInput(f"{shown(cell)} stands under no heading. Is a quote missing?")
+            if field is _ID:
+                parts["id"] = cell
+            elif field.type in _NUMERIC:
+                values[field.name] = numbers.read(cell, field.name, field.type == "int")
+            elif place in dates:
+                values[field.name] = dates[place].read(cell, field.name)
+            else:
+                values[field.name] = cell[1:] if _FORMULA_GUARD.match(cell) else cell
+        return parts
+
+    lines: list[Line] = []
+    for number, row in body:
+        try:
+            if row != header:  # Files that were joined together repeat it.
+                lines.append(Line(f"{name}, line {number}", record(row)))
+        except InvalidInput as error:
+            lines.append(Line(f"{name}, line {number}", error))
+    return lines
+
+
+def _delimiter(text: str, kind: RecordType) -> str:
+    """The one that parts the header into the most known names."""
+    header = next((line for line in io.StringIO(text) if line.strip(' \n",;\t|')), "")[:20_000]
+    known = {"id", *map(loosely, kind.by_name)}
+
+    def merit(delimiter: str) -> tuple[int, int]:
+        cells = [loosely(cell.strip(' \n"')) for cell in header.split(delimiter)]
+        return sum(cell in known for cell in cells), len(cells)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _rows(name: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield number, cells
+            number = reader.line_num + 1
+    except (csv.Error, ValueError) as error:
+        raise InvalidInput(f"{name}, line {number}: not valid CSV ({error}).") from None
+
+
+def _fields(where: str, header: Sequence[str], kind: RecordType) -> dict[int, RecordField]:
+    fields: dict[int, RecordField] = {}
+    has_own_id = "id" in map(loosely, kind.by_name)
+    for place, heading in enumerate(header):
+        if not heading:
+            continue
+        try:
+            is_id = heading.lower() == "_id" or (heading.lower() == "id" and not has_own_id)
+            field = _ID if is_id else field_named(kind, heading)
+        except InvalidInput as error:
+            raise InvalidInput(f"{where}: the heading {error}") from None
+        if any(field is other for other in fields.values()):
+            raise InvalidInput(f"{where}: the heading {shown(heading)} comes twice.")
+        fields[place] = field
+    return fields

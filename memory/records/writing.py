@@ -1,0 +1,116 @@
+"""Structured writes: one episode with no text, and an event for each record that is accepted."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from ...events.commits import Head
+from ...events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge
+from ...events.records import Schema
+from ...events.times import from_micros, to_micros
+from ...events.types import ClaimsExtracted, EpisodeRecorded, Event, episode_event_id
+from ...graph.records import schema_at
+from ...graph.snapshot import Snapshot
+from ..checks import shown
+from ..engine import Engine
+from ..ingest import new_episode, with_ids
+from ..inputs import CALLER, fingerprint
+from ..moments import Time
+from .committing import changes_at, commit_planned
+from .planning import Origin, Planned, plan_records
+from .results import FieldChange, RecordsWritten
+
+MAX_RECORDS = 10_000
+
+
+class Writer(NamedTuple):
+    at: Time | None
+    speaker: str | None
+    agent: str | None
+    session: str | None
+    episode: str | None
+    if_position: int | None
+
+
+class _Retried(Exception):
+    pass
+
+
+def write(engine: Engine, namespace: str, records: Iterable[object], by: Writer) -> RecordsWritten:
+    if isinstance(records, str | Mapping) or not isinstance(cast(object, records), Iterable):
+        raise InvalidInput(f"records must be a list, not {shown(cast(object, records))}.")
+    given = list(records)
+    if len(given) > MAX_RECORDS:
+        raise TooLarge(f"A write holds up to {MAX_RECORDS:,} records, not {len(given):,}.")
+    if by.if_position is not None and type(by.if_position) is not int:
+        raise InvalidInput(f"if_position must be a position, not {shown(by.if_position)}.")
+    episode = _episode(engine, given, by)
+    identity = episode_event_id(episode.episode)
+
+    def planned_on(graph: Snapshot, at: int) -> Planned:
+        origin = Origin(episode.episode, at)
+        return plan_records(graph, _schema_of(graph), origin, given, engine.zone)
+
+    def decide(now: Snapshot) -> tuple[list[Event], tuple[int, Planned]]:
+        # The head may be ahead of our clock, and this write must still come after it.
+        at = to_micros(episode.at) if by.at else engine.viewpoint(namespace, None, None).as_of
+        planned = planned_on(now, at)
+        dated = episode if by.at else episode.model_copy(update={"at": from_micros(at)})
+        done = ClaimsExtracted(episode=episode.episode, attempt=1, extractor=CALLER, claims=())
+        return [dated, done, *planned.events] if planned.events else [], (at, planned)
+
+    def check(head: Head) -> None:
+        if by.episode and engine.journal.log.positions(namespace, [identity]):
+            raise _Retried
+
+    try:
+        position, (at, planned) = commit_planned(engine, namespace, decide, by.if_position, check)
+    except OutcomeUnknown as error:
+        raise with_ids(error, [episode.episode]) from error
+    except _Retried:
+        position, at = _first_try(engine, namespace, episode)
+        planned = engine.projector.read(namespace, position - 1, lambda then: planned_on(then, at))
+
+    def changes(after: Snapshot) -> list[FieldChange]:
+        return changes_at(after, at)
+
+    return RecordsWritten(
+        position=position,
+        episodes=[episode.episode] if planned.events else [],
+        accepted=planned.accepted,
+        rejected=planned.rejected,
+        changed=engine.projector.read(namespace, position, changes) if planned.events else [],
+    )
+
+
+def _schema_of(graph: Snapshot) -> Schema:
+    if not (schema := schema_at(graph)).types:
+        raise InvalidInput(f"Namespace {graph.namespace} has no record types. Set a schema first.")
+    return schema
+
+
+def _episode(engine: Engine, given: Sequence[object], by: Writer) -> EpisodeRecorded:
+    labels = {"at": by.at, "speaker": by.speaker, "agent": by.agent, "session": by.session}
+    identity = by.episode or f"e{secrets.token_hex(8)}"
+    recorded = new_episode(engine, {"text": "-", "id": identity, **labels}).recorded
+    try:
+        # Without an id there can be no retry, and no hash of the records outlives their erasure.
+        content = to_json(given, fallback=repr).decode() if by.episode else ""
+    except PydanticSerializationError as error:
+        raise InvalidInput(f"The records must be plain JSON ({error}).") from None
+    mark = fingerprint([recorded.fingerprint, content])
+    return recorded.model_copy(update={"text": "", "fingerprint": mark})
+
+
+def _first_try(engine: Engine, namespace: str, episode: EpisodeRecorded) -> tuple[int, int]:
+    """The position and the time at which this write was stored."""
+    identity = episode_event_id(episode.episode)
+    stored = engine.journal.find(namespace, [identity])[identity]
+    if not isinstance(stored, EpisodeRecorded) or stored.fingerprint != episode.fingerprint:
+        raise Conflict(
+            f"The episode id {episode.episode!r} is already used in namespace {namespace}, for "
+            "other content. Give this write another."
+        )
+    return engine.journal.log.positions(namespace, [identity])[identity], to_micros(stored.at)
