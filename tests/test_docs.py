@@ -34,6 +34,7 @@ def run_python(*arguments):
         "docs/ingest.md",
         "docs/profiles.md",
         "docs/operations.md",
+        "docs/records.md",
         "docs/reference.md",
     ],
 )

@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "graph": ("events",),
     "projector": ("events", "graph"),
     "memory": ("events", "language", "graph", "projector"),
-    "api": ("memory", "events.errors", "events.claims", "events.edits"),
+    "api": ("memory", "events.errors", "events.claims", "events.edits", "events.records"),
 }
 
 

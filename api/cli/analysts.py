@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, cast
 
 import typer
@@ -10,20 +11,47 @@ from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.checks import MAX_REQUEST_BYTES
 from ...memory.facade import Memory
-from ...memory.textfiles import parse_json, read_text
+from ...memory.textfiles import read_text
+from ..pairs import text_pairs
 from .commands import AsOf, Command, KnownAt, tell
+
+QueryText = Annotated[str, typer.Argument(metavar="QUERY", help="- is the standard input.")]
+Parameters = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=TEXT", help="A parameter, or a JSON object. May be repeated."),
+]
+Rows = Annotated[int, typer.Option(metavar="N", help="At most this many rows.")]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")]
+
+
+def sql(
+    memory: Memory,
+    query: QueryText,
+    param: Parameters = None,
+    limit: Rows = 1_000,
+    timeout: Timeout = 10,
+    csv: AsCsv = False,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+) -> results.Table | None:
+    """Query typed records and facts with read-only SQL.
+
+    Examples:
+      hitherto sql 'SELECT plan, count(*) FROM Customer GROUP BY plan' --as-of 2026-03-01
+      hitherto sql 'SELECT text FROM facts WHERE subject = :who' --param who=Nadia --csv
+    """
+    options = {"limit": limit, "timeout_s": timeout, "as_of": as_of, "known_at": known_at}
+    return _answered(memory.sql, query, param, options, csv)
 
 
 def cypher(
     memory: Memory,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="- is the standard input.")],
-    param: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=TEXT", help="A parameter, or a JSON object. May be repeated."),
-    ] = None,
-    limit: Annotated[int, typer.Option(metavar="N", help="At most this many rows.")] = 1_000,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this.")] = 10,
-    csv: Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")] = False,
+    query: QueryText,
+    param: Parameters = None,
+    limit: Rows = 1_000,
+    timeout: Timeout = 10,
+    csv: AsCsv = False,
     as_of: AsOf = None,
     known_at: KnownAt = None,
 ) -> results.Table | None:
@@ -35,20 +63,8 @@ def cypher(
       hitherto cypher 'MATCH (f:Fact {namespace: $namespace}) RETURN f.text LIMIT 5'
       hitherto cypher 'MATCH (f:Fact {subject: $who}) RETURN f.text' --param who=Nadia --csv
     """
-    if query == "-":
-        query = read_text("the query", sys.stdin.buffer, MAX_REQUEST_BYTES)
-    table = memory.cypher(
-        query, _parameters(param), limit=limit, timeout_s=timeout, as_of=as_of, known_at=known_at
-    )
-    if not csv:
-        return table
-    from ...memory.analysis import write_table
-
-    cast("io.TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8", newline="")
-    write_table(table, sys.stdout)
-    for notice in table.notices:
-        tell(f"Note: {notice}")
-    return None
+    options = {"limit": limit, "timeout_s": timeout, "as_of": as_of, "known_at": known_at}
+    return _answered(memory.cypher, query, param, options, csv)
 
 
 def export_graph(
@@ -74,18 +90,25 @@ def export_graph(
     return None if path == "-" else written
 
 
-def _parameters(options: list[str] | None) -> dict[str, Any]:
-    """Text stays text, because a fact's value is text even when it looks like a number."""
-    pairs: dict[str, Any] = {}
-    for option in options or ():
-        name, equals, text = option.partition("=")
-        if option.lstrip().startswith("{"):
-            pairs |= parse_json("--param", option)
-        elif name and equals:
-            pairs[name] = text
-        else:
-            raise InvalidInput(f"--param takes NAME=TEXT or a JSON object, not {option!r}.")
-    return pairs
+def _answered(
+    run: Callable[..., results.Table],
+    query: str,
+    param: list[str] | None,
+    options: dict[str, Any],
+    csv: bool,
+) -> results.Table | None:
+    if query == "-":
+        query = read_text("the query", sys.stdin.buffer, MAX_REQUEST_BYTES)
+    table = run(query, text_pairs(param, "--param"), **options)
+    if not csv:
+        return table
+    from ...memory.analysis import write_table
+
+    cast("io.TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8", newline="")
+    write_table(table, sys.stdout)
+    for notice in table.notices:
+        tell(f"Note: {notice}")
+    return None
 
 
-COMMANDS: list[Command] = [cypher, export_graph]
+COMMANDS: list[Command] = [sql, cypher, export_graph]

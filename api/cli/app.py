@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...memory.settings import Settings
-from . import analysts, dreams, operations, reads, services, summaries, writes
+from . import analysts, dreams, operations, reads, records, services, summaries, writes
 from .commands import HomeOption, register
 
 app = typer.Typer(
@@ -55,12 +55,14 @@ _options = [
 vars(_keep_settings)["__signature__"] = Signature(_options)
 app.callback()(_keep_settings)
 
-for module in (writes, reads, summaries, dreams, analysts, services, operations):
+for module in (writes, reads, summaries, records, dreams, analysts, services, operations):
     for command in module.COMMANDS:
         register(app, command)
 
 for name, summary, commands in (
     ("alias", "Make two names one entity, or part them again.", writes.ALIAS_COMMANDS),
+    ("schema", "Set or show the schema of typed records.", records.SCHEMA_COMMANDS),
+    ("records", "Write and read typed records.", records.RECORDS_COMMANDS),
     ("dream", "Consolidate memory; audit, review and revert the edits.", dreams.DREAM_COMMANDS),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from ...events.errors import HithertoError, InvalidInput
 from ...memory.facade import Memory
+from ...memory.records.results import RecordsWritten
 from ...memory.results import Verified
 
 Command = Callable[..., BaseModel | None]
@@ -79,5 +80,7 @@ def _print(result: BaseModel, as_json: bool) -> None:
     sys.stdout.flush()
     for notice in getattr(result, "notices", ()):
         tell(f"Note: {notice}")
-    if isinstance(result, Verified) and not result.ok:
+    if (isinstance(result, Verified) and not result.ok) or (
+        isinstance(result, RecordsWritten) and result.rejected
+    ):
         raise typer.Exit(1)

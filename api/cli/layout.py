@@ -73,16 +73,16 @@ def fact_cell(fact: Fact) -> Text:
     others = len(fact.sources) - 1
     source = f"from {fact.sources[0]}" + (f" and {others} more" if others else "")
     marks = [mark for mark in ("inferred", "pinned") if getattr(fact, mark)]
-    return _with_details(fact.text, [f"fact {fact.id}", *marks, source, *origin(fact)])
+    return with_details(fact.text, [f"fact {fact.id}", *marks, source, *origin(fact)])
 
 
 def episode_cell(episode: Episode, words: str | None = None) -> Text:
-    return _with_details(f'"{words or episode.text}"', [f"episode {episode.id}", *origin(episode)])
+    return with_details(f'"{words or episode.text}"', [f"episode {episode.id}", *origin(episode)])
 
 
 def fact_table(facts: Iterable[Fact], title: str = "") -> Table:
     return table(("Fact", "Valid"), ((fact_cell(fact), window(fact)) for fact in facts), title)
 
 
-def _with_details(text: str, details: list[str]) -> Text:
+def with_details(text: str, details: list[str]) -> Text:
     return Text("\n").join([plain(excerpt(text)), plain(", ".join(details), "dim")])

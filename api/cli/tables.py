@@ -12,8 +12,10 @@ from rich.table import Table
 
 from ...events.claims import Claim
 from ...memory import results
-from . import dream_tables, summary_tables
+from ...memory.results import Hit
+from . import dream_tables, record_tables, summary_tables
 from .layout import (
+    Cell,
     episode_cell,
     excerpt,
     fact_cell,
@@ -23,6 +25,7 @@ from .layout import (
     table,
     when,
     window,
+    with_details,
 )
 
 Part = str | Table
@@ -43,7 +46,7 @@ def show(result: BaseModel) -> None:
 
 
 def _parts(result: BaseModel) -> Iterable[Part]:
-    for others in (dream_tables, summary_tables):
+    for others in (dream_tables, record_tables, summary_tables):
         if (parts := others.parts(result)) is not None:
             return parts
     match result:
@@ -68,7 +71,9 @@ def _parts(result: BaseModel) -> Iterable[Part]:
         case results.Extracted():
             return _extracted(result)
         case results.Searched():
-            return _rows_or("Nothing found.", ("Score", "Memory", "Valid"), _hits(result))
+            return _hits(result.results)
+        case results.Asked():
+            return _asked(result)
         case results.Facts():
             more = [f"More follow: add --cursor {result.next}"] if result.next else []
             return [fact_table(result.facts), *more] if result.facts else ["No facts."]
@@ -111,6 +116,8 @@ def _ingested(result: results.Ingested) -> Iterator[Part]:
     elif episode.status == "done" and not result.facts:
         yield "It states no fact. Search still finds its text."
     yield from _titled(("Facts", result.facts), ("Superseded", result.superseded))
+    yield from record_tables.changes(result.changed)
+    yield from record_tables.unmapped(result.unmapped)
     for rejection in result.rejected:
         yield f'Rejected "{rejection.text}": {rejection.reason}'
 
@@ -130,6 +137,8 @@ def _extracted(result: results.Extracted) -> Iterator[Part]:
         for claim in result.claims
     ]
     yield from _rows_or("No claims.", ("Claim", "Subject", "Attribute", "Value", "When"), rows)
+    yield from record_tables.extracted(result.records)
+    yield from record_tables.unmapped(result.unmapped)
     for rejection in result.rejected:
         yield f'Rejected "{rejection.text}": {rejection.reason}'
     dates = [
@@ -150,13 +159,28 @@ def _timing(claim: Claim) -> str:
     return " ".join(filter(None, (start, end, claim.happened and period(claim.happened))))
 
 
-def _hits(result: results.Searched) -> list[Any]:
-    return [
-        (f"{hit.score:.2f}", fact_cell(hit), window(hit))
-        if isinstance(hit, results.FactHit)
-        else (f"{hit.score:.2f}", episode_cell(hit), f"said {when(hit.at)}")
-        for hit in result.results
-    ]
+def _hits(hits: Sequence[Hit]) -> list[Part]:
+    def cells(hit: Hit) -> tuple[Cell, Cell]:
+        if isinstance(hit, results.FactHit):
+            return fact_cell(hit), window(hit)
+        if isinstance(hit, results.EpisodeHit):
+            return episode_cell(hit), f"said {when(hit.at)}"
+        return with_details(hit.text, [f"record {hit.id}"]), record_tables.validity(hit)
+
+    rows = [(f"{hit.score:.2f}", *cells(hit)) for hit in hits]
+    return _rows_or("Nothing found.", ("Score", "Memory", "Valid"), rows)
+
+
+def _asked(result: results.Asked) -> Iterator[Part]:
+    if result.found is None:
+        yield from _hits(result.evidence)
+        return
+    yield result.answer or "Memory does not hold the answer."
+    if result.table:
+        yield f"Query: {result.query}"
+        yield from _parts(result.table)
+    if cited := [hit for hit in result.evidence if hit.id in result.citations]:
+        yield from _hits(cited)
 
 
 def _history(result: results.History) -> Iterator[Part]:
@@ -210,12 +234,15 @@ def _log(result: results.Log) -> Iterator[Part]:
 
 
 def _event(event: Mapping[str, Any]) -> str:
-    about = next(
-        event[key] for key in ("episode", "edit", "dream", "name", "source") if key in event
-    )
+    names = ("record", "episode", "edit", "dream", "name", "source", "change")
+    about = next(event[key] for key in names if key in event)
     detail = next((event[key] for key in ("text", "error", "reason", "value") if key in event), "")
     if "edit" in event:
         detail = f"{event['kind']}: {event['before']} -> {event['after']}"
+    elif "record" in event:
+        detail = (
+            f"{event['record_type']} {'deleted' if event['deletes'] else _cell(event['values'])}"
+        )
     elif "claims" in event:
         detail = " ".join(claim["text"] for claim in event["claims"]) or "none"
     return excerpt(f"{event['type'].replace('_', ' ')} {about}" + (f": {detail}" if detail else ""))

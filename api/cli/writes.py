@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -78,13 +79,16 @@ def extract(
     at: At = None,
     speaker: Speaker = None,
     role: RoleOption = None,
+    schema: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A draft XMD schema to try.")
+    ] = None,
 ) -> results.Extracted:
     """Show what ingest would make of a text, and store nothing.
 
     Examples:
       hitherto extract "I've worked at Corvid Labs since November." --speaker Ana --at 2026-02-10
     """
-    return memory.extract(text, at=at, speaker=speaker, role=role)
+    return memory.extract(text, at=at, speaker=speaker, role=role, schema=schema)
 
 
 def retry(memory: Memory) -> results.BatchIngested:

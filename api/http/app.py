@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 
 from ...events.errors import Unavailable
 from ...memory.facade import Memory
-from . import analysts, dreams, operations, reads, summaries, writes
+from . import analysts, dreams, operations, reads, records, summaries, writes
 from .guards import BodyLimit, LocalCallersOnly, is_loopback
 from .problems import DOCUMENTED, answer_errors_as_problems
 
@@ -26,7 +26,7 @@ def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.memory = memory
-    for door in (writes, reads, summaries, dreams, analysts, operations):
+    for door in (writes, reads, summaries, records, dreams, analysts, operations):
         app.include_router(door.router)
     app.add_route("/", lambda request: RedirectResponse("/docs"), include_in_schema=False)
     answer_errors_as_problems(app)

@@ -1,9 +1,9 @@
 """What the routes share: the namespace in the path, and the two clocks in the query."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Request
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field, StrictFloat, StrictInt
 
 from ...events.claims import Frozen
 from ...events.errors import InvalidInput
@@ -18,6 +18,23 @@ KNOWN_AT = "Record time, ISO 8601, or a position in the log: what was believed t
 class Body(Frozen):
     # FastAPI warns of a body whose schema is left until first use.
     model_config = ConfigDict(defer_build=False)
+
+
+class Clocked(Body):
+    as_of: str | None = Field(None, description=AS_OF)
+    known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
+
+    def arguments(self, as_of: str | None, known_at: str | None) -> dict[str, Any]:
+        """The body's clocks outrank those of the query string."""
+        given = {name: value for name, value in self if value is not None}
+        return {"as_of": as_of, "known_at": known_at, **given}
+
+
+class QueryRequest(Clocked):
+    query: str
+    parameters: dict[str, Any] | None = None
+    limit: StrictInt | None = Field(None, description="1,000 rows by default, up to 100,000.")
+    timeout_s: StrictFloat | None = Field(None, description="10 by default, up to 300.")
 
 
 async def _home(request: Request) -> Memory:

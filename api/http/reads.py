@@ -3,18 +3,18 @@
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import Field, StrictInt
+from pydantic import Field
 
 from ...events.claims import Category
 from ...memory import results
 from ...memory.inputs import Text
 from ...memory.searching import Kind
-from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
+from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Recall and look back"])
 
 
-class SearchRequest(Body):
+class SearchRequest(Clocked):
     query: str
     top_k: int | None = Field(None, description="10 by default.")
     all: bool | None = Field(None, description="Ended and superseded memories too.")
@@ -24,8 +24,6 @@ class SearchRequest(Body):
     category: Category | None = None
     metadata: dict[str, Any] | None = Field(None, description="Pairs that the episode must have.")
     entity: str | None = Field(None, description="Only memories about it, by any of its names.")
-    as_of: str | None = Field(None, description=AS_OF)
-    known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
 
 
 @router.post("/search")
@@ -33,9 +31,7 @@ def search(
     memory: InNamespace, body: SearchRequest, as_of: AsOf = None, known_at: KnownAt = None
 ) -> results.Searched:
     """Facts and episodes, best first."""
-    given = {name: value for name, value in body if value is not None}
-    arguments: dict[str, Any] = {"as_of": as_of, "known_at": known_at, **given}
-    return memory.search(**arguments)
+    return memory.search(**body.arguments(as_of, known_at))
 
 
 @router.get("/facts")

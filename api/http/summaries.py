@@ -1,25 +1,23 @@
 """Routes that profile, count and build context."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Field, StrictInt
+from pydantic import Field
 
 from ...memory.inputs import Text
 from ...memory.summaries import results
-from .parameters import AS_OF, KNOWN_AT, NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
+from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Summaries"])
 
 Bound = Annotated[str | None, Query(description="ISO 8601. A bare date includes that day.")]
 
 
-class ContextRequest(Body):
+class ContextRequest(Clocked):
     query: str
     max_tokens: int | None = Field(None, description="2,000 by default.")
     entity: Text | None = Field(None, description="Only this entity's profile and memories.")
-    as_of: str | None = Field(None, description=AS_OF)
-    known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
 
 
 @router.get("/profile")
@@ -60,6 +58,4 @@ def context(
     memory: InNamespace, body: ContextRequest, as_of: AsOf = None, known_at: KnownAt = None
 ) -> results.Context:
     """The profile and the memories that bear on a query, as text for a prompt."""
-    given = {name: value for name, value in body if value is not None}
-    arguments: dict[str, Any] = {"as_of": as_of, "known_at": known_at, **given}
-    return memory.context(**arguments)
+    return memory.context(**body.arguments(as_of, known_at))

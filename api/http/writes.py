@@ -27,6 +27,7 @@ class ExtractRequest(Body):
     at: str | None = None
     speaker: str | None = None
     role: Role | None = None
+    draft: str | None = Field(None, alias="schema", description="XMD text, to try it out.")
 
 
 class RetractRequest(Body):
@@ -53,7 +54,7 @@ def ingest_batch(memory: InNamespace, body: BatchRequest) -> results.BatchIngest
 @router.post("/extract")
 def extract(memory: InNamespace, body: ExtractRequest) -> results.Extracted:
     """What ingest would make of a text. Stores nothing."""
-    return memory.extract(**body.model_dump())
+    return memory.extract(**body.model_dump(by_alias=True))
 
 
 @router.post("/retry")

@@ -1,0 +1,42 @@
+"""Pairs and conditions, as they are typed on a command line or in a URL."""
+
+import re
+from typing import Any
+
+from ..events.errors import InvalidInput
+from ..memory.checks import shown
+from ..memory.textfiles import parse_json
+
+_CONDITION = re.compile(r"([^=!<>]+(?:!=|<=|>=|=|<|>))(.*)", re.DOTALL)
+
+
+def text_pairs(options: list[str] | None, name: str) -> dict[str, Any]:
+    """Text stays text, even when it looks like a number. A JSON object can give other types."""
+    pairs: dict[str, Any] = {}
+    for option in options or ():
+        key, equals, text = option.partition("=")
+        if option.lstrip().startswith("{"):
+            pairs |= parse_json(name, option)
+        elif key and equals:
+            pairs[key] = text
+        else:
+            raise InvalidInput(f"{name} takes NAME=TEXT or a JSON object, not {shown(option)}.")
+    return pairs
+
+
+def conditions(options: list[str] | None) -> dict[str, Any]:
+    """Nothing after the sign stands for an empty field."""
+    found: dict[str, Any] = {}
+    for option in options or ():
+        if not (parts := _CONDITION.fullmatch(option)):
+            raise InvalidInput(
+                f"where takes plan=pro or seats>5 and the like, not {shown(option)}."
+            )
+        if parts[1] in found:
+            raise InvalidInput(f"where has {shown(parts[1])} twice. For either of two, use SQL.")
+        found[parts[1]] = parts[2].strip() or None
+    return found
+
+
+def record_name(text: str) -> Any:
+    return parse_json("The key", text) if text.startswith("{") else text

@@ -1,0 +1,197 @@
+"""Writing and reading typed records."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from crm import CRM, account, changes, customer, deleted, employee, managers, write
+
+from hitherto import Conflict, InvalidInput, NotFound, TooLarge
+
+NOTES = "objects: {Note: {fields: {text: {type: str, required: true}, done: {type: bool}}}}"
+
+
+@pytest.fixture
+def crm(memory):
+    memory.set_schema(CRM)
+    return memory
+
+
+def test_a_field_is_kept_cleared_or_defaulted(backend, crm):
+    first = write(crm, customer("Birch", plan="Pro", seats="12"), at="2026-01-01")
+    second = write(crm, customer(" BIRCH", balance=5), at="2026-02-01")
+    third = write(crm, customer(" BIRCH", seats=None, plan=None), at="2026-03-01")
+
+    assert [w.accepted[0].action for w in (first, second, third)] == [
+        "created",
+        "updated",
+        "updated",
+    ]
+    assert len({w.accepted[0].id for w in (first, second, third)}) == 1
+    assert first.accepted[0].missing == ["renewal_date"]
+    assert changes(third) == [("plan", "pro", "free"), ("seats", 12, None)]
+    then = crm.record("Customer", "birch", as_of="2026-02-15").values
+    assert (then["plan"], then["seats"], then["balance"]) == ("pro", 12, 5.0)
+    assert crm.verify().ok
+
+
+def test_a_late_write_takes_its_place_and_a_retraction_removes_it(backend, crm):
+    write(crm, customer("Birch", seats=1), at="2026-01-01")
+    before = write(crm, customer("Birch", seats=3), at="2026-03-01").position
+    digest = crm.digest().digest
+    late = write(crm, customer("Birch", seats=2), at="2026-02-01", speaker="Ana")
+
+    def seats(**clocks):
+        return crm.sql("SELECT seats FROM Customer", **clocks).rows
+
+    assert seats() == [[3]]
+    assert seats(as_of="2026-02-15") == [[2]]
+    assert seats(as_of="2026-02-15", known_at=before) == [[1]]
+    held = crm.lineage("Customer", "Birch").fields["seats"]
+    assert [(each.value, each.sources[0].speaker) for each in held] == [
+        (1, None),
+        (2, "Ana"),
+        (3, None),
+    ]
+    assert held[0].ended_by.episode == late.episodes[0]
+    assert crm.digest().digest != digest
+    crm.retract(late.episodes[0])
+    assert seats(as_of="2026-02-15") == [[1]]
+    assert crm.digest().digest == digest
+
+
+def test_an_id_and_its_links_survive_a_rename(backend, crm):
+    made = write(crm, customer("Birch"), employee("Ana"), account("Birch", "Ana"))
+    write(crm, customer("Birch Labs") | {"key": "Birch"})
+    write(crm, customer("Birch"))
+
+    assert crm.record("Customer", "Birch Labs").id == made.accepted[0].id
+    assert crm.record("Customer", "Birch").id != made.accepted[0].id
+    assert managers(crm) == [["Birch Labs", "Ana"]]
+    clash = crm.write_records([customer("Birch") | {"id": made.accepted[0].id}])
+    assert "Another Customer" in clash.rejected[0].reason
+
+
+def test_keys_and_on_delete_govern_links(backend, crm):
+    people = [customer("Birch"), customer("Corvid"), employee("Ana"), employee("Bo")]
+    write(crm, *people, account("Birch", "Ana"), account("Corvid", "Ana"), at="2026-01-01")
+    write(crm, account("Birch", "Bo"), at="2026-02-01")
+    assert managers(crm) == [["Birch", "Bo"], ["Corvid", "Ana"]]
+
+    gone = write(crm, deleted(employee("Ana")), deleted(customer("Birch")), at="2026-03-01")
+
+    assert managers(crm) == [["Corvid", None]]
+    assert crm.sql("SELECT count(*) FROM account").rows == [[1]]
+    assert managers(crm, as_of="2026-01-15") == [["Birch", "Ana"], ["Corvid", "Ana"]]
+    crm.retract(gone.episodes[0])
+    assert managers(crm) == [["Birch", "Bo"], ["Corvid", "Ana"]]
+    write(crm, {"type": "account", "values": {"manager": "Bo"}, "delete": True})
+    assert managers(crm) == [["Corvid", "Ana"]]
+    assert crm.verify().ok
+
+
+def test_without_a_key_the_id_is_the_only_identity(memory):
+    memory.set_schema(NOTES)
+    note = {"type": "Note", "values": {"text": "Call Bo"}}
+    first, _ = write(memory, note, note).accepted
+    write(memory, {"type": "Note", "id": first.id, "values": {"done": True}}, note | {"id": "mine"})
+
+    assert memory.sql("SELECT done FROM Note ORDER BY done").rows == [[None], [None], [True]]
+    assert memory.record("Note", "mine").values["text"] == "Call Bo"
+    slip = memory.write_records([{"type": "Note", "id": "mien", "values": {"done": True}}])
+    assert "There is no Note with the id mien" in slip.rejected[0].reason
+
+
+@pytest.mark.parametrize(
+    ("record", "reason"),
+    [
+        ({"type": "Client", "values": {}}, "is not a record type"),
+        (customer("Elm", colour="red"), "is not a field of Customer"),
+        (customer("Elm", plan="gold"), "one of free, pro, enterprise"),
+        (customer("Elm", seats=1.5), "a whole number"),
+        (customer("Elm", seats=True), "a whole number"),
+        (customer("Elm", balance=float("nan")), "a number"),
+        (customer("Elm", renewal_date="2026-02-30"), "a date"),
+        (customer("Elm", renewal_date=None), "cannot be cleared"),
+        (customer(" "), "cannot be empty"),
+        ({"type": "Customer", "values": {"seats": 1}}, "whole key: name"),
+        (deleted(customer("Elm")), "There is no Customer"),
+        (account("Birch", "Nobody"), "There is no Employee"),
+        ("Birch", "must be an object"),
+    ],
+)
+def test_a_bad_record_is_rejected_and_the_others_land(crm, record, reason):
+    written = crm.write_records([customer("Birch"), record])
+
+    assert [each.index for each in written.accepted] == [0]
+    assert [(each.index, reason in each.reason) for each in written.rejected] == [(1, True)]
+    assert crm.sql("SELECT name FROM Customer").rows == [["Birch"]]
+
+
+def test_a_write_can_be_conditional_and_retried(backend, crm):
+    first = write(crm, customer("Birch", seats=1), episode="w1", if_position=1)
+
+    with pytest.raises(Conflict, match="at position 2, not 1"):
+        crm.write_records([customer("Birch", seats=2)], if_position=1)
+    assert write(crm, customer("Birch", seats=1), episode="w1", if_position=1) == first
+    with pytest.raises(Conflict, match="other content"):
+        crm.write_records([customer("Birch", seats=2)], episode="w1")
+    with pytest.raises(TooLarge):
+        crm.write_records([customer("Birch")] * 10_001)
+    assert crm.stats().position == 2
+
+
+def test_racing_writers_of_one_key_make_one_record(backend, crm, open_memory):
+    writers = [crm, open_memory(), open_memory()]
+
+    def race(writer):
+        return [write(writer, customer(f"c{n}")).accepted[0].id for n in range(5)]
+
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(race, writers)
+
+    assert others == [first, first]
+    assert crm.sql("SELECT count(*) FROM Customer").rows == [[5]]
+
+
+def test_pages_are_filtered_and_stand_still(crm):
+    write(crm, *(customer(f"c{n}", seats=n, plan="pro" if n else None) for n in range(5)))
+
+    first = crm.records("customer", {"plan": "PRO", "seats <": 4}, limit=2)
+    write(crm, customer("b", plan="pro", seats=1))
+    second = crm.records("customer", {"plan": "PRO", "seats <": 4}, limit=2, cursor=first.next)
+
+    assert [r.values["name"] for r in (*first.records, *second.records)] == ["c1", "c2", "c3"]
+    assert second.next is None
+    assert len(crm.records("Customer", {"balance": None}).records) == 6
+    with pytest.raises(NotFound):
+        crm.record("Customer", "c9")
+    with pytest.raises(InvalidInput, match="not a field"):
+        crm.records("Customer", {'name" OR 1 --': "x"})
+
+
+def test_search_and_context_find_a_record_as_it_was(backend, crm):
+    first = write(crm, customer("Birch", plan="pro"), customer("Corvid"), at="2026-01-01")
+    write(crm, customer("Birch", plan="enterprise"), at="2026-03-01")
+
+    def plans(**options):
+        return [hit.values["plan"] for hit in crm.search("Birch's plan?", **options).results]
+
+    assert plans() == ["enterprise"]
+    assert plans(as_of="2026-02-01") == ["pro"]
+    assert sorted(plans(all=True)) == ["enterprise", "pro"]
+    assert plans(kinds=["fact", "episode"]) == plans(agent="other") == []
+    assert crm.search("volcanoes of Iceland").results == []
+    assert crm.search("Birch", as_of="2026-02-01").results[0].sources == first.episodes
+    assert "plan: enterprise" in crm.context("Birch's plan").text
+
+
+def test_cypher_sees_records_and_links(backend, crm):
+    write(crm, customer("Birch"), employee("Ana"), employee("Bo"), account("Birch", "Ana"))
+    write(crm, customer("Birch", plan="pro"), account("Birch", "Bo"), deleted(employee("Ana")))
+    joined = """MATCH (c:Record {type: 'Customer'})<-[:JOINS]-(:Link)-[:JOINS]->(e:Record)
+        WHERE 'plan=pro' IN c.fields AND e.type = 'Employee' RETURN e.text"""
+
+    for _ in range(2):
+        assert crm.cypher(joined).rows == [["Employee (name: Bo)"]]
+        assert crm.cypher("MATCH (r:Record) RETURN count(r), count(r.valid_to)").rows == [[3, 1]]
+        crm.rebuild()

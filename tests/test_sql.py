@@ -1,0 +1,136 @@
+"""SQL reads one namespace and changes nothing; `ask` shows what it rests on."""
+
+import re
+from pathlib import Path
+
+import pytest
+from crm import CRM, account, customer, employee, write
+from scripted_claude import ScriptedClaude, answer, failure
+
+from hitherto import InvalidInput, Unavailable
+
+MANUAL = (Path(__file__).parent.parent / "docs/sql.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def crm(memory):
+    memory.set_schema(CRM)
+    birch = customer("Birch", renewal_date="2026-03-04")
+    corvid = customer("Corvid", plan="pro", renewal_date="2027-01-01")
+    write(memory, birch, corvid, employee("Ana"), account("Birch", "Ana"), at="2026-01-01")
+    write(memory, customer("Birch", plan="pro"), at="2026-02-01")
+    return memory
+
+
+def test_the_manuals_queries_are_right(backend, crm):
+    queries = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
+
+    rows = [crm.sql(query, as_of="2026-03-01").rows for query in queries]
+
+    assert rows == [[["Corvid"]], [["Birch", "2026-03-04"]], [["Birch"]]]
+
+
+def test_facts_are_a_table_and_namespaces_stay_apart(backend, crm):
+    other = crm.in_namespace("other")
+    other.ingest("I live in Oslo.", speaker="Nia", at="2026-01-01")
+    query = "SELECT value FROM facts WHERE subject = :who"
+    assert other.sql(query, {"who": "Nia"}).rows == [["Oslo"]]
+    other.ingest("I moved to Lyon.", speaker="Nia", at="2026-02-01")
+
+    assert other.sql(query, {"who": "Nia"}).rows == [["Lyon"]]
+    assert other.sql(query, {"who": "Nia"}, as_of="2026-01-15").rows == [["Oslo"]]
+    assert crm.sql(query, {"who": "Nia"}).rows == []
+    with pytest.raises(InvalidInput, match=r"no such table: Customer\. The tables are: facts"):
+        other.sql("SELECT * FROM Customer")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM Customer_history",
+        "UPDATE Customer SET plan = 'free'",
+        "DROP VIEW Customer",
+        "CREATE TEMP TABLE t (a)",
+        "ATTACH '{file}' AS other",
+        "VACUUM INTO '{file}'",
+        "PRAGMA writable_schema = ON",
+        "SELECT load_extension('{file}')",
+        "SELECT 1; DELETE FROM Customer_history",
+        "BEGIN",
+    ],
+)
+def test_nothing_but_reading_gets_through(crm, tmp_path, query):
+    with pytest.raises(InvalidInput):
+        crm.sql(query.format(file=tmp_path / "made"))
+
+    assert not (tmp_path / "made").exists()
+    assert crm.sql("SELECT plan FROM Customer").rows == [["pro"], ["pro"]]
+
+
+def test_time_and_rows_are_capped(crm):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+
+    with pytest.raises(InvalidInput, match="longer than"):
+        crm.sql(endless.format("count(*)"), timeout_s=0.05)
+    table = crm.sql(endless.format("i"), limit=3)
+
+    assert (table.rows, table.truncated) == ([[1], [2], [3]], True)
+
+
+def step(sql="", said="", citations=()):
+    return answer({"sql": sql, "found": bool(said), "answer": said, "citations": citations})
+
+
+@pytest.fixture
+def claude(monkeypatch):
+    with ScriptedClaude() as scripted:
+        scripted.install(monkeypatch)
+        yield scripted
+
+
+def test_without_claude_ask_gives_the_evidence_and_says_so(crm):
+    asked = crm.ask("What is Birch's plan?")
+
+    assert (asked.answer, asked.found) == (None, None)
+    assert asked.evidence[0].values["plan"] == "pro"
+    assert "ANTHROPIC_API_KEY" in asked.notices[0]
+
+
+def test_claude_mends_its_query_and_it_runs_at_the_time_asked(claude, crm):
+    count = "SELECT count(*) FROM Customer WHERE plan = 'pro'"
+    claude.queue(step("DELETE FROM Customer_history"), step(count), step(said="One."))
+
+    asked = crm.ask("How many are on Pro?", as_of="2026-01-15")
+
+    assert (asked.found, asked.answer, asked.query, asked.table.rows) == (
+        True,
+        "One.",
+        count,
+        [[1]],
+    )
+    refused, ran = claude.requests[-1].data["queries"]
+    assert "read-only" in refused["error"]
+    assert ran["rows"] == [[1]]
+    assert "What they owe us" in str(claude.requests[0].data["tables"])
+
+
+def test_an_answer_must_rest_on_memory(claude, crm):
+    birch = crm.record("Customer", "Birch").id
+    claude.queue(
+        step(said="Pro.", citations=[birch, "x"]), step(said="Pro.", citations=["x"]), step()
+    )
+
+    cited, invented, unknown = (crm.ask("What is Birch's plan?") for _ in range(3))
+
+    assert (cited.answer, cited.citations) == ("Pro.", [birch])
+    assert (invented.found, invented.answer, len(invented.notices)) == (False, None, 1)
+    assert (unknown.found, unknown.answer, unknown.notices) == (False, None, [])
+
+
+def test_queries_run_out_and_a_failure_is_told(claude, crm):
+    claude.queue(*[step("SELECT 1")] * 4, failure(529))
+
+    assert crm.ask("Why?").found is False
+    assert [request.data["may_query"] for request in claude.requests] == [True] * 3 + [False]
+    with pytest.raises(Unavailable, match="overloaded"):
+        crm.ask("Why?")
