@@ -40,9 +40,11 @@ def _int(value: Value) -> int | None:
 
 
 def _float(value: Value) -> float | None:
+    if isinstance(value, str):
+        if not _NUMBER.fullmatch(text := value.strip()):
+            return None
+        value = int(text) if text.lstrip("+-").isdecimal() else text
     if isinstance(value, bool) or (isinstance(value, int) and abs(value) > _EXACT_FLOATS):
-        return None
-    if isinstance(value, str) and not _NUMBER.fullmatch(value.strip()):
         return None
     return number if math.isfinite(number := float(value)) else None
 

@@ -89,5 +89,10 @@ class RecordWritten(Frozen):
     record: str
     values: dict[str, Value | None] = Field(default_factory=dict)
     """None clears a field."""
+    key: dict[str, Value] = Field(default_factory=dict)
+    """The key that the record had. It counts only if a retraction or a late delete has left this
+    write to start the record."""
     deletes: bool = False
+    at: int | None = None
+    """In microseconds, if it is not the episode's: a late link ends where its rival starts."""
     span: tuple[int, int] | None = None

@@ -237,6 +237,8 @@ class WriteRow(NamedTuple):
     deletes: int
     span_start: int | None = None
     span_end: int | None = None
+    key: str | None = None
+    """A JSON object of the key's fields, which count only if this write starts the record."""
 
 
 class RecordRow(NamedTuple):

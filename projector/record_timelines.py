@@ -33,8 +33,11 @@ class _State(NamedTuple):
 def field_windows(writes: Sequence[WriteRow]) -> dict[str, list[Window]]:
     """A claim's value is JSON, and its id is its write's place in `writes`."""
     slots: dict[str, list[ClaimRow]] = defaultdict(list)
+    exists = False
     for place, write in sorted(enumerate(writes), key=lambda pair: in_order(pair[1])):
-        stated = dict.fromkeys(slots) if write.deletes else {EXISTS: True, **_given(write)}
+        given = _given(write) if exists else _at_start(write)
+        exists = not write.deletes
+        stated = {EXISTS: True, **given} if exists else dict.fromkeys(slots)
         for name, value in stated.items():
             text = "" if value is None else to_json(value).decode()
             claim = _BLANK._replace(
@@ -121,12 +124,16 @@ def _given(write: WriteRow) -> dict[str, Value | None]:
     return from_json(write.values)
 
 
+def _at_start(write: WriteRow) -> dict[str, Value | None]:
+    return from_json(write.key) | _given(write) if write.key else _given(write)
+
+
 def _after_one(write: WriteRow, seed: RecordRow | None) -> list[_State]:
     """What the kernel makes of one write, without its cost. `verify` checks that they agree."""
     before = [_State(seed.starts, write.at, values_of(seed))] if seed else []
     if write.deletes:
         return before
-    merged = (before[0].values if before else {}) | _given(write)
+    merged = before[0].values | _given(write) if before else _at_start(write)
     kept = {name: value for name, value in merged.items() if value is not None}
     return [*before, _State(write.at, FOREVER, kept)]
 

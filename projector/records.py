@@ -18,7 +18,11 @@ Owned = TypeVar("Owned", WriteRow, RecordRow)
 def write_row(event: RecordWritten, episode: EpisodeRow, arrival: int) -> WriteRow:
     record = reference(event.record_type, event.record)
     stated = (encoded(event.values), int(event.deletes), *(event.span or ()))
-    return WriteRow(record, episode.at, arrival, episode.id, event.record_type, *stated)
+    at, key = (
+        episode.at if event.at is None else event.at,
+        encoded(event.key) if event.key else None,
+    )
+    return WriteRow(record, at, arrival, episode.id, event.record_type, *stated, key=key)
 
 
 def rederive(draft: Draft, reshaped: Collection[str]) -> None:

@@ -41,12 +41,21 @@ def _is_reshaped(old: RecordType, new: RecordType, event: SchemaChanged) -> bool
 
 
 def _migrated(write: WriteRow, new: RecordType, event: SchemaChanged) -> WriteRow:
-    values: dict[str, Value | None] = {}
-    stored: dict[str, Value | None] = from_json(write.values)
-    for name, value in stored.items():
-        path = f"{write.type}.{name}"
-        if field := new.by_name.get(event.renamed.get(path, name)):
-            is_retyped = path in event.retyped
-            values[field.name] = fitted(field, value) if is_retyped and value is not None else value
-    record = reference(new.name, id_in(write.record))
-    return write._replace(record=record, type=new.name, values=encoded(values))
+    def carried(text: str) -> str:
+        values: dict[str, Value | None] = {}
+        stored: dict[str, Value | None] = from_json(text)
+        for name, value in stored.items():
+            path = f"{write.type}.{name}"
+            if field := new.by_name.get(event.renamed.get(path, name)):
+                converts = path in event.retyped
+                values[field.name] = (
+                    fitted(field, value) if converts and value is not None else value
+                )
+        return encoded(values)
+
+    return write._replace(
+        record=reference(new.name, id_in(write.record)),
+        type=new.name,
+        values=carried(write.values),
+        key=write.key and carried(write.key),
+    )

@@ -1,12 +1,14 @@
 """Writing and reading typed records."""
 
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import pytest
 from crm import CRM, account, changes, customer, deleted, employee, managers, write
 
 from hitherto import Conflict, InvalidInput, NotFound, TooLarge
 
+RELABELLED = {"Customer.name": "label", "Employee.name": "label"}
 NOTES = "objects: {Note: {fields: {text: {type: str, required: true}, done: {type: bool}}}}"
 
 
@@ -195,3 +197,65 @@ def test_cypher_sees_records_and_links(backend, crm):
         assert crm.cypher(joined).rows == [["Employee (name: Bo)"]]
         assert crm.cypher("MATCH (r:Record) RETURN count(r), count(r.valid_to)").rows == [[3, 1]]
         crm.rebuild()
+
+
+def test_a_key_that_only_names_a_record_does_not_respell_it(crm):
+    write(crm, customer(" Birch "))
+
+    assert changes(write(crm, customer("BIRCH", seats=1))) == [("seats", None, 1)]
+    respelled = write(crm, customer("BIRCH") | {"key": "birch"})
+    assert changes(respelled) == [("name", "Birch", "BIRCH")]
+
+
+@pytest.mark.parametrize("how", ["retracted", "deleted"])
+def test_an_update_keeps_its_key_when_the_first_write_goes(backend, crm, how):
+    first = write(crm, customer("Birch", balance=1), at="2026-01-01")
+    update = {"type": "Customer", "id": first.accepted[0].id, "values": {"seats": 2}}
+    write(crm, update, at="2026-03-01")
+    crm.set_schema(CRM.replace("name", "label"), rename=RELABELLED)
+
+    if how == "retracted":
+        crm.retract(first.episodes[0])
+    else:
+        write(crm, deleted(update), at="2026-02-01")
+
+    assert crm.sql("SELECT label, seats, balance FROM Customer").rows == [["Birch", 2, None]]
+    assert crm.verify().ok
+
+
+def test_a_later_update_does_not_undo_a_late_rename(crm):
+    write(crm, customer("Birch"), at="2026-01-01")
+    write(crm, customer("Birch", seats=2), at="2026-03-01")
+    write(crm, customer("Elm") | {"key": "Birch"}, at="2026-02-01")
+
+    assert crm.sql("SELECT name, seats FROM Customer").rows == [["Elm", 2]]
+    assert crm.verify().ok
+
+
+def test_a_late_link_ends_where_a_later_one_takes_its_key(backend, memory):
+    memory.set_schema(CRM + "      one_customer: [manager]\n")
+    write(memory, customer("Birch"), customer("Elm"), employee("Ana"), at="2026-01-01")
+    write(memory, account("Birch", "Ana"), at="2026-03-01")
+    late = write(memory, account("Elm", "Ana"), at="2026-02-01")
+
+    assert managers(memory, as_of="2026-02-15") == [["Elm", "Ana"]]
+    assert managers(memory) == [["Birch", "Ana"]]
+    memory.retract(late.episodes[0])
+    assert managers(memory, as_of="2026-02-15") == []
+    assert memory.verify().ok
+
+
+def test_a_number_is_stored_exactly_or_rejected(crm):
+    write(crm, customer("Birch", balance=Decimal("1.25")))
+    unsound = [customer(float("nan")), customer("Elm", balance="12345678901234567891")]
+
+    assert crm.record("Customer", "Birch").values["balance"] == 1.25
+    assert crm.write_records(unsound).accepted == []
+
+
+def test_a_retracted_write_is_not_reported_as_made_again(crm):
+    write(crm, customer("Birch"), episode="w1")
+    crm.retract("w1")
+
+    with pytest.raises(Conflict, match="was retracted"):
+        write(crm, customer("Birch"), episode="w1")

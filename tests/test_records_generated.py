@@ -63,3 +63,21 @@ def test_records_equal_the_reference(memory, seed):
 
 def test_they_do_on_the_servers_too(backend, memory):
     play(memory, 99, 30)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_links_keep_both_their_keys_in_whatever_order_they_come(memory, seed):
+    rng = random.Random(seed)
+    memory.set_schema(CRM + "      one_customer: [manager]\n")
+    memory.write_records([*map(customer, NAMES), *map(employee, NAMES)], at=DAYS[0])
+    doubled = """SELECT * FROM account_history a JOIN account_history b
+        ON a.id < b.id AND (a.customer = b.customer OR a.manager = b.manager)
+        AND a.valid_from < coalesce(b.valid_to, 'z') AND b.valid_from < coalesce(a.valid_to, 'z')"""
+    for _ in range(30):
+        links = [
+            account(*rng.choices(NAMES, k=2)) | {"id": rng.choice([None, None, "x", "y"])}
+            for _ in range(rng.randint(1, 2))
+        ]
+        memory.write_records(links, at=rng.choice(DAYS))
+        assert memory.sql(doubled).rows == [], f"seed {seed}"
+    assert memory.verify().problems == []

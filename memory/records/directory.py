@@ -1,13 +1,13 @@
 """Which record a key or an id names at one moment."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from ...events.errors import InvalidInput
 from ...graph.records import reference
-from ...graph.rows import EndRow, RecordRow
+from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from .requests import Name
 
@@ -67,6 +67,11 @@ class Directory:
     def links_to(self, record: str) -> list[str]:
         """Every link that has ever named it."""
         return self._looked_up(self._links, "links", record)
+
+    def later_writes(self, records: Collection[str]) -> list[WriteRow]:
+        """Fetched at once, earliest first."""
+        later = self._graph.select(WriteRow, ("record", "in", records), ("at", ">", self._at))
+        return sorted(later, key=attrgetter("at", "arrival"))
 
     def _holds(self, row: RecordRow) -> bool:
         return row.starts <= self._at < row.ends

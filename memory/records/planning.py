@@ -7,9 +7,12 @@ from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from typing import NamedTuple, cast
 
+from pydantic_core import from_json
+
 from ...events.errors import InvalidInput
 from ...events.records import RecordType, RecordWritten, Schema, Value
 from ...graph.records import Values, ends_of, id_in, key_of, reference, schema_row, values_of
+from ...graph.rows import WriteRow
 from ...graph.snapshot import Snapshot
 from .directory import Directory, Holder, one_named
 from .requests import Name, Request, checked_request
@@ -36,6 +39,8 @@ class _Write(NamedTuple):
     record: str
     values: Given | None
     """None deletes it."""
+    key: Values | None = None
+    at: int | None = None
 
 
 def plan_records(
@@ -80,6 +85,7 @@ class _Planner:
 
     def run(self, requests: Mapping[int, Request]) -> Planned:
         planned = Planned([], [], [])
+        linked: dict[str, tuple[RecordType, int]] = {}
         for index, request in requests.items():
             kind = self._schema.by_name[request.kind.name]
             try:
@@ -89,21 +95,38 @@ class _Planner:
                 continue
             for write in writes:
                 planned.accepted.append(self._apply(kind, request, index, write))
-                planned.events.append(
-                    RecordWritten(
-                        episode=self._origin.episode,
-                        attempt=self._origin.attempt,
-                        number=len(planned.events),
-                        record_type=kind.name,
-                        record=id_in(write.record),
-                        values=write.values or {},
-                        deletes=write.values is None,
-                    )
+                planned.events.append(self._event(kind, write, len(planned.events)))
+                if kind.is_relation and kind.keys:
+                    linked[write.record] = kind, index
+        for end in self._ends_of_late_links({link: kind for link, (kind, _) in linked.items()}):
+            kind, index = linked[end.record]
+            planned.accepted.append(
+                Accepted(
+                    index=index, type=kind.name, id=id_in(end.record), action="deleted", missing=[]
                 )
+            )
+            planned.events.append(self._event(kind, end, len(planned.events)))
         return planned
 
+    def _event(self, kind: RecordType, write: _Write, number: int) -> RecordWritten:
+        return RecordWritten(
+            episode=self._origin.episode,
+            attempt=self._origin.attempt,
+            number=number,
+            record_type=kind.name,
+            record=id_in(write.record),
+            values=write.values or {},
+            key=write.key or {},
+            deletes=write.values is None,
+            at=write.at,
+        )
+
     def _object(self, kind: RecordType, request: Request, index: int) -> list[_Write]:
-        given = request.values
+        given = request.values | {
+            name: value.strip()
+            for name in kind.key
+            if isinstance(value := request.values.get(name), str)
+        }
         record = self._named_by(kind, request)
         before = self._state(record) if record else None
         key = key_of(kind, kind.defaults | (before or {}) | given)
@@ -127,7 +150,12 @@ class _Planner:
             raise InvalidInput(
                 f"Another {kind.name}, {id_in(holder.record)}, has this {', '.join(kind.key)}."
             )
-        return [_Write(record or self._new_record(kind, index, key), given)]
+        if record is None or before is None:
+            return [_Write(record or self._new_record(kind, index, key), given)]
+        if request.id is None and request.key is None:  # The key only names it: no respelling.
+            given = {name: value for name, value in given.items() if name not in kind.key}
+        had = {n: before[n] for n in kind.key if n in before and before[n] != kind.defaults.get(n)}
+        return [_Write(record, given, had)]
 
     def _named_by(self, kind: RecordType, request: Request) -> str | None:
         if request.key is not None:
@@ -182,6 +210,40 @@ class _Planner:
             *(_Write(rival, None) for rival in sorted(rivals - {record})),
             _Write(record, values),
         ]
+
+    def _ends_of_late_links(self, written: Mapping[str, RecordType]) -> list[_Write]:
+        """Had the writes come in order, a later link with their key would have replaced them."""
+        rivals: dict[str, list[tuple[str, Given]]] = defaultdict(list)
+        for link, kind in written.items():
+            values = self._state(link) or {}
+            for names in kind.keys:
+                if not values.keys() >= set(names):
+                    continue
+                if names == kind.key:
+                    holder = self._stored.holder(key_of(kind, values) or "")
+                    if holder is None or holder.is_past or holder.record == link:
+                        continue
+                roles: Given = {name: values[name] for name in names}
+                for other in self._stored.links_to(next(iter(ends_of(kind, roles).values()))):
+                    if other != link and other.startswith(f"{kind.name}/"):
+                        rivals[link].append((other, roles))
+        if not rivals:
+            return []
+        later: dict[str, list[WriteRow]] = defaultdict(list)
+        others = (other for own in rivals.values() for other, _ in own)
+        for write in self._stored.later_writes({*rivals, *others}):
+            later[write.record].append(write)
+        ends: list[_Write] = []
+        for link, own in rivals.items():
+            starts = [
+                write.at
+                for other, roles in own
+                for write in later[other]
+                if roles.items() <= from_json(write.values).items()
+            ]
+            if starts and all(min(starts) < write.at for write in later[link]):
+                ends.append(_Write(link, None, at=min(starts)))
+        return ends
 
     def _sharing(self, kind: RecordType, roles: Given) -> list[str]:
         """The links that have these records in these roles."""

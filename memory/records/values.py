@@ -1,8 +1,10 @@
 """Names and values as callers give them, checked against a schema."""
 
+import math
 import re
 from collections.abc import Mapping
 from datetime import UTC, date, tzinfo
+from decimal import Decimal
 from typing import TypeVar
 
 from ...events.errors import InvalidInput
@@ -43,6 +45,10 @@ def loosely(name: str) -> str:
 def checked_value(field: RecordField, value: object, zone: tzinfo = UTC) -> Value | None:
     if value is None:
         return None
+    if isinstance(value, float | Decimal) and not math.isfinite(value):
+        raise InvalidInput(f"{field.name}: {value} is not a number. To clear it, give null.")
+    if isinstance(value, Decimal):
+        value = str(value)
     if isinstance(value, str):
         if len(value) > MAX_CLAIM_CHARS or not value.isascii():
             check_text(value.strip() or "-", field.name, MAX_CLAIM_CHARS)

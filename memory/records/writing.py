@@ -10,7 +10,14 @@ from ...events.commits import Head
 from ...events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge
 from ...events.records import Schema
 from ...events.times import from_micros, to_micros
-from ...events.types import ClaimsExtracted, EpisodeRecorded, Event, episode_event_id
+from ...events.types import (
+    ClaimsExtracted,
+    EpisodeRecorded,
+    EpisodeRetracted,
+    Event,
+    episode_event_id,
+    event_id,
+)
 from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ..checks import shown
@@ -112,5 +119,11 @@ def _first_try(engine: Engine, namespace: str, episode: EpisodeRecorded) -> tupl
         raise Conflict(
             f"The episode id {episode.episode!r} is already used in namespace {namespace}, for "
             "other content. Give this write another."
+        )
+    if engine.journal.log.positions(
+        namespace, [event_id(EpisodeRetracted(episode=episode.episode))]
+    ):
+        raise Conflict(
+            f"The write {episode.episode!r} was retracted. To make it again, give it another id."
         )
     return engine.journal.log.positions(namespace, [identity])[identity], to_micros(stored.at)
