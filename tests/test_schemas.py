@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from crm import CRM, account, customer, employee, managers, write
+from crm import CRM, account, customer, deleted, employee, managers, write
 
 from hitherto import Conflict, InvalidInput
 
@@ -27,6 +27,7 @@ def crm(memory):
         ("on_delete: nullify", "on_delete: restrict", "line 23.*on_delete"),
         ("[customer]", "[client]", "line 25.*one_manager"),
         ("  Employee:\n", "  Employee: [\n", "line 1\\d.*YAML"),
+        ("  account:", "  JSON_each:", "line \\d+.*SQL needs"),
         ("  account:", "  facts:", "line \\d+.*SQL needs"),
     ],
 )
@@ -99,3 +100,39 @@ def test_a_new_key_must_be_unique(crm):
     crm.set_schema(by_plan, rekey=["Customer"])
 
     assert crm.record("Customer", "pro").values["name"] == "Birch"
+
+
+@pytest.mark.parametrize("replaced", ["2026-02-01", "2999-01-01"])
+def test_a_value_that_is_or_will_be_replaced_is_not_cleared_unasked(crm, replaced):
+    write(crm, customer("Birch", balance=2), at=replaced)
+
+    with pytest.raises(Conflict, match=r"such as 1\.5"):
+        crm.set_schema(CRM.replace("type: float", "type: int"), convert=["Customer.balance"])
+
+
+def test_fewer_choices_count_what_was_written_and_still_holds(crm):
+    no_free = CRM.replace("free, ", "").replace(", default: free", "")
+    crm.set_schema(no_free, dry_run=True)
+    write(crm, customer("Corvid", plan="free"))
+    write(crm, customer("Corvid", plan="pro"), at="2999-01-01")
+
+    with pytest.raises(Conflict, match="such as 'free'"):
+        crm.set_schema(no_free)
+
+
+def test_no_change_leaves_records_without_a_key_of_their_own(crm):
+    by_seats = CRM.replace("primary_key: [name]", "primary_key: [seats]", 1)
+    with pytest.raises(Conflict, match="1 records of Customer would lack their seats"):
+        crm.set_schema(by_seats, rekey=["Customer"])
+    with pytest.raises(Conflict, match="would lack their name"):
+        crm.set_schema(CRM.replace("type: str", "type: int", 1), clear=["Customer.name"])
+
+    write(crm, customer("Corvid", seats=12))
+    write(crm, deleted(customer("Corvid")), at="2999-01-01")
+    with pytest.raises(Conflict, match="would share their seats"):
+        crm.set_schema(by_seats, rekey=["Customer"])
+
+    by_plan = CRM.replace("primary_key: [name]", "primary_key: [plan]", 1)
+    crm.set_schema(by_plan, rekey=["Customer"])
+    with pytest.raises(Conflict, match="would share their plan"):
+        crm.set_schema(by_plan.replace("default: free", "default: pro"))

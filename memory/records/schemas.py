@@ -1,16 +1,20 @@
 """Changing a schema. Additions just apply; whatever could lose a value needs a stated plan."""
 
 import secrets
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from operator import attrgetter
 from typing import NamedTuple, cast
+
+from pydantic_core import from_json
 
 from ...events.errors import Conflict, InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, SchemaChanged, Value
-from ...graph.records import FOREVER, key_of, schema_at, schema_row, values_of
-from ...graph.rows import RecordRow
+from ...graph.records import Values, key_of, schema_at, schema_row, values_of
+from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
+from ...projector.record_timelines import in_order
 from ..checks import check_text, shown
 from ..engine import Engine
 from .committing import commit_planned
@@ -46,7 +50,8 @@ def set_schema(engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run:
         old, version = schema_at(now), schema_row(now).version
         if version and old.model_dump() == new.model_dump():
             return [], SchemaSet(position=0, version=version, dry_run=dry_run, changes=[])
-        comparison = _Comparison(now, old, new, plan)
+        moment = engine.viewpoint(namespace, None, None).as_of
+        comparison = _Comparison(now, moment, old, new, plan)
         event = SchemaChanged(
             change=secrets.token_hex(8),
             definition=new,
@@ -61,15 +66,22 @@ def set_schema(engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run:
     return result.model_copy(update={"position": position})
 
 
+class _Held(NamedTuple):
+    written: dict[tuple[str, str, Value], None]
+    """Each record, field and value, of any time."""
+    live: list[tuple[RecordRow, Values]]
+    """The present and scheduled states, with their values but not their defaults."""
+
+
 class _Comparison:
     """Raises unless the plan covers exactly the changes that need one."""
 
-    def __init__(self, now: Snapshot, old: Schema, new: Schema, plan: Plan) -> None:
-        self._now, self._plan = now, plan
+    def __init__(self, now: Snapshot, moment: int, old: Schema, new: Schema, plan: Plan) -> None:
+        self._now, self._moment, self._plan = now, moment, plan
         self.changes: list[str] = []
         self.retyped: list[str] = []
         self._needs: list[str] = []
-        self._present: dict[str, list[dict[str, Value]]] = {}
+        self._held: dict[str, _Held] = {}
         self.renamed = _checked_renames(old, new, plan)
         kept: set[str] = set()
         for kind in old.types:
@@ -77,7 +89,9 @@ class _Comparison:
                 kept.add(successor.name)
                 self._compare(kind, successor)
             else:
-                self._dropped(kind.name, len(self._records(kind)), "records")
+                self._dropped(
+                    kind.name, len({row.record for row, _ in self._of(kind).live}), "records"
+                )
         self.changes += [f"Adds {each.name}." for each in new.types if each.name not in kept]
         self.changes += [f"Renames {name} to {to}." for name, to in self.renamed.items()]
         if self._needs:
@@ -93,7 +107,7 @@ class _Comparison:
                 successors[field.name] = successor
                 self._compare_field(old, field, successor)
             else:
-                self._dropped(path, len(self._values(old, field)), "values")
+                self._dropped(path, len(self._live_values(old, field)), "values")
         kept = {field.name for field in successors.values()}
         self.changes += [f"Adds {new.name}.{name}." for name in new.by_name if name not in kept]
         carried = [{successors[n].name if n in successors else n for n in key} for key in old.keys]
@@ -102,8 +116,12 @@ class _Comparison:
             self.changes.append(f"Changes the keys of {old.name}.")
             if old.name not in self._plan.rekey:
                 self._needs.append(f"The keys of {old.name} change: name it in rekey.")
-        if fresh or any(f"{old.name}.{name}" in self.retyped for name in old.key):
-            self._check_unique(old, new, successors)
+        if fresh or any(
+            f"{old.name}.{name}" in self.retyped or old.by_name[name].default != field.default
+            for name, field in successors.items()
+            if field.name in new.key
+        ):
+            self._check_keys(old, new, successors)
 
     def _compare_field(self, kind: RecordType, old: RecordField, new: RecordField) -> None:
         path = f"{kind.name}.{old.name}"
@@ -114,10 +132,11 @@ class _Comparison:
         is_retyped = (old.type, old.on_delete) != (new.type, new.on_delete)
         if not is_retyped and old.enum == new.enum:
             return
-        values = [each for each in self._values(kind, old) if each != old.default or is_retyped]
-        if not is_retyped and all(fitted(new, value) == value for value in values):
+        if not is_retyped and all(fitted(new, v) == v for v in self._live_values(kind, old)):
             self.changes.append(f"Changes the choices of {path}.")
             return
+        # Past values are converted too.
+        values = [value for _, name, value in self._of(kind).written if name == old.name]
         misfits = [value for value in values if fitted(new, value) is None]
         self.retyped.append(path)
         self.changes.append(
@@ -127,7 +146,7 @@ class _Comparison:
         if misfits and path not in self._plan.clear:
             self._needs.append(
                 f"{len(misfits):,} values of {path} do not fit, such as {shown(misfits[0])}: "
-                "correct them, or name it in clear."
+                "name it in clear. Past values count too."
             )
         elif path not in (*self._plan.convert, *self._plan.clear):
             self._needs.append(f"{path} is retyped: name it in convert.")
@@ -137,31 +156,62 @@ class _Comparison:
         if path not in self._plan.drop:
             self._needs.append(f"{path} is gone, with {count:,} {noun}: name it in rename or drop.")
 
-    def _check_unique(
+    def _check_keys(
         self, old: RecordType, new: RecordType, successors: Mapping[str, RecordField]
     ) -> None:
-        records = [
-            new.defaults
-            | {f.name: fitted(f, values[name]) for name, f in successors.items() if name in values}
-            for values in self._records(old)
-        ]
         for key in new.keys:
             keyed = RecordType(name=new.name, is_relation=new.is_relation, fields=(), keys=(key,))
-            counts = Counter(filter(None, (key_of(keyed, values) for values in records)))
-            if clashing := sum(count for count in counts.values() if count > 1):
-                self._needs.append(
-                    f"{clashing:,} records of {old.name} would share their {', '.join(key)}: "
-                    "correct or delete them first."
-                )
+            holders: dict[str | None, list[RecordRow]] = defaultdict(list)
+            for row, values in self._of(old).live:
+                carried = {
+                    field.name: value
+                    for name, field in successors.items()
+                    if name in values and (value := fitted(field, values[name])) is not None
+                }
+                holders[key_of(keyed, new.defaults | carried)].append(row)
+            keyless = {row.record for row in holders.pop(None, ()) if not new.is_relation}
+            clashing = {record for rows in holders.values() for record in _overlapping(rows)}
+            for records, fault in ((clashing, "share"), (keyless, "lack")):
+                if records:
+                    self._needs.append(
+                        f"{len(records):,} records of {old.name} would {fault} their "
+                        f"{', '.join(key)}: correct or delete them first."
+                    )
 
-    def _values(self, kind: RecordType, field: RecordField) -> list[Value]:
-        return [values[field.name] for values in self._records(kind) if field.name in values]
+    def _live_values(self, kind: RecordType, field: RecordField) -> list[Value]:
+        live = self._of(kind).live
+        held = {(row.record, values[field.name]): 0 for row, values in live if field.name in values}
+        return [value for _, value in held]
 
-    def _records(self, kind: RecordType) -> list[dict[str, Value]]:
-        if kind.name not in self._present:
-            rows = self._now.select(RecordRow, ("type", "=", kind.name), ("ends", "=", FOREVER))
-            self._present[kind.name] = list(map(values_of, rows))
-        return self._present[kind.name]
+    def _of(self, kind: RecordType) -> _Held:
+        if kind.name not in self._held:
+            written = dict.fromkeys(
+                (write.record, name, value)
+                for write in sorted(self._now.having(WriteRow, "type", [kind.name]), key=in_order)
+                for text in filter(None, (write.key, write.values))
+                for name, value in from_json(text).items()
+                if value is not None
+            )
+            rows = self._now.select(
+                RecordRow, ("type", "=", kind.name), ("ends", ">", self._moment)
+            )
+            live = [
+                (row, {n: v for n, v in values_of(row).items() if (row.record, n, v) in written})
+                for row in rows
+            ]
+            self._held[kind.name] = _Held(written, live)
+        return self._held[kind.name]
+
+
+def _overlapping(rows: list[RecordRow]) -> set[str]:
+    """The records that hold at the same time as another of these."""
+    found: set[str] = set()
+    longest, *others = sorted(rows, key=attrgetter("starts"))
+    for row in others:
+        if row.starts < longest.ends:
+            found |= {row.record, longest.record}
+        longest = max(longest, row, key=attrgetter("ends"))
+    return found
 
 
 def _checked_renames(old: Schema, new: Schema, plan: Plan) -> dict[str, str]:

@@ -17,6 +17,7 @@ _MAX_TYPES = 200
 _MAX_FIELDS = 200
 _MAX_EXPANDED_CHARS = 4 * MAX_SCHEMA_CHARS
 
+_RESERVED = (FACTS, "json_each", "json_tree")
 _NAME = re.compile(r"[^\W_](?:[\w -]{0,62}\w)?")
 _TYPES: dict[str, FieldType] = {
     "str": "str",
@@ -59,7 +60,7 @@ def _read_schema(text: str, source: str) -> Schema:
     types += [_relation(name, part, objects, budget) for name, part in relations.items()]
     for name, part in (objects | relations).items():
         lower = name.lower()
-        if lower == FACTS or lower.endswith(HISTORY) or lower.startswith("sqlite_"):
+        if lower in _RESERVED or lower.endswith(HISTORY) or lower.startswith("sqlite_"):
             raise part.error(f"SQL needs the name {name} for itself")
     return Schema(
         title=parts["title"].text(), description=parts["description"].text(), types=tuple(types)
