@@ -134,3 +134,18 @@ def test_queries_run_out_and_a_failure_is_told(claude, crm):
     assert [request.data["may_query"] for request in claude.requests] == [True] * 3 + [False]
     with pytest.raises(Unavailable, match="overloaded"):
         crm.ask("Why?")
+
+
+def test_times_compare_as_times_and_a_union_keeps_its_values(memory):
+    memory.set_schema("objects: {Call: {fields: {due: {type: datetime}, done: {type: bool}}}}")
+    times = ["2026-03-05T14:30:00Z", "2026-03-05T14:30:00.500000Z"]
+    calls = [{"type": "Call", "values": {"due": due, "done": True}} for due in times]
+    memory.write_records(calls, at="2026-01-01")
+
+    assert memory.sql("SELECT min(due), max(due) FROM Call").rows == [times]
+    assert memory.sql("SELECT due FROM Call WHERE due <= as_of()", as_of=times[0]).rows == [
+        times[:1]
+    ]
+    assert len(memory.records("Call", {"due >": times[0]}).records) == 1
+    mixed = "SELECT DISTINCT done FROM Call UNION ALL VALUES (5), (2.5), ('x')"
+    assert memory.sql(mixed).rows == [[True], [5], [2.5], ["x"]]

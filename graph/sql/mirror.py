@@ -31,6 +31,7 @@ class Mirror(Copy):
         """Of the tables that have been filled."""
         moment = self._moment = [""]
         self.connection.create_function(_CLOCK, 0, lambda: moment[0], deterministic=True)
+        self.connection.create_collation(tables.BY_TIME, tables.by_time)
         self.connection.execute("PRAGMA trusted_schema = ON")
         for statement in (each for table in made for each in table.definition()):
             self.connection.execute(statement)
