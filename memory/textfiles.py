@@ -55,7 +55,7 @@ def lines(name: str, stream: BinaryIO, encoding: str | None = None) -> Iterator[
     try:
         codecs.lookup(chosen)
         text = io.TextIOWrapper(stream, chosen, errors="surrogateescape")
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise InvalidInput(f"{chosen!r} is not a text encoding.") from error
     number = 0
     try:

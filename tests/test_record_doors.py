@@ -29,6 +29,8 @@ def load(memory, content, **options):
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         "\n" + CLEAN.replace("\n", ",\n,,,,,\n"),
+        "Customers, March\n# Exported today\n\n" + CLEAN.replace(",", ";"),
+        "Customers,,,,\n,,,,\n" + CLEAN,
         "NAME,Plan,Seats,Balance,Renewal Date\n"
         'Bäck,Pro,"1,200","$1,250.50",3/25/2026\nElm,,3,,4/3/2026',
         "sep=;\nname;plan;seats;balance;renewal date\n"
@@ -130,3 +132,21 @@ def test_the_command_line_writes_and_prints_csv():
     table = run("sql", "SELECT name, plan, seats FROM Customer", "--csv").stdout
     assert table.replace('"', "").split() == ["name,plan,seats", "'=Elm,free,3"]
     assert "record written" in run("log").stdout
+
+
+@pytest.mark.parametrize(("last", "accepted"), [("Total,,1203,,", 2), ("Total,,7,,", 3)])
+def test_a_sum_under_the_rows_is_no_record(memory, last, accepted):
+    written = load(memory, CLEAN + last)
+
+    assert (len(written.accepted), len(written.rejected)) == (accepted, 3 - accepted)
+
+
+def test_a_json_row_may_give_its_id(memory):
+    load(memory, '{"id": "c1", "name": "Elm"}\n{"id": "c1", "seats": 2}')
+
+    assert memory.sql("SELECT id, name, seats FROM Customer").rows == [["c1", "Elm", 2]]
+
+
+def test_an_impossible_encoding_is_refused(memory):
+    with pytest.raises(InvalidInput, match="not a text encoding"):
+        load(memory, CLEAN, encoding="x\0")

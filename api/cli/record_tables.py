@@ -108,7 +108,7 @@ def _type(kind: RecordType) -> Table:
             field.default is not None and f"default {spelled(field.default)}",
             field.on_delete and f"on delete {field.on_delete}",
         )
-        return "; ".join(filter(None, found))
+        return "; ".join(note for note in found if note)
 
     rows = ((field.name, field.target or field.type, notes(field)) for field in kind.fields)
     return table(("Role" if kind.is_relation else "Field", "Type", "Rules"), rows, kind.name)

@@ -1,13 +1,16 @@
 """Writing the records of a file: CSV, JSON or JSON Lines."""
 
+from typing import cast
+
 from ...events.errors import InvalidInput
+from ...events.records import RecordType
 from ...graph.records import schema_at
 from ..checks import MAX_FILE_BYTES
 from ..engine import Engine
 from ..jsonfiles import objects_in
 from ..textfiles import File, read_text, reading
 from .results import RecordsWritten, Rejected
-from .spreadsheets import Line, read_csv
+from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named
 from .writing import MAX_RECORDS, Writer, write
 
@@ -50,12 +53,20 @@ def load(
 
 
 def _lines(engine: Engine, namespace: str, name: str, text: str, type: str | None) -> list[Line]:
+    kind = None if type is None else type_named(engine.read_head(namespace, schema_at), type)
     if text.lstrip().startswith(("{", "[")):
         return [
-            Line(where, value if type is None else {"type": type, "values": value})
+            Line(where, value if kind is None else _from_row(kind, value))
             for where, value in objects_in(name, text, "records")
         ]
-    if type is None:
+    if kind is None:
         raise InvalidInput(f"{name} is not JSON. To read it as CSV, name the records' type.")
-    kind = type_named(engine.read_head(namespace, schema_at), type)
     return read_csv(name, text, kind, engine.settings.day_first)
+
+
+def _from_row(kind: RecordType, row: object) -> dict[str, object]:
+    if not isinstance(row, dict):
+        return {"type": kind.name, "values": row}
+    values = dict(cast(dict[str, object], row))
+    heading = next((name for name in values if is_our_id(kind, name)), None)
+    return {"type": kind.name, "id": heading and values.pop(heading), "values": values}

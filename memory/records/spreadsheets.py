@@ -2,8 +2,11 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from ...events.errors import InvalidInput
@@ -16,6 +19,8 @@ _DELIMITERS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
 _ID = RecordField(name="id", type="str")
 _NUMERIC = ("int", "float")
+_TITLE_ROWS = 20
+_TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum):?", re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"'(?=\s*[=+\-@'])")
 
 
@@ -32,7 +37,7 @@ def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> 
     delimiter = declared[1] if declared else _delimiter(text, kind)
     if not (rows := list(_rows(name, text, delimiter))):
         raise InvalidInput(f"{name} is empty.")
-    (first, header), *body = rows
+    (first, header), *body = rows[_titles(rows, kind) :]
     fields = _fields(f"{name}, line {first}", header, kind)
 
     def cells(place: int) -> list[str]:
@@ -62,9 +67,26 @@ def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> 
                 values[field.name] = cell[1:] if _FORMULA_GUARD.match(cell) else cell
         return parts
 
+    def is_total(row: Sequence[str]) -> bool:
+        """It says so, and one of its numbers is the sum of its column's others."""
+        if not _TOTAL.fullmatch(next(filter(None, row))):
+            return False
+        for place, field in fields.items():
+            if field.type in _NUMERIC and place < len(row) and row[place]:
+                with suppress(InvalidInput, ValueError):
+                    own, *column = (
+                        float(numbers.read(cell, field.name, field.type == "int"))
+                        for cell in filter(None, (row[place], *cells(place)))
+                    )
+                    if len(column) > 1 and math.isclose(2 * own, sum(column), abs_tol=0.01):
+                        return True
+        return False
+
     lines: list[Line] = []
     for number, row in body:
         try:
+            if row is body[-1][1] and is_total(row):
+                raise InvalidInput("It is the total of the rows above, not a record.")
             if row != header:  # Files that were joined together repeat it.
                 lines.append(Line(f"{name}, line {number}", record(row)))
         except InvalidInput as error:
@@ -74,14 +96,36 @@ def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> 
 
 def _delimiter(text: str, kind: RecordType) -> str:
     """The one that parts the header into the most known names."""
-    header = next((line for line in io.StringIO(text) if line.strip(' \n",;\t|')), "")[:20_000]
-    known = {"id", *map(loosely, kind.by_name)}
+    lines = (line[:20_000] for line in io.StringIO(text) if line.strip(' \n",;\t|'))
+    top, known = list(islice(lines, _TITLE_ROWS + 1)) or [""], _headings(kind)
 
     def merit(delimiter: str) -> tuple[int, int]:
-        cells = [loosely(cell.strip(' \n"')) for cell in header.split(delimiter)]
-        return sum(cell in known for cell in cells), len(cells)
+        rows = [[loosely(cell.strip(' \n"')) for cell in line.split(delimiter)] for line in top]
+        return max(sum(cell in known for cell in row) for row in rows), len(rows[0])
 
     return max(_DELIMITERS, key=merit)
+
+
+def _titles(rows: Sequence[tuple[int, list[str]]], kind: RecordType) -> int:
+    """How many rows stand above the header. Each has fewer cells than it, and no row is a title
+    unless a header follows."""
+    known, widest = _headings(kind), 0
+    for place, (_, row) in enumerate(rows[: _TITLE_ROWS + 1]):
+        cells = list(filter(None, row))
+        if len(cells) > widest and known.issuperset(map(loosely, cells)):
+            return place
+        widest = max(widest, len(cells))
+    return 0
+
+
+def _headings(kind: RecordType) -> set[str]:
+    return {"id", *map(loosely, kind.by_name)}
+
+
+def is_our_id(kind: RecordType, heading: str) -> bool:
+    """Whether a column holds the record's id and not a field."""
+    name = heading.lower()
+    return name == "_id" or (name == "id" and "id" not in map(loosely, kind.by_name))
 
 
 def _rows(name: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -98,13 +142,11 @@ def _rows(name: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]
 
 def _fields(where: str, header: Sequence[str], kind: RecordType) -> dict[int, RecordField]:
     fields: dict[int, RecordField] = {}
-    has_own_id = "id" in map(loosely, kind.by_name)
     for place, heading in enumerate(header):
         if not heading:
             continue
         try:
-            is_id = heading.lower() == "_id" or (heading.lower() == "id" and not has_own_id)
-            field = _ID if is_id else field_named(kind, heading)
+            field = _ID if is_our_id(kind, heading) else field_named(kind, heading)
         except InvalidInput as error:
             raise InvalidInput(f"{where}: the heading {error}") from None
         if any(field is other for other in fields.values()):
