@@ -85,6 +85,24 @@ def test_a_bad_value_and_an_assistant_change_nothing(crm):
     assert crm.record("Customer", "Birch").values["plan"] == "pro"
 
 
+def test_a_change_of_job_and_a_new_name_keep_the_records(memory):
+    memory.set_schema("""
+        objects:
+          Person: {fields: {full_name: {type: str}}, primary_key: [full_name]}
+          Company: {fields: {company_name: {type: str}}, primary_key: [company_name]}
+        relations:
+          job: {objects: {person: {type: Person}, company: {type: Company}}}""")
+    texts = [
+        "Ana Ruiz works at Birch.",
+        "Ana Ruiz no longer works at Birch. She has joined Corvid.",
+        "Corvid is now called Elm.",
+    ]
+
+    assert [memory.ingest(text).rejected for text in texts] == [[], [], []]
+    query = "SELECT company_name FROM job JOIN Company ON Company.id = company"
+    assert memory.sql(query).rows == [["Elm"]]
+
+
 def test_a_retry_reports_the_same_and_writes_once(crm):
     first, again = (crm.ingest("Birch is on the Pro plan.", id="m", at="2026-01-01") for _ in "12")
 

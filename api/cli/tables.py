@@ -244,7 +244,7 @@ def _event(event: Mapping[str, Any]) -> str:
             f"{event['record_type']} {'deleted' if event['deletes'] else _cell(event['values'])}"
         )
     elif "claims" in event:
-        detail = " ".join(claim["text"] for claim in event["claims"]) or "none"
+        detail = " ".join(dict.fromkeys(claim["text"] for claim in event["claims"])) or "none"
     return excerpt(f"{event['type'].replace('_', ' ')} {about}" + (f": {detail}" if detail else ""))
 
 

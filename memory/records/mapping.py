@@ -62,6 +62,8 @@ class Mapper:
         self._engine, self._graph, self._schema, self._episode = engine, graph, schema, episode
         self._at = from_micros(episode.at, episode.offset_s)
         self._named = cache(self._look_up)
+        self._unlinked: set[str] = set()
+        """The links that earlier claims of this episode have ended."""
 
     def run(self, claims: tuple[Claim, ...]) -> tuple[list[ProposedRecord], list[Rejection]]:
         proposed: list[ProposedRecord] = []
@@ -107,7 +109,9 @@ class Mapper:
         """Each field, and each role of a pair, with the type that has it and its names."""
         for kind in self._schema.types:
             if not kind.is_relation:
-                yield from ((kind.name, kind, field, [field.name]) for field in kind.fields)
+                for field in kind.fields:
+                    also = ["name"] if holds_its_name(field.name, kind.name) else []
+                    yield kind.name, kind, field, [field.name, *also]
             elif len(kind.fields) == 2:
                 for own, other in (kind.fields, kind.fields[::-1]):
                     is_telling = own.target != other.target
@@ -131,21 +135,26 @@ class Mapper:
         if claim.value and other is None:
             raise _Unmapped(f"There is no {role.target} {claim.value}.")
         links = self._having(kind, own, subject.stored.id) if subject.stored else []
+        links = [link for link in links if link.id not in self._unlinked]
         same = [link for link in links if other is None or link.values[role.name] == other.id]
         if is_over or other is None:
             if not same:
                 raise _Unmapped(f"There is no such {kind.name} link.")
-            return [{"type": kind.name, "id": link.id, "delete": True} for link in same]
+            return self._unlink(same)
         replaced = [link for link in links if claim.mode == "set" and link not in same]
         return [
             *(named.request({}) for named in (subject, other) if not named.stored),
-            *({"type": kind.name, "id": link.id, "delete": True} for link in replaced),
+            *self._unlink(replaced),
             {
                 "type": kind.name,
                 "id": same[0].id if same else None,
                 "values": {own: subject.handle, role.name: other.handle},
             },
         ]
+
+    def _unlink(self, links: list[Record]) -> list[Request]:
+        self._unlinked.update(link.id for link in links)
+        return [{"type": link.type, "id": link.id, "delete": True} for link in links]
 
     def _value(self, field: RecordField, words: str) -> object:
         if field.type in ("int", "float"):
