@@ -4,6 +4,7 @@ import random
 import socket
 import subprocess
 import sys
+import time
 from collections import Counter
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -275,6 +276,40 @@ class TestRebuilds:
 
 
 class TestOutages:
+    @pytest.mark.parametrize("first", ["ingest", "rebuild"])
+    def test_a_server_that_was_emptied_unnoticed_gets_its_schema_again(self, graph, memory, first):
+        ours = "SHOW INDEXES YIELD name, owningConstraint WHERE name =~ 'hitherto.*'"
+        memory.ingest(**lives_in("Oslo"))
+        schema = graph.run(ours)
+        graph.delete_graph()
+        for name, constraint in schema:
+            graph.run(f"DROP {'CONSTRAINT' if constraint else 'INDEX'} {name}")
+
+        memory.ingest(**lives_in("Lima")) if first == "ingest" else memory.rebuild()
+
+        assert sorted(graph.run(ours)) == sorted(schema)
+        assert memory.verify().ok
+
+    def test_a_write_that_follows_a_vanished_checkpoint_leaves_none(self, graph, store, memory):
+        memory.ingest(**lives_in("Oslo"))
+        before = store.checkpoint("default")
+        graph.delete_graph()
+
+        assert store.apply("default", before, "hash", Changes()) is None
+        assert graph.run("MATCH (c:HithertoCheckpoint) RETURN c") == []
+
+    def test_calls_that_queue_for_a_silent_server_share_one_timeout(self):
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            url = f"bolt://127.0.0.1:{silent.getsockname()[1]}"
+            store = Neo4jStore(on_neo4j.Neo4jSettings(neo4j=url, neo4j_connect_timeout_s=0.5))
+            started = time.monotonic()
+            with closing(store):
+                for _ in range(20):
+                    with pytest.raises(Unavailable, match="Cannot reach Neo4j"):
+                        store.checkpoint("n")
+
+        assert time.monotonic() - started < 5
+
     def test_a_wrong_password_is_named_and_never_shown(self, graph, monkeypatch, open_memory):
         monkeypatch.setenv("HITHERTO_NEO4J_USER", "nobody")
         monkeypatch.setenv("HITHERTO_NEO4J_PASSWORD", "not-the-password")

@@ -52,6 +52,7 @@ def swap_in(
 ) -> int:
     """Returns the generation that was live before, or 0. The caller deletes it."""
     generation = checkpoint.generation
+    writes.provide_checkpoint(connection, namespace)
     spares.begin(namespace, generation)
     try:
         with spares.leased(generation):

@@ -1,5 +1,6 @@
 """The driver: connects when first used, sets up the schema, and turns its failures into ours."""
 
+import math
 import threading
 import time
 from collections.abc import Generator, Mapping
@@ -15,6 +16,8 @@ from .settings import Neo4jSettings
 _SCHEMA_TRIES = 8
 _PING_AFTER_IDLE_S = 1
 """So that a restarted or frozen server is noticed within the connection's timeout."""
+_SILENCE_HOLDS_S = 1
+"""Calls that queued behind a timeout share it, or each would add its own."""
 _NOT_SERVING = (
     "Neo.ClientError.Database.DatabaseNotFound",
     "Neo.TransientError.General.DatabaseUnavailable",
@@ -36,15 +39,15 @@ class Connection:
         self._driver: Driver | None = None
         self._has_schema = False
         self._opening = threading.Lock()
+        self._silence = (-math.inf, "")
 
     def run(self, statement: str, **parameters: object) -> list[list[Any]]:
         """One statement as one transaction, on the leader, which has every earlier write."""
-        try:
-            if not self._has_schema:
-                self._make_schema()
-            return self._run(statement, parameters)
-        except Neo4jError as error:
-            raise Unavailable(f"Neo4j refused a statement: {error.message}") from error
+        return self._prepared(statement, parameters, check_schema=not self._has_schema)
+
+    def run_with_schema(self, statement: str, **parameters: object) -> list[list[Any]]:
+        """As `run`, but first asks the server whether the schema is still there."""
+        return self._prepared(statement, parameters, check_schema=True)
 
     @contextmanager
     def read_session(self) -> Generator[Session]:
@@ -61,6 +64,16 @@ class Connection:
                 self._driver.close()
                 self._driver = None
 
+    def _prepared(
+        self, statement: str, parameters: dict[str, Any], *, check_schema: bool
+    ) -> list[list[Any]]:
+        try:
+            if check_schema:
+                self._make_schema()
+            return self._run(statement, parameters)
+        except Neo4jError as error:
+            raise Unavailable(f"Neo4j refused a statement: {error.message}") from error
+
     def _run(self, statement: str, parameters: dict[str, Any]) -> list[list[Any]]:
         # Statements are put together from our own names alone; users' text is in the parameters.
         text = cast(LiteralString, statement)
@@ -70,13 +83,20 @@ class Connection:
 
     @contextmanager
     def _session(self, mode: str) -> Generator[Session]:
+        started = time.monotonic()
+        silent_at, silence = self._silence
+        if started < silent_at + _SILENCE_HOLDS_S:
+            raise self._unreachable(silence)
         try:
             with self._open().session(  # pyright: ignore[reportUnknownMemberType]
                 database=self._settings.neo4j_database, default_access_mode=mode
             ) as session:
                 yield session
         except (DriverError, OSError) as error:
-            raise self._unreachable(str(error).partition("\n")[0]) from error
+            cause, now = str(error).partition("\n")[0], time.monotonic()
+            if now - started >= self._settings.neo4j_connect_timeout_s:
+                self._silence = (now, cause)
+            raise self._unreachable(cause) from error
         except Neo4jError as error:
             if error.code in _NOT_LET_IN:
                 raise Unavailable(

@@ -31,8 +31,7 @@ def _find(name: str, at: int) -> str:
 
 
 LOCK_CHECKPOINT = """
-MERGE (c:HithertoCheckpoint {namespace: $namespace})
-ON CREATE SET c.position = 0, c.generation = 0, c.state = $empty
+MATCH (c:HithertoCheckpoint {namespace: $namespace})
 SET c.locked = true REMOVE c.locked
 WITH c"""
 """Reads are not repeatable in Neo4j, so the lock comes before any comparison."""
@@ -75,6 +74,17 @@ _APPLY = "\n".join(
 )
 
 
+def provide_checkpoint(connection: Connection, namespace: str) -> None:
+    """Makes an empty one if there is none."""
+    # The server may have been emptied unnoticed, and only the constraint keeps a MERGE from racing.
+    connection.run_with_schema(
+        "MERGE (c:HithertoCheckpoint {namespace: $namespace}) "
+        "ON CREATE SET c.position = 0, c.generation = 0, c.state = $empty",
+        namespace=namespace,
+        empty=state_of(Checkpoint(), ()),
+    )
+
+
 def apply(
     connection: Connection,
     batch: Batch,
@@ -84,6 +94,8 @@ def apply(
     tables: Collection[str],
 ) -> bool:
     """One statement, and so one transaction. False if the checkpoint is not `before`."""
+    if not before.generation:
+        provide_checkpoint(connection, batch.before.namespace)
     generation, encode = after.generation, RowEncoder(after.generation)
     moved = connection.run(
         _APPLY,
@@ -135,11 +147,7 @@ class RowEncoder:
 def checkpoint_parameters(
     namespace: str, checkpoint: Checkpoint, tables: Collection[str]
 ) -> dict[str, Any]:
-    return checkpoint._asdict() | {
-        "namespace": namespace,
-        "state": state_of(checkpoint, tables),
-        "empty": state_of(Checkpoint(), ()),
-    }
+    return checkpoint._asdict() | {"namespace": namespace, "state": state_of(checkpoint, tables)}
 
 
 def node_parameter(generation: int, node: Node) -> list[Any]:
