@@ -37,6 +37,8 @@ def digest_at(engine: Engine, namespace: str, position: int) -> Digest:
 def rebuild(engine: Engine, namespace: str) -> Digest:
     head = engine.journal.log.head(namespace)
     replay.rebuild(engine.journal, engine.graph, namespace, head, engine.home)
+    # The swap dropped what was projected meanwhile, and no projector would come back for it soon.
+    engine.projector.catch_up(namespace, engine.journal.log.head(namespace).position)
     return digest_at(engine, namespace, head.position)
 
 

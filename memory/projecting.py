@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import socket
 import time
 from contextlib import closing
@@ -44,7 +45,11 @@ def _project_once(engine: Engine) -> None:
 
 def _team(engine: Engine) -> str:
     """Only projectors that write to the same graph may split the work."""
-    graph = engine.settings.neo4j or f"{socket.gethostname()}:{engine.home}"
+    settings = engine.settings
+    if settings.neo4j:
+        graph = f"{settings.neo4j} {settings.neo4j_database}"
+    else:
+        graph = f"{socket.gethostname()}:{engine.home}"
     return hashlib.sha256(graph.encode(errors="replace")).hexdigest()[:12]
 
 
@@ -72,6 +77,7 @@ class _Run:
             if waiting_on:
                 _logger.warning("The projector is running again.")
                 waiting_on = None
+                self._swept_at = -math.inf  # What came back may be an empty graph.
             if not is_busy:
                 self._until.wait(_IDLE_S)
 

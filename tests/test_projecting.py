@@ -131,6 +131,53 @@ def test_a_bad_commit_stops_its_namespace_alone(
     assert open_memory().health().status == "ok"
 
 
+@both_ends
+def test_a_rebuild_keeps_what_was_projected_meanwhile(backend, memory, projected, monkeypatch):
+    memory.ingest("I live in Oslo.")
+    with closing(backend.open_graph()) as graph:
+        kind, replace = type(graph), type(graph).replace
+
+    def overtaken(*arguments):
+        memory.ingest("I live in Lima.")
+        replace(*arguments)
+
+    monkeypatch.setattr(kind, "replace", overtaken)
+
+    assert memory.rebuild().position == 2
+    assert projected("default") == [4]
+
+
+@pytest.mark.parametrize("backend", ["neo4j"], indirect=True)
+def test_quiet_namespaces_are_filled_again_after_an_outage(
+    backend, write, memory, projected, monkeypatch, caplog
+):
+    def down(*arguments):
+        raise Unavailable("Down.")
+
+    write("quiet", "busy")
+    with projecting(memory), monkeypatch.context() as outage:
+        eventually(lambda: projected("quiet", "busy") == [1, 1])
+        outage.setattr(Projector, "catch_up", down)
+        write("busy")
+        eventually(lambda: "is waiting" in caplog.text)
+        backend.delete_graph()
+        outage.undo()
+        eventually(lambda: projected("quiet", "busy") == [1, 2], timeout_s=20)
+
+
+def test_projectors_of_two_databases_on_one_server_share_no_work(open_memory, monkeypatch):
+    teams = set()
+    follow = SqliteLog.follow
+    monkeypatch.setattr(SqliteLog, "follow", lambda log, team: teams.add(team) or follow(log, team))
+    stopped = threading.Event()
+    stopped.set()
+    for database in ("one", "two", "two"):
+        settings = {"kafka": None, "neo4j": "bolt://127.0.0.1:1", "neo4j_database": database}
+        open_memory(**settings).project(until=stopped)
+
+    assert len(teams) == 2
+
+
 def test_health_shows_a_graph_that_came_from_another_log(home, open_memory):
     with open_memory() as memory:
         memory.ingest("I live in Oslo.")
