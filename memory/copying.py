@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..events.commits import Commit
 from ..events.errors import Conflict, InvalidInput
-from ..events.journal import Entry
+from ..events.journal import FROZEN, Entry
 from ..events.log import Log
 from ..events.types import NamespaceFrozen, event_id
 from . import audit
@@ -26,6 +26,10 @@ def into_namespace(engine: Engine, namespace: str, position: int, name: str) -> 
     frozen, log = NamespaceFrozen(source=namespace), engine.journal.log
     if check_namespace(name) == namespace:
         raise InvalidInput("Rebuild into a namespace other than this one.")
+    if not position:
+        raise InvalidInput(f"Namespace {namespace} holds nothing to copy at that point.")
+    if log.positions(namespace, [FROZEN]) == {FROZEN: position}:
+        position -= 1  # The source is such a copy itself, and this one gets an ending of its own.
     is_done = log.positions(name, [event_id(frozen)]) == {event_id(frozen): position + 1}
     if not (is_done and log.head_at(name, position) == log.head_at(namespace, position)):
         _copy_upto(engine, namespace, position, log, name)

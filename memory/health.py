@@ -8,6 +8,7 @@ from pydantic import Field
 
 from ..events.claims import Frozen
 from ..events.errors import Damaged, HithertoError
+from ..events.journal import FROZEN
 from ..events.log import RESERVED
 from ..graph.rows import StatusRow
 from ..graph.snapshot import Snapshot
@@ -56,6 +57,8 @@ def health(engine: Engine) -> Health:
             totals["memories"] += sum(current_by_category(snapshot, engine.now()).values())
             unfinished = ("status", "in", ("pending", "failed"))
             statuses = snapshot.count_by(StatusRow, "status", unfinished)
+            if statuses and engine.journal.log.positions(namespace, [FROZEN]):
+                statuses.clear()  # A read-only copy can never finish them.
             totals.update(statuses)
             failures.update(failure_causes(snapshot) if "failed" in statuses else {})
             totals["lag"] += max(head - projected, 0)

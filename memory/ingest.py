@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from ..events.claims import Rejection
 from ..events.commits import Head
 from ..events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
+from ..events.journal import FROZEN
 from ..events.times import from_micros
 from ..events.types import EpisodeRecorded, episode_event_id
 from ..graph.rows import StatusRow
@@ -114,6 +115,8 @@ def resume(engine: Engine, namespace: str) -> None:
     """Finishes, in the background, the extractions that a crash cut short."""
 
     def finish_pending() -> None:
+        if engine.journal.log.positions(namespace, [FROZEN]):
+            return
         before = engine.journal.log.head(namespace).position
         if ids := extracting.unfinished(engine, namespace, ("pending",)):
             _finish(engine, namespace, ids, before)

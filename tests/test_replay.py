@@ -86,6 +86,26 @@ class TestReplayForOperators:
         with pytest.raises(Conflict, match="already holds"):
             story.rebuild(known_at=2, into_namespace="past")
 
+    def test_a_read_only_namespace_can_be_copied_again(self, story):
+        first = story.rebuild(known_at=4, into_namespace="past")
+
+        assert story.in_namespace("past").rebuild(into_namespace="again") == first
+
+    def test_a_copy_of_nothing_does_not_use_up_the_name(self, memory):
+        with pytest.raises(InvalidInput, match="nothing to copy"):
+            memory.in_namespace("misspelt").rebuild(into_namespace="past")
+
+        assert memory.namespaces().namespaces == []
+
+    def test_an_episode_that_was_pending_in_a_copy_is_left_so(self, open_memory, caplog):
+        with open_memory() as memory:
+            memory.ingest("Bo lives in Cork.")
+            memory.rebuild(known_at=1, into_namespace="past")
+            memory.init()
+
+        assert "Extraction stopped" not in caplog.text
+        assert open_memory().health().pending == 0
+
     def test_everything_is_rebuilt(self, story):
         story.in_namespace("other").ingest("Bo lives in Cork.")
         before = {name: story.in_namespace(name).digest() for name in ("default", "other")}
