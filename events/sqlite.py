@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
+from zlib import crc32
 
 from .errors import Damaged, Unavailable
 
@@ -86,9 +87,12 @@ class Database:
             found = _version(connection)
             if found == 0:
                 _enter_wal_mode(connection)
-        if found == 0:
+        if found == 0 or (found != version and not self._durable):
             with self.write() as connection:
-                if _version(connection) == 0:
+                if _version(connection) == found:
+                    tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+                    for (name,) in connection.execute(tables).fetchall() if found else ():
+                        connection.execute(f'DROP TABLE "{name}"')
                     for statement in schema:
                         connection.execute(statement)
                     connection.execute(f"PRAGMA user_version = {version}")
@@ -99,8 +103,12 @@ class Database:
             )
 
 
-def connect(path: Path, schema: Sequence[str], *, version: int = 1, durable: bool) -> Database:
-    """Opens `path`, creating it with the `schema` statements. `durable` syncs every commit."""
+def connect(path: Path, schema: Sequence[str], *, version: int = 0, durable: bool) -> Database:
+    """Opens `path`, creating it with the `schema` statements. `durable` syncs every commit.
+
+    A file that is not durable can be made again, so one with another schema is emptied.
+    """
+    version = version or crc32("\n".join(schema).encode()) >> 1 | 1
     return Database(path, schema, version, durable)
 
 

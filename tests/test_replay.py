@@ -259,6 +259,18 @@ def test_a_log_restored_from_a_backup_needs_a_rebuild(open_memory, home, tmp_pat
     assert [fact.value for fact in memory.facts().facts] == ["Oslo"]
 
 
+def test_a_graph_of_another_layout_is_replayed(story, open_memory):
+    digest = story.digest()
+    story.close()
+    with closing(sqlite3.connect(story.home / "graph.db")) as connection:
+        connection.executescript("ALTER TABLE fact ADD COLUMN extra; PRAGMA user_version = 2")
+
+    reopened = open_memory()
+
+    assert reopened.digest() == digest
+    assert reopened.ingest("Bo lives in Graz.").facts
+
+
 def test_a_newer_format_is_refused(story):
     story.close()
     with closing(sqlite3.connect(story.home / "log.db")) as connection:
