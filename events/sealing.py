@@ -15,6 +15,9 @@ from .types import Event, draws_on, event_id
 
 # A key seals one message, so a constant nonce is never used twice with it.
 _NONCE = bytes(12)
+_CANONICAL = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+)
 
 
 class Envelope(NamedTuple):
@@ -33,13 +36,12 @@ class Key(NamedTuple):
 
 
 def canonical_json(value: object) -> bytes:
-    return json.dumps(
-        value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
-    ).encode()
+    return _CANONICAL.encode(value).encode()
 
 
 def seal(event: Event) -> tuple[Envelope, Key]:
-    key = Key(secrets.token_hex(12), secrets.token_bytes(32))
+    random = secrets.token_bytes(44)
+    key = Key(random[:12].hex(), random[12:])
     return seal_content(event, event.model_dump(mode="json", exclude_none=True), key), key
 
 

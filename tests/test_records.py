@@ -1,5 +1,6 @@
 """Writing and reading typed records."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -153,6 +154,11 @@ def test_racing_writers_of_one_key_make_one_record(backend, crm, open_memory):
 
     assert others == [first, first]
     assert crm.sql("SELECT count(*) FROM Customer").rows == [[5]]
+
+
+def test_a_bulk_write_leaves_the_collector_running(crm):
+    assert len(write(crm, *(customer(f"c{n}") for n in range(1_000))).changed) == 2_000
+    assert gc.isenabled()
 
 
 def test_pages_are_filtered_and_stand_still(crm):

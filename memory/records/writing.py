@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple, cast
 
 from pydantic_core import PydanticSerializationError, to_json
@@ -21,6 +22,7 @@ from ...events.types import (
 from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ..checks import shown
+from ..collector import collector_paused
 from ..engine import Engine
 from ..ingest import new_episode, with_ids
 from ..inputs import CALLER, fingerprint
@@ -30,6 +32,7 @@ from .planning import Origin, Planned, plan_records
 from .results import FieldChange, RecordsWritten
 
 MAX_RECORDS = 10_000
+_BULK = 1_000
 
 
 class Writer(NamedTuple):
@@ -53,6 +56,11 @@ def write(engine: Engine, namespace: str, records: Iterable[object], by: Writer)
         raise TooLarge(f"A write holds up to {MAX_RECORDS:,} records, not {len(given):,}.")
     if by.if_position is not None and type(by.if_position) is not int:
         raise InvalidInput(f"if_position must be a position, not {shown(by.if_position)}.")
+    with collector_paused() if len(given) >= _BULK else nullcontext():
+        return _write(engine, namespace, given, by)
+
+
+def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> RecordsWritten:
     episode = _episode(engine, given, by)
     identity = episode_event_id(episode.episode)
 
