@@ -1,1 +1,0 @@
-"""Models that embed and rerank: on this machine, or behind an API."""

@@ -1,1 +1,0 @@
-"""Documents: their versions, their uploads, and the places that they come from."""
