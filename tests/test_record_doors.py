@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pytest
 from crm import CRM, customer
@@ -113,7 +114,7 @@ def test_the_routes_and_the_commands_agree():
         ]:
             printed = json.loads(run(*command, "--json").stdout)
             assert printed | {"as_of": 0} == call(method, path, json=body) | {"as_of": 0}
-            assert "Customer" in run(*command).stdout or command[0] in ("sql", "records")
+            assert re.search("Customer|Bäck", run(*command).stdout)
         tiers = CRM.replace("plan:", "tier:")
         assert call("PUT", "schema?rename=Customer.plan=tier", content=tiers)["version"] == 2
 
