@@ -78,8 +78,9 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
 
 def _ends_a_title(s: Sentence, i: int) -> bool:
     """The paper "USA Today". In a headline every word has a capital, so there it tells nothing."""
-    is_prose = any(word.isalpha() and not s.capital(n) for n, word in enumerate(s.words[1:], 1))
-    return i > 1 and s.capital(i) and s.capital(i - 1) and is_prose
+    if not (i > 1 and s.capital(i) and s.capital(i - 1)):
+        return False
+    return any(word.isalpha() and not s.capital(n) for n, word in enumerate(s.words[1:], 1))
 
 
 def _recurs(s: Sentence, start: int, when: When) -> bool:

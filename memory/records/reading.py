@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from ...events.errors import InvalidInput, NotFound
 from ...events.records import RecordType
@@ -11,10 +12,10 @@ from ...graph.cypher.answers import Query
 from ...graph.records import FOREVER, id_in, reference, schema_at, text_of, values_of
 from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
-from ...graph.sql.keywords import Keywords
 from ...graph.sql.tables import ours, quoted
 from ...graph.store import Condition
 from ...projector.record_timelines import in_order
+from ...projector.records import by_record
 from ..checks import shown
 from ..engine import Engine
 from .directory import Directory, one_named
@@ -23,6 +24,9 @@ from .querying import run
 from .requests import checked_name
 from .results import Record, RecordHit, RecordRead, Records
 from .values import checked_value, field_named
+
+if TYPE_CHECKING:
+    from ...graph.sql.keywords import Keywords
 
 _CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
 _LIST_TIMEOUT_S = 30
@@ -101,19 +105,17 @@ def found(
 ) -> list[RecordHit]:
     if not (schema := schema_at(graph)).types:
         return []
-    with engine.copies.lent(graph, "keywords", Keywords) as keywords:
+    with _keywords(engine, graph) as keywords:
         matches = keywords.answering(graph, text, starts_by, ends_after, top_k)
     records = {match.record for match in matches}
     rows = {(row.record, row.ends): row for row in graph.having(RecordRow, "record", records)}
-    writes = sorted(graph.having(WriteRow, "record", records), key=in_order)
+    writes = by_record(sorted(graph.having(WriteRow, "record", records), key=in_order))
     return [
         RecordHit(
             **vars(show(schema.by_name[row.type], row)),
             text=text_of(row),
             score=match.score,
-            sources=list(
-                {w.episode: 0 for w in writes if w.record == row.record and w.at < row.ends}
-            ),
+            sources=list(dict.fromkeys(w.episode for w in writes[row.record] if w.at < row.ends)),
         )
         for match in matches
         for row in [rows[match.record, match.ends]]
@@ -125,7 +127,7 @@ def related(engine: Engine, graph: Snapshot, text: str, at: int) -> list[RecordR
     holding: list[Condition] = [("ends", ">", at), ("starts", "<=", at)]
     if len(few := graph.select(RecordRow, *holding, limit=_RELATED + 1)) <= _RELATED:
         return sorted(few)
-    with engine.copies.lent(graph, "keywords", Keywords) as keywords:
+    with _keywords(engine, graph) as keywords:
         objects = keywords.mentioned(graph, text, at, _RELATED // 2)
     links: set[str] = set()
     for record in objects:
@@ -144,6 +146,12 @@ def show(kind: RecordType, row: RecordRow) -> Record:
         valid_from=from_micros(row.starts),
         valid_to=None if row.ends == FOREVER else from_micros(row.ends),
     )
+
+
+def _keywords(engine: Engine, graph: Snapshot) -> AbstractContextManager["Keywords"]:
+    from ...graph.sql.keywords import Keywords  # Its word tables would slow every command's start.
+
+    return engine.copies.lent(graph, "keywords", Keywords)
 
 
 def _tests(
