@@ -1,6 +1,7 @@
 """Pairs and conditions, as they are typed on a command line or in a URL."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from ..events.errors import InvalidInput
@@ -10,17 +11,23 @@ from ..memory.textfiles import parse_json
 _CONDITION = re.compile(r"([^=!<>]+(?:!=|<=|>=|=|<|>))(.*)", re.DOTALL)
 
 
-def text_pairs(options: list[str] | None, name: str) -> dict[str, Any]:
-    """Text stays text, even when it looks like a number. A JSON object can give other types."""
+def text_pairs(
+    options: list[str] | None,
+    name: str,
+    form: str = "NAME=TEXT",
+    read: Callable[[str], object] = str,
+) -> dict[str, Any]:
+    """Text stays text, even when it looks like a number, unless `read` makes more of it. A JSON
+    object can give other types."""
     pairs: dict[str, Any] = {}
     for option in options or ():
         key, equals, text = option.partition("=")
         if option.lstrip().startswith("{"):
             pairs |= parse_json(name, option)
         elif key and equals:
-            pairs[key] = text
+            pairs[key] = read(text)
         else:
-            raise InvalidInput(f"{name} takes NAME=TEXT or a JSON object, not {shown(option)}.")
+            raise InvalidInput(f"{name} takes {form} or a JSON object, not {shown(option)}.")
     return pairs
 
 

@@ -49,7 +49,8 @@ _WHEN = re.compile(
     r"\d|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Christmas|Easter|[Nn]ext|[Tt]his)"
     r"|[Tt]omorrow|[Tt]onight|day\b|\b(?:week|month|year|spring|summer|autumn|fall|winter)"
 )
-_CALENDAR = re.compile(r" \((?:week of )?(?:\d{1,2} )?(?:[A-Z][a-z]+ )?\d{4}\)")
+CALENDAR_NOTE = re.compile(r" \(((?:week of )?(?:\d{1,2} )?(?:[A-Z][a-z]+ )?\d{4})\)")
+"""The extractor writes the date that it worked out after the phrase."""
 _UNSURE = re.compile(
     r"n['’]t\b|\b(?:not|never|no|if|unless|whether|maybe|probably|perhaps|possibly|hopefully|might"
     r"|could|would|should|or|when|once|every|each|think\w*|hop(?:e|es|ing)|wish\w*|says?|said"
@@ -118,7 +119,7 @@ def may_be_plan(text: str) -> bool:
 def read_plan(text: str, said: datetime, when: Period | None, order: Order) -> Plan | None:
     """None unless the text is one plain statement about one date that lay ahead when said.
     `when` is that date, if it is known already."""
-    bare = _CALENDAR.sub("", text)
+    bare = CALENDAR_NOTE.sub("", text)
     verb = _AHEAD.search(bare)
     if verb is None or _UNSURE.search(bare):
         return None

@@ -2,9 +2,7 @@
 
 import logging
 import os
-import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..events.errors import Unavailable
 from ..events.extras import needing_extra
-from ..events.journal import Journal
+from ..events.journal import Journal, NamespaceLocks
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
 from ..events.types import Event
@@ -52,7 +50,7 @@ class Engine:
         """When this process last looked for a namespace's unfinished extractions."""
         self.extracting: set[tuple[str, str]] = set()
         """The namespaces and ids of the episodes that this process is extracting."""
-        self.planning: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.planning = NamespaceLocks()
         """By namespace, so that this process's writers of records do not overtake each other."""
         self.copies = Copies()
         self.is_closed = False

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...events.claims import Period
+from ...memory.records.results import HeldValue, Record
 from ...memory.results import Episode, Fact
 
 Cell = str | Text
@@ -54,13 +55,15 @@ def period(stretch: Period) -> str:
     return f"{when(stretch.start)} to {when(stretch.end)}"
 
 
+def validity(held: Fact | Record | HeldValue) -> str:
+    start = when(held.valid_from)
+    return f"{start} to {when(held.valid_to)}" if held.valid_to else f"from {start}"
+
+
 def window(fact: Fact) -> Text:
-    dates = f"from {when(fact.valid_from)}"
-    if fact.valid_to:
-        dates = f"{when(fact.valid_from)} to {when(fact.valid_to)}"
     is_over = fact.valid_to is not None and fact.valid_to <= datetime.now(UTC)
     status = "true then" if fact.status == "current" and is_over else fact.status
-    return Text("\n").join([plain(dates), plain(status, _STYLES[fact.status])])
+    return Text("\n").join([plain(validity(fact)), plain(status, _STYLES[fact.status])])
 
 
 def origin(memory: Fact | Episode) -> list[str]:

@@ -9,7 +9,7 @@ from rich.table import Table
 from ...events.claims import Rejection
 from ...events.records import RecordField, RecordType, Value, spelled
 from ...memory.records import results
-from .layout import excerpt, table, when
+from .layout import excerpt, table, validity
 
 _SHOWN_CHANGES = 40
 
@@ -44,11 +44,6 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             ]
         case _:
             return None
-
-
-def validity(held: results.Record | results.HeldValue) -> str:
-    start = when(held.valid_from)
-    return f"{start} to {when(held.valid_to)}" if held.valid_to else f"from {start}"
 
 
 def changes(changed: Sequence[results.FieldChange]) -> Iterator[str | Table]:

@@ -23,6 +23,7 @@ from .layout import (
     period,
     plain,
     table,
+    validity,
     when,
     window,
     with_details,
@@ -165,7 +166,7 @@ def _hits(hits: Sequence[Hit]) -> list[Part]:
             return fact_cell(hit), window(hit)
         if isinstance(hit, results.EpisodeHit):
             return episode_cell(hit), f"said {when(hit.at)}"
-        return with_details(hit.text, [f"record {hit.id}"]), record_tables.validity(hit)
+        return with_details(hit.text, [f"record {hit.id}"]), validity(hit)
 
     rows = [(f"{hit.score:.2f}", *cells(hit)) for hit in hits]
     return _rows_or("Nothing found.", ("Score", "Memory", "Valid"), rows)

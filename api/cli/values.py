@@ -3,21 +3,12 @@
 import json
 from typing import Any
 
-from ...events.errors import InvalidInput
 from ...memory.textfiles import parse_json
+from ..pairs import text_pairs
 
 
 def metadata_pairs(options: list[str] | None) -> dict[str, Any] | None:
-    pairs: dict[str, Any] = {}
-    for option in options or ():
-        key, equals, value = option.partition("=")
-        if option.lstrip().startswith("{"):
-            pairs |= parse_json("--metadata", option)
-        elif key and equals:
-            pairs[key] = _scalar(value)
-        else:
-            raise InvalidInput(f"--metadata takes KEY=VALUE or a JSON object, not {option!r}.")
-    return pairs or None
+    return text_pairs(options, "--metadata", "KEY=VALUE", _scalar) or None
 
 
 def claim_list(options: list[str] | None) -> list[Any] | None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...events.records import RecordType, Schema
+from ...events.sqlite import marks
 from ...events.times import from_micros
 from ..records import FOREVER, id_in, values_of
 from ..rows import FactRow, RecordRow
@@ -78,7 +79,7 @@ class Table(NamedTuple):
         ]
 
     def insertion(self) -> str:
-        return f"INSERT INTO {self.history} VALUES ({','.join('?' * len(self.columns))})"
+        return f"INSERT INTO {self.history} VALUES ({marks(len(self.columns))})"
 
     def deletion(self) -> str:
         """Takes an id and a start."""

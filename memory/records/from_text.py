@@ -9,12 +9,11 @@ from ...graph.records import schema_at
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...language.extraction import Extraction
+from ...projector.rules import FIRST_HAND
 from ..engine import Engine
 from .committing import changes_at, commit_planned
 from .planning import Origin, Planned, plan_records
 from .results import ExtractedRecord, FieldChange
-
-_FIRST_HAND = ("user", "system")
 
 
 class Told(NamedTuple):
@@ -32,7 +31,7 @@ def plan(
     extraction: Extraction,
 ) -> Told:
     """As with facts, what an assistant or a tool says replaces nothing."""
-    if not schema.types or episode.role not in _FIRST_HAND:
+    if not schema.types or episode.role not in FIRST_HAND:
         return Told(Planned([], [], []), [], [])
     proposed, unmapped = list(extraction.records or ()), list[Rejection]()
     if extraction.records is None:

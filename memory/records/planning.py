@@ -53,14 +53,12 @@ def plan_records(
             requests[index] = checked_request(schema, record, zone)
         except InvalidInput as error:
             rejected.append(Rejected(index=index, type=_type_in(record), reason=str(error)))
-    planned = _plan(graph, schema, origin, requests)
+    planned = _plan(graph, origin, requests)
     rejected = sorted([*rejected, *planned.rejected], key=lambda each: each.index)
     return planned._replace(rejected=rejected)
 
 
-def _plan(
-    graph: Snapshot, schema: Schema, origin: Origin, requests: Mapping[int, Request]
-) -> Planned:
+def _plan(graph: Snapshot, origin: Origin, requests: Mapping[int, Request]) -> Planned:
     """`requests` are by their place in the write. The same inputs give the same plan."""
     directory, salt = Directory(graph, origin.at), schema_row(graph).salt
     for request in requests.values():  # This spares a plain bulk load a second pass.
@@ -68,7 +66,7 @@ def _plan(
             directory.holder(key)
             directory.states(_made_from(request.kind, f"{salt}:{key}"))
     directory.fetch()
-    return directory.settled(lambda: _Planner(directory, schema, origin, salt).run(requests))
+    return directory.settled(lambda: _Planner(directory, origin, salt).run(requests))
 
 
 def missing_from(kind: RecordType, values: Mapping[str, object]) -> list[str]:
@@ -76,8 +74,8 @@ def missing_from(kind: RecordType, values: Mapping[str, object]) -> list[str]:
 
 
 class _Planner:
-    def __init__(self, directory: Directory, schema: Schema, origin: Origin, salt: str) -> None:
-        self._stored, self._schema, self._origin, self._salt = directory, schema, origin, salt
+    def __init__(self, directory: Directory, origin: Origin, salt: str) -> None:
+        self._stored, self._origin, self._salt = directory, origin, salt
         # What this write has changed so far.
         self._states: dict[str, Values | None] = {}
         self._holders: dict[str, Holder | None] = {}
@@ -87,14 +85,14 @@ class _Planner:
         planned = Planned([], [], [])
         linked: dict[str, tuple[RecordType, int]] = {}
         for index, request in requests.items():
-            kind = self._schema.by_name[request.kind.name]
+            kind = request.kind
             try:
                 writes = (self._link if kind.is_relation else self._object)(kind, request, index)
             except InvalidInput as error:
                 planned.rejected.append(Rejected(index=index, type=kind.name, reason=str(error)))
                 continue
             for write in writes:
-                planned.accepted.append(self._apply(kind, request, index, write))
+                planned.accepted.append(self._apply(kind, index, write))
                 planned.events.append(self._event(kind, write, len(planned.events)))
                 if kind.is_relation and kind.keys:
                     linked[write.record] = kind, index
@@ -267,7 +265,7 @@ class _Planner:
         hint = "" if name.kind.key else " It has no key to name it by, so give its id."
         raise InvalidInput(f"There is no {name.kind.name} {name.spoken} at that time.{hint}")
 
-    def _apply(self, kind: RecordType, request: Request, index: int, write: _Write) -> Accepted:
+    def _apply(self, kind: RecordType, index: int, write: _Write) -> Accepted:
         record, before = write.record, self._state(write.record)
         after = None
         if write.values is not None:
@@ -285,7 +283,7 @@ class _Planner:
             type=kind.name,
             id=id_in(record),
             action="deleted" if after is None else "created" if before is None else "updated",
-            missing=[] if after is None else missing_from(request.kind, after),
+            missing=[] if after is None else missing_from(kind, after),
         )
 
     def _state(self, record: str) -> Values | None:

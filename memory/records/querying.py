@@ -1,4 +1,4 @@
-"""SQL on the records and facts that a caller may see."""
+"""SQL on a namespace's records and facts."""
 
 from collections.abc import Mapping
 from typing import Any, cast

@@ -9,10 +9,9 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ...language.extraction import DatePhrase
+from ...language.plans import CALENDAR_NOTE
 from ..results import Fact
 
-_NOTE = re.compile(r" \(((?:week of )?(?:\d{1,2} )?(?:[A-Z][a-z]+ )?\d{4})\)")
-"""The extractor writes the date that it worked out after the phrase."""
 _BOUND = re.compile(r"(?:since|until|till|by|before|after|from|for|starting|as of|through) ", re.I)
 _GOVERNED = re.compile(r"\b(?:since|until|till|by|before|after|from|for|to|of|starting) $", re.I)
 _PART = re.compile(
@@ -60,7 +59,7 @@ def _note(date: DatePhrase) -> str:
 def timeless(fact: Fact) -> Fact:
     """For the phrases that have a note."""
     text = fact.text
-    for note in reversed(list(_NOTE.finditer(text))):
+    for note in reversed(list(CALENDAR_NOTE.finditer(text))):
         before, after = text[: note.start()], text[note.end() :]
         # Only where the phrase stands is of use, not what it would mean.
         dates = find_dates(before, _ANY_TIME)
