@@ -10,7 +10,6 @@ they leave out Kafka and Neo4j.
 import argparse
 import os
 import resource
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -21,6 +20,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
+
+from speed import cold_command_s
 
 from hitherto import Memory
 
@@ -78,24 +79,6 @@ def aggregate(memory: Memory, seats: Counter[str], times: Times) -> None:
         raise SystemExit(f"The aggregate gave {rows}, but the seats are {dict(seats)}.")
 
 
-def cold_s(home: Path, namespace: str) -> float:
-    """The median time of a new `hitherto sql` process, from its start to its exit."""
-    program = str(Path(sys.executable).with_name("hitherto"))
-    # pip compiles bytecode as it installs. Here the first run does, and is not counted.
-    environment = os.environ | {
-        "HITHERTO_HOME": str(home),
-        "PYTHONPYCACHEPREFIX": str(home / "bytecode"),
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
-    command = [program, "sql", "--namespace", namespace, _AGGREGATE]
-    times = []
-    for _ in range(1 + _COLD_RUNS):
-        started = time.perf_counter()
-        subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - started)
-    return median(times[1:])
-
-
 def peak_mib() -> float:
     unit = 1 if sys.platform == "darwin" else 1_024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
@@ -143,7 +126,8 @@ def main() -> None:
         with Memory(home, namespace) as memory:
             for line in measure(memory, arguments.records):
                 print(line, flush=True)
-        print(f"Cold CLI aggregate: median {cold_s(Path(home), namespace):.2f} s")
+        runs = [["sql", "--namespace", namespace, _AGGREGATE]] * (1 + _COLD_RUNS)
+        print(f"Cold CLI aggregate: median {cold_command_s(Path(home), runs):.2f} s")
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 

@@ -6,7 +6,6 @@ python bench/scale.py --sizes 10000 100000
 import argparse
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +16,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from speed import _generate
+from speed import _generate, cold_command_s
 
 from hitherto import Memory
 
@@ -53,21 +52,8 @@ def readable_ms(memory: Memory, writes: int, *, extracted: bool) -> list[float]:
 
 
 def cold_ingest_s(home: Path, runs: int) -> float:
-    """The median time of a new `hitherto ingest` process, from its start to its exit."""
-    # pip compiles bytecode as it installs. Here the first run does, and is not counted.
-    environment = os.environ | {
-        "HITHERTO_HOME": str(home),
-        "PYTHONPYCACHEPREFIX": str(home / "bytecode"),
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
-    program = str(Path(sys.executable).with_name("hitherto"))
-    times = []
-    for number in islice(_numbers, 1 + runs):
-        started = time.perf_counter()
-        command = [program, "ingest", f"Caller{number} lives in Oslo."]
-        subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - started)
-    return median(times[1:])
+    texts = (f"Caller{number} lives in Oslo." for number in islice(_numbers, 1 + runs))
+    return cold_command_s(home, (["ingest", text] for text in texts))
 
 
 def rebuild_rates(memory: Memory, empty_graph: Callable[[], Memory]) -> dict[str, int]:

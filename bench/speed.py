@@ -5,7 +5,7 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
@@ -57,8 +57,14 @@ def warm_ms(memory: Memory, questions: Sequence[str]) -> tuple[float, float]:
 
 
 def cold_s(home: Path, questions: Sequence[str]) -> float:
-    """The median time of a new `hitherto search` process, from its start to its exit."""
-    command = [str(Path(sys.executable).with_name("hitherto")), "search", "--namespace", NAMESPACE]
+    asked = questions[: 1 + _COLD_RUNS]
+    return cold_command_s(home, (["search", "--namespace", NAMESPACE, each] for each in asked))
+
+
+def cold_command_s(home: Path, runs: Iterable[Sequence[str]]) -> float:
+    """The median time of a new `hitherto` process, from its start to its exit. Each run gives its
+    arguments."""
+    program = str(Path(sys.executable).with_name("hitherto"))
     # pip compiles bytecode as it installs. Here the first run does, and is not counted.
     environment = os.environ | {
         "HITHERTO_HOME": str(home),
@@ -66,9 +72,11 @@ def cold_s(home: Path, questions: Sequence[str]) -> float:
         "PYTHONDONTWRITEBYTECODE": "",
     }
     times = []
-    for question in questions[: 1 + _COLD_RUNS]:
+    for arguments in runs:
         started = time.perf_counter()
-        subprocess.run([*command, question], env=environment, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [program, *arguments], env=environment, check=True, stdout=subprocess.DEVNULL
+        )
         times.append(time.perf_counter() - started)
     return median(times[1:])
 

@@ -7,6 +7,7 @@ import backends
 import pytest
 from backends import servers
 from hypothesis import HealthCheck, settings
+from scripted_claude import ScriptedClaude
 
 from hitherto import Memory
 
@@ -126,6 +127,14 @@ def backend(request, home, monkeypatch):
     """Runs a test embedded, and on Kafka with Neo4j. Ask for it before `memory`."""
     with backends.prepared(request.param, home, monkeypatch, request.getfixturevalue) as prepared:
         yield prepared
+
+
+@pytest.fixture
+def claude(monkeypatch):
+    """The scripted server. Ask for it before `memory`."""
+    with ScriptedClaude() as server:
+        server.install(monkeypatch)
+        yield server
 
 
 @pytest.fixture

@@ -29,13 +29,6 @@ AT = datetime.fromisoformat("2026-03-05T14:30-05:00")  # A Thursday.
 OSLO = claim("I live in Oslo", "Nia", "home", "Oslo")
 
 
-@pytest.fixture
-def claude(monkeypatch):
-    with ScriptedClaude() as server:
-        server.install(monkeypatch)
-        yield server
-
-
 def turn(text, episode="e0"):
     return Turn(episode, Utterance(text, AT, "Nia"))
 

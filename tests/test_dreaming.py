@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted_claude import ScriptedClaude, answer, failure
+from scripted_claude import answer, failure
 
 from hitherto import Conflict, Memory
 from hitherto.events.errors import Unavailable
@@ -518,13 +518,6 @@ def test_a_change_of_the_clocks_neither_skips_nor_repeats_a_night(first):
         after = to_micros(nights[-1])
 
     assert [night.date() - first for night in nights] == [timedelta(days) for days in range(3)]
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ScriptedClaude() as server:
-        server.install(monkeypatch)
-        yield server
 
 
 def conclusion(**changes):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from crm import CRM, changes, customer, employee, managers, write
-from scripted_claude import ScriptedClaude, answer
+from scripted_claude import answer
 
 PLANS = """
 objects:
@@ -118,13 +118,6 @@ def test_extract_tries_a_draft_and_stores_nothing(memory):
     ]
     assert len(tried.unmapped) == 1
     assert memory.stats().position == 0
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ScriptedClaude() as scripted:
-        scripted.install(monkeypatch)
-        yield scripted
 
 
 def change(quote, id, turn=0, delete=False, clear=(), **values):

@@ -1,18 +1,11 @@
 """The write path with Claude behind it: context, steering, tokens, failures and reprocessing."""
 
 import pytest
-from scripted_claude import ScriptedClaude, claim, claims, failure, refusal
+from scripted_claude import claim, claims, failure, refusal
 
 from hitherto import InvalidInput, Unavailable
 
 OSLO = claim("I live in Oslo", "Nia", "home", "Oslo")
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ScriptedClaude() as server:
-        server.install(monkeypatch)
-        yield server
 
 
 def slots(memory):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from crm import CRM, account, customer, employee, write
-from scripted_claude import ScriptedClaude, answer, failure
+from scripted_claude import answer, failure
 
 from hitherto import InvalidInput, Unavailable
 
@@ -79,13 +79,6 @@ def test_time_and_rows_are_capped(crm):
 
 def step(sql="", said="", citations=()):
     return answer({"sql": sql, "found": bool(said), "answer": said, "citations": citations})
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ScriptedClaude() as scripted:
-        scripted.install(monkeypatch)
-        yield scripted
 
 
 def test_without_claude_ask_gives_the_evidence_and_says_so(crm):
