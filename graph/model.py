@@ -153,7 +153,7 @@ def record_node(namespace: str, row: RecordRow) -> Node:
 
 
 def joins(states: Iterable[RecordRow]) -> set[Edge]:
-    return {Edge("JOINS", row.record, end) for row in states for end in row.links.split()}
+    return {Edge("JOINS", row.record, end) for row in states for end in row.links.splitlines()}
 
 
 def entities(

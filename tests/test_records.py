@@ -193,6 +193,20 @@ def test_search_and_context_find_a_record_as_it_was(backend, crm):
     assert "plan: enterprise" in crm.context("Birch's plan").text
 
 
+def test_cypher_joins_a_type_with_a_space_in_its_name(backend, memory):
+    memory.set_schema(CRM.replace("Employee", "Team member"))
+    write(
+        memory,
+        customer("Birch"),
+        employee("Ana") | {"type": "Team member"},
+        account("Birch", "Ana"),
+    )
+
+    joined = memory.cypher("MATCH (:Link)-[:JOINS]->(r:Record) RETURN r.type ORDER BY r.type")
+
+    assert joined.rows == [["Customer"], ["Team member"]]
+
+
 def test_cypher_sees_records_and_links(backend, crm):
     write(crm, customer("Birch"), employee("Ana"), employee("Bo"), account("Birch", "Ana"))
     write(crm, customer("Birch", plan="pro"), account("Birch", "Bo"), deleted(employee("Ana")))
