@@ -1,6 +1,7 @@
 """The rows of the graph. Fields are scalars, and times are UTC microseconds.
 
-A row never changes. A store keeps it with the positions between which it was believed.
+A row never changes. A store keeps it with the positions between which it was believed, under the
+names `since` and `until`, which no field can therefore have.
 """
 
 from dataclasses import dataclass
@@ -30,11 +31,6 @@ class EpisodeRow(NamedTuple):
     document: str | None = None
     valid_to: int | None = None
     """When a chunk stopped being part of its document."""
-
-    @property
-    def until(self) -> int | None:
-        """No field can have this name: stores use it for the end of a row's belief."""
-        return self.valid_to
 
 
 class StatusRow(NamedTuple):

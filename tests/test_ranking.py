@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hitherto.graph.search import networks, ranking, shortlist, weights
-from hitherto.graph.search.network import parse
+from hitherto.graph.search.shortlist import parse
 
 TABLES = ("HYBRID", "KEYWORDS_ONLY")
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .clues import Clues
 from .columns import Floats, Ints, Mask, distinct, greatest, mask_of
+from .evidence import Clues
 from .filters import Offered
 from .pool import Pool
 from .query import Query

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .columns import ENTRY_BYTES, Column, Floats, Ints, Parts
 from .numbering import UNKNOWN, Numbering
-from .words import terms
+from .terms import terms
 
 _ROW_BITS = 32
 _MAX_REMEMBERED_WORDS = 100_000

@@ -9,8 +9,8 @@ from ...events.claims import name_key
 from .columns import Mask, among, mask_of, places
 from .corpus import Corpus
 from .numbering import UNKNOWN
+from .terms import terms
 from .view import View
-from .words import terms
 
 
 class About(NamedTuple):

@@ -39,7 +39,7 @@ class Index:
             id=number(lambda row: episode_ids[row.id]),
             at=moment(lambda row: row.at),
             local_at=moment(lambda row: row.at + row.offset_s * 1_000_000),
-            ends=moment(lambda row: _or_forever(row.until)),
+            ends=moment(lambda row: _or_forever(row.valid_to)),
             arrival=moment(lambda row: row.arrival),
             speaker=number(lambda row: names.as_spoken(row.speaker) if row.speaker else NONE),
             by_user=flag(lambda row: row.role == "user"),

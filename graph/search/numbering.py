@@ -8,7 +8,7 @@ import numpy as np
 
 from ...events.claims import name_key
 from .columns import ENTRY_BYTES, Column, Mask, Parts, mask_of, prefixed
-from .words import tokens
+from .terms import tokens
 
 NONE = -1
 """What a column holds for no string."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .entities import spellings_of
+from .terms import STOP_WORDS, is_guess, terms, tokens
 from .view import View
 from .wording import in_first_person
-from .words import STOP_WORDS, is_guess, terms, tokens
 
 _MAX_CHARACTERS = 16_000
 _MAX_NAME_WORDS = 6

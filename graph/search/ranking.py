@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from . import weights
 from .candidates import choose
-from .clues import find_clues
 from .columns import Floats, Ints, Mask, group_max
-from .evidence import Evidence, gather
+from .episode_features import episode_features, relative, take
+from .evidence import Evidence, find_clues, gather
 from .fading import Fading, episode_standing, fact_standing
-from .features import episode_features, relative, take
 from .filters import Offered
 from .pool import Picked, Pool
 from .query import Query

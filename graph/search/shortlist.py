@@ -2,14 +2,15 @@
 a question of when, or that a turn needs its neighbours only if it lacks the words itself."""
 
 from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from . import networks
 from .columns import FOREVER, Floats, Ints, Mask
+from .episode_features import take
 from .evidence import Evidence, coverage
-from .features import take
-from .network import parse
 from .pool import Pool
 from .query import Query
 from .wording import MAX_TRAIT, TRAITS
@@ -25,6 +26,32 @@ _FULL_LENGTH = 200
 _FEEDBACK_TEMPERATURE = 1.5
 
 Features = Mapping[str, Floats | Mask]
+
+
+class Network(NamedTuple):
+    """It has one hidden layer."""
+
+    names: list[str]
+    weights: Floats
+    """A row for each name. The first column goes straight to the output, and each of the others
+    to a hidden unit."""
+    signs: Floats
+    """Whether each hidden unit is added to the output or taken from it."""
+
+    def __call__(self, features: Mapping[str, Floats | Mask | float], size: int) -> Floats:
+        inputs = np.empty((len(self.names), size))
+        for row, name in enumerate(self.names):
+            inputs[row] = 1 if name == "bias" else features[name]
+        sums = self.weights.T @ inputs
+        return sums[0] + self.signs @ np.maximum(sums[1:], 0)
+
+
+@cache
+def parse(table: str) -> Network:
+    """Each line is a name and its weights in hundredths. The last line has the signs."""
+    *lines, signs = (line.split() for line in table.strip().splitlines())
+    weights = np.array([line[1:] for line in lines], np.float64) / 100
+    return Network([line[0] for line in lines], weights, np.array(signs[2:], np.float64))
 
 
 def corrections(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...events.records import spelled
 from ..records import values_of
 from ..rows import RecordRow
-from ..search.words import terms
+from ..search.terms import terms
 from ..snapshot import Snapshot
 from .copies import Copy, difference
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ...events.claims import name_key
-from ...graph.search.words import terms
+from ...graph.search.terms import terms
 from ..records.results import RecordHit
 from ..results import EpisodeHit, Fact, Searched
 from .foresight import is_premature

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ...graph.search.words import is_guess, terms
+from ...graph.search.terms import is_guess, terms
 
 # Each group is led by the word that stands for it.
 _SAME = """
