@@ -3,8 +3,9 @@
 import hashlib
 
 from ..events.sealing import canonical_json
-from .rows import TABLES, AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
+from .rows import AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
 from .snapshot import Snapshot
+from .tables import TABLES
 
 
 def digest(snapshot: Snapshot) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from .rows import TABLES, Row
+from .rows import Row
 from .store import Condition, R, Scalar
+from .tables import TABLES
 
 LOWEST, HIGHEST = -(1 << 63), (1 << 63) - 1
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {

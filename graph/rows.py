@@ -4,7 +4,6 @@ A row never changes. A store keeps it with the positions between which it was be
 names `since` and `until`, which no field can therefore have.
 """
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..events.claims import Category, Mode, Polarity, Precision, Role
@@ -361,53 +360,3 @@ Row = (
     | ChunkRow
     | LapseRow
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    name: str
-    key: tuple[str, ...]
-    """Unique among the rows believed at one position."""
-    lookups: tuple[tuple[str, ...], ...] = ()
-
-
-TABLES: dict[type[Row], Table] = {
-    EpisodeRow: Table("episode", ("id",), (("session", "at"), ("at",))),
-    StatusRow: Table("status", ("episode",), (("status",), ("fingerprint",))),
-    ClaimRow: Table(
-        "claim",
-        ("id",),
-        (
-            ("episode",),
-            ("subject_key",),
-            ("attribute_key",),
-            ("slot",),
-            ("own_lane",),
-            ("value_lane",),
-            ("set_lane", "start"),
-            ("set_lane", "said"),
-        ),
-    ),
-    FactRow: Table("fact", ("id",), (("lane", "valid_from"), ("ended_by",), ("valid_from", "id"))),
-    SourceRow: Table("source", ("fact", "claim"), (("claim",), ("episode",))),
-    MentionRow: Table("mention", ("fact", "entity"), (("entity",),)),
-    AliasRow: Table("alias", ("key",), (("entity_key",),)),
-    LinkRow: Table("link", ("claim", "kind", "target"), (("target",),)),
-    RedirectRow: Table("redirect", ("key",)),
-    DreamRow: Table("dream", ("id",), (("arrival",),)),
-    EditRow: Table("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
-    TargetRow: Table("target", ("edit", "target"), (("target",),)),
-    ForgottenRow: Table("forgotten", ("claim",)),
-    SettingRow: Table("setting", ("name",)),
-    SchemaRow: Table("record_schema", ("id",)),
-    WriteRow: Table("record_write", ("record", "at", "arrival"), (("record", "at"), ("episode",))),
-    RecordRow: Table(
-        "record", ("record", "ends"), (("record", "ends"), ("key", "ends"), ("type",))
-    ),
-    EndRow: Table("record_end", ("link", "record"), (("record",),)),
-    DocumentRow: Table("document", ("id", "ends"), (("id", "ends"), ("source",), ("upload",))),
-    ContentRow: Table("content", ("revision",)),
-    SpellingRow: Table("spelling", ("revision",)),
-    ChunkRow: Table("chunk", ("episode",)),
-    LapseRow: Table("lapse", ("claim",), (("slot",),)),
-}

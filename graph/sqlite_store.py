@@ -11,8 +11,9 @@ from typing import TypeVar
 
 from ..events.sqlite import Replaced, chunks, connect, healing, marks
 from .lookups import seek_for
-from .rows import TABLES, Row
+from .rows import Row
 from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
+from .tables import TABLES
 
 T = TypeVar("T")
 

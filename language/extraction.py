@@ -1,5 +1,6 @@
 """What every extractor takes and gives."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -58,6 +59,11 @@ class ProposedRecord:
     request: Mapping[str, object]
     """As a caller of `write_records` would give it, and checked in the same way."""
     span: tuple[int, int] | None
+
+
+def new_record_id(episode: str, label: str) -> str:
+    """For a type with no key. The same episode and label give the same id, so a retry is safe."""
+    return "t" + hashlib.sha256(f"{label}\n{episode}".encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,9 @@ from typing import IO, Any, cast
 
 from ..events.errors import InvalidInput, TooLarge
 from ..events.times import from_micros
-from ..graph.cypher import embedded, exports
-from ..graph.cypher.answers import MAX_ANSWER_BYTES, Answer, Query
+from ..graph import exports
+from ..graph.answers import MAX_ANSWER_BYTES, Answer, Query
+from ..graph.cypher import embedded
 from ..graph.cypher.guard import checked
 from ..graph.snapshot import Snapshot
 from .checks import check_text, shown

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..events.errors import InvalidInput
-from ..graph.cypher.answers import MAX_ANSWER_BYTES, Answer
+from ..graph.answers import MAX_ANSWER_BYTES, Answer
 from .checks import shown
 
 MAX_QUERY_CHARS = 20_000

@@ -14,7 +14,6 @@ from ..events.journal import Journal
 from ..events.log import file_name
 from ..graph.records import schema_at
 from ..graph.rows import (
-    TABLES,
     ClaimRow,
     FactRow,
     MentionRow,
@@ -27,6 +26,7 @@ from ..graph.rows import (
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore, R, Version
+from ..graph.tables import TABLES
 from . import records
 from .batching import project_batch
 from .facts import derive_whole

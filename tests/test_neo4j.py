@@ -15,7 +15,7 @@ from backends import eventually, seeds
 from histories import generate
 
 from hitherto import Conflict, Damaged, InvalidInput, Memory, Unavailable
-from hitherto.graph import model
+from hitherto.graph import analyst
 from hitherto.graph.neo4j import bulk, layout, spares
 from hitherto.graph.neo4j.store import Neo4jStore
 from hitherto.graph.rows import AliasRow, LinkRow, SourceRow
@@ -47,12 +47,12 @@ def view_in(graph):
     """As an analyst finds it, by the model's labels and edge types alone."""
 
     def shown(node):
-        (label,) = node.labels & model.NODES.keys()
-        values = ((name, node.get(name)) for name in model.NODES[label])
+        (label,) = node.labels & analyst.NODES.keys()
+        values = ((name, node.get(name)) for name in analyst.NODES[label])
         return repr((label, [(k, getattr(v, "iso_format", lambda v=v: v)()) for k, v in values]))
 
-    nodes = graph.run(f"MATCH (n:{'|'.join(model.NODES)}) RETURN n")
-    edges = graph.run(f"MATCH (a)-[r:{'|'.join(model.EDGES)}]->(b) RETURN type(r), a.id, b.id")
+    nodes = graph.run(f"MATCH (n:{'|'.join(analyst.NODES)}) RETURN n")
+    edges = graph.run(f"MATCH (a)-[r:{'|'.join(analyst.EDGES)}]->(b) RETURN type(r), a.id, b.id")
     return Counter(shown(node) for (node,) in nodes), Counter(map(tuple, edges))
 
 
@@ -65,9 +65,9 @@ def view_of(store):
     snapshot = Snapshot(store, "default", store.checkpoint("default").position)
     nodes = (
         repr((label, [(name, plain(value)) for name, value in values.items()]))
-        for label, values in model.nodes(snapshot)
+        for label, values in analyst.nodes(snapshot)
     )
-    return Counter(nodes), Counter(map(tuple, model.edges(snapshot)))
+    return Counter(nodes), Counter(map(tuple, analyst.edges(snapshot)))
 
 
 def generations(graph):

@@ -18,8 +18,8 @@ from typing import Any
 from ...events.errors import InvalidInput, Unavailable
 from ...events.extras import needing_extra
 from ...events.log import file_name
+from ..answers import Answer, Query
 from ..snapshot import Snapshot
-from .answers import Answer, Query
 from .loading import SCHEMA, stage
 
 MAX_COPIES = 4

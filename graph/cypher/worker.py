@@ -14,7 +14,7 @@ from typing import Any, cast
 
 import ladybug
 
-from .answers import Answer, Query, capped, node
+from ..answers import Answer, Query, capped, node
 
 _BUFFER_BYTES = 1 << 30
 _MAX_FILE_BYTES = 1 << 36

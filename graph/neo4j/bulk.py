@@ -7,10 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, cast
 
 from ...events.errors import Unavailable
-from .. import model
+from .. import analyst
 from ..aliases import entity_keys
 from ..rows import (
-    TABLES,
     AliasRow,
     EditRow,
     FactRow,
@@ -21,6 +20,7 @@ from ..rows import (
     SourceRow,
 )
 from ..store import Checkpoint, R, Version
+from ..tables import TABLES
 from . import writes
 from .connection import Connection
 from .spares import Spares
@@ -88,25 +88,25 @@ def _build(
             rows.add(properties, len(properties["row"]))
             if version.until is None:
                 kept.add(row)
-                if type(row) in model.LABELS:
-                    node = model.node_of(namespace, row)
+                if type(row) in analyst.LABELS:
+                    node = analyst.node_of(namespace, row)
                     nodes.add(writes.node_parameter(generation, node), len(properties["row"]))
         mentions, aliases = kept.of(MentionRow), kept.of(AliasRow)
         entity_of = entity_keys(kept, {alias.key for alias in aliases})
-        for node in model.entities(namespace, mentions, aliases, entity_of):
+        for node in analyst.entities(namespace, mentions, aliases, entity_of):
             nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
-        records = model.last_states(kept.of(RecordRow))
+        records = analyst.last_states(kept.of(RecordRow))
         for row in records:
-            node = model.record_node(namespace, row)
+            node = analyst.record_node(namespace, row)
             nodes.add(writes.node_parameter(generation, node), 2 * len(row.values))
         nodes.finish()
-        fact_of = model.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
+        fact_of = analyst.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
         for edge in sorted(
-            model.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
-            | model.about(mentions, entity_of)
-            | model.stated_in(kept.of(SourceRow))
-            | model.made(kept.of(EditRow))
-            | model.joins(records)
+            analyst.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
+            | analyst.about(mentions, entity_of)
+            | analyst.stated_in(kept.of(SourceRow))
+            | analyst.made(kept.of(EditRow))
+            | analyst.joins(records)
         ):
             edges.add(writes.edge_parameter(edge), len(edge.target))
         rows.finish()

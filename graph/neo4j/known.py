@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterable
 from typing import cast
 
 from ..batch import Batch
-from ..rows import TABLES, ClaimRow, EpisodeRow, FactRow, MentionRow, Row, SourceRow
+from ..rows import ClaimRow, EpisodeRow, FactRow, MentionRow, Row, SourceRow
 from ..store import Checkpoint, R, Version
+from ..tables import TABLES
 
 _MAX_WEIGHT = 5_000
 """In rows of ordinary length: a few megabytes."""

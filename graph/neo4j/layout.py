@@ -14,8 +14,9 @@ from pydantic_core import from_json, to_json
 
 from ...events.errors import Damaged
 from ..lookups import Lookup, lookups_of
-from ..rows import TABLES, FactRow, Row, StatusRow
+from ..rows import FactRow, Row, StatusRow
 from ..store import Checkpoint, R, Scalar
+from ..tables import TABLES
 
 OPEN = 1 << 62
 """The `until` of a row that is still believed."""

@@ -10,8 +10,8 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.time import DateTime, Duration
 
 from ...events.errors import InvalidInput, Unavailable
-from .. import model
-from ..cypher.answers import Answer, Query, capped, node
+from .. import analyst
+from ..answers import Answer, Query, capped, node
 from .store import Neo4jStore
 
 _GRACE_S = 1
@@ -74,9 +74,9 @@ def _is_the_querys_fault(error: Neo4jError) -> bool:
 def _native(value: Any) -> Any:
     match value:
         case Node():
-            labels = sorted(value.labels, key=lambda label: (label not in model.NODES, label))
+            labels = sorted(value.labels, key=lambda label: (label not in analyst.NODES, label))
             label = labels[0] if labels else None
-            known = model.NODES.get(label or "")
+            known = analyst.NODES.get(label or "")
             return node(label, {k: v for k, v in value.items() if known is None or k in known})
         case Relationship():
             return {"type": value.type}

@@ -13,16 +13,17 @@ from neo4j.exceptions import Neo4jError
 from ...events.errors import Unavailable
 from ..batch import Batch
 from ..lookups import Seek, arranged, meeting, seek_for
-from ..model_changes import model_changes
-from ..rows import TABLES, Row
+from ..rows import Row
 from ..snapshot import Snapshot
 from ..store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
+from ..tables import TABLES
 from . import bulk, layout, writes
 from .connection import Connection
 from .known import Known
 from .reads import Reader, Swapped, settled_state
 from .settings import Neo4jSettings
 from .spares import Spares
+from .view_changes import view_changes
 
 T = TypeVar("T")
 
@@ -118,7 +119,7 @@ class Neo4jStore:
         known.infer(batch)
         entities = partial(writes.stored_entities, self._connection, namespace, after.generation)
         try:
-            view = model_changes(batch, entities)
+            view = view_changes(batch, entities)
         except Exception:
             # What it read may have been another projector's newer work, or half a swap.
             if self.checkpoint(namespace) == before:

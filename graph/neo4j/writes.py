@@ -10,13 +10,14 @@ from datetime import datetime
 from typing import Any
 
 from ...events.times import to_micros
+from ..analyst import EDGES, NODES, Edge, Node
 from ..batch import Batch
-from ..model import EDGES, NODES, Edge, Node
-from ..model_changes import ModelChanges
-from ..rows import TABLES, Row
+from ..rows import Row
 from ..store import Checkpoint, Version
+from ..tables import TABLES
 from .connection import Connection
 from .layout import OPEN, beginning, checksum, key, properties, serial, state_of
+from .view_changes import ViewChanges
 
 _LABEL_NUMBERS = {label: checksum(label) for label in NODES}
 
@@ -88,7 +89,7 @@ def provide_checkpoint(connection: Connection, namespace: str) -> None:
 def apply(
     connection: Connection,
     batch: Batch,
-    view: ModelChanges,
+    view: ViewChanges,
     before: Checkpoint,
     after: Checkpoint,
     tables: Collection[str],

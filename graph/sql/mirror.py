@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from ...events.errors import InvalidInput
 from ...events.records import Schema
-from ..cypher.answers import MAX_ANSWER_BYTES, Answer, Query, capped
+from ..answers import MAX_ANSWER_BYTES, Answer, Query, capped
 from ..rows import FactRow, RecordRow
 from ..snapshot import Snapshot
 from . import tables

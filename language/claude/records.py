@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from ...events.claims import Rejection
 from ...events.records import RecordType, Schema
-from ..extraction import KnownRecord, ProposedRecord
-from ..naming import new_record_id
+from ..extraction import KnownRecord, ProposedRecord, new_record_id
 from .prompt import Page, Proposals
 from .quotes import locate
 

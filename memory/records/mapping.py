@@ -12,9 +12,8 @@ from ...graph.records import schema_at
 from ...graph.rows import EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
-from ...language.extraction import ProposedRecord
+from ...language.extraction import ProposedRecord, new_record_id
 from ...language.local.fields import holds_its_name, likeness, words_in
-from ...language.naming import new_record_id
 from ..access.fields import whole_sight
 from ..checks import MAX_PAGE
 from ..engine import Engine

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from ...events.errors import InvalidInput
 from ...events.times import from_micros
-from ...graph.cypher.answers import Answer, Query
+from ...graph.answers import Answer, Query
 from ...graph.records import schema_row
 from ...graph.snapshot import Snapshot
 from ...graph.sql.mirror import Mirror

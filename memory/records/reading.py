@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from ...events.errors import InvalidInput, NotFound
 from ...events.records import RecordType
 from ...events.times import from_micros
-from ...graph.cypher.answers import Query
+from ...graph.answers import Query
 from ...graph.records import FOREVER, id_in, reference, schema_at, text_of, values_of
 from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from . import model
-from .aliases import entity_keys, with_aliases
-from .batch import Batch
-from .model import Edge, Node
-from .records import FOREVER
-from .rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
-from .snapshot import Snapshot
-from .store import R
+from .. import analyst
+from ..aliases import entity_keys, with_aliases
+from ..analyst import Edge, Node
+from ..batch import Batch
+from ..records import FOREVER
+from ..rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
+from ..snapshot import Snapshot
+from ..store import R
 
 Entities = Callable[[Collection[str]], Mapping[str, Node]]
 """Fetches those of the entities that are there before the batch, by id."""
 
 
-class ModelChanges(NamedTuple):
+class ViewChanges(NamedTuple):
     """To be applied in this order."""
 
     cut: list[Edge]
@@ -27,7 +27,7 @@ class ModelChanges(NamedTuple):
     joined: list[Edge]
 
 
-def model_changes(batch: Batch, stored_entities: Entities) -> ModelChanges:
+def view_changes(batch: Batch, stored_entities: Entities) -> ViewChanges:
     before, after = batch.before, batch.after
     aliased = {alias.key for alias in _changed(batch, AliasRow)}
     moved = with_aliases(before, aliased) | with_aliases(after, aliased)
@@ -35,9 +35,9 @@ def model_changes(batch: Batch, stored_entities: Entities) -> ModelChanges:
     old_edges, new_edges = _edges_of(before, facts, edits), _edges_of(after, facts, edits)
     records = {row.record for row in _changed(batch, RecordRow)}
     old_states, new_states = _last_states(before, records), _last_states(after, records)
-    old_edges |= model.joins(old_states)
-    new_edges |= model.joins(new_states)
-    changes = ModelChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
+    old_edges |= analyst.joins(old_states)
+    new_edges |= analyst.joins(new_states)
+    changes = ViewChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
     for label, old, new in (
         *_row_nodes(batch),
         *_record_nodes(before.namespace, old_states, new_states),
@@ -63,9 +63,9 @@ def _changed(batch: Batch, kind: type[R]) -> list[R]:
 
 
 def _row_nodes(batch: Batch) -> Iterator[_Nodes]:
-    for kind, label in model.LABELS.items():
+    for kind, label in analyst.LABELS.items():
         old, new = (
-            _by_id([model.node_of(batch.before.namespace, row) for row in rows])
+            _by_id([analyst.node_of(batch.before.namespace, row) for row in rows])
             for rows in (batch.removed(kind), batch.added(kind))
         )
         yield label, old, new
@@ -77,11 +77,11 @@ def _last_states(rows: Snapshot, records: set[str]) -> list[RecordRow]:
         return []
     standing = rows.select(RecordRow, ("record", "in", records), ("ends", ">=", FOREVER))
     past = rows.having(RecordRow, "record", records - {row.record for row in standing})
-    return model.last_states([*standing, *past])
+    return analyst.last_states([*standing, *past])
 
 
 def _record_nodes(namespace: str, *states: list[RecordRow]) -> Iterator[_Nodes]:
-    old, new = ([model.record_node(namespace, row) for row in rows] for rows in states)
+    old, new = ([analyst.record_node(namespace, row) for row in rows] for rows in states)
     for label in ("Record", "Link"):
         was, now = (_by_id([n for n in nodes if n.label == label]) for nodes in (old, new))
         yield label, was, now
@@ -111,14 +111,14 @@ def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edg
     sources = rows.having(SourceRow, "fact", fact_ids)
     mentions = rows.having(MentionRow, "fact", fact_ids)
     links = rows.having(LinkRow, "claim", {source.claim for source in sources})
-    fact_of = model.facts_named(rows, facts, links)
+    fact_of = analyst.facts_named(rows, facts, links)
     own_links = [link for link in links if fact_of[link.claim] in fact_ids]
-    made = model.made(rows.having(EditRow, "id", edit_ids))
+    made = analyst.made(rows.having(EditRow, "id", edit_ids))
     dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}
     return (
-        model.between_facts(facts, own_links, fact_of)
-        | model.about(mentions, entity_keys(rows, {mention.entity for mention in mentions}))
-        | model.stated_in(sources)
+        analyst.between_facts(facts, own_links, fact_of)
+        | analyst.about(mentions, entity_keys(rows, {mention.entity for mention in mentions}))
+        | analyst.stated_in(sources)
         | {edge for edge in made if edge.source in dreams}
     )
 
@@ -148,4 +148,4 @@ def _entities(batch: Batch, moved: set[str], stored_entities: Entities) -> _Node
     mentions = [MentionRow("", key, name) for key, name in standing.items() if key not in lost]
     mentions += [mention for mention in added if mention.entity in plain]
     mentions += after.having(MentionRow, "entity", lost | unsettled)
-    return "Entity", old, _by_id(model.entities(after.namespace, mentions, aliases, entity_of))
+    return "Entity", old, _by_id(analyst.entities(after.namespace, mentions, aliases, entity_of))

@@ -1,4 +1,4 @@
-"""A query and its answer, in forms that are the same on both engines."""
+"""A query in Cypher or SQL and its answer, in forms that are the same on every engine."""
 
 import json
 import math
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple, cast
 
-from ...events.errors import InvalidInput
+from ..events.errors import InvalidInput
 
 MAX_ANSWER_BYTES = 16 << 20
 _MAX_DEPTH = 64
@@ -14,7 +14,7 @@ _MAX_DEPTH = 64
 
 class Query(NamedTuple):
     text: str
-    """It has passed the guard."""
+    """If it is Cypher, it has passed the guard."""
     parameters: dict[str, Any]
     limit: int
     timeout_s: float
