@@ -68,7 +68,7 @@ def serve(
             tell(notice)
         name = f"[{host}]" if family == socket.AF_INET6 else host
         url = f"http://{name}:{listener.getsockname()[1]}"
-        tell(f"Serving {memory.home} at {url} (API docs at {url}/docs)")
+        tell(f"Serving {memory.home}. The console is at {url} and the API docs at {url}/docs")
         _logger.info("Serving at %s.", url)
         config = uvicorn.Config(
             Observer(create_app(memory, local_only=is_loopback(host))),
