@@ -8,7 +8,8 @@ from typing import Any
 from .commits import FORMAT, Commit, Head
 from .log import PAGE_BYTES, Follower, Stored
 from .sealing import Key
-from .sqlite import Database, chunks, connect, marks
+from .sqlite import chunks, connect, marks
+from .sqlite_pool import Database
 
 _SCHEMA = (
     """CREATE TABLE commits (

@@ -9,7 +9,9 @@ from functools import wraps
 from pathlib import Path
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from ..events.sqlite import Database, chunks, connect, healing, marks
+from ..events.sqlite import chunks, connect, marks
+from ..events.sqlite_healing import healing
+from ..events.sqlite_pool import Database
 from ..language.embedding import Embedder, Recipe
 from ..language.models.calibration import Calibration
 

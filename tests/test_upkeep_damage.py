@@ -14,7 +14,8 @@ from contextlib import closing
 import pytest
 
 from hitherto import Damaged, Memory, Unavailable
-from hitherto.events.sqlite import Replaced, connect, healing
+from hitherto.events.sqlite import connect
+from hitherto.events.sqlite_healing import Replaced, healing
 from hitherto.memory.vectors import Origin, VectorCache
 
 PAGE = 4096

@@ -7,7 +7,8 @@ from ...events.commits import Head
 from ...events.errors import Damaged
 from ...events.journal import Entry
 from ...events.log import Log
-from ...events.sqlite import Unreadable, healing
+from ...events.sqlite import Unreadable
+from ...events.sqlite_healing import healing
 
 
 def with_healing_index(log: Log) -> Log:
