@@ -86,7 +86,7 @@ def supersessions(memory: Memory, name: str, facts: list[Fact]) -> Iterator[str]
     space = memory.in_namespace(name)
     for fact in facts:
         if fact.status != "current" and (why := space.why(fact.id)).ended_by:
-            new = why.replaced_by
+            new = why.superseded_by
             if not new or (new.value.lower(), new.polarity) != (fact.value.lower(), fact.polarity):
                 slot = f"[{fact.subject}, {fact.attribute}]"
                 yield f"{name} {slot} {fact.text} => {why.ended_by.words}"

@@ -14,7 +14,7 @@ with TemporaryDirectory() as folder, Memory(folder) as memory:
         found = memory.search(question, kinds=["fact"], as_of=as_of, known_at=known_at)
         print(f"  {label:<32}{found.results[0].text}")
 
-    told = memory.ingest_file(Path(__file__).with_name("bakery.jsonl")).position
+    told = memory.ingest_chat(Path(__file__).with_name("bakery.jsonl")).position
 
     print("In June, Nadia says that she moved in April.")
     ask("True in February:", HOME, as_of="2025-02-01")

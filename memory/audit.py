@@ -1,6 +1,7 @@
 """What operators ask of the log: to see it, to check it, and to build the graph again from it."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ..events.erasure import Tombstone
@@ -16,15 +17,23 @@ from .collector import collector_paused
 from .engine import Engine
 from .results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
 
+_EVENTS_AN_OUTLINE = 2_000
+_COMMITS_A_READ = 16
 _MAX_WAIT_S = 60
 _POLL_S = 0.02
 
 
-def log(engine: Engine, namespace: str, upto: int, limit: int) -> Log:
-    after = max(upto - limit, 0)
-    entries = engine.journal.read(namespace, after, upto)
-    commits = [show_commit(entry, entry.events) for entry in entries]
-    return Log(commits=commits[::-1], next=after or None)
+def log(engine: Engine, namespace: str, upto: int, limit: int, max_events: int | None) -> Log:
+    listed: list[Commit] = []
+    events = 0
+    while upto and len(listed) < limit and (max_events is None or events < _EVENTS_AN_OUTLINE):
+        # Reads start small, because one commit may hold thousands of events.
+        size = min(len(listed) + 1, _COMMITS_A_READ, limit - len(listed), upto)
+        for entry in reversed(list(engine.journal.read(namespace, upto - size, upto))):
+            listed.append(show_commit(entry, entry.events[:max_events]))
+            events += len(entry.events)
+        upto -= size
+    return Log(commits=listed, next=upto or None)
 
 
 def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
@@ -34,6 +43,7 @@ def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
         hash=entry.commit.head.hash,
         api_key=entry.commit.api_key,
         events=[event.model_dump(mode="json", exclude={"fingerprint"}) for event in events],
+        counts=Counter(event.type for event in entry.events),
     )
 
 

@@ -23,7 +23,7 @@ _OVERDUE_MICROS = 2_000_000
 _TRYING_BUDGET_S = 2
 
 
-class Stopped(Frozen):
+class StoppedNamespace(Frozen):
     namespace: str
     position: int = Field(description="The first commit that is not in the graph.")
     cause: str
@@ -40,7 +40,9 @@ class Health(Frozen):
     lag: int | None = Field(
         description="Commits that are in the log and not yet in the graph; null if either is down."
     )
-    stopped: list[Stopped] = Field(description="Namespaces whose next commit cannot be applied.")
+    stopped: list[StoppedNamespace] = Field(
+        description="Namespaces whose next commit cannot be applied."
+    )
     problems: list[str]
 
 
@@ -48,7 +50,7 @@ def health(engine: Engine) -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
     totals, failures = Counter[object](), Counter[str]()
     behind: dict[str, int] = {}
-    stopped: list[Stopped] = []
+    stopped: list[StoppedNamespace] = []
     outages: list[str] = []
     try:
         heads = engine.journal.log.heads()
@@ -100,12 +102,12 @@ def _is_in_the_log(engine: Engine, namespace: str, checkpoint: Checkpoint) -> bo
     return commit is not None and commit.hash == checkpoint.hash
 
 
-def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[Stopped]:
+def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[StoppedNamespace]:
     """The projector may run elsewhere, so this tries each overdue commit for itself."""
     # The engine's own projector would make us wait behind a long catch-up.
     projector = Projector(engine.journal, engine.graph, engine.home)
     deadline = time.monotonic() + _TRYING_BUDGET_S
-    stopped: list[Stopped] = []
+    stopped: list[StoppedNamespace] = []
     for namespace, position in sorted(next_positions.items()):
         if time.monotonic() > deadline:
             break
@@ -114,5 +116,7 @@ def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[Stopped]:
             try:
                 projector.catch_up(namespace, position)
             except Damaged as error:
-                stopped.append(Stopped(namespace=namespace, position=position, cause=str(error)))
+                stopped.append(
+                    StoppedNamespace(namespace=namespace, position=position, cause=str(error))
+                )
     return stopped

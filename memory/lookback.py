@@ -17,7 +17,7 @@ from ..graph.rows import (
     is_derived,
 )
 from ..graph.snapshot import Snapshot
-from .results import Change, Diff, EpisodeDetail, Evidence, History, Why
+from .results import Diff, EpisodeDetail, FactChange, History, Source, Why
 from .views import (
     facts_stated_in,
     holds,
@@ -81,8 +81,8 @@ def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
         edits=[e.id for e in edits if e.state == "applied"],
-        replaced=show_facts(snapshot, replaced, as_of),
-        replaced_by=next(iter(show_facts(snapshot, successor, as_of)), None),
+        supersedes=show_facts(snapshot, replaced, as_of),
+        superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),
     )
 
@@ -110,7 +110,7 @@ def diff(
         as_of=from_micros(end_as_of),
         added=show_facts(end, added[:limit], end_as_of),
         removed=show_facts(start, removed[:limit], end_as_of if same_knowledge else start_as_of),
-        changed=[Change(before=a, after=b) for a, b in zip(earlier, later, strict=True)],
+        changed=[FactChange(before=a, after=b) for a, b in zip(earlier, later, strict=True)],
         truncated=max(len(added), len(removed), len(changed)) > limit,
     )
 
@@ -120,12 +120,12 @@ def _differ(old: FactRow, new: FactRow) -> bool:
     return old._replace(slot=new.slot, lane=new.lane) != new
 
 
-def _evidence(snapshot: Snapshot, claim_ids: Sequence[str]) -> list[Evidence]:
+def _evidence(snapshot: Snapshot, claim_ids: Sequence[str]) -> list[Source]:
     claims = snapshot.having(ClaimRow, "id", claim_ids)
     episodes = show_episodes(snapshot, {claim.episode for claim in claims})
-    evidence: list[Evidence] = []
+    evidence: list[Source] = []
     for claim in sorted(claims, key=lambda claim: (claim.said, claim.arrival, claim.number)):
         said, start, end = episodes[claim.episode], claim.span_start, claim.span_end
         span = None if start is None or end is None else (start, end)
-        evidence.append(Evidence(words=said.text[start:end], span=span, episode=said))
+        evidence.append(Source(words=said.text[start:end], span=span, episode=said))
     return evidence

@@ -51,15 +51,6 @@ class Failures(Frozen):
     total: int
 
 
-class CommitOutline(Commit):
-    counts: dict[str, int] = Field(description="Its events by type. `events` has the first few.")
-
-
-class Commits(Frozen):
-    commits: list[CommitOutline] = Field(description="Newest first.")
-    next: int | None = Field(description="Give it as `known_at` for the commits before these.")
-
-
 class Trail(Frozen):
     position: int
     commits: list[Commit] = Field(description="Oldest first, with only the fact's own events.")

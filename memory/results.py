@@ -55,7 +55,7 @@ class Citation(Place):
     name: str | None = Field(description="Of the file.")
     url: str | None
     label: str = Field(description="All this in a line: `Handbook › Leave, page 12`.")
-    until: datetime | None = Field(description="When it stopped being part of the document.")
+    valid_to: datetime | None = Field(description="When it stopped being part of the document.")
 
 
 class Episode(Frozen):
@@ -74,12 +74,6 @@ class Episode(Frozen):
     document: str | None
     metadata: dict[str, JsonValue]
     citation: Citation | None = Field(default=None, description="For a chunk of a document.")
-
-    @property
-    def body(self) -> str:
-        """The text, without the line in which a chunk has its title and headings."""
-        has_trail = self.citation and (self.citation.title or self.citation.headings)
-        return self.text.partition("\n")[2] if has_trail else self.text
 
 
 class Written(Frozen):
@@ -107,7 +101,7 @@ class BatchIngested(Written):
     notices: list[str]
 
 
-class FileIngested(Written):
+class ChatIngested(Written):
     added: int
     already_stored: int
     failed: int = Field(description="Episodes that are stored but whose extraction failed.")
@@ -176,7 +170,7 @@ class History(Read):
     truncated: bool = Field(description="Whether older facts were left out.")
 
 
-class Evidence(Frozen):
+class Source(Frozen):
     words: str
     span: tuple[int, int] | None = Field(description="Character offsets in the episode's text.")
     episode: Episode
@@ -184,14 +178,14 @@ class Evidence(Frozen):
 
 class Why(Read):
     fact: Fact
-    sources: list[Evidence]
-    replaced: list[Fact]
-    replaced_by: Fact | None
-    ended_by: Evidence | None
+    sources: list[Source]
+    supersedes: list[Fact]
+    superseded_by: Fact | None
+    ended_by: Source | None
     edits: list[str] = Field(description="The edits in force that made it or name it.")
 
 
-class Change(Frozen):
+class FactChange(Frozen):
     before: Fact
     after: Fact
 
@@ -201,7 +195,7 @@ class Diff(Read):
     from_as_of: datetime
     added: list[Fact]
     removed: list[Fact]
-    changed: list[Change]
+    changed: list[FactChange]
     truncated: bool
 
 
@@ -211,6 +205,7 @@ class Commit(Frozen):
     hash: str
     api_key: str | None = Field(description="The name of the key that made it.")
     events: list[dict[str, JsonValue]]
+    counts: dict[str, int] = Field(description="All its events by type, also those not shown.")
 
 
 class Log(Frozen):
@@ -279,7 +274,7 @@ class Namespaces(Frozen):
     namespaces: list[Namespace]
 
 
-class Initialized(Frozen):
+class Initialised(Frozen):
     home: str
     notices: list[str]
 

@@ -1,6 +1,4 @@
-"""The log in small doses: its latest commits in outline, and the events behind one fact."""
-
-from collections import Counter
+"""The events behind one fact."""
 
 from ..events.erasure import Tombstone
 from ..events.types import Event, episode_event_id, event_id, extraction_event_id
@@ -9,28 +7,10 @@ from ..graph.rows import ClaimRow, EditRow, LinkRow, SourceRow, TargetRow, is_de
 from ..graph.snapshot import Snapshot
 from .audit import show_commit
 from .engine import Engine
-from .overviews import CommitOutline, Commits, Trail
+from .overviews import Trail
 from .views import resolve_facts
 
-_SHOWN_EVENTS = 3
-_EVENTS_A_PAGE = 2_000
-_COMMITS_A_READ = 8
 _COMMITS_AN_END = 10
-
-
-def commits(engine: Engine, namespace: str, upto: int, limit: int) -> Commits:
-    listed: list[CommitOutline] = []
-    events = 0
-    while upto and len(listed) < limit and events < _EVENTS_A_PAGE:
-        # Reads start small, because one commit may hold thousands of events.
-        size = min(len(listed) + 1, _COMMITS_A_READ, limit - len(listed), upto)
-        for entry in reversed(list(engine.journal.read(namespace, upto - size, upto))):
-            shown = show_commit(entry, entry.events[:_SHOWN_EVENTS])
-            counts = Counter[str](event.type for event in entry.events)
-            listed.append(CommitOutline(**dict(shown), counts=counts))
-            events += len(entry.events)
-        upto -= size
-    return Commits(commits=listed, next=upto or None)
 
 
 def trail(engine: Engine, snapshot: Snapshot, fact: str) -> Trail:

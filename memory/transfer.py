@@ -14,14 +14,14 @@ from ..events.erasure import VOID, Tombstone
 from ..events.errors import Damaged, InvalidInput
 from ..events.journal import Entry
 from ..events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
-from ..events.types import Event
+from ..events.types import EpisodeRecorded, Event
 from .checks import located, parse
 from .copying import copy
 from .delivery import deliver
 from .engine import Engine
 from .erasure.scrubbing import finish
-from .imports.sources import first_bytes, rewindable
-from .textfiles import File, lines, parse_json, reading
+from .imports.sources import first_bytes
+from .textfiles import File, lines, parse_json
 
 _HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
 _HEADER_BYTES = 4_096
@@ -68,12 +68,19 @@ def is_export(stream: BinaryIO) -> bool:
     return bool(_HEADER.match(start.decode(json.detect_encoding(start), "replace")))
 
 
-def import_(engine: Engine, namespace: str, file: File) -> int:
-    """Checks the whole file before it writes. Returns the position that the file ends at."""
-    with reading(file) as (name, given), rewindable(given, engine.home) as stream:
-        position = copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
+def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict[str, int]:
+    """Checks the whole file before it writes. Returns the position of each episode in it."""
+    positions: dict[str, int] = {}
+
+    def entries() -> Iterator[Entry]:
+        for entry in _read_export(name, stream):
+            episodes = (each.episode for each in entry.events if isinstance(each, EpisodeRecorded))
+            positions.update(dict.fromkeys(episodes, entry.commit.head.position))
+            yield entry
+
+    copy(entries, engine.journal.log, namespace)
     finish(engine, namespace)
-    return position
+    return positions
 
 
 def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:

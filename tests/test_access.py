@@ -23,9 +23,9 @@ from hitherto import (
 from hitherto.api.http.app import create_app
 from hitherto.events.log import RESERVED
 from hitherto.memory.access import rates
+from hitherto.memory.serving import requires_key
 
-UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "requires_key", "close"}
-UNGUARDED |= {"key_name"}
+UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close"}
 PUBLIC = {name: getattr(Memory, name) for name in dir(Memory) if not name.startswith("_")}
 FACTS = "/v1/namespaces/default/facts"
 
@@ -51,7 +51,7 @@ def test_every_public_method_says_what_it_needs():
 
 def test_a_key_made_and_revoked_elsewhere_counts_at_once(backend, memory, open_memory):
     other = open_memory()
-    assert not memory.requires_key()
+    assert not requires_key(memory)
     bot = memory.with_key(other.create_key("bot", role="write").secret)
     bot.ingest("Hello.", claims=[])
 
@@ -59,7 +59,7 @@ def test_a_key_made_and_revoked_elsewhere_counts_at_once(backend, memory, open_m
 
     with pytest.raises(Unauthenticated, match="revoked"):
         bot.in_namespace("default").facts()
-    assert memory.requires_key()
+    assert requires_key(memory)
     assert authors(memory, "default") == ["bot"]
     assert [each.name for each in memory.namespaces().namespaces] == ["default"]
 
@@ -80,7 +80,7 @@ def test_only_the_hash_is_stored_and_commits_name_their_key(memory):
     root = memory.with_key(made.secret)
     bot = keyed(root, "bot", role="write")
     bot.ingest("Ada lives in Oslo.", wait=False)
-    memory.wait_for(2, timeout_s=60)
+    memory.position(at_least=2, timeout_s=60)
     memory.add_alias("Ada", "Ada Lovelace")
 
     events = [entry.events for entry in memory._engine.journal.read(RESERVED, 0, 2)]
@@ -135,7 +135,7 @@ def test_a_name_is_never_used_again(memory):
 def test_a_doubtful_key_is_not_made(memory, options):
     with pytest.raises(InvalidInput):
         memory.create_key(**{"name": "key", **options})
-    assert not memory.requires_key()
+    assert not requires_key(memory)
 
 
 def test_a_copy_stays_inside_the_keys_namespaces(memory):
@@ -160,7 +160,7 @@ def test_no_key_reaches_a_file_by_its_path(memory, tmp_path):
                     getattr(admin, name)(**required | {file: given})
             tried.add(name)
 
-    assert tried >= {"ingest_file", "export", "import_", "rebuild", "import_home", "set_schema"}
+    assert tried >= {"ingest_chat", "export", "import_", "rebuild", "import_home", "set_schema"}
     assert not path.exists()
     admin.set_schema(CRM)
     admin.export(stream := io.BytesIO())

@@ -71,7 +71,7 @@ def test_a_window_is_one_structured_cached_call(claude):
 def test_the_base_url_setting_beats_the_environment(claude):
     with ScriptedClaude() as other:
         other.queue(claims(OSLO))
-        assert read("I live in Oslo", claude_base_url=other.url)[0].claims
+        assert read("I live in Oslo", claude_url=other.url)[0].claims
     assert claude.requests == []
 
 
@@ -354,7 +354,7 @@ def test_a_silent_or_stopped_server_is_named(claude):
     released = threading.Event()
     with ScriptedClaude() as other:
         other.queue(lambda _: released.wait(10) and claims())
-        settings = {"claude_base_url": other.url, "claude_retries": 0}
+        settings = {"claude_url": other.url, "claude_retries": 0}
         assert "in time" in read("a", claude_timeout_s=0.1, **settings)[0].error
         released.set()
     assert "Cannot reach" in read("a", **settings)[0].error

@@ -57,8 +57,8 @@ def test_time_travel(story, hitherto):
         ("episode later", r"meeting-notes.*Sarah is"),
         ("entities", r"Tom +0 +1"),
         ("retract later", r"Removed.*Sarah is.*Reopened.*Tom is"),
-        ("alias add Sally Sarah", "position 5"),
-        ("alias list", "No aliases"),
+        ("aliases add Sally Sarah", "position 5"),
+        ("aliases list", "No aliases"),
         ("history Nobody", "Nothing is known of Nobody"),
         ("search volcanoes", "Nothing found"),
         ("search deadline --agent other", "Nothing found"),
@@ -154,7 +154,7 @@ def test_files_go_through_pipes_and_progress_stays_out_of_the_result():
 
     assert json.loads(ingested.stdout)["added"] == 1
     assert "1/1" in ingested.stderr
-    assert imported.stdout == run("digest", "--json").stdout
+    assert json.loads(run("digest", "--json").stdout).items() <= json.loads(imported.stdout).items()
 
 
 @pytest.mark.parametrize("command", command_names())

@@ -20,9 +20,8 @@ from hitherto import AsyncClient, Client, Memory
 from hitherto.api.client.requests import Request, content_of
 
 LOCAL = {
-    *("backup", "restore", "import_home", "import_from", "ingest_path", "sync", "init", "home"),
-    *("dream_nightly", "finish_erasures", "project", "wind_down", "metrics"),
-    *("check_role", "key_name", "requires_key"),
+    *("backup", "restore", "import_home", "ingest_file", "sync", "init", "home"),
+    *("finish_erasures", "project"),
 }
 """No route offers them."""
 ODD = "../a b/é?#%2F"
@@ -69,9 +68,9 @@ def story(fact):
         call("forget", fact, dry_run=True),
         call("erase", [ODD], dry_run=True),
         call("options", organisation=True),
-        call("wait_for", 2),
+        call("position", at_least=2),
         *(call(name) for name in ("log", "digest", "dreams", "edits", "erasures", "options")),
-        *(call(name) for name in ("commits", "failures", "verify", "namespaces", "whoami")),
+        *(call(name) for name in ("failures", "verify", "namespaces", "whoami")),
         *(call(name) for name in ("ready", "list_keys", "retry", "rebuild", "rebuild_all")),
     ]
     return writes, reads
@@ -161,7 +160,7 @@ def test_documents(pair):
     for name in (None, 'é "1".html'):
         options = {"name": name, "metadata": {"n": [1]}, "extract": False, "at": date(2025, 1, 1)}
         added = client.add_document(io.BytesIO(page), id=f"as {name}", **options).document
-        assert (added.name, added.type) == (name, "html")
+        assert (added.name, added.format) == (name, "html")
         assert memory.add_document(page, id=added.id, **options).outcome == "unchanged"
     with pytest.raises(hitherto.InvalidInput, match="bytes"):
         client.add_documents([{"content": page}])
@@ -174,7 +173,10 @@ def test_files_stay_on_the_callers_side(pair, tmp_path):
     ours, theirs = io.BytesIO(), io.BytesIO()
 
     assert client.export(tmp_path / "log", known_at=2) == memory.digest(known_at=2)
-    assert client.in_namespace("..").import_(tmp_path / "log") == memory.digest(known_at=2)
+    assert (
+        client.in_namespace("..").import_(tmp_path / "log").digest
+        == memory.digest(known_at=2).digest
+    )
     assert client.export_graph(ours, known_at=1) == memory.export_graph(theirs, known_at=1)
     assert ours.getvalue() == theirs.getvalue()
     for rebuild in (client.rebuild, client.rebuild_all):
@@ -188,12 +190,12 @@ def test_a_chat_file(pair, tmp_path):
     chat.write_text('{"text": "Olá.", "id": "one", "claims": []}\n{"text": "Hi.", "claims": []}\n')
     options = {"at": date(2025, 1, 1), "speaker": "Bo", "role": "user", "metadata": {"n": [1]}}
 
-    assert client.ingest_file(chat, **options).added == 2
-    assert memory.ingest_file(chat, **options).already_stored == 2
+    assert client.ingest_chat(chat, **options).added == 2
+    assert memory.ingest_chat(chat, **options).already_stored == 2
     stored = memory.episode("one").episode
     assert (stored.speaker, stored.at.date(), stored.metadata) == ("Bo", options["at"], {"n": [1]})
     with pytest.raises(hitherto.InvalidInput, match="progress"):
-        client.ingest_file(chat, progress=print)
+        client.ingest_chat(chat, progress=print)
 
 
 def test_errors_equal_those_of_memory(pair):
@@ -203,7 +205,7 @@ def test_errors_equal_those_of_memory(pair):
         (hitherto.InvalidInput, lambda it: it.facts(as_of="soon")),
         (hitherto.InvalidInput, lambda it: it.profile("")),
         (hitherto.TooLarge, lambda it: it.ingest("Hi.", speaker="x" * 999)),
-        (hitherto.Unavailable, lambda it: it.wait_for(99, timeout_s=0)),
+        (hitherto.Unavailable, lambda it: it.position(at_least=99, timeout_s=0)),
     ):
         told = set()
         for door in pair:

@@ -303,7 +303,7 @@ def test_the_first_key_keeps_its_maker_signed_in(page, memory):
         button(page, "New key…").click()
         page.locator("dialog").get_by_label("Name", exact=True).fill(name)
         button(page, "Make the key").click()
-        assert memory.with_key(page.get_by_label("Secret").input_value()).key_name == name
+        assert memory.with_key(page.get_by_label("Secret").input_value()).whoami().key.name == name
         button(page, "Done").click()
         expect(page.locator(".caller")).to_contain_text("owner · admin")
     button(page, "Revoke agent").click()

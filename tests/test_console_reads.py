@@ -50,7 +50,7 @@ def test_a_chat_file_needs_a_writer_counts_once_and_is_refused_by_its_line(memor
 
     def send(content, role="write", namespace="default"):
         return client.post(
-            f"/v1/namespaces/{namespace}/episodes/file",
+            f"/v1/namespaces/{namespace}/episodes/chat",
             files={"file": ("chat.jsonl", content.encode("utf-16"))},
             headers={"X-API-Key": secrets.get(role, "")},
         )
@@ -151,13 +151,13 @@ def test_a_trail_has_only_the_facts_own_events_up_to_known_at(memory):
     assert shown(known_at=pinned) == shown()[:-1]
 
 
-def test_commits_page_through_the_log_in_outline(memory):
+def test_the_log_pages_in_outline(memory):
     memory.ingest_batch({"text": f"Note {n}.", "claims": []} for n in range(5))
     for n in range(3):
         say(memory, "Ada", "age", n)
 
-    first = memory.commits(limit=3)
-    rest = memory.commits(known_at=first.next)
+    first = memory.log(limit=3, max_events=3)
+    rest = memory.log(max_events=3, known_at=first.next)
 
     outlines = [*first.commits, *rest.commits]
     assert [each.hash for each in outlines] == [each.hash for each in memory.log().commits]
@@ -174,7 +174,7 @@ def test_the_reads_run_on_every_back_end(backend, memory):
     assert values(memory.timeline()) == {("Ada", "home"): ["Oslo", "Bergen"]}
     assert memory.neighbourhood("Ada").entities == {"Ada": 0, "Bergen": 1}
     assert [each.position for each in memory.trail(oslo.id).commits] == [1, 2]
-    assert [each.position for each in memory.commits().commits] == [2, 1]
+    assert [each.position for each in memory.log(max_events=1).commits] == [2, 1]
     assert (memory.clocks().latest.month, memory.failures().total) == (6, 0)
 
 

@@ -312,7 +312,7 @@ def test_a_missing_extra_is_named(memory, monkeypatch):
 def test_the_command_prints_a_table_json_or_csv(memory):
     tell(memory, "007", "sum", "=1+1")
     query = "MATCH (f:Fact {subject: $who}) RETURN f.value AS value, $n AS n"
-    given = "--param", "who=007", "--param", '{"n": -2}'
+    given = "--parameter", "who=007", "--parameter", '{"n": -2}'
 
     assert "=1+1" in run("cypher", query, *given).stdout
     assert json.loads(run("cypher", query, *given, "--json").stdout)["rows"] == [["=1+1", -2]]

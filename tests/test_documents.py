@@ -11,6 +11,7 @@ from markers import MARKER, files_holding
 from scripted_claude import answer, claim, claims
 
 from hitherto import InvalidInput, NotFound
+from hitherto.memory.documents.citing import body_of
 
 FILES = Path(__file__).parent / "documents"
 PARIS, NUTS, ACME = "I live in Paris.", "I am allergic to nuts.", "I work at Acme."
@@ -72,9 +73,12 @@ def test_search_finds_the_text_that_held_at_the_time(memory):
     add(memory, note("The gate code is quince."), "2026-01-01", extract=False)
     add(memory, note("The gate code is medlar."), "2026-02-01", extract=False)
 
-    assert [hit.body for hit in chunks(memory, "gate")] == ["The gate code is medlar."]
+    assert [body_of(hit) for hit in chunks(memory, "gate")] == ["The gate code is medlar."]
     (old,) = chunks(memory, "gate", as_of="2026-01-15")
-    assert (old.body, str(old.citation.until.date())) == ("The gate code is quince.", "2026-02-01")
+    assert (body_of(old), str(old.citation.valid_to.date())) == (
+        "The gate code is quince.",
+        "2026-02-01",
+    )
     assert len(chunks(memory, "gate", all=True)) == 2
     memory.delete_document("me")
     assert not chunks(memory, "gate") and not memory.facts(all=True).facts
@@ -194,7 +198,7 @@ def test_a_batch_goes_on_past_a_bad_one_and_lists_in_pages(memory):
     given += [{"id": "bad", "content": b"", "name": "bad.pdf"}, {"content": Path("x")}]
     done = memory.add_documents([*given, {"id": "n/0", "content": "Again."}]).documents
 
-    assert [each.outcome for each in done] == [*["added"] * 3, "refused", "refused", "revised"]
+    assert [each.outcome for each in done] == [*["added"] * 3, "rejected", "rejected", "revised"]
     assert "bad.pdf" in done[3].error and "empty" in done[3].error
     first = memory.documents(limit=2)
     rest = memory.documents(cursor=first.next)

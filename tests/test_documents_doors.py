@@ -113,7 +113,7 @@ def test_over_http_a_document_is_uploaded_read_updated_and_deleted(memory, tmp_p
         pdf = {"file": ("handbook.pdf", (FILES / "made/handbook.pdf").read_bytes())}
         form = {"id": "/a b/c?", "metadata": '{"n": 1}', "extract": "false"}
         added = client.post(f"{BASE}/documents/upload", files=pdf, data=form).json()["document"]
-        assert (added["type"], added["metadata"], added["status"]) == ("pdf", {"n": 1}, "done")
+        assert (added["format"], added["metadata"], added["status"]) == ("pdf", {"n": 1}, "done")
 
         own = f"{BASE}/documents/{quote(added['id'], safe='')}"
         assert client.get(own).json()["chunks"][0]["page"] == 1
@@ -152,7 +152,7 @@ def test_ingest_takes_a_folder_past_its_bad_files_and_says_so(tmp_path, monkeypa
     shutil.copy(FILES / "made/locked.pdf", folder)
 
     first = run("ingest", "--file", ".", check=False)
-    assert first.returncode == 1 and "Added: 2. Refused: 2." in first.stdout
+    assert first.returncode == 1 and "Added: 2. Rejected: 2." in first.stdout
     assert "empty.txt: it is empty" in first.stderr and "locked.pdf" in first.stderr
     again = json.loads(run("ingest", "--file", "me.md", "--file", "chat.jsonl", "--json").stdout)
     assert [each["outcome"] for each in again["files"]] == ["unchanged"] * 2

@@ -61,7 +61,7 @@ def test_an_upload_that_is_no_longer_wanted_leaves_the_disk(stalled, how):
 
     assert not waiting(stalled.home)
     stalled.retry()
-    assert [each.type for each in stalled.documents().documents] == ["text"] * (how == "replace")
+    assert [each.format for each in stalled.documents().documents] == ["text"] * (how == "replace")
 
 
 def test_an_upload_waits_on_for_a_missing_program_and_the_old_version_stays(stalled, monkeypatch):
@@ -122,5 +122,5 @@ def test_a_queued_recording_is_transcribed_in_the_background(open_memory):
     memory = open_memory()
     talk = memory.document("talk")
 
-    assert (talk.document.status, talk.document.type) == ("done", "audio")
+    assert (talk.document.status, talk.document.format) == ("done", "audio")
     assert talk.chunks[0].second is not None and not waiting(memory.home)

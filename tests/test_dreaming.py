@@ -19,6 +19,7 @@ from hitherto.events.types import NamespaceFrozen
 from hitherto.graph.rows import FactRow, is_derived
 from hitherto.memory import options
 from hitherto.memory.dreams import nightly, running
+from hitherto.memory.serving import dream_nightly
 
 MAY, AUGUST = "2025-05-01", "2025-08-02"
 
@@ -504,7 +505,7 @@ def test_a_server_dreams_at_the_hour_and_does_not_make_up_for_it(
             return elapsed[0] > 3_600
 
     monkeypatch.setattr(memory._engine, "now", lambda: hour + round(elapsed[0] * 1e6))
-    memory.dream_nightly(until=Until())
+    dream_nightly(memory, Until())
 
     assert [run.id for run in memory.dreams().dreams] == runs
 

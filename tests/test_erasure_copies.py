@@ -30,7 +30,7 @@ class TestCopies:
         exported = memory.export(tmp_path / "out.jsonl", known_at=known_at)
         assert files_holding(tmp_path, MARKER) == []
         imported = memory.in_namespace("imported")
-        assert imported.import_(tmp_path / "out.jsonl") == exported
+        assert imported.import_(tmp_path / "out.jsonl").digest == exported.digest
         assert imported.verify().ok
         imported.erase("before")
         assert imported.verify().ok

@@ -25,7 +25,7 @@ def load(memory, tmp_path):
         if isinstance(content, list):
             content = "\n".join(map(json.dumps, content))
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return memory.ingest_file(tmp_path / name, **options)
+        return memory.ingest_chat(tmp_path / name, **options)
 
     return load
 
@@ -115,7 +115,7 @@ def test_the_date_order_settles_an_ambiguous_date(open_memory, tmp_path):
         '{"text": "Hi.", "date": "03/04/2025", "time": "9:15", "id": 1}'
     )
     memory = open_memory(date_order="day-first")
-    memory.ingest_file(tmp_path / "a.json")
+    memory.ingest_chat(tmp_path / "a.json")
 
     assert memory.episode("1").episode.at.isoformat() == "2025-04-03T09:15:00+00:00"
 
@@ -165,7 +165,7 @@ def test_a_name_is_not_taken_for_a_role(load, stored):
 
 def test_a_lone_message_that_is_piped_again_is_news_again(memory):
     for city in ("Porto", "Braga", "Porto"):
-        memory.ingest_file(io.BytesIO(f"The office is in {city}.".encode()))
+        memory.ingest_chat(io.BytesIO(f"The office is in {city}.".encode()))
 
     assert [fact.text for fact in memory.facts().facts] == ["The office is in Porto."]
 
@@ -201,7 +201,7 @@ def test_a_bad_file_names_the_place_and_writes_nothing(load, stored, content, ca
 
 def test_a_missing_file_is_named(memory, tmp_path):
     with pytest.raises(InvalidInput, match=r"absent\.json: No such file"):
-        memory.ingest_file(tmp_path / "absent.json")
+        memory.ingest_chat(tmp_path / "absent.json")
 
 
 def test_a_clashing_id_late_in_a_file_writes_nothing(load, stored, memory):

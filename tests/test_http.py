@@ -119,8 +119,8 @@ def test_dreams_edits_and_reverts(call):
 
 
 def test_options_change_one_at_a_time(call):
-    call("PUT", "options", {"steering": "Be brief."})
-    call("PUT", "options", {"dreaming": False})
+    call("PATCH", "options", {"steering": "Be brief."})
+    call("PATCH", "options", {"dreaming": False})
 
     assert call("GET", "options") | {"steering": "Be brief.", "dreaming": False} == call(
         "GET", "options"
@@ -133,7 +133,8 @@ def test_export_and_import(story, call, client, namespace):
     data = client.get(f"/v1/namespaces/{namespace}/export").content
 
     imported = client.post(f"/v1/namespaces/{namespace}.copy/import", content=data)
-    assert imported.json() == call("GET", "digest")
+    assert call("GET", "digest").items() <= imported.json().items()
+    assert (imported.json()["product"], imported.json()["added"]) == ("hitherto", 2)
     assert "no position 9" in call("GET", "export?known_at=9", status=422)
 
 
@@ -148,7 +149,7 @@ def test_export_and_import(story, call, client, namespace):
         ("diff --from-known-at 2", "GET", "diff?from_known_at=2", None),
         ("stats", "GET", "stats", None),
         ("entities", "GET", "entities", None),
-        ("alias list", "GET", "aliases", None),
+        ("aliases list", "GET", "aliases", None),
         ("log", "GET", "log", None),
         ("digest", "GET", "digest", None),
         ("verify", "POST", "verify", None),

@@ -92,9 +92,9 @@ def test_a_database_brings_its_history_and_is_left_as_it_was(memory, theirs):
     assert (faro.session, faro.agent, faro.category) == ("notes", "kit", "person")
     assert memory.why(braga.id).sources[0].episode.text == "Ines, of Braga."
     (hold,) = (fact for fact in memory.facts().facts if fact.text.startswith("Hold"))
-    assert memory.why(hold.id).replaced[0].text == "Ship it, all agreed!"
+    assert memory.why(hold.id).supersedes[0].text == "Ship it, all agreed!"
     assert min(commit.recorded_at for commit in memory.log().commits) >= began
-    again = memory.import_from(theirs.path)
+    again = memory.import_(theirs.path)
     assert (again.added, again.already_stored, again.position) == (0, 5, first["position"])
     assert memory.ingest("Ines moved to Porto.").superseded[0].id == faro.id
     assert memory.verify().ok
@@ -116,13 +116,13 @@ def test_what_is_current_there_is_current_here(memory, theirs):
             row[0] for row in theirs.db.execute("SELECT content FROM memories WHERE is_current")
         }
 
-    assert len(memory.import_from(theirs.path).notices) == 3
+    assert len(memory.import_(theirs.path).notices) == 3
     assert texts(memory) == current_there()
     assert "Rui has a cat." in texts(memory, as_of="2026-06-19")
 
     theirs.add("10", "Ines lives in Porto.", "2026-07-01", ["1"])
     theirs.add("11", "Rui has gone off jazz.", "2026-07-01", ["9"])
-    assert memory.import_from(theirs.path).added == 2
+    assert memory.import_(theirs.path).added == 2
     assert texts(memory) == current_there()
 
 
@@ -133,7 +133,7 @@ def test_circles_and_dates_in_the_future_leave_the_same_memories_current(memory,
     theirs.add("4", "Ines lives in Braga.", "2026")
     theirs.add("5", "Ines lives in Faro.", "2962-01-01", ["4"])
 
-    notices = memory.import_from(theirs.path).notices
+    notices = memory.import_(theirs.path).notices
 
     assert [notice[-2:] for notice in notices] == ["2.", "1."]
     assert texts(memory) == {"Ines lives in Faro."}
@@ -142,20 +142,20 @@ def test_circles_and_dates_in_the_future_leave_the_same_memories_current(memory,
 
 def test_an_alias_that_was_removed_does_not_come_back(memory, theirs):
     theirs.db.execute("INSERT INTO entity_aliases VALUES ('nes', 'Ines')")
-    memory.import_from(theirs.path)
+    memory.import_(theirs.path)
     removed = memory.remove_alias("Nes")
 
-    assert memory.import_from(theirs.path).position == removed.position
+    assert memory.import_(theirs.path).position == removed.position
 
 
 def test_what_was_erased_does_not_come_back(memory, theirs):
     theirs.add("1", "Ines lives in Braga.", "2026-01-05", entities=["Ines"])
     theirs.add("2", "Rui likes jazz.", "2026-01-05")
     theirs.db.execute("INSERT INTO entity_aliases VALUES ('nes', 'Ines')")
-    memory.import_from(theirs.path)
+    memory.import_(theirs.path)
     erased = memory.erase(entity="Ines")
 
-    assert memory.import_from(theirs.path).position == erased.position
+    assert memory.import_(theirs.path).position == erased.position
     assert (texts(memory), memory.aliases().aliases) == ({"Rui likes jazz."}, [])
 
 
@@ -167,7 +167,7 @@ def test_an_older_database_has_its_sources_inline(memory, tmp_path):
             "(2, 'Rui likes tea.', '2026-01-05', 'Jazz and tea.')"
         )
 
-    assert memory.import_from(io.BytesIO((tmp_path / "old").read_bytes())).added == 1
+    assert memory.import_(io.BytesIO((tmp_path / "old").read_bytes())).added == 1
     assert len(memory.episode("openclaw:1").facts) == 2
 
 
@@ -189,7 +189,7 @@ def test_chats_keep_their_dates_and_the_branch_that_was_last_seen(memory, tmp_pa
     reply = memory.episode("claude:m-6").episode
     assert (reply.text, reply.role, reply.speaker) == ("Congratulations!", "assistant", None)
     before = memory.digest()
-    assert [memory.import_from(path).added for path in (CHATGPT, CLAUDE)] == [0, 0]
+    assert [memory.import_(path).added for path in (CHATGPT, CLAUDE)] == [0, 0]
     assert memory.digest() == before
 
 
@@ -210,7 +210,7 @@ def test_only_what_was_said_is_kept_of_a_chat(memory):
         {"id": id, "title": "\ud83d", "create_time": 1.7e9, "mapping": mapping} for id in "12"
     ]
 
-    assert memory.import_from(stream(branched)).added == 2
+    assert memory.import_(stream(branched)).added == 2
     said = [memory.episode(f"chatgpt:{id}").episode for id in "be"]
     assert [(e.text, e.at.year) for e in said] == [("Spoken", 2023), ("Cut short \ufffd", 2023)]
 
@@ -227,14 +227,12 @@ def test_mem0s_memories_are_facts_that_later_words_and_updates_supersede(memory)
     later = json.loads(MEM0.read_bytes())["results"]
     later[1] |= {"memory": "Is allergic to sesame and nuts", "updated_at": "2025-09-01T00:00:00Z"}
     later.append({"id": 3, "memory": "Likes jazz", "user_id": "rui"})
-    added = [
-        memory.import_from(f, user="nadia").added for f in (stream(later), stream(later), MEM0)
-    ]
+    added = [memory.import_(f, user="nadia").added for f in (stream(later), stream(later), MEM0)]
 
     assert added == [1, 0, 0]
     assert texts(memory) == {"Works at Café Molen", "Is allergic to sesame and nuts"}
     assert memory.ingest("I work at Acme.", speaker="Nadia").superseded[0].id == job.id
-    assert "2 users" in memory.in_namespace("all").import_from(stream(later)).notices[0]
+    assert "2 users" in memory.in_namespace("all").import_(stream(later)).notices[0]
 
 
 def test_a_mem0_memory_may_go_back_to_its_earlier_words(memory):
@@ -243,7 +241,7 @@ def test_a_mem0_memory_may_go_back_to_its_earlier_words(memory):
         for month, city in enumerate(("Braga", "Faro", "Braga"), 1)
     ]
 
-    assert [memory.import_from(stream(each)).added for each in versions * 2] == [1, 1, 1, 0, 0, 0]
+    assert [memory.import_(stream(each)).added for each in versions * 2] == [1, 1, 1, 0, 0, 0]
     assert texts(memory) == {"Lives in Braga"}
 
 
@@ -265,7 +263,7 @@ def test_a_file_that_cannot_be_read_names_the_cause_and_writes_nothing(memory, t
         (stream([loop]), "its own ancestor"),
     ):
         with pytest.raises(InvalidInput, match=cause):
-            memory.import_from(file)
+            memory.import_(file)
 
     assert memory.digest().position == 0
     assert not list(memory.home.glob("import-*"))

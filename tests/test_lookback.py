@@ -40,8 +40,8 @@ def test_why_gives_the_words_and_both_neighbours(story):
     assert [(source.episode.id, source.words.rstrip(".")) for source in why.sources] == [
         ("b", "Ivo is the launch lead")
     ]
-    assert (why.replaced, why.replaced_by, why.fact.agent) == ([old], None, "kit")
-    assert story.why(old.id).replaced_by == new
+    assert (why.supersedes, why.superseded_by, why.fact.agent) == ([old], None, "kit")
+    assert story.why(old.id).superseded_by == new
     assert story.why(old.id).ended_by == why.sources[0]
     with pytest.raises(NotFound, match=new.id):
         story.why(new.id, known_at=2)

@@ -79,7 +79,7 @@ async def use_every_tool(client):
     assert windows == [("2024-02-01", "2025-06-01"), ("2025-06-01", None)]
     (why,) = lines(await said(client, "why", fact=history[1]["id"]))
     assert why["sources"][0]["words"] == "I live in Utrecht."
-    assert why["replaced"][0]["id"] == history[0]["id"]
+    assert why["supersedes"][0]["id"] == history[0]["id"]
 
     undone = receipt(await said(client, "forget", episode=second["episode"]))
     assert [fact["text"] for fact in undone["reopened"]] == ["Ana's home is Leiden."]

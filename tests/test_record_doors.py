@@ -101,7 +101,12 @@ def test_the_routes_and_the_commands_agree():
         ]
         for command, method, path, body in [
             (["schema", "show"], "GET", "schema", None),
-            (["records", "get", "Customer", "Elm"], "GET", 'records/Customer/{"name":"Elm"}', None),
+            (
+                ["records", "show", "Customer", "Elm"],
+                "GET",
+                'records/Customer/{"name":"Elm"}',
+                None,
+            ),
             (
                 ["records", "list", "Customer", "--where", "seats>5"],
                 "GET",

@@ -25,7 +25,7 @@ def test_a_field_is_kept_cleared_or_defaulted(backend, crm):
     second = write(crm, customer(" BIRCH", balance=5), at="2026-02-01")
     third = write(crm, customer(" BIRCH", seats=None, plan=None), at="2026-03-01")
 
-    assert [w.accepted[0].action for w in (first, second, third)] == [
+    assert [w.accepted[0].outcome for w in (first, second, third)] == [
         "created",
         "updated",
         "updated",

@@ -114,7 +114,7 @@ def test_a_retry_reports_the_same_and_writes_once(crm):
 def test_extract_tries_a_draft_and_stores_nothing(memory):
     tried = memory.extract("Birch is on the Pro plan. I love jazz.", schema=CRM)
 
-    assert [(r.type, r.action, r.values) for r in tried.records] == [
+    assert [(r.type, r.outcome, r.values) for r in tried.records] == [
         ("Customer", "created", {"name": "Birch", "plan": "pro"})
     ]
     assert len(tried.unmapped) == 1

@@ -38,7 +38,7 @@ class TestCarryingANamespace:
         story.export(tmp_path / "out.jsonl")
         copy = story.in_namespace("copy")
 
-        assert copy.import_(tmp_path / "out.jsonl") == story.digest()
+        assert copy.import_(tmp_path / "out.jsonl").digest == story.digest().digest
         assert copy.log() == story.log()
         assert copy.facts(known_at=4) == story.facts(known_at=4)
         assert copy.search("Where does Zoë live?").results[0].sources == ["a"]
@@ -133,9 +133,9 @@ class TestReplayForOperators:
 
     def test_a_read_can_wait_for_a_position(self, story):
         with pytest.raises(Unavailable, match="still at position 6"):
-            story.wait_for(7, timeout_s=0)
+            story.position(at_least=7, timeout_s=0)
         with ThreadPoolExecutor(1) as pool:
-            waited = pool.submit(story.wait_for, 7, timeout_s=60)
+            waited = pool.submit(story.position, at_least=7, timeout_s=60)
             story.ingest("Hello.", claims=[])
         assert waited.result().position == 7
 
@@ -166,7 +166,7 @@ def test_a_rebuild_never_cuts_the_live_home_short(story):
 def test_an_export_survives_being_saved_on_windows(story, encoding):
     saved = exported(story).decode().replace("\n", "\r\n\r\n").encode(encoding)
 
-    assert story.in_namespace("copy").import_(io.BytesIO(saved)) == story.digest()
+    assert story.in_namespace("copy").import_(io.BytesIO(saved)).digest == story.digest().digest
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_an_export_survives_being_saved_on_windows(story, encoding):
         (lambda lines: [*lines[:-1], lines[-1][:40]], "line 7: not valid JSON"),
         (lambda lines: lines[:2] + lines[3:], "line 3: it has position 3, not 2"),
         (lambda lines: [line.replace(b"Lima", b"Pune") for line in lines], "line 4: .* its hash"),
-        (lambda lines: lines[1:], "not a Hitherto export"),
+        (lambda lines: lines[1:], "not an export that Hitherto knows"),
         (lambda lines: [lines[0].replace(b'export":1', b'export":2')], "format 2; upgrade"),
         (lambda lines: [], "is empty"),
     ],

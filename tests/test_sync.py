@@ -176,11 +176,10 @@ def test_a_lost_bookmark_costs_no_write_and_a_lost_log_is_filled_again(open_memo
 
 def test_configured_sources_each_go_to_their_namespace_whichever_fails(open_memory, folder):
     sources = ["imaps://ana:hunter2@127.0.0.1/", {"source": str(folder), "namespace": "ana"}]
-    memory = open_memory(sources=sources)
+    memory = open_memory(sync_sources=sources)
 
     result = memory.sync()
 
-    assert result.has_failures
     assert "with its password in HITHERTO_IMAP_PASSWORD" in result.sources[0].failures[0].error
     assert "hunter2" not in result.model_dump_json()
     assert (len(texts(memory)), len(texts(memory.in_namespace("ana")))) == (0, 2)

@@ -27,6 +27,7 @@ from hitherto.language.extraction import Extraction
 from hitherto.language.models.hub import Finder, Source
 from hitherto.memory.engine import Engine
 from hitherto.memory.reembedding import Reembedder
+from hitherto.memory.serving import wind_down
 from hitherto.memory.upkeep.logs import logging_as_json
 
 MARKER = "Zanzibar"
@@ -159,7 +160,7 @@ def test_winding_down_keeps_the_extraction_under_way_and_leaves_the_rest(memory,
     memory.ingest_batch([{"text": "Three."}], wait=False)
     assert started.wait(30)
 
-    memory.wind_down()
+    wind_down(memory)
     go_on.set()
     memory.close()
 
@@ -171,7 +172,7 @@ def test_winding_down_keeps_the_extraction_under_way_and_leaves_the_rest(memory,
 
 
 def test_sigterm_turns_readiness_off_and_lets_a_request_finish(memory):
-    command = [*COMMAND, "serve", "--port", "0", "--drain", "1"]
+    command = [*COMMAND, "serve", "--port", "0", "--drain-s", "1"]
     body = json.dumps({"text": "Sent slowly.", "claims": []}).encode()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:

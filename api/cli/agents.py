@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from ...memory.facade import Memory
+from ...memory.serving import wind_down
 from .commands import Command
 
 
@@ -19,7 +20,7 @@ def mcp(memory: Memory) -> None:
 
     with suppress(KeyboardInterrupt):
         serve_stdio(memory)
-    memory.wind_down()
+    wind_down(memory)
 
 
 def hook(memory: Memory) -> None:

@@ -28,9 +28,9 @@ AsCsv = Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")]
 def sql(
     memory: Memory,
     query: QueryText,
-    param: Parameters = None,
+    parameter: Parameters = None,
     limit: Rows = 1_000,
-    timeout: Timeout = 10,
+    timeout_s: Timeout = 10,
     csv: AsCsv = False,
     as_of: AsOf = None,
     known_at: KnownAt = None,
@@ -39,18 +39,18 @@ def sql(
 
     Examples:
       hitherto sql 'SELECT plan, count(*) FROM Customer GROUP BY plan' --as-of 2026-03-01
-      hitherto sql 'SELECT text FROM facts WHERE subject = :who' --param who=Nadia --csv
+      hitherto sql 'SELECT text FROM facts WHERE subject = :who' --parameter who=Nadia --csv
     """
-    options = {"limit": limit, "timeout_s": timeout, "as_of": as_of, "known_at": known_at}
-    return _answered(memory.sql, query, param, options, csv)
+    options = {"limit": limit, "timeout_s": timeout_s, "as_of": as_of, "known_at": known_at}
+    return _answered(memory.sql, query, parameter, options, csv)
 
 
 def cypher(
     memory: Memory,
     query: QueryText,
-    param: Parameters = None,
+    parameter: Parameters = None,
     limit: Rows = 1_000,
-    timeout: Timeout = 10,
+    timeout_s: Timeout = 10,
     csv: AsCsv = False,
     as_of: AsOf = None,
     known_at: KnownAt = None,
@@ -61,10 +61,10 @@ def cypher(
 
     Examples:
       hitherto cypher 'MATCH (f:Fact {namespace: $namespace}) RETURN f.text LIMIT 5'
-      hitherto cypher 'MATCH (f:Fact {subject: $who}) RETURN f.text' --param who=Nadia --csv
+      hitherto cypher 'MATCH (f:Fact {subject: $who}) RETURN f.text' --parameter who=Nadia --csv
     """
-    options = {"limit": limit, "timeout_s": timeout, "as_of": as_of, "known_at": known_at}
-    return _answered(memory.cypher, query, param, options, csv)
+    options = {"limit": limit, "timeout_s": timeout_s, "as_of": as_of, "known_at": known_at}
+    return _answered(memory.cypher, query, parameter, options, csv)
 
 
 def export_graph(
@@ -93,13 +93,13 @@ def export_graph(
 def _answered(
     run: Callable[..., results.Table],
     query: str,
-    param: list[str] | None,
+    parameter: list[str] | None,
     options: dict[str, Any],
     csv: bool,
 ) -> results.Table | None:
     if query == "-":
         query = read_text("the query", sys.stdin.buffer, MAX_REQUEST_BYTES)
-    table = run(query, text_pairs(param, "--param"), **options)
+    table = run(query, text_pairs(parameter, "--parameter"), **options)
     if not csv:
         return table
     from ...memory.analysis import write_table

@@ -88,7 +88,7 @@ for module in (
         register(app, command)
 
 for name, summary, commands in (
-    ("alias", "Make two names one entity, or part them again.", writes.ALIAS_COMMANDS),
+    ("aliases", "Make two names one entity, or part them again.", writes.ALIAS_COMMANDS),
     ("schema", "Set or show the schema of typed records.", records.SCHEMA_COMMANDS),
     ("records", "Write and read typed records.", records.RECORDS_COMMANDS),
     ("dream", "Consolidate memory; audit, review and revert the edits.", dreams.DREAM_COMMANDS),

@@ -10,6 +10,8 @@ import typer
 from pydantic import BaseModel
 
 from ...events.errors import HithertoError, InvalidInput
+from ...memory.documents.connectors.results import Synced
+from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
 from ...memory.results import Verified
@@ -80,9 +82,19 @@ def _print(result: BaseModel, as_json: bool) -> None:
     sys.stdout.flush()
     for notice in getattr(result, "notices", ()):
         tell(f"Note: {notice}")
-    if (
-        (isinstance(result, Verified) and not result.ok)
-        or (isinstance(result, RecordsWritten) and result.rejected)
-        or getattr(result, "has_failures", False)
-    ):
+    if _has_failures(result):
         raise typer.Exit(1)
+
+
+def _has_failures(result: BaseModel) -> bool:
+    match result:
+        case Verified():
+            return not result.ok
+        case RecordsWritten():
+            return bool(result.rejected)
+        case FilesIngested():
+            return any(file.outcome == "rejected" for file in result.files)
+        case Synced():
+            return any(source.failures for source in result.sources)
+        case _:
+            return False

@@ -17,7 +17,7 @@ _SHOWN_CHUNKS = 50
 
 def parts(result: BaseModel) -> Iterable[str | Table] | None:
     match result:
-        case results.PathIngested():
+        case results.FilesIngested():
             return _ingested(result)
         case results.DocumentAdded():
             return [f"{result.outcome.capitalize()}: {_line(result.document)}."]
@@ -34,9 +34,9 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             return None
 
 
-def _ingested(result: results.PathIngested) -> Iterator[str | Table]:
+def _ingested(result: results.FilesIngested) -> Iterator[str | Table]:
     """What was refused goes to the standard error, with its cause."""
-    changed = [file for file in result.files if file.outcome not in ("unchanged", "refused")]
+    changed = [file for file in result.files if file.outcome not in ("unchanged", "rejected")]
     for file in changed[:_LISTED_FILES]:
         what = _line(file.document) if file.document else f"{file.name} (chat)"
         new = "new chunks" if file.document else "new messages"
@@ -50,15 +50,19 @@ def _ingested(result: results.PathIngested) -> Iterator[str | Table]:
 
 def _line(document: results.Document) -> str:
     status = "" if document.status == "done" else f", {document.status}"
-    return f"{document.id} ({document.type or 'unread'}, version {document.version}{status})"
+    return f"{document.id} ({document.format or 'unread'}, version {document.version}{status})"
 
 
 def _list(documents: Iterable[results.Document]) -> Table:
     def row(each: results.Document) -> tuple[Cell, ...]:
-        valid = f"{when(each.at)} to {when(each.until)}" if each.until else f"from {when(each.at)}"
+        valid = (
+            f"{when(each.at)} to {when(each.valid_to)}"
+            if each.valid_to
+            else f"from {when(each.at)}"
+        )
         return (
             with_details(each.title, [each.id]) if each.title else each.id,
-            each.type or "",
+            each.format or "",
             str(each.version),
             str(each.chunk_count),
             with_details(each.status, [each.error]) if each.error else each.status,

@@ -19,7 +19,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
         case results.Edits():
             more = [f"More follow: add --cursor {result.next}"] if result.next else []
             return [*_edits(result.edits), f"Edits: {len(result.edits)}.", *more]
-        case results.Runs():
+        case results.Dreams():
             rows = [(run.id, when(run.at), run.author, _states(run)) for run in result.dreams]
             return [table(("Dream", "At", "By", "Edits"), rows) if rows else "No dreams."]
         case results.Reverted():
@@ -68,7 +68,7 @@ def _lines(first: str, second: str) -> Text:
     return Text("\n").join([plain(first), plain(second, "dim")])
 
 
-def _states(run: results.Run) -> str:
+def _states(run: results.Dream) -> str:
     return ", ".join(f"{count} {state}" for state, count in run.states.items()) or "none"
 
 

@@ -37,7 +37,7 @@ def dream_run(
     return memory.dream(dry_run=dry_run, now=now)
 
 
-def dream_list(memory: Memory, limit: Limit = 20, known_at: KnownAt = None) -> results.Runs:
+def dream_list(memory: Memory, limit: Limit = 20, known_at: KnownAt = None) -> results.Dreams:
     """List the latest runs.
 
     Examples:

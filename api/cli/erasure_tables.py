@@ -42,7 +42,7 @@ def _erasure(erasure: results.Erasure) -> Iterator[str | Table]:
             yield f"and {hidden:,} more; --json lists their ids"
 
 
-def _row(erasure: results.Recorded) -> tuple[str, ...]:
+def _row(erasure: results.PastErasure) -> tuple[str, ...]:
     episodes = "all" if erasure.scope == "namespace" else excerpt(", ".join(erasure.episodes))
     scrubbed = "yes" if erasure.scrubbed else "not yet"
     recorded = when(erasure.recorded_at)

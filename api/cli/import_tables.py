@@ -16,5 +16,6 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
     return [
         f"Episodes added from {result.product}: {result.added:,}. Already stored: "
         f"{result.already_stored:,}.{aliases} Position {result.position}.",
+        f"Digest: {result.digest}",
         *(failed if result.failed else ()),
     ]

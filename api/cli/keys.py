@@ -19,14 +19,14 @@ def keys_create(
     memory: Memory,
     name: Name,
     role: Annotated[results.KeyRole, typer.Option(help="What it may do.")] = "read",
-    scope: Annotated[
+    namespaces: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME|PREFIX*", help="Its namespaces. May be repeated. [default: --namespace]"
         ),
     ] = None,
     all_namespaces: Annotated[
-        bool, typer.Option("--all-namespaces", help="The same as --scope '*'.")
+        bool, typer.Option("--all-namespaces", help="The same as --namespaces '*'.")
     ] = False,
     expires: Annotated[
         str | None, typer.Option(metavar="TIME", help="A bare date means the end of that day.")
@@ -44,15 +44,15 @@ def keys_create(
 
     Examples:
       hitherto keys create admin --role admin --all-namespaces
-      hitherto keys create acme-bot --role write --scope 'acme:*' --expires 2030-01-01
+      hitherto keys create acme-bot --role write --namespaces 'acme:*' --expires 2030-01-01
       hitherto keys create billing -n crm --read-field Customer.name --read-field Customer.balance
     """
-    if all_namespaces and (scope or memory.namespace != "default"):
+    if all_namespaces and (namespaces or memory.namespace != "default"):
         raise InvalidInput("Give --all-namespaces or some namespaces, not both.")
     return memory.create_key(
         name,
         role=role,
-        namespaces=[EVERYWHERE] if all_namespaces else scope or None,
+        namespaces=[EVERYWHERE] if all_namespaces else namespaces or None,
         expires=expires,
         rate=rate,
         read_fields=read_field or None,

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...events.claims import Period
+from ...memory.documents.citing import body_of
 from ...memory.records.results import HeldValue, Record
 from ...memory.results import Episode, Fact
 
@@ -82,7 +83,7 @@ def fact_cell(fact: Fact) -> Text:
 def episode_cell(episode: Episode, words: str | None = None) -> Text:
     cited = [episode.citation.label] if episode.citation else []
     details = [*cited, f"episode {episode.id}", *origin(episode)]
-    return with_details(f'"{words or episode.body}"', details)
+    return with_details(f'"{words or body_of(episode)}"', details)
 
 
 def fact_table(facts: Iterable[Fact], title: str = "") -> Table:

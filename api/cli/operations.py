@@ -10,14 +10,13 @@ from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.facade import Memory
 from ...memory.imports.results import Imported
-from ...memory.imports.sources import chat_files_in, rewindable
+from ...memory.imports.sources import chat_files_in
 from ...memory.options import Configured
-from ...memory.textfiles import reading, user_path
-from ...memory.transfer import is_export
+from ...memory.textfiles import user_path
 from .commands import Command, KnownAt, Limit
 
 
-def init(memory: Memory) -> results.Initialized:
+def init(memory: Memory) -> results.Initialised:
     """Make the home folder and fetch the embedding model.
 
     Other commands do this when they need to, so it is optional.
@@ -60,14 +59,21 @@ def configure(
     )
 
 
-def log(memory: Memory, limit: Limit = 20, known_at: KnownAt = None) -> results.Log:
+def log(
+    memory: Memory,
+    limit: Limit = 20,
+    max_events: Annotated[
+        int | None, typer.Option(metavar="N", help="Only so many of each commit.")
+    ] = None,
+    known_at: KnownAt = None,
+) -> results.Log:
     """Show the latest commits, newest first.
 
     Examples:
       hitherto log
       hitherto log --known-at 120 --limit 5
     """
-    return memory.log(limit=limit, known_at=known_at)
+    return memory.log(limit=limit, max_events=max_events, known_at=known_at)
 
 
 def digest(memory: Memory, known_at: KnownAt = None) -> results.Digest:
@@ -142,7 +148,7 @@ def import_(
     user: Annotated[
         str | None, typer.Option(metavar="ID", help="Only this user_id, from Mem0.")
     ] = None,
-) -> results.Digest | results.Digests | Imported:
+) -> Imported | results.Digests:
     """Read an export, ours or another product's, or all the namespaces of an embedded home.
 
     It reads openclaw-supermemory's memory.db, ChatGPT's and Claude's exports, and Mem0's JSON, with
@@ -155,26 +161,11 @@ def import_(
       hitherto import chatgpt-export.zip --speaker Ana
       hitherto --kafka 127.0.0.1:9092 import ~/.hitherto
     """
-
-    def only_for_others() -> None:
-        if speaker is not None or user is not None:
-            raise InvalidInput("--speaker and --user are for other products' exports.")
-
-    if path != "-" and (folder := user_path(path)).is_dir():
-        if chat_files_in(folder):
-            return memory.import_from(folder, speaker=speaker, user=user)
-        only_for_others()
-        return memory.import_home(path)
-    with (
-        reading(sys.stdin.buffer if path == "-" else path) as (_, given),
-        rewindable(given, memory.home) as stream,
-    ):
-        if is_export(stream):
-            only_for_others()
-            return memory.import_(stream)
-        # By its path if it can be read again, since a database may have a -wal file beside it.
-        source = path if path != "-" and stream is given else stream
-        return memory.import_from(source, speaker=speaker, user=user)
+    if path == "-" or not (folder := user_path(path)).is_dir() or chat_files_in(folder):
+        return memory.import_(sys.stdin.buffer if path == "-" else path, speaker=speaker, user=user)
+    if speaker is not None or user is not None:
+        raise InvalidInput("--speaker and --user are for other products' exports.")
+    return memory.import_home(path)
 
 
 def namespaces(memory: Memory) -> results.Namespaces:

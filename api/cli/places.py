@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...events.errors import Conflict, InvalidInput, Unavailable
-from ...memory.documents.results import FileChange, PathIngested, file_change
+from ...memory.documents.results import FileChange, FilesIngested, file_change
 from ...memory.facade import Memory
-from ...memory.results import FileIngested
+from ...memory.results import ChatIngested
 from .commands import tell
 
 _AS_IS = {"id": None, "title": None, "extract": True}
@@ -20,7 +20,7 @@ def ingest_places(
     urls: Sequence[str],
     shared: Mapping[str, Any],
     own: Mapping[str, Any],
-) -> FileIngested | PathIngested:
+) -> ChatIngested | FilesIngested:
     """`shared` goes for messages too, and `own` for documents alone."""
     from ...memory.documents.files import is_chat
 
@@ -43,20 +43,20 @@ def ingest_places(
                     if own["id"] or own["title"]:
                         raise InvalidInput("--id and --title do not go with a file of messages.")
                     source = sys.stdin.buffer if place == "-" else place
-                    chat = memory.ingest_file(source, progress=progress, **shared)
+                    chat = memory.ingest_chat(source, progress=progress, **shared)
                     if len(places) == 1:
                         return chat
                     changes.append(file_change(place, chat))
                 else:
-                    done = memory.ingest_path(place, progress=progress, **shared, **own)
+                    done = memory.ingest_file(place, progress=progress, **shared, **own)
                     changes += done.files
                     notices += done.notices
         except (InvalidInput, Conflict, Unavailable) as error:
             if len(places) == 1:
                 raise
-            changes.append(FileChange(name=place, outcome="refused", error=str(error)))
+            changes.append(FileChange(name=place, outcome="rejected", error=str(error)))
     _tell_of(changes)
-    return PathIngested(position=memory.wait_for(0).position, files=changes, notices=notices)
+    return FilesIngested(position=memory.position().position, files=changes, notices=notices)
 
 
 def _tell_of(changes: Sequence[FileChange]) -> None:

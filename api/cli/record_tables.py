@@ -58,10 +58,10 @@ def changes(changed: Sequence[results.FieldChange]) -> Iterator[str | Table]:
 
 def extracted(records: Sequence[results.ExtractedRecord]) -> list[Table]:
     rows = [
-        (r.type, r.id, r.action, "; ".join(f"{n}: {_value(v)}" for n, v in r.values.items()))
+        (r.type, r.id, r.outcome, "; ".join(f"{n}: {_value(v)}" for n, v in r.values.items()))
         for r in records
     ]
-    return [table(("Type", "Id", "Action", "Values"), rows, "Records")] if rows else []
+    return [table(("Type", "Id", "Outcome", "Values"), rows, "Records")] if rows else []
 
 
 def unmapped(claims: Sequence[Rejection]) -> list[str]:
@@ -69,10 +69,10 @@ def unmapped(claims: Sequence[Rejection]) -> list[str]:
 
 
 def _written(result: results.RecordsWritten) -> Iterator[str | Table]:
-    counts = Counter(each.action for each in result.accepted) + Counter(
+    counts = Counter(each.outcome for each in result.accepted) + Counter(
         rejected=len(result.rejected)
     )
-    told = ", ".join(f"{count:,} {action}" for action, count in counts.items()) or "No records"
+    told = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) or "No records"
     yield f"{told}. Position {result.position}." + "".join(
         f" Episode {e}." for e in result.episodes
     )

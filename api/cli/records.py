@@ -145,13 +145,13 @@ def records_load(
     )
 
 
-def records_get(
+def records_show(
     memory: Memory, type: Type, name: Name, as_of: AsOf = None, known_at: KnownAt = None
 ) -> results.RecordRead:
     """Show one record.
 
     Examples:
-      hitherto records get Customer Acme --as-of 2026-03-01
+      hitherto records show Customer Acme --as-of 2026-03-01
     """
     return memory.record(type, record_name(name), as_of=as_of, known_at=known_at)
 
@@ -209,7 +209,7 @@ SCHEMA_COMMANDS: list[Command] = [schema_set, schema_show]
 RECORDS_COMMANDS: list[Command] = [
     records_write,
     records_load,
-    records_get,
+    records_show,
     records_list,
     records_lineage,
 ]

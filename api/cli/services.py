@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from enum import StrEnum, auto
@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...memory import results
+from ...memory import results, serving
 from ...memory.facade import Memory
 from .commands import Command, tell
 
@@ -36,7 +36,7 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8642,
     projector: Annotated[bool, typer.Option(help="Run a projector in this process.")] = True,
-    drain: Annotated[
+    drain_s: Annotated[
         float,
         typer.Option(
             min=0, max=600, metavar="SECONDS", help="After SIGTERM, serve this long as not ready."
@@ -54,12 +54,12 @@ def serve(
     """
     from ..http.server import serve
 
-    chores = [memory.dream_nightly, memory.finish_erasures]
+    chores: list[Callable[..., object]] = [serving.dream_nightly, serving.follow_erasures]
     with _service(memory, log_level) as stop, ThreadPoolExecutor() as pool:
-        for chore in (*chores, *([memory.project] if projector else [])):
-            pool.submit(chore, until=stop).add_done_callback(_report_failure)
+        for chore in (*chores, *([Memory.project] if projector else [])):
+            pool.submit(chore, memory, until=stop).add_done_callback(_report_failure)
         try:
-            serve(memory, host, port, tell, stop, drain)
+            serve(memory, host, port, tell, stop, drain_s)
         finally:
             stop.set()
 
@@ -98,7 +98,7 @@ def _service(memory: Memory, log_level: str) -> Generator[threading.Event]:
         stack.enter_context(logging_as_json(log_level))
         # Closed here, so that background work is still logged as JSON while it ends.
         stack.callback(memory.close)
-        stack.callback(memory.wind_down)
+        stack.callback(serving.wind_down, memory)
         with suppress(KeyboardInterrupt):
             yield stop
 

@@ -52,7 +52,7 @@ def _counted(counted: results.Counted) -> Iterator[str | Table]:
 
 
 def _row(event: results.CountedEvent) -> tuple[str, ...]:
-    when = f"undated, told {event.told.date()}"
+    when = f"undated, told {event.told_at.date()}"
     if event.happened:
         first, last = event.happened.start, event.happened.end - timedelta(microseconds=1)
         when = " to ".join(dict.fromkeys((str(first.date()), str(last.date()))))

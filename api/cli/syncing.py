@@ -25,7 +25,7 @@ def sync(
         typer.Argument(
             metavar="[SOURCE]",
             help="A folder, a feed's URL, s3://BUCKET/PREFIX or imaps://USER@HOST/FOLDER. "
-            "[default: each of the `sources` setting]",
+            "[default: each of the `sync_sources` setting]",
         ),
     ] = None,
     every: Annotated[

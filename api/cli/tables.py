@@ -79,7 +79,7 @@ def _parts(result: BaseModel) -> Iterable[Part]:
             return _rows_or("No namespaces.", ("Namespace", "Position", "Digest"), rows)
         case results.Ingested():
             return _ingested(result)
-        case results.FileIngested():
+        case results.ChatIngested():
             return _file_ingested(result)
         case results.BatchIngested():
             rows = [(item.id, item.status, item.error or "") for item in result.episodes]
@@ -143,7 +143,7 @@ def _ingested(result: results.Ingested) -> Iterator[Part]:
         yield f'Rejected "{rejection.text}": {rejection.reason}'
 
 
-def _file_ingested(result: results.FileIngested) -> Iterator[Part]:
+def _file_ingested(result: results.ChatIngested) -> Iterator[Part]:
     yield (
         f"Episodes added: {result.added}. Already stored: {result.already_stored}. "
         f"Position: {result.position}."
@@ -214,14 +214,14 @@ def _history(result: results.History) -> Iterator[Part]:
 
 
 def _why(result: results.Why) -> Iterator[Part]:
-    def said(title: str, evidence: Sequence[results.Evidence]) -> Table:
+    def said(title: str, evidence: Sequence[results.Source]) -> Table:
         rows = ((episode_cell(e.episode, e.words), when(e.episode.at)) for e in evidence)
         return table(("Words", "Said"), rows, title)
 
     yield fact_table([result.fact])
     yield said("Because", result.sources)
-    successor = [result.replaced_by] if result.replaced_by else []
-    yield from _titled(("It replaced", result.replaced), ("It was replaced by", successor))
+    successor = [result.superseded_by] if result.superseded_by else []
+    yield from _titled(("It replaced", result.supersedes), ("It was replaced by", successor))
     if result.edits:
         yield f"Edits in force: {', '.join(result.edits)}"
     if result.ended_by:

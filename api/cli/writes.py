@@ -10,7 +10,7 @@ import typer
 from ...events.claims import Role
 from ...events.errors import InvalidInput
 from ...memory import results
-from ...memory.documents.results import PathIngested
+from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from .commands import AsOf, Command, KnownAt, Metadata, tell
 from .places import ingest_places
@@ -49,8 +49,8 @@ def ingest(
         typer.Option("--id", metavar="ID", help="A retry counts once; a document gets a version."),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Of a document.")] = None,
-    no_facts: Annotated[
-        bool, typer.Option("--no-facts", help="Make documents searchable, and draw no facts.")
+    no_extract: Annotated[
+        bool, typer.Option("--no-extract", help="Make documents searchable, and draw no facts.")
     ] = False,
     metadata: Metadata = None,
     claim: Annotated[
@@ -63,7 +63,7 @@ def ingest(
     named_text: Annotated[
         str | None, typer.Option("--text", metavar="TEXT", help="The text, as an option.")
     ] = None,
-) -> results.Ingested | results.FileIngested | PathIngested:
+) -> results.Ingested | results.ChatIngested | FilesIngested:
     """Remember a text, files, folders or web pages.
 
     JSON and JSON Lines are read as chat messages, and all else as documents. Run the command again
@@ -85,14 +85,14 @@ def ingest(
     if (text is None) == (not file and not url):
         raise InvalidInput("Give either a text, or --file PATH or --url URL.")
     if text is not None and text != "-":
-        if title or no_facts:
-            raise InvalidInput("--title and --no-facts go with --file or --url.")
+        if title or no_extract:
+            raise InvalidInput("--title and --no-extract go with --file or --url.")
         _warn_if_a_place(text)
         return memory.ingest(text, id=id, claims=claim_list(claim), **given)
     if claim:
         raise InvalidInput("--claim goes with one text. In a file, each message has its own.")
     given |= {"encoding": encoding}
-    own = {"id": id, "title": title, "extract": not no_facts}
+    own = {"id": id, "title": title, "extract": not no_extract}
     return ingest_places(memory, ["-"] if text else file or [], url or [], given, own)
 
 
@@ -146,7 +146,7 @@ def retract(
     return memory.retract(episode, reason=reason)
 
 
-def alias_add(
+def aliases_add(
     memory: Memory,
     alias: Annotated[str, typer.Argument(metavar="ALIAS")],
     entity: Annotated[str, typer.Argument(metavar="ENTITY")],
@@ -154,30 +154,30 @@ def alias_add(
     """Make ALIAS another name of ENTITY. Their timelines become one.
 
     Examples:
-      hitherto alias add Sally Sarah
+      hitherto aliases add Sally Sarah
     """
     return memory.add_alias(alias, entity)
 
 
-def alias_remove(
+def aliases_remove(
     memory: Memory, alias: Annotated[str, typer.Argument(metavar="ALIAS")]
 ) -> results.Written:
     """Make ALIAS an entity of its own again.
 
     Examples:
-      hitherto alias remove Sally
+      hitherto aliases remove Sally
     """
     return memory.remove_alias(alias)
 
 
-def alias_list(memory: Memory, as_of: AsOf = None, known_at: KnownAt = None) -> results.Aliases:
+def aliases_list(memory: Memory, as_of: AsOf = None, known_at: KnownAt = None) -> results.Aliases:
     """List the aliases.
 
     Examples:
-      hitherto alias list
+      hitherto aliases list
     """
     return memory.aliases(as_of=as_of, known_at=known_at)
 
 
 COMMANDS: list[Command] = [ingest, extract, retry, retract]
-ALIAS_COMMANDS: list[Command] = [alias_add, alias_remove, alias_list]
+ALIAS_COMMANDS: list[Command] = [aliases_add, aliases_remove, aliases_list]

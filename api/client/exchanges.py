@@ -48,12 +48,12 @@ def ingest_batch(given: Arguments) -> Exchange:
     return (yield sent._replace(episode_ids=ids))
 
 
-def ingest_file(given: Arguments) -> Exchange:
+def ingest_chat(given: Arguments) -> Exchange:
     if "progress" in given:
         raise InvalidInput("A server reports no `progress`. It answers when the file is done.")
     with reading(given.pop("file")) as (name, stream):
         content = bytes_of(stream)
-    return (yield upload("~/episodes/file", given, PurePath(name).name, content))
+    return (yield upload("~/episodes/chat", given, PurePath(name).name, content))
 
 
 def add_document(given: Arguments) -> Exchange:
@@ -100,11 +100,6 @@ def records(given: Arguments) -> Exchange:
 
 def pin(given: Arguments) -> Exchange:
     return (yield request("PUT ~/facts/{fact}/pin", given, b""))
-
-
-def wait_for(given: Arguments) -> Exchange:
-    given["at_least"] = given.pop("position")
-    return (yield request("GET ~/position", given))
 
 
 def rebuild_all(given: Arguments) -> Exchange:

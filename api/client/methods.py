@@ -9,7 +9,7 @@ from .remote import Remote
 class Methods:
     ingest = Remote(Memory.ingest, exchanges.ingest)
     ingest_batch = Remote(Memory.ingest_batch, exchanges.ingest_batch)
-    ingest_file = Remote(Memory.ingest_file, exchanges.ingest_file)
+    ingest_chat = Remote(Memory.ingest_chat, exchanges.ingest_chat)
     extract = Remote(Memory.extract, exchanges.extract)
     retry = Remote(Memory.retry, "POST ~/retry")
     retract = Remote(Memory.retract, "POST ~/episodes/{episode}/retract")
@@ -35,7 +35,6 @@ class Methods:
     timeline = Remote(Memory.timeline, "GET ~/timeline")
     neighbourhood = Remote(Memory.neighbourhood, "GET ~/neighbourhood/{name}")
     trail = Remote(Memory.trail, "GET ~/facts/{fact}/trail")
-    commits = Remote(Memory.commits, "GET ~/commits")
     failures = Remote(Memory.failures, "GET ~/failures")
 
     add_document = Remote(Memory.add_document, exchanges.add_document)
@@ -72,7 +71,7 @@ class Methods:
     erasures = Remote(Memory.erasures, "GET ~/erasures")
 
     options = Remote(Memory.options, exchanges.options("GET"))
-    configure = Remote(Memory.configure, exchanges.options("PUT"))
+    configure = Remote(Memory.configure, exchanges.options("PATCH"))
     log = Remote(Memory.log, "GET ~/log")
     digest = Remote(Memory.digest, "GET ~/digest")
     rebuild = Remote(Memory.rebuild, "POST ~/rebuild")
@@ -80,7 +79,7 @@ class Methods:
     verify = Remote(Memory.verify, "POST ~/verify")
     export = Remote(Memory.export, exchanges.export)
     import_ = Remote(Memory.import_, exchanges.import_)
-    wait_for = Remote(Memory.wait_for, exchanges.wait_for)
+    position = Remote(Memory.position, "GET ~/position")
     namespaces = Remote(Memory.namespaces, "GET /v1/namespaces")
     health = Remote(Memory.health, exchanges.health)
     ready = Remote(Memory.ready, "GET /api/ready")

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...events.errors import Forbidden, HithertoError, Unauthenticated
 from ...memory.facade import Memory
+from ...memory.serving import requires_key
 from .problems import problem_of
 
 MAKE_A_KEY = "Make one with `hitherto keys create admin --role admin --all-namespaces`."
@@ -55,7 +56,7 @@ class Gate:
 
 def _admit(request: HTTPConnection) -> Memory:
     memory: Memory = request.app.state.memory
-    if request.app.state.local_only and not memory.requires_key():
+    if request.app.state.local_only and not requires_key(memory):
         return memory
     if not (secret := secret_in(request)):
         raise Unauthenticated("This server needs an API key, as `Authorization: Bearer hk_...`.")
@@ -68,7 +69,7 @@ async def _check_local_or_keyed(request: HTTPConnection) -> None:
     urls = (f"//{headers.get('host', 'localhost')}", headers.get("origin", "//localhost"))
     if all(map(_names_loopback, urls)) and not _is_remote(request):
         return
-    if not await run_in_threadpool(request.app.state.memory.requires_key):
+    if not await run_in_threadpool(requires_key, request.app.state.memory):
         raise Forbidden(
             "With no API keys this server answers only requests whose address, Host and Origin "
             f"are loopback. {MAKE_A_KEY}"

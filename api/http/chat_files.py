@@ -24,13 +24,13 @@ class ChatFile(Body):
     encoding: str | None = Field(None, description="Of a file that is not Unicode.")
 
 
-@router.post("/episodes/file")
-def ingest_file(
+@router.post("/episodes/chat")
+def ingest_chat(
     memory: InNamespace, form: Annotated[ChatFile, Form(media_type="multipart/form-data")]
-) -> results.FileIngested:
+) -> results.ChatIngested:
     """Remembers chat messages in JSON or JSON Lines. Send it again to resume. `at` to
     `metadata` fill in what a message leaves out."""
     content = BytesIO(form.file.file.read())
     content.name = form.file.filename or "The file"
     given = {name: value for name, value in form if name != "file" and value not in (None, "")}
-    return memory.ingest_file(content, **given)
+    return memory.ingest_chat(content, **given)

@@ -67,7 +67,7 @@ def dream(memory: InNamespace, body: DreamRequest | None = None) -> results.Drea
 
 
 @router.get("/dreams")
-def dreams(memory: InNamespace, limit: int = 20, known_at: KnownAt = None) -> results.Runs:
+def dreams(memory: InNamespace, limit: int = 20, known_at: KnownAt = None) -> results.Dreams:
     return memory.dreams(limit=limit, known_at=known_at)
 
 
@@ -158,13 +158,13 @@ def reprocess(memory: InNamespace, body: ReprocessRequest | None = None) -> resu
 
 
 @router.put("/facts/{id}/pin")
-def pin(memory: InNamespace, id: str) -> results.Marked:
-    return memory.pin(id)
+def pin(memory: InNamespace, id: str, author: str = OPERATOR) -> results.Marked:
+    return memory.pin(id, author=author)
 
 
 @router.delete("/facts/{id}/pin")
-def unpin(memory: InNamespace, id: str) -> results.Marked:
-    return memory.unpin(id)
+def unpin(memory: InNamespace, id: str, author: str = OPERATOR) -> results.Marked:
+    return memory.unpin(id, author=author)
 
 
 @router.post("/forget")

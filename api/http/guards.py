@@ -11,6 +11,7 @@ from ...events.errors import InvalidInput
 from ...memory.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
+from ...memory.serving import requires_key
 from .callers import MAKE_A_KEY, is_loopback
 from .problems import problem
 
@@ -24,7 +25,7 @@ _TOO_DEEP = f"The body is nested more than {MAX_JSON_DEPTH} levels deep. Nothing
 
 def check_address(memory: Memory, host: str) -> None:
     """Raises unless the server may listen there."""
-    if not memory.requires_key() and not is_loopback(host):
+    if not requires_key(memory) and not is_loopback(host):
         raise InvalidInput(
             f"With no API keys the server listens on loopback only, not on {host!r}. {MAKE_A_KEY}"
         )

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from ...memory import serving
 from ...memory.facade import Memory
 from ...memory.upkeep.results import Readiness
 from .meters import meters_of
@@ -25,4 +26,6 @@ def ready(request: Request, response: Response) -> Readiness:
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request, memory: Home) -> Response:
     """In Prometheus's text format."""
-    return Response(meters_of(request.app).exposition(memory.metrics()), media_type=_PROMETHEUS)
+    return Response(
+        meters_of(request.app).exposition(serving.metrics(memory)), media_type=_PROMETHEUS
+    )

@@ -13,6 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from ...events.errors import Damaged, InvalidInput, Unavailable
 from ...memory.checks import check_namespace
+from ...memory.serving import key_name
 from ...memory.upkeep.logs import describe, request_id
 from .meters import meters_of
 from .problems import problem_of
@@ -76,7 +77,7 @@ class Observer:
             "namespace": _namespace(scope),
             "status": status,
             "duration_ms": round(seconds * 1000, 1),
-            "key": state["memory"].key_name if "memory" in state else None,
+            "key": key_name(state["memory"]) if "memory" in state else None,
             "error": state.get("failure"),
         }
         _logger.log(level, "Request.", exc_info=crash, extra={"fields": fields})

@@ -10,14 +10,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field, StrictInt
 
-from ...events.errors import Forbidden, InvalidInput, Unauthenticated, Unavailable
+from ...events.errors import Forbidden, Unauthenticated, Unavailable
 from ...memory import results
 from ...memory.access.results import Status
 from ...memory.facade import Memory
 from ...memory.health import Health
 from ...memory.imports.results import Imported
 from ...memory.options import Configured, Options
-from ...memory.transfer import is_export
+from ...memory.serving import check_role, requires_key
 from .callers import admitted, secret_in
 from .downloads import download
 from .parameters import KNOWN_AT, NAMESPACE_PATH, Body, Home, InNamespace, KnownAt
@@ -54,7 +54,7 @@ async def _health(request: Request) -> Health | Status:
         pass
     except Unavailable:
         # The log is down, so no key can be checked. Health still says why, if none is needed.
-        if request.app.state.local_only and not home.requires_key(cached=True):
+        if request.app.state.local_only and not requires_key(home, cached=True):
             return await run_in_threadpool(home.health)
         return Status(status="degraded")
     return await run_in_threadpool(_status, home, int(time.monotonic() // _STATUS_HOLDS_S))
@@ -75,9 +75,11 @@ def namespaces(memory: Home) -> results.Namespaces:
 
 
 @router.get(f"{NAMESPACE_PATH}/log")
-def log(memory: InNamespace, limit: int = 20, known_at: KnownAt = None) -> results.Log:
-    """The latest commits, with their events."""
-    return memory.log(limit=limit, known_at=known_at)
+def log(
+    memory: InNamespace, limit: int = 20, max_events: int | None = None, known_at: KnownAt = None
+) -> results.Log:
+    """The latest commits, with their events, or with only the first `max_events` of each."""
+    return memory.log(limit=limit, max_events=max_events, known_at=known_at)
 
 
 @router.get(f"{NAMESPACE_PATH}/digest")
@@ -98,9 +100,9 @@ def rebuild_all(memory: Home) -> results.Digests:
 
 
 @router.get(f"{NAMESPACE_PATH}/position")
-def wait_for(memory: InNamespace, at_least: int = 0, timeout_s: float = 10) -> results.Written:
+def position(memory: InNamespace, at_least: int = 0, timeout_s: float = 10) -> results.Written:
     """Answers once the log and the graph have reached a position, or with 503 after the time."""
-    return memory.wait_for(at_least, timeout_s=timeout_s)
+    return memory.position(at_least=at_least, timeout_s=timeout_s)
 
 
 @router.get(f"{NAMESPACE_PATH}/options")
@@ -108,7 +110,7 @@ def options(memory: InNamespace, known_at: KnownAt = None) -> Configured:
     return memory.options(known_at=known_at)
 
 
-@router.put(f"{NAMESPACE_PATH}/options")
+@router.patch(f"{NAMESPACE_PATH}/options")
 def configure(memory: InNamespace, body: OptionsRequest) -> Configured:
     """Sets the options that are given, and leaves the others."""
     return memory.configure(**body.model_dump(exclude_unset=True))
@@ -119,7 +121,7 @@ def organisation_options(memory: Home) -> Configured:
     return memory.options(organisation=True)
 
 
-@router.put("/v1/organisation/options")
+@router.patch("/v1/organisation/options")
 def configure_organisation(memory: Home, body: OptionsRequest) -> Configured:
     """Sets the steering for all namespaces."""
     return memory.configure(**body.model_dump(exclude_unset=True), organisation=True)
@@ -147,17 +149,14 @@ def export(memory: InNamespace, known_at: KnownAt = None) -> StreamingResponse:
 )
 async def import_(
     memory: InNamespace, request: Request, speaker: str | None = None, user: str | None = None
-) -> results.Digest | Imported:
+) -> Imported:
     """Reads an export into this namespace, which must be empty or share its history. Or reads
     openclaw-supermemory's database, a ChatGPT or Claude export, or Mem0's JSON: `speaker` names
     the user, and `user` picks one `user_id` from Mem0's."""
-    await run_in_threadpool(memory.check_role, "admin")
+    await run_in_threadpool(check_role, memory, "admin")
     with TemporaryFile(dir=memory.home) as spool:
         async for chunk in request.stream():
             spool.write(chunk)
+        spool.seek(0)
         stream = cast(BinaryIO, spool)
-        if not is_export(stream):
-            return await run_in_threadpool(memory.import_from, stream, speaker=speaker, user=user)
-        if speaker is not None or user is not None:
-            raise InvalidInput("speaker and user are for other products' exports.")
-        return await run_in_threadpool(memory.import_, stream)
+        return await run_in_threadpool(memory.import_, stream, speaker=speaker, user=user)

@@ -11,6 +11,7 @@ import uvicorn
 
 from ...events.errors import Unavailable
 from ...memory.facade import Memory
+from ...memory.serving import wind_down
 from .app import create_app
 from .callers import is_loopback
 from .guards import check_address
@@ -34,7 +35,7 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter) or self._stop.is_set()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._memory.wind_down()
+        wind_down(self._memory)
         self._stop.set()
         _logger.info("Stopping. Requests under way will finish.")
         deadline = time.monotonic() + self._drain_s

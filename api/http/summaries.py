@@ -94,12 +94,6 @@ def trail(memory: InNamespace, id: str, known_at: KnownAt = None) -> overviews.T
     return memory.trail(id, known_at=known_at)
 
 
-@router.get("/commits")
-def commits(memory: InNamespace, limit: int = 20, known_at: KnownAt = None) -> overviews.Commits:
-    """The log in outline: each commit's first few events, and a count of all."""
-    return memory.commits(limit=limit, known_at=known_at)
-
-
 @router.get("/failures")
 def failures(memory: InNamespace, limit: int = 100, known_at: KnownAt = None) -> overviews.Failures:
     """The episodes whose extraction failed."""

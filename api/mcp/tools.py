@@ -77,8 +77,8 @@ def _why(memory: Memory, given: arguments.Why) -> str:
         sources=[quote(source) for source in found.sources[:_MAX_QUOTES]],
         more_sources=len(found.sources[_MAX_QUOTES:]) or None,
         derived_from=found.fact.derived_from,
-        replaced=briefs(found.replaced),
-        replaced_by=found.replaced_by and brief(found.replaced_by),
+        supersedes=briefs(found.supersedes),
+        superseded_by=found.superseded_by and brief(found.superseded_by),
         ended_by=found.ended_by and quote(found.ended_by),
     )
     return recalled([story])

@@ -7,7 +7,7 @@ from datetime import datetime, time
 
 from pydantic_core import to_jsonable_python
 
-from ...memory.results import Evidence, Fact
+from ...memory.results import Fact, Source
 
 _MAX_QUOTE_CHARS = 1_000
 _MAX_CAUSE_CHARS = 2_000
@@ -64,7 +64,7 @@ def briefs(facts: Iterable[Fact]) -> list[dict[str, object]]:
     return [brief(fact) for fact in facts]
 
 
-def quote(evidence: Evidence) -> dict[str, object]:
+def quote(evidence: Source) -> dict[str, object]:
     episode, words = evidence.episode, evidence.words
     return {
         "episode": episode.id,

@@ -8,6 +8,7 @@ from ...events.errors import InvalidInput
 from ...memory.adapting import periods_in
 from ...memory.checks import MAX_PAGE, check_text
 from ...memory.facade import Memory
+from ...memory.serving import check_role
 from ...memory.summaries.results import Amount, CountedEvent
 from .parameters import Body, spelled
 from .shapes import Json
@@ -33,7 +34,7 @@ class AggregateRequest(Body):
 
 
 def answer(memory: Memory, body: AggregateRequest) -> Json:
-    memory.check_role("read")
+    check_role(memory, "read")
     if body.session_prefix or body.agent_id or body.agent_id_prefix:
         raise InvalidInput("Hitherto counts over a whole namespace, not by session or by agent.")
     question = check_text(body.question, "question", _MAX_QUESTION_CHARS)

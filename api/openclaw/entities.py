@@ -10,6 +10,7 @@ from ...memory.adapting import Traced, trace
 from ...memory.checks import MAX_PAGE, shown
 from ...memory.facade import Memory
 from ...memory.results import FactHit, History
+from ...memory.serving import check_role
 from . import shapes
 from .parameters import Body, Theirs
 from .shapes import Json
@@ -92,7 +93,7 @@ def alias(memory: Theirs, body: AliasRequest) -> Json:
 
 def _join(memory: Memory, alias: str, entity: str) -> None:
     """The product refuses none: names may be one already, and an alias may be pointed anew."""
-    memory.check_role("write")
+    check_role(memory, "write")
     if name_key(alias) and name_key(alias) == name_key(entity):
         return
     try:

@@ -6,6 +6,7 @@ from fastapi import Depends, Request
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from ...memory.facade import Memory
+from ...memory.serving import key_name
 from ..http.parameters import Home
 
 MAX_TOP_K = 100
@@ -15,7 +16,7 @@ def _theirs(request: Request, home: Home) -> Memory:
     """The one in the path, or else the key's only one, or else the server's."""
     if "namespace" in request.path_params:
         return home.in_namespace(request.path_params["namespace"])
-    key = home.whoami().key if home.key_name else None
+    key = home.whoami().key if key_name(home) else None
     if key and len(key.namespaces) == 1 and not key.namespaces[0].endswith("*"):
         return home.in_namespace(key.namespaces[0])
     return home

@@ -11,6 +11,7 @@ from ...memory.checks import MAX_PAGE
 from ...memory.facade import Memory
 from ...memory.moments import Time
 from ...memory.results import FactHit
+from ...memory.serving import check_role
 from . import shapes
 from .aggregating import AggregateRequest, answer
 from .parameters import MAX_TOP_K, AnyTopK, Body, Theirs, TopK, spelled
@@ -111,7 +112,7 @@ def recall(memory: Theirs, body: RecallRequest) -> Json:
 
 @router.post("/startup-context")
 def startup_context(memory: Theirs, body: StartupRequest | None = None) -> Json:
-    memory.check_role("read")
+    check_role(memory, "read")
     body = body or StartupRequest()
     queries = list(_STARTUP_QUERIES) if body.queries is None else body.queries
     by_query = [

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from ...memory.adapting import ingest_unseen, not_extracted, time_in
+from ...memory.serving import check_role
 from ..http.problems import Refusal, problem
 from .parameters import Body, Theirs, spelled
 from .shapes import Json, brief
@@ -32,7 +33,7 @@ class IngestRequest(Body):
 @router.post("/ingest")
 def ingest(memory: Theirs, body: IngestRequest) -> Json:
     """A fact that was known already gains a source, and is left out of the answer."""
-    memory.check_role("write")
+    check_role(memory, "write")
     at = time_in(memory, body.date, "document_date") if body.date else None
     labels: dict[str, Any] = {"at": at, "session": body.session, "agent": body.agent}
     if (turns := turns_in(body.text)) is not None:
@@ -57,7 +58,7 @@ def refresh(memory: Theirs) -> Json:
 
 
 def _unsupported(request: Request, memory: Theirs) -> Refusal:
-    memory.check_role("read")
+    check_role(memory, "read")
     name = request.url.path.rpartition("/")[2]
     return problem(404, f"Hitherto does not support /api/{name}. Use {_INSTEAD[name]}.")
 

@@ -11,6 +11,7 @@ from ...memory.adapting import trace
 from ...memory.checks import parse
 from ...memory.documents.results import Document
 from ...memory.facade import Memory
+from ...memory.serving import check_role
 from . import shapes
 from .parameters import NAMESPACE_PATH, Ids, Include, InNamespace, Json, included
 from .storing import (
@@ -71,7 +72,7 @@ FormOptions = Annotated[Options, Depends(_form)]
 @router.post("")
 def add(memory: InNamespace, body: AddRequest) -> Json:
     """An id that is in use appends."""
-    memory.check_role("write")
+    check_role(memory, "write")
     with appending(memory, [body.id]):
         old, text = stored(memory, body.id)
         given = arguments(body, body, old, id=body.id or new_id())
@@ -82,7 +83,7 @@ def add(memory: InNamespace, body: AddRequest) -> Json:
 
 @router.post("/batch")
 def batch_add(memory: InNamespace, body: BatchRequest) -> Json:
-    memory.check_role("write")
+    check_role(memory, "write")
     results: dict[int, Json] = {}
     waiting: dict[int, dict[str, Any]] = {}
     texts: dict[str, str] = {}
@@ -117,7 +118,7 @@ def upload_file(memory: InNamespace, file: UploadFile, options: FormOptions) -> 
 
 @router.post("/file/{id:path}")
 def replace_with_file(memory: InNamespace, id: str, file: UploadFile, options: FormOptions) -> Json:
-    memory.check_role("write")
+    check_role(memory, "write")
     given = arguments(options, options, memory.document(id).document)
     return _put_file(memory, id, file, given | {"metadata": options.metadata or {}})
 
@@ -126,7 +127,7 @@ def replace_with_file(memory: InNamespace, id: str, file: UploadFile, options: F
 def update_file(
     memory: InNamespace, id: str, options: FormOptions, file: UploadFile | None = None
 ) -> Json:
-    memory.check_role("write")
+    check_role(memory, "write")
     old = memory.document(id).document
     if file is None:
         return _relabel(memory, old, options)
@@ -136,7 +137,7 @@ def update_file(
 @router.patch("/{id:path}")
 def update(memory: InNamespace, id: str, body: UpdateRequest) -> Json:
     """The content, if given, replaces what was there."""
-    memory.check_role("write")
+    check_role(memory, "write")
     with appending(memory, [id]):
         old = memory.document(id).document
         if body.content is None:
@@ -163,7 +164,7 @@ def get(memory: InNamespace, id: str, include: Include = None) -> Json:
 @router.delete("")
 def delete(memory: InNamespace, body: Ids) -> Json:
     """The product deletes for good, so this erases."""
-    memory.check_role("admin")
+    check_role(memory, "admin")
     ids, errors = list(dict.fromkeys(body.ids)), list[Json]()
     for id in ids:
         try:

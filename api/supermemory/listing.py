@@ -11,6 +11,7 @@ from ...memory.adapting import every_fact
 from ...memory.checks import MAX_PAGE
 from ...memory.documents.results import Document
 from ...memory.facade import Memory
+from ...memory.serving import check_role
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, Ids, InNamespace, Json, Limit, Page, paged
@@ -39,7 +40,7 @@ def every_document(memory: Memory) -> Iterator[Document]:
 
 @router.post("/documents/memory-counts")
 def memory_counts(memory: InNamespace, body: Ids) -> Json:
-    memory.check_role("read")
+    check_role(memory, "read")
     counts: list[Json] = []
     for id in dict.fromkeys(body.ids):
         with suppress(NotFound):

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from ...events.errors import InvalidInput, NotFound
 from ...memory.checks import MAX_PAGE
 from ...memory.facade import Memory
+from ...memory.serving import check_role
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, Ids, Include, InNamespace, Json, included
 
@@ -47,7 +48,7 @@ def get(
 
 @router.delete("")
 def forget(memory: InNamespace, body: Ids) -> Json:
-    memory.check_role("write")
+    check_role(memory, "write")
     found, errors = list[str](), list[Json]()
     for id in dict.fromkeys(body.ids):
         try:
@@ -59,7 +60,7 @@ def forget(memory: InNamespace, body: Ids) -> Json:
 
 @router.delete("/semantic")
 def forget_matching(memory: InNamespace, body: MatchingRequest) -> Json:
-    memory.check_role("write")
+    check_role(memory, "write")
     hits = memory.search(body.query, top_k=_MATCHES, kinds=["fact"]).results
     return _forgotten(memory, [h.id for h in hits if h.score >= _MATCHING_SCORE], body.dry_run)
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from ...events.errors import InvalidInput, NotFound
 from ...memory.adapting import lifetime
 from ...memory.facade import Memory
+from ...memory.serving import check_role
 from ..http.parameters import Home
 from . import shapes
 from .listing import every_document
@@ -60,7 +61,7 @@ def update(memory: InNamespace, body: ContextRequest) -> Json:
 def delete(
     memory: InNamespace, move_to: Annotated[str | None, Query(alias="moveTo")] = None
 ) -> Json:
-    memory.check_role("admin")
+    check_role(memory, "admin")
     if move_to is not None:
         raise InvalidInput(
             "Hitherto does not support `moveTo`. Export the namespace and import it under its new "

@@ -35,7 +35,7 @@ def document(held: Document) -> Json:
     return {
         "id": held.id,
         "title": held.title,
-        "type": held.type or "unknown",
+        "type": held.format or "unknown",
         "summary": None,
         "url": held.url,
         "metadata": held.metadata,

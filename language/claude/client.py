@@ -22,7 +22,7 @@ _STATUSES = {
     401: "Anthropic refused the key in ANTHROPIC_API_KEY",
     402: "The Anthropic account cannot pay",
     403: "The key in ANTHROPIC_API_KEY may not do this",
-    404: "Anthropic knows no such model or address; check claude_model and claude_base_url",
+    404: "Anthropic knows no such model or address; check claude_model and claude_url",
     413: "The request was too large for Anthropic",
     429: "Anthropic's rate limit was reached",
     529: "Anthropic is overloaded",
@@ -52,7 +52,7 @@ class Claude:
         self._key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
         self._client = anthropic.Anthropic(
             api_key=self._key or "missing",
-            base_url=settings.claude_base_url,
+            base_url=settings.claude_url,
             timeout=anthropic.Timeout(settings.claude_timeout_s, connect=10),
             max_retries=settings.claude_retries,
             http_client=anthropic.DefaultHttpxClient(event_hooks={"response": [_bound_wait]}),

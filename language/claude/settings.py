@@ -9,7 +9,7 @@ from ...events.claims import Frozen
 
 class ClaudeSettings(Frozen):
     claude_model: str = Field("claude-haiku-5-5", description="The model that extracts.")
-    claude_base_url: str | None = Field(None, description="Another address for the Anthropic API.")
+    claude_url: str | None = Field(None, description="Another address for the Anthropic API.")
     claude_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = Field(
         None, description="How hard the model thinks, from low to max. Unset, the model decides."
     )

@@ -20,7 +20,7 @@ from ...events.types import EpisodeRecorded, Event
 from ...language.documents.model import NeedsRecognition
 from ..checks import MAX_BATCH, check_text
 from ..engine import Engine
-from ..ingest_file import Progress
+from ..ingest_chat import Progress
 from . import planning, results, uploads
 from .changing import commit
 from .cutting import Cut, cut
@@ -32,7 +32,7 @@ from .showing import show_latest
 
 _COMMIT_BYTES = 4 << 20
 _COMMIT_DOCUMENTS = 200
-_REFUSED = Plan("refused")
+_REJECTED = Plan("rejected")
 
 
 @dataclass(slots=True)
@@ -41,7 +41,7 @@ class _Job:
     request: Request | None = None
     cut: Cut | None = None
     upload: str | None = None
-    plan: Plan = _REFUSED
+    plan: Plan = _REJECTED
     error: HithertoError | None = None
 
 

@@ -8,7 +8,13 @@ from ...graph.records import FOREVER
 from ...graph.rows import ChunkRow, DocumentRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...language.documents.chunking import TRAIL
-from ..results import Citation, Place
+from ..results import Citation, Episode, Place
+
+
+def body_of(episode: Episode) -> str:
+    """The text, without the line in which a chunk has its title and headings."""
+    has_trail = episode.citation and (episode.citation.title or episode.citation.headings)
+    return episode.text.partition("\n")[2] if has_trail else episode.text
 
 
 def place_of(chunk: ChunkRow, text: str) -> Place:
@@ -53,7 +59,7 @@ def _citation(chunk: ChunkRow, episode: EpisodeRow, version: DocumentRow) -> Cit
         name=version.name,
         url=version.url,
         label=", ".join((trail or version.url or version.id, *spots_of(place))),
-        until=None if episode.valid_to is None else from_micros(episode.valid_to),
+        valid_to=None if episode.valid_to is None else from_micros(episode.valid_to),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...events.errors import Conflict, InvalidInput
 from ..engine import Engine
-from ..ingest_file import Progress, ingest_file
+from ..ingest_chat import Progress, ingest_chat
 from ..textfiles import reading, user_path
 from . import results
 from .adding import add_many, add_one
@@ -42,13 +42,13 @@ def _starts_as_chat(content: bytes) -> bool:
     return bool(_JSON_START.match(content[:_OPENING_BYTES].replace(b"\0", b"")))
 
 
-def ingest_path(
+def ingest_file(
     engine: Engine,
     namespace: str,
     given: str | PathLike[str],
     fields: Mapping[str, Any],
     progress: Progress | None,
-) -> results.PathIngested:
+) -> results.FilesIngested:
     """A lone file's fault is raised. In a folder it is listed, and the rest go on."""
     checked(fields)
     run, path = _Run(engine, namespace, fields), user_path(given)
@@ -57,7 +57,7 @@ def ingest_path(
         if fields["id"] is not None or fields["title"] is not None:
             raise InvalidInput("An id or a title goes with one file, not with a folder.")
         listing = Folder(given, engine.home).list("")
-        run.files += [_refused(name, error) for name, error in listing.problems]
+        run.files += [_rejected(name, error) for name, error in listing.problems]
         report(0, len(listing.items))
         for done, item in enumerate(listing.items, 1):
             run.add(item)
@@ -74,7 +74,7 @@ def ingest_path(
         document = run.document(name, read_file(path))
         added = add_one(engine, namespace, document, wait=True, progress=progress)
         run.files.append(results.file_change(name, added))
-    return results.PathIngested(
+    return results.FilesIngested(
         position=engine.journal.log.head(namespace).position,
         files=sorted(run.files, key=lambda file: file.name),
         notices=list(dict.fromkeys(run.notices)),
@@ -99,14 +99,14 @@ class _Run:
             else:
                 self.batch.append(self.document(item.id, content))
         except (InvalidInput, Conflict) as error:
-            self.files.append(_refused(item.name, str(error)))
+            self.files.append(_rejected(item.name, str(error)))
         size = sum(len(each["content"]) for each in self.batch)
         if len(self.batch) == _BATCH_FILES or size >= _BATCH_BYTES:
             self.store_batch()
 
     def add_chat(self, name: str, progress: Progress | None) -> None:
         defaults, encoding = {f: self._fields[f] for f in _MESSAGE_FIELDS}, self._fields["encoding"]
-        done = ingest_file(self._engine, self._namespace, name, defaults, encoding, progress)
+        done = ingest_chat(self._engine, self._namespace, name, defaults, encoding, progress)
         self.files.append(results.file_change(name, done))
 
     def store_batch(self) -> None:
@@ -117,5 +117,5 @@ class _Run:
             self.files.append(results.file_change(fields["name"], change))
 
 
-def _refused(name: str, error: str) -> results.FileChange:
-    return results.FileChange(name=name, outcome="refused", error=error)
+def _rejected(name: str, error: str) -> results.FileChange:
+    return results.FileChange(name=name, outcome="rejected", error=error)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import extracting
 from ..engine import Engine
-from ..ingest_file import Progress
+from ..ingest_chat import Progress
 
 _CHUNKS_PER_STEP = 50
 

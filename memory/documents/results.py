@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ...events.claims import Frozen, Role
-from ..results import Fact, FileIngested, Place, Read, Written
+from ..results import ChatIngested, Fact, Place, Read, Written
 
 DocumentStatus = Literal["queued", "extracting", "done", "failed", "deleted"]
-Outcome = Literal["added", "revised", "updated", "unchanged", "queued", "refused"]
+Outcome = Literal["added", "revised", "updated", "unchanged", "queued", "rejected"]
 
 
 class Document(Frozen):
@@ -19,12 +19,12 @@ class Document(Frozen):
     )
     error: str | None = Field(description="Why reading it or drawing its facts failed.")
     version: int = Field(description="From 1. It is 0 until a first upload has been read.")
-    type: str | None = Field(description="Found from the content: text, markdown, pdf and so on.")
+    format: str | None = Field(description="Found from the content: text, markdown, pdf and so on.")
     title: str | None
     name: str | None = Field(description="Of its file.")
     url: str | None
     at: datetime = Field(description="When this version began to hold.")
-    until: datetime | None = Field(description="When it was replaced or deleted.")
+    valid_to: datetime | None = Field(description="When it was replaced or deleted.")
     created_at: datetime = Field(description="When the document was first stored.")
     updated_at: datetime = Field(description="When this version was stored or last updated.")
     size: int = Field(description="Of the content as it was sent, in bytes.")
@@ -97,17 +97,13 @@ class FileChange(Frozen):
     notices: list[str] = Field(default_factory=list[str])
 
 
-class PathIngested(Written):
+class FilesIngested(Written):
     files: list[FileChange]
     notices: list[str]
 
-    @property
-    def has_failures(self) -> bool:
-        return any(file.outcome == "refused" for file in self.files)
 
-
-def file_change(name: str, done: DocumentAdded | DocumentChange | FileIngested) -> FileChange:
-    if isinstance(done, FileIngested):
+def file_change(name: str, done: DocumentAdded | DocumentChange | ChatIngested) -> FileChange:
+    if isinstance(done, ChatIngested):
         failed = [f"Extractions failed: {done.failed}. `hitherto retry` tries them again."]
         return FileChange(
             name=name,

@@ -39,7 +39,7 @@ class DocumentSettings(Frozen):
     allowed_networks: str | None = Field(
         None, description="Private networks that a fetched URL may lead to, such as 10.0.0.0/8."
     )
-    sources: Annotated[tuple[Source, ...] | None, BeforeValidator(_listed)] = Field(
+    sync_sources: Annotated[tuple[Source, ...] | None, BeforeValidator(_listed)] = Field(
         None, description="The folders, feeds, buckets and mailboxes to sync."
     )
 

@@ -134,7 +134,7 @@ class Sync:
 
     def _note(self, item: Item, seen: Seen, change: DocumentChange) -> None:
         self.notices += [f"{item.name}: {notice}" for notice in change.notices]
-        if change.outcome == "refused":
+        if change.outcome == "rejected":
             error, start = change.error or "", _UNREADABLE.format(_file_name(item))
             self._fail(item, error.removeprefix(start))
             # A fault of the file stays until it changes. A missing extra may be installed by then.

@@ -26,7 +26,7 @@ class Filter(NamedTuple):
     until: int | None = None
 
 
-def runs(snapshot: Snapshot, limit: int) -> results.Runs:
+def runs(snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
 
     def states(dream: str) -> dict[str, int]:
@@ -34,7 +34,7 @@ def runs(snapshot: Snapshot, limit: int) -> results.Runs:
         return dict(sorted((str(state), count) for state, count in counts.items()))
 
     listed = [
-        results.Run(
+        results.Dream(
             id=row.id,
             at=from_micros(row.made_at),
             author=row.author,
@@ -43,7 +43,7 @@ def runs(snapshot: Snapshot, limit: int) -> results.Runs:
         )
         for row in rows
     ]
-    return results.Runs(position=snapshot.position, dreams=listed)
+    return results.Dreams(position=snapshot.position, dreams=listed)
 
 
 def edits(snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int) -> results.Edits:

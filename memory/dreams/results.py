@@ -48,7 +48,7 @@ class Dreamt(Written):
     usage: Usage = Field(default=Usage(), description="The tokens that it spent on a model.")
 
 
-class Run(Frozen):
+class Dream(Frozen):
     id: str
     at: datetime
     author: str
@@ -56,9 +56,9 @@ class Run(Frozen):
     states: dict[str, int] = Field(description="How many of its edits are in each state.")
 
 
-class Runs(Frozen):
+class Dreams(Frozen):
     position: int
-    dreams: list[Run] = Field(description="Newest first.")
+    dreams: list[Dream] = Field(description="Newest first.")
 
 
 class Decided(Written):

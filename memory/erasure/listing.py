@@ -4,7 +4,7 @@ from ...events.erasure import Erased, erasure_event_id
 from ...events.times import from_micros
 from ..engine import Engine
 from .ledger import Ledger
-from .results import Erasures, Recorded
+from .results import Erasures, PastErasure
 
 
 def erasures(engine: Engine, namespace: str, limit: int) -> Erasures:
@@ -14,7 +14,7 @@ def erasures(engine: Engine, namespace: str, limit: int) -> Erasures:
     positions = journal.log.positions(namespace, list(map(erasure_event_id, numbers)))
     scrubbed = Ledger(engine.home).scrubbed(namespace)
     listed = [
-        Recorded(
+        PastErasure(
             position=position,
             recorded_at=from_micros(entry.commit.head.recorded_at),
             api_key=entry.commit.api_key,

@@ -33,7 +33,7 @@ class Erasure(Frozen):
     notices: list[str]
 
 
-class Recorded(Frozen):
+class PastErasure(Frozen):
     position: int
     recorded_at: datetime
     api_key: str | None
@@ -44,4 +44,4 @@ class Recorded(Frozen):
 
 class Erasures(Frozen):
     position: int
-    erasures: list[Recorded] = Field(description="Newest first.")
+    erasures: list[PastErasure] = Field(description="Newest first.")

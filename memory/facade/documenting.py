@@ -52,7 +52,7 @@ class Documenting(Handle):
         self, documents: Iterable[Mapping[str, Any]], *, wait: bool = True
     ) -> results.DocumentsAdded:
         """Stores up to 1,000 documents, each with the arguments of `add_document`. One that cannot
-        be read has the outcome `refused`, and the rest go on."""
+        be read has the outcome `rejected`, and the rest go on."""
         from ..documents.adding import add_many
 
         return add_many(self._engine, self._namespace, documents, wait)

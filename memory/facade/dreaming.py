@@ -1,7 +1,6 @@
 """The methods of `Memory` that edit it, and undo edits."""
 
 from collections.abc import Collection, Iterable, Mapping
-from threading import Event
 from typing import Any
 
 from ...events.edits import EditKind, EditState
@@ -25,13 +24,6 @@ class Dreaming(Recalling):
         from ..dreams.running import dream
 
         return dream(self._engine, self._namespace, self._micros(now, "now"), dry_run)
-
-    @needs("operate", everywhere=True)
-    def dream_nightly(self, *, until: Event) -> None:
-        """Dreams in every namespace each night until then; once, however many processes do."""
-        from ..dreams.nightly import dream_nightly
-
-        dream_nightly(self._engine, until)
 
     @needs("operate")
     def edit(
@@ -57,7 +49,7 @@ class Dreaming(Recalling):
         return reprocess(self._engine, self._namespace, episodes, session, author, review, dry_run)
 
     @needs("read")
-    def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Runs:
+    def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Dreams:
         """The latest runs."""
         check_page(limit, "limit")
         return self._read(None, known_at, lambda graph, _: listing.runs(graph, limit))

@@ -1,7 +1,6 @@
 """The methods of `Memory` that destroy content."""
 
 from collections.abc import Collection
-from threading import Event
 
 from ..access.roles import needs
 from ..checks import check_page
@@ -36,7 +35,6 @@ class Erasing(Handle):
         return listing.erasures(self._engine, self._namespace, check_page(limit, "limit"))
 
     @needs("admin", everywhere=True)
-    def finish_erasures(self, *, until: Event | None = None) -> None:
-        """Scrubs this home of the erasures that were cut short, or made through another home;
-        with `until`, keeps doing so till then."""
-        scrubbing.sweep(self._engine, until)
+    def finish_erasures(self) -> None:
+        """Scrubs this home of the erasures that were cut short, or made through another home."""
+        scrubbing.sweep(self._engine, None)

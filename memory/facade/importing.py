@@ -1,21 +1,39 @@
-"""The methods of `Memory` that read other products' files."""
+"""The methods of `Memory` that carry it in and out as files."""
 
+from os import PathLike
+
+from .. import audit, copying, results, transfer
 from ..access.roles import needs
 from ..imports.results import Imported
+from ..moments import KnownAt
+from ..settings import find_home
 from ..textfiles import File
 from .handle import Handle
 
 
 class Importing(Handle):
+    @needs("operate")
+    def export(self, file: File, *, known_at: KnownAt | None = None) -> results.Digest:
+        """Writes the namespace's whole log, readable, as JSON Lines."""
+        position = self._position(known_at)
+        transfer.export(self._engine, self._namespace, position, file)
+        return audit.digest_at(self._engine, self._namespace, position)
+
     @needs("admin")
-    def import_from(
+    def import_(
         self, file: File, *, speaker: str | None = None, user: str | None = None
     ) -> Imported:
-        """Reads openclaw-supermemory's database, a ChatGPT or Claude export, or Mem0's JSON, and
-        keeps their dates. A second import adds only what is new.
+        """Reads our own export into a namespace that is empty or shares its history. Or reads
+        openclaw-supermemory's database, a ChatGPT or Claude export, or Mem0's JSON, with their
+        dates. A second import adds only what is new.
 
         `speaker` names the user. `user` picks one `user_id` from Mem0's.
         """
-        from ..imports.importing import import_from
+        from ..imports.importing import import_
 
-        return import_from(self._engine, self._namespace, file, speaker, user)
+        return import_(self._engine, self._namespace, file, speaker, user)
+
+    @needs("admin", everywhere=True)
+    def import_home(self, folder: str | PathLike[str]) -> results.Digests:
+        """Copies every namespace of an embedded home here: to Kafka, say."""
+        return copying.all_from_home(self._engine, find_home(folder))

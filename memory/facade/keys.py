@@ -5,18 +5,13 @@ from typing import Self
 
 from ...events.keys import KeyRole
 from ..access import keys, results
-from ..access.roles import Need, check, needs
+from ..access.roles import needs
 from ..checks import parse
 from ..moments import Time
 from .handle import Handle
 
 
 class Keeping(Handle):
-    def requires_key(self, *, cached: bool = False) -> bool:
-        """Whether a key was ever made here. From then on a door must ask its callers for one.
-        `cached` answers from the last look at the log, for when it is down."""
-        return self._keyring.has_seen_a_key or (not cached and bool(self._keyring.held()))
-
     def with_key(self, secret: str) -> Self:
         """A cheap handle that can do only what the key allows, for as long as the key holds."""
         other = self.in_namespace(self._namespace)
@@ -28,11 +23,6 @@ class Keeping(Handle):
         """This handle's key: its role, namespaces and fields."""
         held = self._key and self._keyring.held()[self._key.name]
         return results.Caller(key=held and keys.show(self._keyring, held))
-
-    @needs("read")
-    def check_role(self, role: KeyRole) -> None:
-        """Raises unless the key has the role here. It lets a door refuse before a long upload."""
-        check(self._key, Need(role), self._namespace)
 
     @needs("admin", everywhere=True)
     def create_key(

@@ -6,14 +6,13 @@ from threading import Event
 
 from ...events.errors import InvalidInput
 from ...events.log import RESERVED
-from .. import audit, copying, ingest, results, transfer
+from .. import audit, copying, ingest, results
 from ..access.roles import Need, check, covers, needs
 from ..checks import check_namespace, check_page
 from ..health import Health, health
 from ..moments import KnownAt
 from ..options import Configured, change, options_at, organisation_options
 from ..settings import CONFIG_FILE, config_template, find_home
-from ..textfiles import File
 from ..upkeep.privacy import write_new
 from .handle import Handle
 
@@ -22,20 +21,25 @@ _ORGANISATION = Need("admin", everywhere=True)
 
 class Operating(Handle):
     @needs("admin", everywhere=True)
-    def init(self) -> results.Initialized:
+    def init(self) -> results.Initialised:
         """Does now what would happen on first use: fetches the model and resumes unfinished
         extractions. Also writes a `config.yaml` of comments, if there is none."""
         write_new(self.home / CONFIG_FILE, config_template())
         names = [namespace.name for namespace in self.namespaces().namespaces]
         for name in names:
             ingest.resume(self._engine, name)
-        return results.Initialized(home=str(self.home), notices=self._engine.recall.prepare(names))
+        return results.Initialised(home=str(self.home), notices=self._engine.recall.prepare(names))
 
     @needs("read")
-    def log(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Log:
-        """The latest commits, with their events."""
-        upto = self._position(known_at)
-        return audit.log(self._engine, self._namespace, upto, check_page(limit, "limit"))
+    def log(
+        self, *, limit: int = 20, max_events: int | None = None, known_at: KnownAt | None = None
+    ) -> results.Log:
+        """The latest commits, with their events. `max_events` gives an outline: only so many of
+        each commit, and a page of large commits ends early."""
+        check_page(limit, "limit")
+        if max_events is not None:
+            check_page(max_events, "max_events")
+        return audit.log(self._engine, self._namespace, self._position(known_at), limit, max_events)
 
     @needs("read")
     def digest(self, *, known_at: KnownAt | None = None) -> results.Digest:
@@ -76,15 +80,10 @@ class Operating(Handle):
             return audit.rebuild_all(self._engine)
         return copying.all_into_home(self._engine, find_home(into))
 
-    @needs("admin", everywhere=True)
-    def import_home(self, folder: str | PathLike[str]) -> results.Digests:
-        """Copies every namespace of an embedded home here: to Kafka, say."""
-        return copying.all_from_home(self._engine, find_home(folder))
-
     @needs("read")
-    def wait_for(self, position: int, *, timeout_s: float = 10) -> results.Written:
-        """Returns once the log and the graph have reached a position."""
-        return audit.wait_for(self._engine, self._namespace, position, timeout_s)
+    def position(self, *, at_least: int = 0, timeout_s: float = 10) -> results.Written:
+        """The last position, once the log and the graph have reached `at_least`."""
+        return audit.wait_for(self._engine, self._namespace, at_least, timeout_s)
 
     @needs("operate")
     def configure(
@@ -115,19 +114,6 @@ class Operating(Handle):
     def verify(self) -> results.Verified:
         """Checks that the log's chain is intact and that the graph equals a fresh replay."""
         return audit.verify(self._engine, self._namespace)
-
-    @needs("operate")
-    def export(self, file: File, *, known_at: KnownAt | None = None) -> results.Digest:
-        """Writes the namespace's whole log, readable, as JSON Lines."""
-        position = self._position(known_at)
-        transfer.export(self._engine, self._namespace, position, file)
-        return audit.digest_at(self._engine, self._namespace, position)
-
-    @needs("admin")
-    def import_(self, file: File) -> results.Digest:
-        """Reads an export into this namespace, which must be empty or share its history."""
-        position = transfer.import_(self._engine, self._namespace, file)
-        return audit.digest_at(self._engine, self._namespace, position)
 
     @needs("read", fields=True, in_namespace=False)
     def namespaces(self) -> results.Namespaces:

@@ -111,13 +111,6 @@ class Recalling(Handle):
         check_text(fact, "the fact's id")
         return self._read(None, known_at, lambda graph, _: trails.trail(self._engine, graph, fact))
 
-    @needs("read")
-    def commits(self, *, limit: int = 20, known_at: KnownAt | None = None) -> overviews.Commits:
-        """The log in outline: the latest commits, each with its first few events and a count of
-        all. A page of large commits ends early."""
-        check_page(limit, "limit")
-        return trails.commits(self._engine, self._namespace, self._position(known_at), limit)
-
     @needs("read", fields=True)
     def clocks(
         self, *, as_of: Time | None = None, known_at: KnownAt | None = None

@@ -7,8 +7,8 @@ from typing import Any
 from ...events.claims import Role
 from .. import extracting, ingest, results
 from ..access.roles import needs
-from ..documents.results import PathIngested
-from ..ingest_file import Progress, ingest_file
+from ..documents.results import FilesIngested
+from ..ingest_chat import Progress, ingest_chat
 from ..moments import Time
 from ..textfiles import File
 from .handle import Handle
@@ -48,7 +48,7 @@ class Remembering(Handle):
         return ingest.ingest_batch(self._engine, self._namespace, episodes, wait)
 
     @needs("write")
-    def ingest_file(
+    def ingest_chat(
         self,
         file: File,
         *,
@@ -60,17 +60,17 @@ class Remembering(Handle):
         metadata: Mapping[str, Any] | None = None,
         encoding: str | None = None,
         progress: Progress | None = None,
-    ) -> results.FileIngested:
+    ) -> results.ChatIngested:
         """Remembers a text, or chat messages in JSON or JSON Lines. Run it again to resume.
 
         `at` to `metadata` fill in what a message leaves out.
         """
         defaults = {"at": at, "speaker": speaker, "role": role, "session": session, "agent": agent}
         defaults |= {"metadata": metadata}
-        return ingest_file(self._engine, self._namespace, file, defaults, encoding, progress)
+        return ingest_chat(self._engine, self._namespace, file, defaults, encoding, progress)
 
     @needs("write")
-    def ingest_path(
+    def ingest_file(
         self,
         path: str | PathLike[str],
         *,
@@ -85,16 +85,16 @@ class Remembering(Handle):
         encoding: str | None = None,
         extract: bool = True,
         progress: Progress | None = None,
-    ) -> PathIngested:
-        """Remembers a file, or all under a folder: chat files as `ingest_file` does, and the rest
+    ) -> FilesIngested:
+        """Remembers a file, or all under a folder: chat files as `ingest_chat` does, and the rest
         as documents, whose ids are their paths. In a folder, a file that cannot be read is listed
-        as `refused`, and the rest go on."""
-        from ..documents.files import ingest_path
+        as `rejected`, and the rest go on."""
+        from ..documents.files import ingest_file
 
         fields = {"id": id, "title": title, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata}
         fields |= {"encoding": encoding, "extract": extract}
-        return ingest_path(self._engine, self._namespace, path, fields, progress)
+        return ingest_file(self._engine, self._namespace, path, fields, progress)
 
     @needs("write")
     def extract(

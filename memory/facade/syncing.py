@@ -27,8 +27,8 @@ class Syncing(Documenting):
         `s3://BUCKET/PREFIX` or `imaps://USER@HOST/FOLDER`.
 
         A file that fails is listed in the result, and the rest go on. Without `source` it syncs
-        each of the `sources` setting, and a source that fails is listed too. What was erased or
-        deleted here stays out until it changes at the source, unless you ask `again`.
+        each of the `sync_sources` setting, and a source that fails is listed too. What was erased
+        or deleted here stays out until it changes at the source, unless you ask `again`.
         """
         from ..documents.addresses import networks
         from ..documents.connectors import connect
@@ -39,9 +39,9 @@ class Syncing(Documenting):
         options = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}
         if source is not None:
             sources = [Source(source=fspath(source), namespace=self._namespace, **options)]
-        elif any(options.values()) or not (sources := settings.sources):
+        elif any(options.values()) or not (sources := settings.sync_sources):
             raise InvalidInput(
-                "Name a source, or list each with its options under `sources` in config.yaml."
+                "Name a source, or list each with its options under `sync_sources` in config.yaml."
             )
         done: list[SourceSynced] = []
         notices: list[str] = []
@@ -59,5 +59,4 @@ class Syncing(Documenting):
                     raise
                 failures = [SyncFailure(name=name, error=str(error))]
                 done.append(SourceSynced(source=name, namespace=each.namespace, failures=failures))
-        failed = any(each.failures for each in done)
-        return Synced(has_failures=failed, sources=done, notices=list(dict.fromkeys(notices)))
+        return Synced(sources=done, notices=list(dict.fromkeys(notices)))

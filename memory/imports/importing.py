@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, NamedTuple, cast
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from ...events.claims import name_key
 from ...events.errors import Conflict, InvalidInput
 from ...events.types import episode_event_id
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
-from .. import corrections, extracting
+from .. import audit, corrections, extracting, transfer
 from ..engine import Engine
 from ..ingest import save_batch
-from ..ingest_file import in_batches
+from ..ingest_chat import in_batches
 from ..inputs import NewEpisode
 from ..textfiles import File, reading, user_path
 from . import openclaw, sources
@@ -32,10 +33,36 @@ class _Read(NamedTuple):
     notices: list[str]
 
 
-def import_from(
+def import_(
     engine: Engine, namespace: str, file: File, speaker: str | None, user: str | None
 ) -> Imported:
-    product, episodes, aliases, notices = _read(engine, namespace, file, speaker, user)
+    path = user_path(file) if isinstance(file, str | PathLike) else None
+    if path and path.is_dir():
+        items = list(sources.items_in_folder(path))
+        return _add(
+            engine, namespace, _from_json(engine, namespace, str(path), items, speaker, user)
+        )
+    with reading(file) as (name, given), sources.rewindable(given, engine.home) as stream:
+        if transfer.is_export(stream):
+            if speaker is not None or user is not None:
+                raise InvalidInput("A speaker and a user are for other products' exports.")
+            return _add_ours(engine, namespace, name, stream)
+        # A database may have a -wal file beside it, unless it came through a pipe.
+        found = _read(
+            engine, namespace, name, stream, path if stream is given else None, speaker, user
+        )
+    return _add(engine, namespace, found)
+
+
+def _add_ours(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> Imported:
+    before = engine.journal.log.head(namespace).position
+    positions = transfer.import_(engine, namespace, name, stream)
+    added = sum(position > before for position in positions.values())
+    return _imported(engine, namespace, "hitherto", list(positions), added, 0, [])
+
+
+def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
+    product, episodes, aliases, notices = found
     ids = [episode.recorded.episode for episode in episodes]
     # Known by their ids alone, so that what was retracted or erased stays so.
     stored = engine.journal.log.positions(namespace, list(map(episode_event_id, ids)))
@@ -47,35 +74,50 @@ def import_from(
     for batch in in_batches(new):
         notices += save_batch(engine, namespace, batch, wait=True).notices
     added_aliases = _add_aliases(engine, namespace, aliases, notices)
+    return _imported(engine, namespace, product, ids, len(new), added_aliases, notices)
+
+
+def _imported(
+    engine: Engine,
+    namespace: str,
+    product: Product,
+    episodes: Sequence[str],
+    added: int,
+    aliases: int,
+    notices: Sequence[str],
+) -> Imported:
     failed = engine.read_head(namespace, lambda now: now.having(StatusRow, "status", ["failed"]))
+    position = engine.journal.log.head(namespace).position
     return Imported(
-        position=engine.journal.log.head(namespace).position,
+        position=position,
         product=product,
-        added=len(new),
-        already_stored=len(episodes) - len(new),
-        failed=len({row.episode for row in failed}.intersection(ids)),
-        aliases=added_aliases,
+        added=added,
+        already_stored=len(episodes) - added,
+        failed=len({row.episode for row in failed}.intersection(episodes)),
+        aliases=aliases,
+        digest=audit.digest_at(engine, namespace, position).digest,
         notices=list(dict.fromkeys(notices)),
     )
 
 
 def _read(
-    engine: Engine, namespace: str, file: File, speaker: str | None, user: str | None
+    engine: Engine,
+    namespace: str,
+    name: str,
+    stream: BinaryIO,
+    path: Path | None,
+    speaker: str | None,
+    user: str | None,
 ) -> _Read:
-    path = user_path(file) if isinstance(file, str | PathLike) else None
-    if path and path.is_dir():
-        items = sources.items_in_folder(path)
-        return _from_json(engine, namespace, str(path), list(items), speaker, user)
-    with reading(file) as (name, given), sources.rewindable(given, engine.home) as stream:
-        start = sources.first_bytes(stream, len(openclaw.MAGIC))
-        if start.startswith(_WAL_MAGIC):
-            raise InvalidInput(f"{name} is a -wal file. Import the database that lies beside it.")
-        if start != openclaw.MAGIC:
-            read = sources.items_in_zip if start.startswith(b"PK") else sources.items_in
-            return _from_json(engine, namespace, name, list(read(name, stream)), speaker, user)
-        if speaker or user:
-            raise InvalidInput(f"{name} names no users, so it takes neither a speaker nor a user.")
-        found = openclaw.read_database(engine, name, stream, path)
+    start = sources.first_bytes(stream, len(openclaw.MAGIC))
+    if start.startswith(_WAL_MAGIC):
+        raise InvalidInput(f"{name} is a -wal file. Import the database that lies beside it.")
+    if start != openclaw.MAGIC:
+        read = sources.items_in_zip if start.startswith(b"PK") else sources.items_in
+        return _from_json(engine, namespace, name, list(read(name, stream)), speaker, user)
+    if speaker or user:
+        raise InvalidInput(f"{name} names no users, so it takes neither a speaker nor a user.")
+    found = openclaw.read_database(engine, name, stream, path)
     episodes, notices = with_claims(engine, namespace, found.sources, found.aliases)
     return _Read(openclaw.PRODUCT, episodes, found.aliases, found.notices + notices)
 
@@ -92,7 +134,7 @@ def _from_json(
         raise InvalidInput(f"{name} holds no conversations and no memories.")
     first = cast(dict[str, Any], items[0][1]) if isinstance(items[0][1], dict) else {}
     if "hitherto_export" in first:
-        raise InvalidInput(f"{name} is Hitherto's own export, which `import_` reads.")
+        raise InvalidInput(f"{name} holds a Hitherto export. Import that file as it was written.")
     product: Product | None = next((_TELLTALES[key] for key in _TELLTALES if key in first), None)
     if product is None:
         raise InvalidInput(f"{name} is not an export that Hitherto knows. {sources.KNOWN}")

@@ -1,4 +1,4 @@
-"""What an import from another product returns."""
+"""What an import returns."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..results import Written
 
-Product = Literal["openclaw-supermemory", "chatgpt", "claude", "mem0"]
+Product = Literal["hitherto", "openclaw-supermemory", "chatgpt", "claude", "mem0"]
 
 
 class Imported(Written):
@@ -14,5 +14,6 @@ class Imported(Written):
     added: int = Field(description="Episodes.")
     already_stored: int = Field(description="Episodes of an earlier import, erased ones included.")
     failed: int = Field(description="Episodes that are stored but whose extraction failed.")
-    aliases: int = Field(description="How many were added.")
+    aliases: int = Field(description="How many were added from another product.")
+    digest: str = Field(description="Of the namespace afterwards.")
     notices: list[str]

@@ -18,11 +18,11 @@ from ..engine import Engine
 from ..views import show_episodes
 from .directory import Directory, one_named
 from .requests import checked_name
-from .results import HeldValue, Lineage, Source
+from .results import HeldValue, Lineage, RecordSource
 from .values import type_named
 
 _UNQUOTED: dict[str, None] = dict.fromkeys(("words", "span", "speaker", "agent"))
-"""Source text, and labels that may repeat a hidden field."""
+"""RecordSource text, and labels that may repeat a hidden field."""
 
 
 def lineage(
@@ -50,12 +50,12 @@ def lineage(
     episodes = show_episodes(graph, {write.episode for write in writes})
     api_keys = _api_keys(engine, graph.namespace, episodes)
 
-    def source(claim: str) -> Source | None:
+    def source(claim: str) -> RecordSource | None:
         write = writes[int(claim)]
         if (said := episodes.get(write.episode)) is None:
             return None
         start, end = write.span_start, write.span_end
-        found = Source(
+        found = RecordSource(
             episode=said.id,
             at=said.at,
             words=said.text[start:end] or None,

@@ -9,7 +9,7 @@ from ..checks import MAX_FILE_BYTES
 from ..engine import Engine
 from ..jsonfiles import objects_in
 from ..textfiles import File, read_text, reading
-from .results import RecordsWritten, Rejected
+from .results import RecordsWritten, RejectedRecord
 from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named
 from .writing import MAX_RECORDS, Writer, write
@@ -28,7 +28,7 @@ def load(
     lines = _lines(engine, name, text, kind)
     sound = [index for index, line in enumerate(lines) if not isinstance(line.record, InvalidInput)]
     rejected = [
-        Rejected(index=index, type=type, reason=str(line.record))
+        RejectedRecord(index=index, type=type, reason=str(line.record))
         for index, line in enumerate(lines)
         if isinstance(line.record, InvalidInput)
     ]

@@ -18,7 +18,7 @@ from ..access.fields import Sight
 from .directory import Directory, Holder, one_named
 from .permitting import check_permitted, permitted_request
 from .requests import Name, Request
-from .results import Accepted, Rejected
+from .results import AcceptedRecord, RejectedRecord
 
 _OUR_ID = re.compile(r"r[0-9a-f]{16}")
 
@@ -33,8 +33,8 @@ class Origin(NamedTuple):
 
 class Planned(NamedTuple):
     events: list[RecordWritten]
-    accepted: list[Accepted]
-    rejected: list[Rejected]
+    accepted: list[AcceptedRecord]
+    rejected: list[RejectedRecord]
 
 
 class _Write(NamedTuple):
@@ -50,12 +50,12 @@ def plan_records(
     graph: Snapshot, sight: Sight, origin: Origin, given: Sequence[object], zone: tzinfo
 ) -> Planned:
     requests: dict[int, Request] = {}
-    rejected: list[Rejected] = []
+    rejected: list[RejectedRecord] = []
     for index, record in enumerate(given):
         try:
             requests[index] = permitted_request(sight, record, zone)
         except InvalidInput as error:
-            rejected.append(Rejected(index=index, type=_type_in(record), reason=str(error)))
+            rejected.append(RejectedRecord(index=index, type=_type_in(record), reason=str(error)))
     planned = _plan(graph, sight, origin, requests)
     rejected = sorted([*rejected, *planned.rejected], key=lambda each: each.index)
     return planned._replace(rejected=rejected)
@@ -94,7 +94,9 @@ class _Planner:
             try:
                 writes = (self._link if kind.is_relation else self._object)(kind, request, index)
             except InvalidInput as error:
-                planned.rejected.append(Rejected(index=index, type=kind.name, reason=str(error)))
+                planned.rejected.append(
+                    RejectedRecord(index=index, type=kind.name, reason=str(error))
+                )
                 continue
             for write in writes:
                 planned.accepted.append(self._apply(kind, index, write))
@@ -104,8 +106,8 @@ class _Planner:
         for end in self._ends_of_late_links({link: kind for link, (kind, _) in linked.items()}):
             kind, index = linked[end.record]
             planned.accepted.append(
-                Accepted(
-                    index=index, type=kind.name, id=id_in(end.record), action="deleted", missing=[]
+                AcceptedRecord(
+                    index=index, type=kind.name, id=id_in(end.record), outcome="deleted", missing=[]
                 )
             )
             planned.events.append(self._event(kind, end, len(planned.events)))
@@ -273,7 +275,7 @@ class _Planner:
         hint = "" if name.kind.key else " It has no key to name it by, so give its id."
         raise InvalidInput(f"There is no {name.kind.name} {name.spoken} at that time.{hint}")
 
-    def _apply(self, kind: RecordType, index: int, write: _Write) -> Accepted:
+    def _apply(self, kind: RecordType, index: int, write: _Write) -> AcceptedRecord:
         record, before = write.record, self._state(write.record)
         after = None
         if write.values is not None:
@@ -286,11 +288,11 @@ class _Planner:
             self._holders[key] = Holder(record, is_past=True) if after is None else None
         if after is not None and (key := key_of(kind, after)):
             self._holders[key] = Holder(record, is_past=False)
-        return Accepted(
+        return AcceptedRecord(
             index=index,
             type=kind.name,
             id=id_in(record),
-            action="deleted" if after is None else "created" if before is None else "updated",
+            outcome="deleted" if after is None else "created" if before is None else "updated",
             missing=[] if after is None else self._missing(kind, after),
         )
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...events.claims import Frozen, Role
 from ...events.records import RecordType, Value
 
-Action = Literal["created", "updated", "deleted"]
+Outcome = Literal["created", "updated", "deleted"]
 
 
 class SchemaRead(Frozen):
@@ -26,15 +26,15 @@ class SchemaSet(Frozen):
     changes: list[str]
 
 
-class Accepted(Frozen):
+class AcceptedRecord(Frozen):
     index: int = Field(description="Its place in the request, from 0.")
     type: str
     id: str
-    action: Action
+    outcome: Outcome
     missing: list[str] = Field(description="Required fields that are still empty.")
 
 
-class Rejected(Frozen):
+class RejectedRecord(Frozen):
     index: int
     type: str | None
     reason: str
@@ -51,15 +51,15 @@ class FieldChange(Frozen):
 class RecordsWritten(Frozen):
     position: int
     episodes: list[str] = Field(description="Retract these to undo the write.")
-    accepted: list[Accepted]
-    rejected: list[Rejected]
+    accepted: list[AcceptedRecord]
+    rejected: list[RejectedRecord]
     changed: list[FieldChange] = Field(description="Links that `on_delete` changed included.")
 
 
 class ExtractedRecord(Frozen):
     type: str
     id: str
-    action: Action
+    outcome: Outcome
     values: dict[str, Value | None]
     missing: list[str] = Field(description="Required fields that would still be empty.")
     span: tuple[int, int] | None
@@ -93,7 +93,7 @@ class Records(Frozen):
     next: str | None = Field(description="The cursor of the next page.")
 
 
-class Source(Frozen):
+class RecordSource(Frozen):
     episode: str
     at: datetime
     words: str | None = Field(description="Null for a structured write.")
@@ -108,8 +108,8 @@ class HeldValue(Frozen):
     value: Value
     valid_from: datetime
     valid_to: datetime | None
-    sources: list[Source]
-    ended_by: Source | None = Field(description="Null also where `on_delete` ended it.")
+    sources: list[RecordSource]
+    ended_by: RecordSource | None = Field(description="Null also where `on_delete` ended it.")
 
 
 class Lineage(Frozen):

@@ -196,7 +196,7 @@ def _listed(occasion: Occasion) -> CountedEvent:
     return CountedEvent(
         text=best.fact.text,
         happened=happened,
-        told=from_micros(tellings[0].told, tellings[0].episode.offset_s),
+        told_at=from_micros(tellings[0].told, tellings[0].episode.offset_s),
         inferred=occasion.is_inferred,
         times=occasion.times,
         amounts=_sums([occasion.amounts]),

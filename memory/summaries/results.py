@@ -36,7 +36,7 @@ class Amount(Frozen):
 class CountedEvent(Frozen):
     text: str
     happened: Period | None = Field(description="Null if no mention dates it.")
-    told: datetime = Field(description="When it was first mentioned.")
+    told_at: datetime = Field(description="When it was first mentioned.")
     inferred: bool = Field(description="Whether only a dream says that the plan took place.")
     times: int = Field(description='More than 1 for "twice" or "three taxis".')
     amounts: list[Amount]
@@ -62,7 +62,7 @@ class Counted(Read):
     notices: list[str]
 
 
-class Citation(Frozen):
+class Recalled(Frozen):
     kind: Literal["fact", "episode", "record"]
     id: str
     sources: list[str]
@@ -71,6 +71,6 @@ class Citation(Frozen):
 class Context(Read):
     text: str = Field(description="Ready for a prompt. Empty if there is nothing to recall.")
     tokens: int = Field(description="A high estimate of the text's tokens.")
-    memories: list[Citation] = Field(description="One for each line of the text, in its order.")
+    memories: list[Recalled] = Field(description="One for each line of the text, in its order.")
     truncated: bool = Field(description="Whether memories were left out.")
     notices: list[str]

@@ -4,8 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from ...events.claims import Frozen, Usage
-from ..health import Health
+from ...events.claims import Frozen
 
 
 class Backup(Frozen):
@@ -16,13 +15,3 @@ class Backup(Frozen):
 
 class Readiness(Frozen):
     ready: bool
-
-
-class Metrics(Frozen):
-    """All but `health` count what this process has committed since it opened the home."""
-
-    health: Health
-    extractions_done: int
-    extractions_failed: int
-    dreams: int
-    tokens: Usage

@@ -4,7 +4,7 @@ RULES = {
     "GET ~/clocks": Rule(READ, fields=True),
     **{
         f"GET ~/{path}": Rule(READ)
-        for path in ("timeline", "neighbourhood/{name}", "facts/{id}/trail", "commits", "failures")
+        for path in ("timeline", "neighbourhood/{name}", "facts/{id}/trail", "failures")
     },
 }
-WALKED_ELSEWHERE = {"POST ~/episodes/file", "GET /", "ANY /console/{path}"}
+WALKED_ELSEWHERE = {"POST ~/episodes/chat", "GET /", "ANY /console/{path}"}

@@ -42,7 +42,7 @@ RULES = {
         for what in ("dreams/{id}", "edits")
         for decision in ("revert", "approve", "decline")
     },
-    "PUT ~/options": Rule(OPERATE, {}),
+    "PATCH ~/options": Rule(OPERATE, {}),
     "POST ~/rebuild": Rule(OPERATE),
     "POST ~/verify": Rule(OPERATE),
     "GET ~/export": Rule(OPERATE),
@@ -55,7 +55,7 @@ RULES = {
     "GET /v1/whoami": Rule(READ, fields=True),
     "POST /v1/rebuild": Rule(OPERATE, everywhere=True),
     "GET /v1/organisation/options": Rule(ADMIN, everywhere=True),
-    "PUT /v1/organisation/options": Rule(ADMIN, {}, everywhere=True),
+    "PATCH /v1/organisation/options": Rule(ADMIN, {}, everywhere=True),
     "POST /v1/keys": Rule(ADMIN, {"name": "new", "namespaces": ["x"]}, everywhere=True),
     "GET /v1/keys": Rule(ADMIN, everywhere=True),
     "DELETE /v1/keys/{name}": Rule(ADMIN, everywhere=True),

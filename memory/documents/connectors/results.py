@@ -24,6 +24,5 @@ class SourceSynced(Frozen):
 
 
 class Synced(Frozen):
-    has_failures: bool = Field(description="Whether any source or file failed.")
     sources: list[SourceSynced]
     notices: list[str]

@@ -51,7 +51,7 @@ async function uploaded(api, file, takesChats) {
   const body = new FormData();
   body.append("file", file);
   if (takesChats && /\.(jsonl?|ndjson)$/i.test(file.name)) {
-    return { chat: await api.post("episodes/file", { body }) };
+    return { chat: await api.post("episodes/chat", { body }) };
   }
   body.append("id", file.name);
   return { added: await api.post("documents/upload", { body }) };
@@ -76,7 +76,7 @@ function Upload({ file, added, error }) {
     [id, version],
   );
   const document = read.data?.document ?? added?.document;
-  const status = error ? "refused" : (document?.status ?? "sending");
+  const status = error ? "rejected" : (document?.status ?? "sending");
   const facts = read.data?.facts ?? [];
   return html`<div class="section upload">
     <p class="meta">

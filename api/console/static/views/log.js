@@ -10,7 +10,7 @@ import { Empty, Loaded, More } from "../parts/states.js";
 const PAGE = 40;
 
 export function Log() {
-  const pages = usePages("commits", { limit: PAGE }, "commits", "known_at");
+  const pages = usePages("log", { limit: PAGE, max_events: 3 }, "commits", "known_at");
   return html`<div class="content">
     <div class="heading"><h1>Log</h1><span class="muted">
       Click a commit's number to see memory as it was then.</span></div>

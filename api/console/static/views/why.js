@@ -21,7 +21,7 @@ export function Why({ id }) {
     <//>`;
   }
   return html`<${Loaded} read=${read}>
-    ${({ fact, sources, replaced, replaced_by, ended_by }) => html`
+    ${({ fact, sources, supersedes, superseded_by, ended_by }) => html`
       <p class="lead">${fact.text}</p>
       <p class="meta"><${Badge} kind=${fact.status} /> ${period(fact)} <${Marks} fact=${fact} /></p>
       <p class="meta">
@@ -35,8 +35,8 @@ export function Why({ id }) {
         ${sources.length > SHOWN_SOURCES &&
           html`<p class="muted">And ${sources.length - SHOWN_SOURCES} more times.</p>`}
       <//>
-      <${FactSection} title="It replaced" facts=${replaced} />
-      <${FactSection} title="Replaced by" facts=${replaced_by ? [replaced_by] : []} />
+      <${FactSection} title="It replaced" facts=${supersedes} />
+      <${FactSection} title="Replaced by" facts=${superseded_by ? [superseded_by] : []} />
       ${ended_by && html`<${Section} title="Ended by"><${Evidence} ...${ended_by} /><//>`}
       <${Section} title="Events"><${Trail} id=${id} /><//>`}
   <//>`;

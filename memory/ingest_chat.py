@@ -11,7 +11,7 @@ from .checks import MAX_FILE_BYTES
 from .engine import Engine
 from .ingest import check_ids_are_free, new_episode, save_batch
 from .inputs import NewEpisode, fingerprint
-from .results import FileIngested
+from .results import ChatIngested
 from .textfiles import File, read_text, reading
 from .transcripts import Message, read_messages
 
@@ -24,14 +24,14 @@ _BATCH_EPISODES = 100
 _BATCH_CHARS = 2_000_000
 
 
-def ingest_file(
+def ingest_chat(
     engine: Engine,
     namespace: str,
     file: File,
     defaults: Mapping[str, object],
     encoding: str | None,
     progress: Progress | None,
-) -> FileIngested:
+) -> ChatIngested:
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_FILE_BYTES, encoding)
         saved_at = (
@@ -58,7 +58,7 @@ def ingest_file(
         done += len(batch)
         report(done, len(episodes))
     added = len({episode.recorded.episode for episode in episodes} - stored.keys())
-    return FileIngested(
+    return ChatIngested(
         position=engine.journal.log.head(namespace).position,
         added=added,
         already_stored=len(episodes) - added,
