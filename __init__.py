@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .api.agents.store import LangGraphStore as LangGraphStore
     from .api.client.clients import AsyncClient, Client
     from .memory.facade import Memory
+
+    __version__: str
 else:
     # Imported on first use, so that `hitherto --help` starts at once. Those that need an extra
     # stay out of `__all__`, or `import *` would fail without it.
@@ -35,6 +37,10 @@ else:
     }
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version("hitherto")
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from contextlib import nullcontext

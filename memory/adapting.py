@@ -18,12 +18,12 @@ from .access.roles import needs
 from .checks import MAX_BATCH, MAX_PAGE
 from .facade.handle import Handle
 from .facade.recalling import Recalling
-from .ingest import new_episode, save_batch
-from .inputs import NewEpisode, fingerprint
-from .loose_times import date_phrases, days_of, loose_time
-from .moments import Time
+from .reads.views import facts_stated_in, oldest_first, show_episodes, show_facts
 from .results import Episode, Fact
-from .views import facts_stated_in, oldest_first, show_episodes, show_facts
+from .times.loose_times import date_phrases, days_of, loose_time
+from .times.moments import Time
+from .writes.ingest import new_episode, save_batch
+from .writes.inputs import NewEpisode, fingerprint
 
 _TURN = "turn:"
 

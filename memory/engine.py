@@ -19,8 +19,8 @@ from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
 from .lazy import Lazy
-from .moments import KnownAt, Time, Viewpoint, viewpoint
 from .settings import Settings
+from .times.moments import KnownAt, Time, Viewpoint, viewpoint
 from .upkeep.background import Background
 from .upkeep.damage import with_healing_index
 from .upkeep.journal import WatchedJournal
@@ -29,7 +29,7 @@ from .upkeep.readiness import Probe
 from .upkeep.tallies import Tallies
 
 if TYPE_CHECKING:
-    from .recall import Recall
+    from .search.recall import Recall
 
 T = TypeVar("T")
 
@@ -146,7 +146,7 @@ class Engine:
         return graph
 
     def _open_recall(self) -> "Recall":
-        from .recall import Recall
+        from .search.recall import Recall
 
         recall = Recall(self.graph, self.home, self.settings)
         self._opened.callback(recall.close)

@@ -9,7 +9,7 @@ from ..events.keys import KeyRole
 from .access.roles import Need, check, needs
 from .erasure import scrubbing
 from .facade.handle import Handle
-from .health import Health, health
+from .upkeep.health import Health, health
 
 
 class Metrics(NamedTuple):

@@ -16,8 +16,8 @@ from ..language.models.settings import ModelSettings
 from .checks import located, parse
 from .documents.settings import DocumentSettings
 from .dreams.settings import DreamSettings
+from .files.textfiles import read_text, reading, user_path
 from .summaries.settings import FadingSettings
-from .textfiles import read_text, reading, user_path
 
 CONFIG_FILE = "config.yaml"
 _MAX_CONFIG_BYTES = 1 << 20

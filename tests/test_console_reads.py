@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from hitherto import NotFound
 from hitherto.api.http.app import create_app
-from hitherto.memory import census
+from hitherto.memory.reads import census
 
 ROOT = Path(__file__).parent.parent
 STATIC = ROOT / "api" / "console" / "static"

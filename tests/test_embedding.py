@@ -9,9 +9,9 @@ import pytest
 from hitherto.events.errors import Unavailable
 from hitherto.language.embedding import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
-from hitherto.memory import meaning
-from hitherto.memory.embedders import Embedders
-from hitherto.memory.vectors import VectorCache
+from hitherto.memory.search import meaning
+from hitherto.memory.search.embedders import Embedders
+from hitherto.memory.search.vectors import VectorCache
 
 AT = "2025-01-10"
 

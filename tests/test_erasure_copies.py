@@ -9,8 +9,8 @@ from markers import (
     values,
 )
 
-from hitherto.memory import copying
 from hitherto.memory.erasure import erasing
+from hitherto.memory.replay import copying
 
 
 class TestCopies:

@@ -16,8 +16,8 @@ from markers import (
 from test_records_from_text import change, records
 
 from hitherto import Damaged
-from hitherto.memory import extracting
 from hitherto.memory.erasure import erasing, scrubbing
+from hitherto.memory.writes import extracting
 from hitherto.projector import replay
 
 

@@ -16,8 +16,8 @@ from hitherto.language.models import calibration, wire
 from hitherto.language.models.encoders import LocalEncoder
 from hitherto.language.models.hub import Finder, Source
 from hitherto.language.models.reranking import DEFAULT_MODEL
-from hitherto.memory import meaning, reembedding
-from hitherto.memory.vectors import Origin, VectorCache
+from hitherto.memory.search import meaning, reembedding
+from hitherto.memory.search.vectors import Origin, VectorCache
 
 TROMBONE = "I play the trombone"
 NOTES = [TROMBONE, "The boiler was serviced", "My aunt lives in Porto"]

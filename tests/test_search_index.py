@@ -9,7 +9,7 @@ import pytest
 from hitherto.graph.search import candidates, numbering, saving
 from hitherto.graph.search.columns import greatest
 from hitherto.graph.search.index import Index
-from hitherto.memory import recall
+from hitherto.memory.search import recall
 
 THINGS = ["kettle", "ladder", "canoe", "violin", "tractor", "lantern"]
 QUESTIONS = ["Where is Owner7's kettle?", "canoe shed3", "What did Ines say of the violin?"]

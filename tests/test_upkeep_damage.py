@@ -16,7 +16,7 @@ import pytest
 from hitherto import Damaged, Memory, Unavailable
 from hitherto.events.sqlite import connect
 from hitherto.events.sqlite_healing import Replaced, healing
-from hitherto.memory.vectors import Origin, VectorCache
+from hitherto.memory.search.vectors import Origin, VectorCache
 
 PAGE = 4096
 

@@ -11,7 +11,7 @@ from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.checks import MAX_REQUEST_BYTES
 from ...memory.facade import Memory
-from ...memory.textfiles import read_text
+from ...memory.files.textfiles import read_text
 from ..pairs import text_pairs
 from .commands import AsOf, Command, KnownAt, tell
 
@@ -102,7 +102,7 @@ def _answered(
     table = run(query, text_pairs(parameter, "--parameter"), **options)
     if not csv:
         return table
-    from ...memory.analysis import write_table
+    from ...memory.querying.analysis import write_table
 
     cast("io.TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8", newline="")
     write_table(table, sys.stdout)

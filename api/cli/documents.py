@@ -8,7 +8,7 @@ import typer
 from ...events.errors import InvalidInput, NotFound
 from ...memory.documents import results
 from ...memory.facade import Memory
-from ...memory.textfiles import user_path
+from ...memory.files.textfiles import user_path
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 from .values import metadata_pairs
 

@@ -9,7 +9,7 @@ from ...events.edits import EditKind, EditState
 from ...memory.dreams import results
 from ...memory.dreams.making import OPERATOR
 from ...memory.facade import Memory
-from ...memory.jsonfiles import read_objects
+from ...memory.files.jsonfiles import read_objects
 from .commands import Command, KnownAt, Limit
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show it, and change nothing.")]

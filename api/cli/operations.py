@@ -9,10 +9,10 @@ import typer
 from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.facade import Memory
+from ...memory.files.textfiles import user_path
 from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
 from ...memory.options import Configured
-from ...memory.textfiles import user_path
 from .commands import Command, KnownAt, Limit
 
 

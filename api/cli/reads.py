@@ -7,7 +7,7 @@ import typer
 from ...events.claims import Category
 from ...memory import results
 from ...memory.facade import Memory
-from ...memory.searching import Kind
+from ...memory.search.searching import Kind
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 from .values import metadata_pairs
 

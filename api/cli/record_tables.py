@@ -16,18 +16,18 @@ _SHOWN_CHANGES = 40
 
 def parts(result: BaseModel) -> Iterable[str | Table] | None:
     match result:
-        case results.SchemaSet():
+        case results.SchemaChange():
             done = "would be" if result.dry_run else "is"
             return [
                 *(result.changes or ["No change."]),
                 f"The schema {done} at version {result.version}.",
             ]
-        case results.SchemaRead():
+        case results.SchemaDetail():
             heading = f"{result.title or 'Schema'}, version {result.version}"
             return [heading, *map(_type, result.types)] if result.version else ["No schema."]
         case results.RecordsWritten():
             return _written(result)
-        case results.RecordRead():
+        case results.RecordDetail():
             rows = [(name, _value(value)) for name, value in result.values.items()]
             lacking = [f"Missing: {', '.join(result.missing)}"] if result.missing else []
             return [

@@ -43,7 +43,7 @@ def schema_set(
     drop: Annotated[list[str] | None, _paths("Let it go.")] = None,
     rekey: Annotated[list[str] | None, _paths("Let its keys change.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
-) -> results.SchemaSet:
+) -> results.SchemaChange:
     """Set the namespace's schema from an XMD file.
 
     Examples:
@@ -61,7 +61,9 @@ def schema_set(
     )
 
 
-def schema_show(memory: Memory, as_of: AsOf = None, known_at: KnownAt = None) -> results.SchemaRead:
+def schema_show(
+    memory: Memory, as_of: AsOf = None, known_at: KnownAt = None
+) -> results.SchemaDetail:
     """Show the namespace's schema.
 
     Examples:
@@ -147,7 +149,7 @@ def records_load(
 
 def records_show(
     memory: Memory, type: Type, name: Name, as_of: AsOf = None, known_at: KnownAt = None
-) -> results.RecordRead:
+) -> results.RecordDetail:
     """Show one record.
 
     Examples:

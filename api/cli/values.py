@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ...memory.textfiles import parse_json
+from ...memory.files.textfiles import parse_json
 from ..pairs import text_pairs
 
 

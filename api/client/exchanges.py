@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from ...events.errors import Forbidden, InvalidInput, TooLarge, Unavailable
 from ...memory.checks import MAX_FILE_BYTES, MAX_REQUEST_BYTES
-from ...memory.delivery import deliver
-from ...memory.textfiles import File, read_text, reading
+from ...memory.files.delivery import deliver
+from ...memory.files.textfiles import File, read_text, reading
 from .requests import Arguments, Exchange, as_text, request, upload
 
 Route = Callable[[Arguments], Exchange]

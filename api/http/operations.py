@@ -14,10 +14,10 @@ from ...events.errors import Forbidden, Unauthenticated, Unavailable
 from ...memory import results
 from ...memory.access.results import Status
 from ...memory.facade import Memory
-from ...memory.health import Health
 from ...memory.imports.results import Imported
 from ...memory.options import Configured, Options
 from ...memory.serving import check_role, requires_key
+from ...memory.upkeep.health import Health
 from .callers import admitted, secret_in
 from .downloads import download
 from .parameters import KNOWN_AT, NAMESPACE_PATH, Body, Home, InNamespace, KnownAt

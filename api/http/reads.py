@@ -8,8 +8,8 @@ from starlette.concurrency import run_in_threadpool
 
 from ...events.claims import Category
 from ...memory import results
-from ...memory.inputs import Text
-from ...memory.searching import Kind
+from ...memory.search.searching import Kind
+from ...memory.writes.inputs import Text
 from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Recall and look back"])

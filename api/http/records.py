@@ -52,7 +52,7 @@ def set_schema(
     drop: Paths = None,
     rekey: Paths = None,
     dry_run: bool = False,
-) -> results.SchemaSet:
+) -> results.SchemaChange:
     """The body is an XMD file. The query holds the plan for changes that need one."""
     return memory.set_schema(
         body,
@@ -66,7 +66,9 @@ def set_schema(
 
 
 @router.get("/schema")
-def schema(memory: InNamespace, as_of: AsOf = None, known_at: KnownAt = None) -> results.SchemaRead:
+def schema(
+    memory: InNamespace, as_of: AsOf = None, known_at: KnownAt = None
+) -> results.SchemaDetail:
     return memory.schema(as_of=as_of, known_at=known_at)
 
 
@@ -114,7 +116,7 @@ def records(
 @router.get("/records/{type}/{name:path}")
 def record(
     memory: InNamespace, type: str, name: str, as_of: AsOf = None, known_at: KnownAt = None
-) -> results.RecordRead:
+) -> results.RecordDetail:
     """`name` is an id, the value of a one-field key, or the key as a JSON object."""
     return memory.record(type, record_name(name), as_of=as_of, known_at=known_at)
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from ...memory import overviews
-from ...memory.inputs import Text
+from ...memory.reads import overviews
 from ...memory.summaries import results
+from ...memory.writes.inputs import Text
 from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Summaries"])

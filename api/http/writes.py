@@ -5,7 +5,7 @@ from pydantic import Field
 
 from ...events.claims import Role
 from ...memory import results
-from ...memory.inputs import EpisodeInput
+from ...memory.writes.inputs import EpisodeInput
 from .parameters import NAMESPACE_PATH, Body, InNamespace
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])

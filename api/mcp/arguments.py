@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, StrictInt
 
 from ...events.claims import Category, Frozen, Mode, Polarity
-from ...memory.inputs import Text
+from ...memory.writes.inputs import Text
 
 
 class Clocked(Frozen):

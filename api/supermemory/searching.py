@@ -12,7 +12,7 @@ from ...memory.adapting import metadata_in_use, trace
 from ...memory.checks import MAX_PAGE
 from ...memory.facade import Memory
 from ...memory.results import EpisodeHit, Fact, FactHit
-from ...memory.searching import Kind
+from ...memory.search.searching import Kind
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json

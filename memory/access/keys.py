@@ -14,8 +14,8 @@ from ...events.times import from_micros
 from ...graph.records import schema_at
 from ..checks import check_namespace, check_text, shown
 from ..engine import Engine
-from ..inputs import GivenTime
-from ..moments import moment
+from ..times.moments import moment
+from ..writes.inputs import GivenTime
 from .keyring import Held, Keyring, digest_of
 from .results import ApiKey, KeyChanged, KeyMade
 from .roles import EVERYWHERE

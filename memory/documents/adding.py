@@ -20,7 +20,7 @@ from ...events.types import EpisodeRecorded, Event
 from ...language.documents.model import NeedsRecognition
 from ..checks import MAX_BATCH, check_text
 from ..engine import Engine
-from ..ingest_chat import Progress
+from ..writes.ingest_chat import Progress
 from . import planning, results, uploads
 from .changing import commit
 from .cutting import Cut, cut

@@ -12,7 +12,7 @@ from ...events.times import from_micros, to_micros
 from ...events.types import Event
 from ...graph.rows import DocumentRow
 from ..engine import Engine
-from ..moments import Time, moment
+from ..times.moments import Time, moment
 from . import results, uploads
 from .planning import Stored, new_change, relabel, stored
 from .requests import check_id, checked

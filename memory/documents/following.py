@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .. import extracting
 from ..engine import Engine
-from ..ingest_chat import Progress
+from ..writes import extracting
+from ..writes.ingest_chat import Progress
 
 _CHUNKS_PER_STEP = 50
 

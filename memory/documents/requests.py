@@ -13,8 +13,8 @@ from ...events.claims import Frozen, Role
 from ...events.errors import InvalidInput, TooLarge
 from ...language.documents.model import MAX_DOCUMENT_BYTES
 from ..checks import check_text, parse
-from ..inputs import GivenTime, Text, check_metadata, fingerprint
-from ..moments import moment
+from ..times.moments import moment
+from ..writes.inputs import GivenTime, Text, check_metadata, fingerprint
 
 MAX_ID_CHARS = 2_048
 MAX_UPLOAD_BYTES = MAX_DOCUMENT_BYTES + (1 << 19)

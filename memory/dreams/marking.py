@@ -12,7 +12,7 @@ from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
 from ..checks import MAX_CLAIM_CHARS, check_text
 from ..engine import Engine
-from ..views import oldest_first, resolve_facts, show_facts
+from ..reads.views import oldest_first, resolve_facts, show_facts
 from . import results
 from .deciding import decision
 from .making import as_events, on_facts

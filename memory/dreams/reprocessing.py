@@ -14,8 +14,8 @@ from ...graph.store import Condition
 from ...projector.routing import claim_row
 from ..checks import check_text
 from ..engine import Engine
-from ..extracting import Outcome, attempts
-from ..inputs import CALLER
+from ..writes.extracting import Outcome, attempts
+from ..writes.inputs import CALLER
 from . import listing, results
 from .making import as_events, new_id
 

@@ -14,8 +14,8 @@ from ...graph.snapshot import Snapshot
 from ...projector.merges import can_merge
 from ..checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..engine import Engine
-from ..inputs import ClaimInput, checked_claim
-from ..views import resolve_facts
+from ..reads.views import resolve_facts
+from ..writes.inputs import ClaimInput, checked_claim
 from . import listing, results
 from .making import as_events, new_id, on_facts, on_names
 

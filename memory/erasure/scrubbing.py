@@ -11,9 +11,9 @@ from ...events.erasure import Erased, erasure_event_id
 from ...events.errors import HithertoError
 from ...events.journal import FROZEN, NamespaceLocks
 from ...projector.replay import clear_scratch
-from .. import extracting
 from ..documents import uploads
 from ..engine import Engine
+from ..writes import extracting
 from .ledger import Ledger
 
 _SWEEP_EVERY_S = 30

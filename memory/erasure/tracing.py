@@ -26,7 +26,7 @@ from ...events.types import (
 from ...language.claude.quotes import telling_words
 from ...projector.routing import attribute_key
 from ..dreams.scene import AUTHOR
-from ..inputs import CALLER
+from ..writes.inputs import CALLER
 from .history import History, Record
 from .targets import Target, texts_in
 

@@ -1,7 +1,8 @@
 """The methods of `Memory` that put it right."""
 
-from .. import corrections, results
+from .. import results
 from ..access.roles import needs
+from ..writes import corrections
 from .handle import Handle
 
 

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 from ...events.claims import Role
 from ..access.roles import needs
 from ..documents import results
-from ..moments import KnownAt, Time
+from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 

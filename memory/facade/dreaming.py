@@ -13,7 +13,7 @@ from ..dreams.deciding import Selection
 from ..dreams.making import OPERATOR
 from ..dreams.reprocessing import reprocess
 from ..dreams.submitting import submit
-from ..moments import KnownAt, Time, moment
+from ..times.moments import KnownAt, Time, moment
 from .recalling import Recalling
 
 

@@ -13,8 +13,8 @@ from ..access.keyring import Keyring
 from ..checks import check_namespace
 from ..engine import Engine
 from ..erasure.scrubbing import finish_begun
-from ..moments import KnownAt, Time
 from ..settings import find_home, load_settings
+from ..times.moments import KnownAt, Time
 
 T = TypeVar("T")
 

@@ -2,12 +2,13 @@
 
 from os import PathLike
 
-from .. import audit, copying, results, transfer
+from .. import results
 from ..access.roles import needs
+from ..files.textfiles import File
 from ..imports.results import Imported
-from ..moments import KnownAt
+from ..replay import audit, copying, transfer
 from ..settings import find_home
-from ..textfiles import File
+from ..times.moments import KnownAt
 from .handle import Handle
 
 

@@ -7,7 +7,7 @@ from ...events.keys import KeyRole
 from ..access import keys, results
 from ..access.roles import needs
 from ..checks import parse
-from ..moments import Time
+from ..times.moments import Time
 from .handle import Handle
 
 

@@ -6,14 +6,16 @@ from threading import Event
 
 from ...events.errors import InvalidInput
 from ...events.log import RESERVED
-from .. import audit, copying, ingest, results
+from .. import results
 from ..access.roles import Need, check, covers, needs
 from ..checks import check_namespace, check_page
-from ..health import Health, health
-from ..moments import KnownAt
 from ..options import Configured, change, options_at, organisation_options
+from ..replay import audit, copying
 from ..settings import CONFIG_FILE, config_template, find_home
+from ..times.moments import KnownAt
+from ..upkeep.health import Health, health
 from ..upkeep.privacy import write_new
+from ..writes import ingest
 from .handle import Handle
 
 _ORGANISATION = Need("admin", everywhere=True)
@@ -128,7 +130,7 @@ class Operating(Handle):
     @needs("operate", everywhere=True)
     def project(self, *, until: Event | None = None) -> results.Namespaces:
         """Brings every namespace's graph up to the log; with `until`, keeps doing so till then."""
-        from .. import projecting
+        from ..replay import projecting
 
         projecting.project(self._engine, until)
         return self.namespaces()

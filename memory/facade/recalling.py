@@ -7,12 +7,13 @@ from typing import Any, Literal
 from ...events.claims import Category
 from ...events.errors import InvalidInput
 from ...graph.snapshot import Snapshot
-from .. import listings, lookback, neighbours, overviews, results, timelines, trails
+from .. import results
 from ..access.roles import Need, check, has_field_permissions, needs
 from ..checks import check_page, check_text
-from ..moments import KnownAt, Time
-from ..searching import Kind, search
-from ..textfiles import File
+from ..files.textfiles import File
+from ..reads import listings, lookback, neighbours, overviews, timelines, trails
+from ..search.searching import Kind, search
+from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 
@@ -221,7 +222,7 @@ class Recalling(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Table:
         """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters."""
-        from ..analysis import cypher
+        from ..querying.analysis import cypher
 
         # All namespaces share one Neo4j database, and a query can reach any of them.
         check(self._key, Need("analyst", bool(self._engine.settings.neo4j)), self._namespace)
@@ -237,7 +238,7 @@ class Recalling(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Written:
         """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
-        from ..analysis import export_graph
+        from ..querying.analysis import export_graph
 
         position = self._position(known_at)
         export_graph(self._engine, self._namespace, position, file, format)

@@ -8,12 +8,12 @@ from ...graph.snapshot import Snapshot
 from ..access.fields import Sight, sight_of
 from ..access.roles import needs
 from ..checks import check_page
-from ..moments import KnownAt, Time
+from ..files.textfiles import File
 from ..records import querying, reading, results, schemas, writing
 from ..records.lineage import lineage
 from ..records.values import type_named
 from ..results import Asked, Table
-from ..textfiles import File
+from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 RecordName = str | int | Mapping[str, Any]
@@ -32,7 +32,7 @@ class Recording(Handle):
         drop: Collection[str] = (),
         rekey: Collection[str] = (),
         dry_run: bool = False,
-    ) -> results.SchemaSet:
+    ) -> results.SchemaChange:
         """Takes XMD text, or a `Path` or binary stream that holds it. Additions just apply. The
         other arguments are the plan for the rest, and name `Type` or `Type.field` as it is now."""
         from ..records.xmd import given_schema
@@ -45,10 +45,10 @@ class Recording(Handle):
     @needs("read", fields=True)
     def schema(
         self, *, as_of: Time | None = None, known_at: KnownAt | None = None
-    ) -> results.SchemaRead:
-        def look(graph: Snapshot, _: int) -> results.SchemaRead:
+    ) -> results.SchemaDetail:
+        def look(graph: Snapshot, _: int) -> results.SchemaDetail:
             version, parts = schema_row(graph).version, self._sight(graph).schema.model_dump()
-            return results.SchemaRead(position=graph.position, version=version, **parts)
+            return results.SchemaDetail(position=graph.position, version=version, **parts)
 
         return self._read(as_of, known_at, look)
 
@@ -97,8 +97,8 @@ class Recording(Handle):
         *,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
-    ) -> results.RecordRead:
-        def look(graph: Snapshot, then: int) -> results.RecordRead:
+    ) -> results.RecordDetail:
+        def look(graph: Snapshot, then: int) -> results.RecordDetail:
             return reading.get(self._engine, graph, self._sight(graph), then, type, name)
 
         return self._read(as_of, known_at, look)
@@ -173,7 +173,7 @@ class Recording(Handle):
         known_at: KnownAt | None = None,
     ) -> Asked:
         """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
-        from ..asking import ask
+        from ..querying.asking import ask
 
         point = self._engine.viewpoint(self._namespace, as_of, known_at)
         return ask(self._engine, self._namespace, point, question, top_k)

@@ -5,12 +5,13 @@ from os import PathLike
 from typing import Any
 
 from ...events.claims import Role
-from .. import extracting, ingest, results
+from .. import results
 from ..access.roles import needs
 from ..documents.results import FilesIngested
-from ..ingest_chat import Progress, ingest_chat
-from ..moments import Time
-from ..textfiles import File
+from ..files.textfiles import File
+from ..times.moments import Time
+from ..writes import extracting, ingest
+from ..writes.ingest_chat import Progress, ingest_chat
 from .handle import Handle
 
 

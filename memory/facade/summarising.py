@@ -3,9 +3,9 @@
 from ...events.errors import InvalidInput
 from ..access.roles import needs
 from ..checks import check_page, check_text, shown
-from ..moments import KnownAt, Time
-from ..searching import search
+from ..search.searching import search
 from ..summaries import results
+from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 _CONTEXT_TOKENS = range(100, 100_001)

@@ -1,7 +1,7 @@
 """The methods of `Memory` that back it up and watch it."""
 
 from ..access.roles import needs
-from ..textfiles import File
+from ..files.textfiles import File
 from ..upkeep.results import Backup, Readiness
 from .handle import Handle
 

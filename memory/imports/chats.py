@@ -11,8 +11,8 @@ from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ..checks import MAX_NAME_CHARS, shown
 from ..engine import Engine
-from ..ingest import new_episode
-from ..inputs import NewEpisode
+from ..writes.ingest import new_episode
+from ..writes.inputs import NewEpisode
 from .fields import Foreign, Label, parse_at, time_at
 from .sources import Item
 

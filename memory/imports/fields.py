@@ -8,8 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from ...events.errors import InvalidInput
 from ..checks import located, parse
 from ..engine import Engine
-from ..moments import moment
-from ..transcripts import written_time
+from ..files.transcripts import written_time
+from ..times.moments import moment
 
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 """An id, which some programs write as a number."""

@@ -10,12 +10,13 @@ from ...events.errors import Conflict, InvalidInput
 from ...events.types import episode_event_id
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
-from .. import audit, corrections, extracting, transfer
 from ..engine import Engine
-from ..ingest import save_batch
-from ..ingest_chat import in_batches
-from ..inputs import NewEpisode
-from ..textfiles import File, reading, user_path
+from ..files.textfiles import File, reading, user_path
+from ..replay import audit, transfer
+from ..writes import corrections, extracting
+from ..writes.ingest import save_batch
+from ..writes.ingest_chat import in_batches
+from ..writes.inputs import NewEpisode
 from . import openclaw, sources
 from .chats import chat_episodes
 from .mem0 import mem0_sources

@@ -15,7 +15,7 @@ from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ..checks import shown
 from ..engine import Engine
-from ..ingest import new_episode
+from ..writes.ingest import new_episode
 from .fields import Foreign, Label, parse_at, time_at
 from .notes import SPEAKER, Note, Source
 from .sources import Item

@@ -18,7 +18,7 @@ from ...language.local import LocalExtractor
 from ...projector.routing import attribute_key
 from ..checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..engine import Engine
-from ..inputs import CALLER, NewEpisode
+from ..writes.inputs import CALLER, NewEpisode
 
 SPEAKER = "User"
 """Whom the extractor means by a speaker with no name."""

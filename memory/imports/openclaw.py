@@ -16,9 +16,9 @@ from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
 from ..checks import MAX_NAME_CHARS, check_text, shown
 from ..engine import Engine
-from ..ingest import new_episode
-from ..loose_times import loose_time
-from ..moments import moment
+from ..times.loose_times import loose_time
+from ..times.moments import moment
+from ..writes.ingest import new_episode
 from .notes import Note, Source
 from .sources import KNOWN
 

@@ -13,8 +13,8 @@ from typing import Any, BinaryIO, cast
 
 from ...events.errors import InvalidInput, TooLarge
 from ..checks import MAX_FILE_BYTES
-from ..jsonfiles import documents
-from ..textfiles import read_text, reading
+from ..files.jsonfiles import documents
+from ..files.textfiles import read_text, reading
 
 KNOWN = (
     "Import reads a Hitherto export or home, openclaw-supermemory's memory.db, a ChatGPT or Claude "

@@ -6,7 +6,7 @@ from datetime import date
 
 from ...events.errors import InvalidInput
 from ..checks import shown
-from ..spelled_times import read_spelled_time
+from ..times.spelled_times import read_spelled_time
 
 _DECORATION = re.compile(r"^([+-]?)\s*[$€£¥]?\s*([+-]?)|\s*[$€£¥]$")
 _SPACED = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(?!\d))")

@@ -7,8 +7,8 @@ from ...events.records import RecordType
 from ..access.fields import sight_of
 from ..checks import MAX_FILE_BYTES
 from ..engine import Engine
-from ..jsonfiles import objects_in
-from ..textfiles import File, read_text, reading
+from ..files.jsonfiles import objects_in
+from ..files.textfiles import File, read_text, reading
 from .results import RecordsWritten, RejectedRecord
 from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named

@@ -13,7 +13,7 @@ from ...graph.sql.narrowing import NarrowMirror
 from ..access.fields import Sight
 from ..checks import check_text, shown
 from ..engine import Engine
-from ..queries import MAX_QUERY_CHARS, check_limits, if_truncated
+from ..querying.queries import MAX_QUERY_CHARS, check_limits, if_truncated
 from ..results import Table
 
 

@@ -24,7 +24,7 @@ from .directory import Directory, one_named
 from .planning import missing_from
 from .querying import run
 from .requests import checked_name
-from .results import Record, RecordHit, RecordRead, Records
+from .results import Record, RecordDetail, RecordHit, Records
 from .values import checked_value, field_named, type_named
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Cursor(NamedTuple):
 
 def get(
     engine: Engine, graph: Snapshot, sight: Sight, as_of: int, type: str, name: object
-) -> RecordRead:
+) -> RecordDetail:
     kind = type_named(sight.schema, type)
     directory, wanted = Directory(graph, as_of), checked_name(kind, name, engine.zone)
 
@@ -71,7 +71,7 @@ def get(
     if sight.is_narrowed:
         (row,) = _holding(graph, sight, kind, [row.record], as_of)
     shown_record = vars(show(kind, row))
-    return RecordRead(**shown_record, position=graph.position, as_of=from_micros(as_of))
+    return RecordDetail(**shown_record, position=graph.position, as_of=from_micros(as_of))
 
 
 def listed(

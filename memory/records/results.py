@@ -11,7 +11,7 @@ from ...events.records import RecordType, Value
 Outcome = Literal["created", "updated", "deleted"]
 
 
-class SchemaRead(Frozen):
+class SchemaDetail(Frozen):
     position: int
     version: int = Field(description="0 if the namespace has no schema.")
     title: str | None
@@ -19,7 +19,7 @@ class SchemaRead(Frozen):
     types: list[RecordType]
 
 
-class SchemaSet(Frozen):
+class SchemaChange(Frozen):
     position: int
     version: int
     dry_run: bool
@@ -81,7 +81,7 @@ class RecordHit(Record):
     sources: list[str] = Field(description="The episodes that wrote to it, oldest first.")
 
 
-class RecordRead(Record):
+class RecordDetail(Record):
     position: int
     as_of: datetime
 

@@ -18,7 +18,7 @@ from ...projector.record_timelines import in_order
 from ..checks import check_text, shown
 from ..engine import Engine
 from .committing import commit_planned
-from .results import SchemaSet
+from .results import SchemaChange
 
 
 class Plan(NamedTuple):
@@ -45,11 +45,13 @@ def checked_plan(rename: object, **parts: object) -> Plan:
     return Plan(renames, **{name: paths(name, given) for name, given in parts.items()})
 
 
-def set_schema(engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run: bool) -> SchemaSet:
-    def decide(now: Snapshot) -> tuple[list[SchemaChanged], SchemaSet]:
+def set_schema(
+    engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run: bool
+) -> SchemaChange:
+    def decide(now: Snapshot) -> tuple[list[SchemaChanged], SchemaChange]:
         old, version = schema_at(now), schema_row(now).version
         if version and old.model_dump() == new.model_dump():
-            return [], SchemaSet(position=0, version=version, dry_run=dry_run, changes=[])
+            return [], SchemaChange(position=0, version=version, dry_run=dry_run, changes=[])
         moment = engine.viewpoint(namespace, None, None).as_of
         comparison = _Comparison(now, moment, old, new, plan)
         event = SchemaChanged(
@@ -59,7 +61,7 @@ def set_schema(engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run:
             retyped=tuple(comparison.retyped),
         )
         changes = comparison.changes or ["Changes no table."]
-        result = SchemaSet(position=0, version=version + 1, dry_run=dry_run, changes=changes)
+        result = SchemaChange(position=0, version=version + 1, dry_run=dry_run, changes=changes)
         return [] if dry_run else [event], result
 
     position, result = commit_planned(engine, namespace, decide)

@@ -11,7 +11,7 @@ from ...events.errors import InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, Value
 from ..checks import MAX_CLAIM_CHARS, check_text, shown
-from ..moments import moment
+from ..times.moments import moment
 
 T = TypeVar("T")
 

@@ -25,9 +25,9 @@ from ..access.roles import has_field_permissions
 from ..checks import shown
 from ..collector import collector_paused
 from ..engine import Engine
-from ..ingest import new_episode, with_ids
-from ..inputs import CALLER, fingerprint
-from ..moments import Time
+from ..times.moments import Time
+from ..writes.ingest import new_episode, with_ids
+from ..writes.inputs import CALLER, fingerprint
 from .committing import changes_at, commit_planned
 from .planning import Origin, Planned, plan_records
 from .results import FieldChange, RecordsWritten

@@ -8,7 +8,7 @@ from ...events.errors import InvalidInput
 from ...events.records import FieldType, RecordField, RecordType, Schema, Value
 from ...graph.sql.tables import FACTS, HISTORY
 from ..checks import check_text, shown
-from ..textfiles import File, read_text, reading
+from ..files.textfiles import File, read_text, reading
 from .values import checked_value
 from .yaml_tree import Part, read_yaml
 

@@ -14,7 +14,7 @@ from ...graph.rows import AliasRow, ClaimRow, EpisodeRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..checks import shown
 from ..dreams.reconsidering import unsettled_plans
-from ..moments import Time, is_bare_date, moment
+from ..times.moments import Time, is_bare_date, moment
 from .amounts import Amounts
 from .corrections import corrected
 from .kinds import kind_words

@@ -8,8 +8,8 @@ from ...graph.search.outline import Chosen, Request
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
-from ..recall import fading_of
-from ..views import show_facts
+from ..reads.views import show_facts
+from ..search.recall import fading_of
 from .foresight import as_then_told
 from .results import Profile, Section
 from .timeless import all_timeless

@@ -21,14 +21,14 @@ from ...events.log import RESERVED, Log
 from ...events.sqlite import Unreadable
 from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
-from .. import audit
-from ..copying import copy
-from ..delivery import deliver
 from ..documents import uploads
 from ..engine import LOG_FILE, Engine
 from ..erasure.scrubbing import finish
+from ..files.delivery import deliver
+from ..files.textfiles import File, reading, user_path
+from ..replay import audit
+from ..replay.copying import copy
 from ..settings import CONFIG_FILE
-from ..textfiles import File, reading, user_path
 from .journal import WatchedJournal
 from .restored_config import place_config
 from .results import Backup

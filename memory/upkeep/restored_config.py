@@ -2,8 +2,8 @@
 
 from ...events.errors import InvalidInput
 from ..checks import parse
-from ..delivery import deliver
 from ..engine import Engine
+from ..files.delivery import deliver
 from ..settings import CONFIG_FILE, Settings, read_config
 
 _ASIDE = "config.restored.yaml"

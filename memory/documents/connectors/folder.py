@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....events.errors import InvalidInput
 from ....language.documents.reading import check_size
-from ...textfiles import user_path
+from ...files.textfiles import user_path
 from .interface import Item, Listing, always, never, printable
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")

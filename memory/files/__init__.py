@@ -1,0 +1,1 @@
+"""Users' files, read as people save them, and exports written where they ask."""

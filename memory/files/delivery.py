@@ -1,0 +1,42 @@
+"""Writing an export to wherever the caller asked for it."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from ...events.errors import Unavailable
+from ...events.files import sync_folder
+from .textfiles import File, user_path
+
+
+def deliver(content: Iterable[bytes], file: File) -> None:
+    try:
+        if not isinstance(file, str | os.PathLike):
+            file.writelines(content)
+            file.flush()
+        elif (path := user_path(file)).exists() and not path.is_file():
+            with path.open("wb") as pipe:
+                pipe.writelines(content)
+        else:
+            _replace(path.resolve(), content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = file if isinstance(file, str | os.PathLike) else "the export"
+        raise Unavailable(f"Cannot write {name}: {error.strerror or error}.") from error
+
+
+def _replace(path: Path, content: Iterable[bytes]) -> None:
+    """An earlier backup at `path` stays until the new one is whole and on the disk."""
+    with ExitStack() as unless_done:
+        with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
+            unless_done.callback(Path(partial.name).unlink)
+            partial.writelines(content)
+            partial.flush()
+            os.fsync(partial.fileno())
+        Path(partial.name).chmod(0o600)
+        Path(partial.name).replace(path)
+        unless_done.pop_all()
+    sync_folder(path.parent)

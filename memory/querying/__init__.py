@@ -1,0 +1,1 @@
+"""Questions in Cypher, in SQL or in words."""

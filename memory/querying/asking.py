@@ -1,0 +1,127 @@
+"""Answers a question from SQL or from retrieved memories, and shows what the answer rests on."""
+
+from contextlib import closing
+from typing import Any
+
+from ...events.errors import InvalidInput, Unavailable
+from ...events.extras import needing_extra
+from ...graph.records import schema_at
+from ...graph.snapshot import Snapshot
+from ...graph.sql import tables
+from ..access.fields import whole_sight
+from ..checks import MAX_CLAIM_CHARS, check_text
+from ..engine import Engine
+from ..records.querying import sql
+from ..results import Asked, EpisodeHit, Hit, Searched, Table
+from ..search.searching import search
+from ..times.moments import Viewpoint
+
+_MAX_QUERIES = 3
+_MAX_ROWS = 200
+_TIMEOUT_S = 10
+_MAX_TEXT_CHARS = 2_000
+_MAX_ROWS_CHARS = 50_000
+_SHOWN = {
+    "kind",
+    "id",
+    "text",
+    "status",
+    "speaker",
+    "role",
+    "at",
+    "valid_from",
+    "valid_to",
+    "happened",
+}
+_NO_CLAUDE = (
+    "This is the evidence alone. An answer needs Claude: set ANTHROPIC_API_KEY, and leave the "
+    "extractor setting at auto."
+)
+
+
+def ask(engine: Engine, namespace: str, point: Viewpoint, question: str, top_k: int) -> Asked:
+    check_text(question, "question", MAX_CLAIM_CHARS)
+    found = search(engine, namespace, point, question, top_k=top_k)
+    if not engine.uses_claude:
+        return _asked(found, notices=[*found.notices, _NO_CLAUDE])
+    with needing_extra("claude"):
+        from ...language.claude.answering import next_step
+        from ...language.claude.client import Claude, Failed
+
+    queries: list[dict[str, Any]] = []
+    document = {
+        "question": question,
+        "as_of": found.as_of.isoformat(),
+        "evidence": [_evidence(hit) for hit in found.results],
+        "tables": engine.projector.read(namespace, point.position, _tables),
+        "queries": queries,
+    }
+    query, table = None, None
+    with closing(Claude(engine.settings)) as claude:
+        while True:
+            may_query = len(queries) < _MAX_QUERIES
+            outcome = next_step(claude, document | {"may_query": may_query})
+            if isinstance(outcome, Failed):
+                raise Unavailable(f"The question was not answered. {outcome.reason}")
+            step = outcome.answer
+            if not step.sql.strip() or not may_query:
+                break
+            try:
+                table, query = _run(engine, namespace, point, step.sql), step.sql
+                shown = table.model_dump(mode="json", include={"columns", "rows", "truncated"})
+            except InvalidInput as error:
+                shown = {"error": str(error)}
+            queries.append({"sql": step.sql, **shown})
+    offered = {hit.id for hit in found.results}
+    citations = [each for each in dict.fromkeys(step.citations) if each in offered]
+    notices, is_found = list(found.notices), step.found and bool(step.answer.strip())
+    if is_found and not citations and table is None:
+        is_found = False
+        notices.append("Claude's answer rested on nothing in memory, so it is left out.")
+    return _asked(
+        found,
+        found=is_found,
+        answer=step.answer if is_found else None,
+        query=query,
+        table=table,
+        citations=citations if is_found else [],
+        notices=notices,
+    )
+
+
+def _evidence(hit: Hit) -> dict[str, Any]:
+    shown = hit.model_dump(mode="json", include=_SHOWN) | {"text": hit.text[:_MAX_TEXT_CHARS]}
+    if isinstance(hit, EpisodeHit) and hit.citation:
+        shown["document"] = hit.citation.label
+    return shown
+
+
+def _run(engine: Engine, namespace: str, point: Viewpoint, text: str) -> Table:
+    def look(graph: Snapshot) -> Table:
+        sight = whole_sight(schema_at(graph))
+        return sql(engine, graph, sight, point.as_of, text, None, _MAX_ROWS, _TIMEOUT_S)
+
+    table = engine.projector.read(namespace, point.position, look)
+    if len(table.model_dump_json()) > _MAX_ROWS_CHARS:
+        raise InvalidInput(f"Its rows pass {_MAX_ROWS_CHARS:,} characters. Return less.")
+    return table
+
+
+def _tables(graph: Snapshot) -> list[dict[str, Any]]:
+    schema = schema_at(graph)
+    return [
+        {"name": table.name, "columns": list(table.columns)[:-2]}
+        | (
+            kind.model_dump(exclude_defaults=True)
+            if (kind := schema.by_name.get(table.name))
+            else {}
+        )
+        for table in tables.of_schema(schema)
+    ]
+
+
+def _asked(searched: Searched, **parts: Any) -> Asked:
+    blank: dict[str, Any] = dict.fromkeys(("answer", "found", "query", "table")) | {"citations": []}
+    return Asked(
+        position=searched.position, as_of=searched.as_of, evidence=searched.results, **blank | parts
+    )

@@ -1,0 +1,1 @@
+"""Reads that need no ranking: lists, history, reasons and overviews."""

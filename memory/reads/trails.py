@@ -1,0 +1,46 @@
+"""The events behind one fact."""
+
+from ...events.erasure import Tombstone
+from ...events.types import Event, episode_event_id, event_id, extraction_event_id
+from ...graph.edits import edits_naming
+from ...graph.rows import ClaimRow, EditRow, LinkRow, SourceRow, TargetRow, is_derived
+from ...graph.snapshot import Snapshot
+from ..engine import Engine
+from ..replay.audit import show_commit
+from .overviews import Trail
+from .views import resolve_facts
+
+_COMMITS_AN_END = 10
+
+
+def trail(engine: Engine, snapshot: Snapshot, fact: str) -> Trail:
+    wanted = _event_ids(snapshot, fact)
+    found = engine.journal.log.positions(snapshot.namespace, wanted).values()
+    positions = sorted({each for each in found if each <= snapshot.position})
+    shown = sorted({*positions[:_COMMITS_AN_END], *positions[-_COMMITS_AN_END:]})
+
+    def is_wanted(event: Event | Tombstone) -> bool:
+        return not isinstance(event, Tombstone) and event_id(event) in wanted
+
+    return Trail(
+        position=snapshot.position,
+        commits=[
+            show_commit(entry, filter(is_wanted, entry.events))
+            for position in shown
+            for entry in engine.journal.read(snapshot.namespace, position - 1, position)
+        ],
+        truncated=len(shown) < len(positions),
+    )
+
+
+def _event_ids(snapshot: Snapshot, fact: str) -> set[str]:
+    row = resolve_facts(snapshot, [fact])[fact]
+    own = {source.claim for source in snapshot.having(SourceRow, "fact", [row.id])}
+    premises = snapshot.having(LinkRow, "claim", [row.id]) if is_derived(row) else []
+    others = {link.target for link in premises} | ({row.ended_by} if row.ended_by else set[str]())
+    edits = {e.id for e in snapshot.having(EditRow, "id", [row.id]) + edits_naming(snapshot, own)}
+    decisions = {target.edit for target in snapshot.having(TargetRow, "target", edits)}
+    ids = {f"edit:{edit}" for edit in edits | decisions}
+    for claim in snapshot.having(ClaimRow, "id", own | others):
+        ids |= {episode_event_id(claim.episode), extraction_event_id(claim.episode, claim.attempt)}
+    return ids

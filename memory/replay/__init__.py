@@ -1,0 +1,1 @@
+"""The log for operators: showing, checking, replaying and copying it."""

@@ -1,0 +1,105 @@
+"""What operators ask of the log: to see it, to check it, and to build the graph again from it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from ...events.erasure import Tombstone
+from ...events.errors import Damaged, InvalidInput, Unavailable
+from ...events.journal import Entry
+from ...events.log import RESERVED
+from ...events.times import from_micros
+from ...events.types import Event
+from ...graph.digest import digest
+from ...graph.snapshot import Snapshot
+from ...projector import replay
+from ..collector import collector_paused
+from ..engine import Engine
+from ..results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
+
+_EVENTS_AN_OUTLINE = 2_000
+_COMMITS_A_READ = 16
+_MAX_WAIT_S = 60
+_POLL_S = 0.02
+
+
+def log(engine: Engine, namespace: str, upto: int, limit: int, max_events: int | None) -> Log:
+    listed: list[Commit] = []
+    events = 0
+    while upto and len(listed) < limit and (max_events is None or events < _EVENTS_AN_OUTLINE):
+        # Reads start small, because one commit may hold thousands of events.
+        size = min(len(listed) + 1, _COMMITS_A_READ, limit - len(listed), upto)
+        for entry in reversed(list(engine.journal.read(namespace, upto - size, upto))):
+            listed.append(show_commit(entry, entry.events[:max_events]))
+            events += len(entry.events)
+        upto -= size
+    return Log(commits=listed, next=upto or None)
+
+
+def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
+    return Commit(
+        position=entry.commit.head.position,
+        recorded_at=from_micros(entry.commit.head.recorded_at),
+        hash=entry.commit.head.hash,
+        api_key=entry.commit.api_key,
+        events=[event.model_dump(mode="json", exclude={"fingerprint"}) for event in events],
+        counts=Counter(event.type for event in entry.events),
+    )
+
+
+def digest_at(engine: Engine, namespace: str, position: int) -> Digest:
+    return Digest(digest=engine.projector.read(namespace, position, digest), position=position)
+
+
+def rebuild(engine: Engine, namespace: str) -> Digest:
+    head = engine.journal.log.head(namespace)
+    with collector_paused():
+        replay.rebuild(engine.journal, engine.graph, namespace, head, engine.home)
+    # The swap dropped what was projected meanwhile, and no projector would come back for it soon.
+    engine.projector.catch_up(namespace, engine.journal.log.head(namespace).position)
+    return digest_at(engine, namespace, head.position)
+
+
+def rebuild_all(engine: Engine) -> Digests:
+    listed = namespaces(engine).namespaces
+    return Digests(namespaces={each.name: rebuild(engine, each.name) for each in listed})
+
+
+def digests(engine: Engine, positions: Mapping[str, int]) -> Digests:
+    names = sorted(positions.keys() - {RESERVED})
+    return Digests(namespaces={name: digest_at(engine, name, positions[name]) for name in names})
+
+
+def wait_for(engine: Engine, namespace: str, position: int, timeout_s: float) -> Written:
+    if not 0 <= timeout_s <= _MAX_WAIT_S:
+        raise InvalidInput(f"timeout_s must be from 0 to {_MAX_WAIT_S}.")
+    deadline = time.monotonic() + timeout_s
+    while (head := engine.journal.log.head(namespace).position) < position:
+        if time.monotonic() > deadline:
+            raise Unavailable(f"Namespace {namespace} is still at position {head}, not {position}.")
+        time.sleep(_POLL_S)
+    engine.projector.catch_up(namespace, head)
+    return Written(position=head)
+
+
+def verify(engine: Engine, namespace: str) -> Verified:
+    position = engine.journal.log.head(namespace).position
+
+    def check(live: Snapshot) -> Verified:
+        problems = replay.differences(engine.journal, live, engine.home)
+        return Verified(ok=not problems, position=position, digest=digest(live), problems=problems)
+
+    try:
+        return engine.projector.read(namespace, position, check)
+    except Damaged as error:
+        return Verified(ok=False, position=position, digest=None, problems=[str(error)])
+
+
+def namespaces(engine: Engine) -> Namespaces:
+    log = engine.journal.log
+    listed = [
+        Namespace(name=name, position=log.head(name).position)
+        for name in log.namespaces()
+        if name != RESERVED
+    ]
+    return Namespaces(namespaces=listed)

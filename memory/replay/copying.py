@@ -1,0 +1,102 @@
+"""Copying logs, commit by commit: to a past point, to another home, or between back ends."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from ...events.commits import Commit
+from ...events.errors import Conflict, InvalidInput
+from ...events.journal import FROZEN, Entry
+from ...events.log import Log
+from ...events.types import NamespaceFrozen, event_id
+from ..checks import check_namespace
+from ..engine import LOG_FILE, Engine
+from ..erasure.copies import follow_source
+from ..erasure.scrubbing import finish
+from ..results import Digest, Digests
+from . import audit
+
+
+def into_home(engine: Engine, namespace: str, position: int, folder: Path) -> Digest:
+    with closing(_embedded(engine, folder)) as target:
+        _copy_upto(engine, namespace, position, target.journal.log, namespace)
+        finish(target, namespace)
+        return audit.digest_at(target, namespace, position)
+
+
+def into_namespace(engine: Engine, namespace: str, position: int, name: str) -> Digest:
+    """The copy ends with one more commit, which makes it read-only."""
+    frozen, log = NamespaceFrozen(source=namespace), engine.journal.log
+    if check_namespace(name) == namespace:
+        raise InvalidInput("Rebuild into a namespace other than this one.")
+    if not position:
+        raise InvalidInput(f"Namespace {namespace} holds nothing to copy at that point.")
+    for ending in log.positions(namespace, [FROZEN]).values():
+        position = min(position, ending - 1)  # A copy of a copy gets an ending of its own.
+    is_done = log.positions(name, [event_id(frozen)]) == {event_id(frozen): position + 1}
+    if not (is_done and log.head_at(name, position) == log.head_at(namespace, position)):
+        _copy_upto(engine, namespace, position, log, name)
+        engine.journal.append(name, [frozen])
+    follow_source(engine, namespace, name, position)
+    return audit.digest_at(engine, name, position + 1)
+
+
+def all_into_home(engine: Engine, folder: Path) -> Digests:
+    with closing(_embedded(engine, folder)) as target:
+        return _copy_all(engine, target)
+
+
+def all_from_home(engine: Engine, folder: Path) -> Digests:
+    if not (folder / LOG_FILE).is_file():
+        raise InvalidInput(f"{folder} is not an embedded home: it has no {LOG_FILE}.")
+    with closing(_embedded(engine, folder)) as source:
+        return _copy_all(source, engine)
+
+
+def copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> int:
+    """Reads all the entries before it writes any. Returns the position at which they end."""
+    stored, last = log.head(namespace).position, 0
+    for entry in entries():
+        last = entry.commit.head.position
+        if last <= stored:
+            _expect(log, namespace, entry.commit)
+    for commit, keys, _ in entries():
+        if commit.head.position > stored and not log.append(namespace, commit, keys):
+            _expect(log, namespace, commit)
+    return last
+
+
+def _embedded(engine: Engine, folder: Path) -> Engine:
+    if folder.resolve() == engine.home.resolve() and not engine.settings.kafka:
+        raise InvalidInput(f"{folder} is this home. Name a separate one.")
+    return Engine(folder, engine.settings.model_copy(update={"kafka": None, "neo4j": None}))
+
+
+def _copy_all(source: Engine, target: Engine) -> Digests:
+    origin, log = source.journal, target.journal.log
+    heads = {name: origin.log.head(name).position for name in origin.log.namespaces()}
+    for name, position in heads.items():
+        if shared := min(position, log.head(name).position):
+            _expect(log, name, next(origin.read(name, shared - 1, shared)).commit)
+    for name, position in heads.items():
+        copy(lambda name=name, upto=position: origin.read(name, 0, upto), log, name)
+        finish(target, name)
+    return audit.digests(target, heads)
+
+
+def _copy_upto(source: Engine, namespace: str, position: int, log: Log, name: str) -> None:
+    """Leaves `name` with exactly the commits up to `position`."""
+    if (ahead := log.head(name).position) > position:
+        raise Conflict(
+            f"The target already holds namespace {name} up to position {ahead}. "
+            "Rebuild into an empty one."
+        )
+    copy(lambda: source.journal.read(namespace, 0, position), log, name)
+
+
+def _expect(log: Log, namespace: str, commit: Commit) -> None:
+    if log.head_at(namespace, commit.head.position) != commit.head:
+        raise Conflict(
+            f"Namespace {namespace} has a history of its own, which differs at position "
+            f"{commit.head.position}. Choose a namespace that is empty."
+        )

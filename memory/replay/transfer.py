@@ -1,0 +1,165 @@
+"""A namespace as a file: every commit with its hash, record time and keys."""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from typing import Any, BinaryIO, Literal
+
+from pydantic import JsonValue
+
+from ...events.claims import Frozen
+from ...events.commits import FORMAT, Head, chain
+from ...events.erasure import VOID, Tombstone
+from ...events.errors import Damaged, InvalidInput
+from ...events.journal import Entry
+from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
+from ...events.types import EpisodeRecorded, Event
+from ..checks import located, parse
+from ..engine import Engine
+from ..erasure.scrubbing import finish
+from ..files.delivery import deliver
+from ..files.textfiles import File, lines, parse_json
+from ..imports.sources import first_bytes
+from .copying import copy
+
+_HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
+_HEADER_BYTES = 4_096
+
+
+class _Header(Frozen):
+    hitherto_export: Literal[1] = FORMAT
+    namespace: str
+    position: int
+    hash: str
+
+
+class _Event(Frozen):
+    content: JsonValue
+    key_id: str
+    key: str
+
+
+class _ErasedEvent(Frozen):
+    """Its envelope, which nothing can open, and without which the hash would not follow."""
+
+    id: str
+    type: str
+    draws_on: tuple[str, ...]
+    key_id: str
+    sealed: str
+
+
+class _Line(Frozen):
+    position: int
+    recorded_at: int
+    hash: str
+    api_key: str | None = None
+    events: list[_Event | _ErasedEvent]
+
+
+def export(engine: Engine, namespace: str, position: int, file: File) -> None:
+    deliver(_export_lines(engine, namespace, position), file)
+
+
+def is_export(stream: BinaryIO) -> bool:
+    """Whether it starts as one of ours does, and not as another product's."""
+    start = first_bytes(stream, _HEADER_BYTES)
+    return bool(_HEADER.match(start.decode(json.detect_encoding(start), "replace")))
+
+
+def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict[str, int]:
+    """Checks the whole file before it writes. Returns the position of each episode in it."""
+    positions: dict[str, int] = {}
+
+    def entries() -> Iterator[Entry]:
+        for entry in _read_export(name, stream):
+            episodes = (each.episode for each in entry.events if isinstance(each, EpisodeRecorded))
+            positions.update(dict.fromkeys(episodes, entry.commit.head.position))
+            yield entry
+
+    copy(entries, engine.journal.log, namespace)
+    finish(engine, namespace)
+    return positions
+
+
+def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:
+    head = engine.journal.log.head_at(namespace, position) or Head()
+    header = _Header(namespace=namespace, position=head.position, hash=head.hash)
+    yield header.model_dump_json().encode() + b"\n"
+    for commit, keys, _ in engine.journal.read(namespace, 0, position):
+        events = [
+            envelope._asdict()
+            if key.secret == VOID
+            else {
+                "content": json.loads(unseal(envelope, key.secret)),
+                "key_id": key.id,
+                "key": b64encode(key.secret).decode(),
+            }
+            for envelope, key in zip(commit.envelopes, keys, strict=True)
+        ]
+        by = {"api_key": commit.api_key} if commit.api_key else {}
+        yield canonical_json({**commit.head._asdict(), **by, "events": events}) + b"\n"
+
+
+def _read_export(name: str, stream: BinaryIO) -> Iterator[Entry]:
+    header, head, seen = None, Head(), set[str]()
+    for number, text in enumerate(lines(name, stream), 1):
+        if not text.strip():
+            continue
+        if header is None:
+            header = _header(name, text)
+            continue
+        fields = parse_json(name, text.rstrip(), number)
+        try:
+            entry = _entry(parse(_Line, fields), head, seen)
+        except (ValueError, Damaged) as error:
+            raise InvalidInput(f"{name}, line {number}: {error}") from error
+        head = entry.commit.head
+        yield entry
+    if header is None:
+        raise InvalidInput(f"{name} is empty.")
+    if (head.position, head.hash) != (header.position, header.hash):
+        raise InvalidInput(
+            f"{name} is not whole: it ends at position {head.position}, and its first line "
+            f"promises {header.position}."
+        )
+
+
+def _header(name: str, text: str) -> _Header:
+    try:
+        fields: Any = json.loads(text)
+        found = fields["hitherto_export"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InvalidInput(
+            f"{name} is not a Hitherto export. For chat messages use `hitherto ingest --file`."
+        ) from None
+    if isinstance(found, int) and found > FORMAT:
+        raise InvalidInput(f"{name} has format {found}; upgrade Hitherto to import it.")
+    try:
+        return parse(_Header, fields)
+    except InvalidInput as error:
+        raise located(error, f"{name}, first line") from None
+
+
+def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
+    """Sealing the content again gives the original bytes, so the hash proves it unchanged."""
+    if line.position != before.position + 1:
+        raise InvalidInput(f"it has position {line.position}, not {before.position + 1}.")
+    parts = list(map(_sealed_again, line.events))
+    envelopes = [envelope for envelope, _, _ in parts]
+    commit = chain(before, line.recorded_at, envelopes, line.api_key)
+    if commit.head.hash != line.hash:
+        raise InvalidInput("the commit does not match its hash: it was changed after the export.")
+    for identity in (each for envelope in envelopes for each in (envelope.id, envelope.key_id)):
+        if identity in seen:
+            raise InvalidInput(f"{identity} comes twice.")
+        seen.add(identity)
+    return Entry(commit, tuple(key for _, key, _ in parts), tuple(event for _, _, event in parts))
+
+
+def _sealed_again(given: _Event | _ErasedEvent) -> tuple[Envelope, Key, Event | Tombstone]:
+    if isinstance(given, _ErasedEvent):
+        return Envelope(**dict(given)), Key(given.key_id, VOID), Tombstone(id=given.id)
+    key, event = Key(given.key_id, b64decode(given.key)), read_event(canonical_json(given.content))
+    return seal_content(event, given.content, key), key, event

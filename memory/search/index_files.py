@@ -1,0 +1,108 @@
+"""The saved search indexes of a home: a disposable cache, which processes share."""
+
+import logging
+import secrets
+import time
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+
+from ...events.errors import Unavailable
+from ...events.files import for_owner
+from ...events.log import file_name
+from ...graph.rows import EpisodeRow
+from ...graph.search import saving
+from ...graph.search.index import Index
+from ...graph.store import GraphStore
+from .vectors import Origin
+
+_DRAFT = ".draft"
+_ABANDONED_S = 3_600
+
+_logger = logging.getLogger("hitherto")
+
+
+class IndexFiles:
+    """A file is never changed, only replaced, so a process may go on using one that is gone."""
+
+    def __init__(self, graph: GraphStore, folder: Path, *, with_vectors: bool) -> None:
+        self._graph = graph
+        self._folder = folder
+        self._with_vectors = with_vectors
+
+    def load(self, origin: Origin) -> tuple[Index, str | None] | None:
+        """The index, if a sound one of this generation is there, and its model's tag."""
+        index, path = Index(with_vectors=self._with_vectors), self._path(origin.namespace)
+        try:
+            with path.open("rb") as file:
+                label = saving.load(index, file)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, saving.Unusable):
+            _logger.info("A saved search index is damaged or of another version. Building it anew.")
+        else:
+            if label["generation"] == origin.generation:
+                if index.position > self._graph.checkpoint(origin.namespace).position:
+                    return None
+                if label["landmark"] == self._landmark(origin, index):
+                    return index, label["model"]
+        with suppress(OSError):
+            path.unlink()
+        return None
+
+    def save(self, origin: Origin, index: Index, model: str | None) -> None:
+        """A failure is logged: it costs the next process only time."""
+        path = self._path(origin.namespace)
+        draft = path.with_suffix(f".{secrets.token_hex(8)}{_DRAFT}")
+        landmark = self._landmark(origin, index)
+        label = {"generation": origin.generation, "model": model, "landmark": landmark}
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._sweep()
+            with open(draft, "x+b", opener=for_owner) as file:
+                # An erasure changes the generation and then removes drafts. So now that the draft
+                # exists, either the change shows here or its removal is still to come.
+                if self._graph.checkpoint(origin.namespace).generation != origin.generation:
+                    return
+                saving.save(index, label, file)
+            with suppress(FileNotFoundError):
+                draft.replace(path)
+        except OSError as error:
+            _logger.warning("Cannot save a search index in %s: %s.", self._folder, error.strerror)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+    def purge(self, namespace: str) -> None:
+        """Removes its files, whichever settings made them. The generation must have changed."""
+        path = self._path(namespace)
+        try:
+            # Drafts go first, as one may become the file meanwhile.
+            drafts = list(self._folder.glob(f"{path.stem}.*{_DRAFT}"))
+            for each in (*drafts, path.with_suffix(".words"), path.with_suffix(".vectors")):
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    each.unlink()
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot remove a search index from {self._folder}: {error.strerror}."
+            ) from error
+
+    def _path(self, namespace: str) -> Path:
+        return (
+            self._folder / f"{file_name(namespace)}.{'vectors' if self._with_vectors else 'words'}"
+        )
+
+    def _landmark(self, origin: Origin, index: Index) -> str:
+        """A digest of the last episodes that the index read. It tells a graph from an older copy
+        of it that was put back and then written to, which has the same generation."""
+        position = int(index.episodes["since"][-1:].sum())
+        versions = self._graph.versions(origin.namespace, EpisodeRow, position - 1, position)
+        said = sorted((each.row.id, each.row.at, each.row.text) for each in versions)
+        return blake2b(ascii(said).encode(), digest_size=16).hexdigest()
+
+    def _sweep(self) -> None:
+        """Removes what killed processes left."""
+        for draft in self._folder.glob(f"*{_DRAFT}"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > _ABANDONED_S:
+                    draft.unlink()

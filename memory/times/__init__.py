@@ -1,0 +1,1 @@
+"""Times as callers and other programs spell them."""

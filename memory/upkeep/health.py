@@ -1,0 +1,122 @@
+"""Whether the service is well."""
+
+import time
+from collections import Counter
+from functools import cache
+from typing import Literal
+
+from pydantic import Field
+
+from ...events.claims import Frozen
+from ...events.errors import Damaged, HithertoError
+from ...events.journal import FROZEN
+from ...events.log import RESERVED
+from ...graph.rows import EpisodeRow, StatusRow
+from ...graph.snapshot import Snapshot
+from ...graph.store import Checkpoint
+from ...projector.catch_up import Projector
+from ..engine import Engine
+from ..reads.census import census
+from ..reads.listings import SHOWN_FAILURES, current_facts, failure_causes
+
+_OVERDUE_MICROS = 2_000_000
+_TRYING_BUDGET_S = 2
+
+
+class StoppedNamespace(Frozen):
+    namespace: str
+    position: int = Field(description="The first commit that is not in the graph.")
+    cause: str
+
+
+class Health(Frozen):
+    status: Literal["ok", "degraded"]
+    memories: int = Field(description="Current facts, over all namespaces.")
+    source_chunks: int = Field(description="Episodes, over all namespaces.")
+    version: str
+    pending: int
+    failed: int
+    failures: dict[str, int] = Field(description="Why extractions failed, and how many each.")
+    lag: int | None = Field(
+        description="Commits that are in the log and not yet in the graph; null if either is down."
+    )
+    stopped: list[StoppedNamespace] = Field(
+        description="Namespaces whose next commit cannot be applied."
+    )
+    problems: list[str]
+
+
+def health(engine: Engine) -> Health:
+    """Reports the graph as it stands, without waiting for it to catch up."""
+    totals, failures = Counter[object](), Counter[str]()
+    behind: dict[str, int] = {}
+    stopped: list[StoppedNamespace] = []
+    outages: list[str] = []
+    try:
+        heads = engine.journal.log.heads()
+        heads.pop(RESERVED, None)
+        # Even an empty log should show a graph that is down.
+        for namespace, head in (heads or {"default": 0}).items():
+            checkpoint = engine.graph.checkpoint(namespace)
+            projected = checkpoint.position
+            snapshot = Snapshot(engine.graph, namespace, projected)
+            totals["memories"] += current_facts(snapshot, engine.now())
+            totals["episodes"] += sum(census(snapshot, EpisodeRow).values())
+            unfinished = ("status", "in", ("pending", "failed"))
+            statuses = snapshot.count_by(StatusRow, "status", unfinished)
+            if statuses and engine.journal.log.positions(namespace, [FROZEN]):
+                statuses.clear()  # A read-only copy can never finish them.
+            totals.update(statuses)
+            failures.update(failure_causes(snapshot) if "failed" in statuses else {})
+            totals["lag"] += max(head - projected, 0)
+            if projected < head or not _is_in_the_log(engine, namespace, checkpoint):
+                behind[namespace] = projected + 1
+        stopped = _stopped(engine, behind)
+    except HithertoError as error:
+        outages.append(str(error))
+    return Health(
+        status="degraded" if outages or stopped else "ok",
+        memories=totals["memories"],
+        source_chunks=totals["episodes"],
+        version=_version(),
+        pending=totals["pending"],
+        failed=totals["failed"],
+        failures=dict(failures.most_common(SHOWN_FAILURES)),
+        lag=None if outages else totals["lag"],
+        stopped=stopped,
+        problems=[*outages, *(each.cause for each in stopped)],
+    )
+
+
+@cache
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("hitherto")
+
+
+def _is_in_the_log(engine: Engine, namespace: str, checkpoint: Checkpoint) -> bool:
+    if not checkpoint.position:
+        return True
+    commit = engine.journal.log.head_at(namespace, checkpoint.position)
+    return commit is not None and commit.hash == checkpoint.hash
+
+
+def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[StoppedNamespace]:
+    """The projector may run elsewhere, so this tries each overdue commit for itself."""
+    # The engine's own projector would make us wait behind a long catch-up.
+    projector = Projector(engine.journal, engine.graph, engine.home)
+    deadline = time.monotonic() + _TRYING_BUDGET_S
+    stopped: list[StoppedNamespace] = []
+    for namespace, position in sorted(next_positions.items()):
+        if time.monotonic() > deadline:
+            break
+        commit = engine.journal.log.head_at(namespace, position)
+        if commit is None or abs(engine.now() - commit.recorded_at) > _OVERDUE_MICROS:
+            try:
+                projector.catch_up(namespace, position)
+            except Damaged as error:
+                stopped.append(
+                    StoppedNamespace(namespace=namespace, position=position, cause=str(error))
+                )
+    return stopped

@@ -1,0 +1,1 @@
+"""Remembering and correcting: from a request to its commits."""

@@ -1,0 +1,140 @@
+"""What an extractor is shown besides the turns that it reads: all as spoken, with no edits."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...events.claims import Claim, name_key
+from ...events.records import Schema
+from ...events.times import from_micros
+from ...graph.records import id_in, values_of
+from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
+from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
+from ...language.extraction import Context, KnownClaim, KnownRecord, Turn, Utterance
+from ...projector.rules import closes, in_order, is_set
+from ..engine import Engine
+from ..options import options_at, organisation_options
+from ..records.reading import related
+from ..search.searching import search
+from ..times.moments import Viewpoint
+
+_RECENT_TURNS = 10
+_RELATED_FACTS = 15
+_CLAIMS_PER_ATTRIBUTE = 4
+_KNOWN_CLAIMS = 100
+_NAME_WORDS = 3
+_SCANNED_CHARS = 4_000
+_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+
+
+def turn_of(episode: EpisodeRow) -> Turn:
+    at = from_micros(episode.at, episode.offset_s)
+    return Turn(episode.id, Utterance(episode.text, at, episode.speaker, episode.role))
+
+
+def brief(engine: Engine, now: Snapshot, window: Sequence[EpisodeRow]) -> Context:
+    text = "\n".join(episode.text for episode in window).lstrip()[:_SCANNED_CHARS]
+    speakers = {name_key(episode.speaker or episode.role) for episode in window}
+    own = {episode.id for episode in window}
+    about = now.having(ClaimRow, "subject_key", speakers | set(_phrases(text)))
+    related = _related(engine, now, text, max(episode.at for episode in window))
+    claims = {
+        claim.id: claim
+        for claim in (*related, *_attributes([c for c in about if c.episode not in own]))
+        if claim.episode not in own
+    }
+    steering = (organisation_options(engine).steering, options_at(now).steering)
+    return Context(
+        recent=tuple(map(turn_of, _recent(now, window[0]))),
+        known=tuple(map(_known, list(claims.values())[:_KNOWN_CLAIMS])),
+        steering=tuple(text for text in steering if text.strip()),
+    )
+
+
+def with_records(
+    engine: Engine, context: Context, graph: Snapshot, schema: Schema, window: Sequence[EpisodeRow]
+) -> Context:
+    """Adds the schema, and the records that the window may speak of."""
+    earlier = (turn.utterance.text for turn in reversed(context.recent))
+    text = "\n".join([*(f"{each.speaker or ''} {each.text}" for each in window), *earlier])
+    rows = related(engine, graph, text[: 4 * _SCANNED_CHARS], max(each.at for each in window))
+    known = (KnownRecord(row.type, id_in(row.record), values_of(row)) for row in rows)
+    return replace(context, schema=schema, records=tuple(known))
+
+
+def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
+    def latest(*where: Condition) -> list[EpisodeRow]:
+        if first.session is not None:
+            where = (("session", "=", first.session), *where)
+        order = ("at", "arrival")
+        return now.select(EpisodeRow, *where, order=order, descending=True, limit=_RECENT_TURNS)
+
+    found = latest(("at", "=", first.at), ("arrival", "<", first.arrival))
+    found += latest(("at", "<", first.at))
+    # A turn that the model refused would get every later window refused too.
+    statuses = now.having(StatusRow, "episode", {episode.id for episode in found})
+    failed = {row.episode for row in statuses if row.status == "failed"}
+    claims = now.having(ClaimRow, "episode", {episode.id for episode in found})
+    withheld = failed | {claim.episode for claim in claims if claim.forgotten}
+    conversation = (first.session, first.agent)
+    same = [e for e in found if (e.session, e.agent) == conversation and e.id not in withheld]
+    return same[:_RECENT_TURNS][::-1]
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """Every run of a few words, any of which may be a subject's name."""
+    words = _WORD.findall(name_key(text))
+    for length in range(1, _NAME_WORDS + 1):
+        yield from (" ".join(words[i : i + length]) for i in range(len(words) - length + 1))
+
+
+def _attributes(claims: Sequence[ClaimRow]) -> list[ClaimRow]:
+    """The latest values of each attribute. Those that a new value could replace come first."""
+    standing: dict[tuple[str, str], list[ClaimRow]] = defaultdict(list)
+    for claim in sorted((c for c in claims if c.slot), key=in_order):
+        values = standing[claim.subject_key, claim.attribute_key]
+        spoken = claim._replace(slot="", value_lane=name_key(claim.value))
+        values[:] = [
+            value for value in values[-_CLAIMS_PER_ATTRIBUTE:] if not closes(spoken, value)
+        ]
+        if claim.mode != "end" and not claim.forgotten:
+            values.append(spoken)
+    latest = [claim for values in standing.values() for claim in values]
+    return sorted(latest, key=lambda claim: (is_set(claim), claim.said), reverse=True)
+
+
+def _related(engine: Engine, now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
+    found = search(
+        engine,
+        now.namespace,
+        Viewpoint(now.position, as_of),
+        text,
+        top_k=_RELATED_FACTS,
+        ended=False,
+        scheduled=True,
+        kinds=["fact"],
+        agent=None,
+        session=None,
+        category=None,
+        metadata=None,
+    )
+    ids = [hit.id for hit in found.results]
+    claims = now.having(ClaimRow, "id", {fact.claim for fact in now.having(FactRow, "id", ids)})
+    return sorted(claims, key=in_order)
+
+
+def _known(row: ClaimRow) -> KnownClaim:
+    claim = Claim(
+        subject=row.subject,
+        attribute=row.attribute,
+        value=row.value,
+        mode=row.mode,
+        polarity=row.polarity,
+        category=row.category,
+        text=row.text,
+        valid_from=from_micros(row.start),
+        valid_to=None if row.end is None else from_micros(row.end),
+    )
+    return KnownClaim(row.id, row.episode, claim)

@@ -1,0 +1,83 @@
+"""Putting memory right. Each correction is one more event, and history keeps what went before."""
+
+from dataclasses import replace
+
+from ...events.claims import name_key
+from ...events.edits import EditMade
+from ...events.errors import Conflict, InvalidInput, NotFound
+from ...events.types import EpisodeRecorded, EpisodeRetracted, episode_event_id, event_id
+from ...graph.aliases import paths_to_entities
+from ...graph.edits import edit_of, edits_naming, entity_target
+from ...graph.rows import AliasRow, FactRow, SourceRow
+from ...graph.snapshot import Snapshot
+from ..checks import MAX_CLAIM_CHARS, check_text
+from ..dreams.deciding import decision
+from ..dreams.making import OPERATOR, as_events, on_names
+from ..engine import Engine
+from ..reads.views import facts_closed_by, facts_stated_in, oldest_first, show_facts
+from ..results import Retracted, Written
+
+
+def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:
+    check_text(episode, "the episode's id")
+    event = EpisodeRetracted(
+        episode=episode, reason=reason and check_text(reason, "reason", MAX_CLAIM_CHARS)
+    )
+    log = engine.journal.log
+    stored = engine.journal.find(namespace, [episode_event_id(episode)])
+    if not any(isinstance(each, EpisodeRecorded) for each in stored.values()):
+        raise NotFound(
+            f"Namespace {namespace} has no episode {episode!r}. To retract a fact, give the "
+            "episode that `why` shows as its source."
+        )
+    engine.journal.append(namespace, [event])
+    (position,) = log.positions(namespace, [event_id(event)]).values()
+    as_of = engine.viewpoint(namespace, None, None).as_of
+
+    def report(after: Snapshot) -> Retracted:
+        before = replace(after, position=position - 1)
+        stated = facts_stated_in(before, episode)
+        sources = before.having(SourceRow, "fact", {fact.id for fact in stated})
+        supported = {source.fact for source in sources if source.episode != episode}
+        closed = {fact.id: fact.valid_to for fact in facts_closed_by(before, episode)}
+        reopened = [f for f in after.having(FactRow, "id", closed) if f.valid_to != closed[f.id]]
+        return Retracted(
+            position=position,
+            removed=show_facts(before, [f for f in stated if f.id not in supported], as_of),
+            reopened=show_facts(after, oldest_first(reopened), as_of),
+        )
+
+    return engine.projector.read(namespace, position, report)
+
+
+def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Written:
+    key, entity_key = name_key(check_text(alias, "alias")), name_key(check_text(entity, "entity"))
+    if key == entity_key:
+        raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
+
+    def plan(now: Snapshot) -> list[EditMade]:
+        for row in now.having(AliasRow, "key", [key]):
+            if row.entity_key == entity_key:
+                return []
+            raise Conflict(f"{alias!r} is already an alias of {row.entity!r}. Remove that first.")
+        if key in paths_to_entities(now, [entity_key])[entity_key]:
+            raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
+        edit = on_names("merge_entities", alias.strip(), entity.strip(), "Asked for.")
+        return as_events(now, [edit], engine.now(), OPERATOR)
+
+    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
+
+
+def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
+    """Reverts the merges that made the name an alias."""
+    key = name_key(check_text(alias, "alias"))
+
+    def plan(now: Snapshot) -> list[EditMade]:
+        if not now.having(AliasRow, "key", [key]):
+            raise NotFound(f"Namespace {namespace} has no alias {alias!r}.")
+        named = edits_naming(now, [entity_target(alias)])
+        merges = [row for row in named if (row.kind, row.state) == ("merge_entities", "applied")]
+        own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
+        return decision(engine, now, "revert", own or merges, None, OPERATOR)
+
+    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
