@@ -1,6 +1,5 @@
 """The files of uploads that wait for OCR or transcription."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -11,12 +10,13 @@ from pathlib import Path
 from ...events.documents import document_event_id
 from ...events.errors import Unavailable
 from ...events.files import create_private, sync_folder
+from ...events.log import file_name
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 
 FOLDER = "uploads"
-PLACE = re.compile(rf"{FOLDER}/[0-9a-f]{{32}}/[0-9a-f]{{16}}")
+PLACE = re.compile(rf"{FOLDER}/[0-9a-f]{{24}}/[0-9a-f]{{16}}")
 """Of an upload, within the home."""
 
 _ORPHAN_AGE_S = 600
@@ -24,8 +24,7 @@ _ORPHAN_AGE_S = 600
 
 
 def path_of(home: Path, namespace: str, upload: str) -> Path:
-    # Hashed, since a namespace may be called `..`, and case may be all that tells two apart.
-    return home / FOLDER / hashlib.sha256(namespace.encode()).hexdigest()[:32] / upload
+    return home / FOLDER / file_name(namespace) / upload
 
 
 def keep(home: Path, namespace: str, upload: str, content: bytes) -> None:
