@@ -36,7 +36,7 @@ class DocumentEvent(Frozen):
 
 
 class Labelled(DocumentEvent):
-    made_at: int
+    made_at: AwareDatetime
     metadata: dict[str, JsonValue]
     source: str | None = None
     stamp: str | None = None

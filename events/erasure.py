@@ -7,6 +7,9 @@ from .claims import Frozen
 
 Scope = Literal["episodes", "document", "entity", "namespace"]
 
+FROZEN = "frozen"
+"""The id of the event after which a namespace takes no more, bar erasures."""
+
 VOID = b""
 """The key, in a copy of a log, of an event that was erased before the copy was made."""
 
@@ -62,4 +65,4 @@ class Erasures:
     def cover(self, event: str, position: int) -> bool:
         if position >= self.everything_before:
             return event in self.events
-        return event != "frozen" and not event.startswith("erasure:")
+        return event != FROZEN and not event.startswith("erasure:")

@@ -7,15 +7,12 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from .commits import Commit, Head, chain, check_link, decode
-from .erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
+from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
 from .errors import Conflict, Damaged, Unavailable
 from .keys import acting_key
 from .log import Log, Stored
 from .sealing import Envelope, Key, read_event, seal, unseal
 from .types import Event, event_id
-
-FROZEN = "frozen"
-"""The id of the event after which a namespace takes no more, bar erasures."""
 
 _CONTENTION_TIMEOUT_S = 30
 _NONE = Erasures()

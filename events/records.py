@@ -4,7 +4,7 @@ import json
 from functools import cached_property
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from .claims import Frozen
 
@@ -95,6 +95,6 @@ class RecordWritten(Frozen):
     borrows_key: bool = False
     """Whether the writer gave an id, so that `key` comes from earlier writes."""
     deletes: bool = False
-    at: int | None = None
-    """In microseconds, if it is not the episode's: a late link ends where its rival starts."""
+    at: AwareDatetime | None = None
+    """If it is not the episode's: a late link ends where its rival starts."""
     span: tuple[int, int] | None = None

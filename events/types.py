@@ -17,7 +17,7 @@ from .documents import (
     document_event_id,
 )
 from .edits import DreamRecorded, EditMade
-from .erasure import Erased, erasure_event_id
+from .erasure import FROZEN, Erased, erasure_event_id
 from .keys import KeyCreated, KeyRevoked
 from .records import RecordWritten, SchemaChanged
 
@@ -72,8 +72,8 @@ class EpisodeRetracted(Frozen):
     reason: str | None = None
 
 
-class SettingChanged(Frozen):
-    type: Literal["setting_changed"] = "setting_changed"
+class OptionChanged(Frozen):
+    type: Literal["option_changed"] = "option_changed"
     version: Literal[1] = 1
     change: str
     name: str
@@ -103,7 +103,7 @@ Event = Annotated[
     | EditMade
     | SchemaChanged
     | RecordWritten
-    | SettingChanged
+    | OptionChanged
     | NamespaceFrozen
     | Erased
     | KeyCreated
@@ -139,10 +139,10 @@ def event_id(event: Event) -> str:
             return f"edit:{event.edit}"
         case SchemaChanged():
             return f"schema:{event.change}"
-        case SettingChanged():
-            return f"setting:{event.change}"
+        case OptionChanged():
+            return f"option:{event.change}"
         case NamespaceFrozen():
-            return "frozen"
+            return FROZEN
         case Erased():
             return erasure_event_id(event.number)
         case KeyCreated():

@@ -1,20 +1,45 @@
-"""One hash of what is believed, free of the namespace's name, positions and record times."""
+"""One hash of what is believed, free of the namespace's name, positions and record times.
+
+It is part of the stored format (docs/format.md), so it names its fields: rows may change shape.
+"""
 
 import hashlib
+from collections.abc import Iterator
+from operator import attrgetter
 
 from ..events.sealing import canonical_json
+from .records import FOREVER, values_of
 from .rows import AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
 from .snapshot import Snapshot
-from .tables import TABLES
+
+_fact = attrgetter(
+    *("id", "text", "subject", "attribute", "value", "polarity", "category", "role"),
+    *("valid_from", "valid_from_precision", "valid_to", "valid_to_precision", "ended_by"),
+    *("happened_from", "happened_to", "happened_precision"),
+)
 
 
 def digest(snapshot: Snapshot) -> str:
     total = hashlib.sha256()
-    sources = snapshot.select(SourceRow)
-    stated = {source.claim for source in sources}
-    links = [link for link in snapshot.select(LinkRow) if stated >= {link.claim, link.target}]
-    believed = [snapshot.select(kind) for kind in (FactRow, MentionRow, AliasRow, RecordRow)]
-    for rows in (*believed, sources, links):
-        for line in sorted(canonical_json([TABLES[type(row)].name, *row]) for row in rows):
-            total.update(line + b"\n")
+    for line in sorted(map(canonical_json, _beliefs(snapshot))):
+        total.update(line + b"\n")
     return total.hexdigest()
+
+
+def _beliefs(snapshot: Snapshot) -> Iterator[tuple[object, ...]]:
+    for fact in snapshot.select(FactRow):
+        yield "fact", *_fact(fact), bool(fact.inferred), bool(fact.pinned)
+    stated: set[str] = set()
+    for source in snapshot.select(SourceRow):
+        stated.add(source.claim)
+        yield "source", source.fact, source.claim, source.episode
+    for link in snapshot.select(LinkRow):
+        if stated >= {link.claim, link.target}:
+            yield "edge", link.claim, link.kind, link.target
+    for mention in snapshot.select(MentionRow):
+        yield "mention", mention.fact, mention.name
+    for alias in snapshot.select(AliasRow):
+        yield "alias", alias.name, alias.entity
+    for record in snapshot.select(RecordRow):
+        ends = None if record.ends == FOREVER else record.ends
+        yield "record", record.record, record.starts, ends, values_of(record)

@@ -211,7 +211,7 @@ class ForgottenRow(NamedTuple):
     episode: str
 
 
-class SettingRow(NamedTuple):
+class OptionRow(NamedTuple):
     name: str
     value: str
     """JSON."""
@@ -349,7 +349,7 @@ Row = (
     | EditRow
     | TargetRow
     | ForgottenRow
-    | SettingRow
+    | OptionRow
     | SchemaRow
     | WriteRow
     | RecordRow

@@ -42,7 +42,7 @@ TABLES: dict[type[rows.Row], Table] = {
     rows.EditRow: Table("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
     rows.TargetRow: Table("target", ("edit", "target"), (("target",),)),
     rows.ForgottenRow: Table("forgotten", ("claim",)),
-    rows.SettingRow: Table("setting", ("name",)),
+    rows.OptionRow: Table("option", ("name",)),
     rows.SchemaRow: Table("record_schema", ("id",)),
     rows.WriteRow: Table(
         "record_write", ("record", "at", "arrival"), (("record", "at"), ("episode",))

@@ -9,20 +9,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..events.extras import needing_extra
 from ..events.journal import Journal, NamespaceLocks
-from ..events.log import RESERVED, Log
-from ..events.sqlite_log import SqliteLog
+from ..events.log import RESERVED
 from ..events.types import Event
 from ..graph.snapshot import Snapshot
 from ..graph.sql.copies import Copies
-from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
 from .lazy import Lazy
 from .settings import Settings
+from .storage import Storage
 from .times.moments import KnownAt, Time, Viewpoint, viewpoint
 from .upkeep.background import Background
-from .upkeep.damage import with_healing_index
 from .upkeep.journal import WatchedJournal
 from .upkeep.privacy import keep_private, make_home
 from .upkeep.readiness import Probe
@@ -33,8 +31,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-LOG_FILE = "log.db"
-
 
 class Engine:
     """Shared by the handles on all namespaces of a home. Each part opens when first used."""
@@ -43,6 +39,7 @@ class Engine:
         make_home(home)
         self.home = home
         self.settings = settings
+        self.storage = Storage(home, settings)
         self.zone = settings.zone
         self.resumed_at: dict[str, float] = {}
         """When this process last looked for a namespace's unfinished extractions."""
@@ -56,7 +53,7 @@ class Engine:
         self._background = Background()
         self.tallies = Tallies()
         self.probe = Probe(self._touch_storage)
-        self.journal: Journal = WatchedJournal(self._open_log(), self.now, self._appended)
+        self.journal: Journal = WatchedJournal(self.storage.open_log(), self.now, self._appended)
         keep_private(home)
         self._opened.callback(keep_private, home)
         self._opened.callback(self.journal.log.close)
@@ -126,22 +123,8 @@ class Engine:
     def _refill(self, namespace: str, position: int) -> None:
         self.projector.catch_up(namespace, position)
 
-    def _open_log(self) -> Log:
-        if not self.settings.kafka:
-            return SqliteLog(self.home / LOG_FILE)
-        with needing_extra("kafka"):
-            from ..events.kafka.log import KafkaLog
-
-        return with_healing_index(KafkaLog(self.settings, self.home))
-
     def _open_graph(self) -> GraphStore:
-        if self.settings.neo4j:
-            with needing_extra("neo4j"):
-                from ..graph.neo4j.store import Neo4jStore
-
-            graph = Neo4jStore(self.settings)
-        else:
-            graph = SqliteStore(self.home / "graph.db", self._refill)
+        graph = self.storage.open_graph(self._refill)
         self._opened.callback(graph.close)
         return graph
 

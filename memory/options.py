@@ -9,8 +9,8 @@ from pydantic import Field, JsonValue
 from ..events.claims import Frozen
 from ..events.errors import InvalidInput, TooLarge
 from ..events.log import RESERVED
-from ..events.types import SettingChanged
-from ..graph.rows import SettingRow
+from ..events.types import OptionChanged
+from ..graph.rows import OptionRow
 from ..graph.snapshot import Snapshot
 from .checks import MAX_CLAIM_CHARS, check_text, parse
 from .engine import Engine
@@ -31,7 +31,7 @@ class Configured(Options):
 
 
 def options_at(snapshot: Snapshot) -> Configured:
-    chosen = {row.name: json.loads(row.value) for row in snapshot.select(SettingRow)}
+    chosen = {row.name: json.loads(row.value) for row in snapshot.select(OptionRow)}
     return Configured(position=snapshot.position, **chosen)
 
 
@@ -42,7 +42,7 @@ def organisation_options(engine: Engine) -> Configured:
         event.name: event.value
         for entry in engine.journal.read(RESERVED, 0, position)
         for event in entry.events
-        if isinstance(event, SettingChanged)
+        if isinstance(event, OptionChanged)
     }
     return parse(Configured, {"position": position, **chosen})
 
@@ -60,7 +60,7 @@ def change(engine: Engine, namespace: str, changes: Mapping[str, object]) -> Non
         check_text(description, "a bucket's description", MAX_CLAIM_CHARS)
     values: dict[str, JsonValue] = options.model_dump(exclude_unset=True)
     events = [
-        SettingChanged(change=secrets.token_hex(8), name=name, value=value)
+        OptionChanged(change=secrets.token_hex(8), name=name, value=value)
         for name, value in values.items()
     ]
     engine.journal.append(namespace, events)

@@ -263,6 +263,7 @@ class Verified(Frozen):
     position: int
     digest: str | None
     problems: list[str]
+    notices: list[str]
 
 
 class Namespace(Frozen):

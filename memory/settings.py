@@ -1,6 +1,7 @@
 """Settings: arguments first, then the environment, then `config.yaml` in the home folder."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import UTC, tzinfo
 from pathlib import Path
@@ -65,7 +66,10 @@ class Settings(
 
 
 def find_home(home: str | os.PathLike[str] | None) -> Path:
-    return user_path(home or os.environ.get("HITHERTO_HOME") or "~/.hitherto").absolute()
+    given = home or os.environ.get("HITHERTO_HOME") or "~/.hitherto"
+    if re.match(r"\w\w+:/", str(given)):
+        raise InvalidInput("A home is a folder, not a URL. For a server, use hitherto.Client.")
+    return user_path(given).absolute()
 
 
 def load_settings(home: Path, arguments: Mapping[str, object]) -> Settings:

@@ -114,8 +114,9 @@ class Projector:
             if head is None or head.hash != checkpoint.hash:
                 raise Damaged(
                     f"The graph of namespace {namespace} was built up to position "
-                    f"{checkpoint.position} from a commit that this log does not hold. If the log "
-                    "is the right one (restored from a backup, say), run `hitherto rebuild`."
+                    f"{checkpoint.position} from a commit that this log does not hold. Check that "
+                    "`kafka` and `home` name the log that feeds this graph. Only if they do (it "
+                    "was restored from a backup, say), run `hitherto rebuild`."
                 )
         return self._remember(namespace, checkpoint)
 

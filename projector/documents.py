@@ -116,7 +116,10 @@ class Documents:
         for part in self._parts.get(row.id, ()):
             self._episodes.join_document(part, metadata)
         return row._replace(
-            metadata=metadata, source=event.source, stamp=event.stamp, updated_at=event.made_at
+            metadata=metadata,
+            source=event.source,
+            stamp=event.stamp,
+            updated_at=to_micros(event.made_at),
         )
 
     def _put(self, old: DocumentRow | None, new: DocumentRow) -> None:
@@ -148,8 +151,8 @@ def _row(event: Described, latest: DocumentRow | None) -> DocumentRow:
         revision="",
         at=to_micros(event.at),
         offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
-        created_at=latest.created_at if latest else event.made_at,
-        updated_at=event.made_at,
+        created_at=latest.created_at if latest else to_micros(event.made_at),
+        updated_at=to_micros(event.made_at),
         fingerprint=event.fingerprint,
         type=None,
         title=event.title,

@@ -13,9 +13,9 @@ from ..events.types import (
     EpisodeRetracted,
     Event,
     ExtractionFailed,
-    SettingChanged,
+    OptionChanged,
 )
-from ..graph.rows import SettingRow
+from ..graph.rows import OptionRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes
 from . import decisions, derivations, facts, records
@@ -53,9 +53,9 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
                 decisions.record_edit(draft, event, arrival)
             case SchemaChanged():
                 reshaped |= change_schema(draft, event)
-            case SettingChanged():
-                draft.remove(draft.having(SettingRow, "name", [event.name]))
-                draft.add([SettingRow(event.name, canonical_json(event.value).decode())])
+            case OptionChanged():
+                draft.remove(draft.having(OptionRow, "name", [event.name]))
+                draft.add([OptionRow(event.name, canonical_json(event.value).decode())])
             case Tombstone():
                 episodes.pass_over(event)
             case _:

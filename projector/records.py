@@ -7,6 +7,7 @@ from typing import TypeVar
 from pydantic_core import from_json
 
 from ..events.records import RecordWritten, Schema
+from ..events.times import to_micros
 from ..graph.records import encoded, ends_of, reference, schema_at
 from ..graph.rows import EndRow, EpisodeRow, RecordRow, WriteRow
 from .draft import Draft
@@ -19,7 +20,7 @@ def write_row(event: RecordWritten, episode: EpisodeRow, arrival: int) -> WriteR
     record = reference(event.record_type, event.record)
     stated = (encoded(event.values), int(event.deletes), *(event.span or ()))
     at, key = (
-        episode.at if event.at is None else event.at,
+        episode.at if event.at is None else to_micros(event.at),
         encoded(event.key) if event.key else None,
     )
     return WriteRow(record, at, arrival, episode.id, event.record_type, *stated, key=key)

@@ -305,7 +305,7 @@ def test_a_missing_extra_is_named(memory, monkeypatch):
     installed = embedded.version
     monkeypatch.setattr(embedded, "version", lambda _: installed("no-such-engine"))
 
-    with pytest.raises(Unavailable, match=r"pip install '\.\[cypher\]'"):
+    with pytest.raises(Unavailable, match=r"pip install 'ladybug"):
         memory.cypher("RETURN 1")
 
 

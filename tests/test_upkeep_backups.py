@@ -65,7 +65,8 @@ def test_a_backup_taken_under_writers_restores_all_that_was_acknowledged(
     for writer in writers:
         writer.result()
 
-    assert empty.restore(tmp_path / "backup.zip") == taken
+    restored = empty.restore(tmp_path / "backup.zip")
+    assert restored == taken.model_copy(update={"log": str(empty.home / "log.db")})
     for name in "ab":
         position = taken.namespaces[name]
         assert before[name] <= position <= acknowledged[name]

@@ -16,4 +16,4 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
     if not result.namespaces:
         return [f"{heading} no namespaces."]
     rows = [(name, str(position)) for name, position in result.namespaces.items()]
-    return [f"{heading}:", table(("Namespace", "Position"), rows)]
+    return [f"{heading}:", table(("Namespace", "Position"), rows), f"The log: {result.log}"]

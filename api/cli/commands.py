@@ -15,6 +15,7 @@ from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
 from ...memory.results import Verified
+from ...memory.upkeep.health import Health
 
 Command = Callable[..., BaseModel | None]
 """Takes a `Memory` first. Its docstring is its help, and ends with examples."""
@@ -90,6 +91,8 @@ def _has_failures(result: BaseModel) -> bool:
     match result:
         case Verified():
             return not result.ok
+        case Health():
+            return result.status != "ok"
         case RecordsWritten():
             return bool(result.rejected)
         case FilesIngested():

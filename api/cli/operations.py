@@ -13,6 +13,7 @@ from ...memory.files.textfiles import user_path
 from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
 from ...memory.options import Configured
+from ...memory.upkeep.health import Health
 from .commands import Command, KnownAt, Limit
 
 
@@ -168,6 +169,17 @@ def import_(
     return memory.import_home(path)
 
 
+def health(memory: Memory) -> Health:
+    """Show the projector's lag, failed extractions and any outage, over all namespaces.
+
+    Exits with 1 unless the status is ok.
+
+    Examples:
+      hitherto health
+    """
+    return memory.health()
+
+
 def namespaces(memory: Memory) -> results.Namespaces:
     """List the namespaces that have been written to.
 
@@ -187,4 +199,5 @@ COMMANDS: list[Command] = [
     export,
     import_,
     namespaces,
+    health,
 ]

@@ -87,7 +87,9 @@ def relabel(row: DocumentRow, given: Labels, now: int) -> list[Event]:
     metadata = canonical_json(labels["metadata"]).decode()
     if (metadata, labels["source"], labels["stamp"]) == (row.metadata, row.source, row.stamp):
         return []
-    return [DocumentUpdated(change=new_change(), document=row.id, made_at=now, **labels)]
+    return [
+        DocumentUpdated(change=new_change(), document=row.id, made_at=from_micros(now), **labels)
+    ]
 
 
 def keep(row: DocumentRow, given: Labels, now: int) -> Plan:
@@ -206,7 +208,7 @@ def _described(old: Stored, request: Request, now: datetime) -> dict[str, Any]:
         **request.given.model_dump(include={"name", "url", "speaker", "session", "agent"}),
         **_labels(old.standing, request.given),
         "document": request.id,
-        "made_at": to_micros(now),
+        "made_at": now,
         "fingerprint": request.fingerprint,
         "size": request.size,
     }

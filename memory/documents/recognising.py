@@ -40,7 +40,7 @@ def _read(engine: Engine, namespace: str, row: DocumentRow) -> None:
         request = request._replace(fingerprint=queued.fingerprint)
         found = cut(request, engine.settings, recognise=True)
     except FileNotFoundError:
-        if not engine.settings.kafka:  # There, another home may be holding it.
+        if not engine.storage.log_is_shared:  # Or another home may be holding it.
             _fail(engine, namespace, row, _LOST, can_retry=False)
         return
     except OSError as error:

@@ -102,7 +102,7 @@ def request_of(fields: object, zone: tzinfo) -> Request:
     if len(data) > MAX_DOCUMENT_BYTES:
         raise _too_large(given.name or "The document")
     digest = hashlib.sha256(data).hexdigest()
-    shaping = given.model_dump(mode="json", exclude={"id", "at", *_LABELS})
+    shaping = given.model_dump(mode="json", exclude={"id", "at", *_LABELS}, exclude_defaults=True)
     mark = fingerprint([digest, isinstance(content, str), shaping])
     identity = check_id(given.id or given.url or f"d{digest[:20]}")
     return Request(identity, given, content, len(data), at, mark)

@@ -6,8 +6,8 @@ import threading
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from ...events.edits import DreamRecorded
+from ...events.erasure import FROZEN
 from ...events.errors import HithertoError
-from ...events.journal import FROZEN
 from ...events.log import RESERVED
 from ...events.times import from_micros, to_micros
 from ...events.types import event_id

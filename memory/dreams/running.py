@@ -12,7 +12,7 @@ from ...events.erasure import Erased
 from ...events.errors import Conflict
 from ...events.extras import needing_extra
 from ...events.times import from_micros
-from ...events.types import SettingChanged
+from ...events.types import OptionChanged
 from ...graph.batch import Batch
 from ...graph.edits import signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
@@ -39,7 +39,7 @@ _ALWAYS_ALLOWED = 20
 
 Proposer = Callable[[Scene], Iterable[Edit]]
 
-_OVERTAKING = (DreamRecorded, EditMade, SettingChanged, Erased)
+_OVERTAKING = (DreamRecorded, EditMade, OptionChanged, Erased)
 
 
 class Overtaken(Conflict):

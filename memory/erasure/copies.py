@@ -1,7 +1,6 @@
 """A namespace's read-only copies, which lose whatever it loses."""
 
-from ...events.erasure import VOID, Erased
-from ...events.journal import FROZEN
+from ...events.erasure import FROZEN, VOID, Erased
 from ...events.types import NamespaceFrozen
 from ..engine import Engine
 from .ledger import Ledger

@@ -17,7 +17,7 @@ from ...events.types import (
     EpisodeRecorded,
     Event,
     ExtractionFailed,
-    SettingChanged,
+    OptionChanged,
     episode_event_id,
 )
 from ...graph.aliases import entity_keys, with_aliases
@@ -207,7 +207,7 @@ def _check_exists(namespace: str, history: History, target: Target) -> None:
 
 
 def _left_standing(history: History, target: Target) -> Iterator[str]:
-    settings = (e for e in history.events.values() if isinstance(e, SettingChanged))
+    settings = (e for e in history.events.values() if isinstance(e, OptionChanged))
     schemas = (e for e in history.events.values() if isinstance(e, SchemaChanged))
     if target.is_named_in(
         [e.value for e in settings], [e.definition.model_dump_json() for e in schemas]

@@ -7,9 +7,9 @@ from functools import partial
 from threading import Event
 
 from ...events.commits import Head
-from ...events.erasure import Erased, erasure_event_id
+from ...events.erasure import FROZEN, Erased, erasure_event_id
 from ...events.errors import HithertoError
-from ...events.journal import FROZEN, NamespaceLocks
+from ...events.journal import NamespaceLocks
 from ...projector.replay import clear_scratch
 from ..documents import uploads
 from ..engine import Engine

@@ -14,6 +14,7 @@ from ..checks import check_namespace
 from ..engine import Engine
 from ..erasure.scrubbing import finish_begun
 from ..settings import find_home, load_settings
+from ..storage import Storage
 from ..times.moments import KnownAt, Time
 
 T = TypeVar("T")
@@ -26,7 +27,9 @@ class Handle:
         """`settings` outrank the environment and `config.yaml`."""
         self._namespace = check_namespace(namespace)
         folder = find_home(home)
-        self._parts = Engine(folder, load_settings(folder, settings))
+        chosen = load_settings(folder, settings)
+        Storage(folder, chosen).check_choice()
+        self._parts = Engine(folder, chosen)
         self._owns_engine = True
         self._keyring = Keyring(self._parts)
         self._key: KeyCreated | None = None

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from ...events.errors import InvalidInput
 from ...events.records import RecordType, RecordWritten, Value
+from ...events.times import from_micros
 from ...graph.records import Values, ends_of, id_in, key_of, reference, schema_row, values_of
 from ...graph.rows import WriteRow
 from ...graph.snapshot import Snapshot
@@ -124,7 +125,7 @@ class _Planner:
             key=write.key or {},
             borrows_key=write.borrows_key,
             deletes=write.values is None,
-            at=write.at,
+            at=None if write.at is None else from_micros(write.at),
         )
 
     def _object(self, kind: RecordType, request: Request, index: int) -> list[_Write]:

@@ -85,14 +85,21 @@ def wait_for(engine: Engine, namespace: str, position: int, timeout_s: float) ->
 def verify(engine: Engine, namespace: str) -> Verified:
     position = engine.journal.log.head(namespace).position
 
-    def check(live: Snapshot) -> Verified:
-        problems = replay.differences(engine.journal, live, engine.home)
-        return Verified(ok=not problems, position=position, digest=digest(live), problems=problems)
+    def check(live: Snapshot) -> tuple[list[str], str]:
+        return replay.differences(engine.journal, live, engine.home), digest(live)
 
     try:
-        return engine.projector.read(namespace, position, check)
+        problems, found = engine.projector.read(namespace, position, check)
     except Damaged as error:
-        return Verified(ok=False, position=position, digest=None, problems=[str(error)])
+        problems, found = [str(error)], None
+    unwritten = f"Namespace {namespace} was never written, so there was nothing to check."
+    return Verified(
+        ok=not problems,
+        position=position,
+        digest=found,
+        problems=problems,
+        notices=[] if position else [unwritten],
+    )
 
 
 def namespaces(engine: Engine) -> Namespaces:

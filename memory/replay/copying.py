@@ -5,15 +5,17 @@ from contextlib import closing
 from pathlib import Path
 
 from ...events.commits import Commit
+from ...events.erasure import FROZEN
 from ...events.errors import Conflict, InvalidInput
-from ...events.journal import FROZEN, Entry
+from ...events.journal import Entry
 from ...events.log import Log
 from ...events.types import NamespaceFrozen, event_id
 from ..checks import check_namespace
-from ..engine import LOG_FILE, Engine
+from ..engine import Engine
 from ..erasure.copies import follow_source
 from ..erasure.scrubbing import finish
 from ..results import Digest, Digests
+from ..storage import LOG_FILE, embedded
 from . import audit
 
 
@@ -67,9 +69,9 @@ def copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> in
 
 
 def _embedded(engine: Engine, folder: Path) -> Engine:
-    if folder.resolve() == engine.home.resolve() and not engine.settings.kafka:
+    if folder.resolve() == engine.home.resolve() and not engine.storage.log_is_shared:
         raise InvalidInput(f"{folder} is this home. Name a separate one.")
-    return Engine(folder, engine.settings.model_copy(update={"kafka": None, "neo4j": None}))
+    return Engine(folder, embedded(engine.settings))
 
 
 def _copy_all(source: Engine, target: Engine) -> Digests:

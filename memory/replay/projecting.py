@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import math
-import socket
 import time
 from contextlib import closing
 from threading import Event
@@ -46,12 +45,7 @@ def _project_once(engine: Engine) -> None:
 
 def _team(engine: Engine) -> str:
     """Only projectors that write to the same graph may split the work."""
-    settings = engine.settings
-    if settings.neo4j:
-        graph = f"{settings.neo4j} {settings.neo4j_database}"
-    else:
-        graph = f"{socket.gethostname()}:{engine.home}"
-    return hashlib.sha256(graph.encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(engine.storage.graph_identity.encode(errors="replace")).hexdigest()[:12]
 
 
 class _Run:

@@ -15,20 +15,19 @@ from typing import BinaryIO
 from ...events.claims import Frozen
 from ...events.commits import FORMAT, Head
 from ...events.errors import Conflict, Damaged, InvalidInput, Unavailable
-from ...events.files import create_private
 from ...events.journal import Journal
 from ...events.log import RESERVED, Log
-from ...events.sqlite import Unreadable
 from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
 from ..documents import uploads
-from ..engine import LOG_FILE, Engine
+from ..engine import Engine
 from ..erasure.scrubbing import finish
 from ..files.delivery import deliver
 from ..files.textfiles import File, reading, user_path
 from ..replay import audit
 from ..replay.copying import copy
 from ..settings import CONFIG_FILE
+from ..storage import LOG_FILE
 from .journal import WatchedJournal
 from .restored_config import place_config
 from .results import Backup
@@ -43,20 +42,19 @@ class _Manifest(Frozen):
     taken_at: datetime
     heads: dict[str, Head]
 
-    def result(self, notices: list[str]) -> Backup:
+    def result(self, engine: Engine, notices: list[str]) -> Backup:
         positions = {name: head.position for name, head in self.heads.items() if name != RESERVED}
-        return Backup(taken_at=self.taken_at, namespaces=positions, notices=notices)
+        return Backup(
+            taken_at=self.taken_at,
+            log=engine.storage.log_name,
+            namespaces=positions,
+            notices=notices,
+        )
 
 
-class _LogFile(SqliteLog):
-    def copy_to(self, path: Path) -> None:
-        """One moment of the whole log, without the bytes of deleted keys. Writers go on."""
-        create_private(path)
-        with self._database.read() as connection:
-            connection.execute("VACUUM INTO ?", (str(path),))
-
+class _ScratchLog(SqliteLog):
     def skip_syncs(self) -> None:
-        """For a scratch file, used by one thread and so through one connection."""
+        """One thread uses it, and so one connection."""
         with self._database.read() as connection:
             connection.execute("PRAGMA synchronous = OFF")
 
@@ -67,23 +65,21 @@ def back_up(engine: Engine, file: File) -> Backup:
         taken_at = from_micros(engine.now())
         # Before and after the log, since an upload may be read or sent while that is copied.
         uploads.copy_all(engine.home, folder)
-        if engine.settings.kafka:
-            _copy_commits(engine, folder / LOG_FILE)
-        else:
-            _copy_file(engine, folder / LOG_FILE)
+        _copy_commits(engine, folder / LOG_FILE)
         uploads.copy_all(engine.home, folder)
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = _Manifest(taken_at=taken_at, heads=_heads(log))
             _check(_journal(engine, log), manifest.heads)
         if not manifest.heads:
             # Most likely a mistyped home or topic, whose backup would replace a good one.
-            where = f"topic {engine.settings.kafka_topic}" if engine.settings.kafka else engine.home
-            raise InvalidInput(f"The log in {where} is empty, so no backup was written.")
+            raise InvalidInput(
+                f"The log in {engine.storage.log_name} is empty, so no backup was written."
+            )
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         members = [folder / _MANIFEST, folder / LOG_FILE, engine.home / CONFIG_FILE]
         members += uploads.all_files(folder)
         deliver(_zipped([path for path in members if path.exists()], folder), file)
-    return manifest.result([])
+    return manifest.result(engine, [])
 
 
 def restore(engine: Engine, file: File) -> Backup:
@@ -114,9 +110,10 @@ def restore(engine: Engine, file: File) -> Backup:
     if ahead:
         notices.append(
             f"This log already went past the backup in {ahead} of its namespaces, and keeps those "
-            "commits. To go back to the backup's moment, restore into an empty home."
+            "commits. To go back to the backup's moment, restore into an empty home, or on "
+            "Kafka into new topics."
         )
-    return manifest.result(list(dict.fromkeys(notices)))
+    return manifest.result(engine, list(dict.fromkeys(notices)))
 
 
 def _check_target(engine: Engine, file: File) -> None:
@@ -128,18 +125,9 @@ def _check_target(engine: Engine, file: File) -> None:
             raise InvalidInput(f"{file} is in the home. Keep a backup somewhere else.")
 
 
-def _copy_file(engine: Engine, path: Path) -> None:
-    with closing(_LogFile(engine.home / LOG_FILE)) as live:
-        try:
-            live.copy_to(path)
-        except Unreadable:
-            _check(engine.journal, _heads(live))  # Finds the position, if the damage has one.
-            raise
-
-
 def _copy_commits(engine: Engine, path: Path) -> None:
     live = engine.journal
-    with closing(_LogFile(path)) as log:
+    with closing(_ScratchLog(path)) as log:
         log.skip_syncs()
         for namespace in live.log.namespaces():
             # The second turn brings any erasure that took a key away during the first.

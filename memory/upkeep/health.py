@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from ...events.claims import Frozen
+from ...events.erasure import FROZEN
 from ...events.errors import Damaged, HithertoError
-from ...events.journal import FROZEN
 from ...events.log import RESERVED
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot

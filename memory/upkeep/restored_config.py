@@ -5,9 +5,9 @@ from ..checks import parse
 from ..engine import Engine
 from ..files.delivery import deliver
 from ..settings import CONFIG_FILE, Settings, read_config
+from ..storage import CHOSEN_BY
 
 _ASIDE = "config.restored.yaml"
-_STORAGE = {"kafka", "kafka_topic", "neo4j", "neo4j_database"}
 
 
 def place_config(engine: Engine, content: bytes | None) -> list[str]:
@@ -24,7 +24,7 @@ def place_config(engine: Engine, content: bytes | None) -> list[str]:
     if own and given in (own, {}):
         aside.unlink()
         return []
-    named = _STORAGE & saved.model_fields_set
+    named = CHOSEN_BY & saved.model_fields_set
     if own:
         why = "this home has settings of its own"
     elif any(getattr(saved, name) != getattr(engine.settings, name) for name in named):

@@ -9,6 +9,7 @@ from ...events.claims import Frozen
 
 class Backup(Frozen):
     taken_at: datetime
+    log: str = Field(description="Where it was taken from, or restored to.")
     namespaces: dict[str, int] = Field(description="The last position of each in the backup.")
     notices: list[str]
 

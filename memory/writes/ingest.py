@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from ...events.claims import Rejection
 from ...events.commits import Head
+from ...events.erasure import FROZEN
 from ...events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
-from ...events.journal import FROZEN
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ...graph.rows import StatusRow

@@ -89,8 +89,9 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
     )
     claims = None if given.claims is None and text else _claims(given.claims or [], at, zone)
     # What the caller left to us stays out, so that a retry a minute later is the same request.
-    content = recorded.model_dump(mode="json", exclude={"episode", "at"})
-    stated = [claim.model_dump(mode="json", exclude_none=True) for claim in claims or ()]
+    # So do defaults, so that a field that a later version adds changes no stored fingerprint.
+    content = recorded.model_dump(mode="json", exclude={"episode", "at"}, exclude_defaults=True)
+    stated = [claim.model_dump(mode="json", exclude_defaults=True) for claim in claims or ()]
     request = [content, given.at and at.timestamp(), claims is None, stated]
     recorded = recorded.model_copy(update={"fingerprint": fingerprint(request)})
     if claims is None:

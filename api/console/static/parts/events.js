@@ -17,7 +17,7 @@ const SUMMARIES = {
   schema_changed: (event) => event.definition.types.map((type) => type.name).join(", "),
   document_revised: (event) => event.document,
   document_deleted: (event) => event.document,
-  setting_changed: (event) => event.name,
+  option_changed: (event) => event.name,
 };
 
 export function EventLine({ event }) {

@@ -1,0 +1,73 @@
+"""Which log and which graph store the settings choose. No other module asks."""
+
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+from ..events.errors import InvalidInput
+from ..events.extras import needing_extra
+from ..events.log import Log
+from ..events.sqlite_log import SqliteLog
+from ..graph.sqlite_store import SqliteStore
+from ..graph.store import GraphStore
+from .settings import Settings
+from .upkeep.damage import with_healing_index
+
+LOG_FILE = "log.db"
+CHOSEN_BY = frozenset({"kafka", "kafka_topic", "neo4j", "neo4j_database"})
+"""The settings that say where the data is."""
+
+
+def embedded(settings: Settings) -> Settings:
+    return settings.model_copy(update={"kafka": None, "neo4j": None})
+
+
+class Storage:
+    def __init__(self, home: Path, settings: Settings) -> None:
+        self._home = home
+        self._settings = settings
+
+    @property
+    def log_is_shared(self) -> bool:
+        """Whether other homes may write to it."""
+        return bool(self._settings.kafka)
+
+    @property
+    def log_name(self) -> str:
+        if self._settings.kafka:
+            return f"the topics {self._settings.kafka_topic}-* of Kafka at {self._settings.kafka}"
+        return str(self._home / LOG_FILE)
+
+    @property
+    def graph_identity(self) -> str:
+        """The same in every process that writes to this graph."""
+        if self._settings.neo4j:
+            return f"{self._settings.neo4j} {self._settings.neo4j_database}"
+        return f"{socket.gethostname()}:{self._home}"
+
+    def check_choice(self) -> None:
+        """A forgotten variable must not start a second history, which no server would see."""
+        is_new = not (self._settings.kafka or (self._home / LOG_FILE).exists())
+        if is_new and (index := next(self._home.glob("kafka-*.db"), None)):
+            raise InvalidInput(
+                f"The home {self._home} was used with Kafka, and `kafka` is not set. Set "
+                f"HITHERTO_KAFKA, or use another home. To start an embedded log here, delete "
+                f"{index.name}."
+            )
+
+    def open_log(self) -> Log:
+        if not self._settings.kafka:
+            return SqliteLog(self._home / LOG_FILE)
+        with needing_extra("kafka"):
+            from ..events.kafka.log import KafkaLog
+
+        return with_healing_index(KafkaLog(self._settings, self._home))
+
+    def open_graph(self, refill: Callable[[str, int], None]) -> GraphStore:
+        """`refill` replays a namespace up to a position, after a damaged file was replaced."""
+        if not self._settings.neo4j:
+            return SqliteStore(self._home / "graph.db", refill)
+        with needing_extra("neo4j"):
+            from ..graph.neo4j.store import Neo4jStore
+
+        return Neo4jStore(self._settings)

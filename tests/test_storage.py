@@ -1,0 +1,46 @@
+"""A forgotten setting never sends a write to the wrong place in silence."""
+
+import io
+import json
+
+import pytest
+from doors import run
+
+from hitherto import InvalidInput, Memory
+
+
+@pytest.mark.parametrize("backend", ["kafka"], indirect=True)
+def test_a_home_that_was_used_with_kafka_starts_no_log_of_its_own(backend, open_memory, home):
+    memory = open_memory()
+    memory.ingest("Hello.", claims=[])
+
+    with pytest.raises(InvalidInput, match=r"was used with Kafka.*HITHERTO_KAFKA"):
+        open_memory(kafka="")
+
+    assert not (home / "log.db").exists()
+    assert "of Kafka at" in memory.backup(io.BytesIO()).log
+    memory.rebuild_all(into=home)
+    assert open_memory(kafka="").stats().episodes == 1
+
+
+def test_a_url_is_no_home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    with pytest.raises(InvalidInput, match=r"hitherto\.Client"):
+        Memory("http://127.0.0.1:8642")
+
+    assert not list(tmp_path.glob("http*"))
+
+
+def test_verify_says_when_there_was_nothing_to_check(memory):
+    memory.ingest("Hello.", claims=[])
+
+    assert memory.verify().notices == []
+    assert "defualt was never written" in memory.in_namespace("defualt").verify().notices[0]
+
+
+def test_the_command_shows_health(memory):
+    memory.ingest("Hello.", claims=[])
+
+    assert json.loads(run("health", "--json").stdout) == memory.health().model_dump(mode="json")
+    assert "lag" in run("health").stdout.lower()
