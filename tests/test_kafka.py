@@ -336,6 +336,15 @@ def test_the_projectors_of_one_graph_share_the_partitions(open_log):
         eventually(lambda: left_behind.items() <= first.grown().items())
 
 
+def test_a_join_that_outlasts_a_poll_still_gives_a_share(open_log, monkeypatch):
+    monkeypatch.setattr("hitherto.events.kafka.follower._POLL_MS", 0)
+    log = open_log()
+    write(log, "x", namespace="a")
+
+    with closing(log.follow("one")) as follower:
+        assert eventually(follower.grown, timeout_s=30) == {"a": 1}
+
+
 @contextmanager
 def silent_server():
     with socket.create_server(("127.0.0.1", 0), backlog=128) as listener:

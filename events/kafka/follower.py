@@ -2,17 +2,30 @@
 
 # pyright: reportMissingTypeStubs=false
 
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
 from typing import Any
 
-from kafka import KafkaConsumer
+from kafka import ConsumerRebalanceListener, KafkaConsumer
 
 from .broker import Place
 from .clients import connect, translated
 from .reader import Reader
 
 _POLL_MS = 50
+_JOIN_POLL_MS = 500
+
+
+class _Membership(ConsumerRebalanceListener):
+    is_joining = True
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self.is_joining = True
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self.is_joining = False
 
 
 class GroupFollower:
@@ -22,6 +35,10 @@ class GroupFollower:
         self._reading = reading
         self._group = group
         self._member: Any = None
+        self._membership = _Membership()
+        self._join: Future[None] | None = None
+        """While it runs, its thread alone uses the member."""
+        self._assigned: list[int] = []
         self._told: dict[int, int] = {}
 
     def grown(self, *, everything: bool = False) -> dict[str, int]:
@@ -39,6 +56,9 @@ class GroupFollower:
 
     def close(self) -> None:
         member, self._member = self._member, None
+        if self._join:
+            wait([self._join])
+        self._join, self._membership, self._assigned = None, _Membership(), []
         if member:
             member.close(autocommit=False, timeout_ms=1000)
 
@@ -57,13 +77,37 @@ class GroupFollower:
                         enable_auto_commit=False,
                         metrics_enabled=False,
                     )
-                    self._member.subscribe([reader.topics.commits])
+                    self._member.subscribe([reader.topics.commits], listener=self._membership)
                     # A leader that joins before it knows the partitions gives out none of them.
                     self._member.partitions_for_topic(reader.topics.commits)
-                self._member.poll(_POLL_MS)
-                assigned = self._member.assignment()
-                self._member.pause(*assigned)
+                self._poll()
         except BaseException:
             self.close()
             raise
-        return sorted(place.partition for place in assigned)
+        return self._assigned
+
+    def _poll(self) -> None:
+        if join := self._join:
+            if not join.done():
+                return
+            self._join = None
+            join.result()
+        self._member.poll(_POLL_MS)
+        if self._membership.is_joining:
+            self._join = Future()
+            arguments = (self._member, self._join)
+            threading.Thread(target=self._see_through, args=arguments, daemon=True).start()
+        else:
+            assigned = self._member.assignment()
+            self._member.pause(*assigned)
+            self._assigned = sorted(place.partition for place in assigned)
+
+    def _see_through(self, member: Any, join: Future[None]) -> None:
+        """kafka-python drops a join that ends between two polls, and joins again. If it leads the
+        group, that starts the next rebalance. So a join is polled without a pause."""
+        try:
+            while self._membership.is_joining and member is self._member:
+                member.poll(_JOIN_POLL_MS)
+            join.set_result(None)
+        except BaseException as error:
+            join.set_exception(error)
