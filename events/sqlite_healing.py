@@ -5,13 +5,15 @@ import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from .commits import FORMAT
 from .errors import Damaged
 from .files import create_private, identity, locked
 from .sqlite_pool import ALTERED, FAILURES, Connection, Database, pragma
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _HEALING_ATTEMPTS = 3
@@ -38,6 +40,16 @@ def healing(work: Callable[[], T]) -> T:
                 raise
         finally:
             _used.reset(token)
+
+
+def healed(method: Callable[P, T]) -> Callable[P, T]:
+    """For what is safe to repeat, if the file is replaced under it."""
+
+    @wraps(method)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        return healing(lambda: method(*arguments, **options))
+
+    return call
 
 
 class DerivedDatabase(Database):

@@ -131,7 +131,7 @@ class Engine:
     def _open_recall(self) -> "Recall":
         from .search.recall import Recall
 
-        recall = Recall(self.graph, self.home, self.settings)
+        recall = Recall(self.journal.log, self.graph, self.home, self.settings)
         self._opened.callback(recall.close)
         return recall
 

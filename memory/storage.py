@@ -11,7 +11,6 @@ from ..events.sqlite_log import SqliteLog
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
 from .settings import Settings
-from .upkeep.damage import with_healing_index
 
 LOG_FILE = "log.db"
 CHOSEN_BY = frozenset({"kafka", "kafka_topic", "neo4j", "neo4j_database"})
@@ -61,7 +60,7 @@ class Storage:
         with needing_extra("kafka"):
             from ..events.kafka.log import KafkaLog
 
-        return with_healing_index(KafkaLog(self._settings, self._home))
+        return KafkaLog(self._settings, self._home)
 
     def open_graph(self, refill: Callable[[str, int], None]) -> GraphStore:
         """`refill` replays a namespace up to a position, after a damaged file was replaced."""

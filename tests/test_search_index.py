@@ -141,19 +141,29 @@ def test_search_goes_on_where_nothing_can_be_saved(filled, caplog):
     assert caplog.text.count("Cannot save a search index") == 1
 
 
-def test_an_older_copy_of_the_home_does_not_use_a_newer_index(filled, open_memory, tmp_path):
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda memory, number: memory.ingest(**told(number, "attic", "2025-03-01")),
+        lambda memory, number: memory.retract(told(number)["id"]),
+    ],
+    ids=["ingest", "retract"],
+)
+def test_an_older_copy_of_the_home_does_not_use_a_newer_index(filled, open_memory, tmp_path, write):
     home = filled.home
     filled.close()
     shutil.copytree(home, tmp_path / "copy")
     with open_memory(embeddings="none") as first:
-        first.ingest("The heron is back.", claims=[])
-        assert first.search("heron").results
+        write(first, 42)
+        abandoned = answers(first)
     for path in (tmp_path / "copy").glob("*.db"):
         shutil.copy(path, home)
     second = open_memory(embeddings="none")
-    second.ingest("The otter is back.", claims=[])
-    assert saved(second)
-    assert [hit.text for hit in second.search("otter").results] == ["The otter is back."]
+    write(second, 3)
+    (path,) = saved(second)
+    found = answers(second)
+    path.unlink()
+    assert found == answers(open_memory(embeddings="none")) != abandoned
 
 
 @pytest.mark.parametrize("overtaken", [None, "before the draft", "while it is written"])

@@ -12,6 +12,7 @@ from ..commits import Commit, Head
 from ..errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
 from ..log import PAGE_BYTES, Follower, Stored
 from ..sealing import Key
+from ..sqlite_healing import healed
 from .broker import Broker, Place
 from .endpoint import Endpoint, Refused
 from .follower import GroupFollower
@@ -33,6 +34,8 @@ class KafkaLog:
         self._home = home
         self._endpoint = Endpoint(settings)
         self._reader: Reader | None = None
+        self._told: dict[str, int] = {}
+        """The position of each head that was last returned."""
         self._checking = threading.Lock()
         self._checked_at = -math.inf
         self._failure = (-math.inf, HithertoError())
@@ -46,6 +49,7 @@ class KafkaLog:
     def namespaces(self) -> list[str]:
         return sorted(self.heads())
 
+    @healed
     def heads(self) -> dict[str, int]:
         with self._reading() as reader:
             partitions = range(reader.topics.partitions)
@@ -55,26 +59,38 @@ class KafkaLog:
     def follow(self, team: str) -> Follower:
         return GroupFollower(self._reading, f"{self._settings.kafka_topic}-projectors-{team}")
 
+    @healed
     def head(self, namespace: str) -> Head:
         with self._reading() as reader:
-            return _current(reader, namespace).head(namespace)
+            head = _current(reader, namespace).head(namespace)
+        if head.position:
+            self._told[namespace] = head.position
+        return head
 
+    @healed
     def head_at(self, namespace: str, position: int) -> Head | None:
         with self._reading() as reader:
             indexed = reader.index.head_at(namespace, position)
             return indexed or _current(reader, namespace).head_at(namespace, position)
 
+    @healed
     def head_when(self, namespace: str, moment: int) -> Head:
         with self._reading() as reader:
             return _current(reader, namespace).head_when(namespace, moment)
 
+    @healed
     def positions(
         self, namespace: str, event_ids: Collection[str], as_far_as: Head | None = None
     ) -> dict[str, int]:
         with self._reading() as reader:
-            index = _current(reader, namespace) if as_far_as is None else reader.index
-            return index.positions(namespace, event_ids)
+            # A new index may be short of a head that the old one gave, and so miss a retry's id
+            # or an erasure.
+            told = max(as_far_as.position, self._told.get(namespace, 0)) if as_far_as else 0
+            if as_far_as is None or (told and not reader.index.head_at(namespace, told)):
+                _current(reader, namespace)
+            return reader.index.positions(namespace, event_ids)
 
+    @healed
     def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
         with self._reading() as reader:
             if reader.index.head_at(namespace, commit.head.position):
@@ -93,6 +109,7 @@ class KafkaLog:
             except Unavailable as error:
                 raise OutcomeUnknown(f"{error} The write may or may not be stored.") from error
 
+    @healed
     def read(self, namespace: str, after: int, upto: int) -> list[Stored]:
         with self._reading() as reader:
             located = reader.index.commits(namespace, after, upto)
@@ -104,6 +121,7 @@ class KafkaLog:
             # A record that has vanished shows as a commit that does not match its hash.
             return [Stored(c.head, b"".join(values.get(o, b"") for o in c.offsets)) for c in page]
 
+    @healed
     def secrets(self, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:
         with self._reading() as reader:
             found = _indexed_secrets(reader, namespace, key_ids)
@@ -112,6 +130,7 @@ class KafkaLog:
                 found |= _indexed_secrets(reader, namespace, missing)
             return found
 
+    @healed
     def key_ids(self, namespace: str, before: str) -> set[str]:
         with self._reading() as reader:
             start = key_name(namespace, "")
@@ -119,6 +138,7 @@ class KafkaLog:
             last = offsets[key_name(namespace, before)]
             return {name[len(start) :].decode() for name, at in offsets.items() if at < last}
 
+    @healed
     def destroy(self, namespace: str, key_ids: Collection[str]) -> list[str]:
         with self._reading() as reader:
             place = _place(reader, reader.topics.keys, namespace)

@@ -4,13 +4,11 @@ import logging
 import secrets
 import time
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 
 from ...events.errors import Unavailable
 from ...events.files import for_owner
-from ...events.log import file_name
-from ...graph.rows import EpisodeRow
+from ...events.log import Log, file_name
 from ...graph.search import saving
 from ...graph.search.index import Index
 from ...graph.store import GraphStore
@@ -25,7 +23,8 @@ _logger = logging.getLogger("hitherto")
 class IndexFiles:
     """A file is never changed, only replaced, so a process may go on using one that is gone."""
 
-    def __init__(self, graph: GraphStore, folder: Path, *, with_vectors: bool) -> None:
+    def __init__(self, log: Log, graph: GraphStore, folder: Path, *, with_vectors: bool) -> None:
+        self._log = log
         self._graph = graph
         self._folder = folder
         self._with_vectors = with_vectors
@@ -93,12 +92,10 @@ class IndexFiles:
         )
 
     def _landmark(self, origin: Origin, index: Index) -> str:
-        """A digest of the last episodes that the index read. It tells a graph from an older copy
-        of it that was put back and then written to, which has the same generation."""
-        position = int(index.episodes["since"][-1:].sum())
-        versions = self._graph.versions(origin.namespace, EpisodeRow, position - 1, position)
-        said = sorted((each.row.id, each.row.at, each.row.text) for each in versions)
-        return blake2b(ascii(said).encode(), digest_size=16).hexdigest()
+        """The hash of the last commit that the index read. It tells a home from an older copy of
+        it that was put back and then written to, which has the same generation."""
+        head = self._log.head_at(origin.namespace, index.position)
+        return head.hash if head else ""
 
     def _sweep(self) -> None:
         """Removes what killed processes left."""

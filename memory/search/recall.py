@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,9 +15,10 @@ import numpy as np
 from pydantic import JsonValue
 
 from ...events.errors import Damaged, Unavailable
+from ...events.log import Log
 from ...events.times import from_micros, to_micros
 from ...graph.search.fading import Fading
-from ...graph.search.filters import offer
+from ...graph.search.filters import Scope, offer
 from ...graph.search.index import Index
 from ...graph.search.outline import Outline, Request, outline
 from ...graph.search.query import Dated, Query, clip, read
@@ -32,8 +34,6 @@ from .index_files import IndexFiles
 from .meaning import Held, Meaning, Outdated, keywords_only
 from .reembedding import texts_between
 from .vectors import Origin
-
-__all__ = ["Found", "Match", "Question", "Recall"]
 
 T = TypeVar("T")
 
@@ -76,12 +76,12 @@ class Found(NamedTuple):
 class Recall:
     """Thread-safe. Constructing it loads no model and opens no file."""
 
-    def __init__(self, graph: GraphStore, home: Path, settings: Settings) -> None:
+    def __init__(self, log: Log, graph: GraphStore, home: Path, settings: Settings) -> None:
         """Past `index_memory_mb`, the indexes searched longest ago go; never the latest."""
         self._graph = graph
         self._max_bytes = settings.index_memory_mb << 20
         self._meaning = Meaning(graph, home, settings)
-        self._files = IndexFiles(graph, home / "index", with_vectors=self._meaning.is_on)
+        self._files = IndexFiles(log, graph, home / "index", with_vectors=self._meaning.is_on)
         self.reranker = None if settings.reranker == "none" else Reranker(settings, home)
         self._lock = threading.Lock()
         self._held: OrderedDict[str, Held] = OrderedDict()
@@ -139,10 +139,15 @@ class Recall:
             wait([found])
         return found
 
-    def outline(self, namespace: str, request: Request) -> tuple[Outline, list[str]]:
+    def outline(
+        self, namespace: str, request: Request, scope: Scope | None
+    ) -> tuple[Outline, list[str]]:
         """The ids of a profile's facts, and notices. Only topics need the model."""
 
         def look(held: Held, view: View) -> tuple[Outline, list[str]]:
+            if scope:
+                view = copy(view)
+                view.facts = offer(view, scope).facts
             embedder, notices = None, list[str]()
             if request.topics:
                 embedder, notices = self._meaning.embedder_for(held)

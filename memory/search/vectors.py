@@ -5,18 +5,14 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterable
-from functools import wraps
 from pathlib import Path
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 from ...events.sqlite import chunks, connect, marks
-from ...events.sqlite_healing import healing
+from ...events.sqlite_healing import healed
 from ...events.sqlite_pool import Database
 from ...language.embedding import Embedder, Recipe
 from ...language.models.calibration import Calibration
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _SCHEMA = [
     """CREATE TABLE vector (namespace TEXT NOT NULL, model TEXT NOT NULL,
@@ -27,16 +23,6 @@ _SCHEMA = [
         model TEXT NOT NULL, position INTEGER NOT NULL)""",
 ]
 _DROP_ROWS = 20_000
-
-
-def _healed(method: Callable[P, T]) -> Callable[P, T]:
-    """For what is safe to repeat, if the file is replaced under it."""
-
-    @wraps(method)
-    def call(*arguments: P.args, **options: P.kwargs) -> T:
-        return healing(lambda: method(*arguments, **options))
-
-    return call
 
 
 class Origin(NamedTuple):
@@ -55,7 +41,7 @@ class VectorCache:
         self._lock = threading.Lock()
         self._database: Database | None = None
 
-    @_healed
+    @healed
     def get(self, namespace: str, tag: str, texts: Collection[str]) -> dict[str, bytes]:
         """The vectors of those texts that have one."""
         by_digest = {_digest(text): text for text in texts}
@@ -93,25 +79,25 @@ class VectorCache:
         self._delete_but(namespace, set(map(_digest, texts)))
         self._open().scrub()
 
-    @_healed
+    @healed
     def namespaces(self) -> list[str]:
         with self._open().read() as connection:
             return _distinct(connection, "SELECT min(namespace) FROM vector WHERE namespace > ?")
 
-    @_healed
+    @healed
     def tags(self, namespace: str) -> list[str]:
         """The models of which the namespace has vectors."""
         query = "SELECT min(model) FROM vector WHERE namespace = ? AND model > ?"
         with self._open().read() as connection:
             return _distinct(connection, query, namespace)
 
-    @_healed
+    @healed
     def count(self, namespace: str, tag: str) -> int:
         query = "SELECT count(*) FROM vector WHERE namespace = ? AND model = ?"
         with self._open().read() as connection:
             return connection.execute(query, (namespace, tag)).fetchone()[0]
 
-    @_healed
+    @healed
     def drop_others(self, namespace: str, tag: str) -> None:
         """A few at a time, so that no write waits long."""
         of_model = "WHERE namespace = ? AND model = ?"
@@ -122,7 +108,7 @@ class VectorCache:
                 connection.execute(f"DELETE FROM progress {of_model}", other)
                 connection.execute(f"DELETE FROM vector WHERE rowid IN ({some})", other)
 
-    @_healed
+    @healed
     def progress(self, origin: Origin, tag: str) -> int:
         """The position up to which every text is known to have a vector."""
         query = "SELECT position FROM progress WHERE namespace = ? AND generation = ? AND model = ?"
@@ -130,21 +116,21 @@ class VectorCache:
             row = connection.execute(query, (*origin, tag)).fetchone()
         return row[0] if row else 0
 
-    @_healed
+    @healed
     def note_progress(self, origin: Origin, tag: str, position: int) -> None:
         with self._open().write() as connection:
             if self.is_current(origin):
                 row = (*origin, tag, position)
                 connection.execute("REPLACE INTO progress VALUES (?, ?, ?, ?)", row)
 
-    @_healed
+    @healed
     def model(self, tag: str) -> tuple[Recipe, Calibration] | None:
         query = "SELECT recipe, calibration FROM model WHERE tag = ?"
         with self._open().read() as connection:
             row = connection.execute(query, (tag,)).fetchone()
         return (Recipe(*json.loads(row[0])), Calibration(*json.loads(row[1]))) if row else None
 
-    @_healed
+    @healed
     def add_model(self, tag: str, recipe: Recipe, calibration: Calibration) -> Calibration:
         """Returns the first calibration that any process stored, since all must use the same."""
         with self._open().write() as connection:
@@ -161,7 +147,7 @@ class VectorCache:
                 self._database.close()
                 self._database = None
 
-    @_healed
+    @healed
     def _store(self, origin: Origin, rows: list[tuple[str, str, bytes, bytes]]) -> None:
         with self._open().write() as connection:
             # An erasure changes the generation and then purges. So under the write lock,
@@ -169,7 +155,7 @@ class VectorCache:
             if self.is_current(origin):
                 connection.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?, ?, ?)", rows)
 
-    @_healed
+    @healed
     def _delete_but(self, namespace: str, kept: set[bytes]) -> None:
         with self._open().write() as connection:
             rows = connection.execute(
