@@ -1,5 +1,6 @@
 """Pairs and conditions, as they are typed on a command line or in a URL."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +32,10 @@ def text_pairs(
     return pairs
 
 
+def metadata_pairs(options: list[str] | None) -> dict[str, Any] | None:
+    return text_pairs(options, "--metadata", "KEY=VALUE", _scalar) or None
+
+
 def conditions(options: list[str] | None) -> dict[str, Any]:
     """Nothing after the sign stands for an empty field."""
     found: dict[str, Any] = {}
@@ -47,3 +52,13 @@ def conditions(options: list[str] | None) -> dict[str, Any]:
 
 def record_name(text: str) -> Any:
     return parse_json("The key", text) if text.startswith("{") else text
+
+
+def _scalar(text: str) -> object:
+    """A number or a boolean only if nothing is lost by it: 1.10 and 007 stay text."""
+    try:
+        value = json.loads(text)
+        is_exact = isinstance(value, int | float) and json.dumps(value, allow_nan=False) == text
+    except (ValueError, RecursionError):
+        return text
+    return value if is_exact else text

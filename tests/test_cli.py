@@ -132,6 +132,11 @@ def test_stored_text_is_neither_markup_nor_a_control_code(hitherto):
         ("ingest Hello --metadata nonsense", 2, "KEY=VALUE"),
         ("ingest --file absent.json", 2, "No such file"),
         ("--timezone Nowhere stats", 2, "not a time zone"),
+        ("stats --timezone UTC", 2, "--timezone goes before the command"),
+        ("aliases -n shop list", 2, "-n goes before the command"),
+        ("stats -n", 2, "requires an argument"),
+        ("stats -n ''", 2, "not a namespace name"),
+        ("keys create a --role boss", 2, "'--role': 'boss' is not one of"),
         ("export absent/out.jsonl", 1, "Cannot write"),
         ("why none", 1, "no fact 'none'"),
     ],
@@ -155,6 +160,26 @@ def test_files_go_through_pipes_and_progress_stays_out_of_the_result():
     assert json.loads(ingested.stdout)["added"] == 1
     assert "1/1" in ingested.stderr
     assert json.loads(run("digest", "--json").stdout).items() <= json.loads(imported.stdout).items()
+
+
+def test_the_namespace_is_a_flag_on_either_side_or_a_variable(hitherto, monkeypatch):
+    def namespace(command):
+        return json.loads(hitherto(command))["namespace"]
+
+    assert namespace("--json stats") == "default"
+    monkeypatch.setenv("HITHERTO_NAMESPACE", "work")
+    assert namespace("stats --json") == "work"
+    assert namespace("-n shop --json stats") == "shop"
+    assert namespace("-n shop stats --json -n home") == "home"
+    assert "*" in hitherto("keys create root --all-namespaces")
+
+
+def test_help_starts_with_the_commands_and_ends_with_the_settings(hitherto):
+    assert re.search(
+        r"Commands:\n +ingest.*Options:.*--namespace.*Settings:.* --index-memory-mb\s",
+        hitherto("--help"),
+        re.DOTALL,
+    )
 
 
 @pytest.mark.parametrize("command", command_names())

@@ -13,11 +13,14 @@ from pathlib import Path
 import httpx2
 import pytest
 from crm import CRM, customer
+from pydantic.alias_generators import to_snake
 from threaded import run_example, served
 
 import hitherto
 from hitherto import AsyncClient, Client, Memory
 from hitherto.api.client.requests import Request, content_of
+from hitherto.api.http.problems import MEDIA_TYPE, problem_of
+from hitherto.events import errors
 
 LOCAL = {
     *("backup", "restore", "import_home", "ingest_file", "sync", "init", "home"),
@@ -55,6 +58,7 @@ def story(fact):
         *(call(name, "Ana", **CLOCKS) for name in ("history", "profile", "context", "ask")),
         call("neighbourhood", "Ana", **CLOCKS),
         *(call("episode", identity, **CLOCKS) for identity in (ODD, "..")),
+        call("episodes", limit=1, **CLOCKS),
         call("why", fact, **CLOCKS),
         call("trail", fact),
         call("diff", from_as_of=date(2024, 3, 1), **CLOCKS),
@@ -215,6 +219,34 @@ def test_errors_equal_those_of_memory(pair):
         assert len(told) == 1
 
 
+@pytest.mark.parametrize(
+    "kind", [getattr(hitherto, name) for name in dir(errors) if name[0].isupper()]
+)
+def test_an_error_crosses_the_wire_by_its_code(kind):
+    sent = problem_of(kind("The cause."))
+    response = httpx2.Response(sent.status_code, content=sent.body, headers=sent.headers)
+    code = "internal_error" if kind is hitherto.HithertoError else to_snake(kind.__name__)
+
+    with pytest.raises(kind, match="The cause") as raised:
+        content_of(response, Request("GET", "~/stats"))
+    assert (raised.type, response.json()["code"]) == (kind, code)
+
+
+def test_a_code_of_a_newer_server_is_read_by_its_status():
+    problem, headers = {"code": "newer", "detail": "Busy."}, {"content-type": MEDIA_TYPE}
+
+    with pytest.raises(hitherto.Unavailable, match="Busy") as raised:
+        content_of(httpx2.Response(503, json=problem, headers=headers), Request("POST", "~/retry"))
+    assert raised.type is hitherto.Unavailable
+
+
+def test_a_wrong_argument_names_the_client():
+    with pytest.raises(TypeError, match=r"^Client.__init__\(\) .*timezone"):
+        Client(timezone="UTC")
+    with Client("http://127.0.0.1:1") as client, pytest.raises(TypeError, match=r"^Client.search"):
+        client.search("tea", limit=3)
+
+
 def test_keys(memory):
     with served(memory) as url, Client(url, "acme") as client:
         admin = client.with_key(client.create_key("root", role="admin", namespaces=["*"]).secret)
@@ -252,7 +284,8 @@ def test_a_server_that_is_down_or_silent():
     [
         (503, "application/json", {"message": "No upstream."}),
         (503, "application/problem+json", {"title": "Unavailable"}),
-        (504, "application/problem+json", {"detail": "Timed out."}),
+        (503, "application/problem+json", {"detail": "No upstream."}),
+        (504, "application/problem+json", {"code": "timeout", "detail": "Timed out."}),
     ],
 )
 def test_a_gateways_error_leaves_a_write_in_doubt(status, media_type, body):

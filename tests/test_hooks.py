@@ -116,6 +116,8 @@ def test_the_example_settings_work_on_a_home(memory, stop, monkeypatch):
         hooks["Stop"][0]["hooks"][0]["command"]
         == hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
     )
+    monkeypatch.setenv("HITHERTO_NAMESPACE", "ana")
+    memory = memory.in_namespace("ana")
     assert hook(stop(FIRST_TURN, "Noted.")) == {}
     assert [(fact.subject, fact.value) for fact in memory.facts().facts] == [("Ana", "Porto")]
     output = json.loads(fire("UserPromptSubmit", prompt("Where does Ana live?")))

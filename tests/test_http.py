@@ -2,9 +2,12 @@
 
 import itertools
 import json
+import re
 
 import pytest
 from doors import run, serving, spawn
+
+from hitherto import Memory
 
 CLAIM = {"subject": "Ada", "attribute": "home", "value": "Oslo"}
 _names = (f"space-{number}" for number in itertools.count())
@@ -35,7 +38,7 @@ def call(client, namespace):
         if status >= 400:
             assert response.headers["content-type"] == "application/problem+json"
             assert response.json()["status"] == status
-            return response.json()["detail"]
+            return "{code}: {detail}".format(**response.json())
         return response.json()
 
     return call
@@ -172,12 +175,13 @@ def test_json_on_the_command_line_is_the_routes_body(
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "cause"),
     [
-        ("POST", "episodes", {"text": " "}, 422, "text is empty"),
+        ("POST", "episodes", {"text": " "}, 422, "invalid_input: text is empty"),
         ("POST", "episodes", {}, 422, "text is missing"),
         ("POST", "episodes", {"text": "a", "at": "soon"}, 422, "at: cannot read 'soon'"),
         ("POST", "episodes", {"text": "a", "speeker": "b"}, 422, "speeker is not a known field"),
         ("POST", "episodes", {"text": "a" * 2_000_001}, 413, "the limit is 2,000,000"),
         ("POST", "episodes", {"text": "Other words.", "id": "2"}, 409, "other content"),
+        ("POST", "episodes?as_of=2025-01-01", {"text": "a"}, 422, "'as_of' is not a query"),
         ("POST", "episodes/batch", {"episodes": [{"text": "a"}, {"text": ""}]}, 422, "episodes[1]"),
         ("POST", "episodes/batch", {"episodes": [{"text": "a"}] * 1001}, 413, "up to 1,000"),
         ("POST", "episodes/9/retract", None, 404, "no episode '9'"),
@@ -187,8 +191,8 @@ def test_json_on_the_command_line_is_the_routes_body(
         ("GET", "facts?as_of=never", None, 422, "as_of: cannot read"),
         ("GET", "facts/none/why", None, 404, "no fact 'none'"),
         ("GET", "facts?asof=2025-01-01", None, 422, "'asof' is not a query parameter"),
-        ("GET", "nowhere", None, 404, "There is no GET"),
-        ("PUT", "facts", None, 405, "There is no PUT"),
+        ("GET", "nowhere", None, 404, "no_such_route: There is no GET"),
+        ("PUT", "facts", None, 405, "method_not_allowed: There is no PUT"),
     ],
 )
 def test_errors_are_problem_details(story, call, method, path, body, status, cause):
@@ -217,8 +221,32 @@ def test_an_oversize_body_is_refused(call, in_chunks):
     options = {"headers": {"content-type": "application/json"}}
     options["content"] = iter(parts) if in_chunks else b"".join(parts)
 
-    assert "limit of 16 MiB" in call("POST", "episodes", status=413, **options)
+    assert re.match("too_large: .*limit of 16 MiB", call("POST", "episodes", status=413, **options))
     assert call("GET", "stats")["position"] == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "allowed"),
+    [
+        ("/v1/namespaces/a/search", "POST"),
+        ("/v1/namespaces/a/aliases", "GET, POST"),
+        ("/v1/namespaces/a/documents/b", "DELETE, GET, PATCH"),
+        ("/console/app.js", "GET"),
+    ],
+)
+def test_a_wrong_method_is_told_the_right_ones(client, path, allowed):
+    response = client.put(path)
+
+    assert (response.status_code, response.headers["allow"]) == (405, allowed)
+    assert response.json()["detail"].endswith(f"It takes {allowed}.")
+
+
+@pytest.mark.parametrize("path", ["episodes/chat", "documents/upload"])
+def test_forms_read_metadata_alike(call, path):
+    form = {"files": {"file": ("notes.txt", b"Tea is at four.")}}
+
+    assert "metadata: Invalid JSON" in call("POST", path, None, 422, data={"metadata": "{"}, **form)
+    assert call("POST", path, data={"metadata": "", "speaker": ""}, **form)["position"]
 
 
 def test_a_bad_namespace_name(client):
@@ -251,6 +279,25 @@ def test_openapi_describes_the_routes(client):
 
     assert "Searched" in str(search["post"]["responses"]["200"])
     assert "application/problem+json" in search["post"]["responses"]["4XX"]["content"]
+
+
+def test_openapi_has_the_names_of_the_methods(client):
+    document = client.get("/openapi.json").json()
+    names = {each["operationId"] for path in document["paths"].values() for each in path.values()}
+    schemas = document["components"]["schemas"]
+
+    assert {"ingest", "search", "write_records"} <= names & set(dir(Memory))
+    assert [name for name in schemas if not name.isalpha()] == []
+    assert set(re.findall(r"#/components/schemas/(\w+)", str(document))) == schemas.keys()
+    assert "code" in schemas["Problem"]["required"]
+
+
+def test_a_read_that_ignores_a_clock_says_so(story, call, client):
+    digest = client.get("/openapi.json").json()["paths"]["/v1/namespaces/{namespace}/digest"]
+    told = {each["name"]: each.get("description", "") for each in digest["get"]["parameters"]}
+
+    assert "ignored" in told["as_of"] and "ignored" not in told["known_at"]
+    assert call("GET", "digest?as_of=2025-02-01") == call("GET", "digest")
 
 
 def test_a_port_in_use_is_named(client):

@@ -17,6 +17,7 @@ from threaded import run_example, served
 
 from hitherto import Memory
 from hitherto.api.mcp.server import server_of
+from hitherto.api.mcp.wording import brief
 
 CALLS = {
     "remember": ({"text": "Hello.", "claims": []}, WRITE),
@@ -25,6 +26,7 @@ CALLS = {
     "history": ({"name": "Ana"}, READ),
     "why": ({"fact": "x"}, READ),
     "forget": ({"facts": ["x"]}, WRITE),
+    "retract": ({"episode": "x"}, WRITE),
     "describe_records": ({}, READ),
     "write_records": ({"records": [customer("Acme")]}, WRITE),
     "query_records": ({"query": "SELECT 1"}, READ),
@@ -50,7 +52,7 @@ def lines(text):
 
 def receipt(text):
     done, _, stored = text.partition("\n")
-    assert not {"superseded", "forgotten", "reopened"} & json.loads(done).keys()
+    assert not {"superseded", "removed", "reopened"} & json.loads(done).keys()
     return json.loads(done) | lines(stored)[0]
 
 
@@ -61,7 +63,7 @@ async def use_every_tool(client):
     assert {n for n in tools if hints[n].read_only_hint} == {
         n for n in CALLS if CALLS[n][1] == READ
     }
-    assert {n for n in tools if hints[n].destructive_hint} == {"forget", "write_records"}
+    assert {n for n in tools if hints[n].destructive_hint} == {"forget", "retract", "write_records"}
     assert "subject" in tools["remember"].input_schema["properties"]["claims"]["items"]["required"]
 
     first = json.loads(await said(client, "remember", **moved("Leiden", "2024-02-01")))
@@ -75,15 +77,15 @@ async def use_every_tool(client):
         assert "is Leiden" in then and "Utrecht" not in then
     assert "Ana's home is Utrecht." in str(lines(await said(client, "profile", name="Ana")))
     _, *history = lines(await said(client, "history", name="Ana"))
-    windows = [(fact["from"], fact.get("to")) for fact in history]
+    windows = [(fact["valid_from"], fact.get("valid_to")) for fact in history]
     assert windows == [("2024-02-01", "2025-06-01"), ("2025-06-01", None)]
     (why,) = lines(await said(client, "why", fact=history[1]["id"]))
     assert why["sources"][0]["words"] == "I live in Utrecht."
     assert why["supersedes"][0]["id"] == history[0]["id"]
 
-    undone = receipt(await said(client, "forget", episode=second["episode"]))
+    undone = receipt(await said(client, "retract", episode=second["episode"]))
     assert [fact["text"] for fact in undone["reopened"]] == ["Ana's home is Leiden."]
-    assert receipt(await said(client, "forget", facts=[history[0]["id"]]))["forgotten"]
+    assert receipt(await said(client, "forget", facts=[history[0]["id"]]))["facts"]
     assert "Ana's home is" not in await said(client, "recall", query="Ana's home")
 
     assert '"name":"seats"' in await said(client, "describe_records")
@@ -157,7 +159,7 @@ def test_keys_roles_and_rates_hold_over_http(memory):
     async def talk(url):
         own, writer = f"{url}/v1/namespaces/acme/mcp", key("writer", role="write")
         assert await refused(own, writer) == set()
-        assert await refused(own, key("reader")) == {"remember", "forget", "write_records"}
+        assert await refused(own, key("reader")) == {n for n in CALLS if CALLS[n][1] == WRITE}
         assert await refused(f"{url}/mcp", writer) == CALLS.keys()
         async with connected(own, key("names", read_fields=["Customer.name"])) as client:
             assert "seats" not in await said(client, "describe_records")
@@ -193,7 +195,7 @@ def test_mistakes_are_named_and_recall_is_neither_forged_nor_stored(memory):
         async with Client(server_of(memory)) as client:
             assert "asof is not a known" in await said(client, "recall", True, query="a", asof="x")
             assert "ISO 8601" in await said(client, "recall", True, query="a", as_of="last May")
-            assert "either" in await said(client, "forget", True)
+            assert "episode is not a known" in await said(client, "forget", True, episode="e")
             assert "Nothing is remembered" in await said(client, "recall", query="home")
             fact = json.loads(await said(client, "remember", **moved(forged, "2024-02-01")))
             for tool, arguments in {
@@ -216,6 +218,15 @@ def test_mistakes_are_named_and_recall_is_neither_forged_nor_stored(memory):
             assert (len(table["rows"]), notes["row_count"], notes["truncated"]) == (2, 2, True)
 
     asyncio.run(talk())
+
+
+def test_a_fact_has_the_words_of_the_other_doors(memory):
+    memory.ingest("Ana visited Oslo on May 3, 2024.", role="assistant")
+    (fact,) = memory.facts().facts
+
+    assert brief(fact).keys() <= fact.model_dump().keys()
+    assert brief(fact)["role"] == "assistant"
+    assert brief(fact)["happened"] == {"start": "2024-05-03", "end": "2024-05-04"}
 
 
 def test_the_example(open_server, monkeypatch, capsys):

@@ -1,25 +1,7 @@
 """Documents seen as a tree of files: a file's path is its document's id."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeAlias
-
 from ...events.errors import NotFound
-from ...memory.documents.results import Document
-
-if TYPE_CHECKING:
-    from ...memory.facade import Memory
-    from ..client.clients import Client
-
-Backing: TypeAlias = "Memory | Client"
-
-
-def documents_under(memory: Backing, prefix: str) -> Iterator[Document]:
-    cursor = None
-    while True:
-        page = memory.documents(prefix=prefix, limit=1_000, cursor=cursor)
-        yield from page.documents
-        if (cursor := page.next) is None:
-            return
+from ..paging import Backing, every_document
 
 
 class Folder:
@@ -36,7 +18,7 @@ class Folder:
             return None
 
     def sizes_under(self, directory: str) -> dict[str, int]:
-        return {each.id: each.size for each in documents_under(self._memory, f"{directory}/")}
+        return {each.id: each.size for each in every_document(self._memory, f"{directory}/")}
 
     def write(self, path: str, text: str, renamed_from: str | None = None) -> None:
         self._memory.add_document(

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import quote, urlsplit
 
 from ...events.errors import Conflict, HithertoError, InvalidInput, Unavailable
+from ..cli import default_namespace
+from ..codes import error_of
 from . import turns
 
 if TYPE_CHECKING:
@@ -26,7 +28,6 @@ _TIMEOUT_S = 5
 _LOCAL_CAPTURE_TIMEOUT_S = 60
 """With no server to carry on, the extraction has to end in this process."""
 _QUERY_CHARS = 2_000
-_REFUSALS = {409: Conflict, 413: InvalidInput, 422: InvalidInput}
 _CONTEXT_TOKENS = 1_500
 """At most 6,000 characters. Claude Code swaps more than 10,000 for a preview."""
 
@@ -37,7 +38,7 @@ Open = Callable[[], "_Server | _Home"]
 def main(arguments: Sequence[str]) -> None:
     """`hitherto hook`, without the rest of the command line."""
     parser = _Parser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--namespace", "-n", default="default")
+    parser.add_argument("--namespace", "-n", default=default_namespace())
     parser.add_argument("--home")
     parser.add_argument("--json", action="store_true")  # Every command takes it.
 
@@ -105,9 +106,9 @@ class _Server:
             raise Unavailable(f"The server at HITHERTO_URL cannot be reached: {error}.") from error
         if response.status == 200:
             return json.loads(content)
-        is_ours = response.getheader("Content-Type") == "application/problem+json"
-        cause = json.loads(content)["detail"] if is_ours else f"HTTP {response.status}."
-        raise _REFUSALS.get(response.status, HithertoError)(cause)
+        if response.getheader("Content-Type") != "application/problem+json":
+            raise HithertoError(f"HTTP {response.status}.")
+        raise error_of(json.loads(content), response.status)
 
 
 def _answer(target: Open) -> None:

@@ -15,7 +15,8 @@ from pydantic import BaseModel
 
 from ...events.errors import HithertoError, OutcomeUnknown
 from ...memory.checks import parse
-from .folder import Backing, Folder
+from ..paging import Backing
+from .folder import Folder
 
 F = TypeVar("F", bound=Callable[..., str])
 

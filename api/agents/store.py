@@ -14,7 +14,7 @@ from ...events.errors import NotFound
 from ...memory.checks import MAX_PAGE
 from ...memory.documents.results import Document
 from ...memory.results import EpisodeHit
-from .folder import Backing, documents_under
+from ..paging import Backing, every_document
 from .matching import fits, has_fields
 
 _NAME = "langgraph"
@@ -104,7 +104,7 @@ class LangGraphStore(base.BaseStore):
         ]
 
     def _documents(self, namespace: tuple[str, ...]) -> Iterator[Document]:
-        found = documents_under(self._memory, _prefix(namespace))
+        found = every_document(self._memory, _prefix(namespace))
         return (each for each in found if _NAME in each.metadata)
 
 

@@ -22,9 +22,11 @@ from . import (
     syncing,
     writes,
 )
-from .commands import HomeOption, register
+from .commands import HomeOption, JsonOption, NamespaceOption, register
+from .root import Root
 
 app = typer.Typer(
+    cls=Root,
     help="Long-term memory for AI agents that knows when each fact was true, and when it was "
     "learned.\n\nTry `hitherto COMMAND --help` for examples.",
     no_args_is_help=True,
@@ -59,10 +61,12 @@ _Version = Annotated[
 # Every setting is a flag, so the flags are made from the settings.
 _options = [
     Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
-    _option("version", _Version),
+    _option("namespace", NamespaceOption),
+    _option("as_json", JsonOption).replace(default=False),
     _option("home", HomeOption),
+    _option("version", _Version),
     *(
-        _option(name, Annotated[str | None, typer.Option(metavar="VALUE", help=field.description)])
+        _option(name, Annotated[str | None, typer.Option(metavar="VALUE")])
         for name, field in Settings.model_fields.items()
         if "Secret" not in str(field.annotation)  # Anyone on the machine can read a command line.
     ),

@@ -16,10 +16,21 @@ from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
 from ...memory.results import Verified
 from ...memory.upkeep.health import Health
+from . import default_namespace
 
 Command = Callable[..., BaseModel | None]
 """Takes a `Memory` first. Its docstring is its help, and ends with examples."""
 
+NamespaceOption = Annotated[
+    str | None,
+    typer.Option(
+        "--namespace",
+        "-n",
+        metavar="NAME",
+        help="Whose memory. [default: HITHERTO_NAMESPACE or default]",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the route's body.")]
 HomeOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The data folder. [default: HITHERTO_HOME or ~/.hitherto]"),
@@ -41,16 +52,17 @@ Metadata = Annotated[
 def register(app: typer.Typer, command: Command, prefix: str = "") -> None:
     def run(
         context: typer.Context,
-        namespace: Annotated[
-            str, typer.Option("--namespace", "-n", metavar="NAME", help="Whose memory.")
-        ] = "default",
-        as_json: Annotated[bool, typer.Option("--json", help="Print the route's body.")] = False,
+        namespace: NamespaceOption = None,
+        as_json: JsonOption = False,
         home: HomeOption = None,
         **arguments: Any,
     ) -> None:
         settings: dict[str, Any] = context.obj | ({"home": home} if home else {})
+        given = (namespace, settings.pop("namespace"), default_namespace())
+        chosen = next(name for name in given if name is not None)
+        as_json = settings.pop("as_json") or as_json
         try:
-            with Memory(namespace=namespace, **settings) as memory:
+            with Memory(namespace=chosen, **settings) as memory:
                 result = command(memory, **arguments)
         except HithertoError as error:
             tell(f"Error: {error}")

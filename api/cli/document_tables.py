@@ -9,13 +9,13 @@ from rich.table import Table
 
 from ...memory.documents import results
 from ...memory.documents.citing import spots_of
-from .layout import Cell, fact_table, table, when, with_details
+from .layout import Cell, Part, fact_table, next_page, table, when, with_details
 
 _LISTED_FILES = 30
 _SHOWN_CHUNKS = 50
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case results.FilesIngested():
             return _ingested(result)
@@ -24,7 +24,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
         case results.DocumentDeleted():
             return [f"Deleted {result.id} at position {result.position}. Its history stays."]
         case results.Documents():
-            more = [f"More follow: add --cursor {result.next}"] if result.next else []
+            more = next_page(result.next)
             return [_list(result.documents), *more] if result.documents else ["No documents."]
         case results.DocumentVersions():
             return [_list(result.versions)]
@@ -34,7 +34,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             return None
 
 
-def _ingested(result: results.FilesIngested) -> Iterator[str | Table]:
+def _ingested(result: results.FilesIngested) -> Iterator[Part]:
     """What was refused goes to the standard error, with its cause."""
     changed = [file for file in result.files if file.outcome not in ("unchanged", "rejected")]
     for file in changed[:_LISTED_FILES]:
@@ -72,7 +72,7 @@ def _list(documents: Iterable[results.Document]) -> Table:
     return table(("Document", "Type", "Version", "Chunks", "Status", "Valid"), map(row, documents))
 
 
-def _detail(result: results.DocumentDetail) -> Iterator[str | Table]:
+def _detail(result: results.DocumentDetail) -> Iterator[Part]:
     yield _list([result.document])
     if result.document.metadata:
         yield f"Metadata: {json.dumps(result.document.metadata, ensure_ascii=False)}"

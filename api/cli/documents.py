@@ -9,8 +9,8 @@ from ...events.errors import InvalidInput, NotFound
 from ...memory.documents import results
 from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
+from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
-from .values import metadata_pairs
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="Or the path of a file that was ingested.")]
 

@@ -3,26 +3,23 @@
 from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
-from rich.table import Table
 
 from ...memory.erasure import results
-from .layout import excerpt, table, when
+from .layout import Part, excerpt, rows_or, table, when
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case results.Erasure():
             return _erasure(result)
-        case results.Erasures(erasures=[]):
-            return ["No erasures."]
         case results.Erasures():
             headings = ("Position", "Recorded", "Of", "Episodes", "Key", "Scrubbed")
-            return [table(headings, map(_row, result.erasures))]
+            return rows_or("No erasures.", headings, list(map(_row, result.erasures)))
         case _:
             return None
 
 
-def _erasure(erasure: results.Erasure) -> Iterator[str | Table]:
+def _erasure(erasure: results.Erasure) -> Iterator[Part]:
     counts = {"episodes": len(erasure.episodes), "facts": erasure.facts}
     counts |= {"records": erasure.records, "edits": erasure.edits, "events in all": erasure.events}
     if erasure.events:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from pydantic import BaseModel
-from rich.table import Table
 
 from ...memory.imports.results import Imported
+from .layout import Part
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     if not isinstance(result, Imported):
         return None
     aliases = f" Aliases added: {result.aliases:,}." if result.aliases else ""

@@ -6,10 +6,10 @@ from pydantic import BaseModel
 from rich.table import Table
 
 from ...memory.access.results import ApiKey, ApiKeys, KeyChanged, KeyMade
-from .layout import table, when
+from .layout import Part, table, when
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case KeyMade():
             return ["This secret is not shown again:", result.secret, _table([result.key])]

@@ -9,6 +9,7 @@ from ...memory.access import results
 from ...memory.access.keys import DEFAULT_RATE
 from ...memory.access.roles import EVERYWHERE
 from ...memory.facade import Memory
+from . import default_namespace
 from .commands import Command
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
@@ -47,7 +48,7 @@ def keys_create(
       hitherto keys create acme-bot --role write --namespaces 'acme:*' --expires 2030-01-01
       hitherto keys create billing -n crm --read-field Customer.name --read-field Customer.balance
     """
-    if all_namespaces and (namespaces or memory.namespace != "default"):
+    if all_namespaces and (namespaces or memory.namespace != default_namespace()):
         raise InvalidInput("Give --all-namespaces or some namespaces, not both.")
     return memory.create_key(
         name,

@@ -1,7 +1,7 @@
 """The pieces that printed results are made of. Stored text is never markup or a control code."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, time
 
 from rich import box
@@ -14,6 +14,7 @@ from ...memory.records.results import HeldValue, Record
 from ...memory.results import Episode, Fact
 
 Cell = str | Text
+Part = str | Table
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EXCERPT_CHARS = 300
@@ -44,6 +45,14 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[Cell]], title: str = 
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return grid
+
+
+def rows_or(if_empty: str, headings: Iterable[str], rows: Sequence[Iterable[Cell]]) -> list[Part]:
+    return [table(headings, rows) if rows else if_empty]
+
+
+def next_page(cursor: str | None) -> list[str]:
+    return [f"More follow: add --cursor {cursor}"] if cursor else []
 
 
 def when(moment: datetime) -> str:

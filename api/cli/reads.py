@@ -8,9 +8,11 @@ from ...events.claims import Category
 from ...memory import results
 from ...memory.facade import Memory
 from ...memory.search.searching import Kind
+from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
-from .values import metadata_pairs
 
+Agent = Annotated[str | None, typer.Option(metavar="ID", help="Only from this agent.")]
+Session = Annotated[str | None, typer.Option(metavar="ID", help="Only from this conversation.")]
 All = Annotated[
     bool,
     typer.Option("--all", "--all-versions", help="Ended, superseded and scheduled ones too."),
@@ -25,12 +27,11 @@ def search(
     as_of: AsOf = None,
     known_at: KnownAt = None,
     kind: Annotated[
-        list[str] | None, typer.Option(metavar="fact|episode", help="Only this kind.")
+        list[str] | None,
+        typer.Option(metavar="fact|episode|record", help="Only this kind. May be repeated."),
     ] = None,
-    agent: Annotated[str | None, typer.Option(metavar="ID", help="Only from this agent.")] = None,
-    session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Only from this conversation.")
-    ] = None,
+    agent: Agent = None,
+    session: Session = None,
     category: Annotated[Category | None, typer.Option(help="Only this category.")] = None,
     metadata: Metadata = None,
     entity: Annotated[str | None, typer.Option(metavar="NAME", help="Only about it.")] = None,
@@ -73,6 +74,33 @@ def facts(
       hitherto facts --as-of 2026-03-01
     """
     return memory.facts(all=all, limit=limit, cursor=cursor, as_of=as_of, known_at=known_at)
+
+
+def episodes(
+    memory: Memory,
+    session: Session = None,
+    agent: Agent = None,
+    speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Only by them.")] = None,
+    limit: Limit = 100,
+    cursor: Annotated[str | None, typer.Option(help="Where the last page ended.")] = None,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+) -> results.Episodes:
+    """List episodes, newest first.
+
+    Examples:
+      hitherto episodes --limit 5
+      hitherto episodes --session s1 --as-of 2026-03-01
+    """
+    return memory.episodes(
+        session=session,
+        agent=agent,
+        speaker=speaker,
+        limit=limit,
+        cursor=cursor,
+        as_of=as_of,
+        known_at=known_at,
+    )
 
 
 def episode(
@@ -170,4 +198,4 @@ def stats(memory: Memory, as_of: AsOf = None, known_at: KnownAt = None) -> resul
     return memory.stats(as_of=as_of, known_at=known_at)
 
 
-COMMANDS: list[Command] = [search, facts, episode, history, why, diff, entities, stats]
+COMMANDS: list[Command] = [search, facts, episodes, episode, history, why, diff, entities, stats]

@@ -9,12 +9,12 @@ from rich.table import Table
 from ...events.claims import Rejection
 from ...events.records import RecordField, RecordType, Value, spelled
 from ...memory.records import results
-from .layout import excerpt, table, validity
+from .layout import Part, excerpt, next_page, table, validity
 
 _SHOWN_CHANGES = 40
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case results.SchemaChange():
             done = "would be" if result.dry_run else "is"
@@ -46,7 +46,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             return None
 
 
-def changes(changed: Sequence[results.FieldChange]) -> Iterator[str | Table]:
+def changes(changed: Sequence[results.FieldChange]) -> Iterator[Part]:
     rows = [
         (c.type, c.id, c.field, _value(c.before), _value(c.after)) for c in changed[:_SHOWN_CHANGES]
     ]
@@ -64,11 +64,11 @@ def extracted(records: Sequence[results.ExtractedRecord]) -> list[Table]:
     return [table(("Type", "Id", "Outcome", "Values"), rows, "Records")] if rows else []
 
 
-def unmapped(claims: Sequence[Rejection]) -> list[str]:
-    return [f'Unmapped "{excerpt(claim.text)}": {claim.reason}' for claim in claims]
+def set_aside(how: str, claims: Sequence[Rejection]) -> list[str]:
+    return [f'{how} "{excerpt(claim.text)}": {claim.reason}' for claim in claims]
 
 
-def _written(result: results.RecordsWritten) -> Iterator[str | Table]:
+def _written(result: results.RecordsWritten) -> Iterator[Part]:
     counts = Counter(each.outcome for each in result.accepted) + Counter(
         rejected=len(result.rejected)
     )
@@ -84,14 +84,13 @@ def _written(result: results.RecordsWritten) -> Iterator[str | Table]:
         yield f"Rejected: {each.reason}"
 
 
-def _records(result: results.Records) -> Iterator[str | Table]:
+def _records(result: results.Records) -> Iterator[Part]:
     if not result.records:
         yield "No records."
         return
     rows = ((record.id, *map(_value, record.values.values())) for record in result.records)
     yield table(("id", *result.records[0].values), rows)
-    if result.next:
-        yield f"More follow: add --cursor {result.next}"
+    yield from next_page(result.next)
 
 
 def _type(kind: RecordType) -> Table:

@@ -6,7 +6,9 @@ import typer
 
 from ...memory.facade import Memory
 from ...memory.summaries import results
-from .commands import AsOf, Command, KnownAt, Limit
+from ..pairs import metadata_pairs
+from .commands import AsOf, Command, KnownAt, Limit, Metadata
+from .reads import Agent, Session
 
 Entity = Annotated[str | None, typer.Option(metavar="NAME", help="Only about this entity.")]
 Bound = Annotated[str | None, typer.Option(metavar="TIME", help="A bare date includes that day.")]
@@ -54,6 +56,9 @@ def context(
     query: Annotated[str, typer.Argument(metavar="QUERY")],
     max_tokens: Annotated[int, typer.Option(metavar="N", help="The token budget.")] = 2_000,
     entity: Entity = None,
+    agent: Agent = None,
+    session: Session = None,
+    metadata: Metadata = None,
     as_of: AsOf = None,
     known_at: KnownAt = None,
 ) -> results.Context:
@@ -63,7 +68,14 @@ def context(
       hitherto context "Where should we eat?" --max-tokens 500
     """
     return memory.context(
-        query, max_tokens=max_tokens, entity=entity, as_of=as_of, known_at=known_at
+        query,
+        max_tokens=max_tokens,
+        entity=entity,
+        agent=agent,
+        session=session,
+        metadata=metadata_pairs(metadata),
+        as_of=as_of,
+        known_at=known_at,
     )
 
 

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 
 from pydantic import BaseModel
-from rich.table import Table
 
 from ...memory.summaries import results
-from .layout import excerpt, fact_table, table
+from .layout import Part, excerpt, fact_table, table
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case results.Profile():
             return _profile(result)
@@ -22,7 +21,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             return None
 
 
-def _profile(profile: results.Profile) -> Iterator[str | Table]:
+def _profile(profile: results.Profile) -> Iterator[Part]:
     sections = [("Lasting", profile.lasting), ("Recent", profile.recent), *profile.buckets.items()]
     if profile.name:
         yield profile.name + (f" (also {', '.join(profile.aliases)})" if profile.aliases else "")
@@ -37,7 +36,7 @@ def _profile(profile: results.Profile) -> Iterator[str | Table]:
         yield f"Earlier events: {profile.earlier_events}. `hitherto count` lists them."
 
 
-def _counted(counted: results.Counted) -> Iterator[str | Table]:
+def _counted(counted: results.Counted) -> Iterator[Part]:
     yield f"Count: {counted.count}" + (f" ({counted.undated} undated)" if counted.undated else "")
     if counted.sums:
         yield f"Sum: {_amounts(counted.sums)}"

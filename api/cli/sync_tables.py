@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
-from rich.table import Table
 
 from ...memory.documents.connectors.results import SourceSynced, Synced
+from .layout import Part
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     return lines(result) if isinstance(result, Synced) else None
 
 

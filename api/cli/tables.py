@@ -26,20 +26,21 @@ from . import (
 )
 from .layout import (
     Cell,
+    Part,
     episode_cell,
     excerpt,
     fact_cell,
     fact_table,
+    next_page,
     period,
     plain,
+    rows_or,
     table,
     validity,
     when,
     window,
     with_details,
 )
-
-Part = str | Table
 
 _PIPE_COLUMNS = 1_000
 """So wide that a line stays whole for `grep`."""
@@ -73,17 +74,17 @@ def _parts(result: BaseModel) -> Iterable[Part]:
     match result:
         case results.Table():
             rows = [list(map(_cell, row)) for row in result.rows]
-            return _rows_or("No rows.", result.columns, rows)
+            return rows_or("No rows.", result.columns, rows)
         case results.Digests():
             rows = [(name, str(d.position), d.digest) for name, d in result.namespaces.items()]
-            return _rows_or("No namespaces.", ("Namespace", "Position", "Digest"), rows)
+            return rows_or("No namespaces.", ("Namespace", "Position", "Digest"), rows)
         case results.Ingested():
             return _ingested(result)
         case results.ChatIngested():
             return _file_ingested(result)
         case results.BatchIngested():
             rows = [(item.id, item.status, item.error or "") for item in result.episodes]
-            return _rows_or("Nothing is pending or failed.", ("Episode", "Status", "Cause"), rows)
+            return rows_or("Nothing is pending or failed.", ("Episode", "Status", "Cause"), rows)
         case results.Retracted():
             changes = _titled(("Removed", result.removed), ("Reopened", result.reopened))
             return [f"Retracted at position {result.position}.", *changes]
@@ -96,8 +97,11 @@ def _parts(result: BaseModel) -> Iterable[Part]:
         case results.Asked():
             return _asked(result)
         case results.Facts():
-            more = [f"More follow: add --cursor {result.next}"] if result.next else []
+            more = next_page(result.next)
             return [fact_table(result.facts), *more] if result.facts else ["No facts."]
+        case results.Episodes():
+            said = [(episode_cell(each), when(each.at)) for each in result.episodes]
+            return [*rows_or("No episodes.", ("Episode", "Said"), said), *next_page(result.next)]
         case results.EpisodeDetail():
             fields = result.episode.model_dump(mode="json")
             return [_fields(fields), *_titled(("Facts", result.facts))]
@@ -114,14 +118,14 @@ def _parts(result: BaseModel) -> Iterable[Part]:
                 (each.name, ", ".join(each.aliases), str(each.current_facts), str(each.facts))
                 for each in result.entities
             ]
-            listed = _rows_or("No entities.", ("Entity", "Aliases", "Current", "All facts"), rows)
+            listed = rows_or("No entities.", ("Entity", "Aliases", "Current", "All facts"), rows)
             return [*listed, *_if_truncated(result.truncated)]
         case results.Aliases():
             rows = [(each.alias, each.entity) for each in result.aliases]
-            return _rows_or("No aliases.", ("Alias", "Entity"), rows)
+            return rows_or("No aliases.", ("Alias", "Entity"), rows)
         case results.Namespaces():
             rows = [(each.name, str(each.position)) for each in result.namespaces]
-            return _rows_or("Nothing has been written yet.", ("Namespace", "Position"), rows)
+            return rows_or("Nothing has been written yet.", ("Namespace", "Position"), rows)
         case results.Verified():
             passed = f"OK: the chain is intact and the graph equals a replay of {result.position}"
             return result.problems or [f"{passed} commits.", f"Digest {result.digest}"]
@@ -138,9 +142,8 @@ def _ingested(result: results.Ingested) -> Iterator[Part]:
         yield "It states no fact. Search still finds its text."
     yield from _titled(("Facts", result.facts), ("Superseded", result.superseded))
     yield from record_tables.changes(result.changed)
-    yield from record_tables.unmapped(result.unmapped)
-    for rejection in result.rejected:
-        yield f'Rejected "{rejection.text}": {rejection.reason}'
+    yield from record_tables.set_aside("Unmapped", result.unmapped)
+    yield from record_tables.set_aside("Rejected", result.rejected)
 
 
 def _file_ingested(result: results.ChatIngested) -> Iterator[Part]:
@@ -157,11 +160,10 @@ def _extracted(result: results.Extracted) -> Iterator[Part]:
         (claim.text, claim.subject, claim.attribute, _change(claim), _timing(claim))
         for claim in result.claims
     ]
-    yield from _rows_or("No claims.", ("Claim", "Subject", "Attribute", "Value", "When"), rows)
+    yield from rows_or("No claims.", ("Claim", "Subject", "Attribute", "Value", "When"), rows)
     yield from record_tables.extracted(result.records)
-    yield from record_tables.unmapped(result.unmapped)
-    for rejection in result.rejected:
-        yield f'Rejected "{rejection.text}": {rejection.reason}'
+    yield from record_tables.set_aside("Unmapped", result.unmapped)
+    yield from record_tables.set_aside("Rejected", result.rejected)
     dates = [
         (date.text, when(date.start), when(date.end), "ambiguous" if date.ambiguous else "")
         for date in result.dates
@@ -189,7 +191,7 @@ def _hits(hits: Sequence[Hit]) -> list[Part]:
         return with_details(hit.text, [f"record {hit.id}"]), validity(hit)
 
     rows = [(f"{hit.score:.2f}", *cells(hit)) for hit in hits]
-    return _rows_or("Nothing found.", ("Score", "Memory", "Valid"), rows)
+    return rows_or("Nothing found.", ("Score", "Memory", "Valid"), rows)
 
 
 def _asked(result: results.Asked) -> Iterator[Part]:
@@ -236,7 +238,7 @@ def _diff(result: results.Diff) -> Iterator[Part]:
         rows.append(
             (plain("~", "yellow"), fact_cell(change.after), window(change.after) + "\n" + was)
         )
-    yield from _rows_or("Nothing changed.", ("", "Fact", "Valid"), rows)
+    yield from rows_or("Nothing changed.", ("", "Fact", "Valid"), rows)
     yield from _if_truncated(result.truncated)
 
 
@@ -250,7 +252,7 @@ def _log(result: results.Log) -> Iterator[Part]:
         rows.append((str(commit.position), recorded, lines[0]))
         rows += [("", "", line) for line in lines[1:]]
         rows += [("", "", f"with the key {commit.api_key}")] if commit.api_key else []
-    yield from _rows_or("The log is empty.", ("Position", "Recorded", "Event"), rows)
+    yield from rows_or("The log is empty.", ("Position", "Recorded", "Event"), rows)
     if result.next:
         yield f"For earlier commits add --known-at {result.next}"
 
@@ -286,10 +288,6 @@ def _fields(fields: Mapping[str, Any]) -> Table:
 
 def _titled(*groups: tuple[str, Sequence[results.Fact]]) -> list[Part]:
     return [fact_table(facts, title) for title, facts in groups if facts]
-
-
-def _rows_or(if_empty: str, headings: Sequence[str], rows: Sequence[Any]) -> list[Part]:
-    return [table(headings, rows) if rows else if_empty]
 
 
 def _if_truncated(truncated: bool) -> list[Part]:

@@ -12,9 +12,10 @@ from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
+from ...memory.files.textfiles import parse_json
+from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Metadata, tell
 from .places import ingest_places
-from .values import claim_list, metadata_pairs
 
 At = Annotated[
     str | None,
@@ -88,7 +89,8 @@ def ingest(
         if title or no_extract:
             raise InvalidInput("--title and --no-extract go with --file or --url.")
         _warn_if_a_place(text)
-        return memory.ingest(text, id=id, claims=claim_list(claim), **given)
+        claims = [parse_json("--claim", each) for each in claim] if claim else None
+        return memory.ingest(text, id=id, claims=claims, **given)
     if claim:
         raise InvalidInput("--claim goes with one text. In a file, each message has its own.")
     given |= {"encoding": encoding}

@@ -45,6 +45,8 @@ class _Connected(Methods):
             mounts=dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]")),
         )
 
+    __init__.__qualname__ = "Client.__init__"  # A wrong argument's TypeError quotes this.
+
     def _open(self, **options: Any) -> object:
         raise NotImplementedError
 

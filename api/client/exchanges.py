@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from ...events.errors import Forbidden, InvalidInput, TooLarge, Unavailable
 from ...memory.checks import MAX_FILE_BYTES, MAX_REQUEST_BYTES
+from ...memory.documents.requests import NOT_CONTENT
 from ...memory.files.delivery import deliver
 from ...memory.files.textfiles import File, read_text, reading
 from .requests import Arguments, Exchange, as_text, request, upload
@@ -62,7 +63,7 @@ def add_document(given: Arguments) -> Exchange:
     if hasattr(content, "read"):
         content = bytes_of(given["content"], MAX_FILE_BYTES)
     if not isinstance(content, bytes | bytearray):
-        raise InvalidInput("content must be a string, bytes, or a file that is open for reading.")
+        raise InvalidInput(NOT_CONTENT)
     fields = {name: value for name, value in given.items() if name not in ("content", "name")}
     return (yield upload("~/documents/upload", fields, given.get("name", ""), bytes(content)))
 

@@ -18,6 +18,7 @@ class Methods:
 
     search = Remote(Memory.search, "POST ~/search")
     facts = Remote(Memory.facts, "GET ~/facts")
+    episodes = Remote(Memory.episodes, "GET ~/episodes")
     episode = Remote(Memory.episode, "GET ~/episodes/{id}")
     history = Remote(Memory.history, "GET ~/history/{name}")
     why = Remote(Memory.why, "GET ~/facts/{fact}/why")

@@ -49,7 +49,10 @@ class Remote(Generic[P, R]):
 
     def _exchange(self, arguments: tuple[Any, ...], options: Arguments) -> Exchange:
         signature = inspect.signature(self._method)
-        _, *bound = signature.bind(None, *arguments, **options).arguments.items()
+        try:
+            _, *bound = signature.bind(None, *arguments, **options).arguments.items()
+        except TypeError as error:
+            raise TypeError(f"Client.{self._method.__name__}() {error}") from None
         given = {name: value for name, value in bound if value is not None}
         for name, value in given.items():
             if isinstance(value, str) and "Collection[" in str(signature.parameters[name]):

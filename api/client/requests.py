@@ -3,31 +3,21 @@
 import json
 import re
 import secrets
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from contextlib import suppress
-from datetime import date
-from io import IOBase
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 import httpx2
-from pydantic_core import to_jsonable_python
 
-from ...events.errors import (
-    HithertoError,
-    InvalidInput,
-    OutcomeUnknown,
-    RateLimited,
-    Unavailable,
-)
-from ..statuses import STATUSES
+from ...events.errors import InvalidInput, OutcomeUnknown, RateLimited, Unavailable
+from ...memory.checks import as_json
+from ..codes import error_of
 
 Arguments = dict[str, Any]
 """Those that were given and are not None, so that the server's defaults apply."""
 
 _PLACE = re.compile(r"\{(\w+)\}")
-_ERRORS = {status: kind for kind, status in STATUSES.items()}
-_CRASH = "Hitherto failed unexpectedly"
 _REPORTS = ("/api/health", "/api/ready")
 """They tell of an outage in their usual body."""
 
@@ -54,7 +44,7 @@ def request(
 ) -> Request:
     """Arguments fill the path's places. The rest are a JSON body, or else the query."""
     verb, path = route.split()
-    rest = _jsonable(arguments)
+    rest = as_json(arguments, "The arguments")
     path = _PLACE.sub(lambda place: segment(rest.pop(place[1], ""), place[1]), path)
     if content is None and verb in ("POST", "PUT", "PATCH"):
         return Request(verb, path, json.dumps(rest).encode())
@@ -78,7 +68,7 @@ def upload(path: str, fields: Arguments, name: str, content: bytes) -> Request:
 
 
 def as_text(value: object) -> str:
-    plain = _jsonable(value)
+    plain = as_json(value, "The arguments")
     return plain if isinstance(plain, str) else json.dumps(plain)
 
 
@@ -100,10 +90,9 @@ def content_of(response: httpx2.Response, sent: Request) -> bytes:
     if (problem := _problem_in(response)) is None:
         cause = f"HTTP {status} came from something other than Hitherto. Check the URL and proxy."
         raise lost(cause, sent) if status >= 500 else Unavailable(cause)
-    if "episode_ids" in problem:
-        raise lost(problem["detail"], sent._replace(episode_ids=tuple(problem["episode_ids"])))
-    kind = None if problem["detail"].startswith(_CRASH) else _ERRORS.get(status)
-    error = (kind or HithertoError)(problem["detail"])
+    error = error_of(problem, status)
+    if isinstance(error, OutcomeUnknown):
+        error.episode_ids = tuple(problem.get("episode_ids", ()))
     if isinstance(error, RateLimited):
         with suppress(KeyError, ValueError):
             error.retry_after_s = int(response.headers["retry-after"])
@@ -124,21 +113,7 @@ def _problem_in(response: httpx2.Response) -> dict[str, Any] | None:
     is_problem = response.headers.get("content-type") == "application/problem+json"
     if is_problem and response.status_code not in (502, 504):
         with suppress(ValueError, TypeError, KeyError):
-            if isinstance((problem := response.json())["detail"], str):
+            problem = response.json()
+            if isinstance(problem["code"], str) and isinstance(problem["detail"], str):
                 return problem
     return None
-
-
-def _jsonable(value: object) -> Any:
-    try:
-        return json.loads(json.dumps(value, default=_plain, allow_nan=False))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInput(f"The arguments cannot be sent as JSON ({error}).") from None
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, bytes | bytearray | IOBase):
-        raise TypeError("bytes or a file stand where text should")
-    if isinstance(value, Mapping):
-        return dict(cast(Mapping[object, object], value))
-    return value.isoformat() if isinstance(value, date) else to_jsonable_python(value)

@@ -11,13 +11,13 @@ from ..openclaw import mounting as openclaw
 from ..supermemory import mounting as supermemory
 from . import (
     analysts,
-    chat_files,
     documents,
     dreams,
     erasure,
     keys,
     monitoring,
     operations,
+    overviews,
     reads,
     records,
     summaries,
@@ -25,16 +25,17 @@ from . import (
 )
 from .callers import Gate
 from .guards import BodyLimit
-from .problems import DOCUMENTED, answer_errors_as_problems
+from .openapi import PROBLEMS, Documented
+from .problems import answer_errors_as_problems
 
 
 def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
     """Unless `local_only`, it asks for an API key even while there is none."""
-    app = FastAPI(
+    app = Documented(
         title="Hitherto",
         summary="Long-term memory that knows when each fact was true and when it was learned.",
         version=version("hitherto"),
-        responses=DOCUMENTED,
+        responses=PROBLEMS,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name.rstrip("_"),
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -42,10 +43,10 @@ def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
     app.state.memory, app.state.local_only = memory, local_only
     for door in (
         writes,
-        chat_files,
         documents,
         reads,
         summaries,
+        overviews,
         records,
         dreams,
         analysts,

@@ -1,16 +1,14 @@
 """Routes on documents. An id may hold slashes, so it ends the path."""
 
-import json
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Form, UploadFile
-from pydantic import Field, field_validator
+from fastapi import APIRouter, Form
+from pydantic import Field
 
-from ...events.claims import Role
 from ...events.errors import InvalidInput
 from ...memory.documents import results
 from ...memory.documents.requests import DocumentInput, Labels
-from .parameters import NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt
+from .parameters import NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt, Upload
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Documents"])
 
@@ -21,47 +19,33 @@ class BatchDocument(DocumentInput):
     content: str
 
 
-class DocumentRequest(DocumentInput, Body):
+class AddDocumentRequest(DocumentInput, Body):
     content: str | None = Field(None, description="The text itself. Left out, `url` is fetched.")
     wait: bool = Field(True, description=_WAIT)
 
 
-class DocumentsRequest(Body):
+class AddDocumentsRequest(Body):
     documents: list[BatchDocument]
     wait: bool = Field(True, description=_WAIT)
 
 
-class UpdateRequest(Labels, Body):
+class UpdateDocumentRequest(Labels, Body):
     pass
 
 
-class Upload(Body):
-    file: UploadFile
+class UploadDocumentRequest(Upload):
     id: str | None = Field(None, description="The same id makes a new version.")
     title: str | None = None
     url: str | None = Field(None, description="Where it comes from. It is not fetched.")
     at: str | None = Field(None, description="By default its own date, or else now.")
-    speaker: str | None = None
-    role: Role | None = None
-    session: str | None = None
-    agent: str | None = None
-    metadata: str | None = Field(None, description="A JSON object.")
     source: str | None = None
     stamp: str | None = None
-    encoding: str | None = Field(None, description="Of a text file that is not Unicode.")
     extract: bool = Field(True, description="Whether to draw facts from it.")
     wait: bool = Field(True, description=_WAIT)
 
-    @field_validator("file", mode="before")
-    @classmethod
-    def _not_a_name(cls, given: object) -> object:
-        if isinstance(given, str):
-            raise ValueError("send the file itself with a file name, as curl's -F file=@PATH does")
-        return given
-
 
 @router.post("/documents")
-def add_document(memory: InNamespace, body: DocumentRequest) -> results.DocumentAdded:
+def add_document(memory: InNamespace, body: AddDocumentRequest) -> results.DocumentAdded:
     """Stores a text, or fetches a URL. The same `id` makes a new version."""
     if body.content is not None:
         return memory.add_document(**body.model_dump())
@@ -73,24 +57,18 @@ def add_document(memory: InNamespace, body: DocumentRequest) -> results.Document
 
 
 @router.post("/documents/batch")
-def add_documents(memory: InNamespace, body: DocumentsRequest) -> results.DocumentsAdded:
+def add_documents(memory: InNamespace, body: AddDocumentsRequest) -> results.DocumentsAdded:
     """Stores up to 1,000 texts. One that is refused does not stop the rest."""
     return memory.add_documents(**body.model_dump())
 
 
 @router.post("/documents/upload")
 def upload_document(
-    memory: InNamespace, form: Annotated[Upload, Form(media_type="multipart/form-data")]
+    memory: InNamespace,
+    form: Annotated[UploadDocumentRequest, Form(media_type="multipart/form-data")],
 ) -> results.DocumentAdded:
     """Stores a file of up to 200 MiB. Its type comes from its content."""
-    given: dict[str, Any] = {name: value for name, value in form if value not in (None, "")}
-    del given["file"]
-    if form.metadata:
-        try:
-            given["metadata"] = json.loads(form.metadata)
-        except (ValueError, RecursionError):
-            raise InvalidInput("metadata is not valid JSON.") from None
-    return memory.add_document(form.file.file.read(), name=form.file.filename, **given)
+    return memory.add_document(form.file.file.read(), name=form.file.filename, **form.options())
 
 
 @router.get("/documents")
@@ -125,7 +103,9 @@ def document_versions(
 
 
 @router.patch("/documents/{id:path}")
-def update_document(memory: InNamespace, id: str, body: UpdateRequest) -> results.DocumentAdded:
+def update_document(
+    memory: InNamespace, id: str, body: UpdateDocumentRequest
+) -> results.DocumentAdded:
     """Replaces its metadata, source or stamp, and makes no new version."""
     return memory.update_document(id, **body.model_dump())
 

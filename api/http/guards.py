@@ -13,10 +13,10 @@ from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
 from ...memory.serving import requires_key
 from .callers import MAKE_A_KEY, is_loopback
-from .problems import problem
+from .problems import Refusal
 
 _IMPORT = re.compile(r"/v1/namespaces/[^/]+/import")
-_UPLOAD = re.compile(r"/v1/namespaces/[^/]+/documents/upload|/v3/documents/file")
+_UPLOAD = re.compile(r"/v1/namespaces/[^/]+/documents/upload")
 _JSON = re.compile(r"application/([^;]*\+)?json\s*(;|$)", re.IGNORECASE)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
@@ -46,7 +46,7 @@ class BodyLimit:
         refusal = f"The request body is over the limit of {limit >> 20} MiB. Nothing was written."
         declared = headers.get("content-length", "")
         if declared.isdecimal() and int(declared) > limit:
-            return await problem(413, refusal)(scope, receive, send)
+            return await Refusal("too_large", refusal)(scope, receive, send)
         is_json = not is_import and _JSON.match(headers.get("content-type", ""))
         received, chunks = 0, list[bytes]()
 

@@ -9,12 +9,12 @@ from .parameters import Body, Home
 router = APIRouter(prefix="/v1", tags=["API keys"])
 
 
-class KeyRequest(KeyInput, Body):
+class CreateKeyRequest(KeyInput, Body):
     pass
 
 
 @router.post("/keys")
-def create_key(memory: Home, body: KeyRequest, response: Response) -> results.KeyMade:
+def create_key(memory: Home, body: CreateKeyRequest, response: Response) -> results.KeyMade:
     """Once the first key exists, every request needs one."""
     response.headers["Cache-Control"] = "no-store"
     return memory.create_key(**dict(body))

@@ -2,17 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Path, Query, Request, UploadFile
 from fastapi.security import HTTPBearer
-from pydantic import ConfigDict, Field, StrictFloat, StrictInt
+from pydantic import ConfigDict, Field, Json, StrictFloat, StrictInt, field_validator
 
-from ...events.claims import Frozen
+from ...events.claims import Frozen, Role
 from ...events.errors import InvalidInput
 from ...memory.checks import shown
 from ...memory.facade import Memory
 from .callers import admitted
 
 NAMESPACE_PATH = "/v1/namespaces/{namespace}"
+CLOCKS = ("as_of", "known_at")
 AS_OF = "Valid time, ISO 8601: what was true then. A bare date means the end of that day."
 KNOWN_AT = "Record time, ISO 8601, or a position in the log: what was believed then."
 
@@ -39,6 +40,28 @@ class QueryRequest(Clocked):
     timeout_s: StrictFloat | None = Field(None, description="10 by default, up to 300.")
 
 
+class Upload(Body):
+    file: UploadFile
+    at: str | None = None
+    speaker: str | None = None
+    role: Role | None = None
+    session: str | None = None
+    agent: str | None = None
+    metadata: Json[dict[str, Any]] | None = Field(None, description="A JSON object.")
+    encoding: str | None = Field(None, description="Of a text file that is not Unicode.")
+
+    @field_validator("file", mode="before")
+    @classmethod
+    def _not_a_name(cls, given: object) -> object:
+        if isinstance(given, str):
+            raise ValueError("send the file itself with a file name, as curl's -F file=@PATH does")
+        return given
+
+    def options(self) -> dict[str, Any]:
+        """A form sends a field that was left blank as empty text."""
+        return {name: value for name, value in self if name != "file" and value not in (None, "")}
+
+
 # This puts the key into the OpenAPI document. `admitted` does the checking.
 _BEARER = HTTPBearer(auto_error=False, description="An API key. `X-API-Key` is read as well.")
 
@@ -56,7 +79,9 @@ async def _in_namespace(
 ) -> Memory:
     # A misspelt clock would otherwise be answered, wrongly, for now.
     known = {parameter.alias for parameter in request.scope["route"].dependant.query_params}
-    for name in request.query_params.keys() - known - {"as_of", "known_at"}:
+    for name in (
+        request.query_params.keys() - known - set(CLOCKS if request.method == "GET" else ())
+    ):
         raise InvalidInput(f"{shown(name)} is not a query parameter of this route.")
     return home.in_namespace(namespace)
 

@@ -8,18 +8,14 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from fastapi.routing import iter_route_contexts
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from ...events.errors import (
-    HithertoError,
-    InvalidInput,
-    OutcomeUnknown,
-    RateLimited,
-)
+from ...events.errors import HithertoError, InvalidInput, OutcomeUnknown, RateLimited
 from ...memory.checks import refusal
-from ..statuses import STATUSES
+from ..codes import CRASHED, ERRORS, code_of
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -28,32 +24,21 @@ class Problem(BaseModel):
     type: str = "about:blank"
     title: str
     status: int
+    code: str = Field(description=f"One of {', '.join(ERRORS)}. More may be added.")
     detail: str
-
-
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    status: {
-        "description": "`detail` names the cause.",
-        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
-    }
-    for status in ("4XX", "5XX")
-}
+    episode_ids: tuple[str, ...] = Field((), description="With outcome_unknown: retry with these.")
 
 
 class Refusal(Response):
     """Problem details, unless the request's path belongs to another product's door."""
 
     def __init__(
-        self,
-        status: int,
-        detail: str,
-        headers: Mapping[str, str] | None,
-        more: Mapping[str, object],
+        self, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: object
     ) -> None:
+        _, status = ERRORS[code]
         body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
-        super().__init__(
-            json.dumps({**body, "detail": detail, **more}), status, headers, MEDIA_TYPE
-        )
+        body |= {"code": code, "detail": detail, **more}
+        super().__init__(json.dumps(body), status, headers, MEDIA_TYPE)
         self.detail, self._given_headers = detail, headers
         self.faults: Sequence[Mapping[str, Any]] = ()
         """What pydantic found wrong with the request, if that is the cause."""
@@ -62,7 +47,7 @@ class Refusal(Response):
         state = getattr(scope.get("app"), "state", None)
         dialects: list[tuple[re.Pattern[str], Dialect]] = getattr(state, "dialects", [])
         for paths, dialect in dialects:
-            if paths.match(scope["path"].removeprefix(scope.get("root_path", ""))):
+            if paths.match(_route_path(scope)):
                 status, body = dialect(self)
                 answer = Response(json.dumps(body), status, self._given_headers, "application/json")
                 return await answer(scope, receive, send)
@@ -78,19 +63,14 @@ def add_dialect(app: FastAPI, paths: str, dialect: Dialect) -> None:
     app.state.dialects = [*getattr(app.state, "dialects", ()), (re.compile(paths), dialect)]
 
 
-def problem(
-    status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
-) -> Refusal:
-    return Refusal(status, detail, headers, more)
-
-
 def problem_of(error: HithertoError) -> Refusal:
-    status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500)
+    code = code_of(error)
+    _, status = ERRORS[code]
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
     if isinstance(error, RateLimited):
         headers = {"Retry-After": str(error.retry_after_s)}
     more = {"episode_ids": error.episode_ids} if isinstance(error, OutcomeUnknown) else {}
-    return problem(status, str(error), headers, **more)
+    return Refusal(code, str(error), headers, **more)
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
@@ -104,18 +84,34 @@ async def _as_problem(request: Request, error: Exception) -> Response:
         answer.faults = error.errors()
         return answer
     if isinstance(error, HTTPException):
-        unrouted = error.status_code in (404, 405)
-        detail = f"There is no {request.method} {request.url.path}." if unrouted else error.detail
-        return problem(error.status_code, detail, error.headers)
+        if error.status_code in (404, 405):
+            return _unrouted(request, error.status_code)
+        return Refusal("too_large" if error.status_code == 413 else "invalid_input", error.detail)
     if isinstance(error, HithertoError):
         return problem_of(error)
     # The server logs the exception after this answer.
-    return problem(500, "Hitherto failed unexpectedly. The server's log has the cause.")
+    return Refusal("internal_error", CRASHED)
+
+
+def _unrouted(request: Request, status: int) -> Refusal:
+    detail = f"There is no {request.method} {request.url.path}."
+    if status == 404:
+        return Refusal("no_such_route", detail)
+    # The framework names only the methods of the first route with this path.
+    path, routes = _route_path(request.scope), iter_route_contexts(request.app.routes)
+    methods = {each for it in routes for each in it.methods or () if it.path_regex.match(path)}
+    allowed = ", ".join(sorted(methods)) or "GET"  # The console's files are no route.
+    return Refusal("method_not_allowed", f"{detail} It takes {allowed}.", {"Allow": allowed})
+
+
+def _route_path(scope: Scope) -> str:
+    return scope["path"].removeprefix(scope.get("root_path", ""))
 
 
 def _invalid_request(error: RequestValidationError) -> InvalidInput:
     problems = error.errors()
-    if problems[0]["type"] == "json_invalid":
+    # A form's field may be bad JSON too. Its place is a name, and the body's an offset.
+    if problems[0]["type"] == "json_invalid" and isinstance(problems[0]["loc"][1], int):
         cause, offset = problems[0]["ctx"]["error"], problems[0]["loc"][1]
         line = str(error.body)[:offset].count("\n") + 1
         return InvalidInput(f"The body is not valid JSON at line {line}: {cause}.")

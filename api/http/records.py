@@ -27,7 +27,7 @@ RawBody = Annotated[io.BytesIO, Depends(_body)]
 Paths = Annotated[list[str] | None, Query(description="`Type` or `Type.field`. May be repeated.")]
 
 
-class WriteRequest(Body):
+class WriteRecordsRequest(Body):
     records: list[Any] = Field(description="Each: `type`, `values`, and `id`, `key` or `delete`.")
     at: str | None = None
     speaker: str | None = None
@@ -73,7 +73,7 @@ def schema(
 
 
 @router.post("/records")
-def write_records(memory: InNamespace, body: WriteRequest) -> results.RecordsWritten:
+def write_records(memory: InNamespace, body: WriteRecordsRequest) -> results.RecordsWritten:
     """Creates, updates, renames, deletes, links and unlinks."""
     return memory.write_records(**dict(body))
 

@@ -1,12 +1,15 @@
 """Routes that remember and correct."""
 
-from fastapi import APIRouter
+from io import BytesIO
+from typing import Annotated
+
+from fastapi import APIRouter, Form
 from pydantic import Field
 
 from ...events.claims import Role
 from ...memory import results
 from ...memory.writes.inputs import EpisodeInput
-from .parameters import NAMESPACE_PATH, Body, InNamespace
+from .parameters import NAMESPACE_PATH, Body, InNamespace, Upload
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])
 
@@ -17,9 +20,13 @@ class IngestRequest(EpisodeInput, Body):
     wait: bool = Field(True, description=_WAIT)
 
 
-class BatchRequest(Body):
+class IngestBatchRequest(Body):
     episodes: list[EpisodeInput]
     wait: bool = Field(True, description=_WAIT)
+
+
+class IngestChatRequest(Upload):
+    pass
 
 
 class ExtractRequest(Body):
@@ -34,7 +41,7 @@ class RetractRequest(Body):
     reason: str | None = None
 
 
-class AliasRequest(Body):
+class AddAliasRequest(Body):
     alias: str
     entity: str
 
@@ -46,9 +53,20 @@ def ingest(memory: InNamespace, body: IngestRequest) -> results.Ingested:
 
 
 @router.post("/episodes/batch")
-def ingest_batch(memory: InNamespace, body: BatchRequest) -> results.BatchIngested:
+def ingest_batch(memory: InNamespace, body: IngestBatchRequest) -> results.BatchIngested:
     """Remembers up to 1,000 messages, all or none."""
     return memory.ingest_batch(**body.model_dump())
+
+
+@router.post("/episodes/chat")
+def ingest_chat(
+    memory: InNamespace, form: Annotated[IngestChatRequest, Form(media_type="multipart/form-data")]
+) -> results.ChatIngested:
+    """Remembers chat messages in JSON or JSON Lines. Send it again to resume. `at` to
+    `metadata` fill in what a message leaves out."""
+    content = BytesIO(form.file.file.read())
+    content.name = form.file.filename or "The file"
+    return memory.ingest_chat(content, **form.options())
 
 
 @router.post("/extract")
@@ -70,7 +88,7 @@ def retract(memory: InNamespace, id: str, body: RetractRequest | None = None) ->
 
 
 @router.post("/aliases")
-def add_alias(memory: InNamespace, body: AliasRequest) -> results.Written:
+def add_alias(memory: InNamespace, body: AddAliasRequest) -> results.Written:
     """Makes two names one entity."""
     return memory.add_alias(body.alias, body.entity)
 

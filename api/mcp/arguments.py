@@ -88,14 +88,19 @@ class Why(Clocked):
 
 
 class Forget(Frozen):
-    """Take facts or whole messages out of recall, when the user asks or they were never true.
-    Find their ids with recall first. If something has merely changed, use remember instead. This
-    does not erase: the log keeps the words."""
+    """Take facts out of recall, when the user asks. What they replaced stays replaced. If something
+    has merely changed, use remember instead; if a message was wrong, retract. This does not erase:
+    the log keeps the words."""
 
-    facts: list[str] = Field([], description="Facts' ids. What they replaced stays replaced.")
-    episode: str | None = Field(
-        None, description="A message's id. Its facts go too, and those that it replaced return."
-    )
+    facts: list[str] = Field(description="Facts' ids, from recall, profile or history.")
+    reason: str | None = None
+
+
+class Retract(Frozen):
+    """Withdraw a message that was wrong. Its facts go, and those that it had replaced hold again.
+    This does not erase: the log keeps the words."""
+
+    episode: str = Field(description="The message's id, from remember, recall or why.")
     reason: str | None = None
 
 

@@ -21,7 +21,7 @@ async def _mcp(request: Request) -> Response:
     if request.query_params:
         raise InvalidInput(f"MCP takes no query. For a namespace, use {NAMESPACE_PATH}/mcp.")
     home = await admitted(request)
-    memory = home.in_namespace(request.path_params.get("namespace", "default"))
+    memory = home.in_namespace(request.path_params.get("namespace", home.namespace))
     # Read here, so that a body past a limit is refused as on any other route.
     body = await request.body()
     # On first use, and in a thread, so that neither the start nor other requests wait for the SDK.

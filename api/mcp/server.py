@@ -17,6 +17,7 @@ from starlette.types import Receive, Scope, Send
 from ...events.errors import HithertoError
 from ...memory.checks import MAX_REQUEST_BYTES, parse, shown
 from ...memory.facade import Memory
+from ..codes import CRASHED
 from .tools import INSTRUCTIONS, TOOLS
 from .wording import failure
 
@@ -79,7 +80,7 @@ def _run(memory: Memory, name: str, given: dict[str, Any]) -> tuple[str, bool]:
         return failure(error), True
     except Exception:
         _logger.exception("The MCP tool %s failed.", name)
-        return "Hitherto failed unexpectedly. The server's log has the cause.", True
+        return CRASHED, True
 
 
 @cache

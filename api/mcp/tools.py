@@ -5,7 +5,6 @@ from itertools import accumulate, takewhile
 from typing import Any, Literal, NamedTuple
 
 from ...events.claims import Frozen
-from ...events.errors import InvalidInput
 from ...memory.facade import Memory
 from . import arguments
 from .wording import brief, briefs, line, quote, recalled, receipt
@@ -39,7 +38,7 @@ def _remember(memory: Memory, given: arguments.Remember) -> str:
         rejected=done.rejected,
         notices=[*done.notices, *([] if done.episode.text else [_ONLY_RECALL])],
     )
-    return receipt(told, superseded=briefs(done.superseded), changed_records=done.changed)
+    return receipt(told, superseded=briefs(done.superseded), changed=done.changed)
 
 
 def _recall(memory: Memory, given: arguments.Recall) -> str:
@@ -51,9 +50,9 @@ def _recall(memory: Memory, given: arguments.Recall) -> str:
 
 def _profile(memory: Memory, given: arguments.Profile) -> str:
     found = memory.profile(**given.model_dump())
-    topics = [(f"topic: {name}", section) for name, section in found.buckets.items()]
+    buckets = [(f"bucket: {name}", section) for name, section in found.buckets.items()]
     lines: list[str] = []
-    for name, section in (("lasting", found.lasting), ("recent", found.recent), *topics):
+    for name, section in (("lasting", found.lasting), ("recent", found.recent), *buckets):
         if section.facts:
             lines.append(line(section=name, omitted=section.omitted or None))
             lines += [line(**brief(fact)) for fact in section.facts]
@@ -66,7 +65,7 @@ def _history(memory: Memory, given: arguments.History) -> str:
     found = memory.history(**given.model_dump())
     if not found.facts:
         return "No facts are known under that name. Try recall, which searches messages too."
-    heading = line(name=found.name, aliases=found.aliases, older_left_out=found.truncated)
+    heading = line(name=found.name, aliases=found.aliases, truncated=found.truncated)
     return recalled([heading, *(line(**brief(fact)) for fact in found.facts)])
 
 
@@ -85,17 +84,14 @@ def _why(memory: Memory, given: arguments.Why) -> str:
 
 
 def _forget(memory: Memory, given: arguments.Forget) -> str:
-    if bool(given.facts) == (given.episode is not None):
-        raise InvalidInput("Give either facts or an episode.")
-    if given.episode is None:
-        marked = memory.forget(given.facts, reason=given.reason, author="mcp")
-        return receipt(line(position=marked.position), forgotten=briefs(marked.facts))
+    done = memory.forget(given.facts, reason=given.reason, author="mcp")
+    return receipt(line(position=done.position), facts=briefs(done.facts))
+
+
+def _retract(memory: Memory, given: arguments.Retract) -> str:
     done = memory.retract(given.episode, reason=given.reason)
-    return receipt(
-        line(position=done.position, retracted=given.episode),
-        forgotten=briefs(done.removed),
-        reopened=briefs(done.reopened),
-    )
+    told = line(position=done.position)
+    return receipt(told, removed=briefs(done.removed), reopened=briefs(done.reopened))
 
 
 def _write_records(memory: Memory, given: arguments.WriteRecords) -> str:
@@ -130,6 +126,7 @@ TOOLS = {
     "history": Tool(arguments.History, _history, "reads"),
     "why": Tool(arguments.Why, _why, "reads"),
     "forget": Tool(arguments.Forget, _forget, "removes"),
+    "retract": Tool(arguments.Retract, _retract, "removes"),
     "describe_records": Tool(arguments.DescribeRecords, _describe_records, "reads"),
     "write_records": Tool(arguments.WriteRecords, _write_records, "removes"),
     "query_records": Tool(arguments.QueryRecords, _query_records, "reads"),

@@ -45,16 +45,17 @@ def recalled(lines: Iterable[str]) -> str:
 
 
 def brief(fact: Fact) -> dict[str, object]:
+    happened = fact.happened
     return _filled(
         {
             "id": fact.id,
             "text": fact.text,
             "attribute": fact.attribute,
-            "happened": fact.happened and _when(fact.happened.start),
-            "from": _when(fact.valid_from),
-            "to": fact.valid_to and _when(fact.valid_to),
+            "happened": happened and {"start": _when(happened.start), "end": _when(happened.end)},
+            "valid_from": _when(fact.valid_from),
+            "valid_to": fact.valid_to and _when(fact.valid_to),
             "status": None if fact.status == "current" else fact.status,
-            "stated_by": None if fact.role == "user" else fact.role,
+            "role": None if fact.role == "user" else fact.role,
             "inferred": fact.inferred,
         }
     )
@@ -66,12 +67,9 @@ def briefs(facts: Iterable[Fact]) -> list[dict[str, object]]:
 
 def quote(evidence: Source) -> dict[str, object]:
     episode, words = evidence.episode, evidence.words
-    return {
-        "episode": episode.id,
-        "at": _when(episode.at),
-        "speaker": episode.speaker or episode.role,
-        "words": words if len(words) <= _MAX_QUOTE_CHARS else f"{words[:_MAX_QUOTE_CHARS]}...",
-    }
+    quoted = words if len(words) <= _MAX_QUOTE_CHARS else f"{words[:_MAX_QUOTE_CHARS]}..."
+    voice = {"speaker": episode.speaker, "role": episode.role}
+    return _filled({"episode": episode.id, "at": _when(episode.at), **voice, "words": quoted})
 
 
 def _filled(fields: dict[str, object]) -> dict[str, object]:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 
 from ...memory.adapting import ingest_unseen, not_extracted, time_in
 from ...memory.serving import check_role
-from ..http.problems import Refusal, problem
+from ..http.problems import Refusal
 from .parameters import Body, Theirs, spelled
 from .shapes import Json, brief
 from .transcripts import turns_in
@@ -60,7 +60,7 @@ def refresh(memory: Theirs) -> Json:
 def _unsupported(request: Request, memory: Theirs) -> Refusal:
     check_role(memory, "read")
     name = request.url.path.rpartition("/")[2]
-    return problem(404, f"Hitherto does not support /api/{name}. Use {_INSTEAD[name]}.")
+    return Refusal("no_such_route", f"Hitherto does not support /api/{name}. Use {_INSTEAD[name]}.")
 
 
 for _name in _INSTEAD:

@@ -1,6 +1,5 @@
 """Routes that list documents, chunks and memories."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -8,10 +7,9 @@ from fastapi import APIRouter
 
 from ...events.errors import InvalidInput, NotFound
 from ...memory.adapting import every_fact
-from ...memory.checks import MAX_PAGE
-from ...memory.documents.results import Document
 from ...memory.facade import Memory
 from ...memory.serving import check_role
+from ..paging import every_document
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, Ids, InNamespace, Json, Limit, Page, paged
@@ -28,14 +26,6 @@ class Extras(Body):
 class ListRequest(Body):
     filter: Filter | None = None
     include: Extras | None = None
-
-
-def every_document(memory: Memory) -> Iterator[Document]:
-    page = memory.documents(limit=MAX_PAGE)
-    yield from page.documents
-    while page.next:
-        page = memory.documents(limit=MAX_PAGE, cursor=page.next, known_at=page.position)
-        yield from page.documents
 
 
 @router.post("/documents/memory-counts")

@@ -10,8 +10,8 @@ from ...memory.adapting import lifetime
 from ...memory.facade import Memory
 from ...memory.serving import check_role
 from ..http.parameters import Home
+from ..paging import every_document
 from . import shapes
-from .listing import every_document
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json, Limit, Page, paged
 
 router = APIRouter()
