@@ -38,8 +38,8 @@ def dream_twice(memory: Memory, now: str | None = None, show: bool = False) -> C
     if second.edits:
         raise SystemExit(f"A second dream made edits: {second.edits}")
     for edit in first.edits if show else ():
-        print(f"  {edit.kind}, {edit.state}: {edit.before} -> {edit.after} ({edit.reason})")
-    return Counter(f"{edit.kind} {edit.state}" for edit in first.edits)
+        print(f"  {edit.kind}, {edit.status}: {edit.before} -> {edit.after} ({edit.reason})")
+    return Counter(f"{edit.kind} {edit.status}" for edit in first.edits)
 
 
 def score_scenarios(path: Path, show: bool) -> bool:
@@ -130,7 +130,7 @@ def measure(home: str, facts: int) -> None:
         first = timed("First dream", memory.dream)
         unit = 1 if sys.platform == "darwin" else 1024
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-        kinds = Counter(f"{edit.kind} {edit.state}" for edit in first.edits)
+        kinds = Counter(f"{edit.kind} {edit.status}" for edit in first.edits)
         print(f"  peak memory {peak / 1e6:.0f} MB; {len(first.edits):,} edits: {dict(kinds)}")
         if timed("Second dream", memory.dream).edits:
             raise SystemExit("A second dream made edits.")

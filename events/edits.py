@@ -20,7 +20,7 @@ EditKind = Literal[
     "decline",
     "revert",
 ]
-EditState = Literal["applied", "proposed", "declined", "reverted"]
+EditStatus = Literal["applied", "proposed", "declined", "reverted"]
 
 DECISIONS = ("approve", "decline", "revert")
 """The kinds that act on other edits."""
@@ -40,8 +40,8 @@ class Edit(Frozen):
     """What a decision acts on."""
     episodes: tuple[str, ...] = ()
     """Those whose words it may repeat; for `reprocess`, the one extracted again."""
-    subjects: tuple[str, ...] = ()
-    """The entities that it concerns, for the audit."""
+    entities: tuple[str, ...] = ()
+    """Those that it concerns, for the audit."""
     text: str | None = None
     """A fact's new wording."""
     derived: Claim | None = None
@@ -54,7 +54,7 @@ class EditMade(Edit):
     version: Literal[1] = 1
     edit: str
     dream: str | None = None
-    at: AwareDatetime
+    made_at: AwareDatetime
     author: str
     needs_review: bool = False
 
@@ -63,7 +63,7 @@ class DreamRecorded(Frozen):
     type: Literal["dream_recorded"] = "dream_recorded"
     version: Literal[1] = 1
     dream: str
-    at: AwareDatetime
+    made_at: AwareDatetime
     author: str
     covers: int = 0
     """The position up to which it looked, or 0 if its edits were asked for."""

@@ -55,7 +55,7 @@ NODES: dict[str, dict[str, PropertyType]] = {
     "Episode": {**_texts("text", "speaker", "role", "session", "agent"), "at": "datetime"},
     "Dream": {**_texts("author"), "made_at": "datetime"},
     "Edit": {
-        **_texts("kind", "state", "before", "after", "reason", "author"),
+        **_texts("kind", "status", "before", "after", "reason", "author"),
         "made_at": "datetime",
     },
     "Record": _RECORD,

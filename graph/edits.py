@@ -25,7 +25,7 @@ def episode_target(episode: str) -> str:
 
 def targets_of(edit: Edit) -> set[str]:
     extracted_again = edit.episodes if edit.kind == "reprocess" else ()
-    entities = map(entity_target, edit.subjects)
+    entities = map(entity_target, edit.entities)
     return {*edit.claims, *edit.edits, *map(episode_target, extracted_again), *entities}
 
 
@@ -44,5 +44,5 @@ def edits_naming(rows: Rows, targets: Collection[str]) -> list[EditRow]:
 
 def in_force(rows: Iterable[EditRow], *kinds: str) -> list[EditMade]:
     """Those that are applied and of one of the kinds, oldest first."""
-    applied = (row for row in rows if row.state == "applied" and row.kind in kinds)
+    applied = (row for row in rows if row.status == "applied" and row.kind in kinds)
     return [edit_of(row) for row in sorted(applied, key=attrgetter("arrival"))]

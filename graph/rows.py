@@ -7,7 +7,7 @@ names `since` and `until`, which no field can therefore have.
 from typing import Literal, NamedTuple
 
 from ..events.claims import Category, Mode, Polarity, Precision, Role
-from ..events.edits import EditKind, EditState
+from ..events.edits import EditKind, EditStatus
 
 Status = Literal["pending", "failed", "done", "retracted"]
 
@@ -185,7 +185,7 @@ class EditRow(NamedTuple):
     arrival: int
     dream: str | None
     kind: EditKind
-    state: EditState
+    status: EditStatus
     made_at: int
     author: str
     before: str

@@ -1,10 +1,10 @@
-"""Which edits are in force. An edit's state follows from the decisions that name it, and a
+"""Which edits are in force. An edit's status follows from the decisions that name it, and a
 decision is an edit too, so reverting a revert needs no rule of its own."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..events.edits import DECISIONS, DreamRecorded, EditMade, EditState
+from ..events.edits import DECISIONS, DreamRecorded, EditMade, EditStatus
 from ..events.times import to_micros
 from ..graph.edits import edit_of, edits_naming, in_force, signature_of, targets_of
 from ..graph.rows import DreamRow, EditRow, TargetRow
@@ -12,7 +12,7 @@ from .draft import Draft
 
 
 def record_dream(draft: Draft, event: DreamRecorded, arrival: int) -> None:
-    made_at, now = to_micros(event.at), to_micros(event.now or event.at)
+    made_at, now = to_micros(event.made_at), to_micros(event.now or event.made_at)
     draft.add(
         [DreamRow(event.dream, arrival, made_at, event.author, event.covers, now, event.held)]
     )
@@ -24,8 +24,8 @@ def record_edit(draft: Draft, event: EditMade, arrival: int) -> None:
         arrival=arrival,
         dream=event.dream,
         kind=event.kind,
-        state=_state(event, ()),
-        made_at=to_micros(event.at),
+        status=_status(event, ()),
+        made_at=to_micros(event.made_at),
         author=event.author,
         before=event.before,
         after=event.after,
@@ -49,15 +49,15 @@ def settle(draft: Draft) -> list[EditMade]:
                 decisions[each].append(decision)
         changed = list[EditRow]()
         for row in draft.having(EditRow, "id", named):
-            if (state := _state(edit_of(row), decisions[row.id])) != row.state:
-                changed.append(row._replace(state=state))
+            if (status := _status(edit_of(row), decisions[row.id])) != row.status:
+                changed.append(row._replace(status=status))
                 draft.remove([row])
         draft.add(changed)
     rows = [*draft.removed(EditRow), *draft.added(EditRow)]
-    return [edit_of(row) for row in rows if row.state == "applied"]
+    return [edit_of(row) for row in rows if row.status == "applied"]
 
 
-def _state(edit: EditMade, decisions: Sequence[EditMade]) -> EditState:
+def _status(edit: EditMade, decisions: Sequence[EditMade]) -> EditStatus:
     if any(decision.kind == "revert" for decision in decisions):
         return "reverted"
     if decisions:

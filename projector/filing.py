@@ -76,7 +76,7 @@ def _shelved(draft: Draft, claims: Sequence[ClaimRow]) -> set[str]:
     for row in edits_naming(draft, {episode_target(claim.episode) for claim in claims}):
         edit = edit_of(row)
         redone[edit.episodes[0]].add(edit.attempt)
-        if row.state == "applied":
+        if row.status == "applied":
             counting[edit.episodes[0]] = edit.attempt
     return {
         claim.id

@@ -133,7 +133,7 @@ def test_the_drill_takes_three_clicks(page, memory):
 
     expect(page.locator(".edit .badge.reverted")).to_have_count(148)
     assert memory.stats().current_facts == 12 + 2 * 148 + 1
-    assert [run.states for run in memory.dreams().dreams] == [{"reverted": 148}, {"applied": 12}]
+    assert [run.statuses for run in memory.dreams().dreams] == [{"reverted": 148}, {"applied": 12}]
 
 
 def test_a_read_only_key_is_asked_for_and_offered_no_changes(page, memory):
@@ -260,7 +260,7 @@ def test_the_review_queue_is_filtered_and_decided(page, memory):
     button(page, "Decline 1").click()
     expect(page.get_by_text("Nothing waits for review")).to_be_visible()
     link(page, "All edits").click()
-    page.get_by_role("combobox", name="state").select_option("declined")
+    page.get_by_role("combobox", name="status").select_option("declined")
     expect(page.locator(".edit .after")).to_have_text(["Bo Lee"])
     assert [each.alias for each in memory.aliases().aliases] == ["Ada"]
 

@@ -42,7 +42,7 @@ def texts(memory, **view):
 
 
 def made(dreamt):
-    return [(edit.kind, edit.state) for edit in dreamt.edits]
+    return [(edit.kind, edit.status) for edit in dreamt.edits]
 
 
 def afresh(memory, now=None):
@@ -146,7 +146,7 @@ def test_a_first_name_waits_for_review_and_needs_a_single_full_name(memory):
     for name in ("Sara", "Sara Kim", "Tom", "Tom Ito", "Tom Roy"):
         state(memory, name, "desk", f"by {name}")
 
-    assert [(e.before, e.state) for e in memory.dream().edits] == [("Sara | Sara Kim", "proposed")]
+    assert [(e.before, e.status) for e in memory.dream().edits] == [("Sara | Sara Kim", "proposed")]
 
 
 @pytest.mark.parametrize(("phone", "merged"), [("555 0100", True), ("a Fairphone", False)])

@@ -72,7 +72,7 @@ def test_the_drill(memory):
     assert "North 2's likes is dish 2." in facts and "South 2's likes is dish 2." not in facts
     assert "South 3's likes is dish 3." in facts and "North 3's likes is dish 3." not in facts
     assert len(facts) == 12 + 2 * 148 - 2 + 1
-    assert memory.dreams().dreams[1].states == {"applied": 12}
+    assert memory.dreams().dreams[1].statuses == {"applied": 12}
     assert memory.dreams().dreams[1].id == good.id
     assert memory.digest(known_at=while_it_stood.position) == while_it_stood
     assert memory.verify().problems == []
@@ -194,7 +194,7 @@ class TestDeciding:
         memory.revert(revert.id)
 
         assert current(memory) == ["Ada loves tea."]
-        assert [edit.state for edit in memory.edits().edits] == ["applied", "reverted", "applied"]
+        assert [edit.status for edit in memory.edits().edits] == ["applied", "reverted", "applied"]
 
     def test_reverting_an_edit_with_its_revert_leaves_it_undone(self, memory, reword):
         (edit,) = reword("Ada loves tea.").edits
@@ -206,16 +206,16 @@ class TestDeciding:
 
     def test_a_doubtful_edit_waits_and_each_verdict_can_be_undone(self, memory, reword):
         run = reword("Ada loves tea.", confidence=0.4)
-        assert memory.edits(state="proposed").edits == run.edits
+        assert memory.edits(status="proposed").edits == run.edits
 
         for decide, text in (
             (memory.decline, "Ada's likes is tea."),
             (memory.approve, "Ada loves tea."),
         ):
             verdict = decide(run.id)
-            assert (current(memory), memory.edits(state="proposed").edits) == ([text], [])
+            assert (current(memory), memory.edits(status="proposed").edits) == ([text], [])
             memory.revert(edits=[verdict.id])
-            assert memory.edits(state="proposed").edits == run.edits
+            assert memory.edits(status="proposed").edits == run.edits
 
     def test_a_preview_names_the_later_edits_that_depend_on_it(self, memory, say, reword):
         first, second = reword("One."), reword("Two.")
@@ -243,7 +243,7 @@ class TestDeciding:
         assert [edit.kind for edit in page.edits + rest.edits] == ["rewrite"] * 3 + [
             "merge_entities"
         ]
-        assert memory.edits(until=runs[0].edits[0].at).edits == runs[0].edits
+        assert memory.edits(until=runs[0].edits[0].made_at).edits == runs[0].edits
         assert memory.edits(known_at=runs[0].position).edits == runs[0].edits
 
     def test_an_unknown_run_or_edit_is_named(self, memory, reword):

@@ -112,7 +112,7 @@ class Simulation:
         self.memory.reprocess(self.rng.sample(self.episodes, 3), review=self.rng.random() < 0.3)
 
     def review(self):
-        if waiting := self.memory.edits(state="proposed").edits:
+        if waiting := self.memory.edits(status="proposed").edits:
             decide = self.rng.choice(
                 [self.memory.approve, self.memory.approve, self.memory.decline]
             )

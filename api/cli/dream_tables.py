@@ -20,7 +20,9 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
             more = [f"More follow: add --cursor {result.next}"] if result.next else []
             return [*_edits(result.edits), f"Edits: {len(result.edits)}.", *more]
         case results.Dreams():
-            rows = [(run.id, when(run.at), run.author, _states(run)) for run in result.dreams]
+            rows = [
+                (run.id, when(run.made_at), run.author, _statuses(run)) for run in result.dreams
+            ]
             return [table(("Dream", "At", "By", "Edits"), rows) if rows else "No dreams."]
         case results.Reverted():
             return _reverted(result)
@@ -35,7 +37,7 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
 
 def _dreamt(result: results.Dreamt) -> Iterator[str | Table]:
     yield from _edits(result.edits)
-    waiting = sum(edit.state == "proposed" for edit in result.edits)
+    waiting = sum(edit.status == "proposed" for edit in result.edits)
     yield f"Dream {result.id}. Edits: {len(result.edits)}, of which {waiting} wait for review."
     if result.held:
         yield result.held
@@ -52,8 +54,8 @@ def _reverted(result: results.Reverted) -> Iterator[str | Table]:
 
 
 def _edits(edits: Sequence[results.Edit], title: str = "") -> list[Table]:
-    rows = [(_lines(e.id, e.kind), _change(e), _lines(e.state, e.author)) for e in edits]
-    return [table(("Edit", "Change", "State"), rows, title)] if rows else []
+    rows = [(_lines(e.id, e.kind), _change(e), _lines(e.status, e.author)) for e in edits]
+    return [table(("Edit", "Change", "Status"), rows, title)] if rows else []
 
 
 def _change(edit: results.Edit) -> Text:
@@ -68,8 +70,8 @@ def _lines(first: str, second: str) -> Text:
     return Text("\n").join([plain(first), plain(second, "dim")])
 
 
-def _states(run: results.Dream) -> str:
-    return ", ".join(f"{count} {state}" for state, count in run.states.items()) or "none"
+def _statuses(run: results.Dream) -> str:
+    return ", ".join(f"{count} {status}" for status, count in run.statuses.items()) or "none"
 
 
 def _undo(*ids: str | None) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...events.edits import EditKind, EditState
+from ...events.edits import EditKind, EditStatus
 from ...memory.dreams import results
 from ...memory.dreams.making import OPERATOR
 from ...memory.facade import Memory
@@ -50,7 +50,7 @@ def dream_show(
     memory: Memory,
     dream: Run = None,
     kind: Annotated[EditKind | None, typer.Option(help="Only this kind.")] = None,
-    state: Annotated[EditState | None, typer.Option(help="proposed is the review queue.")] = None,
+    status: Annotated[EditStatus | None, typer.Option(help="proposed is the review queue.")] = None,
     entity: Annotated[str | None, typer.Option(metavar="NAME", help="Only about it.")] = None,
     author: Annotated[str | None, typer.Option(metavar="NAME", help="Only by them.")] = None,
     since: Annotated[str | None, typer.Option(metavar="TIME", help="Made then or later.")] = None,
@@ -64,12 +64,12 @@ def dream_show(
     Examples:
       hitherto dream show 5d1c0a7b3f2e4d69
       hitherto dream show --kind merge_facts --entity Sarah --since 2026-03-01
-      hitherto dream show --state proposed
+      hitherto dream show --status proposed
     """
     return memory.edits(
         dream=dream,
         kind=kind,
-        state=state,
+        status=status,
         entity=entity,
         author=author,
         since=since,

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...events.edits import EditKind, EditState
+from ...events.edits import EditKind, EditStatus
 from ...memory.dreams import results
 from ...memory.dreams.making import OPERATOR
 from ...memory.dreams.submitting import EditInput
@@ -111,7 +111,7 @@ def edits(
     memory: InNamespace,
     dream: str | None = None,
     kind: EditKind | None = None,
-    state: EditState | None = None,
+    status: EditStatus | None = None,
     entity: str | None = None,
     author: str | None = None,
     since: str | None = None,
@@ -120,11 +120,11 @@ def edits(
     cursor: str | None = None,
     known_at: KnownAt = None,
 ) -> results.Edits:
-    """Edits with the claims that they name. `state=proposed` is the review queue."""
+    """Edits with the claims that they name. `status=proposed` is the review queue."""
     return memory.edits(
         dream=dream,
         kind=kind,
-        state=state,
+        status=status,
         entity=entity,
         author=author,
         since=since,

@@ -82,7 +82,7 @@ def forgotten(memory: Memory) -> Iterator[Json]:
     """A forgotten fact is in no read, but the edit that forgot it names its claims."""
     cursor = None
     while True:
-        page = memory.edits(kind="forget", state="applied", limit=MAX_PAGE, cursor=cursor)
+        page = memory.edits(kind="forget", status="applied", limit=MAX_PAGE, cursor=cursor)
         firsts = [(edit, edit.originals[0]) for edit in page.edits if edit.originals]
         sources = episodes_named(memory, {claim.episode for _, claim in firsts}, page.position)
         for edit, claim in firsts:
@@ -94,7 +94,7 @@ def forgotten(memory: Memory) -> Iterator[Json]:
                     "metadata": source.metadata if source else {},
                 }
                 | {"isStatic": False, "isInference": False, "isLatest": False, "isForgotten": True}
-                | {"version": 1, "system": system(edit.at)}
+                | {"version": 1, "system": system(edit.made_at)}
             )
         if not (cursor := page.next):
             return

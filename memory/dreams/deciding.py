@@ -36,9 +36,9 @@ def revert(
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Reverted]:
         selected = _selected(now, chosen)
         # An edit that one of these had reverted would come back with that revert undone.
-        reverts = [row for row in selected if (row.kind, row.state) == ("revert", "applied")]
+        reverts = [row for row in selected if (row.kind, row.status) == ("revert", "applied")]
         revived = {each for row in reverts for each in edit_of(row).edits}
-        rows = [row for row in selected if row.state != "reverted" or row.id in revived]
+        rows = [row for row in selected if row.status != "reverted" or row.id in revived]
         events = decision(engine, now, "revert", rows, reason, author)
         return events, results.Reverted(
             position=now.position,
@@ -66,9 +66,9 @@ def review(
         rows = _selected(now, chosen)
         settled = "applied" if verdict == "approve" else "declined"
         for row in rows:
-            if chosen.edits is not None and row.state not in ("proposed", settled):
-                raise InvalidInput(f"Edit {row.id} is {row.state}, and does not wait for review.")
-        waiting = [row for row in rows if row.state == "proposed"]
+            if chosen.edits is not None and row.status not in ("proposed", settled):
+                raise InvalidInput(f"Edit {row.id} is {row.status}, and does not wait for review.")
+        waiting = [row for row in rows if row.status == "proposed"]
         return decision(engine, now, verdict, waiting, reason, author)
 
     events = engine.read_head(namespace, plan)
@@ -88,10 +88,10 @@ def decision(
     author: str,
 ) -> list[EditMade]:
     """One event, or none if there are no edits to decide on."""
-    states = ", ".join(sorted({row.state for row in rows}))
+    statuses = ", ".join(sorted({row.status for row in rows}))
     edit = Edit(
         kind=kind,
-        before=f"{len(rows)} {states}",
+        before=f"{len(rows)} {statuses}",
         after={"approve": "applied", "decline": "declined", "revert": "reverted"}[kind],
         reason=check_text(reason, "reason", MAX_CLAIM_CHARS) if reason else "Asked for.",
         edits=tuple(row.id for row in rows),
@@ -122,18 +122,18 @@ def _selected(now: Snapshot, chosen: Selection) -> list[EditRow]:
 def _dependents(now: Snapshot, rows: Sequence[EditRow]) -> list[EditRow]:
     """Edits in force that were made later, on what these had changed."""
     since: dict[str, int] = {}
-    for row in reversed([row for row in rows if row.state == "applied"]):
+    for row in reversed([row for row in rows if row.status == "applied"]):
         since |= dict.fromkeys(_changed_by(now, edit_of(row)), row.arrival)
     own = {row.id for row in rows}
 
     def depends(row: EditRow) -> bool:
         edit = edit_of(row)
-        named = (*edit.claims, *map(entity_target, edit.subjects))
+        named = (*edit.claims, *map(entity_target, edit.entities))
         return any(since.get(target, row.arrival) < row.arrival for target in named)
 
     candidates = (row for row in edits_naming(now, since) if row.id not in own)
     return [
-        r for r in candidates if r.state == "applied" and r.kind not in DECISIONS and depends(r)
+        r for r in candidates if r.status == "applied" and r.kind not in DECISIONS and depends(r)
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from ...events.claims import name_key
-from ...events.edits import EditKind, EditMade, EditState
+from ...events.edits import EditKind, EditMade, EditStatus
 from ...events.errors import InvalidInput, NotFound
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
@@ -19,7 +19,7 @@ from . import results
 class Filter(NamedTuple):
     dream: str | None = None
     kind: str | None = None
-    state: str | None = None
+    status: str | None = None
     entity: str | None = None
     author: str | None = None
     since: int | None = None
@@ -29,17 +29,17 @@ class Filter(NamedTuple):
 def runs(snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
 
-    def states(dream: str) -> dict[str, int]:
-        counts = snapshot.count_by(EditRow, "state", ("dream", "=", dream))
-        return dict(sorted((str(state), count) for state, count in counts.items()))
+    def statuses(dream: str) -> dict[str, int]:
+        counts = snapshot.count_by(EditRow, "status", ("dream", "=", dream))
+        return dict(sorted((str(status), count) for status, count in counts.items()))
 
     listed = [
         results.Dream(
             id=row.id,
-            at=from_micros(row.made_at),
+            made_at=from_micros(row.made_at),
             author=row.author,
             held=row.held,
-            states=states(row.id),
+            statuses=statuses(row.id),
         )
         for row in rows
     ]
@@ -69,8 +69,8 @@ def matching(
         where.append(("dream", "=", wanted.dream))
     if wanted.kind is not None:
         where.append(("kind", "=", one_of(wanted.kind, get_args(EditKind), "kind")))
-    if wanted.state is not None:
-        where.append(("state", "=", one_of(wanted.state, get_args(EditState), "state")))
+    if wanted.status is not None:
+        where.append(("status", "=", one_of(wanted.status, get_args(EditStatus), "status")))
     if wanted.author is not None:
         where.append(("author", "=", check_text(wanted.author, "author")))
     if wanted.entity is not None:
@@ -85,7 +85,7 @@ def matching(
 
 
 def show_rows(rows: Rows, edit_rows: Iterable[EditRow]) -> list[results.Edit]:
-    return _show(rows, [(edit_of(row), row.state) for row in edit_rows])
+    return _show(rows, [(edit_of(row), row.status) for row in edit_rows])
 
 
 def show_new(rows: Rows, events: Iterable[EditMade]) -> list[results.Edit]:
@@ -93,7 +93,7 @@ def show_new(rows: Rows, events: Iterable[EditMade]) -> list[results.Edit]:
     return _show(rows, [(e, "proposed" if e.needs_review else "applied") for e in events])
 
 
-def _show(rows: Rows, pairs: Sequence[tuple[EditMade, EditState]]) -> list[results.Edit]:
+def _show(rows: Rows, pairs: Sequence[tuple[EditMade, EditStatus]]) -> list[results.Edit]:
     claims = rows.having(ClaimRow, "id", {claim for edit, _ in pairs for claim in edit.claims})
     originals = {c.id: results.Original(id=c.id, text=c.text, episode=c.episode) for c in claims}
     return [
@@ -101,16 +101,16 @@ def _show(rows: Rows, pairs: Sequence[tuple[EditMade, EditState]]) -> list[resul
             id=edit.edit,
             dream=edit.dream,
             kind=edit.kind,
-            state=state,
+            status=status,
             before=edit.before,
             after=edit.after,
             reason=edit.reason,
             confidence=edit.confidence,
             author=edit.author,
-            at=edit.at,
-            entities=list(edit.subjects),
+            made_at=edit.made_at,
+            entities=list(edit.entities),
             originals=[originals[claim] for claim in edit.claims if claim in originals],
             edits=list(edit.edits),
         )
-        for edit, state in pairs
+        for edit, status in pairs
     ]

@@ -35,7 +35,7 @@ def on_facts(
         reason=reason,
         confidence=confidence,
         claims=tuple(fact.claim for fact in facts),
-        subjects=tuple(dict.fromkeys(name for f in facts for name in f.entities.splitlines())),
+        entities=tuple(dict.fromkeys(name for f in facts for name in f.entities.splitlines())),
         text=text,
         derived=derived,
     )
@@ -49,7 +49,7 @@ def on_names(kind: EditKind, name: str, into: str, reason: str, confidence: floa
         reason=reason,
         confidence=confidence,
         names=(name, into),
-        subjects=(name, into) if kind == "merge_entities" else (),
+        entities=(name, into) if kind == "merge_entities" else (),
     )
 
 
@@ -73,7 +73,7 @@ def as_events(
             **vars(edit.model_copy(update={"episodes": drawn_on(edit)})),
             edit=new_id(),
             dream=dream,
-            at=from_micros(now),
+            made_at=from_micros(now),
             author=author,
             needs_review=needs_review(edit),
         )

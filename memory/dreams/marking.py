@@ -78,7 +78,9 @@ def _pins_on(now: Snapshot, ids: Collection[str]) -> list[EditRow]:
         for claim in of_episode
         if not set(ids).isdisjoint(with_equals(claim, of_episode))
     ]
-    return [row for row in edits_naming(now, equals) if (row.kind, row.state) == ("pin", "applied")]
+    return [
+        row for row in edits_naming(now, equals) if (row.kind, row.status) == ("pin", "applied")
+    ]
 
 
 def _claims_of(now: Snapshot, facts: Sequence[FactRow]) -> dict[str, tuple[str, ...]]:

@@ -69,7 +69,7 @@ def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
         scene = opening_scene(engine, graph, engine.now())
         return bool(scene.changed or scene.heard or due_plans(scene))
 
-    done = event_id(DreamRecorded(dream=run_id, at=from_micros(0), author=AUTHOR))
+    done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=AUTHOR))
     for attempt in range(1, _ATTEMPTS + 1):
         if engine.journal.log.positions(namespace, [done, FROZEN]):
             return

@@ -40,8 +40,8 @@ def refused_statements(graph: Snapshot, kind: EditKind) -> list[set[Statement]]:
 
 
 def _rows(graph: Snapshot, kind: EditKind) -> list[EditRow]:
-    states = ("proposed", "declined", "reverted")
-    return graph.select(EditRow, ("kind", "=", kind), ("state", "in", states))
+    statuses = ("proposed", "declined", "reverted")
+    return graph.select(EditRow, ("kind", "=", kind), ("status", "in", statuses))
 
 
 class Groups(Generic[K]):

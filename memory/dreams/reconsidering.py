@@ -28,7 +28,7 @@ def reconsider(scene: Scene) -> Iterator[Edit]:
 def unreviewed(graph: Snapshot, kind: str) -> list[EditMade]:
     """Dreams' edits in force, less those on which somebody has had the last word."""
     rows = graph.select(
-        EditRow, ("kind", "=", kind), ("state", "=", "applied"), ("author", "=", AUTHOR)
+        EditRow, ("kind", "=", kind), ("status", "=", "applied"), ("author", "=", AUTHOR)
     )
     decided = _decided(graph, {row.id for row in rows})
     return in_force((row for row in rows if row.id not in decided), kind)
@@ -109,7 +109,7 @@ def _restore(scene: Scene) -> Iterator[Edit]:
             each and not (each.claim.pinned or later.cancellation(each) or later.doubt(each))
         )
 
-    for edit in sorted(filter(is_clear, withdrawn), key=lambda edit: (edit.at, edit.before)):
+    for edit in sorted(filter(is_clear, withdrawn), key=lambda edit: (edit.made_at, edit.before)):
         yield _revert(reverts[edit.edit], {"reason": "What spoke against it was retracted."})
 
 
@@ -122,5 +122,5 @@ def _revert(edit: EditMade, grounds: dict[str, object]) -> Edit:
         reason="",
         confidence=_CONFIDENCE,
         edits=(edit.edit,),
-        subjects=edit.subjects,
+        entities=edit.entities,
     ).model_copy(update=grounds)

@@ -31,7 +31,7 @@ def reprocess(
 ) -> results.Dreamt:
     moment, author = engine.now(), check_text(author, "author")
     held = "It was made for review." if review else None
-    run = DreamRecorded(dream=new_id(), at=from_micros(moment), author=author, held=held)
+    run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author, held=held)
     ids = engine.read_head(namespace, lambda now: _chosen(now, episodes, session))
     start = engine.journal.log.head(namespace).position
     shown: list[results.Edit] = []
@@ -90,7 +90,7 @@ def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
             after=" | ".join(claim.text for claim in new),
             reason=f"Episode {episode.id} was extracted again by {event.extractor}.",
             episodes=(episode.id, *event.other_episodes),
-            subjects=tuple(dict.fromkeys(claim.subject for claim in (*old, *new))),
+            entities=tuple(dict.fromkeys(claim.subject for claim in (*old, *new))),
             attempt=event.attempt,
         )
 

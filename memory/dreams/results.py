@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from ...events.claims import Frozen, Usage
-from ...events.edits import EditKind, EditState
+from ...events.edits import EditKind, EditStatus
 from ..results import Fact, Written
 
 
@@ -21,13 +21,13 @@ class Edit(Frozen):
     id: str
     dream: str | None
     kind: EditKind
-    state: EditState
+    status: EditStatus
     before: str
     after: str
     reason: str
     confidence: float
     author: str
-    at: datetime
+    made_at: datetime
     entities: list[str]
     originals: list[Original] = Field(description="The claims that it names, bar retracted ones.")
     edits: list[str] = Field(description="What an approval, a refusal or a revert acts on.")
@@ -50,10 +50,10 @@ class Dreamt(Written):
 
 class Dream(Frozen):
     id: str
-    at: datetime
+    made_at: datetime
     author: str
     held: str | None
-    states: dict[str, int] = Field(description="How many of its edits are in each state.")
+    statuses: dict[str, int] = Field(description="How many of its edits are in each status.")
 
 
 class Dreams(Frozen):

@@ -65,7 +65,7 @@ def dream(
         events = [e.model_copy(update={"needs_review": True}) if held else e for e in run.events]
         record = DreamRecorded(
             dream=identity,
-            at=from_micros(moment),
+            made_at=from_micros(moment),
             author=AUTHOR,
             covers=graph.position,
             now=from_micros(present),

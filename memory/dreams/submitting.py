@@ -43,7 +43,7 @@ def submit(
     if not requests:
         raise InvalidInput("edits is empty.")
     moment, author = engine.now(), check_text(author, "author")
-    run = DreamRecorded(dream=new_id(), at=from_micros(moment), author=author)
+    run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author)
 
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Dreamt]:
         edits = _checked(engine, now, requests)

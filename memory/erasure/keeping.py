@@ -25,7 +25,7 @@ def carried_over(
     """The edits to commit with the erasure, and the marks that must wait for new claims."""
     taken = [edit for identity, edit in history.edits.items() if identity in trace.events]
     rows = now.having(EditRow, "id", [edit.edit for edit in taken])
-    applied = {row.id for row in rows if row.state == "applied"}
+    applied = {row.id for row in rows if row.status == "applied"}
     edits: list[Edit] = []
     marks: list[Mark] = []
     again = set(trace.to_extract_again)

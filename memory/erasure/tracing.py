@@ -56,6 +56,27 @@ class Trace:
         """The episodes that stay, and whose extractions took words from one that goes."""
         return sorted(each for each in self._redone if not self.takes_episode(each))
 
+    @property
+    def echoing_documents(self) -> list[str]:
+        """Those that lose chunks, and whose metadata would keep words that only those had."""
+        lost: dict[str | None, set[str]] = defaultdict(set)
+        episodes = self._history.episodes
+        for each in self.episodes:
+            lost[episodes[each].document] |= telling_words(episodes[each].text)
+        lost.pop(None, None)
+        for each, episode in episodes.items():
+            if episode.document in lost and not self.takes_episode(each):
+                lost[episode.document] -= telling_words(episode.text)
+        echoing = {
+            event.document
+            for identity, event in self._history.events.items()
+            if isinstance(event, Labelled)
+            and identity not in self.events
+            and event.document in lost
+            and lost[event.document] & telling_words(*texts_in(event.metadata))
+        }
+        return sorted(echoing)
+
     def takes_episode(self, episode: str) -> bool:
         return episode_event_id(episode) in self.events
 
@@ -254,7 +275,7 @@ def words_of(event: Event) -> list[object]:
         case RecordWritten():
             return [*event.values.values(), *event.key.values(), event.record]
         case EditMade():
-            own = (event.before, event.after, event.reason, event.names, event.subjects)
+            own = (event.before, event.after, event.reason, event.names, event.entities)
             return [own, event.text, event.derived and _claim_words(event.derived)]
         case _:
             return []

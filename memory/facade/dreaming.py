@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from ...events.edits import EditKind, EditState
+from ...events.edits import EditKind, EditStatus
 from ...events.errors import InvalidInput
 from ...events.times import to_micros
 from ..access.roles import needs
@@ -60,7 +60,7 @@ class Dreaming(Recalling):
         *,
         dream: str | None = None,
         kind: EditKind | None = None,
-        state: EditState | None = None,
+        status: EditStatus | None = None,
         entity: str | None = None,
         author: str | None = None,
         since: Time | None = None,
@@ -69,10 +69,10 @@ class Dreaming(Recalling):
         cursor: str | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Edits:
-        """Edits with the claims that they name. `state="proposed"` is the review queue."""
+        """Edits with the claims that they name. `status="proposed"` is the review queue."""
         check_page(limit, "limit")
         start, end = self._micros(since, "since"), self._micros(until, "until", end_of_day=True)
-        wanted = listing.Filter(dream, kind, state, entity, author, start, end)
+        wanted = listing.Filter(dream, kind, status, entity, author, start, end)
         return self._read(
             None, known_at, lambda graph, _: listing.edits(graph, wanted, cursor, limit)
         )

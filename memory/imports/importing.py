@@ -14,7 +14,7 @@ from ..engine import Engine
 from ..files.textfiles import File, reading, user_path
 from ..replay import audit, transfer
 from ..writes import corrections, extracting
-from ..writes.ingest import save_batch
+from ..writes.ingest import finish, save_batch
 from ..writes.ingest_chat import in_batches
 from ..writes.inputs import NewEpisode
 from . import openclaw, sources
@@ -70,8 +70,7 @@ def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
     new = [each for each in episodes if episode_event_id(each.recorded.episode) not in stored]
     before = engine.journal.log.head(namespace).position
     if cut_short := set(extracting.unfinished(engine, namespace, ("pending",))).intersection(ids):
-        extracting.extract(engine, namespace, [each for each in ids if each in cut_short])
-        notices += engine.recall.index(namespace, before, engine.commit(namespace, []))
+        notices += finish(engine, namespace, [e for e in ids if e in cut_short], before).notices
     for batch in in_batches(new):
         notices += save_batch(engine, namespace, batch, wait=True).notices
     added_aliases = _add_aliases(engine, namespace, aliases, notices)
@@ -171,7 +170,7 @@ def _was_made(engine: Engine, namespace: str, alias: str, keys: set[str]) -> boo
     """If so, it either stands or was removed on purpose."""
     edits = engine.read_head(namespace, lambda now: edits_naming(now, [entity_target(alias)]))
     merges = (row for row in edits if row.kind == "merge_entities")
-    made = (edit_of(row) for row in merges if row.state in ("applied", "reverted"))
+    made = (edit_of(row) for row in merges if row.status in ("applied", "reverted"))
     return any(set(map(name_key, edit.names)) == keys for edit in made)
 
 

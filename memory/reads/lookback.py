@@ -80,7 +80,7 @@ def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
         as_of=from_micros(as_of),
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
-        edits=[e.id for e in edits if e.state == "applied"],
+        edits=[e.id for e in edits if e.status == "applied"],
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),

@@ -76,7 +76,7 @@ def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
         if not now.having(AliasRow, "key", [key]):
             raise NotFound(f"Namespace {namespace} has no alias {alias!r}.")
         named = edits_naming(now, [entity_target(alias)])
-        merges = [row for row in named if (row.kind, row.state) == ("merge_entities", "applied")]
+        merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
         return decision(engine, now, "revert", own or merges, None, OPERATOR)
 

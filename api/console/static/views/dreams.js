@@ -23,14 +23,14 @@ const KINDS = [
   "decline",
   "revert",
 ];
-const STATES = ["applied", "proposed", "declined", "reverted"];
-const FILTERS = ["kind", "state", "entity", "author", "since", "until"];
+const STATUSES = ["applied", "proposed", "declined", "reverted"];
+const FILTERS = ["kind", "status", "entity", "author", "since", "until"];
 
 export function Dreams() {
   const read = useRead(async ({ get }) => {
     const [{ dreams }, queue] = await Promise.all([
       get("dreams", { limit: RUNS }),
-      get("edits", { state: "proposed", limit: QUEUE }),
+      get("edits", { status: "proposed", limit: QUEUE }),
     ]);
     return { runs: dreams, waiting: `${queue.edits.length}${queue.next ? "+" : ""}` };
   });
@@ -42,13 +42,13 @@ function Runs({ runs, waiting }) {
   const chosen = route.run ?? runs[0]?.id ?? "all";
   const run = runs.find((each) => each.id === chosen);
   const filters = Object.fromEntries(FILTERS.map((name) => [name, route[name]]));
-  const scope = { all: {}, review: { state: "proposed" } }[chosen] ?? { dream: chosen };
+  const scope = { all: {}, review: { status: "proposed" } }[chosen] ?? { dream: chosen };
   const link = (id, content) =>
     html`<a key=${id} class="item" href=${href({ view: "dreams", run: id })}
       aria-current=${id === chosen || null}>${content}</a>`;
   const title =
     { all: "All edits", review: "Review queue" }[chosen] ??
-    (run ? `Run of ${moment(run.at)}` : `Run ${chosen}`);
+    (run ? `Run of ${moment(run.made_at)}` : `Run ${chosen}`);
   return html`<section class="aside" aria-label="Runs">
       <${DreamNow} />
       <div class="list">
@@ -58,14 +58,14 @@ function Runs({ runs, waiting }) {
       </div>
       <h3>${runs.length ? (runs.length < RUNS ? "Runs" : `The last ${RUNS} runs`) : "No runs yet"}</h3>
       <div class="list">
-        ${runs.map(({ id, at, author, states }) =>
+        ${runs.map(({ id, made_at, author, statuses }) =>
           link(
             id,
-            html`<span class="text">${moment(at)}</span>
+            html`<span class="text">${moment(made_at)}</span>
             <span class="meta">
               by ${author}
-              ${Object.entries(states).map(([state, n]) =>
-                html`<${Badge} kind=${state}>${number(n)} ${state}<//>`)}
+              ${Object.entries(statuses).map(([status, n]) =>
+                html`<${Badge} kind=${status}>${number(n)} ${status}<//>`)}
             </span>`,
           ),
         )}
@@ -73,7 +73,7 @@ function Runs({ runs, waiting }) {
     </section>
     <section class="content">
       <${Edits} key=${chosen} query=${{ ...filters, ...scope }} ...${{ title, run }}
-        filters=${html`<${Filters} hasState=${chosen !== "review"} />`}
+        filters=${html`<${Filters} hasStatus=${chosen !== "review"} />`}
         empty=${html`<${Nothing} isFiltered=${Object.values(filters).some(Boolean)}
           chosen=${chosen} />`} />
     </section>`;
@@ -106,7 +106,7 @@ function DreamNow() {
   </div>`;
 }
 
-function Filters({ hasState }) {
+function Filters({ hasStatus }) {
   const { route } = useSession();
   const set =
     (name) =>
@@ -122,7 +122,7 @@ function Filters({ hasState }) {
       ...${type === "date" ? { onBlur: set(name), onKeyDown: (event) => event.key === "Enter" && set(name)(event) } : { onChange: set(name) }} />
   </label>`;
   return html`<div class="filters" role="group" aria-label="Filters">
-    ${choice("kind", KINDS)} ${hasState && choice("state", STATES)}
+    ${choice("kind", KINDS)} ${hasStatus && choice("status", STATUSES)}
     ${input("entity", "text")} ${input("author", "text")} ${input("since", "date")} ${input("until", "date")}
   </div>`;
 }

@@ -30,9 +30,9 @@ export function Edits({ query, title, run, filters, empty }) {
   });
 
   const mayAct = canChange("operate");
-  const open = (pages.data ?? []).filter((edit) => ["applied", "proposed"].includes(edit.state));
-  const chosen = (state) =>
-    open.filter((edit) => selected.has(edit.id) && edit.state === state).map((edit) => edit.id);
+  const open = (pages.data ?? []).filter((edit) => ["applied", "proposed"].includes(edit.status));
+  const chosen = (status) =>
+    open.filter((edit) => selected.has(edit.id) && edit.status === status).map((edit) => edit.id);
   const [applied, proposed] = [chosen("applied"), chosen("proposed")];
   const toggle = (id) =>
     select(selected.has(id) ? [...selected].filter((each) => each !== id) : [...selected, id]);
@@ -42,7 +42,7 @@ export function Edits({ query, title, run, filters, empty }) {
       <h1>${title}</h1>
       ${
         mayAct &&
-        run?.states.applied > 0 &&
+        run?.statuses.applied > 0 &&
         html`<button onClick=${() => setReverting({ where: path`dreams/${run.id}/revert` })}>
           Revert this run…</button>`
       }
@@ -94,7 +94,7 @@ export function Edits({ query, title, run, filters, empty }) {
 }
 
 function Edit({ edit, isDated, isSelected, toggle }) {
-  const isOpen = ["applied", "proposed"].includes(edit.state);
+  const isOpen = ["applied", "proposed"].includes(edit.status);
   const originals = edit.originals.slice(0, SHOWN_ORIGINALS);
   return html`<li class=${classes("edit", isSelected && "selected", !isOpen && "undone")}>
     ${
@@ -104,10 +104,10 @@ function Edit({ edit, isDated, isSelected, toggle }) {
     }
     <div>
       <p class="meta">
-        <b>${words(edit.kind)}</b><${Badge} kind=${edit.state} />
+        <b>${words(edit.kind)}</b><${Badge} kind=${edit.status} />
         <span>${edit.reason}</span>
         ${edit.confidence < 1 && html`<span>${Math.round(edit.confidence * 100)}% sure</span>`}
-        ${isDated && html`<span>${edit.author}, ${moment(edit.at)}</span>`}
+        ${isDated && html`<span>${edit.author}, ${moment(edit.made_at)}</span>`}
         <span class="links">
           ${originals.map(
             ({ id, text }, index) =>

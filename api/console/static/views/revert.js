@@ -27,7 +27,7 @@ export function Revert({ where, edits, shown, done, close }) {
     done(`Reverted ${count(result.reverted.length, "edit")}.`, result.id);
   }
   const sample = shown
-    .filter((edit) => edit.state === "applied" && reverted.includes(edit.id))
+    .filter((edit) => edit.status === "applied" && reverted.includes(edit.id))
     .slice(0, SAMPLE);
   return html`<${Dialog} title="Preview the revert"
     verb=${preview.data ? `Revert ${count(all.length, "edit")}` : "Revert"}
