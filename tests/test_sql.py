@@ -143,3 +143,23 @@ def test_times_compare_as_times_and_a_union_keeps_its_values(memory):
     assert len(memory.records("Call", {"due >": times[0]}).records) == 1
     mixed = "SELECT DISTINCT done FROM Call UNION ALL VALUES (5), (2.5), ('x')"
     assert memory.sql(mixed).rows == [[True], [5], [2.5], ["x"]]
+
+
+def test_a_double_quoted_name_must_exist(memory):
+    memory.set_schema("objects: {Order: {fields: {total: {type: int}, group: {type: str}}}}")
+    write(memory, {"type": "Order", "values": {"total": 5}})
+    sound = """SELECT "total" + 1, 'it''s "a"' AS [b"], 2 "c`""d" /* "e" */ FROM "Order" -- "f" """
+
+    table = memory.sql(sound)
+
+    assert table.columns == ['"total" + 1', 'b"', 'c`"d']
+    assert table.rows == [[6, 'it\'s "a"', 2]]
+    for query, cause in (
+        ('SELECT "totl" FROM "Order"', "no such column: totl"),
+        ('SELECT 1 /* \' */ FROM "Order" WHERE "group" = "a"', "column: a. .*single quotes"),
+        ("SELECT * FROM Order", 'needs double quotes: "Order"'),
+        ('SELECT group FROM "Order"', 'needs double quotes: "group"'),
+        ('SELECT FROM "Order"', r"syntax error\.$"),
+    ):
+        with pytest.raises(InvalidInput, match=cause):
+            memory.sql(query)

@@ -1,5 +1,6 @@
 """Runs a query on a copy of the tables that it reads. It can reach nothing else."""
 
+import re
 import sqlite3
 import time
 from collections import defaultdict
@@ -20,6 +21,11 @@ _MAX_COLUMNS = 600
 _HARMLESS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE}
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _CLOCK = "as_of"
+_QUOTED = re.compile(
+    r"""'[^']*'?|`[^`]*`?|\[[^]]*]?|--[^\n]*|/\*.*?(?:\*/|\Z)|((?:"[^"]*")+)""", re.S
+)
+"""A string, a name or a comment. The group is a name in double quotes."""
+_NEAR = re.compile(r'near "(.*)": syntax error')
 
 _Rows = Sequence[RecordRow] | Sequence[FactRow]
 Changes = dict[str, tuple[_Rows, _Rows]]
@@ -45,7 +51,7 @@ class Mirror(Copy):
     def run(self, snapshot: Snapshot, as_of: int, query: Query) -> Answer:
         self._moment[0] = tables.instant(as_of)
         with self._confined(query) as read:
-            self.connection.execute(f"EXPLAIN {query.text}", query.parameters).close()
+            self.connection.execute(f"EXPLAIN {_strict(query.text)}", query.parameters).close()
         names = {name for name in self._tables if name + tables.HISTORY in read}
         self._bring_to(snapshot, names)
         with (
@@ -100,7 +106,15 @@ class Mirror(Copy):
             return InvalidInput("SQL here is read-only: give one SELECT statement.")
         if cause.startswith("no such table"):
             cause += f". The tables are: {', '.join(self._tables)}"
+        elif cause.startswith("no such column"):
+            cause += ". If that was meant as text, put it in single quotes"
+        elif (near := _NEAR.fullmatch(cause)) and self._is_a_name(near[1]):
+            cause += f'. A name that is an SQL keyword needs double quotes: "{near[1]}"'
         return InvalidInput(f"The query cannot run: {cause}.")
+
+    def _is_a_name(self, word: str) -> bool:
+        names = (name for table in self._tables.values() for name in (table.name, *table.columns))
+        return word.lower() in map(str.lower, names)
 
     def _bring_to(self, snapshot: Snapshot, names: Collection[str]) -> None:
         behind: dict[int | None, list[str]] = defaultdict(list)
@@ -138,3 +152,16 @@ class Mirror(Copy):
                     [r for r in come if r.type == name],
                 )
         return found
+
+
+def _strict(text: str) -> str:
+    """SQLite takes an unknown name in double quotes for a string, and Python 3.11 cannot turn that
+    off. In backticks it is an error."""
+
+    def requoted(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        name = found[1][1:-1].replace('""', '"').replace("`", "``")
+        return f" `{name}` "
+
+    return _QUOTED.sub(requoted, text)
