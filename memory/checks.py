@@ -1,14 +1,19 @@
 """Limits on input, and validation failures put into words."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from datetime import date
+from io import IOBase
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
 
 from ..events.errors import InvalidInput, TooLarge
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 MAX_TEXT_CHARS = 2_000_000
 MAX_REQUEST_BYTES = 16 << 20
@@ -25,6 +30,7 @@ MAX_PAGE = 1_000
 _NAMESPACE = re.compile(r"[A-Za-z0-9._:-]{1,128}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHOWN_PROBLEMS = 3
+_ENDLESS = 10**4_300
 
 
 def check_namespace(name: object) -> str:
@@ -59,6 +65,26 @@ def check_text(text: object, name: str, max_chars: int = MAX_NAME_CHARS) -> str:
     return text
 
 
+def check_digits(value: T, name: str) -> T:
+    """Python refuses to spell an integer of over 4,300 digits, with a `ValueError`."""
+    if isinstance(value, int) and abs(value) >= _ENDLESS:
+        raise InvalidInput(f"{name} is {shown(value)}.")
+    return value
+
+
+def check_label(label: object, name: str) -> str:
+    """To filter by. A number stands for its spelling, as it did when it was stored."""
+    return check_text(label if isinstance(label, str) else json.dumps(as_json(label, name)), name)
+
+
+def as_json(value: object, name: str) -> Any:
+    """As it would arrive over HTTP, so that a `Memory` and a `Client` take the same values."""
+    try:
+        return json.loads(json.dumps(value, default=_plain, allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"{name} must be plain JSON ({error}).") from None
+
+
 def parse(model: type[M], data: object) -> M:
     try:
         return model.model_validate(data)
@@ -79,8 +105,19 @@ def located(error: InvalidInput, where: str) -> InvalidInput:
 
 
 def shown(value: object) -> str:
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to spell it.
+        return "a number of thousands of digits"
     return text if len(text) <= 80 else text[:77] + "..."
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, bytes | bytearray | IOBase):
+        raise TypeError("bytes or a file stand where text should")
+    if isinstance(value, Mapping):
+        return dict(cast(Mapping[object, object], value))
+    return value.isoformat() if isinstance(value, date) else to_jsonable_python(value)
 
 
 def _sentence(problem: Mapping[str, Any]) -> str:

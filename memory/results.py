@@ -158,6 +158,11 @@ class Facts(Read):
     next: str | None = Field(description="The cursor of the next page.")
 
 
+class Episodes(Read):
+    episodes: list[Episode] = Field(description="Newest first.")
+    next: str | None = Field(description="The cursor of the next page.")
+
+
 class EpisodeDetail(Read):
     episode: Episode
     facts: list[Fact]

@@ -180,6 +180,9 @@ def test_a_page_does_not_speak_as_the_user_or_fill_their_profile(memory):
 
     assert {fact.subject for fact in memory.facts().facts} == {"The author", "gate"}
     assert "Paris" not in memory.context("gate code").text
+    assert memory.profile().lasting.facts == []
+    memory.pin(memory.facts().facts[0].id)
+    assert len(memory.profile().lasting.facts) == 1
 
 
 def test_metadata_changes_without_a_version_and_search_follows(memory):
@@ -254,7 +257,9 @@ def test_erasing_a_name_finds_it_in_an_escaped_url(memory, url):
 
 
 def test_a_title_goes_with_the_last_chunk_that_repeats_it(memory):
-    memory.add_document(f"# {MARKER}\n\n## A\n\nJam.\n\n## B\n\nTea.\n", id="plan")
+    memory.add_document(
+        f"# {MARKER}\n\n## A\n\nJam.\n\n## B\n\nTea.\n", id="plan", metadata={"of": MARKER}
+    )
     first, second = memory.document("plan").chunks
     memory.erase([first.id])
     assert "Tea." in memory.document("plan").text and not files_holding(memory.home, "Jam.")

@@ -241,3 +241,14 @@ def test_a_second_run_does_not_undo_a_retraction(load, stored, memory):
 
     assert load(LINES).added == 0
     assert memory.facts().facts == []
+
+
+def test_a_document_given_to_the_wrong_method_is_pointed_to_the_right_one(memory, tmp_path):
+    notes, chat = tmp_path / "notes.md", tmp_path / "chat.txt"
+    notes.write_text("# Returns\n\nWithin 30 days.")
+    chat.write_text('{"text": "Hi."}')
+
+    with pytest.raises(InvalidInput, match="ingest_file"):
+        memory.add_document(notes)
+    assert "`ingest_file`" in memory.ingest_chat(notes).notices[0]
+    assert memory.ingest_chat(chat).notices == []

@@ -30,7 +30,10 @@ def nested(depth):
         ({"id": "a\nb"}, "id must not hold line breaks"),
         ({"id": ""}, "id is empty"),
         ({"metadata": {"score": float("nan")}}, "metadata must be plain JSON"),
-        ({"metadata": {"when": date(2026, 1, 1)}}, "metadata must be plain JSON"),
+        ({"metadata": {"raw": b"ab"}}, "metadata must be plain JSON"),
+        ({"metadata": {"half": "\ud83d"}}, "metadata is not valid Unicode"),
+        ({"text": [{"content": "Hi."}]}, "goes to ingest_batch"),
+        ({"content": "Also."}, "content is not a known field"),
         ({"speeker": "Ada"}, "speeker is not a known field"),
         ({"claims": [{"subject": "Ada", "value": "Oslo"}]}, r"claims\[0\].attribute is missing"),
         ({"claims": [CLAIM, CLAIM | {"value": " "}]}, r"claims\[1\]: value is empty"),
@@ -204,3 +207,19 @@ class TestSettings:
         (home / "config.yaml").write_text("timezone: Asia/Tokyo")
         memory.init()
         assert self.offset() == "+09:00"
+
+
+def test_a_model_apis_messages_are_a_batch(memory):
+    turns = [{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}]
+    memory.ingest_batch(turns)
+
+    assert [{"role": e.role, "content": e.text} for e in memory.episodes().episodes] == turns[::-1]
+
+
+def test_a_time_in_metadata_is_kept_as_text_and_found_again(memory):
+    metadata = {"due": datetime(2026, 1, 1, tzinfo=UTC)}
+
+    stored = memory.ingest("Pay the rent.", metadata=metadata).episode
+
+    assert stored.metadata == {"due": "2026-01-01T00:00:00+00:00"}
+    assert memory.search("rent", metadata=metadata, kinds=["episode"]).results[0].id == stored.id

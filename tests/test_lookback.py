@@ -153,3 +153,44 @@ def test_the_log_pages_backwards(story):
 
     assert [commit.position for commit in first.commits + rest.commits] == [4, 3, 2, 1]
     assert rest.next is None
+
+
+def test_episodes_come_newest_first_a_page_at_a_time(memory):
+    def turn(number):
+        labels = {"session": number % 2, "speaker": "Ana" if number < 3 else "Bo", "claims": []}
+        return {"text": "Hm.", "id": str(number), "at": f"2025-01-0{3 - number // 3}", **labels}
+
+    def ids(**options):
+        return "".join(each.id for each in memory.episodes(**options).episodes)
+
+    before = memory.ingest_batch(map(turn, range(8))).position
+    first = memory.episodes(limit=2)
+    memory.retract("0")
+
+    assert ids(known_at=before) == "21054376"
+    assert ids(cursor=first.next) == "054376"
+    assert (ids(session="1"), ids(session=0, speaker="Ana"), ids(agent="kit")) == ("1537", "2", "")
+    assert ids(as_of="2025-01-02", limit=4) == "5437"
+    assert memory.episodes(limit=7).next is None
+    with pytest.raises(InvalidInput, match="cursor"):
+        memory.episodes(cursor="1_1_1_f00")
+
+
+def test_episodes_leave_out_what_a_document_has_dropped(memory):
+    memory.add_document("Jam.", id="menu", at="2025-01-01")
+    memory.add_document("Tea.", id="menu", at="2025-02-01")
+
+    assert [each.text for each in memory.episodes().episodes] == ["Tea."]
+    assert [each.text for each in memory.episodes(as_of="2025-01-15").episodes] == ["Jam."]
+
+
+@pytest.mark.embedded_will_do
+def test_only_a_retracted_episode_is_said_to_show_earlier(story):
+    story.retract("a")
+    with pytest.raises(NotFound, match="It was retracted, and an earlier known_at"):
+        story.episode("a")
+    with pytest.raises(NotFound, match="an episode's id"):
+        story.why("b")
+    story.erase(["a"])
+    with pytest.raises(NotFound, match=r"at position \d+\.$"):
+        story.episode("a")

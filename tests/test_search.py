@@ -43,7 +43,20 @@ def moved(memory):
 
 
 def test_an_unwritten_namespace_has_no_results(memory):
-    assert memory.search("anything at all").results == []
+    found = memory.search("anything at all")
+
+    assert (found.results, found.notices) == (
+        [],
+        ["Nothing has been written to namespace default yet."],
+    )
+    assert memory.context("anything").notices == memory.profile().notices == found.notices
+
+
+def test_a_known_at_before_the_first_write_points_to_as_of(moved):
+    (notice,) = moved.search("Runa", known_at="2020-03-01").notices
+
+    assert "give as_of" in notice
+    assert moved.search("Runa", as_of="2020-03-01").notices == []
 
 
 def test_a_superseded_fact_and_its_episode_are_not_current(moved):

@@ -184,6 +184,16 @@ def test_the_three_doors_agree(ana):
                 ana.count("trip", since="2026-01-01", **when),
             ),
             (
+                ["episodes", "--speaker", "Bo"],
+                client.get(f"{base}/episodes", params=when | {"speaker": "Bo"}),
+                ana.episodes(speaker="Bo", **when),
+            ),
+            (
+                ["context", "jazz", "--session", "other"],
+                client.post(f"{base}/context", json=when | {"query": "jazz", "session": "other"}),
+                ana.context("jazz", session="other", **when),
+            ),
+            (
                 ["context", "jazz", "--max-tokens", "200"],
                 client.post(f"{base}/context", json=when | {"query": "jazz", "max_tokens": 200}),
                 ana.context("jazz", max_tokens=200, **when),
@@ -221,3 +231,33 @@ def test_a_view_from_before_a_plans_date_does_not_tell_of_it_as_over(memory):
     assert "went" not in memory.context("Lisbon", as_of=NOW).text
     assert "is going" in memory.profile("Ana", as_of=NOW).recent.facts[0].text
     assert "Inferred: Ana went" in memory.context("Lisbon", as_of="2026-09-01").text
+
+
+@pytest.mark.parametrize("label", [{"agent": "kit"}, {"session": "s1"}, {"metadata": {"app": 1}}])
+def test_a_label_holds_the_profile_and_the_memories_of_a_context(memory, label):
+    say(memory, "I love jazz. I live in Oslo.", **label)
+    say(memory, "I love jazz clubs. I'm allergic to peanuts.")
+
+    def words(**options):
+        text = memory.context("jazz", **options).text
+        return [word for word in ("jazz", "Oslo", "clubs", "peanuts") if word in text]
+
+    assert words(**label) == ["jazz", "Oslo"]
+    assert words() == ["jazz", "Oslo", "clubs", "peanuts"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_shown"),
+    [
+        ("Got it, I'll remember that. Anything else I can help with?", False),
+        ("Thanks for letting me know! Happy to help.", False),
+        ("Noted. I can help you get there by tram 4.", True),
+    ],
+)
+def test_an_assistants_pleasantries_do_not_pad_a_context(memory, reply, is_shown):
+    say(memory, "I work at Tesco.", session="s")
+    said = say(memory, reply, speaker=None, role="assistant", session="s", claims=[]).episode.id
+    query = "Who can help me at Tesco?"
+
+    assert said in [hit.id for hit in memory.search(query).results]
+    assert (said in [each.id for each in memory.context(query).memories]) == is_shown

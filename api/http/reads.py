@@ -55,6 +55,29 @@ def why(memory: InNamespace, id: str, as_of: AsOf = None, known_at: KnownAt = No
     return memory.why(id, as_of=as_of, known_at=known_at)
 
 
+@router.get("/episodes")
+def episodes(
+    memory: InNamespace,
+    session: str | None = None,
+    agent: str | None = None,
+    speaker: str | None = None,
+    limit: int = 100,
+    cursor: str | None = None,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+) -> results.Episodes:
+    """A page of what was said by `as_of`, newest first."""
+    return memory.episodes(
+        session=session,
+        agent=agent,
+        speaker=speaker,
+        limit=limit,
+        cursor=cursor,
+        as_of=as_of,
+        known_at=known_at,
+    )
+
+
 @router.get("/episodes/{id:path}")
 def episode(
     memory: InNamespace, id: str, as_of: AsOf = None, known_at: KnownAt = None

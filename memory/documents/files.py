@@ -1,12 +1,12 @@
 """Ingesting a file or a folder: chat files as messages, and all others as documents."""
 
-import re
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
 from ...events.errors import Conflict, InvalidInput
 from ..engine import Engine
+from ..files import transcripts
 from ..files.textfiles import reading, user_path
 from ..writes.ingest_chat import Progress, ingest_chat
 from . import results
@@ -15,8 +15,6 @@ from .connectors.folder import Folder, path_name, read_file
 from .connectors.interface import Item
 from .requests import checked
 
-_CHAT_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:\[\s*)?\{\s*"')
 _MESSAGE_FIELDS = ("at", "speaker", "role", "session", "agent", "metadata")
 _OPENING_BYTES = 4096
 _BATCH_FILES = 20
@@ -28,18 +26,16 @@ def is_chat(file: str | PathLike[str]) -> bool:
     path = user_path(file)
     if path.is_dir():
         return False
-    if _is_named_as_chat(path.name) or (path.exists() and not path.is_file()):
+    if _is_chat(path.name) or (path.exists() and not path.is_file()):
         return True
-    with reading(file) as (_, stream):
-        return _starts_as_chat(stream.read(_OPENING_BYTES))
+    with reading(file) as (name, stream):
+        return _is_chat(name, stream.read(_OPENING_BYTES))
 
 
-def _is_named_as_chat(name: str) -> bool:
-    return name.lower().endswith(_CHAT_SUFFIXES)
-
-
-def _starts_as_chat(content: bytes) -> bool:
-    return bool(_JSON_START.match(content[:_OPENING_BYTES].replace(b"\0", b"")))
+def _is_chat(name: str, content: bytes = b"") -> bool:
+    """In any Unicode encoding: without its byte order mark and zeros, JSON starts as ASCII."""
+    opening = content[:_OPENING_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    return transcripts.is_chat(name, opening.decode("ascii", "replace"))
 
 
 def ingest_file(
@@ -94,7 +90,7 @@ class _Run:
 
     def add(self, item: Item) -> None:
         try:
-            if _is_named_as_chat(item.name) or _starts_as_chat(content := item.read()):
+            if _is_chat(item.name) or _is_chat(item.name, content := item.read()):
                 self.add_chat(item.name, None)
             else:
                 self.batch.append(self.document(item.id, content))

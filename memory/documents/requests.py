@@ -1,7 +1,6 @@
 """A document as a caller gives it, checked."""
 
 import hashlib
-import re
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from pathlib import PureWindowsPath
@@ -19,11 +18,14 @@ from ..writes.inputs import GivenTime, Text, check_metadata, fingerprint
 MAX_ID_CHARS = 2_048
 MAX_UPLOAD_BYTES = MAX_DOCUMENT_BYTES + (1 << 19)
 """A file, and the form around it."""
+NOT_CONTENT = (
+    "content must be a string, bytes, or a file that is open for reading. "
+    "A path goes to `Memory.ingest_file`."
+)
 
 _LONG = ("id", "name", "title", "url", "source", "stamp")
 _SHORT = ("speaker", "session", "agent", "encoding")
 _LABELS = {"metadata", "source", "stamp"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Labels(Frozen):
@@ -117,12 +119,10 @@ def _content(content: object, name: str) -> str | bytes:
     if isinstance(content, bytes | bytearray):
         return bytes(content)
     if not isinstance(content, str):
-        raise InvalidInput("content must be a string, bytes, or a file that is open for reading.")
+        raise InvalidInput(NOT_CONTENT)
     if len(content) > MAX_DOCUMENT_BYTES:
         raise _too_large(name)
-    if _SURROGATE.search(content):
-        raise InvalidInput("content is not valid Unicode: it holds half of a surrogate pair.")
-    return content
+    return check_text(content, "content", MAX_DOCUMENT_BYTES) if content.strip() else content
 
 
 def _too_large(name: str) -> TooLarge:

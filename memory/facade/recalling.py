@@ -73,6 +73,29 @@ class Recalling(Handle):
         return self._read(as_of, after.position if after else known_at, page)
 
     @needs("read")
+    def episodes(
+        self,
+        *,
+        session: str | None = None,
+        agent: str | None = None,
+        speaker: str | None = None,
+        limit: int = 100,
+        cursor: str | None = None,
+        as_of: Time | None = None,
+        known_at: KnownAt | None = None,
+    ) -> results.Episodes:
+        """A page of what was said by `as_of`, newest first."""
+        check_page(limit, "limit")
+        after = None if cursor is None else listings.Cursor.parse(cursor)
+        labels = {"session": session, "agent": agent, "speaker": speaker}
+
+        def page(snapshot: Snapshot, moment: int) -> results.Episodes:
+            moment = after.as_of if after else moment
+            return listings.episodes(snapshot, moment, labels, after, limit)
+
+        return self._read(as_of, after.position if after else known_at, page)
+
+    @needs("read")
     def episode(
         self, id: str, *, as_of: Time | None = None, known_at: KnownAt | None = None
     ) -> results.EpisodeDetail:

@@ -62,9 +62,9 @@ class Remembering(Handle):
         encoding: str | None = None,
         progress: Progress | None = None,
     ) -> results.ChatIngested:
-        """Remembers a text, or chat messages in JSON or JSON Lines. Run it again to resume.
+        """Remembers chat messages in JSON or JSON Lines. Run it again to resume.
 
-        `at` to `metadata` fill in what a message leaves out.
+        `at` to `metadata` fill in what a message leaves out. Any other text is one message.
         """
         defaults = {"at": at, "speaker": speaker, "role": role, "session": session, "agent": agent}
         defaults |= {"metadata": metadata}

@@ -1,8 +1,12 @@
 """The methods of `Memory` that profile, count and build context."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from ...events.errors import InvalidInput
 from ..access.roles import needs
 from ..checks import check_page, check_text, shown
+from ..search.labels import checked_labels
 from ..search.searching import search
 from ..summaries import results
 from ..times.moments import KnownAt, Time
@@ -65,11 +69,14 @@ class Summarising(Handle):
         *,
         max_tokens: int = 2_000,
         entity: str | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Context:
-        """The profile and the memories that bear on `query`, as text for a prompt. `entity` holds
-        both to one entity."""
+        """The profile and the memories that bear on `query`, as text for a prompt. `entity` to
+        `metadata` filter both, as in `search`."""
         from ..summaries.context import context
         from ..summaries.profiles import profile
 
@@ -80,8 +87,11 @@ class Summarising(Handle):
         engine, namespace = self._engine, self._namespace
         point = engine.viewpoint(namespace, as_of, known_at)
         lines = min(max_tokens // _TOKENS_A_LINE, _MAX_LINES)
-        found = search(engine, namespace, point, query, top_k=lines, entity=entity)
+        labels = checked_labels(agent, session, metadata)
+        found = search(engine, namespace, point, query, top_k=lines, entity=entity, **vars(labels))
         known = engine.projector.read(
-            namespace, point.position, lambda now: profile(engine, now, point.as_of, entity, lines)
+            namespace,
+            point.position,
+            lambda now: profile(engine, now, point.as_of, entity, lines, labels),
         )
         return context(query, known, found, max_tokens)

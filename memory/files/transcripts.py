@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from pathlib import PurePath
 from typing import Any, NamedTuple, cast
 
 from ...events.errors import InvalidInput
@@ -29,6 +28,7 @@ _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function"), "tool"),
 }
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _FIRST_MILLISECOND_STAMP = 1e11
 _SMALLEST_STAMP = 1e8
@@ -40,14 +40,18 @@ class Message(NamedTuple):
     """As `ingest` takes them. None for a tool call or a picture, which has no text."""
 
 
+def is_chat(name: str, start: str) -> bool:
+    """By a file's name, or else by how its text starts."""
+    return name.lower().endswith(_SUFFIXES) or bool(_JSON_START.match(start))
+
+
 def read_messages(name: str, text: str, day_first: bool | None) -> list[Message]:
     """A file that is not JSON is one message. `day_first` is None unless the user chose."""
-    suffix = PurePath(name).suffix.lower()
     if not text.strip():
         raise InvalidInput(f"{name} is empty.")
     if "\0" in text:
         raise InvalidInput(f"{name} is not text. Ingest takes plain text, JSON and JSON Lines.")
-    if suffix not in (".json", ".jsonl", ".ndjson") and not _JSON_START.match(text):
+    if not is_chat(name, text):
         return [Message(name, {"text": text.strip()})]
     messages: list[Message] = []
     for document_at, document in documents(name, text):

@@ -1,24 +1,26 @@
 """Lists and counts of what is believed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from heapq import nsmallest
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from ...events.claims import name_key
 from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys
-from ...graph.rows import AliasRow, FactRow, MentionRow, StatusRow
+from ...graph.rows import AliasRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...graph.store import Condition
-from ..checks import shown
-from ..results import Alias, Aliases, Entities, Entity, Facts, Stats
+from ...graph.store import Condition, R, Scalar
+from ..checks import check_label, shown
+from ..results import Alias, Aliases, Entities, Entity, Episodes, Facts, Stats
 from .census import census
 from .overviews import Failures
 from .views import holds, show_episodes, show_facts
 
+_ARRIVAL = re.compile("[0-9]{1,18}")
 _SCAN_PAGE = 1_000
 SHOWN_FAILURES = 10
 
@@ -28,34 +30,61 @@ class Cursor(NamedTuple):
 
     position: int
     as_of: int
-    valid_from: int
-    fact: str
+    time: int
+    """With `tie`, of the last row that was shown."""
+    tie: str
 
     @staticmethod
     def parse(text: str) -> "Cursor":
         try:
-            position, as_of, valid_from, fact = text.split("_")
-            cursor = Cursor(int(position), int(as_of), int(valid_from), fact)
+            position, as_of, time, tie = text.split("_")
+            cursor = Cursor(int(position), int(as_of), int(time), tie)
             # These raise on values that no page gave out.
-            _ = from_micros(cursor.as_of), from_micros(cursor.valid_from), fact.encode()
+            _ = from_micros(cursor.as_of), from_micros(cursor.time), tie.encode()
         except (ValueError, OverflowError, AttributeError):
-            raise InvalidInput(f"cursor: {shown(text)} is not the `next` of a page.") from None
+            raise _not_a_cursor(text) from None
         return cursor
+
+    def __str__(self) -> str:
+        return "_".join(map(str, self))
 
 
 def facts(
     snapshot: Snapshot, as_of: int, ended: bool, scheduled: bool, after: Cursor | None, limit: int
 ) -> Facts:
     started: list[Condition] = [] if scheduled else [("valid_from", "<=", as_of)]
-    rows = _in_order(snapshot, started, after and (after.valid_from, after.fact))
+    start = after and (after.time, after.tie)
+    rows = _in_order(snapshot, FactRow, started, ("valid_from", "id"), ">", start, _SCAN_PAGE)
     page = list(islice((row for row in rows if ended or holds(row, as_of)), limit + 1))
     last = page[limit - 1] if len(page) > limit else None
-    cursor = last and Cursor(snapshot.position, as_of, last.valid_from, last.id)
     return Facts(
         position=snapshot.position,
         as_of=from_micros(as_of),
         facts=show_facts(snapshot, page[:limit], as_of),
-        next="_".join(map(str, cursor)) if cursor else None,
+        next=str(Cursor(snapshot.position, as_of, last.valid_from, last.id)) if last else None,
+    )
+
+
+def episodes(
+    snapshot: Snapshot, as_of: int, labels: Mapping[str, object], after: Cursor | None, limit: int
+) -> Episodes:
+    """`labels` are the values that fields must have, or None for any."""
+    if after and not _ARRIVAL.fullmatch(after.tie):
+        raise _not_a_cursor(str(after))
+    where: list[Condition] = [("at", "<=", as_of)]
+    for name, label in labels.items():
+        if label is not None:
+            where.append((name, "=", check_label(label, name).strip()))
+    start = after and (after.time, int(after.tie))
+    rows = _in_order(snapshot, EpisodeRow, where, ("at", "arrival"), "<", start, limit + 1)
+    page = list(islice((r for r in rows if r.valid_to is None or as_of < r.valid_to), limit + 1))
+    last = page[limit - 1] if len(page) > limit else None
+    by_id = show_episodes(snapshot, [row.id for row in page[:limit]])
+    return Episodes(
+        position=snapshot.position,
+        as_of=from_micros(as_of),
+        episodes=[by_id[row.id] for row in page[:limit]],
+        next=str(Cursor(snapshot.position, as_of, last.at, str(last.arrival))) if last else None,
     )
 
 
@@ -183,18 +212,29 @@ def aliases(snapshot: Snapshot, as_of: int) -> Aliases:
 
 
 def _in_order(
-    snapshot: Snapshot, where: list[Condition], after: tuple[int, str] | None
-) -> Iterator[FactRow]:
-    """Facts by start and id, fetched a page at a time."""
+    snapshot: Snapshot,
+    kind: type[R],
+    where: list[Condition],
+    order: tuple[str, str],
+    onwards: Literal["<", ">"],
+    after: tuple[Scalar, Scalar] | None,
+    size: int,
+) -> Iterator[R]:
+    """Rows by a time and a field that breaks ties, fetched `size` at a time."""
+    time, tie = order
 
-    def page(*more: Condition) -> list[FactRow]:
-        return snapshot.select(FactRow, *where, *more, order=("valid_from", "id"), limit=_SCAN_PAGE)
+    def page(*more: Condition) -> list[R]:
+        down = onwards == "<"
+        return snapshot.select(kind, *where, *more, order=order, descending=down, limit=size)
 
     while rows := (
-        page(("valid_from", "=", after[0]), ("id", ">", after[1]))
-        or page(("valid_from", ">", after[0]))
+        page((time, "=", after[0]), (tie, onwards, after[1])) or page((time, onwards, after[0]))
         if after
         else page()
     ):
         yield from rows
-        after = rows[-1].valid_from, rows[-1].id
+        after = getattr(rows[-1], time), getattr(rows[-1], tie)
+
+
+def _not_a_cursor(text: str) -> InvalidInput:
+    return InvalidInput(f"cursor: {shown(text)} is not the `next` of a page.")

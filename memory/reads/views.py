@@ -54,9 +54,17 @@ def resolve_facts(snapshot: Snapshot, ids: Collection[str]) -> dict[str, FactRow
 
 
 def not_found(snapshot: Snapshot, kind: str, identity: str) -> NotFound:
+    hint = ""
+    if episodes := snapshot.having(StatusRow, "episode", [identity]):
+        if kind == "fact":
+            hint = " That is an episode's id: `episode` shows its facts, and `retract` undoes it."
+        elif episodes[0].status == "retracted":
+            hint = " It was retracted, and an earlier known_at still shows it."
+    elif kind == "fact":
+        hint = " Give an id that `search` or `facts` shows."
     return NotFound(
         f"Namespace {snapshot.namespace} has no {kind} {identity!r} at position "
-        f"{snapshot.position}. If it was retracted, an earlier known_at still shows it."
+        f"{snapshot.position}.{hint}"
     )
 
 

@@ -16,7 +16,7 @@ from ..reads.views import show_episodes, show_facts
 from ..records.reading import found
 from ..results import EpisodeHit, FactHit, Hit, Searched
 from ..times.moments import Viewpoint
-from ..writes.inputs import check_metadata
+from .labels import checked_labels
 
 if TYPE_CHECKING:
     from ...language.models.reranking import Reranker
@@ -45,6 +45,7 @@ def search(
     top_k, reranker = check_page(top_k, "top_k"), engine.recall.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
+    labels = checked_labels(agent, session, metadata)
     question = Question(
         text=check_text(query, "query", MAX_TEXT_CHARS),
         position=point.position,
@@ -53,10 +54,10 @@ def search(
         ended=ended,
         scheduled=scheduled,
         kinds=frozenset(one_of(kind, get_args(Kind), "kinds") for kind in wanted),
-        agent=None if agent is None else str(agent),
-        session=None if session is None else str(session),
+        agent=labels.agent,
+        session=labels.session,
         category=None if category is None else one_of(category, get_args(Category), "category"),
-        metadata=check_metadata(metadata or {}),
+        metadata=labels.metadata,
         entity=None if entity is None else check_text(entity, "entity"),
         fading=fading_of(engine.settings),
     )
@@ -67,6 +68,7 @@ def search(
 
     def answer(snapshot: Snapshot) -> Searched:
         matches, notices = engine.recall.search(namespace, question)
+        notices += if_nothing_known(engine, snapshot)
         rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
         facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
         episodes = show_episodes(snapshot, [m.id for m in matches if m.kind == "episode"])
@@ -87,6 +89,18 @@ def search(
 
     searched = engine.projector.read(namespace, point.position, answer)
     return _reranked(searched, reranker, question.text, top_k) if reranker else searched
+
+
+def if_nothing_known(engine: Engine, snapshot: Snapshot) -> list[str]:
+    """A mistyped namespace, or the wrong clock, would look like a question with no answer."""
+    if snapshot.position:
+        return []
+    if (first := engine.journal.log.head_at(snapshot.namespace, 1)) is None:
+        return [f"Nothing has been written to namespace {snapshot.namespace} yet."]
+    return [
+        f"known_at is before the first write, at {from_micros(first.recorded_at).isoformat()}. "
+        "For what was true at an earlier time, give as_of."
+    ]
 
 
 def _reranked(searched: Searched, reranker: "Reranker", query: str, top_k: int) -> Searched:

@@ -30,6 +30,16 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _ANGLE_BRACKET = re.compile("[<\uff1c\ufe64]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
+_PLEASANTRIES = frozenset(
+    terms(
+        """absolutely alright anything anytime appreciate assist awesome bye certainly cheers
+        congrats congratulations cool course day else excellent feel free future glad good goodbye
+        got great happy hear hello help hey hi keep know let luck make mind need next nice note ok
+        okay perfect pleasure problem question remember right saved sense share sorry sound sure
+        tell thank time today understand understood update welcome wonderful worry"""
+    )
+)
+
 _Memory = Fact | EpisodeHit | RecordHit
 
 
@@ -47,9 +57,7 @@ def context(query: str, profile: Profile, found: Searched, max_tokens: int) -> C
     sections = (profile.lasting, *profile.buckets.values(), profile.recent)
     # In turns, so that a small budget still has something of each section.
     known = [fact for turn in zip_longest(*(s.facts for s in sections)) for fact in turn if fact]
-    relevant = _timely(found, known)
-    # What pages and mail say is no part of a profile, and shows only if it bears on the query.
-    known = [fact for fact in known if fact.pinned or fact.role != "tool"]
+    relevant = [each for each in _timely(found, known) if not _is_pleasantry(each)]
     page.fill(relevant[:1], _RELEVANT, max_tokens)
     page.fill([fact for fact in known if fact.pinned], _PROFILE, max_tokens)
     page.fill(relevant, _RELEVANT, _RELEVANT_SHARE * max_tokens)
@@ -82,6 +90,12 @@ def _timely(found: Searched, known: Sequence[Fact]) -> list[_Memory]:
         for hit in found.results
         if not isinstance(hit, Fact) or hit.id in worded or not is_premature(hit, found.as_of)
     ]
+
+
+def _is_pleasantry(memory: _Memory) -> bool:
+    """An assistant's reply is found through the turn before it, even if it says nothing."""
+    is_reply = isinstance(memory, EpisodeHit) and memory.role == "assistant"
+    return is_reply and _PLEASANTRIES.issuperset(terms(memory.text))
 
 
 class _Line(NamedTuple):

@@ -9,25 +9,36 @@ from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
 from ..reads.views import show_facts
+from ..search.labels import Labels
 from ..search.recall import fading_of
+from ..search.searching import if_nothing_known
 from .foresight import as_then_told
 from .results import Profile, Section
 from .timeless import all_timeless
 
 
 def profile(
-    engine: Engine, snapshot: Snapshot, as_of: int, name: str | None, limit: int
+    engine: Engine,
+    snapshot: Snapshot,
+    as_of: int,
+    name: str | None,
+    limit: int,
+    labels: Labels | None = None,
 ) -> Profile:
     topics = options_at(snapshot).buckets
     request = Request(snapshot.position, as_of, name, topics, limit, fading_of(engine.settings))
-    outline, notices = engine.recall.outline(snapshot.namespace, request)
+    outline, notices = engine.recall.outline(snapshot.namespace, request, labels)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
+    # What pages and mail say is no part of a profile.
+    rows = [row for row in rows if row.pinned or row.role != "tool"]
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
     facts = {fact.id: fact for fact in all_timeless(snapshot, shown)}
 
     def section(chosen: Chosen) -> Section:
-        return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
+        return Section(
+            facts=[facts[id] for id in chosen.ids if id in facts], omitted=chosen.omitted
+        )
 
     entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)
     return Profile(
@@ -40,7 +51,7 @@ def profile(
         earlier_events=outline.earlier_events,
         buckets={topic: section(chosen) for topic, chosen in outline.buckets.items()},
         truncated=any(part.omitted for part in parts),
-        notices=notices,
+        notices=notices + if_nothing_known(engine, snapshot),
     )
 
 

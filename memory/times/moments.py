@@ -55,7 +55,7 @@ def viewpoint(
     elif isinstance(known_at, int):
         if not 0 <= known_at <= head.position:
             raise InvalidInput(
-                f"known_at: namespace {namespace} has no position {known_at}; its last is "
+                f"known_at: namespace {namespace} has no position {shown(known_at)}; its last is "
                 f"{head.position}. To give a time, write it like 2026-03-05."
             )
         commit = log.head_at(namespace, known_at)

@@ -202,8 +202,7 @@ def _distinct(episodes: Sequence[NewEpisode]) -> list[NewEpisode]:
 
 def finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) -> Saved:
     extracting.extract(engine, namespace, ids)
-    position = engine.journal.log.head(namespace).position
-    engine.projector.catch_up(namespace, position)
+    position = engine.commit(namespace, [])
     return Saved(position, engine.recall.index(namespace, indexed_upto, position), ask_graph=True)
 
 

@@ -10,7 +10,7 @@ from ...graph.snapshot import Snapshot
 from ..checks import MAX_FILE_BYTES
 from ..engine import Engine
 from ..files.textfiles import File, read_text, reading
-from ..files.transcripts import Message, read_messages
+from ..files.transcripts import Message, is_chat, read_messages
 from ..results import ChatIngested
 from .ingest import check_ids_are_free, new_episode, save_batch
 from .inputs import NewEpisode, fingerprint
@@ -20,6 +20,7 @@ Progress = Callable[[int, int], None]
 
 _PLACED = "file:"
 """Starts the fingerprint of a message that came with no id."""
+_STDIN = "<stdin>"
 _BATCH_EPISODES = 100
 _BATCH_CHARS = 2_000_000
 
@@ -46,6 +47,11 @@ def ingest_chat(
     finished = {identity for identity, status in stored.items() if status in ("done", "retracted")}
     waiting = [episode for episode in episodes if episode.recorded.episode not in finished]
     notices: list[str] = []
+    if not is_chat(name, text) and name != _STDIN:
+        notices.append(
+            f"{name} is not a chat in JSON, so all of it is one message. To make a document of "
+            "it, retract that and use `ingest_file` or `add_document`."
+        )
     if textless := len(messages) - len(episodes):
         notices.append(f"Left out {textless} messages with no text, such as tool calls.")
     done, failed = len(episodes) - len(waiting), 0

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from typing import Annotated, Any, NamedTuple, cast, get_args
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import AliasChoices, BeforeValidator, Field, JsonValue, WithJsonSchema
 
 from ...events.claims import Category, Claim, Frozen, Mode, Polarity, Role, name_key
 from ...events.errors import InvalidInput, TooLarge
@@ -26,6 +26,12 @@ _NAME_WORDS = 4
 
 def _as_text(value: object) -> object:
     return canonical_json(value).decode() if isinstance(value, bool | int | float) else value
+
+
+def _not_a_list(value: object) -> object:
+    if isinstance(value, list):
+        raise ValueError("Input should be a string. A list of messages goes to ingest_batch")
+    return value
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
@@ -50,7 +56,9 @@ class ClaimInput(Frozen):
 
 
 class EpisodeInput(Frozen):
-    text: str
+    text: Annotated[str, BeforeValidator(_not_a_list)] = Field(
+        validation_alias=AliasChoices("text", "content"), description="May be sent as `content`."
+    )
     at: GivenTime | None = Field(None, description="When it was said. The default is now.")
     speaker: Text | None = None
     role: Role | None = Field(None, description="user, unless the speaker is named after a role.")
@@ -128,25 +136,23 @@ def without_recall(text: str) -> str:
 def check_metadata(metadata: object) -> dict[str, Any]:
     if not isinstance(metadata, Mapping):
         raise InvalidInput("metadata must be an object.")
-    pairs = dict(cast(Mapping[str, Any], metadata))
+    pairs = checks.as_json(cast(object, metadata), "metadata")
+    _check_depth(pairs, checks.MAX_METADATA_DEPTH)
     try:
         size = len(canonical_json(pairs))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInput(f"metadata must be plain JSON ({error}).") from None
+    except UnicodeError:
+        raise InvalidInput("metadata is not valid Unicode.") from None
     if size > checks.MAX_METADATA_BYTES:
         raise TooLarge(f"metadata has {size:,} bytes; the limit is {checks.MAX_METADATA_BYTES:,}.")
-    return _plain(pairs, checks.MAX_METADATA_DEPTH)
+    return pairs
 
 
-def _plain(value: Any, depth_left: int) -> Any:
+def _check_depth(value: JsonValue, depth_left: int) -> None:
     if depth_left < 0:
         raise TooLarge(f"metadata is nested more than {checks.MAX_METADATA_DEPTH} levels deep.")
-    if isinstance(value, dict):
-        pairs = cast(dict[object, Any], value).items()
-        return {str(key): _plain(item, depth_left - 1) for key, item in pairs}
-    if isinstance(value, list | tuple):
-        return [_plain(item, depth_left - 1) for item in cast(list[Any], value)]
-    return value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, depth_left - 1)
 
 
 def _label(text: str | None, name: str) -> str | None:

@@ -21,7 +21,7 @@ RULES = {
         f"GET ~/{path}": Rule(READ)
         for path in (
             *("facts", "facts/{id}/why", "episodes/{id}", "history/{name}", "diff", "stats"),
-            *("entities", "aliases", "profile", "profile/{name}", "count", "graph"),
+            *("episodes", "entities", "aliases", "profile", "profile/{name}", "count", "graph"),
             *("dreams", "dreams/{id}", "edits", "log", "digest", "position", "options"),
         )
     },
