@@ -285,3 +285,48 @@ def test_a_retracted_write_is_not_reported_as_made_again(crm):
 
     with pytest.raises(Conflict, match="was retracted"):
         write(crm, customer("Birch"), episode="w1")
+
+
+@pytest.mark.embedded_will_do
+def test_a_key_that_a_retraction_leaves_on_two_records_names_neither(backend, crm):
+    (old,) = write(crm, customer("Birch", seats=1)).accepted
+    renamed = write(crm, customer("Elm") | {"key": "Birch"})
+    (new,) = write(crm, customer("Birch", seats=2)).accepted
+    crm.retract(renamed.episodes[0])
+
+    with pytest.raises(InvalidInput, match=f"share this key: {old.id} and {new.id}"):
+        crm.record("Customer", "Birch")
+    by_key = crm.write_records([customer("Birch", seats=3), deleted(customer("Birch"))])
+    assert ["share this key" in each.reason for each in by_key.rejected] == [True, True]
+    write(crm, customer("Oak") | {"id": new.id})
+    assert crm.record("Customer", "Birch").id == old.id
+
+
+@pytest.mark.embedded_will_do
+def test_a_delete_that_a_scheduled_update_would_undo_is_rejected(backend, crm):
+    write(crm, customer("Birch"))
+    write(crm, customer("Birch", seats=9), at="2999-01-01")
+
+    (refused,) = crm.write_records([deleted(customer("Birch"))]).rejected
+
+    assert "scheduled for 2999-01-01" in refused.reason
+    write(crm, deleted(customer("Birch")), at="2999-01-01")
+    write(crm, deleted(customer("Birch")))
+    assert crm.records("Customer").records == []
+    assert crm.records("Customer", as_of="3000-01-01").records == []
+
+
+def test_a_number_too_long_to_spell_is_bad_input(crm):
+    endless = 10**5_000
+    unsound = [customer(endless), customer("A") | {"id": endless}, account(endless, "Ana")]
+
+    assert len(crm.write_records(unsound).rejected) == 3
+    for call in (
+        lambda: crm.records("Customer", {endless: 1}),
+        lambda: crm.search("a", top_k=endless),
+        lambda: crm.search("a", agent=endless),
+        lambda: crm.search("a", known_at=endless),
+        lambda: crm.ingest("a", metadata={"n": endless}),
+    ):
+        with pytest.raises(InvalidInput, match="digits"):
+            call()

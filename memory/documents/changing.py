@@ -4,27 +4,21 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-from ...events.commits import Head
 from ...events.documents import DocumentDeleted, DocumentEvent
-from ...events.erasure import Erased
-from ...events.errors import InvalidInput, Unavailable
+from ...events.errors import InvalidInput
 from ...events.times import from_micros, to_micros
 from ...events.types import Event
 from ...graph.rows import DocumentRow
+from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..times.moments import Time, moment
+from ..writes.planned import commit_planned
 from . import results, uploads
 from .planning import Stored, new_change, relabel, stored
 from .requests import check_id, checked
 from .showing import missing, show_latest
 
 T = TypeVar("T")
-
-_ATTEMPTS = 20
-
-
-class _Overtaken(Exception):
-    pass
 
 
 def commit(
@@ -34,29 +28,19 @@ def commit(
     plan: Callable[[Mapping[str, Stored]], tuple[Sequence[Event], T]],
 ) -> tuple[int, T]:
     """Plans again if another writer changed one of the documents, or erased anything."""
-    journal = engine.journal
-    for _ in range(_ATTEMPTS):
-        with engine.planning[namespace]:
-            position, old = engine.read_head(namespace, lambda n: (n.position, stored(n, ids)))
-            events, told = plan(old)
 
-            def check(head: Head, planned_at: int = position) -> None:
-                for entry in journal.read(namespace, planned_at, head.position):
-                    for event in entry.events:
-                        is_ours = isinstance(event, DocumentEvent) and event.document in ids
-                        if is_ours or isinstance(event, Erased):
-                            raise _Overtaken
+    def decide(now: Snapshot) -> tuple[Sequence[Event], tuple[bool, T]]:
+        events, told = plan(old := stored(now, ids))
+        had_uploads = any(each.latest and each.latest.upload for each in old.values())
+        return events, (bool(events) and had_uploads, told)
 
-            if not events:
-                return position, told
-            try:
-                position = journal.append(namespace, events, check).position
-            except _Overtaken:
-                continue
-        if any(each.latest and each.latest.upload for each in old.values()):
-            uploads.sweep(engine, namespace)
-        return position, told
-    raise Unavailable(f"Other writers kept namespace {namespace} busy. Nothing was written.")
+    def is_ours(event: object) -> bool:
+        return isinstance(event, DocumentEvent) and event.document in ids
+
+    position, (may_free_uploads, told) = commit_planned(engine, namespace, decide, is_ours)
+    if may_free_uploads:
+        uploads.sweep(engine, namespace)
+    return position, told
 
 
 def update(

@@ -24,7 +24,7 @@ def follow(
     report: Progress = progress or (lambda done, total: None)
     steps = [chunks[n : n + _CHUNKS_PER_STEP] for n in range(0, len(chunks), _CHUNKS_PER_STEP)]
     total = 2 * len(steps) + 1
-    positions = [indexed_upto, _caught_up(engine, namespace)]
+    positions = [indexed_upto, engine.commit(namespace, [])]
     notices: list[str] = []
     done = 0
 
@@ -43,15 +43,9 @@ def follow(
             if engine.extractor.window is not None:
                 make_vectors()
             extracting.extract(engine, namespace, some)
-            positions.append(_caught_up(engine, namespace))
+            positions.append(engine.commit(namespace, []))
             report(done := done + 1, total)
     finally:
         engine.extracting.difference_update(marks)
     make_vectors()
     return positions[0], list(dict.fromkeys(notices))
-
-
-def _caught_up(engine: Engine, namespace: str) -> int:
-    position = engine.journal.log.head(namespace).position
-    engine.projector.catch_up(namespace, position)
-    return position

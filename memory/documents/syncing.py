@@ -2,12 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from ...events.errors import InvalidInput, NotFound
+from ..writes.ingest_chat import Progress
 from .connectors.bookmarks import Bookmark, Seen, mark
 from .connectors.interface import Connector, Item, Listing
 from .connectors.results import SourceSynced, SyncFailure
@@ -15,9 +15,6 @@ from .results import Document, DocumentChange
 
 if TYPE_CHECKING:
     from ..facade.documenting import Documenting
-
-Progress = Callable[[int, int], None]
-"""Is told how many items are done, and of how many."""
 
 _BATCH_ITEMS = 50
 _BATCH_BYTES = 16 << 20

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from ...events.errors import InvalidInput
-from ...graph.records import reference
+from ...graph.records import id_in, reference
 from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from .requests import Name
@@ -18,6 +18,16 @@ class Holder(NamedTuple):
     record: str
     is_past: bool
     """Whether the record was deleted with this key, which it has kept since."""
+    twin: str | None = None
+    """Another that has the key too, as a retracted or a late rename can bring about."""
+
+    def alone(self) -> str:
+        if self.twin:
+            raise InvalidInput(
+                f"Two records share this key: {id_in(self.record)} and {id_in(self.twin)}. Name "
+                "one by its id, to rename or delete it."
+            )
+        return self.record
 
 
 class Directory:
@@ -29,6 +39,7 @@ class Directory:
         self._rows: dict[str, list[RecordRow]] = {}
         self._keys: dict[str, list[RecordRow]] = {}
         self._links: dict[str, list[str]] = {}
+        self._later: dict[str, list[WriteRow]] = {}
         self._wanted: dict[str, set[str]] = defaultdict(set)
 
     def settled(self, work: Callable[[], T]) -> T:
@@ -41,6 +52,9 @@ class Directory:
     def fetch(self) -> None:
         wanted, self._wanted = self._wanted, defaultdict(set)
         self._fetch(self._keys, "key", wanted["keys"])
+        self._later |= {record: [] for record in wanted["later"]}
+        for write in self._writes_after(wanted["later"]) if wanted["later"] else ():
+            self._later[write.record].append(write)
         self._links |= {record: [] for record in wanted["links"]}
         for end in sorted(self._graph.having(EndRow, "record", wanted["links"])):
             self._links[end.record].append(end.link)
@@ -59,7 +73,8 @@ class Directory:
         """The record that has the key, or is next to have it, or was deleted with it."""
         rows = self._looked_up(self._keys, "keys", key)
         if rows and rows[0].ends > self._at:
-            return Holder(rows[0].record, is_past=False)
+            twin = next((row.record for row in rows[1:] if self._holds(row)), None)
+            return Holder(rows[0].record, is_past=False, twin=twin)
         if rows and self.states(rows[-1].record)[-1:] == rows[-1:]:
             return Holder(rows[-1].record, is_past=True)
         return None
@@ -68,8 +83,11 @@ class Directory:
         """Every link that has ever named it."""
         return self._looked_up(self._links, "links", record)
 
-    def later_writes(self, records: Collection[str]) -> list[WriteRow]:
-        """Fetched at once, earliest first."""
+    def later_writes(self, record: str) -> list[WriteRow]:
+        """Earliest first."""
+        return self._looked_up(self._later, "later", record)
+
+    def _writes_after(self, records: Collection[str]) -> list[WriteRow]:
         later = self._graph.select(WriteRow, ("record", "in", records), ("at", ">", self._at))
         return sorted(later, key=attrgetter("at", "arrival"))
 
@@ -97,7 +115,7 @@ def one_named(
 ) -> str | None:
     """The record that exists under the name, be that an id or a key."""
     by_key = holder(name.key) if name.key else None
-    candidates = (by_key and by_key.record, name.id and reference(name.kind.name, name.id))
+    candidates = (by_key and by_key.alone(), name.id and reference(name.kind.name, name.id))
     found = {record for record in candidates if record and exists(record)}
     if len(found) > 1:
         raise InvalidInput(

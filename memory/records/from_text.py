@@ -12,7 +12,8 @@ from ...language.extraction import Extraction
 from ...projector.rules import FIRST_HAND
 from ..access.fields import whole_sight
 from ..engine import Engine
-from .committing import changes_at, commit_planned
+from ..writes.planned import commit_planned
+from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
 from .results import ExtractedRecord, FieldChange
 
@@ -39,7 +40,7 @@ def plan(
         from .mapping import Mapper
 
         proposed, unmapped = Mapper(engine, graph, schema, episode).run(extraction.claims)
-    origin = Origin(episode.id, episode.at, attempt)
+    origin = Origin(episode.id, episode.at, engine.now(), attempt)
     planned = plan_records(
         graph, whole_sight(schema), origin, [each.request for each in proposed], engine.zone
     )
@@ -75,7 +76,7 @@ def commit(
         notes = {"rejected": (*outcome.rejected, *told.rejected), "unmapped": tuple(told.unmapped)}
         return [outcome.model_copy(update=notes), *told.planned.events], None
 
-    commit_planned(engine, namespace, decide)
+    commit_planned(engine, namespace, decide, bears_on_records)
 
 
 def preview(told: Told) -> list[ExtractedRecord]:

@@ -13,7 +13,6 @@ from ...events.errors import InvalidInput
 from ...events.records import RecordType, RecordWritten, Value
 from ...events.times import from_micros
 from ...graph.records import Values, ends_of, id_in, key_of, reference, schema_row, values_of
-from ...graph.rows import WriteRow
 from ...graph.snapshot import Snapshot
 from ..access.fields import Sight
 from .directory import Directory, Holder, one_named
@@ -29,6 +28,7 @@ Given = dict[str, Value | None]
 class Origin(NamedTuple):
     episode: str
     at: int
+    now: int
     attempt: int = 1
 
 
@@ -139,12 +139,13 @@ class _Planner:
         key = key_of(kind, kind.defaults | (before or {}) | given)
         holder = self._holder(key) if key else None
         if record is None and holder:
-            record, before = holder.record, self._state(holder.record)
+            record, before = holder.alone(), self._state(holder.record)
         if self._sight.is_narrowed:
             check_permitted(self._sight, request, before)
         if request.deletes:
             if record is None or before is None:
                 raise InvalidInput(_absent(kind, request, key))
+            self._check_stays_deleted(record)
             return [_Write(record, None)]
         for name, value in given.items():
             if name in kind.key and (value is None or not str(value).strip()):
@@ -165,6 +166,16 @@ class _Planner:
             given = {name: value for name, value in given.items() if name not in kind.key}
         had = {n: before[n] for n in kind.key if n in before and before[n] != kind.defaults.get(n)}
         return [_Write(record, given, had, borrows_key=request.id is not None)]
+
+    def _check_stays_deleted(self, record: str) -> None:
+        """Calling the update off with a later delete would also end a record made again by then."""
+        later = self._stored.later_writes(record)
+        first = [write for write in later if write.at == later[0].at]
+        if first and first[-1].at > self._origin.now and not first[-1].deletes:
+            raise InvalidInput(
+                f"A write that is scheduled for {from_micros(first[-1].at).isoformat()} would "
+                "bring it back. First retract that write, or delete the record at that time too."
+            )
 
     def _named_by(self, kind: RecordType, request: Request) -> str | None:
         if request.key is not None:
@@ -236,21 +247,16 @@ class _Planner:
                 for other in self._stored.links_to(next(iter(ends_of(kind, roles).values()))):
                     if other != link and other.startswith(f"{kind.name}/"):
                         rivals[link].append((other, roles))
-        if not rivals:
-            return []
-        later: dict[str, list[WriteRow]] = defaultdict(list)
-        others = (other for own in rivals.values() for other, _ in own)
-        for write in self._stored.later_writes({*rivals, *others}):
-            later[write.record].append(write)
+        later = self._stored.later_writes
         ends: list[_Write] = []
         for link, own in rivals.items():
             starts = [
                 write.at
                 for other, roles in own
-                for write in later[other]
+                for write in later(other)
                 if roles.items() <= from_json(write.values).items()
             ]
-            if starts and all(min(starts) < write.at for write in later[link]):
+            if starts and all(min(starts) < write.at for write in later(link)):
                 ends.append(_Write(link, None, at=min(starts)))
         return ends
 

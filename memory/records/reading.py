@@ -18,7 +18,7 @@ from ...graph.store import Condition
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
 from ..access.fields import Sight
-from ..checks import shown
+from ..checks import check_digits, shown
 from ..engine import Engine
 from .directory import Directory, one_named
 from .planning import missing_from
@@ -175,7 +175,7 @@ def _tests(
     tests: list[str] = []
     parameters: dict[str, Any] = {}
     for number, (condition, given) in enumerate(where.items()):
-        parts = _CONDITION.fullmatch(str(condition)[:200])
+        parts = _CONDITION.fullmatch(str(check_digits(condition, "A name in where"))[:200])
         field, sign = field_named(kind, parts and parts[1]), (parts and parts[2]) or "="
         if given is None and sign not in ("=", "!="):
             raise InvalidInput(f"{shown(condition)} needs a value.")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from ...events.errors import InvalidInput
 from ...events.records import RecordType, Schema, Value
 from ...graph.records import key_of
-from ..checks import shown
+from ..checks import check_digits, shown
 from .values import checked_value, field_named, type_named
 
 _PARTS = ("type", "values", "id", "key", "delete")
@@ -72,6 +72,7 @@ def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
 
 def checked_name(kind: RecordType, given: object, zone: tzinfo) -> Name:
     """Takes an id, the value of a one-field key, `{"id": ...}`, or the key's fields."""
+    check_digits(given, "A record's name")
     if not isinstance(given, Mapping):
         if isinstance(given, bool) or not isinstance(given, str | int | float):
             raise InvalidInput(f"{shown(given)} does not name a record of {kind.name}.")
@@ -99,6 +100,7 @@ def _key_values(
 
 
 def _checked_id(given: object) -> str:
+    check_digits(given, "id")
     if isinstance(given, bool) or not isinstance(given, str | int) or not _ID.fullmatch(str(given)):
         raise InvalidInput(
             f"An id has up to 128 characters, with no space or slash; not {shown(given)}."

@@ -17,7 +17,8 @@ from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import in_order
 from ..checks import check_text, shown
 from ..engine import Engine
-from .committing import commit_planned
+from ..writes.planned import commit_planned
+from .changes import bears_on_records
 from .results import SchemaChange
 
 
@@ -64,7 +65,7 @@ def set_schema(
         result = SchemaChange(position=0, version=version + 1, dry_run=dry_run, changes=changes)
         return [] if dry_run else [event], result
 
-    position, result = commit_planned(engine, namespace, decide)
+    position, result = commit_planned(engine, namespace, decide, bears_on_records)
     return result.model_copy(update={"position": position})
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ...events.errors import InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, Value
-from ..checks import MAX_CLAIM_CHARS, check_text, shown
+from ..checks import MAX_CLAIM_CHARS, check_digits, check_text, shown
 from ..times.moments import moment
 
 T = TypeVar("T")
@@ -47,6 +47,7 @@ def loosely(name: str) -> str:
 def checked_value(field: RecordField, value: object, zone: tzinfo = UTC) -> Value | None:
     if value is None:
         return None
+    check_digits(value, field.name)
     if isinstance(value, float | Decimal) and not math.isfinite(value):
         raise InvalidInput(f"{field.name}: {value} is not a number. To clear it, give null.")
     if isinstance(value, Decimal):

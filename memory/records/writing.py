@@ -28,7 +28,8 @@ from ..engine import Engine
 from ..times.moments import Time
 from ..writes.ingest import new_episode, with_ids
 from ..writes.inputs import CALLER, fingerprint
-from .committing import changes_at, commit_planned
+from ..writes.planned import commit_planned
+from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
 from .results import FieldChange, RecordsWritten
 
@@ -66,14 +67,14 @@ def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> R
     episode = _episode(engine, given, by)
     identity = episode_event_id(episode.episode)
 
-    def planned_on(graph: Snapshot, at: int) -> Planned:
-        origin = Origin(episode.episode, at)
+    def planned_on(graph: Snapshot, at: int, now: int) -> Planned:
+        origin = Origin(episode.episode, at, now)
         return plan_records(graph, _sight(engine, graph, by), origin, given, engine.zone)
 
     def decide(now: Snapshot) -> tuple[list[Event], tuple[int, Planned]]:
         # The head may be ahead of our clock, and this write must still come after it.
         at = to_micros(episode.at) if by.at else engine.viewpoint(namespace, None, None).as_of
-        planned = planned_on(now, at)
+        planned = planned_on(now, at, engine.now())
         dated = episode if by.at else episode.model_copy(update={"at": from_micros(at)})
         done = ClaimsExtracted(episode=episode.episode, attempt=1, extractor=CALLER, claims=())
         return [dated, done, *planned.events] if planned.events else [], (at, planned)
@@ -81,14 +82,20 @@ def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> R
     def check(head: Head) -> None:
         if by.episode and engine.journal.log.positions(namespace, [identity]):
             raise _Retried
+        if by.if_position not in (None, head.position):
+            raise Conflict(
+                f"Namespace {namespace} is at position {head.position}, not "
+                f"{shown(by.if_position)}. Nothing was written."
+            )
 
     try:
-        position, (at, planned) = commit_planned(engine, namespace, decide, by.if_position, check)
+        position, (at, planned) = commit_planned(engine, namespace, decide, bears_on_records, check)
     except OutcomeUnknown as error:
         raise with_ids(error, [episode.episode]) from error
     except _Retried:
         position, at = _first_try(engine, namespace, episode)
-        planned = engine.projector.read(namespace, position - 1, lambda then: planned_on(then, at))
+        made = engine.viewpoint(namespace, None, position).as_of
+        planned = engine.projector.read(namespace, position - 1, lambda g: planned_on(g, at, made))
 
     def changes(after: Snapshot) -> list[FieldChange]:
         sight = sight_of(engine, after, by.key)
