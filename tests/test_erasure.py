@@ -16,6 +16,8 @@ from markers import (
 from scripted_claude import claim, claims, failure
 
 from hitherto import Conflict, InvalidInput, NotFound
+from hitherto.events import journal
+from hitherto.memory.erasure import scrubbing
 from hitherto.memory.erasure.targets import target_of
 
 
@@ -248,3 +250,16 @@ def test_notices_say_what_was_not_found_and_what_stays(memory):
     memory.pin(says(memory, "Ana", "home", "Porto", "2025-01-01").facts[0].id, author=MARKER)
     assert "default has no document" in memory.erase(document="typo.md").notices[0]
     assert "An edit's author" in memory.erase(entity=MARKER).notices[-1]
+
+
+def test_keys_are_destroyed_without_opening_the_log(memory, monkeypatch):
+    for number in range(5):
+        memory.ingest("Hm.", id=f"e{number}", claims=[])
+    memory.erase(["e0"])
+    opened, unseal = [], journal.unseal
+    monkeypatch.setattr(journal, "unseal", lambda e, key: opened.append(e.type) or unseal(e, key))
+
+    scrubbing._destroy_keys(memory._engine, "default")
+
+    assert set(opened) == {"erased"}
+    assert memory.verify().ok

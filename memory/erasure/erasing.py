@@ -8,7 +8,7 @@ from ...events.commits import Head
 from ...events.documents import document_event_id
 from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased
-from ...events.errors import NotFound, Unavailable
+from ...events.errors import Conflict, NotFound, Unavailable
 from ...events.journal import Entry
 from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
@@ -64,6 +64,7 @@ def erase(
         target = replace(target, names=engine.read_head(namespace, lambda now: _names(now, target)))
     history = _caught_up(engine, namespace, History())
     _check_exists(namespace, history, target)
+    _check_leaves_no_echo(history, target)
     # Copies go first: after a crash the original still knows the entity's other names.
     known = copies_of(engine, namespace)
     copies = _erase_in(engine, known, target, dry_run)
@@ -118,13 +119,8 @@ def _erase(
                 f"The erasure is in the log and nothing reads its content, but the scrubbing is "
                 f"not finished: {error} Ask again, or run `hitherto erasures --finish`."
             ) from error
-        receipt: dict[str, object] = {
-            "position": position,
-            "dry_run": False,
-            "names": [],
-            "excerpts": [],
-        }
-        return plan.report.model_copy(update={**receipt, "notices": notices})
+        receipt = {"position": position, "dry_run": False, "notices": notices}
+        return plan.report.model_copy(update={**receipt, "names": [], "excerpts": []})
     raise Unavailable(f"Other writers kept namespace {namespace} busy. Nothing was erased.")
 
 
@@ -151,7 +147,7 @@ def _plan(engine: Engine, now: Snapshot, history: History, target: Target, numbe
         copies=[],
         names=sorted(target.names),
         excerpts=[_excerpt(history.episodes[each]) for each in episodes[:_EXCERPTS]],
-        notices=[*_left_standing(history, target), *_unread(now, target, trace)],
+        notices=[*_left_standing(history, target, trace), *_unread(now, target, trace)],
     )
     return _Plan([erased, *edits] if trace.events else [], trace, report)
 
@@ -206,7 +202,19 @@ def _check_exists(namespace: str, history: History, target: Target) -> None:
             raise NotFound(f"Namespace {namespace} has no episode {episode!r}. Nothing was erased.")
 
 
-def _left_standing(history: History, target: Target) -> Iterator[str]:
+def _check_leaves_no_echo(history: History, target: Target) -> None:
+    """Metadata cannot go alone, since each version of a document builds on the last."""
+    if any(history.episodes[each].document for each in target.episodes & history.episodes.keys()):
+        for document in Trace(history, target).echoing_documents:
+            raise Conflict(
+                f"The metadata of document {document!r} repeats words of this passage, and would "
+                "keep them. Erase the whole document instead. Nothing was erased."
+            )
+
+
+def _left_standing(history: History, target: Target, trace: Trace) -> Iterator[str]:
+    if count := len(trace.echoing_documents):
+        yield f"Documents that stay, with metadata that repeats words of an erased chunk: {count}."
     settings = (e for e in history.events.values() if isinstance(e, OptionChanged))
     schemas = (e for e in history.events.values() if isinstance(e, SchemaChanged))
     if target.is_named_in(
