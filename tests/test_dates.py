@@ -216,6 +216,27 @@ def test_a_given_tense_overrides_the_sentence():
     assert only("I went in January", tense="future").period.start == local("2027-01-01")
 
 
+@pytest.mark.parametrize("tense", [None, "past"])
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("I accepted an offer, starting January 11", "2027-01-11"),
+        ("I accepted an offer beginning in September", "2027-09-01"),
+        ("I accepted an offer, starting December 1", "2026-12-01"),
+        ("I got a job that starts on January 11", "2027-01-11"),
+        ("I resigned, effective January 15", "2027-01-15"),
+        ("They raised the rent starting February 1", "2027-02-01"),
+        ("They raised the rent starting September 1", "2026-09-01"),
+        ("I signed a lease from February 1", "2027-02-01"),
+        ("I signed a lease until June", "2027-06-01"),
+        ("I worked there starting in March", "2026-03-01"),
+        ("I signed at the beginning of March", "2026-03-01"),
+    ],
+)
+def test_what_was_agreed_in_the_past_may_start_in_the_future(text, start, tense):
+    assert only(text, at=local("2026-12-25"), tense=tense).period.start == local(start)
+
+
 def test_each_clause_has_its_own_tense():
     found = find_dates("I flew out on Monday and I will be back on Tuesday.", THURSDAY)
     assert [each.period.start for each in found] == [local("2026-03-02"), local("2026-03-10")]

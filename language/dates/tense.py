@@ -41,12 +41,25 @@ _ADMISSIONS = lex.words(
 )
 _OBTAINED = _ARRANGED | lex.words("got made received won")
 _TIMETABLED = lex.words("start begin leave fly starting")
+_TAKING_EFFECT = lex.words("starting beginning commencing effective starts begins")
+_AGREED = lex.words("accepted signed booked reserved renewed extended")
+_SETTLED = (_OBTAINED | _AGREED) | lex.words(
+    "offered hired landed promoted enrolled approved agreed announced resigned"
+)
+_LASTING = lex.words(
+    "was were been had worked lived stayed studied taught played used served attended spent ran"
+)
 _HABITUAL = lex.words("usually always often typically normally generally sometimes")
 
 
 def lean_of(s: Sentence, start: int, stop: int) -> Lean:
     if s.tense != "future" and (lean := _arranged(s, start)):
         return lean
+    lean = _by_tense(s, start, stop)
+    return _taking_effect(s, start) if lean == "past" else lean
+
+
+def _by_tense(s: Sentence, start: int, stop: int) -> Lean:
     if s.tense:
         return s.tense
     for i in (*range(start - 1, max(start - _REACH_TOKENS, 0) - 1, -1), *_after(s, stop)):
@@ -75,6 +88,22 @@ def _arranged(s: Sentence, start: int) -> Lean | None:
     # The date may be the event's or the booking's.
     dated = s[lead] in ("on", "in") and s[lead + 1] not in lex.WEEKDAYS
     return "nearest" if dated and admitted and between & {"for", "to"} else None
+
+
+def _taking_effect(s: Sentence, start: int) -> Lean:
+    """In "accepted a job starting January 11", only the accepting need be past."""
+    lead = start if s[start] in _TAKING_EFFECT | {"from", "until"} else start - 1
+    lead -= s[lead] in ("on", "in", "from") and s[lead - 1] in _TAKING_EFFECT
+    starts = s[lead] in _TAKING_EFFECT and s[lead + 1] != "of" and s[lead - 1] != "the"
+    if not starts and s[lead] not in ("from", "until"):
+        return "past"
+    earlier = reversed(s.words[max(lead - _REACH_TOKENS, 0) : max(lead, 0)])
+    verb = next(filter(_is_participle, earlier), "")
+    if not starts:
+        return "near" if verb in _AGREED else "past"
+    if verb in _SETTLED or s[lead] in _PRESENT:
+        return "near"
+    return "past" if verb in _LASTING or not verb else "nearest"
 
 
 def is_a_change(s: Sentence, start: int) -> bool:
