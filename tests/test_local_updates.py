@@ -87,6 +87,11 @@ I have 80 subscribers | I'm up to 95 subscribers now | 95 | 80
 I've had the van for 2 months | I've had the van for 7 months now | 7 months | 2 months
 I'm allergic to figs | sorry, I'm allergic to plums, not figs | plums | figs
 I love olives | I can't stand olives anymore | hates | loves
+my email is a@x.example | Please use b@y.example as my email from now on. | b@y | a@x
+my number is 555-0101 | going forward, use 555-0199 as my phone number | 0199 | 0101
+I work at Norvik | I accepted an offer from Halden, starting July 11. | Halden | Norvik
+I work at Norvik | signed a job offer with Halden today, starting in August | Halden | Norvik
+call me Nini | Call me Ni from now on. | by Ni. | Nini
 """
 ENDINGS = """
 I'm in a choir | I left the choir
@@ -110,9 +115,30 @@ I'm pregnant | not pregnant anymore
 I have a dog named Rex | Rex passed away last week
 I'm dating Finn | Finn and I aren't together anymore
 I work at Norvik | today was my last day at Norvik
+I work at Norvik | I resigned, effective July 15
+I drive a Subaru Outback | I sold the Subaru
+I drive a Tesla Model 3 | got rid of my Tesla
+I'm a teacher | I quit teaching
+I'm a 44-year-old nurse | I've left nursing
 """
 LOOKALIKES = """
 I'm going to Porto in July | I cancelled my trip to Rome
+I drive a Kia Niro | I sold the Subaru
+I drive a Subaru Forester | I sold the Subaru Outback
+I'm a nurse | I quit teaching
+I'm a nurse | I stopped nursing
+I'm a teacher | I almost quit teaching
+I'm a teacher | I quit teaching on Saturdays
+my email is a@x.example | use b@y.example as my email for this order
+my email is a@x.example | don't use b@y.example as my email
+I work at Norvik | I accepted an offer from Halden
+I work at Norvik | I accepted an offer from Leeds University, starting in September
+I work at Norvik | I accepted an offer from Halden for broadband, starting July 11
+my name is Nia Holt | call me Nini
+my name is Nia Holt | I'm Batman
+call me Nini | Hi, I'm Nia Holt
+I live in Oslo | The user lives in Bergen
+I live in Oslo | I told you Tom said I live in Bergen
 I live in Oslo | Tom said: I live in Bergen
 I live in Oslo | Tom wrote, I live in Bergen now
 I live in Oslo | I live in Bergen, said Tom

@@ -41,6 +41,12 @@ _DAYS = word_set("mondays tuesdays wednesdays thursdays fridays saturdays sunday
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
 _GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
 _SCHEDULED = word_set("meet start begin happen leave depart launch ship take kick")
+# An offer from one of these is more likely a place to study than a job.
+_SCHOOLS = word_set(
+    """university uni college school academy institute polytechnic state tech oxford cambridge
+    harvard yale princeton stanford berkeley columbia cornell caltech imperial mit ucl ucla nyu lse
+    eth insead"""
+)
 _TASTES = word_set("like allergy prefer")
 
 
@@ -52,6 +58,7 @@ def read_action(clause: Clause, context: Context) -> list[Reading]:
     readings = _leadership(clause, context) or _storage(clause, context)
     readings = readings or _timetable(clause, context) or _amount_held(clause, context)
     readings = readings or _newcomer(clause, context) or _successor(clause, context)
+    readings = readings or _accepted_offer(clause, context)
     if not readings and (matched := match_frame(clause.verb.lemma, rest)):
         readings = _framed(clause, *matched, context)
     for reading in readings:
@@ -189,8 +196,8 @@ def _attribute_for(clause: Clause, frame: Frame, value: Tokens, context: Context
         return "location" if clause.verb.lemma in ("live", "be", "reside") else ""
     if frame.attribute == "location" and clause.is_first_person:
         return "home" if words(clause.rest[:1]) == ["located"] else ""
-    if frame.attribute == "name":
-        return "name" if clause.is_first_person else ""
+    if frame.attribute.endswith("name"):
+        return frame.attribute if clause.is_first_person else ""
     return frame.attribute if human or frame.category == "project" else ""
 
 
@@ -306,6 +313,26 @@ def _successor(clause: Clause, context: Context) -> list[Reading]:
     if clause.verb.lemma not in ("be", "see", "go", "use") or not is_name(value_of(rest), context):
         return []
     return _as_change(read_assignment(context.vacancy, rest, context))
+
+
+def _accepted_offer(clause: Clause, context: Context) -> list[Reading]:
+    """An offer with a start date is a job: "I accepted an offer from Elm, starting in May"."""
+    offer = value_of(clause.rest) if clause.verb.lemma in ("accept", "sign", "take") else []
+    if words(offer[1:]) not in (["offer"], ["job", "offer"]) or not clause.is_occurrence:
+        return []
+    after = clause.rest[len(offer) :]
+    firm = value_of(after[1:]) if words(after[:1]) in (["from"], ["at"], ["with"]) else []
+    starts = any(token.date and token.date.relation == "since" for token in after)
+    if not starts or not is_name(firm, context) or clause.verb.negated:
+        return []
+    # "An offer from Elm for broadband" is no job either.
+    other = not _SCHOOLS.isdisjoint(words(firm)) or any(
+        token.word in ("for", "on", "to") and not token.date for token in after
+    )
+    if (other and len(offer) == 2) or not is_identified(clause.subject):
+        return []
+    who, gloss = entity_of(clause.subject, context), _GLOSSES["employer"]
+    return [Reading(who, "employer", name_value(firm), "set", "person", "change", gloss=gloss)]
 
 
 def _as_change(readings: list[Reading]) -> list[Reading]:

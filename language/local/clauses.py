@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from .attributes import ATTRIBUTES
 from .idioms import in_plain_words
+from .rewordings import reworded
 from .runons import CIRCUMSTANCES, starts_unmarked
 from .stance import asks, hedges, is_small_talk, is_tentative, substance, supposes
 from .syntax import TIME_LEADS, Clause, parse
@@ -35,6 +36,10 @@ _MARKS = NOW | ALSO | CEASED
 _ANNOUNCING = word_set(
     "let_you_know letting_you_know to_mention to_report to_announce to_confirm should_mention "
     "should_know quick_note a_reminder quick_reminder friendly_reminder to_say to_share to_tell_you"
+)
+_RETELLING = word_set(
+    """i_told_you i_already_told_you i_said i_mentioned i_stated i_shared i_noted i_confirmed
+    i_say i_mention"""
 )
 _BREAKING_NEWS = word_set("did_i_mention did_i_tell_you have_i_mentioned have_i_told_you")
 _CORRECTING = word_set("typo correction i_meant oops whoops my_bad my_mistake scratch_that update")
@@ -69,7 +74,7 @@ def statements(sentence: Tokens) -> list[Statement]:
     found: list[Statement] = []
     pending: list[_Segment] = []
     asking = False
-    for segment in _segments(_with_implied_copula(_as_done(body))):
+    for segment in _segments(_with_implied_copula(reworded(body))):
         opening = in_plain_words(_without_announcement(_without_openers(segment.tokens)))
         joined = not _JOINERS.isdisjoint(words(segment.joint))
         if supposes(segment.tokens):
@@ -108,7 +113,8 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
             break
         noticed = token.word in _NOTICING and {"i", "we"} & {*words(tokens[index : index + 3])}
         noticed = noticed or words(tokens[index : index + 2]) == ["decided", "my"]
-        if size := phrase_at(tokens, index, _ANNOUNCING) or int(bool(noticed)):
+        retold = 0 if index else _retelling(tokens)
+        if size := retold or phrase_at(tokens, index, _ANNOUNCING) or int(bool(noticed)):
             news = tokens[index + size :]
             news = news[1:] if words(news[:1]) == ["that"] else news
             opens = bool(news) and (
@@ -116,6 +122,13 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
             )
             return news if opens and not asks(tokens) and parse(news) else tokens
     return tokens
+
+
+def _retelling(tokens: Tokens) -> int:
+    """The length of the "I told you" before what the speaker says of themselves."""
+    size = phrase_at(tokens, 0, _RETELLING)
+    news = [word for word in words(tokens[size : size + 2]) if word != "that"]
+    return size if news[:1] in (["i"], ["my"]) else 0
 
 
 def _asked_as_news(tokens: list[Token]) -> list[Token]:
@@ -127,17 +140,6 @@ def _asked_as_news(tokens: list[Token]) -> list[Token]:
     if not clause or clause.subject[0].start == clause.subject[0].end or "or" in words(news):
         return []
     return news if clause.replaces or clause.is_occurrence else []
-
-
-def _as_done(tokens: list[Token]) -> list[Token]:
-    """Who asks to "update my address to X" has changed it."""
-    start = next((i for i, t in enumerate(tokens) if t.word not in ("please", "ok", ",")), 0)
-    said = words(tokens[start : start + 7])
-    if said[:2] not in (["update", "my"], ["change", "my"]) or "to" not in said[3:]:
-        return tokens
-    if said[said.index("to") - 1] not in ATTRIBUTES:
-        return tokens
-    return [implied("I", tokens[start]), implied("changed", tokens[start]), *tokens[start + 1 :]]
 
 
 def _with_implied_copula(tokens: list[Token]) -> list[Token]:
@@ -257,7 +259,8 @@ def _shares_verb(clause: Clause, first: Token) -> bool:
     """In "I want to quit and work at Elm", the work is only wanted."""
     verb = clause.verb
     governs = "to" in words(clause.rest[:1]) or verb.modal or verb.used_to or verb.tense == "future"
-    return bool(governs) and has_form(first, "base") and first.word != "am"
+    bare = has_form(first, "base") and first.word == first.text.lower() != "am"
+    return bool(governs) and bare
 
 
 def _sets_scene(tokens: Tokens) -> bool:

@@ -138,6 +138,14 @@ def _is_post(title: Tokens, after: Tokens) -> bool:
     return doer and len(after) > 1 and after[0].word == "at" and after[1].proper
 
 
+def _subject_as_said(clause: Clause) -> Tokens:
+    """With the ", Ana," of "my wife, Ana, is a vet"."""
+    after = clause.tokens[clause.tokens.index(clause.subject[-1]) + 1 :]
+    commas = [index for index, token in enumerate(after) if token.word == ","]
+    named = len(commas) > 1 and commas[0] == 0 and all(t.proper for t in after[1 : commas[1]])
+    return [*clause.subject, *after[: commas[1] + 1]] if named else clause.subject
+
+
 def read_job(
     clause: Clause, rest: Tokens, context: Context, *, sure: bool = False
 ) -> list[Reading]:
@@ -156,12 +164,14 @@ def read_job(
     judged = judged and not (clause.replaces and title[-1].word != "owner")
     favour = words(rest[len(title) :][:2]) == ["for", "my"] and not sure
     mode = "add" if judged or favour or not _SIDELINES.isdisjoint(words(title)) else "set"
-    job = Reading(who, "job", name_value(title), mode, "person")
+    ageless = [token for token in title if not token.word.endswith("-year-old")] or title
+    job = Reading(who, "job", name_value(ageless), mode, "person")
     after, verb = rest[len(title) :], clause.verb
     stated = verb.lemma == "be" and verb.tense == "present" and not verb.perfect and not sure
     works = implied("work" if clause.is_first_person else "works", title[0])
-    if stated and mode == "set" and not verb.negated and title[0].word in ("a", "an"):
-        job.wording = [*clause.subject, works, implied("as", title[0]), *clause.rest]
+    plain = title[0].word in ("a", "an") and len(ageless) == len(title)
+    if stated and mode == "set" and not verb.negated and plain:
+        job.wording = [*_subject_as_said(clause), works, implied("as", title[0]), *clause.rest]
     firm = value_of(after[1:]) if words(after[:1]) in (["at"], ["for"], ["with"]) else []
     if not is_name(firm, context) or firm[0].date or clause.verb.negated:
         return [job]
@@ -169,5 +179,5 @@ def read_job(
     employer = Reading(who, "employer", name_value(firm), mode, "person")
     employer.omit = [*title, *(t for t in clause.rest if t.word == "as")]
     if stated:
-        employer.wording = [*clause.subject, works, after[0], *firm]
+        employer.wording = [*_subject_as_said(clause), works, after[0], *firm]
     return [job, employer]

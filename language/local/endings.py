@@ -8,12 +8,12 @@ from .attributes import CLUBS
 from .habits import given_up
 from .nouns import apposed_name, entity_of, is_identified, is_name, name_value, slot_of, value_of
 from .places import with_region
-from .products import car_model
+from .products import car_model, models_of
 from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import PREPOSITIONS, PRONOUNS, phrase_at, word_set
+from .vocabulary import ADVERBS, PREPOSITIONS, PRONOUNS, phrase_at, word_set
 
 _LEAVING = word_set("leave quit resign_from retire_from")
 _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")
@@ -41,6 +41,18 @@ _COMMITMENTS = CLUBS | word_set(
     "course account team antibiotics tablets pills meds degree subscription"
 )
 _UNDOING = frozenset(_UNDOES)
+_FOR_GOOD = word_set("quit left gave_up given_up retired_from got_out_of")
+_PROFESSIONS = dict(
+    pair.split("=")
+    for pair in word_set(
+        """teaching=teacher nursing=nurse lecturing=lecturer tutoring=tutor coaching=coach
+        consulting=consultant accounting=accountant accountancy=accountant engineering=engineer
+        banking=banker farming=farmer plumbing=plumber bartending=bartender waitressing=waitress
+        hairdressing=hairdresser acting=actor freelancing=freelancer recruiting=recruiter
+        law=lawyer medicine=doctor dentistry=dentist journalism=journalist
+        architecture=architect midwifery=midwife social_work=social_worker"""
+    )
+)
 
 
 def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
@@ -54,7 +66,9 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     who = entity_of(clause.subject, context)
     if phrase_at(phrase, 0, _DYING):
         return _death(clause, context)
-    event = Reading(who, verb.lemma, spell(clause.rest) or verb.lemma, "add", "event", "event")
+    event = Reading(
+        who, verb.lemma, spell(clause.rest).lstrip(", ") or verb.lemma, "add", "event", "event"
+    )
     if phrase_at(phrase, 0, _LAPSING) and clause.subject[-1].word in ("membership", "subscription"):
         mine = clause.subject[0].word == "my" and not verb.progressive and verb.tense != "future"
         return _ended_by("cancel", context.speaker, clause.subject[1:], context) if mine else []
@@ -99,6 +113,17 @@ def rejected_by(clause: Clause, readings: list[Reading]) -> list[Reading]:
     if reading.attribute.endswith(new):
         return [_end(reading.subject, reading.attribute.removesuffix(new) + old.lower())]
     return [_end(reading.subject, reading.attribute, old)]
+
+
+def left_profession(clause: Clause, context: Context) -> list[Reading]:
+    """ "I quit teaching" ends the job of a teacher, and of nobody else."""
+    after = clause.tokens[len(clause.subject) :]
+    said = [t for t in after[:8] if not t.date and t.word not in ADVERBS | {"have", "has"}]
+    size = phrase_at(said, 0, _FOR_GOOD)
+    job = size and _PROFESSIONS.get(" ".join(words(value_of(said[size:], whole=True))))
+    if not job or not is_identified(clause.subject):
+        return []
+    return [Reading(entity_of(clause.subject, context), "job", job, "end", "person", "change")]
 
 
 def _only_the_named(ends: list[Reading], details: Tokens, context: Context) -> list[Reading]:
@@ -161,11 +186,12 @@ def _lost_job(phrase: Tokens) -> bool:
     if said[0] in ("be", "get"):
         return phrase_at(phrase, 1, _DISMISSED) > 0
     if said[0] in ("retire", "resign"):
-        return all(token.date for token in phrase[1:])
+        return all(token.date or not token.is_word for token in phrase[1:])
     return said[0] in ("quit", "leave", "lose") and said[1:3] in (
         ["my", "job"],
         ["her", "job"],
         ["his", "job"],
+        ["their", "job"],
     )
 
 
@@ -184,7 +210,7 @@ def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Read
         return ends
     ends += given_up(who, thing, _UNDOES[verb])
     if verb in ("sell", "get rid of"):
-        ends.append(_end(who, "car", car_model(name)))
+        ends += [_end(who, "car", model) for model in (car_model(name), *models_of(name))]
     owned = _UNDOES[verb] or verb == "pay off"
     if owned and (slot := slot_of([implied("my", thing[0]), *thing], context)):
         billed = slot.attribute.removesuffix(" subscription").removesuffix(" membership")

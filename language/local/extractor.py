@@ -12,8 +12,9 @@ from .changes import read_change
 from .claims import claims_of, corrected, dates_of, quotation, remark, span_of, stray_correction
 from .clauses import Statement, statements
 from .copula import read_copula
-from .endings import rejected_by
-from .idle import is_idle
+from .endings import left_profession, rejected_by
+from .idle import is_acknowledgement, is_idle
+from .introductions import introduced
 from .placements import read_placement
 from .plain import read_plain
 from .pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
@@ -22,6 +23,7 @@ from .reading import Context, Reading
 from .stance import hedges, takes_back
 from .syntax import Clause
 from .systems import read_system
+from .the_user import USER, TheUser
 from .timing import mark_duration
 from .tokens import Tokens, sentences, words
 from .twins import twin_endings
@@ -45,11 +47,8 @@ class LocalExtractor:
         return [self.extract(turn.utterance) for turn in turns]
 
     def extract(self, utterance: Utterance) -> Extraction:
-        is_assistant = utterance.role == "assistant"
-        context = Context(
-            speaker=(utterance.speaker or "").strip() or ("Assistant" if is_assistant else "User"),
-            addressee="User" if is_assistant else None,
-        )
+        voice = _speaker(utterance), USER if utterance.role == "assistant" else None
+        context, the_user = Context(*voice), TheUser()
         claims: list[Claim] = []
         dates: list[DatePhrase] = []
         previous: Tokens = ()
@@ -57,9 +56,10 @@ class LocalExtractor:
         pretending = False
         for tokens in sentences(utterance.text):
             note_topics(tokens, previous, context)
-            previous = tokens
             context.cased = tokens[0].text.istitle() or any(token.proper for token in tokens)
             self._mark_dates(tokens, utterance, None)
+            retold = the_user.as_speaker(tokens)
+            context.speaker, context.addressee = (USER, None) if retold else voice
             if takes_back(tokens):
                 del claims[settled:]
             amended = corrected(claims[-1], tokens, context) if claims[settled:] else None
@@ -70,11 +70,13 @@ class LocalExtractor:
             elif quotes_another(tokens):
                 claims += quotation(tokens, context)
             elif not pretending and not is_exercise(tokens):
-                for statement in statements(with_vacancy(tokens, context)):
-                    claims += self._claims(statement, context, utterance)
+                for whole in statements(with_vacancy(retold or tokens, context)):
+                    for statement in introduced(whole, tokens, previous, context):
+                        claims += self._claims(statement, context, utterance)
                 if len(claims) == settled and tokens[-1].word != "?" and not hedges(tokens):
                     claims += stray_correction(tokens, context)
-            dates += dates_of(tokens)
+            dates += dates_of(retold or tokens)
+            previous = tokens
         return Extraction(_distinct(claims), tuple(dates))
 
     def _mark_dates(
@@ -99,7 +101,7 @@ class LocalExtractor:
         bind_pronouns(clause, context)
         mark_duration(clause, utterance.at)
         readings = _read(clause, context)
-        readings = [*rejected_by(clause, readings), *readings]
+        readings = [*rejected_by(clause, readings), *left_profession(clause, context), *readings]
         note_referents(clause, readings, context)
         # "The deadline moved to Friday" is past, but its Friday is not.
         dated_value = any(dates_of(reading.value_tokens) for reading in readings)
@@ -123,6 +125,13 @@ class LocalExtractor:
                 yield claim
 
 
+def _speaker(utterance: Utterance) -> str:
+    """As given, since it may be an id. A role in place of a name is spelt as with no name."""
+    name = (utterance.speaker or "").strip()
+    name = name or ("assistant" if utterance.role == "assistant" else "user")
+    return name.title() if name in ("user", "assistant") else name
+
+
 def _lapsed(tokens: Tokens, utterance: Utterance) -> bool:
     """Whether an "until" was placed in the past, as the "got" of "I've got it until May" does."""
     return any(d.relation == "until" and d.period.end <= utterance.at for d in dates_of(tokens))
@@ -132,6 +141,8 @@ def _read(clause: Clause, context: Context) -> list[Reading]:
     """The first rule that knows the clause decides."""
     if clause.subject[0].word in ("you", "your") and (not context.addressee or clause.verb.modal):
         return []  # Said of a listener whose name we lack, or an assistant's advice or guess.
+    if context.addressee and is_acknowledgement(clause):
+        return []
     if not clause.verb.modal or clause.verb.negated or clause.verb.lemma == "prefer":
         for rule in _RULES:
             if readings := rule(clause, context):

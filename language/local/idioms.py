@@ -5,7 +5,7 @@ import re
 from .attributes import ATTRIBUTES, COMMON_NOUNS, DOSE_UNITS, NOT_PLACES
 from .tokens import Token, Tokens, implied
 from .verbs import FORMS
-from .vocabulary import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, is_number, word_set
+from .vocabulary import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, NOW, is_number, phrase_at, word_set
 
 # A pattern fits the start of a clause, or all of it if it ends in a full stop. Bars separate
 # choices, and a question mark makes a word optional. Capitals stand for a kind of phrase, which
@@ -30,10 +30,11 @@ _IDIOMS = {
     "I started at 1": f"""it? is|was? my? first day|week at|with NAME
         SELF had|survived|finished my first day|week at|with NAME
         new {_POST} at|with NAME .
-        SELF got|landed|started|took|accepted a|my new? {_POST} at|with NAME
+        SELF started a|my new? {_POST} at|with NAME
         SELF jumped ship to NAME
         SELF changed|switched|moved companies|employers to NAME
         NAME has? hired me""",
+    "I got a job at 1": f"SELF got|landed|took|accepted a|my new? {_POST} at|with NAME",
     "I got promoted to 1": "they|work have|has? promoted me to THING",
     "I will start at 1": f"""my? first day at|with NAME is
         my new {_POST} at|with NAME starts|begins
@@ -54,7 +55,10 @@ _IDIOMS = {
     "my hourly rate is 1": "SELF charge|bill FIGURE a|an|per hour",
     "my pronouns are 1": "SELF use|prefer WORD pronouns",
     "I go by 1": """you? can? call me NAME
-        everyone|people|friends call|calls me PROPER
+        address me as PROPER
+        refer to me as PROPER
+        my preferred name is NAME
+        my? everyone|everybody|people|friends call|calls me PROPER
         SELF would? prefer|want|like to be called NAME
         SELF would? prefer|want|like to go by NAME""",
     "my email is 1": """you? can? reach|email|contact|mail me at|on EMAIL
@@ -89,7 +93,8 @@ _PHRASES = {
     ".": r"(?=(?:D\S+ )*$)",
 }
 _LONGEST_IDIOM = 14
-_ASIDES = FILLERS | word_set("just now already still recently really currently anymore")
+_ASIDES = FILLERS | NOW | word_set("just already recently really anymore")
+_UNSAID = word_set("just already really")
 _COMMON = LIGHT_WORDS | COMMON_NOUNS | NOT_PLACES | {*ATTRIBUTES, *FORMS}
 
 
@@ -125,15 +130,32 @@ def _kind(token: Token) -> str:
 def in_plain_words(tokens: list[Token]) -> list[Token]:
     """The tokens themselves if they hold no idiom."""
     start = next((i for i, token in enumerate(tokens) if not token.date), 0)
-    said = [token for token in tokens[start:] if token.proper or token.word not in _ASIDES]
-    written = "".join(f"{_kind(t)}{'_'.join(t.word.split())} " for t in said[:_LONGEST_IDIOM])
+    said, asides = _parted(tokens[start:])
+    written = "".join(f"{_kind(t)}{'_'.join(t.word.split())} " for t in said)
     for pattern, paraphrase in _PATTERNS:
         if found := pattern.match(written):
             first, last, end = (written.count(" ", 0, at) for at in (*found.span(1), found.end()))
             plain = _filled(paraphrase, said[first:last], said[:end])
-            asides = [token for token in tokens[start:] if token not in said]
-            return [*plain, *said[end:], *tokens[:start], *asides]
+            rest = [
+                t for t in tokens[start:] if t.start >= said[end - 1].end and t not in said[:end]
+            ]
+            within = [t for t in asides if t not in rest and t.word not in _UNSAID]
+            for moved in tokens[:start][:1]:
+                moved.text = moved.word if moved.word in LIGHT_WORDS else moved.text
+            return [*plain, *rest, *tokens[:start], *within]
     return tokens
+
+
+def _parted(tokens: Tokens) -> tuple[list[Token], list[Token]]:
+    """The words that an idiom must match, and the asides that may stand among them."""
+    said: list[Token] = []
+    asides: list[Token] = []
+    index = 0
+    while index < len(tokens) and len(said) < _LONGEST_IDIOM:
+        size = 0 if tokens[index].proper else phrase_at(tokens, index, _ASIDES)
+        (asides if size else said).extend(tokens[index : index + (size or 1)])
+        index += size or 1
+    return said, asides
 
 
 def _filled(paraphrase: list[str], phrase: Tokens, idiom: Tokens) -> list[Token]:

@@ -29,6 +29,8 @@ _COMMONPLACES = _PRAISE | word_set(
 )
 _ENOUGH_TO_KEEP = 4
 _LINKING = word_set("be look sound feel seem")
+_MINDING = word_set("remember memorise memorize forget")
+_ECHOING = word_set("mention say tell")
 _FIRST_PERSON = word_set("i me my we us our")
 
 
@@ -58,6 +60,16 @@ def is_idle(clause: Clause) -> bool:
     if praises and clause.verb.lemma in _LINKING and not personal:
         return pointed or subject[0].word != "the" or clause.verb.lemma != "be"
     return _particulars(clause.tokens) < (2 if unbound else 1)
+
+
+def is_acknowledgement(clause: Clause) -> bool:
+    """An assistant's "I'll remember that you swim" and "you said so" only repeat the user."""
+    verb, said = clause.verb, words(clause.tokens)
+    if words(clause.subject) == ["you"]:
+        return verb.lemma in _ECHOING and verb.tense == "past"
+    noted = "noted" in said or not {"note", "mind"}.isdisjoint(words(clause.rest[:3]))
+    echoed = not {"you", "your"}.isdisjoint(said) or verb.tense == "future"
+    return clause.is_first_person and echoed and (verb.lemma in _MINDING or noted)
 
 
 def is_idle_remark(tokens: Tokens) -> bool:

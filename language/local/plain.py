@@ -20,8 +20,8 @@ def read_plain(clause: Clause, context: Context) -> list[Reading]:
     if _is_a_trip(clause):
         return [Reading(who, "trip", name_value(value_of(clause.rest)), "add", "event")]
     if clause.is_occurrence and not clause.has_ceased:
-        value = name_value([token for token in clause.rest if not token.date]) or verb.lemma
-        return [Reading(who, verb.lemma, value, "add", "event", "event")]
+        value = name_value([token for token in clause.rest if not token.date]).strip(", ")
+        return [Reading(who, verb.lemma, value or verb.lemma, "add", "event", "event")]
     return read_habit(clause, verb.lemma, clause.rest, category, context)
 
 

@@ -45,6 +45,31 @@ _CAR_MAKES = word_set(
     volkswagen mercedes peugeot renault fiat citroen citroën chevy chevrolet jeep lexus vauxhall
     opel dacia suzuki mitsubishi porsche saab polestar rivian dodge"""
 )
+_MODELS = {
+    "toyota": "corolla camry prius yaris rav4 aygo highlander tacoma sienna",
+    "honda": "civic accord cr-v hr-v jazz fit odyssey pilot",
+    "ford": "fiesta focus mustang f-150 escape explorer puma kuga ranger",
+    "vw volkswagen": "golf polo passat jetta tiguan id.3 id.4",
+    "skoda škoda": "octavia fabia superb kodiaq enyaq",
+    "subaru": "outback forester impreza crosstrek legacy wrx",
+    "hyundai": "ioniq ioniq_5 kona tucson elantra santa_fe i10 i30",
+    "kia": "sportage niro sorento soul ceed picanto ev6",
+    "nissan": "qashqai micra leaf juke altima rogue",
+    "mazda": "miata mx-5 cx-5 cx-30",
+    "tesla": "model_3 model_y model_s model_x",
+    "volvo": "xc40 xc60 xc90 v60 v70",
+    "bmw": "1_series 3_series 5_series x1 x3 x5 i3",
+    "audi": "a1 a3 a4 a6 q3 q5",
+    "renault": "clio megane captur zoe",
+    "vauxhall opel": "corsa astra mokka",
+    "peugeot": "208 308 2008 3008",
+    "fiat": "500 panda punto",
+    "jeep": "wrangler cherokee grand_cherokee compass",
+    "chevy chevrolet": "silverado malibu equinox bolt",
+}
+_MODELS_BY_MAKE = {
+    make: sorted(word_set(models)) for makes, models in _MODELS.items() for make in makes.split()
+}
 CARS = _CAR_MAKES | word_set(
     """corolla camry prius yaris rav4 civic accord cr-v fiesta mustang f-150 passat jetta octavia
     fabia outback forester impreza ioniq sportage qashqai micra clio corsa astra miata"""
@@ -59,6 +84,11 @@ def product_kind(name: str) -> str:
         if model and (kind := _KINDS.get(" ".join(said[:size]))):
             return kind
     return ""
+
+
+def models_of(make: str) -> list[str]:
+    """A car is filed by its model, so who sells "the Ford" sells whichever Ford that was."""
+    return _MODELS_BY_MAKE.get(make.lower(), [])
 
 
 def car_model(name: str) -> str:

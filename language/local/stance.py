@@ -31,7 +31,10 @@ _TAKING_BACK = word_set("just_kidding kidding jk only_joking joking i_wish i_thi
 _TELLING = word_set("pregnant sick ill dead broken remote tall rich poor")
 _TENTATIVE = word_set("might may could would")
 _ASKING = word_set("explain describe list summarise summarize generate compare calculate consider")
-_ORDERS = word_set("always never do_not stop avoid keep_answers keep_replies keep_responses")
+_ORDERS = word_set(
+    """always never do_not stop avoid keep_answers keep_replies keep_responses keep_your_answers
+    keep_your_replies keep_your_responses"""
+)
 _FOR_GOOD = word_set("from_now_on going_forward in_future in_the_future")
 _COURTESIES = word_set(
     """thanks thank congrats congratulations glad good_luck best_of_luck let_me feel_free

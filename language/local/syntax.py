@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .attributes import ATTRIBUTES
+from .attributes import ATTRIBUTES, COLOURS, CONDITIONS, PEOPLES
 from .tokens import Token, Tokens, implied, words
 from .verbs import FORMS, VerbGroup, has_form, read_verb_group
 from .vocabulary import (
@@ -12,18 +12,21 @@ from .vocabulary import (
     CEASED,
     DETERMINERS,
     FILLERS,
+    FUNCTION_WORDS,
     NOW,
     PREPOSITIONS,
     PRONOUNS,
     SUBJECT_PRONOUNS,
     SUBORDINATORS,
+    TITLES,
+    describes,
     is_number,
     phrase_at,
     word_set,
 )
 
 _MAX_SUBJECT_TOKENS = 10
-_MARKERS = FILLERS | NOW | ALSO | CEASED
+_MARKERS = FILLERS | NOW | ALSO | CEASED | {"please"}
 _MARKER_STARTS = frozenset(marker.split()[0] for marker in _MARKERS)
 TIME_LEADS = word_set("in on at since from until till starting beginning effective as of back by")
 _SAID_WITHOUT_I = word_set(
@@ -130,7 +133,12 @@ def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
         marker = " ".join(words(tokens[index : index + size]))
         following = tokens[index + size : index + size + 1]
         modifies = following and following[0].is_word and not following[0].date
-        if not size or (marker in ("too", "instead", "as well") and modifies):
+        is_a_verb = marker == "please" and words(kept[-1:]) == ["to"]
+        if (
+            not size
+            or is_a_verb
+            or (marker in ("too", "instead", "as well", "please") and modifies)
+        ):
             kept.append(token)
             index += 1
             continue
@@ -163,7 +171,7 @@ def _find_verb(tokens: Tokens, start: int) -> int | None:
         if token.proper or token.date:
             continue
         if token.word == "'s" and (
-            before.word in PRONOUNS or _opens_a_predicate(tokens[index + 1 :])
+            before.word in PRONOUNS or opens_a_predicate(tokens[index + 1 :])
         ):
             _spell_out_verb(tokens, index)
         if token.word in AUXILIARIES:
@@ -181,7 +189,7 @@ _AFTER_A_DEED = word_set("the my our a an up")
 _AFTER_A_VERB = word_set("been become got a an the my our not in at on called named going")
 
 
-def _opens_a_predicate(tokens: Tokens) -> bool:
+def opens_a_predicate(tokens: Tokens) -> bool:
     """What follows the 's of "Bo's just moved to Oslo", but not of "Bo's newly built house"."""
     said = [token for token in tokens[:5] if token.word not in BEFORE_A_VERB]
     if tokens and tokens[0].word in _AFTER_A_VERB:
@@ -224,14 +232,36 @@ def _contracted_verb(tokens: Tokens, start: int) -> int | None:
         return None
     index = candidates[-1]
     then = tokens[index + 1]
-    verbal = has_form(then, "participle", "gerund") or then.word in ("allergic", "vegan")
+    doing = has_form(then, "gerund") and (then.word in FORMS or bool(tokens[index + 2 :]))
+    verbal = doing or has_form(then, "participle") or then.word in ("allergic", "vegan")
     owned = tokens[start].word in ("my", "our", "the") or (
         tokens[index - 1].word in ATTRIBUTES and not tokens[index - 1].proper
     )
-    if not (verbal or len(candidates) > 1 or owned or is_number(then)):
+    stated = (owned or len(candidates) > 1) and _is_said_of(tokens[index - 1], tokens[index + 1 :])
+    if not (verbal or stated or is_number(then)):
         return None
     _spell_out_verb(tokens, index)
     return index
+
+
+_WITH_BELONGINGS = word_set(
+    """car bike phone laptop home employer school gym bank restaurant pet dog cat puppy kitten
+    rabbit horse project book film band"""
+)
+
+
+def _is_said_of(noun: Token, rest: Tokens) -> bool:
+    """ "My sister's ill" and "my editor's vim" say something; "my sister's idea" only names it."""
+    known, first = ATTRIBUTES.get(noun.word), rest[0]
+    if known and known.holds != "person" and known.name not in _WITH_BELONGINGS:
+        return True
+    if first.date or first.has_digit or first.word in FUNCTION_WORDS | PEOPLES | TITLES:
+        return True
+    if first.proper:
+        return not (known and known.holds == "person")
+    quality = first.word in COLOURS or first.word in CONDITIONS or describes(first)
+    alone = all(t.date or t.word in FUNCTION_WORDS or describes(t) for t in rest[1:2])
+    return quality and alone and not has_form(first, "gerund")
 
 
 _RESULTS = word_set("closed done broken blocked booked cancelled canceled fixed resolved merged")
@@ -269,7 +299,9 @@ def _missing_subject(
         form = "base" if inherited[-1].word in ("i", "we", "they") else "third"
         finite = first.word in FORMS and has_form(first, form, "past")
         if first.word in AUXILIARIES or (finite and (found is None or found > index + 3)):
-            return [implied(t.text, first, proper=t.proper) for t in inherited]
+            return [
+                Token(t.text, t.word, first.start, first.start, proper=t.proper) for t in inherited
+            ]
         return []
     speaker, ceased = implied("I", first), tokens[start].word == "no longer"
     if first.word == "been":

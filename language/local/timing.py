@@ -130,7 +130,8 @@ def _in_the_past(
 
 def _bounds(dates: list[DatePhrase], starts: bool) -> tuple[Period | None, Period | None]:
     start = end = None
-    for date in dates:
+    # In "I signed today, starting in May", May is the start.
+    for date in sorted(dates, key=lambda date: date.relation == "at"):
         if date.relation == "until":
             end = date.period
         elif date.relation == "between":

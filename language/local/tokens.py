@@ -69,6 +69,8 @@ _SHORTHAND = {
     short: full.split("_") for short, full in (p.split("=") for p in _SHORTHAND_LISTING.split())
 }
 _AFTER_IT_IS = ("a", "an", "the", "now", "not", "on", "in", "at", "been", "actually", "called")
+_DAYS = ("today", "tonight", "tomorrow")
+_A_DAY_IS = [["'s", word] for word in ("my", "our", "the", "a", "an")]
 _NOT_OWNED = ("and", "or", "in", "on", "at", "for", "to", "is", "are", "was", "were", "the", "a")
 
 
@@ -166,6 +168,8 @@ def _mark_names(sentence: list[Token]) -> list[Token]:
         its, then = sentence[index : index + 2]
         if its.word == "its" and (then.word in _AFTER_IT_IS or then.has_digit or then.proper):
             sentence[index : index + 1] = [Token(w, w, its.start, its.end) for w in ("it", "is")]
+        elif its.word in _DAYS and words(sentence[index + 1 : index + 3]) in _A_DAY_IS:
+            sentence[index + 1] = implied("is", then)
     return _with_genitives(sentence)
 
 

@@ -18,7 +18,7 @@ _FORMATS = {"month": "%B %Y", "season": "%B %Y", "year": "%Y"}
 
 def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
     """`dated` adds the calendar date after a phrase such as "last week"."""
-    tokens = list(tokens)
+    tokens = _with_i_first(list(tokens))
     while tokens and tokens[-1].word in _DANGLING:
         tokens.pop()
     parts: list[str] = []
@@ -26,9 +26,9 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
     for index, token in enumerate(tokens):
         before = tokens[index - 1] if index else None
         text = _person(token, before, context)
-        if introduced and token.word in ("my", "our") and text != token.text:
-            text = "their"
-        elif token.word in ("i", "we", "you") and text != token.text:
+        if introduced and token.word in ("my", "our") and text.endswith("'s"):
+            text = token.text if token.text in ("his", "her") else "their"
+        elif token.word in ("i", "we", "you") and text.lower() != token.word:
             paired = before is not None and before.word == "and" and index <= 3
             agreeing, introduced = token.word != "we" and not paired, token.word != "you"
         elif agreeing and token.word not in BEFORE_A_VERB:
@@ -41,8 +41,19 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
             parts.append(_calendar(token, tokens))
     line = "".join(parts).strip()
     line += ")" * (line.count("(") - line.count(")") == 1)
-    opening = line[:1].upper() if tokens and tokens[0].word.isalpha() else line[:1]
-    return opening + line[1:] + ("" if line[-1:] in ".。!" else ".")
+    # An id such as u_123 or a name such as iPhone keeps its spelling.
+    plain = tokens and tokens[0].word.isalpha() and tokens[0].text.islower()
+    if plain and not line.startswith((f"{context.speaker} ", f"{context.speaker}'s")):
+        line = line[:1].upper() + line[1:]
+    return line + ("" if line[-1:] in ".。!" else ".")
+
+
+def _with_i_first(tokens: list[Token]) -> list[Token]:
+    """For "Nia and their wife", rather than "Nia's wife and Nia"."""
+    for size in (2, 3):
+        if words(tokens[:1] + tokens[size : size + 2]) == ["my", "and", "i"]:
+            return [tokens[size + 1], tokens[size], *tokens[:size], *tokens[size + 2 :]]
+    return tokens
 
 
 def with_gloss(tokens: Tokens, reading: Reading, clause: Clause, *, ahead: bool) -> list[Token]:
