@@ -1,0 +1,2 @@
+timezone: Europe/Lisbon
+extractor: local
