@@ -105,7 +105,7 @@ def test_the_example_settings_work_on_a_home(memory, stop, monkeypatch):
     hooks = json.loads((EXAMPLES / "claude_code_settings.json").read_text())["hooks"]
     monkeypatch.setenv("HITHERTO_SPEAKER", "Ana")
     monkeypatch.setenv("HITHERTO_EMBEDDINGS", "none")
-    monkeypatch.setenv("HITHERTO_HOOK_TIMEOUT", "60")
+    monkeypatch.setenv("HITHERTO_HOOK_TIMEOUT_S", "60")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
     def fire(name, event):
@@ -131,7 +131,7 @@ def test_a_server_that_is_down_or_hangs_blocks_nothing(is_listening, cause, monk
         ours.bind(("127.0.0.1", 0))
         if is_listening:
             ours.listen()
-            monkeypatch.setenv("HITHERTO_HOOK_TIMEOUT", "0.3")
+            monkeypatch.setenv("HITHERTO_HOOK_TIMEOUT_S", "0.3")
         monkeypatch.setenv("HITHERTO_URL", f"http://127.0.0.1:{ours.getsockname()[1]}")
         monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
         done = subprocess.run(LEAN, input=prompt("Hi"), capture_output=True, text=True, check=True)

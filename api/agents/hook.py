@@ -145,13 +145,13 @@ def _event() -> Json:
 
 
 def _timeout_s(event: Json) -> float:
-    if not (given := os.environ.get("HITHERTO_HOOK_TIMEOUT")):
+    if not (given := os.environ.get("HITHERTO_HOOK_TIMEOUT_S")):
         is_quick = event["hook_event_name"] == "UserPromptSubmit" or os.environ.get("HITHERTO_URL")
         return _TIMEOUT_S if is_quick else _LOCAL_CAPTURE_TIMEOUT_S
     with suppress(ValueError):
         if 0 < float(given) <= 600:
             return float(given)
-    raise InvalidInput(f"HITHERTO_HOOK_TIMEOUT must be seconds, up to 600, not {given!r}.")
+    raise InvalidInput(f"HITHERTO_HOOK_TIMEOUT_S must be seconds, up to 600, not {given!r}.")
 
 
 def _recall(opened: Open, event: Json) -> Json:
