@@ -261,3 +261,13 @@ def test_an_assistants_pleasantries_do_not_pad_a_context(memory, reply, is_shown
 
     assert said in [hit.id for hit in memory.search(query).results]
     assert (said in [each.id for each in memory.context(query).memories]) == is_shown
+
+
+def test_what_a_tool_says_takes_no_place_in_a_profile(memory):
+    for role, value in (("tool", "tall"), ("user", "kind"), ("tool", "rich")):
+        claim = {"subject": "Ada", "attribute": value, "value": "yes"}
+        memory.ingest(f"Ada is {value}.", role=role, claims=[claim])
+
+    lasting = memory.profile("Ada", limit=1).lasting
+
+    assert ([fact.attribute for fact in lasting.facts], lasting.omitted) == (["kind"], 0)

@@ -57,6 +57,7 @@ class Index:
             subject=number(lambda row: names.as_spoken(row.subject)),
             category=number(lambda row: labels[row.category]),
             by_user=flag(lambda row: row.role == "user"),
+            by_tool=flag(lambda row: row.role == "tool"),
             personal=flag(lambda row: meaning_of(row) != row.text),
             valid_from=moment(lambda row: row.valid_from),
             valid_to=moment(lambda row: _or_forever(row.valid_to)),

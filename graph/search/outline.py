@@ -47,6 +47,8 @@ def outline(
 ) -> Outline:
     index, facts, as_of = view.index, view.index.facts, request.as_of
     holding = view.facts & (facts["valid_from"] <= as_of) & (as_of < facts["valid_to"])
+    # What pages and mail say is no part of a profile.
+    holding &= (facts["by_tool"] == 0) | (facts["pinned"] > 0)
     own = np.ones(len(holding), np.bool_)
     if request.entity is not None:
         holding &= about(view, request.entity)[0]

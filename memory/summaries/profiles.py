@@ -30,8 +30,6 @@ def profile(
     outline, notices = engine.recall.outline(snapshot.namespace, request, labels)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
-    # What pages and mail say is no part of a profile.
-    rows = [row for row in rows if row.pinned or row.role != "tool"]
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
     facts = {fact.id: fact for fact in all_timeless(snapshot, shown)}
 
