@@ -240,7 +240,9 @@ def test_a_code_of_a_newer_server_is_read_by_its_status():
     assert raised.type is hitherto.Unavailable
 
 
-def test_a_wrong_argument_names_the_client():
+def test_a_wrong_argument_names_the_public_class(open_memory):
+    with pytest.raises(TypeError, match=r"^Memory.search\(\) .*limit"):
+        open_memory().search("tea", limit=3)
     with pytest.raises(TypeError, match=r"^Client.__init__\(\) .*timezone"):
         Client(timezone="UTC")
     with Client("http://127.0.0.1:1") as client, pytest.raises(TypeError, match=r"^Client.search"):

@@ -48,7 +48,9 @@ class Remember(Frozen):
     claims: list[Claim] | None = Field(None, description="The facts that the text states.")
     speaker: Text | None = Field(None, description="The name of whoever 'I' is in the text.")
     role: Literal["user", "assistant", "tool"] | None = Field(
-        None, description="user by default. assistant for your own conclusions."
+        None,
+        description="user by default, also for what the user told you, in your own words. "
+        "assistant for your own conclusions, which never replace a user's fact.",
     )
     at: str | None = Field(None, description="When it was said, in ISO 8601. By default, now.")
     id: Text | None = Field(None, description="With an id, a retry counts once.")

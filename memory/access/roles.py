@@ -46,6 +46,9 @@ def needs(
     def decorate(method: F) -> F:
         files = [name for name, kind in method.__annotations__.items() if "Path" in str(kind)]
 
+        if "." in method.__qualname__:  # Python names it in a TypeError, and a mixin is private.
+            method.__qualname__ = f"Memory.{method.__name__}"
+
         @wraps(method)
         def guarded(memory: Any, *arguments: Any, **options: Any) -> Any:
             key: KeyCreated | None = memory._key

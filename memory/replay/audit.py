@@ -13,6 +13,7 @@ from ...events.types import Event
 from ...graph.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
+from ..checks import shown
 from ..collector import collector_paused
 from ..engine import Engine
 from ..results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
@@ -76,7 +77,9 @@ def wait_for(engine: Engine, namespace: str, position: int, timeout_s: float) ->
     deadline = time.monotonic() + timeout_s
     while (head := engine.journal.log.head(namespace).position) < position:
         if time.monotonic() > deadline:
-            raise Unavailable(f"Namespace {namespace} is still at position {head}, not {position}.")
+            raise Unavailable(
+                f"Namespace {namespace} is still at position {head}, not {shown(position)}."
+            )
         time.sleep(_POLL_S)
     engine.projector.catch_up(namespace, head)
     return Written(position=head)
