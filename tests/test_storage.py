@@ -6,7 +6,7 @@ import json
 import pytest
 from doors import run
 
-from hitherto import InvalidInput, Memory
+from hitherto import Damaged, InvalidInput, Memory
 
 
 @pytest.mark.parametrize("backend", ["kafka"], indirect=True)
@@ -44,3 +44,13 @@ def test_the_command_shows_health(memory):
 
     assert json.loads(run("health", "--json").stdout) == memory.health().model_dump(mode="json")
     assert "lag" in run("health").stdout.lower()
+
+
+def test_a_write_beside_another_log_s_graph_says_that_it_is_stored(open_memory, home, tmp_path):
+    with open_memory(home=tmp_path / "other") as other:
+        other.ingest("Hello.", claims=[])
+    home.mkdir()
+    (tmp_path / "other/graph.db").rename(home / "graph.db")
+
+    with pytest.raises(Damaged, match=r"`kafka` and `home`.* is in the log, at position 1"):
+        open_memory().ingest("Goodbye.", claims=[])

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from ...events.claims import Rejection
 from ...events.commits import Head
 from ...events.erasure import FROZEN
-from ...events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
+from ...events.errors import Conflict, Damaged, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ...graph.rows import StatusRow
@@ -169,6 +169,8 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
     except Unavailable as error:
         engine.resumed_at.pop(namespace, None)
         return Saved(position, [_delayed(error)], ask_graph=False)
+    except Damaged as error:
+        raise Damaged(f"{error} The write is in the log, at position {position}.") from error
     return saved
 
 
