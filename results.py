@@ -17,15 +17,14 @@ from .memory.documents.results import (
     FileChange,
     FilesIngested,
 )
+from .memory.dreams.audited import Edit, Original
 from .memory.dreams.results import (
     Decided,
     Dream,
     Dreams,
     Dreamt,
-    Edit,
     Edits,
     Marked,
-    Original,
     Reverted,
 )
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure

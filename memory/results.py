@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from ..events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
 from ..graph.rows import Status
+from .dreams.audited import Edit
 from .records.results import ExtractedRecord, FieldChange, RecordHit
 
 FactStatus = Literal["current", "scheduled", "superseded", "ended"]
@@ -187,7 +188,9 @@ class Why(Read):
     supersedes: list[Fact]
     superseded_by: Fact | None
     ended_by: Source | None
-    edits: list[str] = Field(description="The edits in force that made it or name it.")
+    edits: list[Edit] = Field(
+        description="Those in force that made it, name it, or put it on a timeline with another."
+    )
 
 
 class FactChange(Frozen):

@@ -25,7 +25,7 @@ def rederive_aliases(draft: Draft) -> set[str]:
         key = name_key(name)
         while key in aliases:
             key, name = aliases[key].entity_key, aliases[key].entity
-        if _root(parents, name_key(into)) != key:
+        if root_of(parents, name_key(into)) != key:
             aliases[key] = AliasRow(key, name, name_key(into), into)
             parents[key] = name_key(into)
     draft.remove(draft.before.select(AliasRow))
@@ -66,12 +66,12 @@ def _joined(pairs: Iterable[tuple[str, ...]]) -> dict[str, str]:
     """For each key that has merged into another, the key that its group goes by."""
     parents: dict[str, str] = {}
     for key, into in pairs:
-        if (root := _root(parents, key)) != (target := _root(parents, into)):
+        if (root := root_of(parents, key)) != (target := root_of(parents, into)):
             parents[root] = target
-    return {key: _root(parents, key) for key in parents}
+    return {key: root_of(parents, key) for key in parents}
 
 
-def _root(parents: Mapping[str, str], key: str) -> str:
+def root_of(parents: Mapping[str, str], key: str) -> str:
     while key in parents:
         key = parents[key]
     return key

@@ -128,7 +128,7 @@ def test_writes_land(pair):
     assert client.pin(fact).facts[0].id == fact and memory.why(fact).fact.pinned
     assert client.unpin(fact) and not memory.why(fact).fact.pinned
     forgotten = client.forget([fact])
-    assert memory.facts().facts == [] and client.revert(edits=forgotten.edits).reverted
+    assert memory.facts().facts == [] and client.revert(forgotten.edits[0].id).reverted
     assert client.retract("..", reason="Wrong.").reopened[0].value == "Leiden"
     assert client.add_alias(ODD, "Ana") and memory.aliases().aliases[0].alias == ODD
     assert client.remove_alias(ODD) and memory.aliases().aliases == []

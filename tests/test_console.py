@@ -128,6 +128,7 @@ def test_the_drill_takes_three_clicks(page, memory):
     expect(page.locator(".edit")).to_have_count(148)
     button(page, "Revert this run…").click()
     expect(page.locator("dialog")).to_contain_text("148 edits will be undone")
+    expect(page.locator("dialog")).to_contain_text("148 facts will come back")
     assert memory.digest() == harmed
     button(page, "Revert 148 edits").click()
 

@@ -133,7 +133,7 @@ class TestEachKind:
         run = memory.edit([{"kind": "derive", "facts": premises, "claim": claim}])
         why = memory.why(run.edits[0].id)
         assert (sorted(why.fact.derived_from), why.fact.inferred) == (sorted(premises), True)
-        assert (why.fact.valid_from.month, len(why.sources), why.edits) == (2, 2, [why.fact.id])
+        assert (why.fact.valid_from.month, len(why.sources), why.edits) == (2, 2, run.edits)
 
         moved = memory.ingest(**note("Elm", "office", "Lima", at="2025-05-01", mode="set"))
         assert memory.why(why.fact.id).fact.valid_to.month == 5
@@ -153,7 +153,7 @@ class TestEachKind:
 
         assert current(memory) == memory.search("Lima", all=True).results == []
         assert current(memory, known_at=before.position) == ["Ada's home is Lima."]
-        memory.revert(edits=result.edits)
+        memory.revert(edits=[edit.id for edit in result.edits])
         assert memory.digest().digest == before.digest
 
     def test_a_forgotten_fact_can_be_told_again(self, memory, say):

@@ -238,8 +238,8 @@ def test_renaming_a_key_field_makes_an_erasure_take_no_more(memory):
 def test_a_name_that_a_dream_merged_leaves_the_edits_of_what_stays(memory):
     says(memory, f"Bo {MARKER}", "home", "Oslo", "2025-01-01", id="secret")
     says(memory, "Bo", "likes", "tea", "2025-01-02", id="kept")
-    merge = {"kind": "merge_entities", "name": "Bo", "into": f"Bo {MARKER}"}
-    memory.edit([merge], author="dream")
+    (merge,) = memory.approve(memory.dream().id).edits
+    assert (merge.kind, merge.after) == ("merge_entities", f"Bo {MARKER}")
     memory.pin(next(fact.id for fact in memory.facts().facts if fact.value == "tea"))
     memory.erase("secret")
     assert keys_of_events_holding(memory, MARKER) == []

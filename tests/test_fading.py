@@ -100,5 +100,5 @@ def test_the_episodes_of_a_forgotten_fact_are_not_offered(backend, memory, all):
     assert memory.search("mint", all=all).results == []
     assert set(scores(memory, "episode", all=all)) == {"sage"}
     assert "mint" in scores(memory, "episode", all=all, known_at=forgotten.position - 1)
-    memory.revert(edits=forgotten.edits)
+    memory.revert(forgotten.edits[0].id)
     assert set(scores(memory, "episode", all=all)) == {"mint", "sage"}

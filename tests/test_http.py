@@ -117,7 +117,7 @@ def test_dreams_edits_and_reverts(call):
     assert not call("DELETE", f"facts/{facts[0]}/pin")["facts"][0]["pinned"]
     forgotten = call("POST", "forget", {"facts": facts})
     assert call("GET", "facts")["facts"] == []
-    call("POST", "edits/revert", {"edits": forgotten["edits"]})
+    call("POST", "edits/revert", {"edits": [edit["id"] for edit in forgotten["edits"]]})
     assert call("GET", "digest")["digest"] == before
 
 

@@ -158,7 +158,7 @@ class TestReprocess:
         (city,) = memory.episode("m").facts
         assert (city.attribute, city.pinned) == ("city", True)
 
-        memory.revert(edits=forgotten.edits)
+        memory.revert(forgotten.edits[0].id)
         memory.unpin(city.id)
 
         assert [fact.pinned for fact in memory.episode("m").facts] == [False, False]

@@ -16,7 +16,7 @@ from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
 from ...memory.results import Verified
 from ...memory.upkeep.health import Health
-from . import default_namespace
+from . import default_namespace, hints
 
 Command = Callable[..., BaseModel | None]
 """Takes a `Memory` first. Its docstring is its help, and ends with examples."""
@@ -63,6 +63,7 @@ def register(app: typer.Typer, command: Command, prefix: str = "") -> None:
         as_json = settings.pop("as_json") or as_json
         try:
             with Memory(namespace=chosen, **settings) as memory:
+                hints.aim_at(memory)
                 result = command(memory, **arguments)
         except HithertoError as error:
             tell(f"Error: {error}")

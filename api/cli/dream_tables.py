@@ -7,73 +7,118 @@ from rich.table import Table
 from rich.text import Text
 
 from ...memory.dreams import results
-from .layout import excerpt, fact_table, plain, table, when
+from ...memory.dreams.audited import Edit
+from .diff_tables import diff_parts
+from .hints import suggest
+from .layout import Part, excerpt, fact_table, next_page, plain, rows_or, table, when
 
 _DRY_RUN = "This was a dry run: nothing was changed."
+_PLANNED = {"applied": "would apply", "proposed": "would wait"}
 
 
-def parts(result: BaseModel) -> Iterable[str | Table] | None:
+def parts(result: BaseModel) -> Iterable[Part] | None:
     match result:
         case results.Dreamt():
             return _dreamt(result)
         case results.Edits():
-            more = [f"More follow: add --cursor {result.next}"] if result.next else []
-            return [*_edits(result.edits), f"Edits: {len(result.edits)}.", *more]
+            count = f"Edits: {len(result.edits)}."
+            return [*edit_table(result.edits), count, *next_page(result.next)]
         case results.Dreams():
             rows = [
-                (run.id, when(run.made_at), run.author, _statuses(run)) for run in result.dreams
+                (run.id, when(run.made_at), str(run.position), _by(run), _statuses(run))
+                for run in result.dreams
             ]
-            return [table(("Dream", "At", "By", "Edits"), rows) if rows else "No dreams."]
+            return rows_or("No dreams.", ("Dream", "Made", "Position", "By", "Edits"), rows)
         case results.Reverted():
-            return _reverted(result)
+            return _previewed(result) if result.dry_run else _reverted(result)
         case results.Decided():
-            return [f"Edits decided: {len(result.edits)}.", *_undo(result.id)]
+            decided = f"Edits decided: {len(result.edits)}. Position {result.position}."
+            return [decided, *_revert("To undo", filter(None, [result.id]))]
         case results.Marked():
-            outcome = [_DRY_RUN] if result.dry_run else _undo(*result.edits)
+            undo = _revert("To undo", (edit.id for edit in result.edits))
+            outcome = [_DRY_RUN] if result.dry_run else undo
             return [fact_table(result.facts), *outcome] if result.facts else ["No facts."]
         case _:
             return None
 
 
-def _dreamt(result: results.Dreamt) -> Iterator[str | Table]:
-    yield from _edits(result.edits)
+def edit_table(edits: Sequence[Edit], title: str = "") -> list[Table]:
+    rows = [(_lines(e.id, e.kind, *_run(e)), _change(e), _standing(e)) for e in edits]
+    return [table(("Edit", "Change", "Status"), rows, title)] if rows else []
+
+
+def _dreamt(result: results.Dreamt) -> Iterator[Part]:
+    yield from edit_table(result.edits)
     waiting = sum(edit.status == "proposed" for edit in result.edits)
-    yield f"Dream {result.id}. Edits: {len(result.edits)}, of which {waiting} wait for review."
+    counts = f"Edits: {len(result.edits)}, of which {waiting}"
+    if result.dry_run:
+        yield f"{counts} would wait for review."
+    else:
+        yield f"Dream {result.id}, position {result.position}. {counts} wait for review."
     if result.held:
         yield result.held
     if result.dry_run:
         yield _DRY_RUN
     elif waiting:
-        yield f"To apply them: hitherto dream approve {result.id}"
+        yield f"To apply them: {suggest('dream', 'approve', result.id)}"
 
 
-def _reverted(result: results.Reverted) -> Iterator[str | Table]:
-    yield f"Edits {'to revert' if result.dry_run else 'reverted'}: {len(result.reverted)}."
-    yield from _edits(result.dependents, "Later edits that depend on them, and stay")
-    yield from [_DRY_RUN] if result.dry_run else _undo(result.id)
+def _previewed(result: results.Reverted) -> Iterator[Part]:
+    yield from edit_table(result.edits, "To revert")
+    if result.diff and result.edits:
+        yield from diff_parts(result.diff, "No fact would change.", "Facts that would change")
+        if result.diff.truncated:
+            yield "More facts would change than are shown."
+    yield from _dependents(result)
+    yield f"Edits to revert: {len(result.edits)}. {_DRY_RUN}"
 
 
-def _edits(edits: Sequence[results.Edit], title: str = "") -> list[Table]:
-    rows = [(_lines(e.id, e.kind), _change(e), _lines(e.status, e.author)) for e in edits]
-    return [table(("Edit", "Change", "Status"), rows, title)] if rows else []
+def _reverted(result: results.Reverted) -> Iterator[Part]:
+    yield f"Edits reverted: {len(result.edits)}. Position {result.position}."
+    yield from _dependents(result)
+    if result.id:
+        span = ("--from-known-at", str(result.position - 1), "--known-at", str(result.position))
+        yield f"To see what changed: {suggest('diff', *span)}"
+        yield from _revert("To undo", [result.id])
 
 
-def _change(edit: results.Edit) -> Text:
+def _dependents(result: results.Reverted) -> Iterator[Part]:
+    yield from edit_table(result.dependents, "Later edits that depend on them, and stay")
+    yield from _revert("To revert those too", (edit.id for edit in result.dependents))
+
+
+def _run(edit: Edit) -> list[str]:
+    return [f"dream {edit.dream}"] if edit.dream and edit.position else []
+
+
+def _change(edit: Edit) -> Text:
     before = [f"{each.text} ({each.id})" for each in edit.originals] or [edit.before]
     lines = [plain(f"- {excerpt(text)}", "red") for text in before]
     lines.append(plain(f"+ {excerpt(edit.after)}", "green"))
-    lines.append(plain(f"{edit.reason} Confidence {edit.confidence:.2f}.", "dim"))
+    lines.append(plain(edit.reason, "dim"))
+    if edit.confidence < 1:
+        lines.append(plain(f"confidence {edit.confidence:.2f}", "dim"))
     return Text("\n").join(lines)
 
 
-def _lines(first: str, second: str) -> Text:
-    return Text("\n").join([plain(first), plain(second, "dim")])
+def _standing(edit: Edit) -> Text:
+    if edit.position is None:
+        return _lines(_PLANNED[edit.status], f"by {_by(edit)}")
+    return _lines(edit.status, f"by {_by(edit)}", when(edit.made_at), f"position {edit.position}")
+
+
+def _by(made: Edit | results.Dream) -> str:
+    return f"{made.author} (key {made.api_key})" if made.api_key else made.author
+
+
+def _lines(first: str, *others: str) -> Text:
+    return Text("\n").join([plain(first), *(plain(other, "dim") for other in others)])
 
 
 def _statuses(run: results.Dream) -> str:
     return ", ".join(f"{count} {status}" for status, count in run.statuses.items()) or "none"
 
 
-def _undo(*ids: str | None) -> list[str]:
-    flags = " ".join(f"--edit {each}" for each in ids if each)
-    return [f"To undo: hitherto dream revert {flags}"] if flags else []
+def _revert(purpose: str, ids: Iterable[str]) -> list[str]:
+    flags = [word for each in ids for word in ("--edit", each)]
+    return [f"{purpose}: {suggest('dream', 'revert', *flags)}"] if flags else []

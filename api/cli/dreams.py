@@ -7,13 +7,15 @@ import typer
 
 from ...events.edits import EditKind, EditStatus
 from ...memory.dreams import results
-from ...memory.dreams.making import OPERATOR
 from ...memory.facade import Memory
 from ...memory.files.jsonfiles import read_objects
 from .commands import Command, KnownAt, Limit
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show it, and change nothing.")]
-Author = Annotated[str, typer.Option(metavar="NAME", help="Who asks, for the audit trail.")]
+Author = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Who asks, for the audit trail. [default: operator]"),
+]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Kept in the log.")]
 Run = Annotated[str | None, typer.Argument(metavar="DREAM", show_default=False)]
 EditIds = Annotated[
@@ -84,12 +86,14 @@ def dream_revert(
     memory: Memory,
     dream: Run = None,
     edits: EditIds = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="Every run since then.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Every run and alias since then.")
+    ] = None,
     reason: Reason = None,
-    author: Author = OPERATOR,
+    author: Author = None,
     dry_run: DryRun = False,
 ) -> results.Reverted:
-    """Undo a run, some edits, or every run since a time. Later writes are kept.
+    """Undo a run, some edits, or every run and alias since a time. Later writes are kept.
 
     Examples:
       hitherto dream revert 5d1c0a7b3f2e4d69 --dry-run
@@ -106,7 +110,7 @@ def dream_approve(
     dream: Run = None,
     edits: EditIds = None,
     reason: Reason = None,
-    author: Author = OPERATOR,
+    author: Author = None,
 ) -> results.Decided:
     """Apply edits that wait for review.
 
@@ -121,7 +125,7 @@ def dream_decline(
     dream: Run = None,
     edits: EditIds = None,
     reason: Reason = None,
-    author: Author = OPERATOR,
+    author: Author = None,
 ) -> results.Decided:
     """Refuse edits that wait for review. They are not proposed again.
 
@@ -136,7 +140,7 @@ def dream_edit(
     file: Annotated[
         str, typer.Argument(metavar="PATH", help="JSON or JSON Lines; - is the standard input.")
     ],
-    author: Author = OPERATOR,
+    author: Author = None,
     dry_run: DryRun = False,
 ) -> results.Dreamt:
     """Make your own merges, rewordings and derivations, as one run.
@@ -160,7 +164,7 @@ def reprocess(
     review: Annotated[
         bool, typer.Option("--review", help="Hold the new claims for `dream approve`.")
     ] = False,
-    author: Author = OPERATOR,
+    author: Author = None,
     dry_run: DryRun = False,
 ) -> results.Dreamt:
     """Extract episodes again, by default all, with today's extractor and steering.
@@ -176,7 +180,7 @@ def reprocess(
     )
 
 
-def pin(memory: Memory, fact: Fact, author: Author = OPERATOR) -> results.Marked:
+def pin(memory: Memory, fact: Fact, author: Author = None) -> results.Marked:
     """Keep a fact from fading, and from dreams' edits.
 
     Examples:
@@ -185,7 +189,7 @@ def pin(memory: Memory, fact: Fact, author: Author = OPERATOR) -> results.Marked
     return memory.pin(fact, author=author)
 
 
-def unpin(memory: Memory, fact: Fact, author: Author = OPERATOR) -> results.Marked:
+def unpin(memory: Memory, fact: Fact, author: Author = None) -> results.Marked:
     """Let a pinned fact fade again.
 
     Examples:
@@ -198,18 +202,19 @@ def forget(
     memory: Memory,
     facts: Annotated[list[str] | None, typer.Argument(metavar="FACT", show_default=False)] = None,
     query: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The facts that this search finds.")
+        str | None,
+        typer.Option(metavar="TEXT", help="The current facts that have all these words."),
     ] = None,
     top_k: Limit = 10,
     reason: Reason = None,
-    author: Author = OPERATOR,
+    author: Author = None,
     dry_run: DryRun = False,
 ) -> results.Marked:
     """Take facts out of recall. History keeps them.
 
     Examples:
       hitherto forget 3f9a1c07be52d846
-      hitherto forget --query "my old landlord" --dry-run
+      hitherto forget --query "Ana's landlord" --dry-run
     """
     return memory.forget(
         facts or None, query=query, top_k=top_k, reason=reason, author=author, dry_run=dry_run

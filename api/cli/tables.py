@@ -24,6 +24,7 @@ from . import (
     summary_tables,
     sync_tables,
 )
+from .diff_tables import diff_parts
 from .layout import (
     Cell,
     Part,
@@ -54,7 +55,9 @@ def show(result: BaseModel) -> None:
     for number, part in enumerate(_parts(result)):
         if number and isinstance(part, Table):
             console.print()
-        console.print(plain(part) if isinstance(part, str) else part)
+        # A line is not broken, so that a command in it can be pasted.
+        is_line = isinstance(part, str)
+        console.print(plain(part) if is_line else part, soft_wrap=is_line)
 
 
 def _parts(result: BaseModel) -> Iterable[Part]:
@@ -110,7 +113,7 @@ def _parts(result: BaseModel) -> Iterable[Part]:
         case results.Why():
             return _why(result)
         case results.Diff():
-            return _diff(result)
+            return [*diff_parts(result, "Nothing changed."), *_if_truncated(result.truncated)]
         case results.Log():
             return _log(result)
         case results.Entities():
@@ -224,22 +227,9 @@ def _why(result: results.Why) -> Iterator[Part]:
     yield said("Because", result.sources)
     successor = [result.superseded_by] if result.superseded_by else []
     yield from _titled(("It replaced", result.supersedes), ("It was replaced by", successor))
-    if result.edits:
-        yield f"Edits in force: {', '.join(result.edits)}"
     if result.ended_by:
         yield said("It was ended by", [result.ended_by])
-
-
-def _diff(result: results.Diff) -> Iterator[Part]:
-    rows = [(plain("+", "green"), fact_cell(fact), window(fact)) for fact in result.added]
-    rows += [(plain("-", "red"), fact_cell(fact), window(fact)) for fact in result.removed]
-    for change in result.changed:
-        was = plain(f"was: {window(change.before).plain}", "dim")
-        rows.append(
-            (plain("~", "yellow"), fact_cell(change.after), window(change.after) + "\n" + was)
-        )
-    yield from rows_or("Nothing changed.", ("", "Fact", "Valid"), rows)
-    yield from _if_truncated(result.truncated)
+    yield from dream_tables.edit_table(result.edits, "Edits behind this")
 
 
 def _log(result: results.Log) -> Iterator[Part]:

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from ...events.edits import EditKind, EditStatus
 from ...memory.dreams import results
-from ...memory.dreams.making import OPERATOR
 from ...memory.dreams.submitting import EditInput
 from .parameters import NAMESPACE_PATH, Body, InNamespace, KnownAt
 
@@ -20,7 +19,7 @@ class DreamRequest(Body):
 
 
 class Authored(Body):
-    author: str = OPERATOR
+    author: str | None = Field(None, description="By default the key's name, or `operator`.")
 
 
 class EditRequest(Authored):
@@ -45,7 +44,7 @@ class RevertRequest(ReviewRequest):
 
 
 class RevertAnyRequest(RevertRequest):
-    since: str | None = Field(None, description="Every run since then.")
+    since: str | None = Field(None, description="Every run and alias since then.")
 
 
 class ForgetRequest(Authored):
@@ -137,7 +136,7 @@ def edits(
 
 @router.post("/edits/revert")
 def revert(memory: InNamespace, body: RevertAnyRequest) -> results.Reverted:
-    """Undoes edits of any runs, or every run since a time."""
+    """Undoes edits of any runs, or every run and alias since a time."""
     return memory.revert(**_given(body))
 
 
@@ -158,16 +157,16 @@ def reprocess(memory: InNamespace, body: ReprocessRequest | None = None) -> resu
 
 
 @router.put("/facts/{id}/pin")
-def pin(memory: InNamespace, id: str, author: str = OPERATOR) -> results.Marked:
+def pin(memory: InNamespace, id: str, author: str | None = None) -> results.Marked:
     return memory.pin(id, author=author)
 
 
 @router.delete("/facts/{id}/pin")
-def unpin(memory: InNamespace, id: str, author: str = OPERATOR) -> results.Marked:
+def unpin(memory: InNamespace, id: str, author: str | None = None) -> results.Marked:
     return memory.unpin(id, author=author)
 
 
 @router.post("/forget")
 def forget(memory: InNamespace, body: ForgetRequest) -> results.Marked:
-    """Takes facts out of recall: those named, or those that a search for `query` finds."""
+    """Takes facts out of recall: those named, or current ones with all the words of `query`."""
     return memory.forget(**_given(body))

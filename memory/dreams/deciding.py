@@ -1,24 +1,31 @@
 """Approving, declining and reverting edits. Each decision is an edit, and can be reverted."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from ...events.edits import DECISIONS, Edit, EditMade
 from ...events.errors import InvalidInput, NotFound
+from ...graph.batch import Batch
 from ...graph.edits import edit_of, edits_naming, entity_target
-from ...graph.rows import ClaimRow, EditRow
+from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
+from ...projector.projection import project
 from ...projector.routing import attribute_key
-from ..checks import MAX_CLAIM_CHARS, check_text
+from ..checks import check_text
 from ..engine import Engine
-from . import listing, results
-from .making import as_events
+from ..reads.diffs import Side, compare
+from ..results import Diff
+from . import audited, listing, results, showing
+from .making import as_events, reason_of
 
 Verdict = Literal["approve", "decline"]
 
+_FACTS_IN_A_PREVIEW = 1_000
+
 
 class Selection(NamedTuple):
-    """A run, some edits (of that run, if both are given), or every run since a time."""
+    """A run, some edits (of that run, if both are given), or every run and alias since a time."""
 
     dream: str | None = None
     edits: Collection[str] | None = None
@@ -33,6 +40,8 @@ def revert(
     author: str,
     dry_run: bool,
 ) -> results.Reverted:
+    as_of = engine.viewpoint(namespace, None, None).as_of
+
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Reverted]:
         selected = _selected(now, chosen)
         # An edit that one of these had reverted would come back with that revert undone.
@@ -40,12 +49,16 @@ def revert(
         revived = {each for row in reverts for each in edit_of(row).edits}
         rows = [row for row in selected if row.status != "reverted" or row.id in revived]
         events = decision(engine, now, "revert", rows, reason, author)
+        shown = rows if dry_run else _after("revert", rows)
         return events, results.Reverted(
             position=now.position,
             id=events[0].edit if events and not dry_run else None,
             dry_run=dry_run,
+            edits=showing.stored(engine, now, shown),
             reverted=[row.id for row in rows],
-            dependents=listing.show_rows(now, _dependents(now, rows)),
+            dependents=showing.stored(engine, now, _dependents(now, rows)),
+            diff=_rehearsed(now, events, as_of) if dry_run else None,
+            notices=_left_standing(now, chosen.since, selected),
         )
 
     events, result = engine.read_head(namespace, plan)
@@ -62,21 +75,18 @@ def review(
     reason: str | None,
     author: str,
 ) -> results.Decided:
-    def plan(now: Snapshot) -> list[EditMade]:
-        rows = _selected(now, chosen)
-        settled = "applied" if verdict == "approve" else "declined"
+    def plan(now: Snapshot) -> tuple[list[EditMade], list[audited.Edit]]:
+        rows, settled = _selected(now, chosen), showing.OUTCOMES[verdict]
         for row in rows:
             if chosen.edits is not None and row.status not in ("proposed", settled):
                 raise InvalidInput(f"Edit {row.id} is {row.status}, and does not wait for review.")
         waiting = [row for row in rows if row.status == "proposed"]
-        return decision(engine, now, verdict, waiting, reason, author)
+        events = decision(engine, now, verdict, waiting, reason, author)
+        return events, showing.stored(engine, now, _after(verdict, waiting))
 
-    events = engine.read_head(namespace, plan)
-    return results.Decided(
-        position=engine.commit(namespace, events),
-        id=events[0].edit if events else None,
-        edits=[each for event in events for each in event.edits],
-    )
+    events, edits = engine.read_head(namespace, plan)
+    position = engine.commit(namespace, events)
+    return results.Decided(position=position, id=events[0].edit if events else None, edits=edits)
 
 
 def decision(
@@ -87,16 +97,35 @@ def decision(
     reason: str | None,
     author: str,
 ) -> list[EditMade]:
-    """One event, or none if there are no edits to decide on."""
-    statuses = ", ".join(sorted({row.status for row in rows}))
-    edit = Edit(
-        kind=kind,
-        before=f"{len(rows)} {statuses}",
-        after={"approve": "applied", "decline": "declined", "revert": "reverted"}[kind],
-        reason=check_text(reason, "reason", MAX_CLAIM_CHARS) if reason else "Asked for.",
-        edits=tuple(row.id for row in rows),
-    )
-    return as_events(now, [edit] if rows else [], engine.now(), check_text(author, "author"))
+    """One event, or none if there are no edits to decide on. It repeats none of their words."""
+    ids = tuple(row.id for row in rows)
+    before, after = showing.first_few(ids, ", "), showing.OUTCOMES[kind]
+    edit = Edit(kind=kind, before=before, after=after, reason=reason_of(reason), edits=ids)
+    return as_events(now, [edit] if rows else [], engine.now(), author)
+
+
+def _after(kind: str, rows: Sequence[EditRow]) -> list[EditRow]:
+    return [row._replace(status=showing.OUTCOMES[kind]) for row in rows]
+
+
+def _rehearsed(now: Snapshot, events: Sequence[EditMade], as_of: int) -> Diff:
+    batch = Batch(now, [project(now, events)] if events else [])
+    old, new = batch.removed(FactRow), batch.added(FactRow)
+    return compare(Side(now, as_of, old), Side(batch.after, as_of, new), _FACTS_IN_A_PREVIEW)
+
+
+def _left_standing(now: Snapshot, since: int | None, selected: Sequence[EditRow]) -> list[str]:
+    """What a revert by time passes over, bar the decisions on edits that it takes anyway."""
+    if since is None:
+        return []
+    taken, left = {row.id for row in selected}, Counter[str]()
+    for row in listing.matching(now, listing.Filter(since=since)):
+        if row.id in taken or (row.kind in DECISIONS and taken.issuperset(edit_of(row).edits)):
+            taken.add(row.id)
+        elif row.status == "applied":
+            left[row.kind] += 1
+    counts = ", ".join(f"{count} {kind}" for kind, count in sorted(left.items()))
+    return [f"Edits since then that stay unless you give their ids: {counts}."] if left else []
 
 
 def _selected(now: Snapshot, chosen: Selection) -> list[EditRow]:
@@ -104,7 +133,9 @@ def _selected(now: Snapshot, chosen: Selection) -> list[EditRow]:
     if since is not None:
         if dream is not None or ids is not None:
             raise InvalidInput("`since` selects whole runs: give it without a dream or edits.")
-        return [row for row in listing.matching(now, listing.Filter(since=since)) if row.dream]
+        # Pins and forgets are users' wishes, which a sweep by time must not take back.
+        made = listing.matching(now, listing.Filter(since=since))
+        return [row for row in made if row.dream or row.kind == "merge_entities"]
     if dream is None and ids is None:
         raise InvalidInput("Say which edits: give a dream, edits or a time.")
     if ids is None:

@@ -1,19 +1,19 @@
 """The audit trail: runs, and their edits with the claims that these changed."""
 
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from ...events.claims import name_key
-from ...events.edits import EditKind, EditMade, EditStatus
+from ...events.edits import EditKind, EditStatus
 from ...events.errors import InvalidInput, NotFound
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
-from ...graph.edits import edit_of, entity_target
-from ...graph.rows import ClaimRow, DreamRow, EditRow, TargetRow
-from ...graph.snapshot import Rows, Snapshot
+from ...graph.edits import entity_target
+from ...graph.rows import DreamRow, EditRow, TargetRow
+from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ..checks import check_text, one_of, shown
-from . import results
+from ..engine import Engine
+from . import results, showing
 
 
 class Filter(NamedTuple):
@@ -26,8 +26,10 @@ class Filter(NamedTuple):
     until: int | None = None
 
 
-def runs(snapshot: Snapshot, limit: int) -> results.Dreams:
+def runs(engine: Engine, snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
+    positions = {row.id: showing.position_of(row.arrival) for row in rows}
+    keys = showing.api_keys(engine, snapshot.namespace, positions.values())
 
     def statuses(dream: str) -> dict[str, int]:
         counts = snapshot.count_by(EditRow, "status", ("dream", "=", dream))
@@ -37,7 +39,9 @@ def runs(snapshot: Snapshot, limit: int) -> results.Dreams:
         results.Dream(
             id=row.id,
             made_at=from_micros(row.made_at),
+            position=positions[row.id],
             author=row.author,
+            api_key=keys[positions[row.id]],
             held=row.held,
             statuses=statuses(row.id),
         )
@@ -46,14 +50,16 @@ def runs(snapshot: Snapshot, limit: int) -> results.Dreams:
     return results.Dreams(position=snapshot.position, dreams=listed)
 
 
-def edits(snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int) -> results.Edits:
+def edits(
+    engine: Engine, snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int
+) -> results.Edits:
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise InvalidInput(f"cursor: {shown(cursor)} is not the `next` of a page.")
     after: list[Condition] = [] if cursor is None else [("arrival", ">", int(cursor))]
     rows = matching(snapshot, wanted, *after, limit=limit + 1)
     return results.Edits(
         position=snapshot.position,
-        edits=show_rows(snapshot, rows[:limit]),
+        edits=showing.stored(engine, snapshot, rows[:limit]),
         next=str(rows[limit - 1].arrival) if len(rows) > limit else None,
     )
 
@@ -74,9 +80,7 @@ def matching(
     if wanted.author is not None:
         where.append(("author", "=", check_text(wanted.author, "author")))
     if wanted.entity is not None:
-        roots = entity_keys(snapshot, [name_key(check_text(wanted.entity, "entity"))]).values()
-        targets = {entity_target(key) for key in with_aliases(snapshot, set(roots))}
-        where.append(("id", "in", {t.edit for t in snapshot.having(TargetRow, "target", targets)}))
+        where.append(("id", "in", _about(snapshot, wanted.entity)))
     if wanted.since is not None:
         where.append(("made_at", ">=", wanted.since))
     if wanted.until is not None:
@@ -84,33 +88,11 @@ def matching(
     return snapshot.select(EditRow, *where, order=("arrival",), limit=limit)
 
 
-def show_rows(rows: Rows, edit_rows: Iterable[EditRow]) -> list[results.Edit]:
-    return _show(rows, [(edit_of(row), row.status) for row in edit_rows])
-
-
-def show_new(rows: Rows, events: Iterable[EditMade]) -> list[results.Edit]:
-    """As they stand when they are made, or would."""
-    return _show(rows, [(e, "proposed" if e.needs_review else "applied") for e in events])
-
-
-def _show(rows: Rows, pairs: Sequence[tuple[EditMade, EditStatus]]) -> list[results.Edit]:
-    claims = rows.having(ClaimRow, "id", {claim for edit, _ in pairs for claim in edit.claims})
-    originals = {c.id: results.Original(id=c.id, text=c.text, episode=c.episode) for c in claims}
-    return [
-        results.Edit(
-            id=edit.edit,
-            dream=edit.dream,
-            kind=edit.kind,
-            status=status,
-            before=edit.before,
-            after=edit.after,
-            reason=edit.reason,
-            confidence=edit.confidence,
-            author=edit.author,
-            made_at=edit.made_at,
-            entities=list(edit.entities),
-            originals=[originals[claim] for claim in edit.claims if claim in originals],
-            edits=list(edit.edits),
-        )
-        for edit, status in pairs
-    ]
+def _about(snapshot: Snapshot, entity: str) -> set[str]:
+    """The edits that concern an entity, and the decisions on those."""
+    roots = entity_keys(snapshot, [name_key(check_text(entity, "entity"))]).values()
+    targets = {entity_target(key) for key in with_aliases(snapshot, set(roots))}
+    found: set[str] = set()
+    while targets := {row.edit for row in snapshot.having(TargetRow, "target", targets)} - found:
+        found |= targets
+    return found

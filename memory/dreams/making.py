@@ -8,13 +8,17 @@ from ...events.edits import Edit, EditKind, EditMade
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Rows
+from ..checks import MAX_CLAIM_CHARS, check_text
 
-OPERATOR = "operator"
-"""The author of an edit whose caller gave no name."""
+NO_REASON = "Asked for."
 
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def reason_of(given: str | None) -> str:
+    return check_text(given, "reason", MAX_CLAIM_CHARS) if given else NO_REASON
 
 
 def on_facts(

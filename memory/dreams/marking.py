@@ -1,23 +1,25 @@
 """Pinning and forgetting facts. Both name the facts' claims, and both can be reverted."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Literal
 
 from ...events.edits import EditMade
-from ...events.errors import InvalidInput
+from ...events.errors import InvalidInput, NotFound
 from ...graph.edits import edits_naming
-from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, is_derived
+from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
-from ..checks import MAX_CLAIM_CHARS, check_text
 from ..engine import Engine
 from ..reads.views import oldest_first, resolve_facts, show_facts
-from . import results
+from . import results, showing
 from .deciding import decision
-from .making import as_events, on_facts
+from .making import as_events, on_facts, reason_of
 
 Mark = Literal["pin", "unpin", "forget"]
+
+_FACT_ID = re.compile("[0-9a-f]{16}")
 
 
 def mark(
@@ -25,19 +27,18 @@ def mark(
     namespace: str,
     kind: Mark,
     ids: Collection[str],
-    reason: str | None,
     author: str,
-    dry_run: bool,
+    reason: str | None = None,
+    dry_run: bool = False,
 ) -> results.Marked:
     as_of = engine.viewpoint(namespace, None, None).as_of
-    why = check_text(reason, "reason", MAX_CLAIM_CHARS) if reason else "Asked for."
+    why = reason_of(reason)
 
-    def plan(now: Snapshot) -> tuple[list[FactRow], list[EditMade]]:
-        facts = oldest_first(resolve_facts(now, ids).values())
+    def events_on(now: Snapshot, facts: Sequence[FactRow]) -> list[EditMade]:
         claims = _claims_of(now, facts)
         if kind == "unpin":
             pins = _pins_on(now, {claim for each in claims.values() for claim in each})
-            return facts, decision(engine, now, "revert", pins, why, author)
+            return decision(engine, now, "revert", pins, why, author)
         derived = [fact for fact in facts if is_derived(fact)]
         if derived and kind == "pin":
             raise InvalidInput(f"Fact {derived[0].id} is derived. Pin its premises instead.")
@@ -50,23 +51,31 @@ def mark(
             if not is_derived(fact) and not (kind == "pin" and fact.pinned)
         ]
         undone = now.having(EditRow, "id", [fact.id for fact in derived])
-        events = as_events(now, edits, engine.now(), check_text(author, "author"))
-        return facts, events + decision(engine, now, "revert", undone, why, author)
+        events = as_events(now, edits, engine.now(), author)
+        return events + decision(engine, now, "revert", undone, why, author)
 
-    def plan_and_show(now: Snapshot) -> tuple[list[EditMade], results.Marked]:
-        facts, events = plan(now)
-        shown = show_facts(now, facts, as_of)
+    def plan(now: Snapshot) -> tuple[list[EditMade], results.Marked]:
+        facts = _resolved(now, kind, ids)
+        events, shown = events_on(now, facts), show_facts(now, facts, as_of)
         if kind != "forget":
             shown = [fact.model_copy(update={"pinned": kind == "pin"}) for fact in shown]
-        made = [] if dry_run else [event.edit for event in events]
+        edits = showing.planned(now, events)
         return events, results.Marked(
-            position=now.position, dry_run=dry_run, facts=shown, edits=made
+            position=now.position, dry_run=dry_run, facts=shown, edits=edits, notices=[]
         )
 
-    events, result = engine.read_head(namespace, plan_and_show)
-    if dry_run:
-        return result
-    return result.model_copy(update={"position": engine.commit(namespace, events)})
+    events, result = engine.read_head(namespace, plan)
+    return result if dry_run else showing.committed(result, engine.commit(namespace, events))
+
+
+def _resolved(now: Snapshot, kind: Mark, ids: Collection[str]) -> list[FactRow]:
+    try:
+        return oldest_first(resolve_facts(now, ids).values())
+    except NotFound as error:
+        odd = {each for each in ids if not _FACT_ID.fullmatch(each)}
+        if kind == "forget" and odd and not now.having(StatusRow, "episode", odd):
+            raise NotFound(f"{error} To forget by words, give them as the `query`.") from None
+        raise
 
 
 def _pins_on(now: Snapshot, ids: Collection[str]) -> list[EditRow]:

@@ -14,9 +14,9 @@ from ...events.types import event_id
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
+from .authors import DREAM
 from .rewriting import due_plans
 from .running import Overtaken, dream, opening_scene
-from .scene import AUTHOR
 
 _logger = logging.getLogger("hitherto")
 
@@ -69,7 +69,7 @@ def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
         scene = opening_scene(engine, graph, engine.now())
         return bool(scene.changed or scene.heard or due_plans(scene))
 
-    done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=AUTHOR))
+    done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=DREAM))
     for attempt in range(1, _ATTEMPTS + 1):
         if engine.journal.log.positions(namespace, [done, FROZEN]):
             return

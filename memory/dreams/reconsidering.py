@@ -9,8 +9,9 @@ from ...graph.edits import edit_of, edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language import plans
+from .authors import DREAM
 from .deriving import denials
-from .scene import AUTHOR, Scene
+from .scene import Scene
 from .second_thoughts import Remark, SecondThoughts, denies, plans_among, second_thoughts
 
 _CONFIDENCE = 0.85
@@ -28,7 +29,7 @@ def reconsider(scene: Scene) -> Iterator[Edit]:
 def unreviewed(graph: Snapshot, kind: str) -> list[EditMade]:
     """Dreams' edits in force, less those on which somebody has had the last word."""
     rows = graph.select(
-        EditRow, ("kind", "=", kind), ("status", "=", "applied"), ("author", "=", AUTHOR)
+        EditRow, ("kind", "=", kind), ("status", "=", "applied"), ("author", "=", DREAM)
     )
     decided = _decided(graph, {row.id for row in rows})
     return in_force((row for row in rows if row.id not in decided), kind)
@@ -53,7 +54,7 @@ def unsettled_plans(
 def _decided(graph: Snapshot, ids: Collection[str]) -> set[str]:
     """Those that somebody approved or brought back, directly or by undoing a dream's revert."""
     decisions = edits_naming(graph, ids)
-    own = {row.id for row in decisions if row.author == AUTHOR}
+    own = {row.id for row in decisions if row.author == DREAM}
     unchallenged = own - _decided(graph, own) if own else own
     return {each for row in decisions if row.id not in unchallenged for each in edit_of(row).edits}
 

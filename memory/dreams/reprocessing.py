@@ -16,7 +16,7 @@ from ..checks import check_text
 from ..engine import Engine
 from ..writes.extracting import Outcome, attempts
 from ..writes.inputs import CALLER
-from . import listing, results
+from . import audited, results, showing
 from .making import as_events, new_id
 
 
@@ -29,12 +29,12 @@ def reprocess(
     review: bool,
     dry_run: bool,
 ) -> results.Dreamt:
-    moment, author = engine.now(), check_text(author, "author")
+    moment = engine.now()
     held = "It was made for review." if review else None
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author, held=held)
     ids = engine.read_head(namespace, lambda now: _chosen(now, episodes, session))
     start = engine.journal.log.head(namespace).position
-    shown: list[results.Edit] = []
+    shown: list[audited.Edit] = []
     notices: list[str] = []
     for made in attempts(engine, namespace, ids, ("done",), wants_records=False):
         outcomes = [attempt.outcome for attempt in made]
@@ -42,14 +42,15 @@ def reprocess(
         def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
             edits = list(_edits(now, outcomes))
             events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
-            return events, listing.show_new(now, events)
+            return events, showing.planned(now, events)
 
         events, edits = engine.read_head(namespace, plan)
-        shown += edits
         failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
         notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
         if not dry_run:
-            engine.commit(namespace, [run, *_worth_keeping(outcomes, events), *events])
+            kept = [run, *_worth_keeping(outcomes, events), *events]
+            edits = showing.landed(edits, engine.commit(namespace, kept))
+        shown += edits
     position = engine.commit(namespace, [] if dry_run else [run])
     notices += engine.recall.index(namespace, start, position)
     return results.Dreamt(

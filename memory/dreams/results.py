@@ -5,32 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from ...events.claims import Frozen, Usage
-from ...events.edits import EditKind, EditStatus
-from ..results import Fact, Written
-
-
-class Original(Frozen):
-    """A claim as it was spoken. `why` takes its id."""
-
-    id: str
-    text: str
-    episode: str
-
-
-class Edit(Frozen):
-    id: str
-    dream: str | None
-    kind: EditKind
-    status: EditStatus
-    before: str
-    after: str
-    reason: str
-    confidence: float
-    author: str
-    made_at: datetime
-    entities: list[str]
-    originals: list[Original] = Field(description="The claims that it names, bar retracted ones.")
-    edits: list[str] = Field(description="What an approval, a refusal or a revert acts on.")
+from ..results import Diff, Fact, Written
+from .audited import Edit
 
 
 class Edits(Frozen):
@@ -51,7 +27,9 @@ class Dreamt(Written):
 class Dream(Frozen):
     id: str
     made_at: datetime
+    position: int = Field(description="Of its first commit.")
     author: str
+    api_key: str | None = Field(description="The name of the key that made it.")
     held: str | None
     statuses: dict[str, int] = Field(description="How many of its edits are in each status.")
 
@@ -63,17 +41,21 @@ class Dreams(Frozen):
 
 class Decided(Written):
     id: str | None = Field(description="Revert this edit to undo the decision.")
-    edits: list[str]
+    edits: list[Edit] = Field(description="Those that were approved or declined.")
 
 
 class Reverted(Written):
     id: str | None = Field(description="Revert this edit to undo the revert.")
     dry_run: bool
-    reverted: list[str]
+    edits: list[Edit] = Field(description="Those that were reverted, or would be.")
+    reverted: list[str] = Field(description="Their ids.")
     dependents: list[Edit] = Field(description="Later edits on the same things. They stay.")
+    diff: Diff | None = Field(description="In a dry run, the facts that would change.")
+    notices: list[str]
 
 
 class Marked(Written):
     dry_run: bool
     facts: list[Fact]
-    edits: list[str]
+    edits: list[Edit] = Field(description="Revert these to undo it.")
+    notices: list[str]

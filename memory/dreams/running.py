@@ -18,10 +18,11 @@ from ...graph.edits import signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
-from ...projector.projection import EVENTS_PER_COMMIT_BITS, project
+from ...projector.projection import project
 from ..engine import Engine
 from ..options import options_at
-from . import listing, results
+from . import results, showing
+from .authors import DREAM
 from .deriving import derive
 from .making import as_events, new_id
 from .merging_attributes import merge_attributes
@@ -29,7 +30,7 @@ from .merging_entities import merge_entities
 from .merging_facts import merge_facts
 from .reconsidering import reconsider
 from .rewriting import rewrite_plans
-from .scene import AUTHOR, Catalogue, Scene
+from .scene import Catalogue, Scene
 
 if TYPE_CHECKING:
     from .consulting import Consultant
@@ -66,7 +67,7 @@ def dream(
         record = DreamRecorded(
             dream=identity,
             made_at=from_micros(moment),
-            author=AUTHOR,
+            author=DREAM,
             covers=graph.position,
             now=from_micros(present),
             held=held,
@@ -77,7 +78,7 @@ def dream(
             id=identity,
             dry_run=dry_run,
             held=held,
-            edits=listing.show_new(graph, events),
+            edits=showing.planned(graph, events),
             notices=consultant.notices() if consultant else [],
             usage=record.usage or Usage(),
         )
@@ -97,13 +98,13 @@ def dream(
 
     head = engine.journal.append(namespace, [record, *events], check)
     engine.projector.catch_up(namespace, head.position)
-    return result.model_copy(update={"position": head.position})
+    return showing.committed(result, head.position)
 
 
 def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
     runs = graph.select(DreamRow, ("covers", ">", 0), order=("arrival",), descending=True, limit=1)
     after = runs[0].covers if runs else 0
-    if runs and runs[0].arrival >> EVENTS_PER_COMMIT_BITS == after + 1:
+    if runs and showing.position_of(runs[0].arrival) == after + 1:
         # That run rehearsed its commit, and so has looked at the outcome too.
         after += 1
 
@@ -173,7 +174,7 @@ class _Run:
     def _rehearse(self, edits: list[Edit]) -> None:
         graph = self._scene.graph
         events = as_events(
-            graph, edits, self._moment, AUTHOR, self._identity, lambda e: e.confidence < self._least
+            graph, edits, self._moment, DREAM, self._identity, lambda e: e.confidence < self._least
         )
         changes = project(graph, events)
         self._batch.add(changes)

@@ -15,8 +15,6 @@ from ...language.plans import may_be_plan
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-AUTHOR = "dream"
-
 _PAGE = 2_000
 
 

@@ -16,8 +16,8 @@ from ..checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..engine import Engine
 from ..reads.views import resolve_facts
 from ..writes.inputs import ClaimInput, checked_claim
-from . import listing, results
-from .making import as_events, new_id, on_facts, on_names
+from . import results, showing
+from .making import NO_REASON, as_events, new_id, on_facts, on_names
 
 _FACTS = {"merge_facts": (2, 100), "rewrite": (1, 1), "derive": (1, 100)}
 """How many facts an edit of each kind names: at least, and at most."""
@@ -30,7 +30,7 @@ class EditInput(Frozen):
     into: str | None = Field(None, description="The one into which it merges.")
     text: str | None = Field(None, description="The wording of a reworded or merged fact.")
     claim: ClaimInput | None = Field(None, description="What is derived.")
-    reason: str = "Asked for."
+    reason: str = NO_REASON
     confidence: float = Field(1.0, ge=0, le=1)
 
 
@@ -42,7 +42,7 @@ def submit(
         raise TooLarge(f"A run takes up to {MAX_BATCH:,} edits, not {len(requests):,}.")
     if not requests:
         raise InvalidInput("edits is empty.")
-    moment, author = engine.now(), check_text(author, "author")
+    moment = engine.now()
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author)
 
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Dreamt]:
@@ -54,14 +54,14 @@ def submit(
             id=run.dream,
             dry_run=dry_run,
             held=None,
-            edits=listing.show_new(now, events),
+            edits=showing.planned(now, events),
             notices=[],
         )
 
     events, result = engine.read_head(namespace, plan)
     if dry_run:
         return result
-    return result.model_copy(update={"position": engine.commit(namespace, [run, *events])})
+    return showing.committed(result, engine.commit(namespace, [run, *events]))
 
 
 def _checked(engine: Engine, now: Snapshot, requests: Sequence[object]) -> list[Edit]:

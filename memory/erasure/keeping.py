@@ -10,11 +10,11 @@ from ...events.edits import DECISIONS, Edit, EditMade
 from ...events.erasure import Erased, Mark
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
+from ..dreams.authors import ERASURE
 from ..dreams.making import as_events
 from .history import History
 from .tracing import Trace
 
-_AUTHOR = "erasure"
 _AFTER = {"pin": "pinned", "forget": "forgotten"}
 _REASON = "Carried over from an erased edit."
 
@@ -43,7 +43,7 @@ def carried_over(
             left = tuple(each for each in edit.edits if f"edit:{each}" not in trace.events)
             if left:
                 edits.append(Edit(kind=edit.kind, before="", after="", reason=_REASON, edits=left))
-    return as_events(now, edits, moment, _AUTHOR), marks
+    return as_events(now, edits, moment, ERASURE), marks
 
 
 def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
@@ -52,7 +52,7 @@ def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
     for index, mark in enumerate(erased.marks):
         claims = _within(mark, now.having(ClaimRow, "episode", [mark.episode]))
         edits = _marking(mark.kind, {claim.id: claim.text for claim in claims})
-        for event in as_events(now, edits, moment, _AUTHOR):
+        for event in as_events(now, edits, moment, ERASURE):
             events.append(event.model_copy(update={"edit": f"{erased.number:08x}{index:08x}"}))
     return events
 

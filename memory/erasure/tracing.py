@@ -25,7 +25,7 @@ from ...events.types import (
 )
 from ...language.claude.quotes import telling_words
 from ...projector.routing import attribute_key
-from ..dreams.scene import AUTHOR
+from ..dreams.authors import DREAM
 from ..writes.inputs import CALLER
 from .history import History, Record
 from .targets import Target, texts_in
@@ -225,7 +225,7 @@ class Trace:
             if (
                 any(map(self.takes_claims_of, stated_in))
                 or (edit.kind == "reprocess" and self.takes_claims_of(edit.episodes[0]))
-                or (edit.author == AUTHOR and not names.issuperset(map(key, edit.names)))
+                or (edit.author == DREAM and not names.issuperset(map(key, edit.names)))
                 or not lost.isdisjoint(_quotations(edit))
             ):
                 yield identity

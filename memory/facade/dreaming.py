@@ -7,14 +7,17 @@ from ...events.edits import EditKind, EditStatus
 from ...events.errors import InvalidInput
 from ...events.times import to_micros
 from ..access.roles import needs
-from ..checks import check_page
+from ..checks import MAX_PAGE, check_page
 from ..dreams import deciding, listing, marking, results
+from ..dreams.authors import author_of
 from ..dreams.deciding import Selection
-from ..dreams.making import OPERATOR
 from ..dreams.reprocessing import reprocess
 from ..dreams.submitting import submit
 from ..times.moments import KnownAt, Time, moment
 from .recalling import Recalling
+
+_SPARE_HITS = 100
+"""Search may rank facts that lack a word of the query above those that have all."""
 
 
 class Dreaming(Recalling):
@@ -27,10 +30,14 @@ class Dreaming(Recalling):
 
     @needs("operate")
     def edit(
-        self, edits: Iterable[Mapping[str, Any]], *, author: str = OPERATOR, dry_run: bool = False
+        self,
+        edits: Iterable[Mapping[str, Any]],
+        *,
+        author: str | None = None,
+        dry_run: bool = False,
     ) -> results.Dreamt:
         """Makes your own merges, rewordings and derivations, as one run."""
-        return submit(self._engine, self._namespace, edits, author, dry_run)
+        return submit(self._engine, self._namespace, edits, author_of(author), dry_run)
 
     @needs("operate")
     def reprocess(
@@ -38,7 +45,7 @@ class Dreaming(Recalling):
         episodes: Collection[str] | None = None,
         *,
         session: str | None = None,
-        author: str = OPERATOR,
+        author: str | None = None,
         review: bool = False,
         dry_run: bool = False,
     ) -> results.Dreamt:
@@ -46,13 +53,14 @@ class Dreaming(Recalling):
 
         With `review` the new claims wait for approval, which applies exactly what was shown.
         """
-        return reprocess(self._engine, self._namespace, episodes, session, author, review, dry_run)
+        by = author_of(author)
+        return reprocess(self._engine, self._namespace, episodes, session, by, review, dry_run)
 
     @needs("read")
     def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Dreams:
         """The latest runs."""
         check_page(limit, "limit")
-        return self._read(None, known_at, lambda graph, _: listing.runs(graph, limit))
+        return self._read(None, known_at, lambda graph, _: listing.runs(self._engine, graph, limit))
 
     @needs("read")
     def edits(
@@ -74,7 +82,9 @@ class Dreaming(Recalling):
         start, end = self._micros(since, "since"), self._micros(until, "until", end_of_day=True)
         wanted = listing.Filter(dream, kind, status, entity, author, start, end)
         return self._read(
-            None, known_at, lambda graph, _: listing.edits(graph, wanted, cursor, limit)
+            None,
+            known_at,
+            lambda graph, _: listing.edits(self._engine, graph, wanted, cursor, limit),
         )
 
     @needs("operate")
@@ -85,12 +95,12 @@ class Dreaming(Recalling):
         edits: Collection[str] | None = None,
         since: Time | None = None,
         reason: str | None = None,
-        author: str = OPERATOR,
+        author: str | None = None,
         dry_run: bool = False,
     ) -> results.Reverted:
-        """Undoes a run, some edits, or every run since a time, and keeps all later writes."""
-        chosen = Selection(dream, edits, self._micros(since, "since"))
-        return deciding.revert(self._engine, self._namespace, chosen, reason, author, dry_run)
+        """Undoes a run, some edits, or every run and alias since a time. Later writes are kept."""
+        chosen, by = Selection(dream, edits, self._micros(since, "since")), author_of(author)
+        return deciding.revert(self._engine, self._namespace, chosen, reason, by, dry_run)
 
     @needs("operate")
     def approve(
@@ -99,11 +109,11 @@ class Dreaming(Recalling):
         *,
         edits: Collection[str] | None = None,
         reason: str | None = None,
-        author: str = OPERATOR,
+        author: str | None = None,
     ) -> results.Decided:
         """Applies edits that wait for review: those of a run, or those named."""
-        chosen = Selection(dream, edits)
-        return deciding.review(self._engine, self._namespace, "approve", chosen, reason, author)
+        chosen, by = Selection(dream, edits), author_of(author)
+        return deciding.review(self._engine, self._namespace, "approve", chosen, reason, by)
 
     @needs("operate")
     def decline(
@@ -112,20 +122,20 @@ class Dreaming(Recalling):
         *,
         edits: Collection[str] | None = None,
         reason: str | None = None,
-        author: str = OPERATOR,
+        author: str | None = None,
     ) -> results.Decided:
         """Refuses edits that wait for review. They are not proposed again."""
-        chosen = Selection(dream, edits)
-        return deciding.review(self._engine, self._namespace, "decline", chosen, reason, author)
+        chosen, by = Selection(dream, edits), author_of(author)
+        return deciding.review(self._engine, self._namespace, "decline", chosen, reason, by)
 
     @needs("write")
-    def pin(self, fact: str, *, author: str = OPERATOR) -> results.Marked:
+    def pin(self, fact: str, *, author: str | None = None) -> results.Marked:
         """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
-        return marking.mark(self._engine, self._namespace, "pin", [fact], None, author, False)
+        return marking.mark(self._engine, self._namespace, "pin", [fact], author_of(author))
 
     @needs("write")
-    def unpin(self, fact: str, *, author: str = OPERATOR) -> results.Marked:
-        return marking.mark(self._engine, self._namespace, "unpin", [fact], None, author, False)
+    def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
+        return marking.mark(self._engine, self._namespace, "unpin", [fact], author_of(author))
 
     @needs("write")
     def forget(
@@ -135,19 +145,29 @@ class Dreaming(Recalling):
         query: str | None = None,
         top_k: int = 10,
         reason: str | None = None,
-        author: str = OPERATOR,
+        author: str | None = None,
         dry_run: bool = False,
     ) -> results.Marked:
-        """Takes facts out of recall: those named, or those that a search for `query` finds.
+        """Takes facts out of recall: those named, or current ones with all the words of `query`.
 
         What they replaced stays replaced. History keeps them, and a revert brings them back.
         """
         if (facts is None) == (query is None):
             raise InvalidInput("Give either facts or a query.")
-        ids = [facts] if isinstance(facts, str) else list(facts or ())
-        if query is not None:
-            ids = [hit.id for hit in self.search(query, top_k=top_k, kinds=["fact"]).results]
-        return marking.mark(self._engine, self._namespace, "forget", ids, reason, author, dry_run)
+        by = author_of(author)
+        if query is None:
+            ids, notices = [facts] if isinstance(facts, str) else list(facts or ()), list[str]()
+        else:
+            ids, notices = self._meant(query, check_page(top_k, "top_k"))
+        done = marking.mark(self._engine, self._namespace, "forget", ids, by, reason, dry_run)
+        return done.model_copy(update={"notices": notices})
+
+    def _meant(self, query: str, top_k: int) -> tuple[list[str], list[str]]:
+        from ..dreams.forgetting import meant
+
+        found = self.search(query, top_k=min(top_k + _SPARE_HITS, MAX_PAGE), kinds=["fact"])
+        hits = [hit.id for hit in found.results]
+        return self._read(None, found.position, lambda graph, _: meant(graph, query, hits, top_k))
 
     def _micros(self, time: Time | None, name: str, end_of_day: bool = False) -> int | None:
         if time is None:

@@ -5,19 +5,13 @@ from collections.abc import Sequence
 from ...events.claims import name_key
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
-from ...graph.edits import edits_naming
-from ...graph.rows import (
-    AliasRow,
-    ClaimRow,
-    EditRow,
-    FactRow,
-    LinkRow,
-    MentionRow,
-    SourceRow,
-    is_derived,
-)
+from ...graph.rows import AliasRow, ClaimRow, FactRow, LinkRow, MentionRow, SourceRow, is_derived
 from ...graph.snapshot import Snapshot
-from ..results import Diff, EpisodeDetail, FactChange, History, Source, Why
+from ..dreams import showing
+from ..engine import Engine
+from ..results import Diff, EpisodeDetail, History, Source, Why
+from .causes import edits_behind
+from .diffs import Side, compare
 from .views import (
     facts_stated_in,
     holds,
@@ -62,7 +56,7 @@ def history(snapshot: Snapshot, as_of: int, name: str, limit: int, scheduled: bo
     )
 
 
-def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
+def why(engine: Engine, snapshot: Snapshot, as_of: int, identity: str) -> Why:
     """`identity` is the id of a fact or of any of its claims."""
     row = resolve_facts(snapshot, [identity])[identity]
     (fact,) = show_facts(snapshot, [row], as_of)
@@ -70,9 +64,7 @@ def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
         link.target for link in snapshot.having(LinkRow, "claim", [row.id]) if is_derived(row)
     ]
     sources = snapshot.having(SourceRow, "fact", [row.id])
-    edits = snapshot.having(EditRow, "id", [row.id]) + edits_naming(
-        snapshot, {s.claim for s in sources}
-    )
+    edits = [edit for edit in edits_behind(snapshot, row) if edit.status == "applied"]
     replaced = oldest_first(snapshot.having(FactRow, "id", fact.supersedes))
     successor = snapshot.having(FactRow, "id", [fact.superseded_by] if fact.superseded_by else [])
     return Why(
@@ -80,7 +72,7 @@ def why(snapshot: Snapshot, as_of: int, identity: str) -> Why:
         as_of=from_micros(as_of),
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
-        edits=[e.id for e in edits if e.status == "applied"],
+        edits=showing.stored(engine, snapshot, edits),
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),
@@ -92,32 +84,11 @@ def diff(
 ) -> Diff:
     """Compares all that is believed at two points, or only the facts that hold at them."""
 
-    def believed(snapshot: Snapshot, as_of: int) -> dict[str, FactRow]:
-        return {f.id: f for f in snapshot.select(FactRow) if not only_holding or holds(f, as_of)}
+    def side(snapshot: Snapshot, as_of: int) -> Side:
+        facts = [f for f in snapshot.select(FactRow) if not only_holding or holds(f, as_of)]
+        return Side(snapshot, as_of, facts)
 
-    old, new = believed(start, start_as_of), believed(end, end_as_of)
-    added = oldest_first(new[each] for each in new.keys() - old.keys())
-    removed = oldest_first(old[each] for each in old.keys() - new.keys())
-    changed = oldest_first(fact for each, fact in new.items() if _differ(old.get(each, fact), fact))
-    earlier = show_facts(start, [old[fact.id] for fact in changed[:limit]], start_as_of)
-    later = show_facts(end, changed[:limit], end_as_of)
-    # A fact that stopped holding is shown as it now stands, with what closed it.
-    same_knowledge = start.position == end.position
-    return Diff(
-        from_position=start.position,
-        from_as_of=from_micros(start_as_of),
-        position=end.position,
-        as_of=from_micros(end_as_of),
-        added=show_facts(end, added[:limit], end_as_of),
-        removed=show_facts(start, removed[:limit], end_as_of if same_knowledge else start_as_of),
-        changed=[FactChange(before=a, after=b) for a, b in zip(earlier, later, strict=True)],
-        truncated=max(len(added), len(removed), len(changed)) > limit,
-    )
-
-
-def _differ(old: FactRow, new: FactRow) -> bool:
-    """In what a caller can see: an alias may move a fact to another slot and change nothing."""
-    return old._replace(slot=new.slot, lane=new.lane) != new
+    return compare(side(start, start_as_of), side(end, end_as_of), limit)
 
 
 def _evidence(snapshot: Snapshot, claim_ids: Sequence[str]) -> list[Source]:

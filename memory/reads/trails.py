@@ -2,11 +2,11 @@
 
 from ...events.erasure import Tombstone
 from ...events.types import Event, episode_event_id, event_id, extraction_event_id
-from ...graph.edits import edits_naming
-from ...graph.rows import ClaimRow, EditRow, LinkRow, SourceRow, TargetRow, is_derived
+from ...graph.rows import ClaimRow, LinkRow, SourceRow, TargetRow, is_derived
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..replay.audit import show_commit
+from .causes import edits_behind
 from .overviews import Trail
 from .views import resolve_facts
 
@@ -38,7 +38,7 @@ def _event_ids(snapshot: Snapshot, fact: str) -> set[str]:
     own = {source.claim for source in snapshot.having(SourceRow, "fact", [row.id])}
     premises = snapshot.having(LinkRow, "claim", [row.id]) if is_derived(row) else []
     others = {link.target for link in premises} | ({row.ended_by} if row.ended_by else set[str]())
-    edits = {e.id for e in snapshot.having(EditRow, "id", [row.id]) + edits_naming(snapshot, own)}
+    edits = {edit.id for edit in edits_behind(snapshot, row)}
     decisions = {target.edit for target in snapshot.having(TargetRow, "target", edits)}
     ids = {f"edit:{edit}" for edit in edits | decisions}
     for claim in snapshot.having(ClaimRow, "id", own | others):

@@ -11,8 +11,9 @@ from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import AliasRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..checks import MAX_CLAIM_CHARS, check_text
+from ..dreams.authors import author_of
 from ..dreams.deciding import decision
-from ..dreams.making import OPERATOR, as_events, on_names
+from ..dreams.making import NO_REASON, as_events, on_names
 from ..engine import Engine
 from ..reads.views import facts_closed_by, facts_stated_in, oldest_first, show_facts
 from ..results import Retracted, Written
@@ -62,8 +63,8 @@ def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Writte
             raise Conflict(f"{alias!r} is already an alias of {row.entity!r}. Remove that first.")
         if key in paths_to_entities(now, [entity_key])[entity_key]:
             raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
-        edit = on_names("merge_entities", alias.strip(), entity.strip(), "Asked for.")
-        return as_events(now, [edit], engine.now(), OPERATOR)
+        edit = on_names("merge_entities", alias.strip(), entity.strip(), NO_REASON)
+        return as_events(now, [edit], engine.now(), author_of())
 
     return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
 
@@ -78,6 +79,6 @@ def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
         named = edits_naming(now, [entity_target(alias)])
         merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
-        return decision(engine, now, "revert", own or merges, None, OPERATOR)
+        return decision(engine, now, "revert", own or merges, None, author_of())
 
     return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))

@@ -6,7 +6,7 @@ import { html } from "../core/lib.js";
 import { go, href } from "../core/route.js";
 import { Badge, Empty, Loaded, Refusal } from "../parts/states.js";
 import { UrlInput } from "../parts/url-input.js";
-import { Edits } from "./edits.js";
+import { Edits, madeBy } from "./edits.js";
 
 const RUNS = 50;
 const QUEUE = 100;
@@ -58,12 +58,12 @@ function Runs({ runs, waiting }) {
       </div>
       <h3>${runs.length ? (runs.length < RUNS ? "Runs" : `The last ${RUNS} runs`) : "No runs yet"}</h3>
       <div class="list">
-        ${runs.map(({ id, made_at, author, statuses }) =>
+        ${runs.map(({ id, made_at, statuses, ...run }) =>
           link(
             id,
             html`<span class="text">${moment(made_at)}</span>
             <span class="meta">
-              by ${author}
+              by ${madeBy(run)}, position ${run.position}
               ${Object.entries(statuses).map(([status, n]) =>
                 html`<${Badge} kind=${status}>${number(n)} ${status}<//>`)}
             </span>`,

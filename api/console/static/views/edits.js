@@ -12,6 +12,9 @@ import { Revert } from "./revert.js";
 const PAGE = 200;
 const SHOWN_ORIGINALS = 4;
 
+export const madeBy = ({ author, api_key }) =>
+  api_key && api_key !== author ? `${author} (key ${api_key})` : author;
+
 export function Edits({ query, title, run, filters, empty }) {
   const { api, authored, canChange, changed } = useSession();
   const pages = usePages("edits", { ...query, limit: PAGE }, "edits");
@@ -89,7 +92,7 @@ export function Edits({ query, title, run, filters, empty }) {
         </ol>
         <${More} pages=${pages} />`}
     <//>
-    ${reverting && html`<${Revert} ...${reverting} shown=${pages.data ?? []} done=${done}
+    ${reverting && html`<${Revert} ...${reverting} done=${done}
       close=${() => setReverting(null)} />`}`;
 }
 
@@ -107,7 +110,7 @@ function Edit({ edit, isDated, isSelected, toggle }) {
         <b>${words(edit.kind)}</b><${Badge} kind=${edit.status} />
         <span>${edit.reason}</span>
         ${edit.confidence < 1 && html`<span>${Math.round(edit.confidence * 100)}% sure</span>`}
-        ${isDated && html`<span>${edit.author}, ${moment(edit.made_at)}</span>`}
+        ${isDated && html`<span>${madeBy(edit)}, ${moment(edit.made_at)}, position ${edit.position}</span>`}
         <span class="links">
           ${originals.map(
             ({ id, text }, index) =>

@@ -9,15 +9,22 @@ import { Loaded } from "../parts/states.js";
 
 const SAMPLE = 3;
 
-/** `where` is a route that reverts. `shown` are edits at hand, for a sample of what comes back. */
-export function Revert({ where, edits, shown, done, close }) {
+function effect({ added, removed, changed, truncated }) {
+  const told = Object.entries({ "come back": added, go: removed, change: changed })
+    .filter(([, facts]) => facts.length)
+    .map(([verb, facts]) => `${count(facts.length, "fact")} will ${verb}`);
+  return told.length ? `${truncated ? "At least " : ""}${told.join(", ")}.` : "No fact will change.";
+}
+
+/** `where` is a route that reverts. */
+export function Revert({ where, edits, done, close }) {
   const { api, authored } = useSession();
   const [withDependents, setWithDependents] = useState(false);
   const preview = useLoad(
     (signal) => api.post(where, { body: { edits, dry_run: true }, signal }),
     [],
   );
-  const { reverted = [], dependents = [] } = preview.data ?? {};
+  const { reverted = [], dependents = [], diff } = preview.data ?? {};
   const all = [...reverted, ...(withDependents ? dependents.map((edit) => edit.id) : [])];
   async function revert({ reason }) {
     const body = { reason: reason || null, ...authored };
@@ -26,8 +33,8 @@ export function Revert({ where, edits, shown, done, close }) {
       : api.post(where, { body: { ...body, edits } }));
     done(`Reverted ${count(result.reverted.length, "edit")}.`, result.id);
   }
-  const sample = shown
-    .filter((edit) => edit.status === "applied" && reverted.includes(edit.id))
+  const sample = (preview.data?.edits ?? [])
+    .filter((edit) => edit.status === "applied")
     .slice(0, SAMPLE);
   return html`<${Dialog} title="Preview the revert"
     verb=${preview.data ? `Revert ${count(all.length, "edit")}` : "Revert"}
@@ -37,6 +44,7 @@ export function Revert({ where, edits, shown, done, close }) {
           <b>${count(reverted.length, "edit")}
           </b> will be undone. Every later write stays, and the revert can itself be undone.
         </p>
+        <p class="muted">${effect(diff)}</p>
         <div class="stack tight">
           ${sample.map((edit) => html`<${Diff} edit=${edit} undone />`)}
           ${sample.length > 0 && reverted.length > sample.length &&

@@ -64,7 +64,7 @@ function Actions({ fact }) {
       body: { facts: [fact.id], reason: reason || null, ...authored },
     });
     go(NO_DRAWER);
-    changed("Forgotten.", edits);
+    changed("Forgotten.", edits.map((edit) => edit.id));
   }
   if (!canChange("write")) {
     return (
