@@ -6,11 +6,13 @@ Only what is believed at one position is in it. Ended and superseded facts are s
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from ..events.claims import name_key
 from ..events.records import spelled
 from ..events.times import from_micros
 from .aliases import entity_keys
+from .edits import edit_of
 from .records import FOREVER, text_of, values_of
 from .rows import (
     AliasRow,
@@ -27,8 +29,8 @@ from .rows import (
 from .snapshot import Rows, Snapshot
 from .sources import first_facts
 
-PropertyType = Literal["text", "texts", "boolean", "datetime"]
-Value = str | list[str] | bool | datetime | None
+PropertyType = Literal["text", "texts", "boolean", "number", "datetime"]
+Value = str | list[str] | bool | float | datetime | None
 
 
 def _texts(*names: str) -> dict[str, PropertyType]:
@@ -43,7 +45,8 @@ _RECORD: dict[str, PropertyType] = {
 }
 NODES: dict[str, dict[str, PropertyType]] = {
     "Fact": {
-        **_texts("text", "subject", "attribute", "value", "polarity", "category", "role"),
+        **_texts("text", "subject", "subject_id", "attribute", "value"),
+        **_texts("polarity", "category", "role"),
         "valid_from": "datetime",
         "valid_to": "datetime",
         "happened_from": "datetime",
@@ -56,6 +59,7 @@ NODES: dict[str, dict[str, PropertyType]] = {
     "Dream": {**_texts("author"), "made_at": "datetime"},
     "Edit": {
         **_texts("kind", "status", "before", "after", "reason", "author"),
+        "confidence": "number",
         "made_at": "datetime",
     },
     "Record": _RECORD,
@@ -71,6 +75,8 @@ EDGES: dict[str, tuple[str, str]] = {
     "ABOUT": ("Fact", "Entity"),
     "STATED_IN": ("Fact", "Episode"),
     "MADE": ("Dream", "Edit"),
+    "CONCERNS": ("Edit", "Entity"),
+    "ACTS_ON": ("Edit", "Edit"),
     "JOINS": ("Link", "Record"),
 }
 """The labels that each edge type leads from and to. Edges have no properties."""
@@ -99,11 +105,12 @@ class Edge(NamedTuple):
 
 def nodes(snapshot: Snapshot) -> Iterator[Node]:
     """Every node, a label at a time."""
+    aliases = snapshot.select(AliasRow)
+    entity_of = _entity_of(snapshot, aliases)
     for kind in LABELS:
         for row in snapshot.select(kind, order=("id",)):
-            yield node_of(snapshot.namespace, row)
-    mentions, aliases = snapshot.select(MentionRow), snapshot.select(AliasRow)
-    yield from entities(snapshot.namespace, mentions, aliases, _entity_of(snapshot, aliases))
+            yield node_of(snapshot.namespace, row, entity_of)
+    yield from entities(snapshot.namespace, snapshot.select(MentionRow), aliases, entity_of)
     records = last_states(snapshot.select(RecordRow))
     yield from (record_node(snapshot.namespace, row) for row in records)
 
@@ -113,21 +120,35 @@ def edges(snapshot: Snapshot) -> Iterator[Edge]:
     facts, links = snapshot.select(FactRow), snapshot.select(LinkRow)
     episodes = {episode.id for episode in snapshot.select(EpisodeRow)}
     dreams = {dream.id for dream in snapshot.select(DreamRow)}
+    edits, aliases = snapshot.select(EditRow), snapshot.select(AliasRow)
+    entity_of = _entity_of(snapshot, aliases)
+    mentioned = about(snapshot.select(MentionRow), entity_of)
+    known = {edge.target for edge in mentioned} | set(entity_of.values())
+    edit_ids = {edit.id for edit in edits}
     yield from sorted(
         between_facts(facts, links, facts_named(snapshot, facts, links))
-        | about(snapshot.select(MentionRow), _entity_of(snapshot, snapshot.select(AliasRow)))
+        | mentioned
         | {edge for edge in stated_in(snapshot.select(SourceRow)) if edge.target in episodes}
-        | {edge for edge in made(snapshot.select(EditRow)) if edge.source in dreams}
+        | {edge for edge in made(edits) if edge.source in dreams}
+        | {edge for edge in concerns(snapshot, edits) if edge.target in known}
+        | {edge for edge in acts_on(edits) if edge.target in edit_ids}
         | joins(last_states(snapshot.select(RecordRow)))
     )
 
 
-def node_of(namespace: str, row: Row) -> Node:
+def node_of(namespace: str, row: Row, entity_of: Mapping[str, str]) -> Node:
+    """`entity_of` has the entity of a fact's subject, if that is an alias."""
     label = LABELS[type(row)]
+    derived: dict[str, Any] = {"namespace": namespace}
+    if isinstance(row, FactRow):
+        key = name_key(row.subject)
+        derived["subject_id"] = entity_of.get(key, key)
+    elif isinstance(row, EditRow):
+        derived["confidence"] = edit_of(row).confidence
     properties: dict[str, Value] = {}
     for name, kind in NODES[label].items():
-        value = namespace if name == "namespace" else getattr(row, name)
-        if value is not None and kind != "text":
+        value = derived[name] if name in derived else getattr(row, name)
+        if value is not None and kind in ("boolean", "datetime"):
             value = from_micros(int(value)) if kind == "datetime" else bool(value)
         properties[name] = value
     return Node(label, properties)
@@ -221,6 +242,17 @@ def stated_in(sources: Iterable[SourceRow]) -> set[Edge]:
 
 def made(edits: Iterable[EditRow]) -> set[Edge]:
     return {Edge("MADE", edit.dream, edit.id) for edit in edits if edit.dream}
+
+
+def concerns(rows: Rows, edits: Iterable[EditRow]) -> set[Edge]:
+    """A name that no fact mentions and no alias leads to has no node, and so gets no edge."""
+    named = {(edit.id, name_key(name)) for edit in edits for name in edit_of(edit).entities}
+    entity_of = entity_keys(rows, {key for _, key in named})
+    return {Edge("CONCERNS", edit, entity_of[key]) for edit, key in named}
+
+
+def acts_on(edits: Iterable[EditRow]) -> set[Edge]:
+    return {Edge("ACTS_ON", edit.id, other) for edit in edits for other in edit_of(edit).edits}
 
 
 def _entity_of(snapshot: Snapshot, aliases: Collection[AliasRow]) -> dict[str, str]:

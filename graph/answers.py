@@ -31,6 +31,15 @@ class Answer(NamedTuple):
     truncated: bool
 
 
+class Answered(NamedTuple):
+    """What a Cypher engine gives back."""
+
+    answer: Answer
+    position: int
+    """Of the graph that it saw."""
+    notices: list[str]
+
+
 def capped(
     columns: Iterable[str], rows: Iterable[Iterable[Any]], limit: int, native: Callable[[Any], Any]
 ) -> Answer:

@@ -77,7 +77,7 @@ def _graphml(snapshot: Snapshot) -> Iterator[str]:
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     kinds = {name: kind for label in analyst.NODES.values() for name, kind in label.items()}
     for name, kind in {"label": "text", **kinds}.items():
-        declared = "boolean" if kind == "boolean" else "string"
+        declared = {"boolean": "boolean", "number": "double"}.get(kind, "string")
         yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{declared}"/>'
     yield '<key id="type" for="edge" attr.name="type" attr.type="string"/>'
     yield '<graph edgedefault="directed">'

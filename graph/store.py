@@ -50,6 +50,11 @@ class GraphStore(Protocol):
     """Safe to share between threads. What is believed at a position never changes, so reads
     that name one position agree with each other without a transaction."""
 
+    @property
+    def edition(self) -> int:
+        """From 1. Rises when the store throws away all that it holds, to be filled again."""
+        ...
+
     def checkpoint(self, namespace: str) -> Checkpoint: ...
 
     def select(

@@ -2,12 +2,16 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from ..events.errors import InvalidInput
+from ..events.errors import HithertoError, InvalidInput
 from ..events.extras import needing_extra
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
+from ..graph.answers import Answered, Query
+from ..graph.neo4j.marker import FedByKafka
+from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
 from .settings import Settings
@@ -44,6 +48,25 @@ class Storage:
             return f"{self._settings.neo4j} {self._settings.neo4j_database}"
         return f"{socket.gethostname()}:{self._home}"
 
+    @property
+    def cypher_sees_every_namespace(self) -> bool:
+        return bool(self._settings.neo4j)
+
+    @property
+    def cypher_sees_the_past(self) -> bool:
+        return not self._settings.neo4j
+
+    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> Answered:
+        """A store with no Cypher of its own is copied, through its port, into ladybug."""
+        if self._settings.neo4j:
+            from ..graph.neo4j import query as on_neo4j
+
+            return on_neo4j.run(snapshot, query)
+        from ..graph.cypher import embedded as on_a_copy
+
+        head = log.head_at(snapshot.namespace, snapshot.position)
+        return on_a_copy.run(self._home / "cypher", snapshot, head.hash if head else "", query)
+
     def check_choice(self) -> None:
         """A forgotten variable must not start a second history, which no server would see."""
         is_new = not (self._settings.kafka or (self._home / LOG_FILE).exists())
@@ -53,6 +76,14 @@ class Storage:
                 f"HITHERTO_KAFKA, or use another home. To start an embedded log here, delete "
                 f"{index.name}."
             )
+        if is_new and self._settings.neo4j:
+            try:
+                with closing(self._open_neo4j()) as graph:
+                    graph.checkpoint("default")
+            except FedByKafka as error:
+                raise InvalidInput(str(error)) from error
+            except HithertoError:
+                pass  # The log works without the graph, and the graph's first use reports this.
 
     def open_log(self) -> Log:
         if not self._settings.kafka:
@@ -66,7 +97,10 @@ class Storage:
         """`refill` replays a namespace up to a position, after a damaged file was replaced."""
         if not self._settings.neo4j:
             return SqliteStore(self._home / "graph.db", refill)
+        return self._open_neo4j()
+
+    def _open_neo4j(self) -> GraphStore:
         with needing_extra("neo4j"):
             from ..graph.neo4j.store import Neo4jStore
 
-        return Neo4jStore(self._settings)
+        return Neo4jStore(self._settings, "kafka" if self._settings.kafka else "embedded")

@@ -12,7 +12,7 @@ from filelock import FileLock
 from hitherto.graph.neo4j.settings import Neo4jSettings
 from hitherto.graph.neo4j.store import Neo4jStore
 
-OURS = ("HithertoView", "HithertoRow", "HithertoSpare", "HithertoCheckpoint")
+OURS = ("HithertoView", "HithertoRow", "HithertoSpare", "HithertoCheckpoint", "HithertoLog")
 
 
 class OnNeo4j:
@@ -62,6 +62,7 @@ def prepared(server, monkeypatch):
                 f"MATCH (n:{'|'.join(OURS)}) DETACH DELETE n",
                 pytrace=False,
             )
+        graph.run("MATCH (l:HithertoLog) DELETE l")  # With no graph, it guards nothing.
         in_use.touch()
         try:
             yield graph

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from doors import run, serving
 
-from hitherto.events.errors import InvalidInput, Unavailable
+from hitherto.events.errors import Forbidden, InvalidInput, Unavailable
 from hitherto.graph.cypher import embedded
 
 PAGE = (Path(__file__).parent.parent / "docs/cypher.md").read_text(encoding="utf-8")
@@ -44,6 +44,7 @@ def test_the_cookbook_gives_the_right_answers(backend, memory):
     home = tell(memory, "Nadia", "home", "Utrecht", day(6), speaker="Nadia")
     tell(memory, "Nadia", "home", "Utrecht", day(7), "Still there.", speaker="Bram")
     job = tell(memory, "Nadi", "employer", "Molen", day(2), role="assistant")
+    tell(memory, "Nadia", "employer", "Sluis", day(9))
     memory.ingest("Morning!", claims=[])
     commute = {"subject": "Molen", "attribute": "staff", "value": "commuters"}
     dream = memory.edit(
@@ -54,8 +55,10 @@ def test_the_cookbook_gives_the_right_answers(backend, memory):
     )
     edits = sorted([dream.id, e.kind, "applied", e.before, e.after] for e in dream.edits)
 
-    def ask(title):
-        return memory.cypher(COOKBOOK[title], {"who": "Nadia"}, as_of="2025-04-15").rows
+    def ask(title, who="Nadia", as_of="2025-04-15"):
+        table = memory.cypher(COOKBOOK[title], {"who": who}, as_of=as_of)
+        assert table.notices == []
+        return table.rows
 
     assert {title: ask(title) for title in COOKBOOK} == {
         "Facts at a date": [["Nadi", "employer", "Molen"], ["Nadia", "home", "Delft"]],
@@ -64,28 +67,42 @@ def test_the_cookbook_gives_the_right_answers(backend, memory):
             ["Delft", day(3), day(6)],
             ["Utrecht", day(6), None],
         ],
-        "Supersession chains": [["Utrecht", "Delft", 1], ["Utrecht", "Leiden", 2]],
-        "What changed since a date": [["Nadia", "Delft", "Utrecht", day(6)]],
+        "Supersession chains": [["Delft", "Leiden", 1]],
+        "What changed since a date": [
+            ["Nadia", "Delft", "Utrecht", day(6)],
+            ["Nadia", "Molen", "Sluis", day(9)],
+        ],
         "Provenance": [
             ["Leiden", "Nadia", "Leiden!", day(1)],
+            ["Molen", None, "Molen!", day(2)],
             ["Delft", "Nadia", "Delft!", day(3)],
             ["Utrecht", "Nadia", "Utrecht!", day(6)],
             ["Utrecht", "Bram", "Still there.", day(7)],
+            ["Sluis", None, "Sluis!", day(9)],
         ],
         "Facts that were said more than once": [["Utrecht", 2]],
         "Facts that rest on an assistant or a tool": [["Molen", "commuters"], ["Nadi", "Molen"]],
         "Everything about someone, under any name": [
             ["Nadi", "employer", "Molen"],
-            ["Nadia", "home", "Utrecht"],
+            ["Nadia", "home", "Delft"],
         ],
-        "Who is connected to whom": [["Molen", 1], ["Utrecht", 1]],
+        "Who is connected to whom": [["Delft", 1], ["Molen", 1]],
         "Episodes that gave no fact": [["Morning!"]],
         "What a dream changed": edits,
+        "Edits about someone, and what undid them": [
+            ["derive", 1.0, "applied", None],
+            ["merge_entities", 1.0, "applied", None],
+        ],
         "Inferred facts and their premises": [["commuters", "Molen"], ["commuters", "Utrecht"]],
     }
+    assert len(ask("One timeline", "Nadi")) == 3
+    assert ["Utrecht", "Leiden", 2] in ask("Supersession chains", as_of=None)
 
-    memory.revert(dream.id)
+    memory.revert(dream.id, reason="Two people.")
 
+    assert ask("Provenance", "Nadi") == [["Molen", None, "Molen!", day(2)]]
+    undone = ["merge_entities", 1.0, "reverted", "Two people."]
+    assert undone in ask("Edits about someone, and what undid them")
     assert ask("Inferred facts and their premises") == []
     assert [row[2] for row in ask("What a dream changed") if row[0] == dream.id] == ["reverted"] * 2
 
@@ -103,8 +120,8 @@ def test_the_dialects_differ_as_the_manual_says(backend, memory):
     )
 
     assert memory.cypher(query).rows == [["2026-03-01T00:00:00Z", 2026, "STATED_IN", 7, [8, 9]]]
-    with_text = memory.cypher("MATCH (f:Fact) RETURN f.valid_from > '2026-01-01'").rows
-    assert with_text == [[None if backend.name == "neo4j" else True]]
+    later = "MATCH (f:Fact) RETURN f.valid_from > '2026-01-01', f.valid_from > date('2026-01-01')"
+    assert memory.cypher(later).rows == [[None if backend.name == "neo4j" else True] * 2]
     assert "Episode" in str(memory.cypher(cells["The labels"]).rows)
 
 
@@ -140,13 +157,73 @@ def test_a_query_sees_the_latest_write_and_says_what_it_cannot_see(backend, memo
     first = memory.cypher(VALUES)
     tell(open_memory(), "Ada", "home", "Lima", "2025-02-01")
 
-    latest, earlier = memory.cypher(VALUES), memory.cypher(VALUES, known_at=first.position)
+    latest = memory.cypher(VALUES)
 
     assert (latest.rows, latest.notices) == ([["Lima"], ["Oslo"]], [])
     if backend.name == "neo4j":
-        assert (earlier.position, len(earlier.notices)) == (latest.position, 1)
+        for earlier in (first.position, "2020-01-01"):
+            with pytest.raises(InvalidInput, match=r"only the latest, 2\..*SQL or an export"):
+                memory.cypher(VALUES, known_at=earlier)
+        for present in (latest.position, "2999-01-01"):
+            assert memory.cypher(VALUES, known_at=present).rows == latest.rows
+        aware = memory.cypher("RETURN $known_at", known_at=first.position)
+        assert (aware.rows, aware.position, len(aware.notices)) == ([[1]], latest.position, 1)
     else:
+        earlier = memory.cypher(VALUES, known_at=first.position)
         assert (earlier.position, earlier.rows) == (first.position, [["Oslo"]])
+
+
+@on_neo4j
+@pytest.mark.parametrize(("known_at", "notices"), [(None, 0), (1, 1)])
+def test_a_write_during_a_query_does_not_refuse_it(
+    backend, memory, open_memory, monkeypatch, known_at, notices
+):
+    tell(memory, "Ada", "home", "Oslo")
+    viewpoint, writer = memory._engine.viewpoint, open_memory()
+
+    def overtaken(*given):
+        point = viewpoint(*given)
+        tell(writer, "Ada", "home", "Lima", "2025-02-01")
+        return point
+
+    monkeypatch.setattr(memory._engine, "viewpoint", overtaken)
+    table = memory.cypher(VALUES, known_at=known_at)
+
+    assert (table.position, len(table.rows), len(table.notices)) == (2, 2, notices)
+
+
+@on_neo4j
+def test_neo4js_warnings_of_unknown_names_are_notices(backend, memory, monkeypatch, caplog):
+    from hitherto.graph.neo4j import query
+
+    tell(memory, "Ada", "home", "Oslo")
+    mistyped = "MATCH (f:Fakt)-[:SUPERSEDED_BY]->(g) RETURN f.vallue, g.vallue AS other, f.unborne"
+    # It stands for a name of the model's that this server has never stored.
+    monkeypatch.setattr(query, "_OUR_NAMES", query._OUR_NAMES | {"unborne"})
+
+    notices = memory.cypher(mistyped).notices
+
+    assert sorted(each.split("`")[1] for each in notices) == ["Fakt", "SUPERSEDED_BY", "vallue"]
+    assert "Fakt" not in caplog.text
+
+
+def test_the_embedded_engine_says_what_to_write_for_datetime(memory):
+    with pytest.raises(InvalidInput, match=r"\$as_of.*timestamp\("):
+        memory.cypher("RETURN datetime()")
+
+
+@on_both
+def test_a_key_for_some_namespaces_is_told_why_it_cannot_run_cypher(backend, memory):
+    made = memory.create_key("ana", role="analyst")
+
+    assert memory.create_key("all", role="analyst", namespaces=["*"]).notices == []
+    assert memory.create_key("reader").notices == []
+    if backend.name == "neo4j":
+        with pytest.raises(Forbidden, match="On Neo4j a query sees every namespace") as refusal:
+            memory.with_key(made.secret).cypher(VALUES)
+        assert made.notices == [str(refusal.value)]
+    else:
+        assert made.notices == []
 
 
 @on_both

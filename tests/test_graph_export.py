@@ -95,6 +95,11 @@ def test_a_spreadsheet_finds_no_formula(memory):
 def test_bad_requests_are_named(memory, tmp_path):
     with pytest.raises(InvalidInput, match="graphml or csv"):
         exported(memory, format="gexf")
+    for name, format in [("g.csv", "graphml"), ("g.CSV", "csv"), ("g.zip", "graphml")]:
+        with pytest.raises(InvalidInput, match="zip"):
+            memory.export_graph(tmp_path / name, format=format)
+    assert ".zip" in run("export-graph", tmp_path / "g.csv", check=False).stderr
+    assert list(tmp_path.glob("g.*")) == []
     with pytest.raises(Unavailable, match="Cannot write"):
         memory.export_graph(tmp_path / "missing" / "graph.graphml")
 

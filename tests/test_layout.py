@@ -37,6 +37,24 @@ def test_imports_point_one_way(layer):
     assert [(path, name) for path, name in imports if not name.startswith(allowed)] == []
 
 
+def back_end_switches(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    yield from (ast.unparse(node) for node in attributes if node.attr in ("kafka", "neo4j"))
+    adapters = ("events.kafka.", "graph.neo4j.")
+    yield from (name for name in our_imports(path) if f"{name}.".startswith(adapters))
+
+
+def test_only_storage_knows_which_back_end_is_chosen():
+    layers = ("memory", "api", "projector")
+    paths = [path for layer in layers for path in (ROOT / layer).rglob("*.py")]
+    knowing = {
+        path for path in paths if path.name != "settings.py" and any(back_end_switches(path))
+    }
+
+    assert knowing == {ROOT / "memory" / "storage.py"}
+
+
 def test_the_command_starts_without_the_heavy_libraries():
     script = "import sys, hitherto.api.cli.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -1,6 +1,7 @@
 """What is particular to Neo4j: the analyst's view, a shared database, rebuilds and outages."""
 
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -8,10 +9,11 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import on_neo4j
 import pytest
-from backends import eventually, seeds
+from backends import eventually, on_kafka, seeds
 from histories import generate
 
 from hitherto import Conflict, Damaged, InvalidInput, Memory, Unavailable
@@ -171,6 +173,43 @@ class TestTheAnalystsView:
         assert since.to_native() == datetime(2025, 1, 1, 10, tzinfo=UTC)
         assert until.to_native() == datetime(2025, 3, 1, tzinfo=UTC)
 
+    def test_subjects_and_edits_follow_their_entities(self, graph, store, memory):
+        def seen():
+            assert view_in(graph) == view_of(store)
+            subjects = graph.run("MATCH (f:Fact) RETURN f.subject_id ORDER BY f.value")
+            named = graph.run("MATCH (:Edit {kind: 'merge_entities'})-[:CONCERNS]->(e) RETURN e.id")
+            return [each for (each,) in subjects], sorted(each for (each,) in named)
+
+        memory.ingest(**lives_in("Lima", "Addie", id="addie"))
+        memory.ingest(text="Hi.", claims=[{"subject": "Ada", "attribute": "pal", "value": "Addie"}])
+        merge = memory.edit([{"kind": "merge_entities", "name": "Addie", "into": "Ada"}])
+        assert seen() == (["ada", "ada"], ["ada"])
+        memory.rebuild()
+        assert seen() == (["ada", "ada"], ["ada"])
+
+        memory.revert(merge.id)
+        assert seen() == (["ada", "addie"], ["ada", "addie"])
+        decided = graph.run("MATCH (:Edit {kind: 'revert'})-[:ACTS_ON]->(e) RETURN e.id")
+        assert [each for (each,) in decided] == [merge.edits[0].id]
+        for episode in memory.episodes().episodes:
+            memory.retract(episode.id)
+        assert seen() == ([], [])
+        memory.ingest(**lives_in("Oslo", "Addie"))
+        assert seen() == (["addie"], ["addie"])
+
+    def test_the_manuals_queries_run_over_bolt(self, graph, memory):
+        docs = Path(__file__).parent.parent / "docs"
+        pages = "".join((docs / name).read_text("utf-8") for name in ("neo4j.md", "cypher.md"))
+        given = re.findall(r"^:param (\w+) => (.*)$", pages, re.MULTILINE)
+        parameters = {name: graph.run(f"RETURN {value}")[0][0] for name, value in given}
+        true_now, at_a_date, *others = re.findall(r"```cypher\n(.*?)```", pages, re.DOTALL)
+        memory.ingest(**lives_in("Oslo", "Nadia", at="2025-01-01"))
+        memory.ingest(**lives_in("Lima", "Nadia", at="2999-01-01"))
+
+        for query in (true_now, at_a_date):
+            assert [row.values()[-1] for row in graph.run(query, **parameters)] == ["Oslo"]
+        assert sum(len(graph.run(query, **parameters)) for query in others) > 0
+
     def test_an_edge_stands_while_any_link_gives_it(self, graph, store, memory):
         facts = [memory.ingest(**lives_in("Oslo", who)).facts[0].id for who in ("Ada", "Ada", "Bo")]
         sources = store.select("default", 3, SourceRow)
@@ -213,6 +252,30 @@ def test_a_users_own_nodes_survive(graph, memory):
         assert {label[:8] for _, labels in indexed for label in labels} == {"Hitherto"}
     finally:
         graph.run("MATCH (n:Fact|Entity {theirs: true}) DETACH DELETE n")
+
+
+def test_a_database_that_kafka_feeds_refuses_an_embedded_log(
+    graph, kafka_server, open_memory, monkeypatch, tmp_path
+):
+    running = open_memory(home=tmp_path / "old")
+    running.ingest(**lives_in("Oslo"))
+    with on_kafka(kafka_server, tmp_path, monkeypatch), open_memory() as deployed:
+        deployed.import_home(tmp_path / "old")
+        assert deployed.digest() == running.digest()
+    monkeypatch.delenv("HITHERTO_KAFKA")
+    view, restarted = view_in(graph), open_memory(home=tmp_path / "old")
+
+    with pytest.raises(InvalidInput, match=r"HITHERTO_KAFKA.*DELETE l"):
+        open_memory(home=tmp_path / "new")
+    for stray in (running, restarted, restarted.in_namespace("fresh")):
+        assert "A Kafka log feeds" in stray.ingest(**lives_in("Lima")).notices[0]
+        with pytest.raises(Unavailable, match="A Kafka log feeds") as refusal:
+            stray.rebuild()
+    assert not (tmp_path / "new").exists()
+    assert (view_in(graph), len(generations(graph))) == (view, 1)
+
+    graph.run(re.search("`(MATCH.*?)`", str(refusal.value))[1])
+    assert [fact.value for fact in running.facts().facts] == ["Lima"]
 
 
 class TestRebuilds:

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 
-from ...events.errors import InvalidInput
 from ...memory import results
 from ...memory.checks import MAX_REQUEST_BYTES
 from ...memory.facade import Memory
@@ -57,7 +56,8 @@ def cypher(
 ) -> results.Table | None:
     """Query the graph with read-only Cypher.
 
-    $namespace, $as_of and $known_at are filled in. On Neo4j a query sees every namespace.
+    $namespace, $as_of and $known_at are filled in. On Neo4j a query sees every namespace, and
+    only the latest position.
 
     Examples:
       hitherto cypher 'MATCH (f:Fact {namespace: $namespace}) RETURN f.text LIMIT 5'
@@ -83,8 +83,6 @@ def export_graph(
       hitherto export-graph tables.zip --known-at 2026-03-01
     """
     format = format or ("csv" if path.lower().endswith(".zip") else "graphml")
-    if format == "csv" and path.lower().endswith(".csv"):
-        raise InvalidInput("The CSV export is a zip of several tables: end its name with .zip.")
     file = sys.stdout.buffer if path == "-" else path
     written = memory.export_graph(file, format=format, known_at=known_at)
     return None if path == "-" else written

@@ -26,7 +26,7 @@ def cypher(
 ) -> results.Table:
     """A read-only query, with `$namespace`, `$as_of` and `$known_at` filled in.
 
-    On Neo4j it sees every namespace.
+    On Neo4j it sees every namespace, and only the latest position.
     """
     return memory.cypher(**body.arguments(as_of, known_at))
 

@@ -18,7 +18,7 @@ from typing import Any
 from ...events.errors import InvalidInput, Unavailable
 from ...events.extras import needing_extra
 from ...events.log import file_name
-from ..answers import Answer, Query
+from ..answers import Answer, Answered, Query
 from ..snapshot import Snapshot
 from .loading import SCHEMA, stage
 
@@ -26,6 +26,8 @@ MAX_COPIES = 4
 _BUILD_TIMEOUT_S = 900
 _START_S = 2
 """What the child gets, beyond the query's timeout, to start and to open its copy."""
+_NO_DATETIME = "function DATETIME does not exist"
+_TIME_HINT = " Use $as_of for the present, and timestamp('2026-03-01') for another time."
 
 _building = threading.Lock()
 _running = threading.BoundedSemaphore(4)
@@ -36,7 +38,7 @@ class _Unreadable(Unavailable):
     pass
 
 
-def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Answer:
+def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Answered:
     """`folder` keeps the copies. `commit_hash` is that of the snapshot's last commit."""
     with needing_extra("cypher"):
         engine = version("ladybug")
@@ -46,11 +48,11 @@ def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Ans
     copy = folder / f"{file_name(snapshot.namespace)}-{digest}.lbug"
     _provide(copy, snapshot)
     try:
-        return _ask(copy, query)
+        return Answered(_ask(copy, query), snapshot.position, [])
     except _Unreadable:  # It is damaged, or other queries' copies have just pushed it out.
         copy.unlink(missing_ok=True)
     _provide(copy, snapshot)
-    return _ask(copy, query)
+    return Answered(_ask(copy, query), snapshot.position, [])
 
 
 def discard(folder: Path, namespace: str) -> None:
@@ -116,7 +118,8 @@ def _ask(copy: Path, query: Query) -> Answer:
     if reply.get("error") == "Interrupted.":
         raise query.timed_out()
     if "error" in reply:
-        raise InvalidInput(f"ladybug, the embedded engine, cannot run the query: {reply['error']}")
+        cause = reply["error"] + (_TIME_HINT if _NO_DATETIME in reply["error"] else "")
+        raise InvalidInput(f"ladybug, the embedded engine, cannot run the query: {cause}")
     return Answer(**reply)
 
 

@@ -13,7 +13,13 @@ from pathlib import Path
 from .. import analyst
 from ..snapshot import Snapshot
 
-_TYPES = {"text": "STRING", "texts": "STRING[]", "boolean": "BOOLEAN", "datetime": "TIMESTAMP"}
+_TYPES = {
+    "text": "STRING",
+    "texts": "STRING[]",
+    "boolean": "BOOLEAN",
+    "number": "DOUBLE",
+    "datetime": "TIMESTAMP",
+}
 _CSV = "(header=false, parallel=false, auto_detect=false)"
 
 SCHEMA = [

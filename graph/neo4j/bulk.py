@@ -82,6 +82,7 @@ def _build(
         nodes = _Pieces(pool, connection, generation, writes.CREATE_NODES, "created", _WRITERS)
         # Edges lock their ends, so two pieces at once could deadlock.
         edges = _Pieces(pool, connection, generation, writes.JOIN, "joined", 1)
+        refiled = _Pieces(pool, connection, generation, writes.REFILE, "refiled", 1)
         for version in versions:
             row, properties = version.row, encode(version)
             kinds.add(type(row))
@@ -89,7 +90,7 @@ def _build(
             if version.until is None:
                 kept.add(row)
                 if type(row) in analyst.LABELS:
-                    node = analyst.node_of(namespace, row)
+                    node = analyst.node_of(namespace, row, {})
                     nodes.add(writes.node_parameter(generation, node), len(properties["row"]))
         mentions, aliases = kept.of(MentionRow), kept.of(AliasRow)
         entity_of = entity_keys(kept, {alias.key for alias in aliases})
@@ -100,12 +101,19 @@ def _build(
             node = analyst.record_node(namespace, row)
             nodes.add(writes.node_parameter(generation, node), 2 * len(row.values))
         nodes.finish()
+        # The facts were sent before the aliases were known.
+        for fact, key, _ in mentions:
+            if key in entity_of:
+                refiled.add(writes.refiling_parameter(fact, key, entity_of[key]), len(key))
+        refiled.finish()
         fact_of = analyst.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
         for edge in sorted(
             analyst.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
             | analyst.about(mentions, entity_of)
             | analyst.stated_in(kept.of(SourceRow))
             | analyst.made(kept.of(EditRow))
+            | analyst.concerns(kept, kept.of(EditRow))
+            | analyst.acts_on(kept.of(EditRow))
             | analyst.joins(records)
         ):
             edges.add(writes.edge_parameter(edge), len(edge.target))

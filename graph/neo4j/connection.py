@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Generator, Mapping
 from contextlib import closing, contextmanager
-from typing import Any, LiteralString, cast
+from typing import Any, Literal, LiteralString, cast
 
 from neo4j import READ_ACCESS, WRITE_ACCESS, Driver, GraphDatabase, Query, Session
 from neo4j.exceptions import DriverError, Neo4jError
 
 from ...events.errors import Unavailable
+from .marker import FedByKafka, LogKind, admit
 from .settings import Neo4jSettings
 
 _SCHEMA_TRIES = 8
@@ -32,8 +33,12 @@ _NOT_LET_IN = tuple(
 class Connection:
     """Safe to share between threads."""
 
-    def __init__(self, settings: Neo4jSettings, schema: Mapping[str, str]) -> None:
-        """`schema` has the statement that makes each index or constraint, by its name."""
+    def __init__(
+        self, settings: Neo4jSettings, schema: Mapping[str, str], log: LogKind | None = None
+    ) -> None:
+        """`schema` has the statement that makes each index or constraint, by its name. Whether
+        the `log` may feed this database is checked whenever the schema is."""
+        self.log: LogKind | None = log
         self._settings = settings
         self._schema = schema
         self._driver: Driver | None = None
@@ -49,13 +54,19 @@ class Connection:
         """As `run`, but first asks the server whether the schema is still there."""
         return self._prepared(statement, parameters, check_schema=True)
 
+    def check_admission(self) -> None:
+        self.run_with_schema("RETURN 1")
+
     @contextmanager
     def read_session(self) -> Generator[Session]:
         """The errors of a statement itself come through as the driver raised them.
 
         It has a driver of its own, as an abandoned query may outlive `close`.
         """
-        with closing(Connection(self._settings, {})) as own, own._session(READ_ACCESS) as session:
+        with (
+            closing(Connection(self._settings, {})) as own,
+            own._session(READ_ACCESS, notifications="WARNING") as session,
+        ):
             yield session
 
     def close(self) -> None:
@@ -70,7 +81,12 @@ class Connection:
         try:
             if check_schema:
                 self._make_schema()
+                admit(self.log, lambda text: self._run(text, {}))
+                self._has_schema = True
             return self._run(statement, parameters)
+        except FedByKafka:
+            self._has_schema = False  # So each call asks again, until the database is handed over.
+            raise
         except Neo4jError as error:
             raise Unavailable(f"Neo4j refused a statement: {error.message}") from error
 
@@ -82,14 +98,18 @@ class Connection:
             return [list(record) for record in session.run(query, parameters)]
 
     @contextmanager
-    def _session(self, mode: str) -> Generator[Session]:
+    def _session(
+        self, mode: str, notifications: Literal["WARNING"] | None = None
+    ) -> Generator[Session]:
         started = time.monotonic()
         silent_at, silence = self._silence
         if started < silent_at + _SILENCE_HOLDS_S:
             raise self._unreachable(silence)
         try:
             with self._open().session(  # pyright: ignore[reportUnknownMemberType]
-                database=self._settings.neo4j_database, default_access_mode=mode
+                database=self._settings.neo4j_database,
+                default_access_mode=mode,
+                notifications_min_severity=notifications,
             ) as session:
                 yield session
         except (DriverError, OSError) as error:
@@ -153,4 +173,3 @@ class Connection:
                 if not (is_race and tries_left):
                     raise
                 time.sleep(0.2)
-        self._has_schema = True

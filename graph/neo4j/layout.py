@@ -61,7 +61,7 @@ def schema() -> dict[str, str]:
     pairs |= {("generation", "opened"), ("generation", "closed")}
     indexes = {f"hitherto_row_{'_'.join(pair)}": ("Row", pair) for pair in sorted(pairs)}
     indexes["hitherto_view"] = ("View", ("_generation", "_key"))
-    unique = {"Checkpoint": "namespace", "Spare": "generation"}
+    unique = {"Checkpoint": "namespace", "Spare": "generation", "Log": "kind"}
     return {
         name: f"CREATE INDEX {name} IF NOT EXISTS FOR (n:Hitherto{label}) ON (n.{a}, n.{b})"
         for name, (label, (a, b)) in indexes.items()

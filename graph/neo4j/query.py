@@ -1,25 +1,37 @@
 """An analyst's Cypher on Neo4j."""
 
+import logging
 import threading
 from concurrent.futures import Future, wait
 from typing import Any, LiteralString, cast
 
-from neo4j import Session
+from neo4j import NotificationClassification, ResultSummary, Session
 from neo4j.exceptions import BrokenRecordError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import DateTime, Duration
 
 from ...events.errors import InvalidInput, Unavailable
 from .. import analyst
-from ..answers import Answer, Query, capped, node
+from ..answers import Answer, Answered, Query, capped, node
+from ..snapshot import Snapshot
 from .store import Neo4jStore
 
 _GRACE_S = 1
+_THREAD = "hitherto-cypher"
+_OUR_NAMES = {*analyst.NODES, *analyst.EDGES}.union(*analyst.NODES.values())
+
+# The driver would log each warning with the query's text. The analyst gets them as notices.
+logging.getLogger("neo4j.notifications").addFilter(lambda record: record.threadName != _THREAD)
 
 
-def run(store: Neo4jStore, query: Query) -> Answer:
-    """The server notices its timeout late in some expressions, so we keep a deadline too."""
-    outcome = Future[Answer]()
+def run(snapshot: Snapshot, query: Query) -> Answered:
+    """Sees the latest position of every namespace, whichever the snapshot's is.
+
+    The server notices its timeout late in some expressions, so we keep a deadline too.
+    """
+    store = cast(Neo4jStore, snapshot.store)
+    position = store.checkpoint(snapshot.namespace).position
+    outcome = Future[tuple[Answer, list[str]]]()
 
     def ask() -> None:
         try:
@@ -31,12 +43,12 @@ def run(store: Neo4jStore, query: Query) -> Answer:
 
     _refuse_during_rebuild(store)
     # A daemon, lest an abandoned query keep the process from ending.
-    threading.Thread(target=ask, name="hitherto-cypher", daemon=True).start()
+    threading.Thread(target=ask, name=_THREAD, daemon=True).start()
     if not wait([outcome], query.timeout_s + _GRACE_S).done:
         raise query.timed_out()
-    answer = outcome.result()
+    answer, notices = outcome.result()
     _refuse_during_rebuild(store)
-    return answer
+    return Answered(answer, position, notices)
 
 
 def _refuse_during_rebuild(store: Neo4jStore) -> None:
@@ -47,13 +59,14 @@ def _refuse_during_rebuild(store: Neo4jStore) -> None:
         )
 
 
-def _answer(session: Session, query: Query) -> Answer:
+def _answer(session: Session, query: Query) -> tuple[Answer, list[str]]:
     try:
         # A timeout that rounds to no milliseconds would mean none at all.
         transaction = session.begin_transaction(timeout=max(query.timeout_s, 0.001))
         try:
             result = transaction.run(cast("LiteralString", query.text), query.parameters)
-            return capped(result.keys(), result, query.limit, _native)
+            answer = capped(result.keys(), result, query.limit, _native)
+            return answer, _unknown_names(result.consume())
         finally:
             transaction.close()  # It is never committed.
     except (BrokenRecordError, ValueError, OverflowError, RecursionError) as error:
@@ -64,6 +77,20 @@ def _answer(session: Session, query: Query) -> Answer:
         if _is_the_querys_fault(error):
             raise InvalidInput(f"Neo4j cannot run the query: {error.message}") from error
         raise Unavailable(f"Neo4j failed during the query: {error.message}") from error
+
+
+def _unknown_names(summary: ResultSummary) -> list[str]:
+    """Neo4j also warns of the model's own names while nothing bears them, which is no mistake."""
+    warnings = (
+        each.status_description.removeprefix("warn: ")
+        for each in summary.gql_status_objects
+        if each.classification == NotificationClassification.UNRECOGNIZED
+    )
+    return [
+        f"Neo4j warns: {warning}"
+        for warning in dict.fromkeys(warnings)
+        if warning.partition("`")[2].partition("`")[0] not in _OUR_NAMES
+    ]
 
 
 def _is_the_querys_fault(error: Neo4jError) -> bool:

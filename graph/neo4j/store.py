@@ -20,6 +20,7 @@ from ..tables import TABLES
 from . import bulk, layout, writes
 from .connection import Connection
 from .known import Known
+from .marker import LogKind
 from .reads import Reader, Swapped, settled_state
 from .settings import Neo4jSettings
 from .spares import Spares
@@ -34,8 +35,11 @@ class Neo4jStore:
     """Connects when first used. A read may come from a generation that another process has just
     replaced, until the next `checkpoint` shows that."""
 
-    def __init__(self, settings: Neo4jSettings) -> None:
-        self._connection = Connection(settings, layout.schema())
+    edition = 1
+
+    def __init__(self, settings: Neo4jSettings, log: LogKind | None = None) -> None:
+        """`log` is the kind that feeds it. A database that Kafka feeds refuses an embedded one."""
+        self._connection = Connection(settings, layout.schema(), log)
         self._spares = Spares(self._connection)
         self._known: dict[str, Known] = {}
         self._lock = threading.Lock()

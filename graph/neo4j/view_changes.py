@@ -3,12 +3,24 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from ...events.claims import name_key
 from .. import analyst
 from ..aliases import entity_keys, with_aliases
 from ..analyst import Edge, Node
 from ..batch import Batch
+from ..edits import edits_naming, entity_target
 from ..records import FOREVER
-from ..rows import AliasRow, DreamRow, EditRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
+from ..rows import (
+    AliasRow,
+    DreamRow,
+    EditRow,
+    FactRow,
+    LinkRow,
+    MentionRow,
+    RecordRow,
+    Row,
+    SourceRow,
+)
 from ..snapshot import Snapshot
 from ..store import R
 
@@ -31,17 +43,21 @@ def view_changes(batch: Batch, stored_entities: Entities) -> ViewChanges:
     before, after = batch.before, batch.after
     aliased = {alias.key for alias in _changed(batch, AliasRow)}
     moved = with_aliases(before, aliased) | with_aliases(after, aliased)
-    facts, edits = _touched_facts(batch, moved), _touched_edits(batch)
+    old_entities, new_entities = _entities(batch, moved, stored_entities)
+    appeared = new_entities.keys() - old_entities.keys()
+    facts, edits = _touched_facts(batch, moved), _touched_edits(batch, moved | appeared)
     old_edges, new_edges = _edges_of(before, facts, edits), _edges_of(after, facts, edits)
+    # An edit may name an entity before it has a node. Joining to no node does nothing.
+    old_edges -= {e for e in old_edges if e.type == "CONCERNS" and e.target in appeared}
     records = {row.record for row in _changed(batch, RecordRow)}
     old_states, new_states = _last_states(before, records), _last_states(after, records)
     old_edges |= analyst.joins(old_states)
     new_edges |= analyst.joins(new_states)
     changes = ViewChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
     for label, old, new in (
-        *_row_nodes(batch),
+        *_row_nodes(batch, moved),
         *_record_nodes(before.namespace, old_states, new_states),
-        _entities(batch, moved, stored_entities),
+        ("Entity", old_entities, new_entities),
     ):
         changes.deleted.extend((label, identity) for identity in old if identity not in new)
         for identity, node in new.items():
@@ -62,13 +78,20 @@ def _changed(batch: Batch, kind: type[R]) -> list[R]:
     return [*batch.removed(kind), *batch.added(kind)]
 
 
-def _row_nodes(batch: Batch) -> Iterator[_Nodes]:
+def _row_nodes(batch: Batch, moved: Collection[str]) -> Iterator[_Nodes]:
+    """A fact's node also changes when its subject comes to name another entity."""
+    mentioning = {mention.fact for mention in batch.after.having(MentionRow, "entity", moved)}
+    standing = mentioning - {fact.id for fact in batch.added(FactRow)}
     for kind, label in analyst.LABELS.items():
-        old, new = (
-            _by_id([analyst.node_of(batch.before.namespace, row) for row in rows])
-            for rows in (batch.removed(kind), batch.added(kind))
-        )
-        yield label, old, new
+        same = batch.after.having(FactRow, "id", standing) if kind is FactRow else []
+        old = _nodes_of(batch.before, [*batch.removed(kind), *same])
+        yield label, old, _nodes_of(batch.after, [*batch.added(kind), *same])
+
+
+def _nodes_of(snapshot: Snapshot, rows: list[Row]) -> dict[str, Node]:
+    subjects = {name_key(row.subject) for row in rows if isinstance(row, FactRow)}
+    entity_of = entity_keys(snapshot, subjects)
+    return _by_id([analyst.node_of(snapshot.namespace, row, entity_of) for row in rows])
 
 
 def _last_states(rows: Snapshot, records: set[str]) -> list[RecordRow]:
@@ -99,9 +122,11 @@ def _touched_facts(batch: Batch, moved: Collection[str]) -> set[str]:
     return {fact.id for fact in facts} | {row.fact for row in (*sources, *mentions)}
 
 
-def _touched_edits(batch: Batch) -> set[str]:
+def _touched_edits(batch: Batch, names: Collection[str]) -> set[str]:
+    """`names` has those that may change their entity, or have just got one."""
     dreams = {dream.id for dream in _changed(batch, DreamRow)}
     edits = _changed(batch, EditRow) + batch.after.having(EditRow, "dream", dreams)
+    edits += edits_naming(batch.after, set(map(entity_target, names)))
     return {edit.id for edit in edits}
 
 
@@ -113,17 +138,23 @@ def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edg
     links = rows.having(LinkRow, "claim", {source.claim for source in sources})
     fact_of = analyst.facts_named(rows, facts, links)
     own_links = [link for link in links if fact_of[link.claim] in fact_ids]
-    made = analyst.made(rows.having(EditRow, "id", edit_ids))
+    edits = rows.having(EditRow, "id", edit_ids)
+    made = analyst.made(edits)
     dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}
     return (
         analyst.between_facts(facts, own_links, fact_of)
         | analyst.about(mentions, entity_keys(rows, {mention.entity for mention in mentions}))
         | analyst.stated_in(sources)
         | {edge for edge in made if edge.source in dreams}
+        | analyst.concerns(rows, edits)
+        | analyst.acts_on(edits)
     )
 
 
-def _entities(batch: Batch, moved: set[str], stored_entities: Entities) -> _Nodes:
+def _entities(
+    batch: Batch, moved: set[str], stored_entities: Entities
+) -> tuple[dict[str, Node], dict[str, Node]]:
+    """The touched ones by id, before and after."""
     after = batch.after
     added, removed = batch.added(MentionRow), batch.removed(MentionRow)
     regrouped = {*entity_keys(batch.before, moved).values(), *entity_keys(after, moved).values()}
@@ -148,4 +179,4 @@ def _entities(batch: Batch, moved: set[str], stored_entities: Entities) -> _Node
     mentions = [MentionRow("", key, name) for key, name in standing.items() if key not in lost]
     mentions += [mention for mention in added if mention.entity in plain]
     mentions += after.having(MentionRow, "entity", lost | unsettled)
-    return "Entity", old, _by_id(analyst.entities(after.namespace, mentions, aliases, entity_of))
+    return old, _by_id(analyst.entities(after.namespace, mentions, aliases, entity_of))

@@ -17,6 +17,7 @@ from ..store import Checkpoint, Version
 from ..tables import TABLES
 from .connection import Connection
 from .layout import OPEN, beginning, checksum, key, properties, serial, state_of
+from .marker import IS_MARKED
 from .view_changes import ViewChanges
 
 _LABEL_NUMBERS = {label: checksum(label) for label in NODES}
@@ -48,6 +49,9 @@ JOIN = (
     f"UNWIND $joined AS each {_find('a', 1)} WITH each, a {_find('b', 3)} "
     "CREATE (a)-[:$(each[0])]->(b)"
 )
+REFILE = (
+    f"UNWIND $refiled AS each {_find('n', 0)} AND n.subject_id = each[2] SET n.subject_id = each[3]"
+)
 
 _CLOSE_ROWS = f"""UNWIND $closed AS each
 MATCH (n:HithertoRow) USING INDEX n:HithertoRow(key0, until)
@@ -64,6 +68,7 @@ _APPLY = "\n".join(
     [
         LOCK_CHECKPOINT,
         "WHERE c.position = $before.position AND c.generation = $before.generation",
+        f"AND NOT ($yields_to_kafka AND {IS_MARKED})",
         MOVE_CHECKPOINT,
         "WITH 1 AS moved",
         *(
@@ -95,6 +100,7 @@ def apply(
     tables: Collection[str],
 ) -> bool:
     """One statement, and so one transaction. False if the checkpoint is not `before`."""
+    yields_to_kafka = connection.log == "embedded"
     if not before.generation:
         provide_checkpoint(connection, batch.before.namespace)
     generation, encode = after.generation, RowEncoder(after.generation)
@@ -102,6 +108,7 @@ def apply(
         _APPLY,
         **checkpoint_parameters(batch.before.namespace, after, tables),
         before=before._asdict(),
+        yields_to_kafka=yields_to_kafka,
         closed=_closings(generation, batch),
         rows=[encode(version) for versions in batch.opened.values() for version in versions],
         cut=[edge_parameter(edge) for edge in view.cut],
@@ -113,6 +120,8 @@ def apply(
         created=[node_parameter(generation, node) for node in view.created],
         joined=[edge_parameter(edge) for edge in view.joined],
     )
+    if yields_to_kafka and not moved:
+        connection.check_admission()  # Kafka may have taken over since this process started.
     return bool(moved)
 
 
@@ -168,6 +177,11 @@ def node_parameter(generation: int, node: Node) -> list[Any]:
 def edge_parameter(edge: Edge) -> list[Any]:
     source, target = EDGES[edge.type]
     return [edge.type, *_address(source, edge.source), *_address(target, edge.target)]
+
+
+def refiling_parameter(fact: str, alias: str, entity: str) -> list[Any]:
+    """For `REFILE`, which gives the fact that entity if the alias is its subject."""
+    return [*_address("Fact", fact), alias, entity]
 
 
 def _address(label: str, identity: str) -> list[Any]:

@@ -54,6 +54,8 @@ def create(engine: Engine, keyring: Keyring, given: KeyInput) -> KeyMade:
             )
 
     notices = _unknown_fields(engine, key)
+    if key.role == "analyst" and (reason := why_no_cypher(engine, key)):
+        notices.append(reason)
     position = engine.journal.append(RESERVED, [key], name_is_free).position
     made = show(keyring, keyring.held()[key.name])
     return KeyMade(position=position, key=made, secret=secret, notices=notices)
@@ -75,6 +77,15 @@ def show(keyring: Keyring, held: Held) -> ApiKey:
         created_at=from_micros(held.created_at),
         created_by=held.created_by,
         revoked_at=None if revoked_at is None else from_micros(revoked_at),
+    )
+
+
+def why_no_cypher(engine: Engine, key: KeyCreated) -> str | None:
+    if not engine.storage.cypher_sees_every_namespace or EVERYWHERE in key.namespaces:
+        return None
+    return (
+        f"The key {key.name} cannot run Cypher. On Neo4j a query sees every namespace, so it needs "
+        "a key for all of them. SQL and exports of the graph work with this one."
     )
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from ...events.claims import Category
-from ...events.errors import InvalidInput
+from ...events.errors import Forbidden, InvalidInput
 from ...graph.snapshot import Snapshot
 from .. import results
-from ..access.roles import Need, check, has_field_permissions, needs
+from ..access.keys import why_no_cypher
+from ..access.roles import has_field_permissions, needs
 from ..checks import check_page, check_text
 from ..files.textfiles import File
 from ..reads import listings, lookback, neighbours, overviews, timelines, trails
@@ -127,7 +128,9 @@ class Recalling(Handle):
     ) -> results.Why:
         """The words that a fact came from, what it replaced, and what ended it."""
         check_text(fact, "the fact's id")
-        return self._read(as_of, known_at, lambda graph, then: lookback.why(graph, then, fact))
+        return self._read(
+            as_of, known_at, lambda graph, then: lookback.why(self._engine, graph, then, fact)
+        )
 
     @needs("read")
     def trail(self, fact: str, *, known_at: KnownAt | None = None) -> overviews.Trail:
@@ -247,10 +250,11 @@ class Recalling(Handle):
         """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters."""
         from ..querying.analysis import cypher
 
-        # All namespaces share one Neo4j database, and a query can reach any of them.
-        check(self._key, Need("analyst", bool(self._engine.settings.neo4j)), self._namespace)
-        point = self._engine.viewpoint(self._namespace, as_of, known_at)
-        return cypher(self._engine, self._namespace, point, query, parameters, limit, timeout_s)
+        if self._key and (reason := why_no_cypher(self._engine, self._key)):
+            raise Forbidden(reason)
+        return cypher(
+            self._engine, self._namespace, query, parameters, limit, timeout_s, as_of, known_at
+        )
 
     @needs("read")
     def export_graph(

@@ -1,5 +1,6 @@
 """What analysts ask for: Cypher, and the graph as files."""
 
+import os
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from tempfile import TemporaryFile
@@ -8,8 +9,7 @@ from typing import IO, Any, cast
 from ...events.errors import InvalidInput, TooLarge
 from ...events.times import from_micros
 from ...graph import exports
-from ...graph.answers import MAX_ANSWER_BYTES, Answer, Query
-from ...graph.cypher import embedded
+from ...graph.answers import MAX_ANSWER_BYTES, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
 from ..checks import check_text, shown
@@ -17,40 +17,53 @@ from ..engine import Engine
 from ..files.delivery import deliver
 from ..files.textfiles import File
 from ..results import Table
-from ..times.moments import Viewpoint
+from ..times.moments import KnownAt, Time
 from .queries import MAX_QUERY_CHARS, check_limits, if_truncated
 
 _MAX_PARAMETER_DEPTH = 16
 _WRITERS = {"graphml": exports.write_graphml, "csv": exports.write_csv_zip}
+_WAYS_TO_THE_PAST = (
+    "For what was true at a date, leave known_at out and filter on $as_of. For what was believed "
+    "then, use SQL or an export of the graph: both take known_at."
+)
 
 
 def cypher(
     engine: Engine,
     namespace: str,
-    point: Viewpoint,
     text: str,
     parameters: Mapping[str, Any] | None,
     limit: int,
     timeout_s: float,
+    as_of: Time | None,
+    known_at: KnownAt | None,
 ) -> Table:
     statement = checked(check_text(text, "query", MAX_QUERY_CHARS))
     check_limits(limit, timeout_s)
-    as_of = from_micros(point.as_of)
-    ours = {"namespace": namespace, "as_of": as_of, "known_at": point.position}
+    log, storage = engine.journal.log, engine.storage
+    # Read first, so that a commit that lands meanwhile cannot turn the present into the past.
+    latest = 0 if known_at is None else log.head(namespace).position
+    point = engine.viewpoint(namespace, as_of, known_at)
+    is_answerable = storage.cypher_sees_the_past or "known_at" in statement.parameters
+    if point.position < latest and not is_answerable:
+        raise InvalidInput(
+            f"known_at is position {point.position}, but Cypher on Neo4j sees only the latest, "
+            f"{latest}. {_WAYS_TO_THE_PAST}"
+        )
+    then = from_micros(point.as_of)
+    ours = {"namespace": namespace, "as_of": then, "known_at": point.position}
     values = _parameters(statement.parameters, parameters, ours)
     query = Query(statement.text, values, limit, timeout_s)
-    ask = _on_neo4j if engine.settings.neo4j else _on_a_copy
-    answer, position = engine.projector.read(
-        namespace, point.position, lambda snapshot: ask(engine, snapshot, query)
+    answer, position, warnings = engine.projector.read(
+        namespace, point.position, lambda snapshot: storage.run_cypher(log, snapshot, query)
     )
-    notices = if_truncated(answer, limit)
-    if position != point.position:
+    notices = [*if_truncated(answer, limit), *warnings]
+    if known_at is not None and position != point.position:
         notices.append(
             f"Neo4j answered with what is believed at position {position}, not {point.position}: "
-            "it shows only the latest. To query an earlier point, rebuild it into a namespace of "
-            "its own (`hitherto rebuild --known-at ... --into-namespace ...`)."
+            f"it shows only the latest. {_WAYS_TO_THE_PAST}"
         )
-    return Table(position=position, as_of=as_of, notices=notices, **answer._asdict())
+    return Table(position=position, as_of=then, notices=notices, **answer._asdict())
 
 
 def write_table(table: Table, file: IO[str]) -> None:
@@ -60,6 +73,7 @@ def write_table(table: Table, file: IO[str]) -> None:
 def export_graph(engine: Engine, namespace: str, position: int, file: File, format: str) -> None:
     if format not in _WRITERS:
         raise InvalidInput(f"format must be graphml or csv, not {shown(format)}.")
+    _check_ending(file, format)
 
     def content() -> Iterator[bytes]:
         # Spooled, because a rebuild that lands meanwhile makes the reading start again.
@@ -77,18 +91,12 @@ def export_graph(engine: Engine, namespace: str, position: int, file: File, form
     deliver(content(), file)
 
 
-def _on_a_copy(engine: Engine, snapshot: Snapshot, query: Query) -> tuple[Answer, int]:
-    head = engine.journal.log.head_at(snapshot.namespace, snapshot.position)
-    answer = embedded.run(engine.home / "cypher", snapshot, head.hash if head else "", query)
-    return answer, snapshot.position
-
-
-def _on_neo4j(engine: Engine, snapshot: Snapshot, query: Query) -> tuple[Answer, int]:
-    from ...graph.neo4j.query import run
-    from ...graph.neo4j.store import Neo4jStore
-
-    position = engine.graph.checkpoint(snapshot.namespace).position
-    return run(cast("Neo4jStore", engine.graph), query), position
+def _check_ending(file: File, format: str) -> None:
+    name = os.fspath(file).lower() if isinstance(file, str | os.PathLike) else ""
+    if name.endswith(".csv"):
+        raise InvalidInput("The CSV export is a zip of several tables: end its name with .zip.")
+    if name.endswith(".zip") and format != "csv":
+        raise InvalidInput("GraphML is no zip: end its name with .graphml, or ask for csv.")
 
 
 def _parameters(used: frozenset[str], given: object, ours: dict[str, Any]) -> dict[str, Any]:

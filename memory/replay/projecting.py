@@ -9,7 +9,6 @@ from threading import Event
 
 from ...events.errors import Damaged, HithertoError, Unavailable
 from ...events.log import RESERVED, Follower
-from ...graph.sqlite_store import SqliteStore
 from ..engine import Engine
 
 _IDLE_S = 0.2
@@ -80,8 +79,8 @@ class _Run:
     def _round(self) -> bool:
         """Gives a turn to each namespace that is behind. True if one needs another."""
         graph = self._engine.graph
-        if isinstance(graph, SqliteStore) and graph.edition != self._edition:
-            self._edition, self._swept_at = graph.edition, -math.inf  # The file is a new one.
+        if graph.edition != self._edition:
+            self._edition, self._swept_at = graph.edition, -math.inf  # It is empty again.
         is_sweep = time.monotonic() > self._swept_at + _SWEEP_EVERY_S
         self._due |= self._follower.grown(everything=is_sweep)
         self._due.pop(RESERVED, None)
