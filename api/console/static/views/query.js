@@ -109,7 +109,9 @@ function Answer({ language, body }) {
     [clocks],
   );
   const download = useAction(async (shown) => {
-    const whole = { ...body, limit: DOWNLOADED_ROWS, as_of: shown.as_of, known_at: shown.position };
+    // Neo4j refuses a position that a write has since passed.
+    const known_at = language === "cypher" ? clocks.known_at : shown.position;
+    const whole = { ...body, limit: DOWNLOADED_ROWS, as_of: shown.as_of, known_at };
     const table = shown.truncated ? await api.post(language, { body: whole }) : shown;
     downloadCsv(`${namespace}.csv`, table);
     if (table.truncated)
