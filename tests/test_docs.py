@@ -1,23 +1,26 @@
 """What the manual names exists, its links lead somewhere, and the reference is complete."""
 
+import inspect
 import json
 import re
 from functools import cache
 
 import pytest
+import surface
 import yaml
 from doors import command_names
 from manual import PAGES, ROOT, blocks, inline_code, lines, text_of
 from typer.main import get_command
 
-from hitherto import Memory
+from hitherto import Memory, results
 from hitherto.api.cli.app import app
-from hitherto.api.http.app import create_app
 from hitherto.events.records import Schema
 from hitherto.memory.settings import Settings
 
 MANUAL = "\n".join(map(text_of, PAGES))
+REFERENCE = text_of(ROOT / "docs/reference.md")
 CLI = get_command(app)
+ROUTES = {*re.findall(r"^route (\w+ \S+) \|", text_of(surface.RECORDED), re.MULTILINE)}
 RUN = {"sh", "python"}
 RUN_BY_THEIR_OWN_TESTS = {"cypher": "cypher.md neo4j.md", "sql": "sql.md"}
 CHECKED = {"console", "json", "yaml", "text", ""}
@@ -175,15 +178,47 @@ def test_links_lead_somewhere(page):
             assert anchor in slugs
 
 
-def test_the_reference_names_every_method_command_route_and_setting(memory):
-    reference = text_of(ROOT / "docs/reference.md")
-    routes = [
-        f"{method.upper()} {path.replace('/v1/namespaces/{namespace}', '~')}"
-        for path, methods in create_app(memory).openapi()["paths"].items()
-        for method in methods
-    ]
-    methods = [name for name in dir(Memory) if not name.startswith("_")]
-    names = [*routes, *methods, *command_names()]
+@each_page
+def test_routes_exist(page):
+    """Those under a namespace or `/v1`. Capitals and braces stand for any value."""
 
-    assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", reference)] == []
+    def shape(route):
+        route = route.replace("/v1/namespaces/{namespace}", "~")
+        return re.sub(r"/(\{\w+\}|[A-Z]+\b)", "/*", route)
+
+    named = re.findall(r"`((?:GET|POST|PUT|PATCH|DELETE) (?:~|/v1)/[^`? ]+)", text_of(page))
+    known = {*map(shape, ROUTES), "POST ~/mcp"}
+
+    assert [route for route in named if shape(route) not in known] == []
+
+
+def test_the_reference_names_every_method_command_route_and_setting():
+    methods = [name for name in dir(Memory) if not name.startswith("_")]
+    names = [*ROUTES, *methods, *command_names()]
+
+    assert len(ROUTES) > 50
+    assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", REFERENCE)] == []
     assert [name for name in Settings.model_fields if f"`{name}`" not in MANUAL] == []
+
+
+def test_the_arguments_that_the_reference_lists_exist():
+    rows = re.findall(r"^\| `(\w+)` \|.*\|.*\|((?: `\w+`[,;]?)+)", section("Operations"), re.M)
+    listed = [(method, name) for method, names in rows for name in re.findall(r"\w+", names)]
+
+    def takes(method, name):
+        parameters = inspect.signature(getattr(Memory, method)).parameters
+        return name in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+    assert len(listed) > 100
+    assert [each for each in listed if not takes(*each)] == []
+
+
+def test_the_reference_lists_the_fields_of_hits():
+    cells = re.findall(r"^\|[^|]*\|([^|]*)\|", section("Facts and hits"), re.MULTILINE)
+    hits = results.FactHit, results.EpisodeHit, results.RecordHit
+
+    assert {*re.findall(r"`(\w+)`", "".join(cells))} == {f for h in hits for f in h.model_fields}
+
+
+def section(title):
+    return REFERENCE.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
