@@ -112,6 +112,14 @@ class Journal:
             if envelope.id in positions
         }
 
+    def api_keys(self, namespace: str, positions: Iterable[int]) -> dict[int, str | None]:
+        """The name of the key that made each of the commits. No event is opened."""
+        return {
+            position: decode(stored.body).api_key
+            for position in set(positions)
+            for stored in self.log.read(namespace, position - 1, position)
+        }
+
     def erasures(self, namespace: str) -> Erasures:
         """At least those up to the last head that the log has returned."""
         known = self._erasures.get(namespace, _NONE)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from ...memory.imports.results import Imported
+from .hints import suggest
 from .layout import Part
 
 
@@ -12,7 +13,7 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
     if not isinstance(result, Imported):
         return None
     aliases = f" Aliases added: {result.aliases:,}." if result.aliases else ""
-    failed = [f"Extractions that failed: {result.failed:,}. Run `hitherto retry`."]
+    failed = [f"Extractions that failed: {result.failed:,}. Run `{suggest('retry')}`."]
     return [
         f"Episodes added from {result.product}: {result.added:,}. Already stored: "
         f"{result.already_stored:,}.{aliases} Position {result.position}.",

@@ -25,6 +25,7 @@ from . import (
     sync_tables,
 )
 from .diff_tables import diff_parts
+from .hints import suggest
 from .layout import (
     Cell,
     Part,
@@ -140,7 +141,7 @@ def _ingested(result: results.Ingested) -> Iterator[Part]:
     episode = result.episode
     yield f"Episode {episode.id} is stored at position {result.position} ({episode.status})."
     if episode.error:
-        yield f"Its extraction failed: {episode.error} Try `hitherto retry`."
+        yield f"Its extraction failed: {episode.error} Try `{suggest('retry')}`."
     elif episode.status == "done" and not result.facts:
         yield "It states no fact. Search still finds its text."
     yield from _titled(("Facts", result.facts), ("Superseded", result.superseded))
@@ -155,7 +156,7 @@ def _file_ingested(result: results.ChatIngested) -> Iterator[Part]:
         f"Position: {result.position}."
     )
     if result.failed:
-        yield f"Extractions failed: {result.failed}. `hitherto retry` tries them again."
+        yield f"Extractions failed: {result.failed}. `{suggest('retry')}` tries them again."
 
 
 def _extracted(result: results.Extracted) -> Iterator[Part]:

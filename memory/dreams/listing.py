@@ -29,7 +29,7 @@ class Filter(NamedTuple):
 def runs(engine: Engine, snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
     positions = {row.id: showing.position_of(row.arrival) for row in rows}
-    keys = showing.api_keys(engine, snapshot.namespace, positions.values())
+    keys = engine.journal.api_keys(snapshot.namespace, positions.values())
 
     def statuses(dream: str) -> dict[str, int]:
         counts = snapshot.count_by(EditRow, "status", ("dream", "=", dream))

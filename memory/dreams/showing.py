@@ -1,9 +1,8 @@
 """Edits in the words of the audit trail, each with its commit and the key that made that."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ...events.commits import decode
 from ...events.edits import DECISIONS, EditMade, EditStatus
 from ...events.keys import acting_key
 from ...graph.edits import edit_of
@@ -38,17 +37,9 @@ def position_of(arrival: int) -> int:
     return arrival >> EVENTS_PER_COMMIT_BITS
 
 
-def api_keys(engine: Engine, namespace: str, positions: Collection[int]) -> dict[int, str | None]:
-    return {
-        position: decode(stored.body).api_key
-        for position in positions
-        for stored in engine.journal.log.read(namespace, position - 1, position)
-    }
-
-
 def stored(engine: Engine, graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:
     positions = [position_of(row.arrival) for row in rows]
-    keys = api_keys(engine, graph.namespace, set(positions))
+    keys = engine.journal.api_keys(graph.namespace, positions)
     pairs = zip(rows, positions, strict=True)
     return _show(graph, [_Standing(edit_of(row), row.status, at, keys[at]) for row, at in pairs])
 

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from pydantic_core import from_json
 
-from ...events.commits import decode
 from ...events.errors import NotFound
 from ...events.times import from_micros
 from ...events.types import episode_event_id
@@ -92,11 +91,7 @@ def lineage(
 
 
 def _api_keys(engine: Engine, namespace: str, episodes: Collection[str]) -> dict[str, str | None]:
-    log, ids = engine.journal.log, {episode_event_id(each): each for each in episodes}
-    positions = log.positions(namespace, ids)
-    named = {
-        position: decode(stored.body).api_key
-        for position in set(positions.values())
-        for stored in log.read(namespace, position - 1, position)
-    }
+    ids = {episode_event_id(each): each for each in episodes}
+    positions = engine.journal.log.positions(namespace, ids)
+    named = engine.journal.api_keys(namespace, positions.values())
     return {ids[identity]: named.get(position) for identity, position in positions.items()}
