@@ -71,10 +71,10 @@ def test_an_entity_goes_under_all_its_names_wherever_it_is_mentioned(memory):
 
 
 def test_a_document_goes_with_all_its_episodes(memory):
-    for number, document in enumerate(["notes.md", "other.md", "notes.md"]):
-        says(memory, "Ana", "likes", f"v{number}", None, f"e{number}", "add", document=document)
-    assert memory.erase(document="notes.md").episodes == ["e0", "e2"]
-    assert values(memory) == ["v1"]
+    for document, place in (("notes.md", "Faro"), ("other.md", "Oslo"), ("notes.md", "Riga")):
+        memory.add_document(f"Ana visited {place}.", id=document)
+    assert len(memory.erase(document="notes.md").episodes) == 2
+    assert values(memory) == ["Oslo"]
 
 
 def test_one_record_of_a_bulk_load_goes_with_its_history_and_links(home, memory):

@@ -83,7 +83,8 @@ def test_an_unescaped_offset_in_the_query_is_read(story, call):
 
 def test_ids_and_names_may_hold_slashes(story, call):
     assert call("GET", "episodes/chat/1")["episode"]["text"] == "Ada lives in Oslo."
-    call("POST", "aliases", {"alias": "A/L", "entity": "Ada"})
+    call("POST", "aliases", {"alias": "A/L", "entity": "Ada", "author": "bo"})
+    assert call("GET", "edits")["edits"][0]["author"] == "bo"
     assert call("GET", "history/A%2FL")["name"] == "Ada"
     call("DELETE", "aliases/A%2FL")
     assert values(call("POST", "episodes/chat%2F1/retract")["removed"]) == ["Oslo"]
@@ -130,6 +131,14 @@ def test_options_change_one_at_a_time(call):
     )
     assert "dream" in call("POST", "dreams", status=409)
     assert call("GET", "position?at_least=2") == {"position": 2}
+
+
+def test_a_misplaced_option_is_refused_and_not_ignored(story, call, client):
+    assert "takes no body" in call("DELETE", "episodes/2", {"dry_run": True}, status=422)
+    assert client.post("/v1/rebuild", json={"dry_run": True}).status_code == 422
+    assert client.post("/v1/rebuild?dry_run=true").status_code == 422
+    assert call("DELETE", "episodes/2?dry_run=true", {})["dry_run"]
+    assert call("GET", "stats")["episodes"] == 2
 
 
 def test_export_and_import(story, call, client, namespace):

@@ -54,3 +54,10 @@ def test_a_write_beside_another_log_s_graph_says_that_it_is_stored(open_memory, 
 
     with pytest.raises(Damaged, match=r"`kafka` and `home`.* is in the log, at position 1"):
         open_memory().ingest("Goodbye.", claims=[])
+
+
+@pytest.mark.parametrize("command", ["backup", "restore", "import"])
+def test_a_command_on_the_whole_home_refuses_one_namespace(command, tmp_path):
+    done = run(command, tmp_path, "-n", "bo", check=False)
+
+    assert (done.returncode, "takes every namespace" in done.stderr) == (2, True)

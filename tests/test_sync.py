@@ -283,3 +283,10 @@ def test_a_feeds_token_reaches_neither_the_log_nor_a_message(memory, web, home, 
     assert "answered 404" in runs[2].stderr
     assert "hunter2" not in "".join(done.stdout + done.stderr for done in runs)
     assert not any("hunter2" in path.read_text() for path in home.glob("sync/*/*"))
+
+
+def test_a_configured_source_with_no_namespace_goes_to_the_one_that_syncs(open_memory, folder):
+    mara = open_memory(sync_sources=[str(folder)], namespace="mara")
+
+    assert [each.namespace for each in mara.sync().sources] == ["mara"]
+    assert [each.name for each in mara.namespaces().namespaces] == ["mara"]

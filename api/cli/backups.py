@@ -10,7 +10,7 @@ import typer
 
 from ...memory.facade import Memory
 from ...memory.upkeep.results import Backup
-from .commands import Command
+from .commands import Command, check_whole_home
 
 
 def backup(
@@ -24,6 +24,7 @@ def backup(
     Examples:
       hitherto backup monday.zip
     """
+    check_whole_home(memory)
     with _tidy_when_stopped():
         taken = memory.backup(sys.stdout.buffer if path == "-" else path)
     return None if path == "-" else taken
@@ -40,6 +41,7 @@ def restore(
     Examples:
       hitherto restore monday.zip --home ./restored
     """
+    check_whole_home(memory)
     with _tidy_when_stopped():
         return memory.restore(sys.stdin.buffer if path == "-" else path)
 

@@ -81,6 +81,12 @@ def register(app: typer.Typer, command: Command, prefix: str = "") -> None:
     app.command(name, help=summary)(run)
 
 
+def check_whole_home(memory: Memory) -> None:
+    """Whoever names one namespace does not mean to reach them all."""
+    if memory.namespace != default_namespace():
+        raise InvalidInput("This takes every namespace. For one, use `export` and `import` FILE.")
+
+
 def tell(message: str) -> None:
     """For what is not the result, so that the standard output stays fit for a pipe."""
     print(message, file=sys.stderr, flush=True)

@@ -14,7 +14,7 @@ from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
 from ...memory.options import Configured
 from ...memory.upkeep.health import Health
-from .commands import Command, KnownAt, Limit
+from .commands import Command, KnownAt, Limit, check_whole_home
 
 
 def init(memory: Memory) -> results.Initialised:
@@ -166,6 +166,7 @@ def import_(
         return memory.import_(sys.stdin.buffer if path == "-" else path, speaker=speaker, user=user)
     if speaker is not None or user is not None:
         raise InvalidInput("--speaker and --user are for other products' exports.")
+    check_whole_home(memory)
     return memory.import_home(path)
 
 

@@ -15,6 +15,7 @@ from ...memory.facade import Memory
 from ...memory.files.textfiles import parse_json
 from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Metadata, tell
+from .dreams import Author
 from .places import ingest_places
 
 At = Annotated[
@@ -152,24 +153,25 @@ def aliases_add(
     memory: Memory,
     alias: Annotated[str, typer.Argument(metavar="ALIAS")],
     entity: Annotated[str, typer.Argument(metavar="ENTITY")],
+    author: Author = None,
 ) -> results.Written:
     """Make ALIAS another name of ENTITY. Their timelines become one.
 
     Examples:
       hitherto aliases add Sally Sarah
     """
-    return memory.add_alias(alias, entity)
+    return memory.add_alias(alias, entity, author=author)
 
 
 def aliases_remove(
-    memory: Memory, alias: Annotated[str, typer.Argument(metavar="ALIAS")]
+    memory: Memory, alias: Annotated[str, typer.Argument(metavar="ALIAS")], author: Author = None
 ) -> results.Written:
     """Make ALIAS an entity of its own again.
 
     Examples:
       hitherto aliases remove Sally
     """
-    return memory.remove_alias(alias)
+    return memory.remove_alias(alias, author=author)
 
 
 def aliases_list(memory: Memory, as_of: AsOf = None, known_at: KnownAt = None) -> results.Aliases:

@@ -43,7 +43,7 @@ class RevertRequest(ReviewRequest):
     dry_run: bool = False
 
 
-class RevertAnyRequest(RevertRequest):
+class RevertEditsRequest(RevertRequest):
     since: str | None = Field(None, description="Every run and alias since then.")
 
 
@@ -135,7 +135,7 @@ def edits(
 
 
 @router.post("/edits/revert")
-def revert(memory: InNamespace, body: RevertAnyRequest) -> results.Reverted:
+def revert(memory: InNamespace, body: RevertEditsRequest) -> results.Reverted:
     """Undoes edits of any runs, or every run and alias since a time."""
     return memory.revert(**_given(body))
 

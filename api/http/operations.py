@@ -15,7 +15,7 @@ from ...memory import results
 from ...memory.access.results import Status
 from ...memory.facade import Memory
 from ...memory.imports.results import Imported
-from ...memory.options import Configured, Options
+from ...memory.options import Configured
 from ...memory.serving import check_role, requires_key
 from ...memory.upkeep.health import Health
 from .callers import admitted, secret_in
@@ -33,8 +33,12 @@ class RebuildRequest(Body):
     known_at: StrictInt | str | None = Field(None, description=KNOWN_AT)
 
 
-class OptionsRequest(Options, Body):
-    pass
+class ConfigureRequest(Body):
+    """What is left out stays as it is."""
+
+    steering: str | None = Field(None, description="Instructions for the Claude extractor.")
+    dreaming: bool | None = Field(None, description="If false, no dream runs here.")
+    buckets: dict[str, str] | None = Field(None, description="A profile's topics, described.")
 
 
 @lru_cache(maxsize=1)
@@ -111,9 +115,9 @@ def options(memory: InNamespace, known_at: KnownAt = None) -> Configured:
 
 
 @router.patch(f"{NAMESPACE_PATH}/options")
-def configure(memory: InNamespace, body: OptionsRequest) -> Configured:
+def configure(memory: InNamespace, body: ConfigureRequest) -> Configured:
     """Sets the options that are given, and leaves the others."""
-    return memory.configure(**body.model_dump(exclude_unset=True))
+    return memory.configure(**body.model_dump())
 
 
 @router.get("/v1/organisation/options")
@@ -122,9 +126,9 @@ def organisation_options(memory: Home) -> Configured:
 
 
 @router.patch("/v1/organisation/options")
-def configure_organisation(memory: Home, body: OptionsRequest) -> Configured:
+def configure_organisation(memory: Home, body: ConfigureRequest) -> Configured:
     """Sets the steering for all namespaces."""
-    return memory.configure(**body.model_dump(exclude_unset=True), organisation=True)
+    return memory.configure(**body.model_dump(), organisation=True)
 
 
 @router.post(f"{NAMESPACE_PATH}/verify")

@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Request, UploadFile
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import ConfigDict, Field, Json, StrictFloat, StrictInt, field_validator
 
@@ -67,7 +68,21 @@ _BEARER = HTTPBearer(auto_error=False, description="An API key. `X-API-Key` is r
 
 
 async def _home(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Memory:
-    return await admitted(request)
+    memory, route = await admitted(request), request.scope["route"]
+    if request.scope["path"].removeprefix(request.scope.get("root_path", "")).startswith("/v1/"):
+        await _check_nothing_is_ignored(request, route)
+    return memory
+
+
+async def _check_nothing_is_ignored(request: Request, route: APIRoute) -> None:
+    """A misspelt clock would be answered for now, and a misplaced `dry_run` would be no dry run."""
+    known = {parameter.alias for parameter in route.dependant.query_params}
+    known.update(CLOCKS if request.method == "GET" else ())
+    for name in request.query_params.keys() - known:
+        raise InvalidInput(f"{shown(name)} is not a query parameter of this route.")
+    takes_body = route.body_field or "requestBody" in (route.openapi_extra or {})
+    if not takes_body and (await request.body()).strip() not in (b"", b"{}", b"null"):
+        raise InvalidInput("This route takes no body. Its options go in the query string.")
 
 
 Home = Annotated[Memory, Depends(_home)]
@@ -75,14 +90,8 @@ Home = Annotated[Memory, Depends(_home)]
 
 
 async def _in_namespace(
-    request: Request, home: Home, namespace: Annotated[str, Path(examples=["default"])]
+    home: Home, namespace: Annotated[str, Path(examples=["default"])]
 ) -> Memory:
-    # A misspelt clock would otherwise be answered, wrongly, for now.
-    known = {parameter.alias for parameter in request.scope["route"].dependant.query_params}
-    for name in (
-        request.query_params.keys() - known - set(CLOCKS if request.method == "GET" else ())
-    ):
-        raise InvalidInput(f"{shown(name)} is not a query parameter of this route.")
     return home.in_namespace(namespace)
 
 

@@ -44,6 +44,7 @@ class RetractRequest(Body):
 class AddAliasRequest(Body):
     alias: str
     entity: str
+    author: str | None = None
 
 
 @router.post("/episodes")
@@ -90,9 +91,9 @@ def retract(memory: InNamespace, id: str, body: RetractRequest | None = None) ->
 @router.post("/aliases")
 def add_alias(memory: InNamespace, body: AddAliasRequest) -> results.Written:
     """Makes two names one entity."""
-    return memory.add_alias(body.alias, body.entity)
+    return memory.add_alias(body.alias, body.entity, author=body.author)
 
 
 @router.delete("/aliases/{alias:path}")
-def remove_alias(memory: InNamespace, alias: str) -> results.Written:
-    return memory.remove_alias(alias)
+def remove_alias(memory: InNamespace, alias: str, author: str | None = None) -> results.Written:
+    return memory.remove_alias(alias, author=author)

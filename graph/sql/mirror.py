@@ -109,7 +109,7 @@ class Mirror(Copy):
         elif cause.startswith("no such column"):
             cause += ". If that was meant as text, put it in single quotes"
         elif (near := _NEAR.fullmatch(cause)) and self._is_a_name(near[1]):
-            cause += f'. A name that is an SQL keyword needs double quotes: "{near[1]}"'
+            cause += f'. If that name is an SQL keyword, it needs double quotes: "{near[1]}"'
         return InvalidInput(f"The query cannot run: {cause}.")
 
     def _is_a_name(self, word: str) -> bool:

@@ -13,7 +13,8 @@ class Source(Frozen):
     """A place to sync from. It names the variables that hold its secrets, never the secrets."""
 
     source: str
-    namespace: Annotated[str, BeforeValidator(check_namespace)] = "default"
+    namespace: Annotated[str, BeforeValidator(check_namespace)] | None = None
+    """By default, the one that is asked to sync."""
     encoding: str | None = None
     endpoint: str | None = None
     user_variable: str | None = None

@@ -13,10 +13,10 @@ class Correcting(Handle):
         return corrections.retract(self._engine, self._namespace, episode, reason)
 
     @needs("write")
-    def add_alias(self, alias: str, entity: str) -> results.Written:
+    def add_alias(self, alias: str, entity: str, *, author: str | None = None) -> results.Written:
         """Makes two names one entity, and so their timelines one."""
-        return corrections.add_alias(self._engine, self._namespace, alias, entity)
+        return corrections.add_alias(self._engine, self._namespace, alias, entity, author)
 
     @needs("write")
-    def remove_alias(self, alias: str) -> results.Written:
-        return corrections.remove_alias(self._engine, self._namespace, alias)
+    def remove_alias(self, alias: str, *, author: str | None = None) -> results.Written:
+        return corrections.remove_alias(self._engine, self._namespace, alias, author)

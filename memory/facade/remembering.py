@@ -26,7 +26,6 @@ class Remembering(Handle):
         role: Role | None = None,
         session: str | None = None,
         agent: str | None = None,
-        document: str | None = None,
         id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         claims: Iterable[Mapping[str, Any]] | None = None,
@@ -37,8 +36,7 @@ class Remembering(Handle):
         With `claims`, no extractor runs. With `wait=False` it returns once the message is safe.
         """
         fields = {"text": text, "at": at, "speaker": speaker, "role": role, "session": session}
-        fields |= {"agent": agent, "document": document, "id": id}
-        fields |= {"metadata": metadata, "claims": claims}
+        fields |= {"agent": agent, "id": id, "metadata": metadata, "claims": claims}
         return ingest.ingest(self._engine, self._namespace, fields, wait)
 
     @needs("write")

@@ -38,7 +38,7 @@ class Syncing(Documenting):
         settings = self._engine.settings
         options = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}
         if source is not None:
-            sources = [Source(source=fspath(source), namespace=self._namespace, **options)]
+            sources = [Source(source=fspath(source), **options)]
         elif any(options.values()) or not (sources := settings.sync_sources):
             raise InvalidInput(
                 "Name a source, or list each with its options under `sync_sources` in config.yaml."
@@ -46,17 +46,18 @@ class Syncing(Documenting):
         done: list[SourceSynced] = []
         notices: list[str] = []
         for number, each in enumerate(sources, 1):
+            namespace = each.namespace or self._namespace
             name = f"source {number}"  # As it was typed, it may hold a secret.
             try:
                 connector = connect(each, networks(settings.allowed_networks), self.home)
                 name = connector.name
-                with closing(connector), bookmark(self.home, each.namespace, name, again) as held:
-                    run = Sync(self.in_namespace(each.namespace), connector, held, each.encoding)
+                with closing(connector), bookmark(self.home, namespace, name, again) as held:
+                    run = Sync(self.in_namespace(namespace), connector, held, each.encoding)
                     done.append(run.run(progress))
                 notices += run.notices
             except HithertoError as error:
                 if source is not None:
                     raise
                 failures = [SyncFailure(name=name, error=str(error))]
-                done.append(SourceSynced(source=name, namespace=each.namespace, failures=failures))
+                done.append(SourceSynced(source=name, namespace=namespace, failures=failures))
         return Synced(sources=done, notices=list(dict.fromkeys(notices)))

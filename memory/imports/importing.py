@@ -160,7 +160,7 @@ def _add_aliases(
             continue  # The alias would bring back a name that was erased.
         before = engine.journal.log.head(namespace).position
         try:
-            added += corrections.add_alias(engine, namespace, alias, entity).position > before
+            added += corrections.add_alias(engine, namespace, alias, entity, None).position > before
         except (Conflict, InvalidInput) as error:
             notices.append(f"Left out an alias: {error}")
     return added

@@ -51,7 +51,9 @@ def retract(engine: Engine, namespace: str, episode: str, reason: str | None) ->
     return engine.projector.read(namespace, position, report)
 
 
-def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Written:
+def add_alias(
+    engine: Engine, namespace: str, alias: str, entity: str, author: str | None
+) -> Written:
     key, entity_key = name_key(check_text(alias, "alias")), name_key(check_text(entity, "entity"))
     if key == entity_key:
         raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
@@ -64,12 +66,12 @@ def add_alias(engine: Engine, namespace: str, alias: str, entity: str) -> Writte
         if key in paths_to_entities(now, [entity_key])[entity_key]:
             raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
         edit = on_names("merge_entities", alias.strip(), entity.strip(), NO_REASON)
-        return as_events(now, [edit], engine.now(), author_of())
+        return as_events(now, [edit], engine.now(), author_of(author))
 
     return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
 
 
-def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
+def remove_alias(engine: Engine, namespace: str, alias: str, author: str | None) -> Written:
     """Reverts the merges that made the name an alias."""
     key = name_key(check_text(alias, "alias"))
 
@@ -79,6 +81,6 @@ def remove_alias(engine: Engine, namespace: str, alias: str) -> Written:
         named = edits_naming(now, [entity_target(alias)])
         merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
-        return decision(engine, now, "revert", own or merges, None, author_of())
+        return decision(engine, now, "revert", own or merges, None, author_of(author))
 
     return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
