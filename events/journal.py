@@ -90,16 +90,13 @@ class Journal:
 
     def read(self, namespace: str, after: int, upto: int) -> Iterator[Entry]:
         """The commits in (`after`, `upto`]. Raises `Damaged` at the first that fails a check."""
-        before = self.log.head_at(namespace, after) if after else Head()
-        if before is None:
-            raise _damage(namespace, after, "the commit is missing")
-        while before.position < upto:
-            page = self.log.read(namespace, before.position, upto)
-            if not page:
-                raise _damage(namespace, before.position + 1, "the commit is missing")
-            for entry in self._open_page(namespace, before, page):
-                yield entry
-                before = entry.commit.head
+        for page in self._pages(namespace, after, upto):
+            yield from self._open_page(namespace, page)
+
+    def commits(self, namespace: str, after: int, upto: int) -> Iterator[Commit]:
+        """As `read`, without opening their events."""
+        for page in self._pages(namespace, after, upto):
+            yield from page
 
     def find(self, namespace: str, event_ids: Sequence[str]) -> dict[str, Event | Tombstone]:
         """Those of the events that are in the log, by id."""
@@ -155,8 +152,22 @@ class Journal:
                     "Nothing was written."
                 )
 
-    def _open_page(self, namespace: str, before: Head, page: Sequence[Stored]) -> Iterator[Entry]:
-        commits, damage = _sound_commits(before, page)
+    def _pages(self, namespace: str, after: int, upto: int) -> Iterator[list[Commit]]:
+        before = self.log.head_at(namespace, after) if after else Head()
+        if before is None:
+            raise _damage(namespace, after, "the commit is missing")
+        while before.position < upto:
+            commits, damage = _sound_commits(
+                before, self.log.read(namespace, before.position, upto)
+            )
+            if commits:
+                yield commits
+                before = commits[-1].head
+            if damage or not commits:
+                cause = str(damage or "the commit is missing")
+                raise _damage(namespace, before.position + 1, cause) from damage
+
+    def _open_page(self, namespace: str, commits: Sequence[Commit]) -> Iterator[Entry]:
         secrets = self.log.secrets(namespace, [e.key_id for c in commits for e in c.envelopes])
         # Asked second: a key is destroyed only after the event that explains its loss.
         erasures = self.erasures(namespace)
@@ -170,11 +181,8 @@ class Journal:
                 )
                 events = tuple(map(_opened, commit.envelopes, keys))
             except Damaged as error:
-                raise _damage(namespace, before.position + 1, str(error)) from error
+                raise _damage(namespace, commit.head.position, str(error)) from error
             yield Entry(commit, keys, events)
-            before = commit.head
-        if damage:
-            raise _damage(namespace, before.position + 1, str(damage)) from damage
 
 
 def _opened(envelope: Envelope, key: Key) -> Event | Tombstone:

@@ -237,3 +237,27 @@ def test_sigterm_leaves_no_scratch_behind(tmp_path):
 
     assert process.returncode == 143
     assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("commits_before", [0, 1, 2])
+def test_a_backup_holds_all_of_an_erasure_that_overlaps_it(memory, empty, commits_before):
+    for place in ("Faro", "Oslo"):
+        say(memory, place, id=place)
+    journal, copied = memory._engine.journal, []
+
+    def overtaken(namespace, after, upto):
+        del journal.read
+        for position in range(after, upto + 1):
+            if position == commits_before:
+                memory.erase(["Faro", "Oslo"])
+            for entry in journal.read(namespace, position, min(position + 1, upto)):
+                copied.extend(key.secret for key in entry.keys if key.secret)
+                yield entry
+
+    journal.read = overtaken
+    memory.backup(file := io.BytesIO())
+    empty.restore(io.BytesIO(file.getvalue()))
+
+    assert len(copied) == 2 * commits_before
+    assert not any(secret in file.getvalue() for secret in copied)
+    assert (empty.digest(), len(empty.erasures().erasures)) == (memory.digest(), 1)

@@ -1,16 +1,15 @@
 """Carrying out the erasures that are in the log. Every step may be repeated."""
 
 import logging
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from functools import partial
 from threading import Event
 
-from ...events.commits import Commit, Head, check_link, decode
+from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, erasure_event_id
-from ...events.errors import Damaged, HithertoError
+from ...events.errors import HithertoError
 from ...events.journal import NamespaceLocks
-from ...events.log import Log
 from ...projector.replay import clear_scratch
 from ..documents import uploads
 from ..engine import Engine
@@ -87,31 +86,12 @@ def _destroy_keys(engine: Engine, namespace: str) -> list[str]:
     erasures = journal.erasures(namespace)
     (last,) = journal.read(namespace, erasures.position - 1, erasures.position)
     doomed = log.key_ids(namespace, before=last.keys[0].id)
-    for commit in _unopened(log, namespace):
+    # Checked, since a key that a damaged commit failed to name would be destroyed.
+    for commit in journal.commits(namespace, 0, log.head(namespace).position):
         for envelope in commit.envelopes:
             is_erased = erasures.cover(envelope.id, commit.head.position)
             (doomed.add if is_erased else doomed.discard)(envelope.key_id)
     return log.destroy(namespace, doomed)
-
-
-def _unopened(log: Log, namespace: str) -> Iterator[Commit]:
-    """Every commit, checked: a key that a damaged one failed to name would be destroyed."""
-    before, upto = Head(), log.head(namespace).position
-    try:
-        while before.position < upto:
-            if not (page := log.read(namespace, before.position, upto)):
-                raise Damaged("the commit is missing")
-            for stored in page:
-                if (commit := decode(stored.body)).head != stored.head:
-                    raise Damaged("its bytes do not match its hash")
-                check_link(before, commit)
-                yield commit
-                before = commit.head
-    except Damaged as error:
-        raise Damaged(
-            f"The log of namespace {namespace} cannot be read at position {before.position + 1}: "
-            f"{error}."
-        ) from error
 
 
 def _scrub_derived(engine: Engine, namespace: str, position: int) -> list[str]:

@@ -33,6 +33,7 @@ from .restored_config import place_config
 from .results import Backup
 
 _MANIFEST = "backup.json"
+_ATTEMPTS = 5
 _CHUNK_BYTES = 1 << 20
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
@@ -57,6 +58,12 @@ class _ScratchLog(SqliteLog):
         """One thread uses it, and so one connection."""
         with self._database.read() as connection:
             connection.execute("PRAGMA synchronous = OFF")
+
+    def drop(self, namespace: str) -> None:
+        with self._database.write() as connection:
+            for table in ("commits", "events", "keys"):
+                connection.execute(f"DELETE FROM {table} WHERE namespace = ?", (namespace,))
+        self._database.scrub()
 
 
 def back_up(engine: Engine, file: File) -> Backup:
@@ -130,11 +137,20 @@ def _copy_commits(engine: Engine, path: Path) -> None:
     with closing(_ScratchLog(path)) as log:
         log.skip_syncs()
         for namespace in live.log.namespaces():
-            # The second turn brings any erasure that took a key away during the first.
-            for _ in range(2):
-                after, upto = log.head(namespace).position, live.log.head(namespace).position
-                for commit, keys, _ in live.read(namespace, after, upto):
-                    log.append(namespace, commit, keys)
+            _copy_namespace(live, log, namespace)
+
+
+def _copy_namespace(live: Journal, log: _ScratchLog, namespace: str) -> None:
+    """An erasure that lands meanwhile would leave its keys in the copy, or only half of them."""
+    for _ in range(_ATTEMPTS):
+        upto = live.log.head(namespace).position
+        for commit, keys, _ in live.read(namespace, 0, upto):
+            log.append(namespace, commit, keys)
+        live.log.head(namespace)  # Brings the erasures up to date.
+        if live.erasures(namespace).position <= upto:
+            return
+        log.drop(namespace)
+    raise Unavailable(f"Erasures kept overtaking the copy of {namespace}. No backup was written.")
 
 
 def _journal(engine: Engine, log: Log) -> Journal:
