@@ -48,6 +48,22 @@ class Edit(Frozen):
     attempt: int | None = None
     """The extraction that `reprocess` puts in force."""
 
+    def lacks(self) -> str | None:
+        """What its kind needs and it does not have."""
+        match self.kind:
+            case "merge_entities" | "merge_attributes":
+                return None if len(self.names) == 2 else "two names"
+            case "reprocess":
+                return None if self.episodes and self.attempt else "an episode and an attempt"
+            case "approve" | "decline" | "revert":
+                return None if self.edits else "edits"
+            case "derive" if self.derived is None:
+                return "a derived claim"
+            case "rewrite" if self.text is None:
+                return "a text"
+            case _:
+                return None if self.claims else "claims"
+
 
 class EditMade(Edit):
     type: Literal["edit_made"] = "edit_made"

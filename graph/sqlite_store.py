@@ -14,7 +14,7 @@ from ..events.sqlite_healing import Replaced, healing
 from .lookups import seek_for
 from .rows import Row
 from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
-from .tables import TABLES
+from .tables import PROJECTION, TABLES
 
 T = TypeVar("T")
 
@@ -30,8 +30,8 @@ def _columns(fields: Iterable[str]) -> str:
 
 def _schema() -> list[str]:
     statements = [
-        """CREATE TABLE checkpoint (namespace TEXT PRIMARY KEY,
-            position INTEGER NOT NULL, hash TEXT NOT NULL, generation INTEGER NOT NULL)"""
+        f"""CREATE TABLE checkpoint (/* Projection {PROJECTION} */ namespace TEXT PRIMARY KEY,
+            position INTEGER NOT NULL, hash TEXT NOT NULL, generation INTEGER NOT NULL)""",
     ]
     for kind, table in TABLES.items():
         name = table.name

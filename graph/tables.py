@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from . import rows
 
+PROJECTION = 1
+"""Raise it when the projector makes something else of stored events, so that graphs are rebuilt."""
+
 
 @dataclass(frozen=True, slots=True)
 class Table:

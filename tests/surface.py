@@ -1,6 +1,6 @@
 """Reads the public surface from the code, as traits of its parts.
 
-`python -P tests/surface.py` records it in surface.txt, unless that would break a promise.
+`python tests/surface.py` records it in surface.txt, unless that would break a promise.
 """
 
 import enum
@@ -17,6 +17,7 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 from pydantic import BaseModel
+from route_rules import mcp, openclaw, supermemory
 from typer.main import get_command
 
 import hitherto
@@ -24,10 +25,12 @@ from hitherto import results
 from hitherto.api.cli.app import app as commands
 from hitherto.api.codes import ERRORS
 from hitherto.api.http.app import create_app
+from hitherto.api.http.problems import Problem
 from hitherto.api.mcp.tools import TOOLS
 from hitherto.events.records import Schema
 from hitherto.graph.analyst import EDGES, NODES
-from hitherto.graph.sql.tables import of_schema
+from hitherto.graph.sql.tables import HISTORY, of_schema
+from hitherto.memory import checks
 from hitherto.memory.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -51,6 +54,7 @@ def current(*only):
         _tools,
         _settings,
         _queries,
+        _limits,
         _packaging,
     ):
         for part, found in read():
@@ -199,6 +203,9 @@ def _server():
     ):
         document = client.get("/openapi.json").json()
         metrics = client.get("/metrics").text
+    # test_access_routes.py holds these lists to the routes that OpenAPI leaves out.
+    for door in (mcp, openclaw, supermemory):
+        yield from ((f"route {route}", ()) for route in door.WALKED_ELSEWHERE)
     shared = document["components"]["schemas"]
     for path, operations in document["paths"].items():
         for verb, operation in operations.items():
@@ -216,6 +223,9 @@ def _server():
                 yield from _schema(f"{part} body", content.get("schema", {}), shared)
     for name in re.findall(r"^# TYPE (hitherto_\w+(?<!_created)) ", metrics, re.MULTILINE):
         yield f"metric {name}", ()
+    for name, labels in re.findall(r"^(hitherto_\w+_total)\{(.*)\}", metrics, re.MULTILINE):
+        yield f"metric {name}", (f"has {each}" for each in re.findall(r'(\w+)="', labels))
+    yield from ((f"problem {name}", ()) for name in Problem.model_fields)
     for code, (kind, status) in ERRORS.items():
         yield f"error {code}", [f"status {status}", f"raises {kind.__name__}"]
 
@@ -230,7 +240,7 @@ def _schema(part, schema, shared):
         yield from _schema(part, each, shared)
     choices = schema.get("enum") or [schema[key] for key in ("const", "type") if key in schema][:1]
     yield part, (f"takes {each}" for each in choices)
-    yield part, (f"needs {_BOUNDS[key]} {schema[key]:g}" for key in _BOUNDS if key in schema)
+    yield part, (f"needs {_BOUNDS[key]} {float(schema[key])}" for key in _BOUNDS if key in schema)
     yield part, (f"needs {each}" for each in schema.get("required", ()))
     if "pattern" in schema:
         yield part, [f"needs to match {schema['pattern']}"]
@@ -270,7 +280,15 @@ def _queries():
     for edge, ends in EDGES.items():
         yield f"cypher {edge}", [f"joins {ends}"]
     for table in of_schema(Schema()):
-        yield from ((f"sql {table.name}.{column}", ()) for column in table.columns)
+        columns = list(table.columns)
+        yield f"sql {table.name}", (f"has {each}" for each in columns[:-2])
+        yield f"sql {table.name}{HISTORY}", (f"has {each}" for each in columns)
+
+
+def _limits():
+    for name, value in vars(checks).items():
+        if name.startswith("MAX_"):
+            yield f"limit on {name[4:].lower().replace('_', ' ')}", [f"needs at most {value}"]
 
 
 def _packaging():

@@ -1,21 +1,27 @@
 """What format 1 stored opens, whole, in this version. The files in formats/1 never change."""
 
+import io
 import json
 import re
+import secrets
 import shutil
 import sqlite3
 import subprocess
 import sys
 import typing
 import zlib
+from base64 import b64encode
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
-from hitherto import Conflict, Unauthenticated
+from hitherto import Conflict, InvalidInput, Unauthenticated
+from hitherto.events.commits import Head, chain
+from hitherto.events.sealing import Key, canonical_json, read_event, seal_content
 from hitherto.events.types import Event
+from hitherto.graph import sqlite_store
 from hitherto.memory.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
@@ -58,10 +64,11 @@ def exported_events():
     return [each["content"] for commit in commits for each in commit["events"] if "content" in each]
 
 
-@pytest.mark.parametrize("has_graph", [True, False])
-def test_the_home_has_its_digest_at_every_position(old_home, open_memory, has_graph):
-    if not has_graph:
-        (old_home / "graph.db").unlink()
+@pytest.mark.parametrize("replayed", [False, True])
+def test_the_home_has_its_digest_at_every_position(old_home, open_memory, monkeypatch, replayed):
+    if replayed:
+        monkeypatch.setattr(sqlite_store, "PROJECTION", sqlite_store.PROJECTION + 1)
+        assert open_memory(home=old_home).health().lag > 0
     memory = open_memory(home=old_home)
 
     assert_is_whole(memory)
@@ -138,6 +145,7 @@ def test_work_goes_on_where_it_stopped(story):
     bot, before = story.with_key(EXPECTED["secret"]), story.position().position
 
     assert bot.ingest(**EXPECTED["message"]).position == before
+    assert bot.ingest(**EXPECTED["claimed"]).position == before
     assert bot.add_document(EXPECTED["page"], id="garden.md").outcome == "unchanged"
     moved = bot.ingest("I moved to Graz.", speaker="Ana", at="2026-05-01")
     assert "Zürich" in [each.value for each in moved.superseded]
@@ -184,3 +192,42 @@ def test_the_page_names_every_event_field_and_choice():
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/format.md").read_text(encoding="utf-8")))
 
     assert {word for kind in EVENT_TYPES for word in _words_in(kind)} - named == set()
+
+
+def _written_by_another(*contents):
+    head, lines = Head(), []
+    for content in contents:
+        key, event = Key(secrets.token_hex(12), secrets.token_bytes(32)), canonical_json(content)
+        envelope = seal_content(read_event(event), content, key)._replace(draws_on=("newer:1",))
+        head = chain(head, 1, [envelope]).head
+        fields = {name: getattr(envelope, name) for name in ("id", "type", "draws_on", "key_id")}
+        fields |= {"content": content, "key": b64encode(key.secret).decode()}
+        lines.append({**head._asdict(), "events": [fields]})
+    first = {"hitherto_export": 1, "namespace": "x", "position": head.position, "hash": head.hash}
+    return io.BytesIO("\n".join(map(json.dumps, [first, *lines])).encode())
+
+
+EPISODE = {"type": "episode_recorded", "episode": "e", "text": "Hi.", "fingerprint": ""}
+EPISODE |= {"at": "2026-01-01T00:00:00Z"}
+EDIT = {"type": "edit_made", "edit": "x", "made_at": EPISODE["at"], "author": "a"}
+EDIT |= dict.fromkeys(("before", "after", "reason"), "")
+
+
+def test_an_import_takes_what_an_event_draws_on_as_given(memory):
+    assert memory.import_(_written_by_another(EPISODE)).added == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ({"type": "erased", "number": 2, "scope": "episodes"}, "does not follow erasure 1"),
+        (EDIT | {"kind": "merge_entities", "names": ["Al"]}, "needs two names"),
+        (EDIT | {"kind": "reprocess", "attempt": 2}, "needs an episode"),
+        (EDIT | {"kind": "derive", "claims": ["c"]}, "needs a derived claim"),
+    ],
+)
+def test_an_event_that_could_not_be_applied_is_refused(memory, content, cause):
+    with pytest.raises(InvalidInput, match=f"line 3: .*{cause}"):
+        memory.import_(_written_by_another(EPISODE, content))
+
+    assert memory.position().position == 0

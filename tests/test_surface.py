@@ -19,7 +19,7 @@ def test_whatever_is_new_was_recorded(found):
     recorded = surface.recorded()
 
     changed = sorted(part for part, traits in found.items() if traits != recorded.get(part))
-    assert changed == [], "If these are meant to be public, run `python -P tests/surface.py`."
+    assert changed == [], "If these are meant to be public, run `python tests/surface.py`."
 
 
 def test_every_type_that_a_method_returns_has_a_public_name(found):

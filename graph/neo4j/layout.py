@@ -16,7 +16,7 @@ from ...events.errors import Damaged
 from ..lookups import Lookup, lookups_of
 from ..rows import FactRow, Row, StatusRow
 from ..store import Checkpoint, R, Scalar
-from ..tables import TABLES
+from ..tables import PROJECTION, TABLES
 
 OPEN = 1 << 62
 """The `until` of a row that is still believed."""
@@ -75,7 +75,7 @@ def schema() -> dict[str, str]:
 @cache
 def signature() -> int:
     """Changes with the tables, after which a stored graph must be rebuilt."""
-    return crc32(repr([(kind._fields, layout_of(kind)) for kind in TABLES]).encode())
+    return crc32(repr([PROJECTION, *((kind._fields, layout_of(kind)) for kind in TABLES)]).encode())
 
 
 def state_of(checkpoint: Checkpoint, tables: Iterable[str]) -> str:

@@ -10,7 +10,8 @@ from pydantic import JsonValue
 
 from ...events.claims import Frozen
 from ...events.commits import FORMAT, Head, chain
-from ...events.erasure import VOID, Tombstone
+from ...events.edits import EditMade
+from ...events.erasure import VOID, Erased, Tombstone, erasure_event_id
 from ...events.errors import Damaged, InvalidInput
 from ...events.journal import Entry
 from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
@@ -34,20 +35,23 @@ class _Header(Frozen):
     hash: str
 
 
-class _Event(Frozen):
-    content: JsonValue
-    key_id: str
-    key: str
-
-
-class _ErasedEvent(Frozen):
-    """Its envelope, which nothing can open, and without which the hash would not follow."""
+class _Labelled(Frozen):
+    """An envelope's clear fields. They are hashed, so they travel and are not worked out again."""
 
     id: str
     type: str
     draws_on: tuple[str, ...]
     key_id: str
+
+
+class _Event(_Labelled):
+    content: JsonValue
+    key: str
+
+
+class _ErasedEvent(_Labelled):
     sealed: str
+    """Nothing can open it, and without it the hash would not follow."""
 
 
 class _Line(Frozen):
@@ -88,18 +92,18 @@ def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[byt
     header = _Header(namespace=namespace, position=head.position, hash=head.hash)
     yield header.model_dump_json().encode() + b"\n"
     for commit, keys, _ in engine.journal.read(namespace, 0, position):
-        events = [
-            envelope._asdict()
-            if key.secret == VOID
-            else {
-                "content": json.loads(unseal(envelope, key.secret)),
-                "key_id": key.id,
-                "key": b64encode(key.secret).decode(),
-            }
-            for envelope, key in zip(commit.envelopes, keys, strict=True)
-        ]
+        events = list(map(_exported, commit.envelopes, keys))
         by = {"api_key": commit.api_key} if commit.api_key else {}
         yield canonical_json({**commit.head._asdict(), **by, "events": events}) + b"\n"
+
+
+def _exported(envelope: Envelope, key: Key) -> dict[str, object]:
+    fields = envelope._asdict()
+    if key.secret == VOID:
+        return fields
+    del fields["sealed"]
+    content = json.loads(unseal(envelope, key.secret))
+    return {**fields, "content": content, "key": b64encode(key.secret).decode()}
 
 
 def _read_export(name: str, stream: BinaryIO) -> Iterator[Entry]:
@@ -150,16 +154,35 @@ def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
     envelopes = [envelope for envelope, _, _ in parts]
     commit = chain(before, line.recorded_at, envelopes, line.api_key)
     if commit.head.hash != line.hash:
-        raise InvalidInput("the commit does not match its hash: it was changed after the export.")
+        raise InvalidInput(
+            "the commit does not match its hash: it was changed after the export, if only in how "
+            "a number is spelled."
+        )
     for identity in (each for envelope in envelopes for each in (envelope.id, envelope.key_id)):
         if identity in seen:
             raise InvalidInput(f"{identity} comes twice.")
         seen.add(identity)
+    for _, _, event in parts:
+        _check(event, seen)
     return Entry(commit, tuple(key for _, key, _ in parts), tuple(event for _, _, event in parts))
+
+
+def _check(event: Event | Tombstone, seen: set[str]) -> None:
+    """What another program could get wrong, and the event's type lets through."""
+    match event:
+        case Erased(number=number) if number != 1 and erasure_event_id(number - 1) not in seen:
+            raise InvalidInput(f"erasure {number} does not follow erasure {number - 1}.")
+        case EditMade() if lacking := event.lacks():
+            raise InvalidInput(f"a {event.kind} edit needs {lacking}.")
+        case _:
+            pass
 
 
 def _sealed_again(given: _Event | _ErasedEvent) -> tuple[Envelope, Key, Event | Tombstone]:
     if isinstance(given, _ErasedEvent):
         return Envelope(**dict(given)), Key(given.key_id, VOID), Tombstone(id=given.id)
     key, event = Key(given.key_id, b64decode(given.key)), read_event(canonical_json(given.content))
-    return seal_content(event, given.content, key), key, event
+    envelope = seal_content(event, given.content, key)._replace(draws_on=given.draws_on)
+    if (envelope.id, envelope.type) != (given.id, given.type):
+        raise InvalidInput(f"{given.id} holds the content of {envelope.id}, a {envelope.type}.")
+    return envelope, key, event

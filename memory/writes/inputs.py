@@ -64,7 +64,6 @@ class EpisodeInput(Frozen):
     role: Role | None = Field(None, description="user, unless the speaker is named after a role.")
     session: Text | None = None
     agent: Text | None = None
-    document: Text | None = Field(None, description="The id of the document that it is part of.")
     id: Text | None = Field(None, description="With an id, a retry counts once.")
     metadata: dict[str, Any] | None = None
     claims: list[ClaimInput] | None = Field(None, description="If given, no extractor runs.")
@@ -91,7 +90,6 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
         role=given.role or cast(Role, named_role),
         session=_label(given.session, "session"),
         agent=_label(given.agent, "agent"),
-        document=_label(given.document, "document"),
         metadata=check_metadata(given.metadata or {}),
         fingerprint="",
     )
@@ -99,7 +97,7 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
     # What the caller left to us stays out, so that a retry a minute later is the same request.
     # So do defaults, so that a field that a later version adds changes no stored fingerprint.
     content = recorded.model_dump(mode="json", exclude={"episode", "at"}, exclude_defaults=True)
-    stated = [claim.model_dump(mode="json", exclude_defaults=True) for claim in claims or ()]
+    stated = list(map(_as_given, given.claims or (), claims or ()))
     request = [content, given.at and at.timestamp(), claims is None, stated]
     recorded = recorded.model_copy(update={"fingerprint": fingerprint(request)})
     if claims is None:
@@ -108,6 +106,11 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
         episode=recorded.episode, attempt=1, extractor=CALLER, claims=claims
     )
     return NewEpisode(recorded, extracted)
+
+
+def _as_given(given: ClaimInput, claim: Claim) -> dict[str, Any]:
+    ours = {name for name in ("text", "entities") if getattr(given, name) is None}
+    return claim.model_dump(mode="json", exclude=ours, exclude_defaults=True)
 
 
 def fingerprint(content: object) -> str:

@@ -22,6 +22,8 @@ SCHEMA += "      one_customer: [manager]\n"
 SCAN = (HERE.parent / "documents/made/notice.png").read_bytes()
 MESSAGE = {"text": "I moved to Zürich in May.", "id": "m2", "at": "2025-06-02T09:30:00+02:00"}
 MESSAGE |= {"speaker": "Ana", "session": "s1", "agent": "kit", "metadata": {"n": 1.5, "π": [None]}}
+CLAIMED = {"text": "Noted.", "id": "m4", "at": "2025-03-01"}
+CLAIMED |= {"claims": [{"subject": "Ana", "attribute": "plan", "value": "Pro"}]}
 PAGE = "# Garden\r\n\r\nThe gate code is quince.\r\n\r\n## Beds\r\n\r\nThe north bed has leeks.\r\n"
 
 
@@ -34,6 +36,7 @@ def say(memory, subject, attribute, value, at="2025-03-01", **fields):
 def tell(memory):
     memory.ingest("I live in Porto. I can't eat sesame.", id="m1", speaker="Ana", at="2025-01-10")
     memory.ingest(**MESSAGE)
+    memory.ingest(**CLAIMED)
     memory.ingest("I went to Ghent last weekend.", speaker="Ana", at="2025-07-02")
     memory.ingest("Ana lives in Bern.", role="assistant", at="2025-07-03")
     say(memory, "Ana", "home", "Oslo", valid_from="2025-08-01", valid_to="2025-09-01")
@@ -155,7 +158,7 @@ def main(folder):
             for each in memory.namespaces().namespaces
         }
     digests["copy"] = digests["copy"][-1:]
-    sent = {"secret": secret, "message": MESSAGE, "page": PAGE}
+    sent = {"secret": secret, "message": MESSAGE, "claimed": CLAIMED, "page": PAGE}
     (folder / "expected.json").write_text(json.dumps({**sent, "digests": digests}, indent=1) + "\n")
     shutil.rmtree(home / "index", ignore_errors=True)
 
