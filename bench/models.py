@@ -1,10 +1,11 @@
-"""Evidence recall@10 on LoCoMo with the embedder and reranker that the HITHERTO_ variables name.
+"""Ingest rate and evidence recall@10 on LoCoMo, with the models that HITHERTO_ variables name.
 
 python bench/models.py LOCOMO.json [--conversations N]
 """
 
 import argparse
 import tempfile
+import time
 from pathlib import Path
 
 import recall
@@ -23,7 +24,11 @@ def main() -> None:
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot read the data set: {type(error).__name__}: {error}")
     with tempfile.TemporaryDirectory() as home, Memory(Path(home)) as memory:
+        memory.init()
+        started = time.perf_counter()
         recall.ingest(memory, conversations)
+        turns = sum(len(each.turns) for each in conversations)
+        print(f"Ingest: {turns / (time.perf_counter() - started):.0f} turns a second")
         recall.report("LoCoMo evidence recall@10", recall.score(memory, conversations))
 
 

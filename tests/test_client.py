@@ -69,7 +69,7 @@ def story(fact):
         call("sql", "SELECT name FROM Customer WHERE seats = :n", {"n": 7}, **CLOCKS),
         call("extract", "I live in Oslo.", at="2025-01-01", speaker="Ana"),
         call("set_schema", CRM, rename={}, dry_run=True),
-        call("forget", fact, dry_run=True),
+        call("forget", query="a query that no fact has", dry_run=True),
         call("erase", [ODD], dry_run=True),
         call("options", organisation=True),
         call("position", at_least=2),
