@@ -208,9 +208,8 @@ def test_a_send_to_a_stalled_broker_has_an_unknown_outcome(stack, home, monkeypa
 
 def test_a_fresh_database_holds_nothing_that_was_erased(stack, home, monkeypatch, open_memory):
     """The runbook in docs/erasure.md."""
-    for name, value in stack.neo4j.environment.items():
+    for name, value in stack.environment.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setenv("HITHERTO_NEO4J_PASSWORD", stack.neo4j.password)
     memory, data = open_memory(namespace="runbook"), stack.neo4j.folder / "data"
 
     def is_in_neo4js_files(word):
