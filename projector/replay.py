@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import cast
 
 from ..events.commits import Head
-from ..events.journal import Journal
+from ..events.journal import Entry, Journal
 from ..events.log import file_name
 from ..graph.records import schema_at
 from ..graph.rows import (
@@ -54,6 +54,14 @@ def rebuild(
         # What it swapped in was read before that erasure, whose scrubbing may be over.
         rebuild(journal, graph, namespace, head, folder)
         graph.scrub(namespace)
+
+
+def rehearse(
+    journal: Journal, namespace: str, entries: Iterator[Entry], upto: int, folder: Path
+) -> None:
+    """Raises `Damaged` if commits that are not in the log yet could not be applied."""
+    with _replayed(journal, namespace, upto, folder, entries):
+        pass
 
 
 def clear_scratch(journal: Journal, namespace: str, folder: Path) -> None:
@@ -108,13 +116,17 @@ def _misplaced_events(journal: Journal, live: Snapshot) -> list[str]:
 
 @contextmanager
 def _replayed(
-    journal: Journal, namespace: str, upto: int, folder: Path | None
+    journal: Journal,
+    namespace: str,
+    upto: int,
+    folder: Path | None,
+    entries: Iterator[Entry] | None = None,
 ) -> Generator[_Replayed]:
     with (
         TemporaryDirectory(prefix=_scratch_name(journal, namespace), dir=folder) as scratch,
         closing(SqliteStore(Path(scratch) / "graph.db")) as store,
     ):
-        entries = journal.read(namespace, 0, upto)
+        entries = entries or journal.read(namespace, 0, upto)
         while (stored := store.checkpoint(namespace)).position < upto:
             before = Snapshot(store, namespace, stored.position)
             batch, hash, failure = project_batch(

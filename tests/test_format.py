@@ -209,6 +209,8 @@ def _written_by_another(*contents):
 
 EPISODE = {"type": "episode_recorded", "episode": "e", "text": "Hi.", "fingerprint": ""}
 EPISODE |= {"at": "2026-01-01T00:00:00Z"}
+WRITE = {"type": "record_written", "episode": "e", "number": 0, "record": "r"}
+WRITE |= {"record_type": "Unheard", "values": {"name": "x"}}
 EDIT = {"type": "edit_made", "edit": "x", "made_at": EPISODE["at"], "author": "a"}
 EDIT |= dict.fromkeys(("before", "after", "reason"), "")
 
@@ -220,6 +222,7 @@ def test_an_import_takes_what_an_event_draws_on_as_given(memory):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (WRITE, "cannot be replayed"),
         ({"type": "erased", "number": 2, "scope": "episodes"}, "does not follow erasure 1"),
         (EDIT | {"kind": "merge_entities", "names": ["Al"]}, "needs two names"),
         (EDIT | {"kind": "reprocess", "attempt": 2}, "needs an episode"),
@@ -227,7 +230,7 @@ def test_an_import_takes_what_an_event_draws_on_as_given(memory):
     ],
 )
 def test_an_event_that_could_not_be_applied_is_refused(memory, content, cause):
-    with pytest.raises(InvalidInput, match=f"line 3: .*{cause}"):
+    with pytest.raises(InvalidInput, match=cause):
         memory.import_(_written_by_another(EPISODE, content))
 
     assert memory.position().position == 0

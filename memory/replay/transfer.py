@@ -11,11 +11,12 @@ from pydantic import JsonValue
 from ...events.claims import Frozen
 from ...events.commits import FORMAT, Head, chain
 from ...events.edits import EditMade
-from ...events.erasure import VOID, Erased, Tombstone, erasure_event_id
+from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
 from ...events.errors import Damaged, InvalidInput
 from ...events.journal import Entry
 from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
 from ...events.types import EpisodeRecorded, Event
+from ...projector.replay import rehearse
 from ..checks import located, parse
 from ..engine import Engine
 from ..erasure.scrubbing import finish
@@ -75,16 +76,32 @@ def is_export(stream: BinaryIO) -> bool:
 def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict[str, int]:
     """Checks the whole file before it writes. Returns the position of each episode in it."""
     positions: dict[str, int] = {}
-
-    def entries() -> Iterator[Entry]:
-        for entry in _read_export(name, stream):
-            episodes = (each.episode for each in entry.events if isinstance(each, EpisodeRecorded))
-            positions.update(dict.fromkeys(episodes, entry.commit.head.position))
-            yield entry
-
-    copy(entries, engine.journal.log, namespace)
+    erasures, last = Erasures(), 0
+    for commit, _, events in _read_export(name, stream):
+        last = commit.head.position
+        for event in events:
+            if isinstance(event, EpisodeRecorded):
+                positions[event.episode] = last
+            elif isinstance(event, Erased):
+                erasures = erasures.and_then(event, last)
+    try:
+        entries = (_as_it_will_read(each, erasures) for each in _read_export(name, stream))
+        rehearse(engine.journal, namespace, entries, last, engine.home)
+    except Damaged as error:
+        cause = repr(error.__cause__ or error)[:200]
+        raise InvalidInput(f"{name} cannot be replayed ({cause}). Nothing was written.") from error
+    copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
     finish(engine, namespace)
     return positions
+
+
+def _as_it_will_read(entry: Entry, erasures: Erasures) -> Entry:
+    position = entry.commit.head.position
+    events = (
+        Tombstone(id=envelope.id) if erasures.cover(envelope.id, position) else event
+        for envelope, event in zip(entry.commit.envelopes, entry.events, strict=True)
+    )
+    return entry._replace(events=tuple(events))
 
 
 def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:
@@ -168,7 +185,7 @@ def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
 
 
 def _check(event: Event | Tombstone, seen: set[str]) -> None:
-    """What another program could get wrong, and the event's type lets through."""
+    """What another program could get wrong, and a replay would show only later."""
     match event:
         case Erased(number=number) if number != 1 and erasure_event_id(number - 1) not in seen:
             raise InvalidInput(f"erasure {number} does not follow erasure {number - 1}.")
