@@ -13,7 +13,7 @@ from ..events.errors import Unavailable
 from ..events.times import from_micros
 from ..graph.rows import EpisodeRow, FactRow, LinkRow, StatusRow
 from ..graph.snapshot import Snapshot
-from ..projector.projection import EVENTS_PER_COMMIT_BITS
+from ..projector.projection import position_of
 from .access.roles import needs
 from .checks import MAX_BATCH, MAX_PAGE
 from .facade.handle import Handle
@@ -64,8 +64,7 @@ def trace(memory: Handle, facts: Sequence[Fact], position: int) -> list[Traced]:
         firsts = {fact.sources[0] for fact in facts}
         episodes = show_episodes(graph, firsts)
         commits = {
-            row.id: row.arrival >> EVENTS_PER_COMMIT_BITS
-            for row in graph.having(EpisodeRow, "id", firsts)
+            row.id: position_of(row.arrival) for row in graph.having(EpisodeRow, "id", firsts)
         }
         heads = {each: log.head_at(graph.namespace, each) for each in set(commits.values())}
         recorded = {

@@ -26,7 +26,12 @@ from .filing import file_claims
 from .lapses import end_unsupported
 from .schemas import change_schema
 
-EVENTS_PER_COMMIT_BITS = 20
+_EVENTS_PER_COMMIT_BITS = 20
+
+
+def position_of(arrival: int) -> int:
+    """The position of the commit that made a row."""
+    return arrival >> _EVENTS_PER_COMMIT_BITS
 
 
 def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
@@ -35,7 +40,7 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
     documents = Documents(draft, episodes, events)
     reshaped: set[str] = set()
     for index, event in enumerate(events):
-        arrival = (before.position + 1) << EVENTS_PER_COMMIT_BITS | index
+        arrival = (before.position + 1) << _EVENTS_PER_COMMIT_BITS | index
         match event:
             case RecordWritten():
                 episodes.write_record(event, arrival)

@@ -12,6 +12,7 @@ from ...events.errors import InvalidInput
 from ...memory.checks import shown
 from ...memory.facade import Memory
 from .callers import admitted
+from .problems import route_path
 
 NAMESPACE_PATH = "/v1/namespaces/{namespace}"
 CLOCKS = ("as_of", "known_at")
@@ -69,7 +70,7 @@ _BEARER = HTTPBearer(auto_error=False, description="An API key. `X-API-Key` is r
 
 async def _home(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Memory:
     memory, route = await admitted(request), request.scope["route"]
-    if request.scope["path"].removeprefix(request.scope.get("root_path", "")).startswith("/v1/"):
+    if route_path(request.scope).startswith("/v1/"):
         await _check_nothing_is_ignored(request, route)
     return memory
 

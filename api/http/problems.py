@@ -47,7 +47,7 @@ class Refusal(Response):
         state = getattr(scope.get("app"), "state", None)
         dialects: list[tuple[re.Pattern[str], Dialect]] = getattr(state, "dialects", [])
         for paths, dialect in dialects:
-            if paths.match(_route_path(scope)):
+            if paths.match(route_path(scope)):
                 status, body = dialect(self)
                 answer = Response(json.dumps(body), status, self._given_headers, "application/json")
                 return await answer(scope, receive, send)
@@ -98,13 +98,13 @@ def _unrouted(request: Request, status: int) -> Refusal:
     if status == 404:
         return Refusal("no_such_route", detail)
     # The framework names only the methods of the first route with this path.
-    path, routes = _route_path(request.scope), iter_route_contexts(request.app.routes)
+    path, routes = route_path(request.scope), iter_route_contexts(request.app.routes)
     methods = {each for it in routes for each in it.methods or () if it.path_regex.match(path)}
     allowed = ", ".join(sorted(methods)) or "GET"  # The console's files are no route.
     return Refusal("method_not_allowed", f"{detail} It takes {allowed}.", {"Allow": allowed})
 
 
-def _route_path(scope: Scope) -> str:
+def route_path(scope: Scope) -> str:
     return scope["path"].removeprefix(scope.get("root_path", ""))
 
 

@@ -11,6 +11,7 @@ from ...graph.edits import entity_target
 from ...graph.rows import DreamRow, EditRow, TargetRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
+from ...projector.projection import position_of
 from ..checks import check_text, one_of, shown
 from ..engine import Engine
 from . import results, showing
@@ -28,7 +29,7 @@ class Filter(NamedTuple):
 
 def runs(engine: Engine, snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
-    positions = {row.id: showing.position_of(row.arrival) for row in rows}
+    positions = {row.id: position_of(row.arrival) for row in rows}
     keys = engine.journal.api_keys(snapshot.namespace, positions.values())
 
     def statuses(dream: str) -> dict[str, int]:

@@ -9,7 +9,7 @@ from ...events.edits import EditKind, EditMade
 from ...graph.edits import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
-from ...projector.projection import EVENTS_PER_COMMIT_BITS
+from ...projector.projection import position_of
 from .scene import grouped
 
 K = TypeVar("K", bound=Hashable)
@@ -29,7 +29,7 @@ def refused(graph: Snapshot, kind: EditKind) -> list[EditMade]:
 def refused_statements(graph: Snapshot, kind: EditKind) -> list[set[Statement]]:
     """What each such edit named. Its claims are read as they were then, as they may be gone."""
     named: list[set[Statement]] = []
-    made = grouped(_rows(graph, kind), lambda row: row.arrival >> EVENTS_PER_COMMIT_BITS)
+    made = grouped(_rows(graph, kind), lambda row: position_of(row.arrival))
     for position, rows in made.items():
         edits = [edit_of(row) for row in rows]
         then = Snapshot(graph.store, graph.namespace, position)

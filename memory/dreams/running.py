@@ -18,7 +18,7 @@ from ...graph.edits import signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
-from ...projector.projection import project
+from ...projector.projection import position_of, project
 from ..engine import Engine
 from ..options import options_at
 from . import results, showing
@@ -104,7 +104,7 @@ def dream(
 def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
     runs = graph.select(DreamRow, ("covers", ">", 0), order=("arrival",), descending=True, limit=1)
     after = runs[0].covers if runs else 0
-    if runs and showing.position_of(runs[0].arrival) == after + 1:
+    if runs and position_of(runs[0].arrival) == after + 1:
         # That run rehearsed its commit, and so has looked at the outcome too.
         after += 1
 

@@ -8,7 +8,7 @@ from ...events.keys import acting_key
 from ...graph.edits import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
-from ...projector.projection import EVENTS_PER_COMMIT_BITS
+from ...projector.projection import position_of
 from ..engine import Engine
 from .audited import Edit, Original
 from .authors import DREAM
@@ -31,10 +31,6 @@ class _Standing(NamedTuple):
     status: EditStatus
     position: int | None = None
     api_key: str | None = None
-
-
-def position_of(arrival: int) -> int:
-    return arrival >> EVENTS_PER_COMMIT_BITS
 
 
 def stored(engine: Engine, graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:

@@ -21,7 +21,7 @@ from .results import HeldValue, Lineage, RecordSource
 from .values import type_named
 
 _UNQUOTED: dict[str, None] = dict.fromkeys(("words", "span", "speaker", "agent"))
-"""RecordSource text, and labels that may repeat a hidden field."""
+"""Source text, and labels that may repeat a hidden field."""
 
 
 def lineage(

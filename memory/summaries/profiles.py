@@ -34,9 +34,7 @@ def profile(
     facts = {fact.id: fact for fact in all_timeless(snapshot, shown)}
 
     def section(chosen: Chosen) -> Section:
-        return Section(
-            facts=[facts[id] for id in chosen.ids if id in facts], omitted=chosen.omitted
-        )
+        return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
 
     entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)
     return Profile(
