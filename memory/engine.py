@@ -25,6 +25,7 @@ from .upkeep.journal import WatchedJournal
 from .upkeep.privacy import keep_private, make_home
 from .upkeep.readiness import Probe
 from .upkeep.tallies import Tallies
+from .writes.underway import Underway
 
 if TYPE_CHECKING:
     from .search.recall import Recall
@@ -43,8 +44,7 @@ class Engine:
         self.zone = settings.zone
         self.resumed_at: dict[str, float] = {}
         """When this process last looked for a namespace's unfinished extractions."""
-        self.extracting: set[tuple[str, str]] = set()
-        """The namespaces and ids of the episodes that this process is extracting."""
+        self.underway = Underway()
         self.planning = NamespaceLocks()
         """By namespace, so that this process's writers of records do not overtake each other."""
         self.copies = Copies()

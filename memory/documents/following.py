@@ -35,9 +35,7 @@ def follow(
             report(done := done + 1, total)
 
     # Lest a resumption in this process take the later ones for abandoned.
-    marks = {(namespace, each) for each in chunks}
-    engine.extracting.update(marks)
-    try:
+    with engine.underway.undertaking(namespace, chunks):
         report(0, total)
         for some in steps:
             if engine.extractor.window is not None:
@@ -45,7 +43,5 @@ def follow(
             extracting.extract(engine, namespace, some)
             positions.append(engine.commit(namespace, []))
             report(done := done + 1, total)
-    finally:
-        engine.extracting.difference_update(marks)
     make_vectors()
     return positions[0], list(dict.fromkeys(notices))

@@ -111,7 +111,10 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     if log.positions(namespace, [FROZEN]):
         return []
     before = log.head(namespace).position
-    pending = extracting.unfinished(engine, namespace, ("pending",))
+    # A mark needs its episode's new claims, whichever thread makes them.
+    due = {mark.episode for each in _with_marks(engine, namespace, first) for mark in each.marks}
+    due.update(extracting.abandoned(engine, namespace))
+    pending = [e for e in extracting.unfinished(engine, namespace, ("pending",)) if e in due]
     extracting.extract(engine, namespace, pending)
     _put_marks_back(engine, namespace, first)
     notices = engine.recall.index(namespace, before, engine.commit(namespace, []))
@@ -126,11 +129,14 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
 def _put_marks_back(engine: Engine, namespace: str, first: int) -> None:
     from .keeping import put_back
 
-    journal = engine.journal
-    if journal.log.positions(namespace, [FROZEN]):
+    if engine.journal.log.positions(namespace, [FROZEN]):
         return
-    numbers = range(first, journal.erasures(namespace).count + 1)
-    for erased in journal.find(namespace, list(map(erasure_event_id, numbers))).values():
-        if isinstance(erased, Erased) and erased.marks:
-            edits = engine.read_head(namespace, partial(put_back, erased, engine.now()))
-            engine.commit(namespace, edits)
+    for erased in _with_marks(engine, namespace, first):
+        edits = engine.read_head(namespace, partial(put_back, erased, engine.now()))
+        engine.commit(namespace, edits)
+
+
+def _with_marks(engine: Engine, namespace: str, first: int) -> list[Erased]:
+    numbers = range(first, engine.journal.erasures(namespace).count + 1)
+    found = engine.journal.find(namespace, list(map(erasure_event_id, numbers)))
+    return [each for each in found.values() if isinstance(each, Erased) and each.marks]

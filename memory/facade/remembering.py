@@ -117,5 +117,8 @@ class Remembering(Handle):
 
     @needs("write")
     def retry(self) -> results.BatchIngested:
-        """Reads the uploads that wait, and extracts the episodes that are pending or failed."""
+        """Reads the uploads that wait, and extracts the episodes that are pending or failed.
+
+        It also waits for those that are being extracted in the background.
+        """
         return ingest.retry(self._engine, self._namespace)
