@@ -12,13 +12,14 @@ from markers import (
     keys_of_events_holding,
     plant,
     says,
+    values,
 )
 from test_records_from_text import change, records
 
 from hitherto import Damaged
 from hitherto.memory.erasure import erasing, scrubbing
 from hitherto.memory.writes import extracting
-from hitherto.projector import replay
+from hitherto.projector import batching, replay
 
 
 class TestInterruptions:
@@ -112,3 +113,23 @@ class TestInterruptions:
 
 def _interrupt(*arguments):
     raise KeyboardInterrupt
+
+
+def test_a_namespace_that_is_stopped_at_a_commit_can_be_erased(backend, memory, monkeypatch):
+    project = batching.project
+
+    def choking(before, events):
+        return 1 / 0 if "Poison" in repr(events) else project(before, events)
+
+    monkeypatch.setattr(batching, "project", choking)
+    says(memory, "Ana", "home", MARKER, "2025-01-01", id="sound")
+    with pytest.raises(Damaged, match="stopped at position 2"):
+        says(memory, "Ana", "pet", "Poison", "2025-02-01", id="bad")
+
+    receipt = memory.erase(everything=True)
+
+    assert (receipt.position, receipt.episodes, receipt.facts) == (3, ["sound", "bad"], 1)
+    assert "counted at position 1" in receipt.notices[0]
+    assert keys_of_events_holding(memory, MARKER) == []
+    says(memory, "Bo", "home", "Oslo", "2025-03-01")
+    assert (values(memory), memory.verify().ok) == (["Oslo"], True)

@@ -8,7 +8,7 @@ from ...events.commits import Head
 from ...events.documents import document_event_id
 from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased
-from ...events.errors import Conflict, NotFound, Unavailable
+from ...events.errors import Conflict, Damaged, NotFound, Unavailable
 from ...events.journal import Entry
 from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
@@ -98,11 +98,7 @@ def _erase(
         if erasures.position > history.position:
             history = _caught_up(engine, namespace, History())
         number = erasures.count + 1
-        plan = engine.projector.read(
-            namespace,
-            history.position,
-            lambda now, h=history, n=number: _plan(engine, now, h, target, n),
-        )
+        plan = _planned(engine, namespace, history, target, number)
         if dry_run:
             return plan.report
         try:
@@ -124,6 +120,28 @@ def _erase(
     raise Unavailable(f"Other writers kept namespace {namespace} busy. Nothing was erased.")
 
 
+def _planned(
+    engine: Engine, namespace: str, history: History, target: Target, number: int
+) -> _Plan:
+    def at(position: int) -> _Plan:
+        return engine.projector.read(
+            namespace, position, lambda now: _plan(engine, now, history, target, number)
+        )
+
+    try:
+        return at(history.position)
+    except Damaged:
+        if target.scope != "namespace":
+            raise
+    # Taking everything needs the graph only for a count, so a stopped one must not prevent it.
+    reached = engine.graph.checkpoint(namespace).position
+    plan = at(reached)
+    plan.report.notices.append(
+        f"Its graph is stopped, so facts were counted at position {reached}."
+    )
+    return plan
+
+
 def _plan(engine: Engine, now: Snapshot, history: History, target: Target, number: int) -> _Plan:
     trace, is_whole = Trace(history, target), target.scope == "namespace"
     edits, marks = ([], []) if is_whole else carried_over(now, history, trace, engine.now())
@@ -135,7 +153,7 @@ def _plan(engine: Engine, now: Snapshot, history: History, target: Target, numbe
         s for s in now.having(SourceRow, "fact", stated) if not trace.takes_episode(s.episode)
     )
     report = Erasure(
-        position=now.position,
+        position=history.position,
         dry_run=True,
         scope=target.scope,
         episodes=episodes,
