@@ -173,9 +173,10 @@ def periods_in(memory: Handle, question: str) -> list[NamedPeriod]:
     ]
 
 
-def not_extracted(error: str | None) -> Unavailable:
+def not_extracted(namespace: str, error: str | None) -> Unavailable:
     return Unavailable(
-        f"The text is stored, but its extraction failed: {error} `hitherto retry` tries again."
+        f"The text is stored, but its extraction failed: {error} "
+        f"`hitherto retry -n {namespace}` tries again."
     )
 
 
@@ -205,7 +206,7 @@ def ingest_unseen(memory: Handle, turns: Sequence[Mapping[str, object]]) -> list
     ids = [episode.recorded.episode for episode in unseen]
     for row in engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids)):
         if row.status == "failed":
-            raise not_extracted(row.error)
+            raise not_extracted(namespace, row.error)
 
     def new_facts(graph: Snapshot, now: int) -> list[Fact]:
         rows = dict.fromkeys(row for each in ids for row in facts_stated_in(graph, each))

@@ -40,8 +40,9 @@ def _add(batch: Batch, entry: Entry) -> None:
     except HithertoError:
         raise
     except Exception as error:
+        namespace = batch.before.namespace
         raise Damaged(
-            f"Namespace {batch.before.namespace} is stopped at position {batch.position + 1}, "
-            f"which cannot be applied ({error!r}). Try `hitherto rebuild`."
+            f"Namespace {namespace} is stopped at position {batch.position + 1}, "
+            f"which cannot be applied ({error!r}). Try `hitherto rebuild -n {namespace}`."
         ) from error
     batch.add(changes)

@@ -116,7 +116,7 @@ class Projector:
                     f"The graph of namespace {namespace} was built up to position "
                     f"{checkpoint.position} from a commit that this log does not hold. Check that "
                     "`kafka` and `home` name the log that feeds this graph. Only if they do (it "
-                    "was restored from a backup, say), run `hitherto rebuild`."
+                    f"was restored from a backup, say), run `hitherto rebuild -n {namespace}`."
                 )
         return self._remember(namespace, checkpoint)
 

@@ -90,7 +90,7 @@ def differences(journal: Journal, live: Snapshot, folder: Path) -> list[str]:
                 row = next(iter(differing)).row
                 problems.append(
                     f"The graph differs from a replay in its {table.name} rows, "
-                    f"first at {row[0]}. Run `hitherto rebuild`."
+                    f"first at {row[0]}. Run `hitherto rebuild -n {live.namespace}`."
                 )
         problems += _misplaced_events(journal, live)
         if Counter(_from_claims(fresh)) != Counter(derive_whole(_believed(fresh, ClaimRow))):

@@ -147,7 +147,7 @@ class TestBorrowedWords:
         again = claims(claim("She rows", "someone", "sport", "rowing", mode="add"))
         claude.queue(*[failure(400)] * fails_at_first, again)
         notices = " ".join(memory.erase("secret").notices)
-        assert ("hitherto retry" in notices) == fails_at_first
+        assert ("hitherto retry -n default" in notices) == fails_at_first
         if fails_at_first:
             memory.retry()
             memory.finish_erasures()

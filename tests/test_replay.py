@@ -258,7 +258,7 @@ def test_a_log_restored_from_a_backup_needs_a_rebuild(open_memory, home, tmp_pat
     shutil.copy(tmp_path / "backup.db", home / "log.db")
 
     memory = open_memory()
-    with pytest.raises(Damaged, match="hitherto rebuild"):
+    with pytest.raises(Damaged, match="hitherto rebuild -n default"):
         memory.facts()
     memory.rebuild()
     assert [fact.value for fact in memory.facts().facts] == ["Oslo"]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...events.errors import Conflict, InvalidInput, Unavailable
-from ...memory.documents.results import FileChange, FilesIngested, file_change
+from ...memory.documents.results import FileChange, FilesIngested, chat_change, file_change
 from ...memory.facade import Memory
 from ...memory.results import ChatIngested
 from .commands import tell
@@ -46,7 +46,7 @@ def ingest_places(
                     chat = memory.ingest_chat(source, progress=progress, **shared)
                     if len(places) == 1:
                         return chat
-                    changes.append(file_change(place, chat))
+                    changes.append(chat_change(place, chat, memory.namespace))
                 else:
                     done = memory.ingest_file(place, progress=progress, **shared, **own)
                     changes += done.files

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pydantic import BaseModel
 
 from ...memory.summaries import results
+from .hints import suggest
 from .layout import Part, excerpt, fact_table, table
 
 
@@ -33,7 +34,7 @@ def _profile(profile: results.Profile) -> Iterator[Part]:
         if section.omitted:
             yield f"{section.omitted} more: raise --limit."
     if profile.earlier_events:
-        yield f"Earlier events: {profile.earlier_events}. `hitherto count` lists them."
+        yield f"Earlier events: {profile.earlier_events}. `{suggest('count')}` lists them."
 
 
 def _counted(counted: results.Counted) -> Iterator[Part]:

@@ -212,7 +212,7 @@ def _asked(result: results.Asked) -> Iterator[Part]:
 
 def _history(result: results.History) -> Iterator[Part]:
     if not result.facts:
-        yield f"Nothing is known of {result.name}. `hitherto entities` lists the names."
+        yield f"Nothing is known of {result.name}. `{suggest('entities')}` lists the names."
         return
     also = f" (also {', '.join(result.aliases)})" if result.aliases else ""
     yield fact_table(result.facts, result.name + also)

@@ -41,7 +41,7 @@ def ingest(memory: Theirs, body: IngestRequest) -> Json:
     elif body.text.strip():
         stored = memory.ingest(body.text, **labels)
         if stored.episode.status == "failed":
-            raise not_extracted(stored.episode.error)
+            raise not_extracted(memory.namespace, stored.episode.error)
         facts = [fact for fact in stored.facts if fact.sources == [stored.episode.id]]
     else:
         facts = []

@@ -114,7 +114,7 @@ class Reader:
         return Damaged(
             f"Partition {place.partition} of {place.topic} no longer holds the records that were "
             "read from it: the topic was replaced or lost data. To go on with what it holds now, "
-            f"stop Hitherto, delete {self.index.path}* and run `hitherto rebuild`."
+            f"stop Hitherto, delete {self.index.path}* and run `hitherto rebuild --all-namespaces`."
         )
 
 

@@ -88,7 +88,7 @@ def read_state(namespace: str, state: str) -> tuple[Checkpoint, list[str]]:
     if written_by != signature():
         raise Damaged(
             f"Another version of Hitherto wrote the graph of namespace {namespace} in Neo4j. "
-            "Run `hitherto rebuild`."
+            f"Run `hitherto rebuild -n {namespace}`."
         )
     return Checkpoint(*checkpoint), tables
 

@@ -103,7 +103,7 @@ class _Run:
     def add_chat(self, name: str, progress: Progress | None) -> None:
         defaults, encoding = {f: self._fields[f] for f in _MESSAGE_FIELDS}, self._fields["encoding"]
         done = ingest_chat(self._engine, self._namespace, name, defaults, encoding, progress)
-        self.files.append(results.file_change(name, done))
+        self.files.append(results.chat_change(name, done, self._namespace))
 
     def store_batch(self) -> None:
         batch, self.batch = self.batch, []

@@ -102,15 +102,17 @@ class FilesIngested(Written):
     notices: list[str]
 
 
-def file_change(name: str, done: DocumentAdded | DocumentChange | ChatIngested) -> FileChange:
-    if isinstance(done, ChatIngested):
-        failed = [f"Extractions failed: {done.failed}. `hitherto retry` tries them again."]
-        return FileChange(
-            name=name,
-            outcome="added" if done.added else "unchanged",
-            episodes_added=done.added,
-            notices=done.notices + (failed if done.failed else []),
-        )
+def chat_change(name: str, done: ChatIngested, namespace: str) -> FileChange:
+    failed = f"Extractions failed: {done.failed}. `hitherto retry -n {namespace}` tries them again."
+    return FileChange(
+        name=name,
+        outcome="added" if done.added else "unchanged",
+        episodes_added=done.added,
+        notices=done.notices + ([failed] if done.failed else []),
+    )
+
+
+def file_change(name: str, done: DocumentAdded | DocumentChange) -> FileChange:
     return FileChange(
         name=name,
         outcome=done.outcome,

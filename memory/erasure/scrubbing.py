@@ -120,8 +120,9 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     notices = engine.recall.index(namespace, before, engine.commit(namespace, []))
     if failed := set(pending) & set(extracting.unfinished(engine, namespace, ("failed",))):
         notices.append(
-            f"{len(failed)} episodes could not be extracted again. Run `hitherto retry`, and "
-            "then `hitherto erasures --finish` to put their pins and forgets back."
+            f"{len(failed)} episodes could not be extracted again. Run "
+            f"`hitherto retry -n {namespace}`, and then `hitherto erasures --finish` to put their "
+            "pins and forgets back."
         )
     return notices
 
