@@ -66,6 +66,10 @@ class Projector:
                     return found
             reached = None
 
+    def as_it_stands(self, namespace: str) -> Snapshot:
+        """Without catching up, so it may still show what was erased."""
+        return Snapshot(self._graph, namespace, self._checked(namespace).position)
+
     def _past_erasures(self, namespace: str, position: int) -> int:
         """A graph that has not reached the last erasure is wrong about earlier positions too."""
         return max(position, self._journal.erasures(namespace).position)

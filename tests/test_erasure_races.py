@@ -115,13 +115,17 @@ def _interrupt(*arguments):
     raise KeyboardInterrupt
 
 
-def test_a_namespace_that_is_stopped_at_a_commit_can_be_erased(backend, memory, monkeypatch):
+def choke_on_poison(monkeypatch):
     project = batching.project
 
     def choking(before, events):
         return 1 / 0 if "Poison" in repr(events) else project(before, events)
 
     monkeypatch.setattr(batching, "project", choking)
+
+
+def test_a_namespace_that_is_stopped_at_a_commit_can_be_erased(backend, memory, monkeypatch):
+    choke_on_poison(monkeypatch)
     says(memory, "Ana", "home", MARKER, "2025-01-01", id="sound")
     with pytest.raises(Damaged, match="stopped at position 2"):
         says(memory, "Ana", "pet", "Poison", "2025-02-01", id="bad")
@@ -133,3 +137,14 @@ def test_a_namespace_that_is_stopped_at_a_commit_can_be_erased(backend, memory, 
     assert keys_of_events_holding(memory, MARKER) == []
     says(memory, "Bo", "home", "Oslo", "2025-03-01")
     assert (values(memory), memory.verify().ok) == (["Oslo"], True)
+
+
+def test_so_can_one_that_an_earlier_erasure_could_not_rebuild(memory, monkeypatch):
+    says(memory, "Ana", "pet", "Poison", "2025-01-01")
+    says(memory, "Ana", "home", MARKER, "2025-02-01", id="secret")
+    choke_on_poison(monkeypatch)
+    with pytest.raises(Damaged, match="stopped at position 1"):
+        memory.erase("secret")
+
+    assert memory.erase(everything=True).facts == 1
+    assert (values(memory), memory.verify().ok) == ([], True)

@@ -123,21 +123,19 @@ def _erase(
 def _planned(
     engine: Engine, namespace: str, history: History, target: Target, number: int
 ) -> _Plan:
-    def at(position: int) -> _Plan:
-        return engine.projector.read(
-            namespace, position, lambda now: _plan(engine, now, history, target, number)
-        )
+    def plan_on(now: Snapshot) -> _Plan:
+        return _plan(engine, now, history, target, number)
 
     try:
-        return at(history.position)
+        return engine.projector.read(namespace, history.position, plan_on)
     except Damaged:
         if target.scope != "namespace":
             raise
     # Taking everything needs the graph only for a count, so a stopped one must not prevent it.
-    reached = engine.graph.checkpoint(namespace).position
-    plan = at(reached)
+    stopped = engine.projector.as_it_stands(namespace)
+    plan = plan_on(stopped)
     plan.report.notices.append(
-        f"Its graph is stopped, so facts were counted at position {reached}."
+        f"Its graph is stopped, so facts were counted at position {stopped.position}."
     )
     return plan
 

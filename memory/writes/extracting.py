@@ -27,8 +27,6 @@ from .inputs import fault_in
 
 Outcome = ClaimsExtracted | ExtractionFailed
 
-UNFINISHED = ("pending", "failed")
-
 _EPISODES_PER_COMMIT = 200
 
 
@@ -65,23 +63,20 @@ def dry_run(
 
 
 def unfinished(engine: Engine, namespace: str, statuses: Collection[str]) -> list[str]:
+    """The episodes in one of these states that this process is not working on."""
     rows = engine.read_head(namespace, lambda now: now.having(StatusRow, "status", statuses))
-    return [row.episode for row in rows]
-
-
-def abandoned(engine: Engine, namespace: str) -> list[str]:
-    """The pending episodes that this process is not working on."""
-    return engine.underway.abandoned(namespace, unfinished(engine, namespace, ("pending",)))
+    return [row.episode for row in rows if (namespace, row.episode) not in engine.extracting]
 
 
 def extract(engine: Engine, namespace: str, ids: Sequence[str]) -> None:
-    """Extracts those of the episodes that are pending or failed, or waits for the thread that
-    is at it."""
-    with engine.underway.undertaking(namespace, ids):
-        for some in _in_commits(ids):
-            with engine.underway.alone_with(namespace, some):
-                for made in attempts(engine, namespace, some, UNFINISHED, wants_records=True):
-                    _commit(engine, namespace, made)
+    """Extracts those of the episodes that are pending or failed."""
+    marks = {(namespace, each) for each in ids}
+    engine.extracting.update(marks)
+    try:
+        for made in attempts(engine, namespace, ids, ("pending", "failed"), wants_records=True):
+            _commit(engine, namespace, made)
+    finally:
+        engine.extracting.difference_update(marks)
 
 
 def attempts(
@@ -93,7 +88,8 @@ def attempts(
 ) -> Iterator[list[Attempt]]:
     """Runs the extractor on those of the episodes that are in one of the states. Commit each list
     before asking for the next, so that a conversation's next window sees its claims."""
-    for some in _in_commits(ids):
+    for start in range(0, len(ids), _EPISODES_PER_COMMIT):
+        some = ids[start : start + _EPISODES_PER_COMMIT]
         due = engine.read_head(namespace, lambda now, some=some: _due(now, some, statuses))
         for window in _windows(list(due), engine.extractor.window) if due else ():
             erasures, name = engine.journal.erasures(namespace).count, engine.extractor.name
@@ -102,10 +98,6 @@ def attempts(
                 Attempt(episode, found, _outcome(episode, due[episode], name, found), erasures)
                 for episode, found in zip(window, extractions, strict=True)
             ]
-
-
-def _in_commits(ids: Sequence[str]) -> list[Sequence[str]]:
-    return [ids[n : n + _EPISODES_PER_COMMIT] for n in range(0, len(ids), _EPISODES_PER_COMMIT)]
 
 
 def _commit(engine: Engine, namespace: str, made: Sequence[Attempt]) -> None:

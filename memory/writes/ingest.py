@@ -108,7 +108,7 @@ def save_batch(
 def retry(engine: Engine, namespace: str) -> BatchIngested:
     _read_uploads(engine, namespace)
     before = engine.journal.log.head(namespace).position
-    ids = extracting.unfinished(engine, namespace, extracting.UNFINISHED)
+    ids = extracting.unfinished(engine, namespace, ("pending", "failed"))
     saved = finish(engine, namespace, ids, before)
     statuses = engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids))
     return _batch_result(saved, ids, statuses)
@@ -121,7 +121,7 @@ def resume(engine: Engine, namespace: str) -> None:
         if engine.journal.log.positions(namespace, [FROZEN]):
             return
         before = engine.journal.log.head(namespace).position
-        if ids := extracting.abandoned(engine, namespace):
+        if ids := extracting.unfinished(engine, namespace, ("pending",)):
             finish(engine, namespace, ids, before)
         _read_uploads(engine, namespace)
 
@@ -164,7 +164,7 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
         if is_due:
             engine.resumed_at[namespace] = time.monotonic()
             # Asked now: in the background it could find this caller's next episode instead.
-            if extracting.abandoned(engine, namespace):
+            if extracting.unfinished(engine, namespace, ("pending",)):
                 resume(engine, namespace)
     except Unavailable as error:
         engine.resumed_at.pop(namespace, None)
