@@ -80,6 +80,7 @@ def test_a_turn_is_stored_once_and_recalled_through_a_server(server, stop, monke
     for _ in range(2):
         assert hook(stop(FIRST_TURN, "Noted."), "-n", "work") == {}
     assert stored(memory) == [("user", "I live in Porto."), ("assistant", "Noted.")]
+    memory.retry()  # The hook does not wait for extraction.
     output = hook(prompt("log line " * 50_000 + "Is Porto rainy?"), "-n", "work")
     recalled = output["hookSpecificOutput"]["additionalContext"]
     assert recalled.startswith("<recalled_memories>") and "Porto" in recalled

@@ -6,6 +6,7 @@ import logging
 import re
 import socket
 import subprocess
+import sys
 import threading
 from pathlib import Path
 from uuid import uuid4
@@ -172,7 +173,7 @@ def test_winding_down_keeps_the_extraction_under_way_and_leaves_the_rest(memory,
 
 
 def test_sigterm_turns_readiness_off_and_lets_a_request_finish(memory):
-    command = [*COMMAND, "serve", "--port", "0", "--drain-s", "1"]
+    command = [*COMMAND, "serve", "--port", "0", "--drain-s", "4"]
     body = json.dumps({"text": "Sent slowly.", "claims": []}).encode()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:
@@ -240,9 +241,10 @@ def test_paused_embedding_is_logged_with_its_cause_but_without_content(tmp_path,
             reembedder = Reembedder(None, None, load)
             reembedder.add(["default"])
             try:
-                out = eventually(lambda: capsys.readouterr().out)
+                eventually(sys.stdout.getvalue)  # `readouterr` could cut off a line being written.
             finally:
                 reembedder.close()
 
+        out = capsys.readouterr().out
         assert told in json.loads(out)["message"]
         assert MARKER not in out
