@@ -49,6 +49,8 @@ class Engine:
         """By namespace, so that this process's writers of records do not overtake each other."""
         self.copies = Copies()
         self.is_closed = False
+        self.parts_are_closed = False
+        """Later than `is_closed`, by the time that background work takes to end."""
         self._opened = ExitStack()
         self._background = Background()
         self.tallies = Tallies()
@@ -110,6 +112,7 @@ class Engine:
         """Waits for background work."""
         self.is_closed = True
         self._background.close()
+        self.parts_are_closed = True
         self._opened.close()
 
     def _appended(self, events: Sequence[Event]) -> None:

@@ -1,20 +1,23 @@
 """Calls that meet an episode which another thread is extracting."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
+from backends import eventually
 from markers import MARKER, values
 from scripted_claude import claim, claims
 
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubbing
-from hitherto.memory.writes import extracting, ingest
+from hitherto.memory.writes import extracting, ingest, underway
 
 OSLO = "I live in Oslo."
 
 
 class Stall:
-    """Holds the first extraction from now on, and notes each text that is read."""
+    """Holds the next extraction until told, and notes each text that is read."""
 
     def __init__(self, monkeypatch):
         self.began, self.may_end, self.texts = threading.Event(), threading.Event(), []
@@ -29,18 +32,34 @@ class Stall:
 
         monkeypatch.setattr(extracting, "_read", stalled)
 
-    def outlast(self, call):
-        """Ends only once `call` has had the time to return too early."""
-        with ThreadPoolExecutor(1) as pool:
-            called = pool.submit(call)
-            wait([called], timeout=0.3)
+    @contextmanager
+    def holding(self):
+        try:
+            assert self.began.wait(60)
+            yield
+        finally:
             self.may_end.set()
-            return called.result()
 
 
 @pytest.fixture
 def stall(monkeypatch):
     return Stall(monkeypatch)
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(underway._MAX_WAITING) as pool:
+        yield pool
+
+
+def waiting_retries(memory, pool, count):
+    retries = [pool.submit(memory.retry) for _ in range(count)]
+    eventually(lambda: memory._engine.underway._waiting._value == underway._MAX_WAITING - count)
+    return retries
+
+
+def statuses(result):
+    return [item.status for item in result.episodes]
 
 
 @pytest.mark.parametrize(
@@ -51,61 +70,84 @@ def stall(monkeypatch):
     ],
     ids=["message", "document"],
 )
-def test_retry_leaves_nothing_pending(memory, stall, start):
+def test_retry_waits_for_the_background(memory, stall, pool, start):
     start(memory)
-    assert stall.began.wait(60)
+    with stall.holding():
+        (retry,) = waiting_retries(memory, pool, 1)
 
-    retried, pending = stall.outlast(lambda: (memory.retry(), memory.stats().pending))
-
-    assert ([item.status for item in retried.episodes], pending) == (["done"], 0)
+    assert (statuses(retry.result()), retry.result().notices) == (["done"], [])
     assert len(stall.texts) == 1
 
 
-def test_a_message_that_is_sent_again_is_extracted_once(memory, stall):
-    memory.ingest(OSLO, id="m1", wait=False)
-    assert stall.began.wait(60)
+def test_past_the_limit_a_retry_says_at_once_what_is_pending(memory, stall, pool):
+    memory.ingest(OSLO, wait=False)
+    with stall.holding():
+        retries = waiting_retries(memory, pool, underway._MAX_WAITING)
+        extra = memory.retry()
 
-    again = stall.outlast(lambda: memory.ingest(OSLO, id="m1"))
+    assert statuses(extra) == ["pending"]
+    assert extra.notices == ["Episodes that are still pending: 1. Ask again."]
+    assert all(statuses(retry.result()) == ["done"] for retry in retries)
 
-    assert [fact.value for fact in again.facts] == ["Oslo"]
+
+def test_waiting_retries_do_not_each_repeat_a_failure(memory, stall, pool, monkeypatch):
+    monkeypatch.setattr(LocalExtractor, "extract", lambda *arguments: 1 / 0)
+    memory.ingest(OSLO, wait=False)
+    with stall.holding():
+        retries = waiting_retries(memory, pool, 3)
+
+    assert [statuses(retry.result()) for retry in retries] == [["failed"]] * 3
     assert stall.texts == [OSLO]
 
 
-def test_other_messages_and_erasures_do_not_wait(memory, stall):
-    memory.ingest(OSLO, id="m1", wait=False)
-    assert stall.began.wait(60)
-    try:
-        assert memory.in_namespace("other").ingest(OSLO, id="m1").episode.status == "done"
-        assert memory.ingest("I work at Acme.", id="m2").episode.status == "done"
-        assert memory.erase("m2").episodes == ["m2"]
-        assert memory.episode("m1").episode.status == "pending"
-    finally:
-        stall.may_end.set()
+def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
+    memory, stall, pool, monkeypatch
+):
+    monkeypatch.setattr(extracting, "_EPISODES_PER_COMMIT", 1)
+    memory.ingest_batch([{"text": OSLO}, {"text": "Thanks!"}], wait=False)
+    with stall.holding():
+        (retry,) = waiting_retries(memory, pool, 1)
+        memory._engine.wind_down()
+
+    assert sorted(statuses(retry.result())) == ["done", "pending"]
+
+
+def test_the_background_leaves_alone_what_a_retry_has_begun(memory, stall, pool, monkeypatch):
+    queued = []
+    monkeypatch.setattr(memory._engine, "in_background", queued.append)
+    memory.ingest(OSLO, wait=False)
+    retry = pool.submit(memory.retry)
+    with stall.holding():
+        for work in queued:
+            work()
+
+    assert (statuses(retry.result()), stall.texts) == (["done"], [OSLO])
+
+
+def test_closing_under_an_extraction_is_no_failure_of_the_episode(claude, open_memory, stall, pool):
+    memory = open_memory()
+    ingesting = pool.submit(memory.ingest, OSLO, id="m1")
+    with stall.holding():
+        memory.close()
+
+    assert "closed meanwhile" in ingesting.result().notices[0]
+    assert open_memory().episode("m1").episode.status == "pending"
 
 
 def test_a_forget_is_put_back_though_another_thread_extracts_again(claude, memory, monkeypatch):
     claude.queue(claims(), claims(claim("She rows", MARKER, "sport", "rowing", mode="add")))
     memory.ingest(f"My sister is {MARKER}.", at="2025-01-01", session="s", id="secret")
     memory.forget([memory.ingest("She rows.", at="2025-01-02", session="s").facts[0].id])
-    claude.queue(claims(claim("She rows", "someone", "sport", "rowing", mode="add")))
-    stall, extract_again, overtaken = (
-        Stall(monkeypatch),
-        scrubbing._extract_again,
-        threading.Event(),
-    )
+    claude.queue(*[claims(claim("She rows", "someone", "sport", "rowing", mode="add"))] * 2)
+    stall, extract_again = Stall(monkeypatch), scrubbing._extract_again
 
     def after_a_resumption(engine, namespace, first):
         ingest.resume(engine, namespace)
-        assert stall.began.wait(60)
-        overtaken.set()
-        return extract_again(engine, namespace, first)
+        with stall.holding():
+            return extract_again(engine, namespace, first)
 
     monkeypatch.setattr(scrubbing, "_extract_again", after_a_resumption)
-    with ThreadPoolExecutor(1) as pool:
-        erasing = pool.submit(memory.erase, "secret")
-        assert overtaken.wait(60)
-        stall.outlast(erasing.result)
+    memory.erase("secret")
     memory.retry()
 
     assert (memory.stats().pending, values(memory)) == (0, [])
-    assert stall.texts == ["She rows."]

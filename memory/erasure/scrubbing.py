@@ -111,7 +111,7 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     if log.positions(namespace, [FROZEN]):
         return []
     before = log.head(namespace).position
-    # A mark needs its episode's new claims, whichever thread makes them.
+    # A mark needs its episode's new claims now, even if another thread is at it too.
     due = {mark.episode for each in _with_marks(engine, namespace, first) for mark in each.marks}
     due.update(extracting.abandoned(engine, namespace))
     pending = [e for e in extracting.unfinished(engine, namespace, ("pending",)) if e in due]

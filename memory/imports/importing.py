@@ -69,7 +69,7 @@ def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
     stored = engine.journal.log.positions(namespace, list(map(episode_event_id, ids)))
     new = [each for each in episodes if episode_event_id(each.recorded.episode) not in stored]
     before = engine.journal.log.head(namespace).position
-    if cut_short := set(extracting.unfinished(engine, namespace, ("pending",))).intersection(ids):
+    if cut_short := set(extracting.abandoned(engine, namespace)).intersection(ids):
         notices += finish(engine, namespace, [e for e in ids if e in cut_short], before).notices
     for batch in in_batches(new):
         notices += save_batch(engine, namespace, batch, wait=True).notices

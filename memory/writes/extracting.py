@@ -63,20 +63,24 @@ def dry_run(
 
 
 def unfinished(engine: Engine, namespace: str, statuses: Collection[str]) -> list[str]:
-    """The episodes in one of these states that this process is not working on."""
     rows = engine.read_head(namespace, lambda now: now.having(StatusRow, "status", statuses))
-    return [row.episode for row in rows if (namespace, row.episode) not in engine.extracting]
+    return [row.episode for row in rows]
+
+
+def abandoned(engine: Engine, namespace: str) -> list[str]:
+    """The pending episodes that this process is not working on."""
+    return engine.underway.untaken(namespace, unfinished(engine, namespace, ("pending",)))
 
 
 def extract(engine: Engine, namespace: str, ids: Sequence[str]) -> None:
     """Extracts those of the episodes that are pending or failed."""
-    marks = {(namespace, each) for each in ids}
-    engine.extracting.update(marks)
-    try:
+    with engine.underway.undertaking(namespace, ids):
         for made in attempts(engine, namespace, ids, ("pending", "failed"), wants_records=True):
+            if engine.parts_are_closed:  # Its extractor too, so a failure says nothing of the text.
+                raise Unavailable(
+                    "Hitherto was closed meanwhile. The next start extracts the rest."
+                )
             _commit(engine, namespace, made)
-    finally:
-        engine.extracting.difference_update(marks)
 
 
 def attempts(

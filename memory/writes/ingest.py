@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ...events.claims import Rejection
@@ -109,8 +110,12 @@ def retry(engine: Engine, namespace: str) -> BatchIngested:
     _read_uploads(engine, namespace)
     before = engine.journal.log.head(namespace).position
     ids = extracting.unfinished(engine, namespace, ("pending", "failed"))
-    saved = finish(engine, namespace, ids, before)
+    extracting.extract(engine, namespace, engine.underway.untaken(namespace, ids))
+    engine.underway.wait_for(namespace, ids)
+    saved = finish(engine, namespace, [], before)
     statuses = engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids))
+    if left := sum(row.status == "pending" for row in statuses):
+        saved.notices.append(f"Episodes that are still pending: {left:,}. Ask again.")
     return _batch_result(saved, ids, statuses)
 
 
@@ -121,7 +126,7 @@ def resume(engine: Engine, namespace: str) -> None:
         if engine.journal.log.positions(namespace, [FROZEN]):
             return
         before = engine.journal.log.head(namespace).position
-        if ids := extracting.unfinished(engine, namespace, ("pending",)):
+        if ids := extracting.abandoned(engine, namespace):
             finish(engine, namespace, ids, before)
         _read_uploads(engine, namespace)
 
@@ -155,7 +160,8 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
     before = max(position - 1, 0)
     is_due = time.monotonic() > engine.resumed_at.get(namespace, -math.inf) + _RESUME_EVERY_S
     if not wait:
-        engine.in_background(lambda: finish(engine, namespace, ids, before))
+        untaken = partial(engine.underway.untaken, namespace, ids)  # A retry may get there first.
+        engine.in_background(lambda: finish(engine, namespace, untaken(), before))
         if is_due:
             resume(engine, namespace)
         return Saved(position, [], ask_graph=bool(retried))
@@ -164,7 +170,7 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
         if is_due:
             engine.resumed_at[namespace] = time.monotonic()
             # Asked now: in the background it could find this caller's next episode instead.
-            if extracting.unfinished(engine, namespace, ("pending",)):
+            if extracting.abandoned(engine, namespace):
                 resume(engine, namespace)
     except Unavailable as error:
         engine.resumed_at.pop(namespace, None)

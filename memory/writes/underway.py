@@ -1,49 +1,46 @@
-"""Which episodes the threads of this process are extracting, or have undertaken to."""
+"""Which episodes the threads of this process have undertaken to extract."""
 
 import threading
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 
-Key = tuple[str, str]
+_MAX_WAITING = 8
+"""Each holds one of a server's few threads, which a stalled model must not use up."""
 
 
 class Underway:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._undertaken: dict[object, frozenset[Key]] = {}
-        self._held: set[Key] = set()
+        self._guard = threading.Lock()
+        self._undertaken: dict[threading.Event, tuple[str, frozenset[str]]] = {}
+        self._waiting = threading.Semaphore(_MAX_WAITING)
 
     @contextmanager
     def undertaking(self, namespace: str, ids: Iterable[str]) -> Generator[None]:
-        """Meanwhile they are not `abandoned`. Others may still extract them."""
-        token, keys = object(), _keys(namespace, ids)
-        with self._changed:
-            self._undertaken[token] = keys
+        ended = threading.Event()
+        with self._guard:
+            self._undertaken[ended] = (namespace, frozenset(ids))
         try:
             yield
         finally:
-            with self._changed:
-                del self._undertaken[token]
+            with self._guard:
+                del self._undertaken[ended]
+            ended.set()
 
-    def abandoned(self, namespace: str, ids: Iterable[str]) -> list[str]:
-        with self._changed:
-            undertaken = list(self._undertaken.values())
-        return [each for each in ids if not any((namespace, each) in keys for keys in undertaken)]
+    def untaken(self, namespace: str, ids: Iterable[str]) -> list[str]:
+        taken = self._in(namespace).values()
+        return [each for each in ids if not any(each in some for some in taken)]
 
-    @contextmanager
-    def alone_with(self, namespace: str, ids: Iterable[str]) -> Generator[None]:
-        """Waits until no other thread holds any of them, so that a model is not paid twice."""
-        keys = _keys(namespace, ids)
-        with self._changed:
-            self._changed.wait_for(lambda: self._held.isdisjoint(keys))
-            self._held |= keys
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._held -= keys
-                self._changed.notify_all()
+    def wait_for(self, namespace: str, ids: Iterable[str]) -> None:
+        """Until what is undertaken of them now has ended, unless too many wait already."""
+        wanted = set(ids)
+        endings = [ended for ended, some in self._in(namespace).items() if some & wanted]
+        if endings and self._waiting.acquire(blocking=False):
+            try:
+                for ended in endings:
+                    ended.wait()
+            finally:
+                self._waiting.release()
 
-
-def _keys(namespace: str, ids: Iterable[str]) -> frozenset[Key]:
-    return frozenset((namespace, each) for each in ids)
+    def _in(self, namespace: str) -> dict[threading.Event, frozenset[str]]:
+        with self._guard:
+            return {ended: ids for ended, (of, ids) in self._undertaken.items() if of == namespace}
