@@ -111,14 +111,15 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     if log.positions(namespace, [FROZEN]):
         return []
     before = log.head(namespace).position
+    pending = extracting.unfinished(engine, namespace, ("pending",))
     # A mark needs its episode's new claims now, even if another thread is at it too.
-    due = {mark.episode for each in _with_marks(engine, namespace, first) for mark in each.marks}
-    due.update(extracting.abandoned(engine, namespace))
-    pending = [e for e in extracting.unfinished(engine, namespace, ("pending",)) if e in due]
-    extracting.extract(engine, namespace, pending)
+    wanted = {mark.episode for each in _with_marks(engine, namespace, first) for mark in each.marks}
+    wanted.update(engine.underway.untaken(namespace, pending))
+    due = [each for each in pending if each in wanted]
+    extracting.extract(engine, namespace, due)
     _put_marks_back(engine, namespace, first)
     notices = engine.recall.index(namespace, before, engine.commit(namespace, []))
-    if failed := set(pending) & set(extracting.unfinished(engine, namespace, ("failed",))):
+    if failed := set(due) & set(extracting.unfinished(engine, namespace, ("failed",))):
         notices.append(
             f"{len(failed)} episodes could not be extracted again. Run "
             f"`hitherto retry -n {namespace}`, and then `hitherto erasures --finish` to put their "

@@ -4,7 +4,6 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ...events.claims import Rejection
@@ -112,7 +111,7 @@ def retry(engine: Engine, namespace: str) -> BatchIngested:
     ids = extracting.unfinished(engine, namespace, ("pending", "failed"))
     extracting.extract(engine, namespace, engine.underway.untaken(namespace, ids))
     engine.underway.wait_for(namespace, ids)
-    saved = finish(engine, namespace, [], before)
+    saved = _indexed(engine, namespace, before)
     statuses = engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids))
     if left := sum(row.status == "pending" for row in statuses):
         saved.notices.append(f"Episodes that are still pending: {left:,}. Ask again.")
@@ -160,8 +159,10 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
     before = max(position - 1, 0)
     is_due = time.monotonic() > engine.resumed_at.get(namespace, -math.inf) + _RESUME_EVERY_S
     if not wait:
-        untaken = partial(engine.underway.untaken, namespace, ids)  # A retry may get there first.
-        engine.in_background(lambda: finish(engine, namespace, untaken(), before))
+        # A retry may get to some of them first.
+        engine.in_background(
+            lambda: finish(engine, namespace, engine.underway.untaken(namespace, ids), before)
+        )
         if is_due:
             resume(engine, namespace)
         return Saved(position, [], ask_graph=bool(retried))
@@ -210,6 +211,10 @@ def _distinct(episodes: Sequence[NewEpisode]) -> list[NewEpisode]:
 
 def finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) -> Saved:
     extracting.extract(engine, namespace, ids)
+    return _indexed(engine, namespace, indexed_upto)
+
+
+def _indexed(engine: Engine, namespace: str, indexed_upto: int) -> Saved:
     position = engine.commit(namespace, [])
     return Saved(position, engine.recall.index(namespace, indexed_upto, position), ask_graph=True)
 
