@@ -1,13 +1,13 @@
 """Copying logs, commit by commit: to a past point, to another home, or between back ends."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from ...events.commits import Commit
 from ...events.erasure import FROZEN
 from ...events.errors import Conflict, InvalidInput
-from ...events.journal import Entry
+from ...events.journal import Entry, Journal
 from ...events.log import Log
 from ...events.types import NamespaceFrozen, event_id
 from ..checks import check_namespace
@@ -55,17 +55,21 @@ def all_from_home(engine: Engine, folder: Path) -> Digests:
         return _copy_all(source, engine)
 
 
-def copy(entries: Callable[[], Iterable[Entry]], log: Log, namespace: str) -> int:
-    """Reads all the entries before it writes any. Returns the position at which they end."""
-    stored, last = log.head(namespace).position, 0
-    for entry in entries():
-        last = entry.commit.head.position
-        if last <= stored:
-            _expect(log, namespace, entry.commit)
-    for commit, keys, _ in entries():
-        if commit.head.position > stored and not log.append(namespace, commit, keys):
+def append_missing(entries: Iterable[Entry], log: Log, namespace: str) -> None:
+    """Those that the log holds already come first, so a conflict is found before any write."""
+    stored = log.head(namespace).position
+    for commit, keys, _ in entries:
+        if commit.head.position <= stored or not log.append(namespace, commit, keys):
             _expect(log, namespace, commit)
-    return last
+
+
+def copy(source: Journal, namespace: str, upto: int, log: Log, name: str) -> None:
+    """Reads all the commits before it writes any."""
+    stored = log.head(name).position
+    for commit, _, _ in source.read(namespace, 0, upto):
+        if commit.head.position <= stored:
+            _expect(log, name, commit)
+    append_missing(source.read(namespace, min(stored, upto), upto), log, name)
 
 
 def _embedded(engine: Engine, folder: Path) -> Engine:
@@ -81,7 +85,7 @@ def _copy_all(source: Engine, target: Engine) -> Digests:
         if shared := min(position, log.head(name).position):
             _expect(log, name, next(origin.read(name, shared - 1, shared)).commit)
     for name, position in heads.items():
-        copy(lambda name=name, upto=position: origin.read(name, 0, upto), log, name)
+        copy(origin, name, position, log, name)
         finish(target, name)
     return audit.digests(target, heads)
 
@@ -93,7 +97,7 @@ def _copy_upto(source: Engine, namespace: str, position: int, log: Log, name: st
             f"The target already holds namespace {name} up to position {ahead}. "
             "Rebuild into an empty one."
         )
-    copy(lambda: source.journal.read(namespace, 0, position), log, name)
+    copy(source.journal, namespace, position, log, name)
 
 
 def _expect(log: Log, namespace: str, commit: Commit) -> None:

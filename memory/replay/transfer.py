@@ -23,7 +23,7 @@ from ..erasure.scrubbing import finish
 from ..files.delivery import deliver
 from ..files.textfiles import File, lines, parse_json
 from ..imports.sources import first_bytes
-from .copying import copy
+from .copying import append_missing
 
 _HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
 _HEADER_BYTES = 4_096
@@ -90,7 +90,7 @@ def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict
     except Damaged as error:
         cause = repr(error.__cause__ or error)[:200]
         raise InvalidInput(f"{name} cannot be replayed ({cause}). Nothing was written.") from error
-    copy(lambda: _read_export(name, stream), engine.journal.log, namespace)
+    append_missing(_read_export(name, stream), engine.journal.log, namespace)
     finish(engine, namespace)
     return positions
 

@@ -104,8 +104,7 @@ def restore(engine: Engine, file: File) -> Backup:
         ahead = _ahead(source.log, log, manifest.heads)
         # API keys first, so that no memory is ever here without them.
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
-            upto = manifest.heads[namespace].position
-            copy(lambda each=namespace, upto=upto: source.read(each, 0, upto), log, namespace)
+            copy(source, namespace, manifest.heads[namespace].position, log, namespace)
             for upload, path in uploads.files_of(folder, namespace).items():
                 uploads.keep(engine.home, namespace, upload, path.read_bytes())
     notices = place_config(engine, config)
