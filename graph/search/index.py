@@ -1,8 +1,9 @@
 """Everything that search knows of one namespace, at every position up to the last that it read."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,25 @@ _MAX_INSERTED_SHARE = 0.005
 """Past this share of new turns, sorting them all is quicker than finding each one's place."""
 
 
+class Cues(NamedTuple):
+    """Numbers up to 127 that the caller reads from each row, and gets back by name."""
+
+    version: str = ""
+    """Changes when the same row would give other numbers."""
+    episode_names: Sequence[str] = ()
+    of_episode: Callable[[EpisodeRow], Sequence[int]] = lambda _: ()
+    fact_names: Sequence[str] = ()
+    of_fact: Callable[[FactRow], Sequence[int]] = lambda _: ()
+
+
+_NO_CUES = Cues()
+
+
 class Index:
     """Not thread-safe. If `advance` raises, the index is torn and must be dropped."""
 
-    def __init__(self, *, with_vectors: bool) -> None:
+    def __init__(self, *, with_vectors: bool, cues: Cues = _NO_CUES) -> None:
+        self.cues = cues
         self.position = 0
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
@@ -66,6 +82,8 @@ class Index:
             happened_from=moment(lambda row: _or_forever(row.happened_from)),
             happened_to=moment(lambda row: _or_forever(row.happened_to)),
         )
+        self.episodes.note(cues.episode_names, cues.of_episode)
+        self.facts.note(cues.fact_names, cues.of_fact)
         self.sources = Ledger[SourceRow](
             ["claim", "fact"],
             claim=number(lambda row: claim_ids[row.claim]),

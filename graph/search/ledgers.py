@@ -39,6 +39,12 @@ class Ledger(Generic[R]):
         self._fields = fields
         self._columns: Parts = {"since": Column(np.int32), "until": Column(np.int32)}
         self._columns |= {name: Column(field.dtype) for name, field in fields.items()}
+        self._notes: list[tuple[Sequence[str], Callable[[R], Sequence[int]]]] = []
+
+    def note(self, names: Sequence[str], read: Callable[[R], Sequence[int]]) -> None:
+        """Adds flags that come of one reading of a row. It must still be empty."""
+        self._notes.append((names, read))
+        self._columns |= {name: Column(np.int8) for name in names}
 
     def __len__(self) -> int:
         return len(self["since"])
@@ -57,6 +63,9 @@ class Ledger(Generic[R]):
             self._columns["until"].extend([version.until or _OPEN for version in opened])
             for name, field in self._fields.items():
                 self._columns[name].extend(list(map(field.read, rows)))
+            for names, read in self._notes:
+                for name, values in zip(names, zip(*map(read, rows), strict=True), strict=True):
+                    self._columns[name].extend(values)
         return rows
 
     def opened_by(self, position: int) -> int:

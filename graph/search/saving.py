@@ -44,7 +44,8 @@ def save(index: Index, label: Label, file: BinaryIO) -> None:
         file.write(data := values.reshape(-1).view(np.uint8).data)
         columns[name] = [offset, len(values), [room, *values.shape[1:]], crc32(data)]
         offset += -(-(values.nbytes + values.nbytes // _SPARE_SHARE) // _ALIGNMENT) * _ALIGNMENT
-    header = {"code": _CODE, "position": index.position, "label": label, "columns": columns}
+    code = _CODE + index.cues.version
+    header = {"code": code, "position": index.position, "label": label, "columns": columns}
     table = json.dumps(header).encode()
     file.seek(offset)
     file.write(table + _TRAILER.pack(len(table), crc32(table)))
@@ -63,7 +64,7 @@ def load(index: Index, file: BinaryIO) -> Label:
         raise Unusable
     file.seek(end - length)
     header = json.loads(file.read(length))
-    if header["code"] != _CODE:
+    if header["code"] != _CODE + index.cues.version:
         raise Unusable
     parts = index.parts()
     for name, (offset, rows, shape, checksum) in header["columns"].items():

@@ -12,6 +12,7 @@ from ...events.log import Log, file_name
 from ...graph.search import saving
 from ...graph.search.index import Index
 from ...graph.store import GraphStore
+from .cues import CUES
 from .vectors import Origin
 
 _DRAFT = ".draft"
@@ -31,7 +32,10 @@ class IndexFiles:
 
     def load(self, origin: Origin) -> tuple[Index, str | None] | None:
         """The index, if a sound one of this generation is there, and its model's tag."""
-        index, path = Index(with_vectors=self._with_vectors), self._path(origin.namespace)
+        index, path = (
+            Index(with_vectors=self._with_vectors, cues=CUES),
+            self._path(origin.namespace),
+        )
         try:
             with path.open("rb") as file:
                 label = saving.load(index, file)

@@ -30,6 +30,7 @@ from ...language.embedding import Vectors
 from ...language.models.reranking import Reranker
 from ..settings import Settings
 from ..summaries.settings import FadingSettings
+from .cues import CUES
 from .index_files import IndexFiles
 from .meaning import Held, Meaning, Outdated, keywords_only
 from .reembedding import texts_between
@@ -159,6 +160,10 @@ class Recall:
 
         return self._look(namespace, request.position, look)
 
+    def look_up(self, namespace: str, position: int, look: Callable[[View], T]) -> T:
+        """What `look` finds in the index, which it must not keep. It needs no model."""
+        return self._look(namespace, position, lambda _, view: look(view))
+
     def purge(self, namespace: str, upto: int) -> None:
         """Drops the index, its files, and the vector of each text that the graph no longer holds.
         The graph's generation must have changed first: that keeps any process from putting one
@@ -208,7 +213,7 @@ class Recall:
             if held is not None and held.origin != origin:
                 held.dropped = True
             if held is None or held.dropped:
-                held = Held(origin, Index(with_vectors=self._meaning.is_on))
+                held = Held(origin, Index(with_vectors=self._meaning.is_on, cues=CUES))
             self._held[namespace] = held
             return held
 

@@ -1,0 +1,89 @@
+"""What a user's sentence does: tell something lasting, report a change, chat, ask, and so on.
+
+A linear model over hashed words, fitted by `bench/fit_acts.py`. It needs no embedder, so a text
+is read in the same way under every setting.
+"""
+
+import re
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+WEIGHTS = Path(__file__).with_suffix(".npy")
+BUCKETS = 1 << 16
+SCALE = 16
+"""A stored weight is this many times its value."""
+
+_MAX_WORDS = 120
+_WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,:]\d+)*|[^\W\d_\u3040-\u9fff]+|[^\w\s]")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[ap]\.m)(?<!\be\.g)[.!?]+[\"”')]?(?=\s)|[。！？]+|\n"
+)
+
+
+class Acts(NamedTuple):
+    """Probabilities, which sum to 1."""
+
+    lasting: float
+    event: float
+    change: float
+    """Something earlier is replaced, corrected, cancelled or given up."""
+    task: float
+    done: float
+    """A task is finished or dropped."""
+    passing: float
+    """A state that is over within hours."""
+    chatter: float
+    request: float
+    borrowed: float
+    """It brings in a text or a story that is not the speaker's own life."""
+
+    @property
+    def news(self) -> float:
+        """That it is worth remembering."""
+        return self.lasting + self.event + self.change + self.task + self.done
+
+
+def sentences_of(text: str) -> list[tuple[int, int]]:
+    """The span of each sentence, with its closing marks and without the space around it."""
+    edges = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+    parts = ((start, text[start:end]) for start, end in pairwise(edges))
+    return [
+        (start + len(part) - len(part.lstrip()), start + len(part.rstrip()))
+        for start, part in parts
+        if part.strip()
+    ]
+
+
+def acts_of(sentence: str) -> Acts:
+    rows = features(sentence)
+    logits = _weights().take(rows, 0).sum(axis=0) / (SCALE * len(rows) ** 0.5)
+    odds = np.exp(logits - logits.max())
+    return Acts(*(odds / odds.sum()).tolist())
+
+
+def features(sentence: str) -> list[int]:
+    """The rows of the weights that a sentence adds up."""
+    written = _WORD.findall(_APOSTROPHE.sub("", sentence))[:_MAX_WORDS]
+    words = ["0" if word[0].isdigit() else word.lower() for word in written]
+    shapes = [
+        "A" if place and len(word) > 1 and word.istitle() else folded
+        for place, (word, folded) in enumerate(zip(written, words, strict=True))
+    ]
+    found = {"", f"#{len(words).bit_length()}", *words, *shapes}
+    found.update(f"{a} {b}" for a, b in pairwise(["^", *shapes, "$"]))
+    for word in words:
+        if len(word) > 4:
+            found.update((f"{word[:4]}-", f"-{word[-3:]}"))
+    return sorted(crc32(each.encode(errors="replace")) % BUCKETS for each in found)
+
+
+@cache
+def _weights() -> NDArray[np.int8]:
+    return np.load(WEIGHTS)

@@ -1,0 +1,32 @@
+"""What the index notes of each row's wording, so that no prompt or total need read them all."""
+
+from hashlib import blake2b
+from pathlib import Path
+
+from ...graph.rows import EpisodeRow, FactRow
+from ...graph.search.index import Cues
+from ...language import acts
+
+_MAX_SENTENCES = 40
+_ACTS = ("news", "lasting", "change", "task", "done")
+
+
+def _of_episode(row: EpisodeRow) -> list[int]:
+    """For each act, the percentage of the user's sentence that most likely does it."""
+    spans = acts.sentences_of(row.text)[:_MAX_SENTENCES] if row.role == "user" else []
+    found = [acts.acts_of(row.text[start:end]) for start, end in spans]
+    return [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
+
+
+def _of_fact(row: FactRow) -> list[int]:
+    return []
+
+
+_SOURCES = (Path(__file__), Path(acts.__file__), acts.WEIGHTS)
+CUES = Cues(
+    version=blake2b(b"".join(map(Path.read_bytes, _SOURCES)), digest_size=16).hexdigest(),
+    episode_names=_ACTS,
+    of_episode=_of_episode,
+    fact_names=(),
+    of_fact=_of_fact,
+)
