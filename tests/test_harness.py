@@ -11,8 +11,8 @@ from scripted_claude import answer, failure, refusal
 sys.path.append(str(Path(__file__).parent.parent / "bench"))
 
 import conversations
-from harness import cli, installs, page, peers, scoring
-from harness.interface import Failure
+from harness import checks, cli, installs, page, peers, prompts, scoring
+from harness.interface import Failure, Prompt
 from harness.manifests import mean_and_margin
 
 PET, HOME = "My dog is called Bruno.", "I live in Leiden."
@@ -166,6 +166,81 @@ def test_recall_is_scored_recorded_and_tabled(harness, locomo, tmp_path, capsys)
     assert [*runs["bm25"]["data"]] == ["locomo.json"]
     assert str(tmp_path) not in json.dumps(runs)
     assert "| BM25 | 75.0% ± 49.0 |" in page.filled("<!-- recall -->\nold<!-- end -->", out)
+
+
+class TestPrompts:
+    @pytest.fixture(autouse=True)
+    def words_for_tokens(self, monkeypatch):
+        monkeypatch.setattr(prompts, "size", lambda text: len(text.split()))
+
+    def test_a_baseline_fills_the_budget_with_its_best_turns(self, harness, tmp_path, monkeypatch):
+        monkeypatch.setitem(prompts.BUDGETS, "lives", 20)
+        told = {"at": "2024-01-01T09:00:00+00:00", "session": "s", "role": "user", "speaker": "Ada"}
+        messages = [told | {"text": text} for text in (HOME, PET, "My dog is a pug. " * 9)]
+        labels = [
+            {"kind": "stays", "query": "What is my dog called?", "now": ["bruno"]},
+            {"kind": "changed", "query": "What breed is my dog?", "now": ["pug"]},
+            {"kind": "ended", "query": "Do I live in Leiden?", "old": ["Leiden"], "evidence": []},
+            {"kind": "not_theirs", "query": "Any cats?", "never": ["tabby"]},
+        ]
+        echo = told | {"role": "assistant", "text": "Your dog is called Bruno."}
+        life = {"id": "ada", "messages": [*messages, echo], "checks": labels}
+
+        out = harness("prompts", "lives", written(tmp_path / "a.jsonl", life), "--systems=cosine")
+
+        first = json.loads((out / "prompts-a-cosine.jsonl").read_text().splitlines()[0])
+        assert first["prompt"].startswith(f"2024-01-01 Ada: {PET}\n")
+        assert "assistant" not in first["prompt"]
+        assert "| a | `prompt`, of 3 | 33.3% |" in page.prompt_table(page.read(out, "prompts"))
+
+    @pytest.fixture
+    def persona(self):
+        def session(number, text):
+            said = {"speaker": "user_agent", "message": text, "share_memory": True}
+            return {"session_id": number, "date": f"2024-01-0{number}", "conversation": [said]}
+
+        asked = {"question": "What is my dog called?", "question_date": "2024-01-03"}
+        remembering = {
+            "memory_evidence": {"pets": [{"session_id": 3}], "session_history": [9]},
+            "forgetting_evidence": {"forgotten_items": [{"value": "Rex", "session_id": 2}]},
+        }
+        return {
+            "sessions": [session(1, "I got Rex."), session(2, "Rex ran off."), session(3, PET)],
+            "questions": {
+                "remembering": [asked | remembering],
+                "reasoning": [asked | {"memory_evidence": {"total_amount": 1200.499999}}],
+            },
+        }
+
+    @pytest.mark.parametrize(
+        ("prompt", "passed"),
+        [
+            (Prompt("", set()), ["fresh"]),
+            (Prompt("I got REX. $1,200.50", {"t0"}), ["totals"]),
+            (Prompt("Rex ran off. Bruno", {"t1", "t2"}), ["evidence", "fresh"]),
+        ],
+    )
+    def test_memora_has_three_measures(self, tmp_path, persona, prompt, passed):
+        (case,) = checks.read("memora", written(tmp_path / "m.json", persona))
+
+        wanted = [check for question in case.questions for check in question.checks]
+        assert [check.measure for check in wanted if check.passes(prompt)] == passed
+
+    def test_weeks_and_months_are_scored_apart(self, harness, tmp_path, persona):
+        weeks = [written(tmp_path / name, persona) for name in ("a.json", "b.json")]
+        persona["sessions"][2]["date"] = "2024-01-20"  # After the question.
+        month = written(tmp_path / "c.json", persona)
+
+        out = harness("prompts", "memora", month, *weeks, "--systems", "hitherto", "bm25", "cosine")
+
+        assert {
+            on: [run["scores"]["evidence"] for run in runs.values()]
+            for on, runs in page.read(out, "prompts").items()
+        } == {"Memora-weeks": [[2, 2]] * 3, "Memora-months": [[0, 1]] * 3}
+
+    def test_another_format_is_refused(self, harness, locomo):
+        with pytest.raises(SystemExit, match=r"locomo\.json is not in the format of memora"):
+            harness("prompts", "memora", locomo)
 
 
 def test_the_interval_is_that_of_a_mean():

@@ -4,11 +4,10 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 from statistics import fmean
 from typing import Any
 
-from .interface import Hit, Turn, Want, line
+from .interface import Hit, Turn, Want, line, said_by
 
 _K1, _B = 1.5, 0.75
 
@@ -33,7 +32,7 @@ class Bm25:
     def search(
         self, namespace: str, query: str, top_k: int, want: Want, as_of: str | None = None
     ) -> list[Hit]:
-        held, totals = self._said_by(namespace, as_of), Counter[Hit]()
+        held, totals = said_by(self._held[namespace], as_of), Counter[Hit]()
         mean_length = fmean(words.total() for _, words in held) if held else 0
         for word in _words(query):
             holding = [(hit, words) for hit, words in held if word in words]
@@ -44,17 +43,10 @@ class Bm25:
         return [hit for hit, _ in totals.most_common(top_k)]
 
     def count(self, namespace: str, as_of: str | None) -> int:
-        return len(self._said_by(namespace, as_of))
+        return len(said_by(self._held[namespace], as_of))
 
     def close(self) -> None:
         self._held.clear()
-
-    def _said_by(self, namespace: str, as_of: str | None) -> list[tuple[Hit, Counter[str]]]:
-        held = self._held[namespace]
-        if as_of is None:
-            return held
-        limit = datetime.fromisoformat(as_of)
-        return [pair for pair in held if datetime.fromisoformat(pair[0].at) <= limit]
 
 
 def _words(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Scores and times Hitherto beside plain BM25, Mem0 and openclaw-supermemory."""
+"""Scores and times Hitherto beside plain cosine, plain BM25, Mem0 and openclaw-supermemory."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ import scenarios
 
 from hitherto import HithertoError
 
-from . import installs, page, scoring
+from . import checks, installs, page, prompts, scoring
 from .interface import Failure, System
 from .manifests import Row, provenance, save
 from .systems import LABELS, opened
@@ -30,12 +31,27 @@ def install(given: argparse.Namespace) -> None:
         installs.install(peer, given.work, given.installer)
 
 
+def score_prompts(given: argparse.Namespace) -> None:
+    """What a prompt of a fixed size holds, on the lives or on Memora."""
+    if not given.files and given.data_set == "memora":
+        raise Failure("Memora is not in this repository. Name its files.")
+    groups, sets = defaultdict[str, dict[Path, list[checks.Case]]](dict), {}
+    for path in given.files or checks.OWN_LIVES:
+        cases = checks.read(given.data_set, path)
+        groups[cases[0].group][path] = cases
+    for on, files in groups.items():
+        cases = [case for each in files.values() for case in each]
+        score = partial(prompts.score, cases=cases, budget=prompts.BUDGETS[given.data_set])
+        sets[on] = _score(given, on, [*files], score)
+    print(page.prompt_table(sets))
+
+
 def recall(given: argparse.Namespace) -> None:
     """Evidence recall at 5, 10 and 20."""
     read = conversations.read(given.data_set, given.path)[: given.limit]
     if not any(probe.evidence for each in read for probe in each.probes):
         raise Failure(f"No question in {given.path} has evidence that names a turn.")
-    runs = _score(given, given.data_set, given.path, partial(scoring.recall, conversations=read))
+    runs = _score(given, given.data_set, [given.path], partial(scoring.recall, conversations=read))
     print(page.recall_table(given.data_set, runs))
 
 
@@ -45,7 +61,7 @@ def changing_facts(given: argparse.Namespace) -> None:
     for path in given.files or scenarios.OWN_FILES:
         try:
             score = partial(scoring.changing_facts, cases=scenarios.read(path))
-            sets[path.stem] = _score(given, path.stem, path, score)
+            sets[path.stem] = _score(given, path.stem, [path], score)
         except (KeyError, TypeError, json.JSONDecodeError) as error:
             raise Failure(f"{path} is no file of scenarios: {error!r}") from error
     print(page.scenario_table(sets))
@@ -104,7 +120,7 @@ def write_page(given: argparse.Namespace) -> None:
     from . import plot
 
     if given.publish:
-        for pattern in ("recall-*.json", "scenarios-*.json", "speed.json"):
+        for pattern in ("prompts-*.json", "recall-*.json", "scenarios-*.json", "speed.json"):
             for manifest in given.out.glob(pattern):
                 shutil.copy(manifest, page.RESULTS)
     text = page.filled(page.PAGE.read_text(encoding="utf-8"), page.RESULTS)
@@ -116,11 +132,14 @@ def write_page(given: argparse.Namespace) -> None:
 
 
 def _score(
-    given: argparse.Namespace, on: str, data: Path, score: Callable[[System], tuple[list[Row], Row]]
+    given: argparse.Namespace,
+    on: str,
+    data: list[Path],
+    score: Callable[[System], tuple[list[Row], Row]],
 ) -> dict[str, Row]:
     runs = {}
     for name in given.systems:
-        manifest = {"on": on, "system": name} | provenance([data])
+        manifest = {"on": on, "system": name} | provenance(data)
         with opened(name, given.work) as system:
             rows, summary = score(system)
             runs[name] = manifest | summary | {"about": system.describe()}
@@ -161,6 +180,9 @@ def _parser() -> argparse.ArgumentParser:
 
     option = command("install", install, [*installs.PINS])
     option("--installer", default=installs.default_installer(), help="pip, or the uv program")
+    option = command("prompts", score_prompts, [*LABELS])
+    option("data_set", type=str.lower, choices=prompts.BUDGETS)
+    option("files", type=Path, nargs="*", help="by default the lives of bench/lives")
     for name, run in (("recall", recall), ("answers", answer)):
         option = command(name, run, [*LABELS])
         option("data_set", type=lambda s: data_sets.get(s.lower(), s), choices=data_sets.values())

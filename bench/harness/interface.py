@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Literal, NamedTuple, Protocol
 
 Turn = dict[str, Any]
@@ -20,6 +21,12 @@ class Hit(NamedTuple):
     at: str
     turn: str | None
     """The id of the turn, if the memory is one."""
+
+
+class Prompt(NamedTuple):
+    text: str
+    turns: set[str]
+    """The ids of the turns that it shows, or that its lines come from."""
 
 
 class System(Protocol):
@@ -45,3 +52,11 @@ class System(Protocol):
 def line(turn: Turn) -> str:
     """A turn for a system that takes plain text."""
     return f"{turn.get('speaker') or turn['role']}: {turn['text']}"
+
+
+def said_by(held: list[tuple[Hit, Any]], as_of: str | None) -> list[tuple[Hit, Any]]:
+    """A baseline's `as_of`, over its turns and what it keeps about each."""
+    if as_of is None:
+        return held
+    limit = datetime.fromisoformat(as_of)
+    return [pair for pair in held if datetime.fromisoformat(pair[0].at) <= limit]

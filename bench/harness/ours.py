@@ -9,7 +9,7 @@ from typing import Any
 from hitherto import Memory
 
 from .installs import versions
-from .interface import Failure, Hit, Turn, Want, line
+from .interface import Failure, Hit, Prompt, Turn, Want, line
 
 _BATCH = 1_000
 # For recall only turns are asked for, so that a fact which cites many earns no extra places.
@@ -59,6 +59,10 @@ class Hitherto:
             else Hit(hit.text, hit.valid_from.isoformat(), None)
             for hit in found.results
         ]
+
+    def context(self, namespace: str, query: str, budget: int, as_of: str | None) -> Prompt:
+        made = self._memory.in_namespace(namespace).context(query, max_tokens=budget, as_of=as_of)
+        return Prompt(made.text, {id for each in made.memories for id in (each.id, *each.sources)})
 
     def count(self, namespace: str, as_of: str | None) -> int:
         return sum(1 for _ in self._facts(namespace, as_of=as_of))

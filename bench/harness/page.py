@@ -41,6 +41,7 @@ def read_speed(folder: Path) -> Row | None:
 def filled(page: str, folder: Path) -> str:
     recall, speed = read(folder, "recall"), read_speed(folder)
     blocks = {
+        "prompts": prompt_table(read(folder, "prompts")),
         "recall": "\n".join(recall_table(on, runs) for on, runs in recall.items()),
         "categories": "\n".join(_category_table(on, runs) for on, runs in recall.items()),
         "scenarios": scenario_table(read(folder, "scenarios")),
@@ -48,6 +49,27 @@ def filled(page: str, folder: Path) -> str:
         "adjustments": _adjustments(next(iter(recall.values()), {})),
     }
     return _BLOCK.sub(lambda m: m[1] + (blocks[m[2]] or "Not run.\n") + m[3], page)
+
+
+def prompt_table(sets: Runs) -> str:
+    def cell(run: Row | None, measure: str) -> str:
+        if not run:
+            return "not run"
+        if measure == "tokens":
+            return f"{run['tokens']['mean']:,}"
+        passed, checks = run["scores"][measure]
+        return f"{passed / checks:.1%}"
+
+    names, rows = _systems_in(sets), []
+    for on, runs in sets.items():
+        first, *others = runs.values()
+        if any(run["data"] != first["data"] for run in others):
+            raise ValueError(f"The runs on {on} read different files. Run them again.")
+        labels = {measure: f"`{measure}`, of {n:,}" for measure, (_, n) in first["scores"].items()}
+        labels["tokens"] = f"Mean tokens, of {first['budget']:,}"
+        for place, (measure, label) in enumerate(labels.items()):
+            rows.append(["" if place else on, label, *(cell(runs.get(n), measure) for n in names)])
+    return _table(["Data", "Measure", *map(LABELS.get, names)], rows) if sets else ""
 
 
 def recall_table(on: str, runs: dict[str, Row]) -> str:
@@ -72,7 +94,7 @@ def scenario_table(sets: Runs) -> str:
     def cell(run: Row | None) -> str:
         return "{passed} of {n} ({found_all})".format(**run["scores"]["all"]) if run else "not run"
 
-    names = [name for name in LABELS if any(name in runs for runs in sets.values())]
+    names = _systems_in(sets)
     rows = ([on, *(cell(runs.get(name)) for name in names)] for on, runs in sets.items())
     return _table(["Scenarios", *map(LABELS.get, names)], rows) if sets else ""
 
@@ -103,6 +125,10 @@ def speed_table(run: Row) -> str:
 def percent(score: Sequence[float | None]) -> str:
     mean, margin = score
     return f"{mean:.1%}" + ("" if margin is None else f" ± {100 * margin:.1f}")
+
+
+def _systems_in(sets: Runs) -> list[str]:
+    return [name for name in LABELS if any(name in runs for runs in sets.values())]
 
 
 def _category_table(on: str, runs: dict[str, Row]) -> str:

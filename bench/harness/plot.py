@@ -16,6 +16,7 @@ _STYLES = {
     "mem0": ("#e69f00", "s"),
     "openclaw": ("#009e73", "^"),
     "bm25": ("#888888", "D"),
+    "cosine": ("#cc79a7", "v"),
     "floor": ("#000000", "_"),
 }
 _LOOK = {
@@ -42,7 +43,7 @@ def draw(recall: Runs, speed: Row | None, path: Path) -> None:
             lines = dict(zip(labels, handles, strict=True)) | lines
         labels = [label for label in (*LABELS.values(), "Floor") if label in lines]
         handles = [lines[label] for label in labels]
-        figure.legend(handles, labels, loc="outside lower center", ncols=5, frameon=False)
+        figure.legend(handles, labels, loc="outside lower center", ncols=6, frameon=False)
         figure.savefig(path, metadata={"Date": None})
 
 

@@ -14,11 +14,11 @@ import numpy as np
 import speed
 
 from hitherto import Memory
-from hitherto.language.embedding import DIMENSIONS, Recipe
-from hitherto.language.models.encoders import ROLE, LocalEncoder
-from hitherto.language.models.hub import Finder
+from hitherto.language.embedding import DIMENSIONS
+from hitherto.language.models.encoders import LocalEncoder
 
 from . import peers
+from .cosine import open_encoder
 from .interface import Failure
 from .manifests import Row
 
@@ -28,10 +28,6 @@ POSITIONS = "positions.json"
 _BATCH = 1_000
 _NAME = re.compile(rf"\b(?=[A-Z])(?i:{'|'.join(speed._SYLLABLES)}){{5}}\b")
 _embed = LocalEncoder.encode
-
-
-def open_encoder(work: Path) -> LocalEncoder:
-    return LocalEncoder(Finder(Recipe().source, ROLE, work).find(), is_english=True)
 
 
 class Composer:

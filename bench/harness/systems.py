@@ -7,10 +7,17 @@ from pathlib import Path
 
 from . import peers
 from .bm25 import Bm25
+from .cosine import Cosine
 from .interface import System
 from .ours import Hitherto
 
-LABELS = {"hitherto": "Hitherto", "mem0": "Mem0", "openclaw": "openclaw", "bm25": "BM25"}
+LABELS = {
+    "hitherto": "Hitherto",
+    "mem0": "Mem0",
+    "openclaw": "openclaw",
+    "bm25": "BM25",
+    "cosine": "Cosine",
+}
 
 
 @contextmanager
@@ -20,6 +27,8 @@ def opened(name: str, work: Path, extract_with: str | None = None) -> Generator[
     with tempfile.TemporaryDirectory(dir=work) as folder:
         if name == "bm25":
             system = Bm25()
+        elif name == "cosine":
+            system = Cosine(work)
         elif name == "hitherto":
             system = Hitherto(Path(folder), extract_with)
         else:

@@ -17,6 +17,7 @@ import numpy as np
 import simsimd
 
 from . import stores
+from .cosine import open_encoder
 from .interface import Failure
 from .manifests import Row
 from .running import STARTERS, TOP_K, Running, Timed, cold_search
@@ -50,7 +51,7 @@ def measure(systems: Sequence[str], work: Path, size: int, seconds: float) -> It
             running[name] = stack.enter_context(closing(STARTERS[name](work, folder)))
             running[name].search(next(questions[name])["question"])
         trials = {(name, "warm"): partial(_plain, each) for name, each in running.items()}
-        encoder = stack.enter_context(closing(stores.open_encoder(work)))
+        encoder = stack.enter_context(closing(open_encoder(work)))
         trials["floor", "warm"] = _floor(encoder, size)
         for name, each in running.items():
             for clock in each.clocks:
