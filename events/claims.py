@@ -49,6 +49,15 @@ class Claim(Frozen):
     extends: tuple[str, ...] = ()
     """The ids of earlier claims. Like `contradicts`, it is an edge and changes no window."""
     contradicts: tuple[str, ...] = ()
+    calls_off: bool | None = None
+    """On an `end`: it also closes the plans for its value. `as_logged` sets it."""
+
+
+def as_logged(claim: Claim) -> Claim:
+    """An `end` says how far it reaches, so that those stored without the mark replay as before."""
+    if claim.mode == "end" and claim.value and claim.happened is None:
+        return claim.model_copy(update={"calls_off": True})
+    return claim
 
 
 class Usage(Frozen):

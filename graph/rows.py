@@ -80,6 +80,7 @@ class ClaimRow(NamedTuple):
     end_precision: Precision | None
     happened_from: int | None
     happened_to: int | None
+    """`FOREVER`, with no `happened_from`, for an `end` that calls off plans."""
     happened_precision: Precision | None
     span_start: int | None
     span_end: int | None

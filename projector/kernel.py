@@ -1,13 +1,24 @@
 """The timeline kernel: the claims that bear on one lane in, its facts out. Pure."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..events.claims import Precision
 from ..graph.rows import ClaimRow
-from .rules import closes, in_order, is_first_hand, lane_of, overrides, repeats, when_said
+from .rules import (
+    closes,
+    ends_plans,
+    in_order,
+    is_first_hand,
+    is_scheduled,
+    lane_of,
+    overrides,
+    prevents,
+    repeats,
+    when_said,
+)
 
 
 class Boundary(NamedTuple):
@@ -40,7 +51,20 @@ def timeline(lane: str, claims: Iterable[ClaimRow], first_hand: bool) -> list[Wi
         is_fact = lane_of(only) == lane
         return [Window(only.id, only, {only.id: only}, _start(only))] if is_fact else []
     heard.sort(key=in_order)
-    return [w for w in _Sweep(lane).run(heard) if is_first_hand(w.claim) == first_hand]
+    prevented = _prevented(heard)
+    windows = _Sweep(lane).run(claim for claim in heard if claim.id not in prevented)
+    windows += [window for window in prevented.values() if lane_of(window.claim) == lane]
+    return [window for window in windows if is_first_hand(window.claim) == first_hand]
+
+
+def _prevented(ordered: Sequence[ClaimRow]) -> dict[str, Window]:
+    """The scheduled values that never start. Each keeps an empty window where it was called off."""
+    ends = list(filter(ends_plans, ordered))
+    return {
+        claim.id: Window(claim.id, claim, {claim.id: claim}, _start(end), _start(end))
+        for claim in filter(is_scheduled, ordered if ends else ())
+        if (end := next((each for each in ends if prevents(each, claim)), None))
+    }
 
 
 @dataclass(slots=True, eq=False)

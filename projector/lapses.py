@@ -5,7 +5,7 @@ whenever its slot changes, since another source may turn up or go.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..graph.records import FOREVER
 from ..graph.rows import ClaimRow, LapseRow
@@ -42,7 +42,7 @@ def end_unsupported(draft: Draft, ended: Mapping[str, int]) -> None:
     draft.add(_ends(claims, {row.claim: row.at for row in lapses}))
 
 
-def _ends(claims: Iterable[ClaimRow], lapses: Mapping[str, int]) -> Iterator[ClaimRow]:
+def _ends(claims: Sequence[ClaimRow], lapses: Mapping[str, int]) -> Iterator[ClaimRow]:
     stated: dict[tuple[str, str, bool], list[tuple[ClaimRow, int]]] = defaultdict(list)
     for lane, inputs in whole_lanes(claims).items():
         for first_hand in (True, False):

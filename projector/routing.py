@@ -6,6 +6,7 @@ from datetime import datetime
 from ..events.claims import Claim, name_key
 from ..events.times import to_micros
 from ..events.types import claim_id
+from ..graph.records import FOREVER
 from ..graph.rows import ClaimRow, EpisodeRow, RedirectRow
 from .rules import is_set
 
@@ -37,7 +38,7 @@ def claim_row(claim: Claim, episode: EpisodeRow, attempt: int, number: int) -> C
         start_precision=claim.valid_from_precision,
         end_precision=claim.valid_to_precision,
         happened_from=_micros(happened and happened.start),
-        happened_to=_micros(happened and happened.end),
+        happened_to=FOREVER if claim.calls_off else _micros(happened and happened.end),
         happened_precision=happened and happened.precision,
         span_start=span_start,
         span_end=span_end,
@@ -64,6 +65,11 @@ def attribute_redirect(key: str) -> str:
 def end_all_lane(slot: str) -> str:
     """The value lane of the claims that end every value of a slot."""
     return _hashed(slot, "", "")
+
+
+def undated_lane(claim: ClaimRow) -> str:
+    """The value lane that a filed claim would have with no occasion, where ends of plans lie."""
+    return _hashed(claim.slot, name_key(claim.value), "")
 
 
 def by_name(claim: ClaimRow, entity: str, attribute: str) -> ClaimRow:

@@ -2,6 +2,8 @@
 
 from operator import attrgetter
 
+from ..events.claims import name_key
+from ..graph.records import FOREVER
 from ..graph.rows import ClaimRow
 
 FIRST_HAND = ("user", "system")
@@ -23,6 +25,44 @@ def is_set(claim: ClaimRow) -> bool:
 
 def ends_all(claim: ClaimRow) -> bool:
     return claim.mode == "end" and not claim.value
+
+
+def ends_plans(claim: ClaimRow) -> bool:
+    return claim.mode == "end" and claim.happened_to == FOREVER
+
+
+def is_scheduled(claim: ClaimRow) -> bool:
+    """Whether it states a value that was yet to start when it was said."""
+    return claim.mode != "end" and claim.said < claim.start
+
+
+def is_ahead(claim: ClaimRow, moment: int) -> bool:
+    """Whether it tells of an event that was over neither at `moment` nor when it was said."""
+    return claim.mode != "end" and (claim.happened_to or -FOREVER) > max(moment, claim.said)
+
+
+def calls_off(end: ClaimRow, other: ClaimRow) -> bool:
+    """Whether `end` closes a dated event, which it does not if that may have happened."""
+    return is_ahead(other, end.start) and _takes_back(end, other)
+
+
+def prevents(end: ClaimRow, other: ClaimRow) -> bool:
+    """Whether `end` keeps a scheduled value from starting, and so from closing any other."""
+    return (
+        is_scheduled(other)
+        and end.start <= end.said < other.start
+        and (other.happened_to is None or is_ahead(other, end.start))
+        and _takes_back(end, other)
+    )
+
+
+def _takes_back(end: ClaimRow, other: ClaimRow) -> bool:
+    return (
+        ends_plans(end)
+        and when_said(other) < when_said(end)
+        and (end.slot, end.polarity) == (other.slot, other.polarity)
+        and (end.value_lane == other.value_lane or name_key(end.value) == name_key(other.value))
+    )
 
 
 def lane_of(claim: ClaimRow) -> str | None:
@@ -50,7 +90,8 @@ def closes(claim: ClaimRow, other: ClaimRow) -> bool:
     """Whether `claim` takes the place of `other` for good. A `set` with an end only interrupts."""
     same_value = claim.value_lane == other.value_lane
     if claim.mode == "end":
-        return claim.polarity == other.polarity and (same_value or ends_all(claim))
+        is_named = same_value or ends_all(claim) or calls_off(claim, other)
+        return claim.polarity == other.polarity and is_named
     if claim.polarity != other.polarity:
         return same_value
     if lane_of(claim) != lane_of(other):

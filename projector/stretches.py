@@ -1,15 +1,28 @@
 """Finds the stretches of timelines that changed claims can affect, so that a write stays cheap."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from ..graph.rows import ClaimRow, FactRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Condition
-from .routing import end_all_lane
-from .rules import FIRST_HAND, ORDER, ends_all, in_order, is_first_hand, is_set, lane_of, when_said
+from .routing import end_all_lane, undated_lane
+from .rules import (
+    FIRST_HAND,
+    ORDER,
+    ends_all,
+    ends_plans,
+    in_order,
+    is_ahead,
+    is_first_hand,
+    is_scheduled,
+    is_set,
+    lane_of,
+    prevents,
+    when_said,
+)
 
 T = TypeVar("T")
 
@@ -36,7 +49,7 @@ def affected(
     yield from _value_lanes(before, added, removed)
 
 
-def whole_lanes(claims: Iterable[ClaimRow]) -> dict[str, list[ClaimRow]]:
+def whole_lanes(claims: Sequence[ClaimRow]) -> dict[str, list[ClaimRow]]:
     """The kernel's input for every lane, given every claim of their slots."""
     by_lane: dict[str, list[ClaimRow]] = defaultdict(list)
     slots: dict[str, str] = {}
@@ -46,10 +59,31 @@ def whole_lanes(claims: Iterable[ClaimRow]) -> dict[str, list[ClaimRow]]:
             by_lane[claim.set_lane].append(claim)
         if lane := lane_of(claim):
             slots[lane] = claim.slot
+    ends = _grouped(filter(ends_plans, claims), lambda claim: claim.own_lane)
     return {
-        lane: by_lane[lane] + ([] if lane == slot else by_lane[end_all_lane(slot)])
+        lane: by_lane[lane] if lane == slot else _with_ends(lane, slot, by_lane, ends)
         for lane, slot in slots.items()
     }
+
+
+def _with_ends(
+    lane: str, slot: str, by_lane: Mapping[str, list[ClaimRow]], ends: Mapping[str, list[ClaimRow]]
+) -> list[ClaimRow]:
+    """A value lane's claims, and the ends that reach it from other lanes."""
+    plans = {undated_lane(claim): claim.value for claim in by_lane[lane] if _is_plan(claim)}
+    # Merged facts have several values, and to end one of them is to end each.
+    reaching = [
+        end._replace(value=value)
+        for undated in plans
+        for end in ends[undated]
+        for value in plans.values()
+        if end.value_lane != lane
+    ]
+    return by_lane[lane] + by_lane[end_all_lane(slot)] + reaching
+
+
+def _is_plan(claim: ClaimRow) -> bool:
+    return is_ahead(claim, claim.said)
 
 
 def _value_lanes(
@@ -57,15 +91,27 @@ def _value_lanes(
 ) -> Iterator[Stretch]:
     changed = [*added, *removed]
     swept = before.having(ClaimRow, "slot", {claim.slot for claim in changed if ends_all(claim)})
-    lanes = {claim.value_lane for claim in (*changed, *swept)}
+    lanes = {claim.value_lane for claim in (*changed, *swept, *_plans_ended_by(before, changed))}
     stale = _grouped(before.having(FactRow, "lane", lanes), lambda fact: fact.lane)
     # A lane that has no facts and gains none is skipped: a `set` value's claims can be many.
     slots = {lane: facts[0].slot for lane, facts in stale.items()}
     slots |= {claim.value_lane: claim.slot for claim in added if lane_of(claim) == claim.value_lane}
     stored = before.having(ClaimRow, "value_lane", {*slots, *map(end_all_lane, slots.values())})
     claims = _grouped(_updated(stored, added, removed), lambda claim: claim.value_lane)
+    undated = {undated_lane(claim) for lane in slots for claim in claims[lane] if _is_plan(claim)}
+    others = _updated(before.having(ClaimRow, "own_lane", undated), added, removed)
+    ends = _grouped(filter(ends_plans, others), lambda claim: claim.own_lane)
     for lane, slot in sorted(slots.items()):
-        yield Stretch(lane, claims[lane] + claims[end_all_lane(slot)], stale[lane])
+        yield Stretch(lane, _with_ends(lane, slot, claims, ends), stale[lane])
+
+
+def _plans_ended_by(before: Snapshot, changed: Sequence[ClaimRow]) -> list[ClaimRow]:
+    ends = _grouped(filter(ends_plans, changed), lambda claim: claim.own_lane)
+    if not (every := [end for group in ends.values() for end in group]):
+        return []
+    slots, since = {end.slot for end in every}, min(end.start for end in every)
+    ahead = before.select(ClaimRow, ("slot", "in", slots), ("happened_to", ">", since))
+    return [claim for claim in ahead if _is_plan(claim) and undated_lane(claim) in ends]
 
 
 def _set_lanes(
@@ -109,7 +155,6 @@ def _between_cuts(
     removed: Sequence[ClaimRow],
 ) -> Stretch:
     """Looks ever further to both sides of the changes until it finds a cut or the lane's end."""
-    first, last = min(changed, key=in_order), max(changed, key=in_order)
     heard: list[Condition] = [("set_lane", "=", lane)]
     if first_hand:
         heard.append(("role", "in", FIRST_HAND))
@@ -124,6 +169,12 @@ def _between_cuts(
             ClaimRow, *heard, *where, order=order, descending=descending, limit=limit
         )
 
+    # An end reaches past any cut to the scheduled values that it prevents.
+    if ends := list(filter(ends_plans, changed)):
+        times = [end.said for end in ends]
+        waiting = fetch(("start", ">", min(times)), ("said", "<=", max(times)))
+        changed = [*changed, *(c for c in waiting if any(prevents(end, c) for end in ends))]
+    first, last = min(changed, key=in_order), max(changed, key=in_order)
     among = fetch(("start", ">", first.start), ("start", "<=", last.start))
     reach = 4
     while True:
@@ -144,7 +195,13 @@ def _between_cuts(
     if stop:
         where.append(("valid_from", "<=", stop.start))
     ids = {claim.id for claim in inside if is_first_hand(claim) == first_hand}
-    stale = [fact for fact in before.select(FactRow, *where) if fact.claim in ids] if ids else []
+    found = before.select(FactRow, *where) if ids else []
+    if begin and (scheduled := list(filter(is_scheduled, inside))):
+        since = min(claim.said for claim in scheduled)
+        earlier = fetch(("said", ">=", since), ("start", "<=", begin.start), ("mode", "=", "end"))
+        inside += [e for e in earlier if e not in inside and any(prevents(e, c) for c in scheduled)]
+        found += before.having(FactRow, "id", {claim.id for claim in scheduled})
+    stale = [fact for fact in dict.fromkeys(found) if fact.claim in ids and fact.lane == lane]
     claims = _updated([*inside, stop] if stop else inside, (), removed)
     return Stretch(lane, claims, stale, (first_hand,), stop)
 
@@ -154,14 +211,14 @@ def _cuts(
 ) -> list[ClaimRow]:
     """The claims at which the timeline starts afresh, whatever came before.
 
-    A firm claim is an open-ended `set` that nothing can override, so it closes all before it.
-    Right after a firm claim of another value, it is also sure to open a new fact.
+    A firm claim is an open-ended `set` that nothing can override or prevent, so it closes all
+    before it. Right after a firm claim of another value, it is also sure to open a new fact.
     """
     firm: set[ClaimRow] = set()
     latest = max(map(when_said, preceding), default=None)
     for claim in near:
         is_last_word = latest is None or latest <= when_said(claim) or latest[0] < claim.start
-        if is_last_word and is_set(claim) and claim.end is None:
+        if is_last_word and is_set(claim) and claim.end is None and not is_scheduled(claim):
             firm.add(claim)
         latest = max(latest or when_said(claim), when_said(claim))
     firm.difference_update(changed)

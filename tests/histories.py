@@ -1,8 +1,11 @@
 """Generated histories of claims, and a naive reading of the kernel's rules to judge them by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
+
+from hitherto.events.claims import Claim
+from hitherto.language.extraction import Extraction
 
 ORIGIN = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -23,11 +26,13 @@ class Said:
     value: str
     negative: bool
     role: str
+    occasion: int | None = None
+    """The day of a dated event. A caller cannot state one, so `read_dated` reads such claims."""
 
-    def episode(self, subject="Ada"):
+    def episode(self, subject="Ada", attribute="base"):
         claim = {
             "subject": subject,
-            "attribute": "base",
+            "attribute": attribute,
             "value": self.value,
             "mode": self.mode,
             "polarity": "negative" if self.negative else "positive",
@@ -35,11 +40,21 @@ class Said:
             "valid_to": None if self.end is None else day(self.end),
         }
         fields = {"id": f"m{self.arrival}", "text": "noted", "role": self.role}
-        return fields | {"at": day(self.said), "claims": [claim]}
+        if self.occasion is None:
+            return fields | {"at": day(self.said), "claims": [claim]}
+        when = {"start": day(self.occasion), "end": day(self.occasion + 1), "precision": "day"}
+        dated = Claim(**claim, happened=when, category="event", text="noted")
+        return fields | {"at": day(self.said), "text": dated.model_dump_json()}
 
 
-def generate(rng, size, days, oddness=1.0, distinct_times=False):
-    """`oddness` scales how often a claim is anything but a plain `set` from a user."""
+def read_dated(self, turns, context):
+    """In place of an extractor's `read`: each text is a claim as JSON."""
+    return [Extraction(claims=(Claim.model_validate_json(t.utterance.text),)) for t in turns]
+
+
+def generate(rng, size, days, oddness=1.0, distinct_times=False, dated=0.0):
+    """`oddness` scales how often a claim is anything but a plain `set` from a user. `dated`
+    is the share of claims that tell of an event on some day."""
     told = rng.sample(range(days), size) if distinct_times else rng.choices(range(days), k=size)
 
     def odd(chance):
@@ -61,6 +76,8 @@ def generate(rng, size, days, oddness=1.0, distinct_times=False):
                 role="assistant" if odd(0.15) else "user",
             )
         )
+        if dated and history[-1].value and rng.random() < dated:
+            history[-1] = replace(history[-1], occasion=(said + rng.randint(-4, 12)) // 6 * 6)
     return history
 
 
@@ -68,15 +85,33 @@ def true_at(history, moment):
     """The (value, is negative, role) of each fact that holds, sorted. Slow, and keeps no state."""
     found = []
     for role, heard in (("user", [c for c in history if c.role == "user"]), ("assistant", history)):
+        heard = [c for c in heard if not any(_prevents(end, c) for end in heard)]
         lanes = [(_one_at_a_time, [c for c in heard if c.mode != "add" or c.negative])]
         lanes += [
-            (_one_of_many, [c for c in heard if c.value in (value, "")]) for value in set("ABC")
+            (_one_of_many, [c for c in heard if c.mode == "end" or _what(c) == what])
+            for what in set(map(_what, heard))
         ]
         for states_a_fact, claims in lanes:
             holder = _holder(claims, states_a_fact, moment)
             if holder and holder.role == role:
                 found.append((holder.value, holder.negative, role))
     return sorted(found)
+
+
+def _what(claim):
+    return claim.value, claim.occasion
+
+
+def _takes_back(end, old):
+    is_undated_end = end.mode == "end" and end.occasion is None
+    said_later = (end.said, end.arrival) > (old.said, old.arrival)
+    is_open = old.occasion is None or old.occasion >= max(end.start, old.said)
+    is_named = (end.value, end.negative) == (old.value, old.negative)
+    return is_undated_end and said_later and is_open and is_named
+
+
+def _prevents(end, old):
+    return old.mode != "end" and end.start <= end.said < old.start and _takes_back(end, old)
 
 
 def _one_at_a_time(claim):
@@ -116,12 +151,14 @@ def _holder(claims, states_a_fact, moment):
 
 def _replaces(new, old):
     if new.mode == "end":
-        return new.value in (old.value, "") and new.negative == old.negative
-    if new.value == old.value and new.negative != old.negative:
+        if old.occasion is not None and _takes_back(new, old):
+            return True
+        return (not new.value or _what(new) == _what(old)) and new.negative == old.negative
+    if _what(new) == _what(old) and new.negative != old.negative:
         return True
     if new.negative != old.negative or _one_at_a_time(new) != _one_at_a_time(old):
         return False
-    if new.value == old.value:
+    if _what(new) == _what(old):
         return new.end is None or new.end > new.said
     return new.end is None
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 from backends import PAIRINGS
-from histories import generate
+from histories import generate, read_dated
 
 from hitherto import Conflict
 from hitherto.language.local import LocalExtractor
@@ -264,9 +264,10 @@ class TestThePastIsStable:
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(seed, marks=pytest.mark.embedded_will_do) for seed in (1, 2, 3))]
 )
-def test_arrival_order_does_not_matter(memory, seed):
+def test_arrival_order_does_not_matter(memory, monkeypatch, seed):
+    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
     rng = random.Random(seed)
-    history = generate(rng, size=24, days=40, oddness=0.7, distinct_times=True)
+    history = generate(rng, size=24, days=40, oddness=0.7, distinct_times=True, dated=0.3)
     in_order, shuffled = memory.in_namespace("in-order"), memory.in_namespace("shuffled")
 
     in_order.ingest_batch(said.episode() for said in sorted(history, key=lambda said: said.said))

@@ -5,10 +5,15 @@ from collections import Counter
 
 import pytest
 from backends import seeds
-from histories import day, generate, true_at
+from histories import day, generate, read_dated, true_at
 
 from hitherto.graph.sqlite_store import SqliteStore
 from hitherto.projector import facts, stretches
+
+
+@pytest.fixture(autouse=True)
+def dated_claims(memory, monkeypatch):
+    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
 
 
 def holding(all_facts, moment):
@@ -23,7 +28,9 @@ def holding(all_facts, moment):
 def test_timelines_agree_with_the_naive_reference(memory, hundred):
     for seed in range(100 * hundred, 100 * hundred + 100):
         rng = random.Random(seed)
-        history = generate(rng, size=rng.randint(1, 12), days=rng.choice([4, 20]))
+        history = generate(
+            rng, size=rng.randint(1, 12), days=rng.choice([4, 20]), dated=seed % 2 / 2
+        )
         space = memory.in_namespace(f"seed-{seed}")
         space.ingest_batch([said.episode() for said in history])
         found = space.facts(all=True).facts
@@ -39,7 +46,8 @@ def test_timelines_agree_with_the_naive_reference(memory, hundred):
 def test_rerunning_a_stretch_equals_rerunning_the_slot(memory, monkeypatch, seed):
     monkeypatch.setattr(stretches, "SHORT_LANE", 2)
     rng = random.Random(seed)
-    history = generate(rng, size=70, days=rng.choice([10, 300]), oddness=rng.choice([0.2, 0.5, 1]))
+    days, oddness = rng.choice([10, 40, 300]), rng.choice([0.2, 0.5, 1])
+    history = generate(rng, size=70, days=days, oddness=oddness, dated=seed % 2 / 3)
     live = []
     for said in history:
         memory.ingest(**said.episode(subject=rng.choice(["Ada", "Ada", "Ada", "Addie"])))

@@ -29,7 +29,7 @@ class Simulation:
         self.rng = random.Random(seed)
         self.open_memory, self.backend = open_memory, backend
         self.memory = open_memory()
-        self.claims = iter(generate(self.rng, size=400, days=60, oddness=0.5))
+        self.claims = iter(generate(self.rng, size=400, days=60, oddness=0.5, dated=0.2))
         self.episodes = []
 
     def step(self):
@@ -51,6 +51,8 @@ class Simulation:
 
     def extract(self, utterance):
         """Another answer each time, as a model gives."""
+        if utterance.text.startswith("{"):
+            return Extraction((Claim.model_validate_json(utterance.text),))
         claims = [
             Claim(
                 subject=self.rng.choice(SUBJECTS),
@@ -65,9 +67,8 @@ class Simulation:
         return Extraction(tuple(claims))
 
     def ingest_claims(self):
-        episodes = [next(self.claims).episode(self.rng.choice(SUBJECTS)) for _ in range(3)]
-        for episode in episodes:
-            episode["claims"][0]["attribute"] = self.rng.choice(ATTRIBUTES)
+        slots = [(self.rng.choice(SUBJECTS), self.rng.choice(ATTRIBUTES)) for _ in range(3)]
+        episodes = [next(self.claims).episode(*slot) for slot in slots]
         self.episodes += [each.id for each in self.memory.ingest_batch(episodes).episodes]
 
     def ingest_text(self):

@@ -1,6 +1,9 @@
 """The kernel's rules, one named case each."""
 
 import pytest
+from histories import Said, day, read_dated
+
+from hitherto.memory.writes import inputs
 
 
 @pytest.fixture
@@ -235,3 +238,78 @@ def test_an_alias_joins_timelines_and_its_removal_parts_them(say, windows, memor
     assert windows() == [("Oslo", "01-01", "02-01"), ("Lima", "02-01", None)]
     memory.remove_alias("addie")
     assert memory.digest().digest == apart
+
+
+@pytest.fixture
+def trip(memory, monkeypatch):
+    """Tells of a trip to Bergen. Times are day numbers."""
+    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
+
+    def trip(said, occasion=None, mode="add", start=None, value="Bergen"):
+        arrival = memory.position().position
+        told = Said(arrival, said, start or said, None, mode, value, False, "user", occasion)
+        return memory.ingest(**told.episode())
+
+    return trip
+
+
+def occasions(memory, **when):
+    return sorted((fact.happened.start - day(0)).days for fact in memory.facts(**when).facts)
+
+
+def test_an_end_calls_off_the_plans_ahead_and_leaves_what_is_over(memory, trip):
+    for said, occasion in ((10, 5), (11, 15), (12, 40), (13, 50)):
+        before = trip(said, occasion).position
+    ended = trip(20, mode="end")
+    trip(21, 60)
+
+    assert [fact.valid_to for fact in ended.superseded] == [day(20), day(20)]
+    assert occasions(memory) == [5, 15, 60]
+    assert occasions(memory, as_of=day(19)) == occasions(memory, known_at=before) == [5, 15, 40, 50]
+    memory.retract(ended.episode.id)
+    assert occasions(memory) == [5, 15, 40, 50, 60]
+    assert memory.verify().problems == []
+
+
+def test_an_end_that_was_stored_without_the_mark_calls_nothing_off(memory, trip, monkeypatch):
+    monkeypatch.setattr(inputs, "as_logged", lambda claim: claim)
+    trip(12, 40)
+    trip(20, mode="end")
+    monkeypatch.undo()
+
+    memory.rebuild()
+    assert occasions(memory) == [40]
+
+
+def test_a_plan_that_arrives_after_its_end_is_closed_too(memory, trip):
+    trip(20, mode="end")
+
+    assert trip(12, 40).facts[0].valid_to == day(20)
+
+
+def test_a_backdated_end_closes_a_plan_after_its_date_but_no_report(memory, trip):
+    trip(10, 20)
+    trip(31, 30)
+    trip(40, mode="end", start=15)
+
+    assert occasions(memory) == [30]
+
+
+def test_an_end_closes_a_merged_plan_by_either_of_its_values(memory, trip):
+    ids = [trip(10, 40).facts[0].id, trip(11, 40, value="Bergen, Norway").facts[0].id]
+    memory.edit([{"kind": "merge_facts", "facts": ids, "reason": "One trip."}])
+    assert occasions(memory) == [40]
+
+    for value in ("Bergen", "Bergen, Norway"):
+        ended = trip(20, mode="end", value=value)
+        assert (occasions(memory), memory.verify().problems) == ([], [])
+        memory.retract(ended.episode.id)
+
+
+def test_a_scheduled_value_that_is_called_off_never_starts(say, windows):
+    say("01-01", "Oslo")
+    say("02-01", "Lima", valid_from="06-01")
+    ended = say("03-01", "Lima", mode="end")
+
+    assert windows() == [("Oslo", "01-01", None), ("Lima", "03-01", "03-01")]
+    assert [(fact.value, fact.status) for fact in ended.superseded] == [("Lima", "ended")]

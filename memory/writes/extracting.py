@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from ...events.claims import Claim, Rejection, Usage
+from ...events.claims import Claim, Rejection, Usage, as_logged
 from ...events.errors import Unavailable
 from ...events.journal import DrawsOnErased
 from ...events.records import Schema
@@ -208,7 +208,7 @@ def _outcome(episode: EpisodeRow, attempt: int, extractor: str, found: Extractio
         episode=episode.id,
         attempt=attempt,
         extractor=extractor,
-        claims=found.claims,
+        claims=tuple(map(as_logged, found.claims)),
         rejected=found.rejected,
         other_episodes=found.draws_on,
         usage=usage,

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, cast, get_args
 
 from pydantic import AliasChoices, BeforeValidator, Field, JsonValue, WithJsonSchema
 
-from ...events.claims import Category, Claim, Frozen, Mode, Polarity, Role, name_key
+from ...events.claims import Category, Claim, Frozen, Mode, Polarity, Role, as_logged, name_key
 from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
@@ -103,7 +103,7 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
     if claims is None:
         return NewEpisode(recorded, None)
     extracted = ClaimsExtracted(
-        episode=recorded.episode, attempt=1, extractor=CALLER, claims=claims
+        episode=recorded.episode, attempt=1, extractor=CALLER, claims=tuple(map(as_logged, claims))
     )
     return NewEpisode(recorded, extracted)
 
