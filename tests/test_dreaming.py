@@ -17,11 +17,13 @@ from hitherto.events.errors import Unavailable
 from hitherto.events.times import to_micros
 from hitherto.events.types import NamespaceFrozen
 from hitherto.graph.rows import FactRow, is_derived
+from hitherto.language import plans
 from hitherto.memory import options
 from hitherto.memory.dreams import nightly, running
 from hitherto.memory.serving import dream_nightly
 
 MAY, AUGUST = "2025-05-01", "2025-08-02"
+PLANNED = "Nia had planned to go to Porto in July 2025."
 
 
 def when(memory):
@@ -75,7 +77,7 @@ def test_a_dream_merges_rewrites_and_derives_and_can_be_undone(backend, memory):
         "Nia likes hiking.": False,
         "Nia likes cats.": False,
         "Nia likes dogs.": False,
-        "Nia went to Porto in July 2025.": True,
+        PLANNED: True,
         "Nia's mother is Ruth.": False,
         "Ruth's mother is Ida.": False,
         "Ida is Nia's grandmother.": True,
@@ -165,101 +167,21 @@ def test_a_plan_is_rewritten_by_the_first_dream_after_its_date(memory, caller):
         say(memory, "I'm going to Porto in July.")
 
     assert memory.dream(now=MAY).edits == memory.dream(now="2025-07-30").edits == []
-    assert [edit.after for edit in memory.dream(now=AUGUST).edits] == [
-        "Nia went to Porto in July 2025."
-    ]
-
-
-CANCELLATIONS = [
-    "I cancelled my trip to Porto.",
-    "Porto's off.",
-    "I'm no longer going to Porto.",
-    "I'm not going to Porto in July.",
-    "We postponed the Porto trip to November.",
-    "The trip fell through.",
-    "I never went to Porto.",
-    "I decided against Porto.",
-]
-
-
-@pytest.mark.parametrize("news", CANCELLATIONS)
-def test_a_plan_that_was_called_off_is_not_rewritten(memory, news):
-    say(memory, "I'm going to Porto in July.", news)
-
-    assert memory.dream(now=AUGUST).edits == []
-
-
-@pytest.mark.parametrize("news", CANCELLATIONS)
-def test_late_news_of_a_cancellation_takes_the_rewriting_back(memory, news):
-    say(memory, "I'm going to Porto in July.")
-    memory.dream(now=AUGUST)
-    say(memory, news)
-
-    taken_back = memory.dream(now=AUGUST)
-
-    assert made(taken_back) == [("revert", "applied")]
-    assert "Nia is going to Porto in July." in texts(memory, all=True)
-    memory.revert(taken_back.id)
-    say(memory, news)
-    assert memory.dream(now=AUGUST).edits == []
+    assert [edit.after for edit in memory.dream(now=AUGUST).edits] == [PLANNED]
 
 
 @pytest.mark.parametrize(
-    ("news", "outcome"),
-    [
-        ("Sadly we had to cancel it.", "proposed"),
-        ("I'm going to Porto in November.", "proposed"),
-        ("Rome is off.", "applied"),
-        ("I cancelled my trip to Rome.", "applied"),
-        ("I cancelled my gym membership.", "applied"),
-        ("I can't wait to see Porto!", "applied"),
-    ],
+    "news", ["I can't wait to see it!", "doc says stay put", "Finalement, on reste à la maison."]
 )
-def test_other_news_at_most_holds_a_rewriting_for_review(memory, news, outcome):
+def test_no_dream_says_that_a_plan_took_place_whatever_was_said_since(memory, news):
     say(memory, "I'm going to Porto in July.", news)
 
-    assert made(memory.dream(now=AUGUST)) == [("rewrite", outcome)]
+    assert [edit.after for edit in memory.dream(now=AUGUST).edits] == [PLANNED]
 
 
-def test_a_cancellation_long_after_is_about_another_trip_unless_it_names_this_one(memory):
-    say(memory, "I'm going to Porto in July.")
-    memory.dream(now=AUGUST)
-
-    memory.ingest("My flight was cancelled.", speaker="Nia", at="2025-11-01")
-    assert memory.dream().edits == []
-    memory.ingest("I never went to Porto.", speaker="Nia", at="2025-11-02")
-    assert made(memory.dream()) == [("revert", "applied")]
-
-
-@pytest.mark.parametrize(
-    "news",
-    [
-        "Scratch that.",
-        "Actually, make that August 2027.",
-        "I changed my mind.",
-        "Not sure about Porto anymore.",
-        "We're going to Madrid instead.",
-    ],
-)
-def test_a_doubt_holds_a_rewriting_back_or_withdraws_it_until_it_is_retracted(memory, news):
-    early = memory.in_namespace("early")
-    say(early, "I'm going to Porto in July.", news)
-    assert made(early.dream(now=AUGUST)) == [("rewrite", "proposed")]
-
-    say(memory, "I'm going to Porto in July.")
-    memory.dream(now=AUGUST)
-    doubt = say(memory, news)
-    assert made(memory.dream(now=AUGUST)) == [("revert", "applied")]
-    assert "Nia is going to Porto in July." in texts(memory)
-
-    memory.retract(doubt.episode.id)
-    memory.dream(now=AUGUST)
-    assert texts(memory) == ["Nia went to Porto in July 2025."]
-    assert memory.dream(now=AUGUST).edits == []
-
-
-def test_a_plan_is_looked_at_again_once_its_cancellation_is_retracted(memory):
-    off = say(memory, "I'm going to Porto in July.", "I decided against Porto.")
+def test_a_plan_that_was_ended_is_not_rewritten_until_that_is_retracted(memory):
+    [plan] = say(memory, "I'm going to Porto in July.").facts
+    off = state(memory, plan.subject, plan.attribute, plan.value, mode="end")
     assert memory.dream(now=AUGUST).edits == []
 
     memory.retract(off.episode.id)
@@ -267,25 +189,47 @@ def test_a_plan_is_looked_at_again_once_its_cancellation_is_retracted(memory):
     assert made(memory.dream(now=AUGUST)) == [("rewrite", "applied")]
 
 
-@pytest.mark.parametrize(
-    ("news", "said", "years"),
-    [
-        ("I love tea.", "2026-04-01", ["2025", "2026"]),
-        ("I decided against Porto.", "2026-04-01", ["2025"]),
-        ("I never went to Porto in July 2026.", "2026-08-01", ["2025"]),
-    ],
-)
-def test_the_same_words_a_year_later_are_another_plan(memory, news, said, years):
+def test_the_same_words_a_year_later_are_another_plan(memory):
     say(memory, "I'm going to Porto in July.")
     memory.dream(now=AUGUST)
     memory.ingest("I'm going to Porto in July.", speaker="Nia", at="2026-03-01")
     assert memory.dream(now="2026-03-02").edits == []
-    memory.ingest(news, speaker="Nia", at=said)
 
     memory.dream(now="2026-08-02")
 
-    went = [text for text in texts(memory) if text.startswith("Nia went")]
-    assert went == [f"Nia went to Porto in July {year}." for year in years]
+    assert texts(memory) == [PLANNED, PLANNED.replace("2025", "2026")]
+
+
+@pytest.fixture
+def asserted(memory, monkeypatch):
+    """A stored dream that says that the trip took place."""
+    say(memory, "I'm going to Porto in July.")
+    with monkeypatch.context() as patch:
+        patch.setattr(plans, "_as_planned", lambda *given: "went")
+        memory.dream(now=AUGUST)
+    assert texts(memory) == ["Nia went to Porto in July 2025."]
+    return memory.position().position
+
+
+def test_the_next_night_rewords_a_stored_assertion_and_that_can_be_undone(memory, asserted):
+    nightly.dream_everywhere(memory._engine, date(2025, 9, 1), threading.Event())
+
+    assert texts(memory) == [PLANNED]
+    assert memory.dream().edits == []
+    memory.revert("night-2025-09-01")
+    assert memory.dream().edits == []
+    assert texts(memory) == texts(memory, known_at=asserted) == ["Nia went to Porto in July 2025."]
+
+
+@pytest.mark.parametrize("last_word", ["pin", "rewrite"])
+def test_an_assertion_that_somebody_stands_by_is_left(memory, asserted, last_word):
+    [fact] = memory.facts().facts
+    if last_word == "pin":
+        memory.pin(fact.id)
+    else:
+        memory.edit([{"kind": "rewrite", "facts": [fact.id], "text": "Nia did go to Porto."}])
+
+    assert memory.dream(now=AUGUST).edits == []
 
 
 def test_a_callers_undated_plan_is_not_left_in_the_past_when_it_is_made_again(memory):
@@ -556,25 +500,35 @@ def test_claude_derives_what_passes_the_checks(claude, memory):
 @pytest.mark.parametrize(
     ("wording", "taken"),
     [
-        ("Nia travelled to Porto in July 2025.", True),
-        ("Nia went to Porto in June 2025.", False),
-        ("Nia went to Porto with Bo in July 2025.", False),
-        ("Nia did not go to Porto in July 2025.", False),
-        ("Nia is going to Porto in July 2025.", False),
+        ("Nia's home is in Graz, Austria.", True),
+        ("Nia's home is Linz, Austria.", False),
+        ("Nia's home is Graz, Austria, with Bo.", False),
+        ("Nia's home is not Graz, Austria.", False),
     ],
 )
 def test_claude_may_reword_but_not_change_what_is_said(claude, memory, wording, taken):
-    state(memory, "Nia", "trip", "Porto", text="Nia is going to Porto in July.")
+    state(memory, "Nia", "home", "Graz")
+    state(memory, "Nia", "home", "Graz, Austria")
     claude.queue(answer({"wordings": [{"index": 0, "text": wording}]}))
 
-    memory.dream(now=AUGUST)
+    memory.dream()
 
-    assert texts(memory) == [wording if taken else "Nia went to Porto in July 2025."]
+    assert texts(memory) == [wording if taken else "Nia's home is Graz, Austria."]
+
+
+@pytest.mark.parametrize("now", [MAY, AUGUST])
+def test_claude_is_shown_no_plan_to_reword_or_to_conclude_from(claude, memory, now):
+    state(memory, "Nia", "trip", "Porto", text="Nia is going to Porto in July.")
+    state(memory, "Nia", "home", "Graz")
+
+    assert made(memory.dream(now=now)) == [("rewrite", "applied")] * (now == AUGUST)
+    assert claude.requests == []
 
 
 def test_a_failure_of_claude_is_a_notice(claude, memory):
     state(memory, "Nia", "trip", "Porto", text="Nia is going to Porto in July.")
     state(memory, "Nia", "home", "Graz")
+    state(memory, "Nia", "employer", "Fenwick")
     claude.queue(failure(529))
 
     dreamt = memory.dream(now=AUGUST)

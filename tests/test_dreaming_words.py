@@ -6,7 +6,7 @@ import pytest
 
 from hitherto.language.names import attribute_stem, name_likeness, parse_name
 from hitherto.language.paraphrases import Phrasing, outline, paraphrase
-from hitherto.language.plans import may_be_plan, read_plan
+from hitherto.language.plans import is_past_plan, may_be_plan, read_plan
 
 SAID = datetime(2026, 3, 4, 10, tzinfo=UTC)
 
@@ -14,26 +14,40 @@ SAID = datetime(2026, 3, 4, 10, tzinfo=UTC)
 @pytest.mark.parametrize(
     ("plan", "past"),
     [
-        ("Nia is going to Porto in July.", "Nia went to Porto in July 2026."),
+        ("Nia is going to Porto in July.", "Nia had planned to go to Porto in July 2026."),
         (
             "Nia is going to sell the van next month (April 2026).",
-            "Nia sold the van in April 2026.",
+            "Nia had planned to sell the van in April 2026.",
         ),
-        ("Nia will be flying to Oslo on 5 May.", "Nia flew to Oslo on 5 May 2026."),
-        ("Nia plans to visit Bo next summer.", "Nia visited Bo in the summer of 2026."),
-        ("Nia is planning a trip to Peru in June.", "Nia went on a trip to Peru in June 2026."),
-        ("Nia has an exam on Friday at 3pm.", "Nia had an exam on 6 March 2026 at 15:00."),
+        ("Nia will be flying to Oslo on 5 May.", "Nia had planned to fly to Oslo on 5 May 2026."),
+        (
+            "Nia plans to visit Bo next summer.",
+            "Nia had planned to visit Bo in the summer of 2026.",
+        ),
+        ("Nia is planning a trip to Peru in June.", "Nia had planned a trip to Peru in June 2026."),
+        (
+            "Nia has an exam on Friday at 3pm.",
+            "Nia had planned to have an exam on 6 March 2026 at 15:00.",
+        ),
         (
             "Nia and Bo will be in Rome from 3 to 9 July.",
-            "Nia and Bo were in Rome from 3 to 9 July 2026.",
+            "Nia and Bo were due to be in Rome from 3 to 9 July 2026.",
         ),
-        ("Tomorrow Nia is meeting Bo.", "On 5 March 2026 Nia met Bo."),
-        ("Nia is moving to Graz in May 2027.", "Nia moved to Graz in May 2027."),
-        ("Nia starts at Fenwick next week.", "Nia started at Fenwick in the week of 9 March 2026."),
+        ("Tomorrow Nia is meeting Bo.", "On 5 March 2026 Nia had planned to meet Bo."),
+        ("Nia is moving to Graz in May 2027.", "Nia had planned to move to Graz in May 2027."),
+        (
+            "Nia starts at Fenwick next week.",
+            "Nia had planned to start at Fenwick in the week of 9 March 2026.",
+        ),
+        ("Nia's flight leaves on 5 May.", "Nia's flight was due to leave on 5 May 2026."),
+        ("The works will start in May.", "The works were due to start in May 2026."),
+        ("Nia's parents are arriving in May.", "Nia's parents were due to arrive in May 2026."),
+        ("James will be in Oslo in May.", "James was due to be in Oslo in May 2026."),
     ],
 )
-def test_a_plan_goes_into_the_past(plan, past):
-    assert may_be_plan(plan)
+def test_a_past_plan_is_told_as_having_been_planned(plan, past):
+    assert may_be_plan(plan) and not is_past_plan(plan)
+    assert is_past_plan(past) and not may_be_plan(past)
     assert read_plan(plan, SAID, None, "month-first").past == past
 
 

@@ -230,7 +230,7 @@ def test_a_view_from_before_a_plans_date_does_not_tell_of_it_as_over(memory):
 
     assert "went" not in memory.context("Lisbon", as_of=NOW).text
     assert "is going" in memory.profile("Ana", as_of=NOW).recent.facts[0].text
-    assert "Inferred: Ana went" in memory.context("Lisbon", as_of="2026-09-01").text
+    assert "Inferred: Ana had planned" in memory.context("Lisbon", as_of="2026-09-01").text
 
 
 @pytest.mark.parametrize("label", [{"agent": "kit"}, {"session": "s1"}, {"metadata": {"app": 1}}])

@@ -221,11 +221,9 @@ def test_bad_input_is_named(memory, arguments, cause):
         memory.count(**arguments)
 
 
-def test_a_plan_that_a_dream_put_in_the_past_counts_as_inferred_until_it_is_denied(memory):
+def test_a_plan_that_a_dream_reworded_is_still_a_plan(memory):
     tell(memory, "03-01 I'm going to Rome in July.")
     memory.dream(now="2026-09-01")
 
-    assert [event.inferred for event in memory.count("trip").events] == [True]
-    assert reasons(memory.count("trip", as_of="2026-05-01")) == ["planned"]
-    tell(memory, "10-01 I didn't go to Rome in July.")
-    assert memory.count("trip").count == 0
+    counted = memory.count("trip", as_of="2026-09-01")
+    assert (counted.count, reasons(counted)) == (0, ["planned"])

@@ -142,16 +142,3 @@ def test_each_listed_day_has_its_own_date_and_amount(told):
 
     assert figures(memory.count("run")) == (2, "13 km")
     assert figures(memory.count("run", since="2026-03-03", until="2026-03-04")) == (1, "8 km")
-
-
-@pytest.mark.parametrize(
-    ("news", "reason"), [("I decided against Rome.", "cancelled"), ("Scratch that.", "uncertain")]
-)
-def test_a_rewritten_plan_stops_counting_before_the_next_dream(told, news, reason):
-    memory = told("I'm going to Rome in July.")
-    memory.dream(now="2026-08-02")
-    memory.ingest(news, speaker="Ana", at="2026-08-03")
-
-    counted = memory.count("trip", as_of="2026-09-01")
-
-    assert (counted.count, [event.reason for event in counted.not_counted]) == (0, [reason])

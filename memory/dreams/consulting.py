@@ -9,6 +9,7 @@ from ...graph.rows import FactRow, MentionRow
 from ...language.claude import dreaming
 from ...language.claude.client import Claude, Failed
 from ...language.claude.settings import ClaudeSettings
+from ...language.plans import is_past_plan, may_be_plan
 from .deriving import is_premise, unheard_of
 from .making import on_facts
 from .scene import Scene, T
@@ -37,7 +38,11 @@ class Consultant:
 
     def reworded(self, edits: Sequence[Edit]) -> list[Edit]:
         better = list(edits)
-        worded = [index for index, edit in enumerate(edits) if edit.text]
+        worded = [
+            index
+            for index, edit in enumerate(edits)
+            if edit.text and not _tells_of_a_plan(edit.text)
+        ]
         for start in range(0, len(worded), _PER_CALL):
             if not self._may_call():
                 break
@@ -84,10 +89,20 @@ class Consultant:
         return outcome.suggestions
 
 
+def _tells_of_a_plan(text: str) -> bool:
+    """Claude is shown none: no check could catch every way to say that it took place."""
+    return may_be_plan(text) or is_past_plan(text)
+
+
+def _is_certain(fact: FactRow) -> bool:
+    was_ahead = fact.happened_from is not None and fact.happened_from > fact.valid_from
+    return is_premise(fact) and not (was_ahead or _tells_of_a_plan(fact.text))
+
+
 def _pages(scene: Scene) -> Iterator[list[FactRow]]:
     """The changed facts, newest first, each page filled up with others on the same entities."""
     graph, half = scene.graph, _PER_CALL // 2
-    changed = sorted(filter(is_premise, scene.changed), key=lambda f: (-f.valid_from, f.id))
+    changed = sorted(filter(_is_certain, scene.changed), key=lambda f: (-f.valid_from, f.id))
     for start in range(0, len(changed), half):
         own = graph.having(FactRow, "id", [fact.id for fact in changed[start : start + half]])
         keys = {name_key(name) for fact in own for name in fact.entities.splitlines()}
@@ -99,7 +114,7 @@ def _pages(scene: Scene) -> Iterator[list[FactRow]]:
         facts = [
             fact
             for fact in dict.fromkeys((*own, *near))
-            if is_premise(fact) and len(fact.text) + len(fact.value) <= _MAX_FACT_CHARS
+            if _is_certain(fact) and len(fact.text) + len(fact.value) <= _MAX_FACT_CHARS
         ][:_PER_CALL]
         if len(facts) > 1:
             yield sorted(facts, key=lambda fact: (fact.valid_from, fact.id))

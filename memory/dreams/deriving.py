@@ -13,7 +13,6 @@ from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
 from .making import on_facts
 from .precedents import refused
 from .scene import Scene, grouped, is_editable
-from .second_thoughts import denies
 
 _CONFIDENCE = 0.9
 _PARENTS = ("mother", "father", "parent")
@@ -128,6 +127,10 @@ def unheard_of(graph: Snapshot, edits: Sequence[Edit]) -> Iterator[Edit]:
         if claim not in denied and seen.isdisjoint(keys := (key(claim), name_key(claim.text))):
             seen.update(keys)
             yield edit
+
+
+def denies(claim: ClaimRow) -> bool:
+    return claim.mode == "end" or claim.polarity == "negative"
 
 
 def denials(

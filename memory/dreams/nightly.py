@@ -15,6 +15,7 @@ from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
 from .authors import DREAM
+from .reconsidering import reconsider
 from .rewriting import due_plans
 from .running import Overtaken, dream, opening_scene
 
@@ -67,7 +68,7 @@ def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
         if not options_at(graph).dreaming:
             return False
         scene = opening_scene(engine, graph, engine.now())
-        return bool(scene.changed or scene.heard or due_plans(scene))
+        return bool(scene.changed or scene.heard or due_plans(scene) or any(reconsider(scene)))
 
     done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=DREAM))
     for attempt in range(1, _ATTEMPTS + 1):

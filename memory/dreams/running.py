@@ -161,7 +161,7 @@ class _Run:
     def _ask(self, proposer: Proposer) -> None:
         scene = replace(self._scene, changed=self._changed[self._seen.get(proposer, 0) :])
         if proposer in self._seen:
-            scene = replace(scene, last_now=scene.now, retracted=())
+            scene = replace(scene, last_now=scene.now)
         seen = len(self._changed)
         edits = {signature_of(edit): edit for edit in proposer(scene)}
         made = {row.signature for row in scene.graph.having(EditRow, "signature", edits)}

@@ -13,7 +13,6 @@ from ...graph.aliases import entity_keys
 from ...graph.rows import AliasRow, ClaimRow, EpisodeRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..checks import shown
-from ..dreams.reconsidering import unsettled_plans
 from ..times.moments import Time, is_bare_date, moment
 from .amounts import Amounts
 from .corrections import corrected
@@ -67,9 +66,6 @@ def count(
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
     cast = _cast(snapshot)
     occasions = distinct(corrected(snapshot, _tellings(snapshot, wanted, cast)), wanted, as_of)
-    # The next dream would take these back, and a count does not wait for it.
-    inferred = {t.claim.id for each in occasions if each.is_inferred for t in each.tellings}
-    unsettled = unsettled_plans(snapshot, inferred)
     if entity is not None:
         occasions = [each for each in occasions if _involves(each, cast.key(entity), cast)]
     counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
@@ -85,10 +81,8 @@ def count(
             uncounted.append((occasion, "cancelled"))
         elif by_then != "after" and occasion.is_uncertain:
             uncounted.append((occasion, "uncertain"))
-        elif by_then == "after" or not (occasion.happened or occasion.is_inferred):
+        elif by_then == "after" or not occasion.happened:
             uncounted.append((occasion, "planned"))
-        elif off := [t.claim.id for t in occasion.tellings if t.claim.id in unsettled]:
-            uncounted.append((occasion, unsettled[off[0]]))
         elif "across" in (place, by_then):
             uncounted.append((occasion, "vague"))
         else:

@@ -85,7 +85,7 @@ function Nothing({ isFiltered, chosen }) {
     return html`<${Empty} title="Nothing waits for review">
       An edit waits here when a dream is unsure of it.<//>`;
   return html`<${Empty} title="No edits">
-    A dream merges duplicates, puts finished plans in the past tense and derives facts. Each change shows here, and can be undone.<//>`;
+    A dream merges duplicates, rewords plans whose date has passed and derives facts. Each change shows here, and can be undone.<//>`;
 }
 
 function DreamNow() {
