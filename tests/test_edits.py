@@ -69,8 +69,8 @@ def test_the_drill(memory):
 
     assert state(memory) == state_without_undone_edits(memory)
     facts = current(memory)
-    assert "North 2's likes is dish 2." in facts and "South 2's likes is dish 2." not in facts
-    assert "South 3's likes is dish 3." in facts and "North 3's likes is dish 3." not in facts
+    assert "North 2 likes dish 2." in facts and "South 2 likes dish 2." not in facts
+    assert "South 3 likes dish 3." in facts and "North 3 likes dish 3." not in facts
     assert len(facts) == 12 + 2 * 148 - 2 + 1
     assert memory.dreams().dreams[1].statuses == {"applied": 12}
     assert memory.dreams().dreams[1].id == good.id
@@ -99,7 +99,7 @@ class TestEachKind:
         memory.edit([{"kind": "merge_facts", "facts": facts, "text": "Ada likes to hike."}])
 
         memory.retract(memory.facts().facts[0].sources[0])
-        assert current(memory) == ["Ada's likes is hikes."]
+        assert current(memory) == ["Ada likes hikes."]
 
     def test_two_spellings_of_a_set_value_become_one_window(self, memory, say):
         first = say("Ada", "home", "NYC", mode="set")
@@ -189,7 +189,7 @@ class TestDeciding:
         revert = memory.revert(run.id)
         again = memory.revert(run.id)
         assert (again.position, again.reverted, again.id) == (revert.position, [], None)
-        assert current(memory) == ["Ada's likes is tea."]
+        assert current(memory) == ["Ada likes tea."]
 
         memory.revert(revert.id)
 
@@ -202,14 +202,14 @@ class TestDeciding:
 
         memory.revert(edits=[edit.id, revert.id])
 
-        assert current(memory) == ["Ada's likes is tea."]
+        assert current(memory) == ["Ada likes tea."]
 
     def test_a_doubtful_edit_waits_and_each_verdict_can_be_undone(self, memory, reword):
         run = reword("Ada loves tea.", confidence=0.4)
         assert memory.edits(status="proposed").edits == run.edits
 
         for decide, text in (
-            (memory.decline, "Ada's likes is tea."),
+            (memory.decline, "Ada likes tea."),
             (memory.approve, "Ada loves tea."),
         ):
             verdict = decide(run.id)

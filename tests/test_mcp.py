@@ -240,3 +240,18 @@ def test_the_server_starts_without_the_sdk():
     script = "import sys, hitherto.api.http.app; print(*sys.modules)"
 
     assert "mcp" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+
+def test_a_notice_about_a_claim_keeps_stored_names_in_the_tags(memory):
+    stored = {"subject": "api", "attribute": "lint command", "value": "ruff"}
+    memory.ingest("Noted.", claims=[stored])
+
+    async def talk():
+        async with Client(server_of(memory)) as client:
+            missed = stored | {"attribute": "linter", "mode": "end"}
+            return await said(client, "remember", text="Dropped.", claims=[missed])
+
+    told = receipt(asyncio.run(talk()))
+
+    assert told["notices"] == ["The end of 'ruff' in ('api', 'linter') closed nothing."]
+    assert told["hints"] == ["that value is held under 'lint command'."]

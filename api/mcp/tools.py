@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...events.claims import Frozen
 from ...memory.facade import Memory
+from ...memory.writes.notices import STORED
 from . import arguments
 from .wording import brief, briefs, line, quote, recalled, receipt
 
@@ -29,6 +30,7 @@ class Tool(NamedTuple):
 
 def _remember(memory: Memory, given: arguments.Remember) -> str:
     done = memory.ingest(**given.model_dump())
+    notices = [notice.partition(STORED) for notice in done.notices]
     told = line(
         episode=done.episode.id,
         status=done.episode.status,
@@ -36,9 +38,10 @@ def _remember(memory: Memory, given: arguments.Remember) -> str:
         position=done.position,
         facts=briefs(done.facts),
         rejected=done.rejected,
-        notices=[*done.notices, *([] if done.episode.text else [_ONLY_RECALL])],
+        notices=[*(own for own, _, _ in notices), *([] if done.episode.text else [_ONLY_RECALL])],
     )
-    return receipt(told, superseded=briefs(done.superseded), changed=done.changed)
+    hints = [stored for _, _, stored in notices if stored]
+    return receipt(told, superseded=briefs(done.superseded), changed=done.changed, hints=hints)
 
 
 def _recall(memory: Memory, given: arguments.Recall) -> str:

@@ -72,7 +72,7 @@ def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
     if cut_short := set(extracting.abandoned(engine, namespace)).intersection(ids):
         notices += finish(engine, namespace, [e for e in ids if e in cut_short], before).notices
     for batch in in_batches(new):
-        notices += save_batch(engine, namespace, batch, wait=True).notices
+        notices += save_batch(engine, namespace, batch, wait=True, advise=False).notices
     added_aliases = _add_aliases(engine, namespace, aliases, notices)
     return _imported(engine, namespace, product, ids, len(new), added_aliases, notices)
 

@@ -21,6 +21,7 @@ from ..records import from_text
 from ..results import BatchIngested, BatchItem, Ingested
 from . import extracting
 from .inputs import EpisodeInput, NewEpisode, prepare
+from .notices import claim_notices
 
 T = TypeVar("T")
 
@@ -61,7 +62,7 @@ def ingest(engine: Engine, namespace: str, fields: Mapping[str, object], wait: b
             rejected=[Rejection(**rejection) for rejection in json.loads(status.rejected)],
             changed=changed,
             unmapped=unmapped,
-            notices=notices,
+            notices=notices + claim_notices(now, [episode]),
         )
 
     def bare() -> Ingested:
@@ -91,17 +92,20 @@ def ingest_batch(
 
 
 def save_batch(
-    engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: bool
+    engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: bool, advise: bool = True
 ) -> BatchIngested:
+    """`advise` is false if the claims are not the caller's own."""
     saved = _save(engine, namespace, episodes, wait)
+    own = episodes if advise else ()
     ids = [episode.recorded.episode for episode in episodes]
-    statuses = _told(
+    statuses, notices = _told(
         engine,
         namespace,
         saved,
-        lambda now: now.having(StatusRow, "episode", ids),
-        lambda: [_as_saved(episode) for episode in episodes],
+        lambda now: (now.having(StatusRow, "episode", ids), claim_notices(now, own)),
+        lambda: ([_as_saved(episode) for episode in episodes], list[str]()),
     )
+    saved.notices.extend(notices)
     return _batch_result(saved, ids, statuses)
 
 

@@ -13,6 +13,7 @@ from ...events.claims import Category, Claim, Frozen, Mode, Polarity, Role, as_l
 from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
+from ...language.sentences import sentence_for
 from .. import checks
 from ..checks import check_text, located
 from ..times.moments import Time, is_bare_date, moment
@@ -110,7 +111,13 @@ def prepare(given: EpisodeInput, zone: tzinfo, now: datetime) -> NewEpisode:
 
 def _as_given(given: ClaimInput, claim: Claim) -> dict[str, Any]:
     ours = {name for name in ("text", "entities") if getattr(given, name) is None}
-    return claim.model_dump(mode="json", exclude=ours, exclude_defaults=True)
+    stated = claim.model_dump(mode="json", exclude=ours, exclude_defaults=True)
+    if given.text == "":  # Stored fingerprints hold these words in place of an empty text.
+        verb = "is not" if claim.polarity == "negative" else "is"
+        verb = "has ended:" if claim.mode == "end" else verb
+        attribute = claim.attribute.replace("_", " ")
+        stated["text"] = f"{claim.subject}'s {attribute} {verb} {claim.value or 'all values'}."
+    return stated
 
 
 def fingerprint(content: object) -> str:
@@ -186,10 +193,10 @@ def checked_claim(given: ClaimInput, at: datetime, zone: tzinfo) -> Claim:
         if start is not None:
             raise InvalidInput("an `end` has one moment: give valid_from or valid_to, not both.")
         start, end = end, None
-    verb = "is not" if given.polarity == "negative" else "is"
-    sentence = f"{subject}'s {attribute.replace('_', ' ')} {verb} {value}."
-    if given.mode == "end":
-        sentence = f"{subject}'s {attribute.replace('_', ' ')} has ended: {value or 'all values'}."
+    if given.text:
+        text = check_text(given.text, "text", checks.MAX_CLAIM_CHARS)
+    else:
+        text = sentence_for(subject, attribute, value, given.mode, given.polarity)
     looks_like_a_name = value[:1].isupper() and len(value.split()) <= _NAME_WORDS
     names = [value] if looks_like_a_name and len(value) <= checks.MAX_NAME_CHARS else []
     claim = Claim(
@@ -199,7 +206,7 @@ def checked_claim(given: ClaimInput, at: datetime, zone: tzinfo) -> Claim:
         mode=given.mode,
         polarity=given.polarity,
         category=given.category,
-        text=check_text(given.text, "text", checks.MAX_CLAIM_CHARS) if given.text else sentence,
+        text=text,
         entities=tuple(
             check_text(name, "an entity")
             for name in (names if given.entities is None else given.entities)
