@@ -237,6 +237,12 @@ def test_what_was_agreed_in_the_past_may_start_in_the_future(text, start, tense)
     assert only(text, at=local("2026-12-25"), tense=tense).period.start == local(start)
 
 
+def test_have_got_is_in_the_present():
+    at = local("2026-03-02")
+    assert only("I've got the dentist on 12 March", at=at).period.start == local("2026-03-12")
+    assert only("I got a puppy on 12 March", at=at).period.start == local("2025-03-12")
+
+
 def test_each_clause_has_its_own_tense():
     found = find_dates("I flew out on Monday and I will be back on Tuesday.", THURSDAY)
     assert [each.period.start for each in found] == [local("2026-03-02"), local("2026-03-10")]

@@ -153,6 +153,8 @@ def _cue(s: Sentence, i: int) -> Lean | None:
         return "future"
     if word in _PRESENT:
         return "future" if s[i + 1].endswith("ing") else "near"
+    if word == "got" and before in _HAVE | {"ive", "weve"} and s[i + 1] not in ("back", "married"):
+        return "near"  # "I've got the dentist on Friday" is in the present.
     if word == "born" or (_is_participle(word) and before not in _BEFORE_ADJECTIVE):
         is_name = i > 0 and s.capital(i) and word not in _PAST
         return None if is_name else "past"
