@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from .likeness import american, singular, unaccented
@@ -110,6 +111,7 @@ def attribute_spelling(key: str) -> str:
     return " ".join(map(american, _unpunctuated(key.replace("e-mail", "email")).split()))
 
 
+@lru_cache(maxsize=4096)
 def attribute_stem(key: str) -> str:
     """The same for spellings, plurals and synonyms."""
     *first, last = attribute_spelling(key).split() or [key]
