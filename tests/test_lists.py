@@ -113,6 +113,11 @@ def items(memory, question=TODO, **options):
         (["I need to ring the vet", 3, "forgot to ring the vet"], ["ring the vet"]),
         (["I need to ring the vet", 3, "have i rung the vet?"], ["ring the vet"]),
         (["I need to ring the vet", 3, "> You rang the vet."], ["ring the vet"]),
+        (["TODO\n[ ] review PR 412\n[ ] review PR 418", 3, "reviewed PR 412"], ["review PR 418"]),
+        (
+            ["brain dump: need to write the memo and send it to Jo"],
+            ["send the memo to Jo", "write the memo"],
+        ),
         (["I need to fix the gate", 3, "I love that old gate"], ["fix the gate"]),
     ],
 )
@@ -135,6 +140,8 @@ def test_tasks_open_and_close(memory, lines, left):
         ["I have to say, that film was great"],
         ["if it rains i'll have to cancel the picnic"],
         ["how do I add an element to a list in python"],
+        ["i dreamt that I need to sit my exams again"],
+        ["my boss said I need to update the figures"],
         ["> You need to drink more water."],
         ["> What's on your to-do list today?", "Mostly just some odds and ends."],
         ["> Anything else for the list?", "nope, thanks"],
@@ -152,6 +159,11 @@ def test_musings_and_requests_are_no_items(memory, lines):
     [
         ([], ["bread", "eggs", "milk"]),
         (["> Added.", "oh and bin bags"], ["bin bags", "bread", "eggs", "milk"]),
+        (
+            ["and jam", "> Ok.", "and tea", "> Ok.", "also whats for tea"],
+            ["bread", "eggs", "jam", "milk", "tea"],
+        ),
+        ([3, "shopping list:\n* mac and cheese"], ["bread", "eggs", "mac and cheese", "milk"]),
         (["add butter too"], ["bread", "butter", "eggs", "milk"]),
         ([3, "we're out of coffee"], ["bread", "coffee", "eggs", "milk"]),
         ([3, "put eggs on the grocery list"], ["bread", "eggs", "milk"]),
@@ -196,7 +208,12 @@ def test_named_lists_stay_apart(memory):
 
 @pytest.mark.parametrize(
     "later",
-    ["nearly finished the tax return", "I think I sent the tax return", "finished the tax return"],
+    [
+        "nearly finished the tax return",
+        "I think I sent the tax return",
+        "finished the tax return",
+        "my accountant sent the tax return",
+    ],
 )
 def test_an_item_that_may_be_closed_is_kept_with_the_later_words(memory, later):
     ids = chat(memory, "I need to send the tax return", 4, later)
@@ -306,6 +323,49 @@ def test_a_plan_that_may_be_off_is_kept_with_the_later_words(memory):
     (text,) = items(memory, AHEAD)
 
     assert text.endswith('(unclear: said on 3 March 2026, "the play might be cancelled")')
+
+
+@pytest.mark.parametrize(
+    ("item", "later"),
+    [
+        ("email the landlord", "the landlord emailed me about parking"),
+        ("pay the March gas bill", "paid the February gas bill"),
+        ("buy coffee", "I don't need coffee to wake up"),
+    ],
+)
+def test_words_in_common_do_not_close_an_item(memory, item, later):
+    chat(memory, f"todo: {item}", 3, later)
+
+    (text,) = items(memory)
+
+    assert text.startswith(item)
+
+
+def test_two_plans_in_a_sentence_outlast_other_news_of_their_people(memory):
+    chat(memory, "we have Mia's wedding on June 20th and the hen do on May 30th")
+    chat(memory, 4, "Mia moved to Bristol on Monday")
+
+    assert items(memory, AHEAD) == [
+        "Saturday 20 June 2026: we have Mia's wedding on June 20th",
+        "Saturday 30 May 2026: the hen do on May 30th",
+    ]
+
+
+def test_a_cancelled_plan_is_counted_and_not_named(memory):
+    ids = chat(memory, "I have Dad's birthday on 20 March", 3, "gutted, can't make Dad's birthday")
+
+    summary = "Memory knows of 0 dated plans from 5 March 2026 on. 1 more was cancelled."
+    assert ask(memory, AHEAD) == (summary, [], ids)
+
+
+def test_a_forgotten_turn_opens_nothing(memory):
+    claim = {"subject": "Ana", "attribute": "task", "value": "gate"}
+    said = memory.ingest("I need to fix the gate", at="2026-03-02", claims=[claim])
+    assert items(memory) == ["fix the gate"]
+
+    memory.forget([said.facts[0].id])
+
+    assert ask(memory, TODO) is None
 
 
 def test_a_question_narrows_plans_by_period_and_kind(memory):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from . import list_phrases as phrases
-from .entries import PAST, Entry, Sentence, Tally, shared, without_lead_in, words_of
-from .list_phrases import REMOVE, TODO
+from .entries import Entry, Sentence, Tally, shared, without_lead_in, words_of
+from .list_phrases import REMOVE, TODO, Closing
 
 _CLOSERS = frozenset(
     words_of("finish complete sort handle take care deal manage around remove delete scratch scrap")
@@ -65,10 +65,10 @@ class _Lists:
     def _hear_closings(self, said: Sentence, text: str) -> bool:
         """Whether the text speaks of closing."""
         if phrases.confirms(said):
-            return self._settle(said, said.asked, "done", "")
+            return self._settle(said, Closing("done", set(words_of(said.asked)), set()), "")
         named, clauses = phrases.closings(text)
-        matched = [self._settle(said, clause, verb, named) for clause, verb in clauses]
-        is_closing = any(verb == REMOVE or phrases.FINISHED.search(verb) for _, verb in clauses)
+        matched = [self._settle(said, clause, named) for clause in clauses]
+        is_closing = any(c.verb == REMOVE or phrases.FINISHED.search(c.verb) for c in clauses)
         if (
             is_closing
             and not any(matched)
@@ -78,32 +78,18 @@ class _Lists:
             self.tally.unmatched.append(said)
         return is_closing or any(matched)
 
-    def _settle(self, said: Sentence, clause: str, verb: str, named: str) -> bool:
+    def _settle(self, said: Sentence, clause: Closing, named: str) -> bool:
         """Closes or doubts the item that the clause names best. Whether there is one."""
-        words = set(words_of(clause))
-        if not set(words_of(said.text)) - _CLOSERS and self._closed != said.episode:
+        if not clause.words - _CLOSERS and not set(words_of(said.text)) - _CLOSERS:
             # A bare "never mind" is about what was just said, and "done" about what was asked.
-            last = [e for e in self._open if e.said.episode == said.follows and verb == REMOVE]
-            words = set(last[0].words if len(last) == 1 else words_of(said.asked))
-        did = set(words_of(" ".join([verb, *PAST.findall(clause)])))
-        is_finished = bool(phrases.FINISHED.search(verb))
-        is_likely = said.acts.done + said.acts.change >= 0.4
-        fits: dict[Entry, tuple[bool, float, bool]] = {}
-        for entry, (action, things) in self._open.items():
-            common = shared(entry.words, words)
-            if named not in ("", entry.list_name) or not (common - {action} or things <= common):
-                continue
-            is_named = things <= common or len(common) > 2 or words <= common | _CLOSERS
-            is_done = (
-                verb == REMOVE or action in did or bool(did & common and common >= entry.words)
-            )
-            is_done |= is_finished and not (verb == "finished" and action in _HANDING_OVER - common)
-            is_own = entry.said.speaker == said.speaker
-            is_sure = is_named and is_done and (is_own or entry.list_name != TODO)
-            is_near = is_done and 3 * len(common) >= len(words - _CLOSERS) and action not in did
-            if is_sure or (is_named and action in common) or (is_likely and (is_named or is_near)):
-                is_sure &= not phrases.PARTLY.search(clause)
-                fits[entry] = is_sure, len(common) / len(entry.words | words), is_own
+            last = [e for e in self._open if e.said.episode == said.follows]
+            meant = last[0].words if len(last) == 1 and clause.verb == REMOVE else None
+            clause = clause._replace(words=set(meant or words_of(said.asked)))
+        fits = {
+            entry: fit
+            for entry, gist in self._open.items()
+            if named in ("", entry.list_name) and (fit := _fit(entry, gist, clause, said, named))
+        }
         best = max(fits.values(), default=None)
         chosen = [entry for entry, fit in fits.items() if fit == best]
         for entry in chosen:
@@ -118,6 +104,33 @@ class _Lists:
         entry.is_open, self._closed = False, said.episode
         entry.sources.append(said.episode)
         del self._open[entry]
+
+
+def _fit(
+    entry: Entry, gist: tuple[str, set[str]], clause: Closing, said: Sentence, named: str
+) -> tuple[bool, float, bool] | None:
+    """If the clause may close the item: whether surely, how alike they are, and whose it is."""
+    action, things = gist
+    common = shared(entry.words, clause.words)
+    if not (common - {action} or things <= common):
+        return None
+    others = clause.words - common - _CLOSERS - clause.did
+    is_named = things <= common or not others
+    if clause.verb == REMOVE:
+        is_done = bool(named) or len(others) < len(common)
+    elif phrases.FINISHED.search(clause.verb):
+        is_done = clause.verb != "finished" or action not in _HANDING_OVER - common
+    else:
+        is_done = action in clause.did or bool(clause.did & common and common >= entry.words)
+    is_own = entry.said.speaker == said.speaker
+    is_likely = said.acts.done + said.acts.change >= 0.4
+    if is_named and (is_done or is_likely or action in common):
+        is_sure = is_done and clause.is_plain and (is_own or entry.list_name != TODO)
+    elif is_done and is_likely and len(others) < len(common) - (action in clause.did):
+        is_sure = False
+    else:
+        return None
+    return is_sure, len(common) / len(entry.words | clause.words), is_own
 
 
 def _is_same(entry: Entry, name: str, words: frozenset[str], said: Sentence) -> bool:

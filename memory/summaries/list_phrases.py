@@ -24,7 +24,7 @@ _PUTS = (
         r"(?: (?:for|this|today)[\w ]{0,20})? ?(?::|$)(?P<what>.*)"
     ),
 )
-_BULLET = pattern(r"(?:[-*•]|\d{1,2}\)) *(?:\[(?P<tick>[ x])\])?(?P<what>.*)")
+_BULLET = pattern(r"(?:[-*•]|\d{1,2}\)|(?=\[)) *(?:\[(?P<tick>[ x])\])?(?P<what>.*)")
 _MORE = pattern(r"(?:(?:oh|ok)\W+)?(?:(?:and|also|plus|add|can you add)\W+)+(.+)")
 _OUT_OF = r"(?:\w+ )?(?:out of|low on) "
 _LACK = pattern(
@@ -54,8 +54,10 @@ _ASKS_FOR_ITEMS = pattern(
     r"|(?:tasks|errands) .{0,25}(?:track|add|note|remind|remember)|need to (?:do|get done|buy))"
 )
 _ASKS_FOR_EDITS = pattern(r"\b(?:what|any)\w*\b.{0,50}\b(?:to (?:update|change|edit)|changes)\b")
+_EDIT = pattern(r"\b(?:update|add|remove|change|edit|delete|revise|adjust|modify)")
 _NOT_BARE = pattern(
     r"\b(?:i|im|we|you|it|that|this|there|is|are|was|no|nope|not|nothing|thanks)\b|\?"
+    r"|\b(?:whats?|how|why|when|where|who)\b"
     r"|^(?:hm+|mostly|pretty|just|a few|sounds|sure|great|good|cool|nice|lol|haha|cheers)\b"
 )
 
@@ -83,7 +85,7 @@ _NOT_YET = pattern(
     r"\b(?:not|never|\w+n't|(?:have|has|did|is|ca|could|do)nt|forgot|still|yet|will|gonna|going to"
     r"|if|when|once|until|needs?|should|must|last (?:year|time))\b|'ll\b|^\s*(?:no|they|he|she)\b"
 )
-PARTLY = pattern(r"\b(?:almost|nearly|half\w*|partly|mostly|most of|started|tried|think|maybe)\b")
+_PARTLY = pattern(r"\b(?:almost|nearly|half\w*|partly|mostly|most of|started|tried|think|maybe)\b")
 _EVERYTHING = pattern(
     rf"\b(?:(?:clear|empty|wipe|reset|delete|scrap) {_OWN} {LIST}(?! list)"
     r"|(?:got|bought|did|done|finished) (?:everything|it all|the lot|the shopping)\b)"
@@ -98,6 +100,18 @@ class Put(NamedTuple):
     is_listed: bool
     """Whether it is said as a list, and not as a thing that someone must do."""
     before: str = ""
+    is_single: bool = False
+
+
+class Closing(NamedTuple):
+    """A clause that may close an item."""
+
+    verb: str
+    words: set[str]
+    did: set[str]
+    """Those of the words that are verbs in the past."""
+    is_plain: bool = True
+    """False if it is hedged, or tells what someone else did."""
 
 
 def list_name(phrase: str) -> str:
@@ -122,7 +136,9 @@ def opening(said: Sentence, *, has_list: bool, is_listing: bool) -> Put | None:
         if name or re.search(r"(?i)\b(?:my|our) ", put[0]) or (has_list and not is_editing):
             return Put(name, put["what"], True, text[: put.start()])
     if is_listing and (bullet := _BULLET.match(said.text)):
-        return Put("", bullet["what"] if (bullet["tick"] or " ") == " " else "", True)
+        return Put(
+            "", bullet["what"] if (bullet["tick"] or " ") == " " else "", True, is_single=True
+        )
     if has_list and (more := re.search(r"(?i)\band add (.+)", text)) and _OFF.search(text):
         return Put("", more[1], True, text[: more.start()])
     if task := _REMIND.search(text) or (not is_editing and _obligation(said, text)):
@@ -136,6 +152,8 @@ def opening(said: Sentence, *, has_list: bool, is_listing: bool) -> Put | None:
 def _obligation(said: Sentence, text: str) -> re.Match[str] | None:
     must = _MUST.search(text)
     if not must or _NOT_OWN.search(text[: must.start()]) or (must.start() and " " not in must[1]):
+        return None
+    if _EDIT.match(must[1]) and (said.in_request or _EDIT.search(said.asked)):
         return None
     # The rest of the sentence may be about anything.
     likely = max(said.acts.task, acts_of(text[must.start() :]).task)
@@ -157,6 +175,8 @@ def bare(said: Sentence, is_listing: bool) -> Put | None:
 
 def items(put: Put, name: str) -> list[str]:
     """Tasks part only where a new one starts, which "salt and pepper" does not."""
+    if put.is_single:
+        return [put.what.strip(" .")]
     apart = _NEXT_THING if name != TODO else _NEXT_TASK + "|," * put.is_listed
     found: list[str] = []
     for part in pattern(apart).split(_ASIDE.split(put.what)[0]):
@@ -195,12 +215,12 @@ def confirms(said: Sentence) -> bool:
     return bool(is_yes and re.match(r"(?i)(?:did|have) you", said.asked))
 
 
-def closings(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The list that it names, and each clause that may close an item, with its verb. A clause
-    that has none has that of the one before."""
+def closings(text: str) -> tuple[str, list[Closing]]:
+    """The list that it names, and its clauses that may close an item. One that has no verb
+    has that of the one before."""
     named = _NAMED.search(text)
     text = _NAMED.sub("", text)
-    off, verb, found = _OFF.search(text), "", list[tuple[str, str]]()
+    off, verb, found = _OFF.search(text), "", list[Closing]()
     for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
         if _STRIKE.search(clause) or (off and (clause in off[0] or _OFF.search(clause))):
             verb = REMOVE
@@ -211,5 +231,17 @@ def closings(text: str) -> tuple[str, list[tuple[str, str]]]:
         elif _NOT_BARE.search(clause):
             verb = ""
         if verb:
-            found.append((clause, verb))
+            found.append(_closing(clause, verb))
     return list_name(named["name"]) if named else "", found
+
+
+def _closing(clause: str, verb: str) -> Closing:
+    did, is_plain = (
+        set(words_of(" ".join([verb, *PAST.findall(clause)]))),
+        not _PARTLY.search(clause),
+    )
+    doer, _, deed = clause.lower().partition(verb)
+    is_object = words_of(_DETAIL.split(f"a{deed}")[0]) or re.match(r" (?:me|us)\b", deed)
+    if is_object and words_of(doer) and not re.search(r"\b(?:i|ive|we|is|are|was|were)\b", doer):
+        clause, is_plain = verb + deed, False
+    return Closing(verb, set(words_of(clause)), did, is_plain)

@@ -30,7 +30,9 @@ MAX_TURNS = 2_000
 MAX_CHARACTERS = 400
 _MAX_SENTENCES = 60
 _SHORT_TERMS = 8
+_MAX_AFTERTHOUGHTS = 12
 _A_MOMENT, _A_DAY = 30 * 60 * 1_000_000, 86_400 * 1_000_000
+_ORDER = re.compile(r"(?i)\b(?:(?:can|could|would) (?:yo)?u|please|pls|help me)\b")
 _DATE_WORDS = {
     1: "today tonight",
     15: """tomorrow weekend monday tuesday wednesday thursday friday saturday sunday mon tue tues
@@ -120,8 +122,12 @@ class Reader:
         by_user, at, threads = cues["by_user"][rows] > 0, cues["at"][rows], index.threads(rows)
         # A short reply takes its meaning from the turns before it.
         chosen, leading, short = likely[rows], leading[rows], is_short[rows]
-        chosen[1:] |= leading[:-1] & short[1:]
-        chosen[2:] |= leading[:-2] & by_user[:-2] & short[2:]
+        is_terse = by_user & (index.episode_texts.lengths.values[rows] <= _SHORT_TERMS // 2)
+        for _ in range(_MAX_AFTERTHOUGHTS):
+            replies = np.zeros_like(chosen)
+            replies[1:] = leading[:-1] & short[1:]
+            replies[2:] |= leading[:-2] & by_user[:-2] & short[2:]
+            chosen, leading = chosen | replies, replies & is_terse
         places = np.flatnonzero(chosen & by_user)
         places = places[np.lexsort((cues["arrival"][rows[places]], at[places]))]
         self.is_cut = len(places) > MAX_TURNS
@@ -156,13 +162,10 @@ def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> 
     asked = " ".join(before[a:b] for a, b in sentences_of(before) if before[b - 1] == "?")
     text = re.sub(r"(?m)^ {0,4}\d{1,2}\. ", "- ", blanked(text, borrowed_spans(text)))
     parts = [text[a:b][:MAX_CHARACTERS] for a, b in sentences_of(text)[:_MAX_SENTENCES]]
-    read = [(part, acts_of(part)) for part in parts]
-    in_request = any(acts.request >= 0.5 and _is_order(part) for part, acts in read)
-    return [Sentence(*each, at, row.id, row.speaker, asked, follows, in_request) for each in read]
-
-
-def _is_order(sentence: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:you|u|please|pls|help)\b", sentence))
+    in_request = any(_ORDER.search(part) for part in parts)
+    return [
+        Sentence(p, acts_of(p), at, row.id, row.speaker, asked, follows, in_request) for p in parts
+    ]
 
 
 def _holding(view: View, words: Mapping[str, int]) -> Mask:
