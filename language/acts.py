@@ -8,11 +8,12 @@ import re
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # The command line starts without numpy.
+    import numpy as np
+    from numpy.typing import NDArray
 
 WEIGHTS = Path(__file__).with_suffix(".npy")
 BUCKETS = 1 << 16
@@ -62,6 +63,8 @@ def sentences_of(text: str) -> list[tuple[int, int]]:
 
 
 def acts_of(sentence: str) -> Acts:
+    import numpy as np
+
     rows = features(sentence)
     logits = _weights().take(rows, 0).sum(axis=0) / (SCALE * len(rows) ** 0.5)
     odds = np.exp(logits - logits.max())
@@ -85,5 +88,7 @@ def features(sentence: str) -> list[int]:
 
 
 @cache
-def _weights() -> NDArray[np.int8]:
+def _weights() -> "NDArray[np.int8]":
+    import numpy as np
+
     return np.load(WEIGHTS)

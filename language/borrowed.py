@@ -173,7 +173,8 @@ def _is_lead(words: str, least: float) -> bool:
     acts = acts_of(words)
     if acts.borrowed >= least or _GHOSTED.search(words):
         return True
-    return acts.news < _SURE and bool(_TO_WORK_ON.search(words) or _SHOWN.search(words))
+    is_own_news = acts.news >= _SURE and (least > _LIKELY or _FIRST_PERSON.match(words))
+    return not is_own_news and bool(_TO_WORK_ON.search(words) or _SHOWN.search(words))
 
 
 def _led(text: str, marked: list[Span]) -> Iterator[Span]:
@@ -233,8 +234,11 @@ def _brings_in(sentences: list[_Sentence], index: int) -> bool:
     set_off = sentence.text.endswith((":", "：")) or around[0].paragraph != around[-1].paragraph
     if sentence.text.endswith(":") and _SAYS.search(sentence.text):
         return True
-    least = _LIKELY if set_off else _SURE if _POINTS.search(sentence.text) else _CERTAIN
-    return _is_lead(sentence.text, least)
+    if set_off or _POINTS.search(sentence.text):
+        return _is_lead(sentence.text, _LIKELY if set_off else _SURE)
+    if _FIRST_PERSON.match(sentence.text):  # "I got a letter from the bank" is news of one's own.
+        return acts_of(sentence.text).borrowed >= _CERTAIN
+    return _is_lead(sentence.text, _CERTAIN)
 
 
 def _reach(sentences: list[_Sentence], lead: int, *, inline: bool) -> int:

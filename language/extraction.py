@@ -9,6 +9,9 @@ from typing import Literal, Protocol
 from ..events.claims import Claim, Period, Rejection, Role, Usage
 from ..events.records import Schema, Value
 
+USER = "User"
+"""The subject for a user who has no name."""
+
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
@@ -17,6 +20,12 @@ class Utterance:
     """When it was said, with the speaker's UTC offset. Every date resolves against it."""
     speaker: str | None = None
     role: Role = "user"
+    in_document: bool = False
+    """A document informs throughout, where most of a chat does not."""
+    addressee: str = USER
+    """Who an assistant is talking to."""
+    employers: frozenset[str] = frozenset()
+    """The keys of names in it that memory knows as employers."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -283,7 +283,7 @@ def test_a_new_value_dates_from_the_change_that_led_to_it(told, first, second, n
 
 
 def test_a_quotation_is_kept_in_its_own_words(told):
-    assert told("Tom said: I live in Bergen.")() == ["Nia: Tom said: I live in Bergen"]
+    assert told("Tom said: I live in Bergen.")() == ["Tom said: I live in Bergen"]
 
 
 def test_a_pronoun_with_two_candidates_stays_unbound(told):

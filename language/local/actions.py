@@ -1,6 +1,6 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
-from .assignments import is_person, is_time, read_assignment, read_role
+from .assignments import is_occupation, is_person, is_time, read_assignment, read_role
 from .attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WEEKDAYS, WORKPLACES
 from .changes import old_value, renewed
 from .copula import read_job
@@ -16,7 +16,7 @@ from .nouns import (
     with_all_figures,
 )
 from .places import with_region
-from .products import DEVICES, NETWORKS, car_model, product_kind
+from .products import DEVICES, FIRMS, NETWORKS, car_model, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tallies import is_tallied
@@ -52,18 +52,36 @@ _TASTES = word_set("like allergy prefer")
 
 def read_action(clause: Clause, context: Context) -> list[Reading]:
     rest, old = clause.rest, []
-    if clause.verb.lemma in ("move", "relocate") and "to" in words(rest):
+    if clause.verb.lemma in ("move", "relocate", "change", "switch") and "to" in words(rest):
         old = old_value(rest)
         rest = [token for token in rest if token not in old]
     readings = _leadership(clause, context) or _storage(clause, context)
     readings = readings or _timetable(clause, context) or _amount_held(clause, context)
     readings = readings or _newcomer(clause, context) or _successor(clause, context)
     readings = readings or _accepted_offer(clause, context)
+    readings = readings or (_change_of_firm(clause, old, rest, context) if old else [])
     if not readings and (matched := match_frame(clause.verb.lemma, rest)):
         readings = _framed(clause, *matched, context)
     for reading in readings:
         reading.omit = [*reading.omit, *old]
+    if readings and readings[0].attribute == "home" and (left := name_value(value_of(old[1:]))):
+        # If memory knows that name as an employer, it has the words read again.
+        readings.insert(
+            0, Reading(readings[0].subject, "employer", left, "end", "person", "change")
+        )
     return readings
+
+
+def _change_of_firm(clause: Clause, old: Tokens, rest: Tokens, context: Context) -> list[Reading]:
+    """ "I moved from Elm Ltd to Oak" is no move of house, nor is a firm a job title."""
+    at = words(rest).index("to") if "to" in words(rest) else len(rest)
+    left, new = value_of(old[1:]), value_of(rest[at + 1 :])
+    names = {name_value(left).lower(), name_value(new).lower(), *words(left[1:]), *words(new[1:])}
+    moved = clause.verb.lemma == "move" and not at and names & (FIRMS | context.employers)
+    titled = new and is_occupation(new)
+    if titled or not is_name(new, context) or not (moved or {"job", "jobs"} & {*words(rest[:at])}):
+        return []
+    return _single(clause, Frame("employer", True, "person", "change"), new, context)
 
 
 def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[Reading]:

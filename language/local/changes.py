@@ -1,6 +1,6 @@
 """Clauses that report a change: a new value or a successor."""
 
-from .assignments import is_person, is_time, read_assignment, read_role, role_phrase
+from .assignments import is_occupation, is_person, is_time, read_assignment, read_role, role_phrase
 from .attributes import ATTRIBUTES, CONDITIONS, STREETS
 from .endings import read_ending
 from .habits import given_up, habit_name
@@ -118,6 +118,9 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
     if lemma in ("go", "come") and not (particle or old or (measured and lemma == "go")):
         return []
     target = value_of([t for t in before if t not in old and t.word not in _PARTICLES], whole=True)
+    firm = after[0].proper and not is_occupation(value_of(after))
+    if firm and words(target) in (["jobs"], ["job"], ["my", "job"]):
+        return []
     target = [] if target and (target[0].date or target[0].word == "by") else target
     belongings = words(target[:1]) in (["my"], ["all"], ["everything"]) and clause.is_first_person
     if (

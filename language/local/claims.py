@@ -1,5 +1,6 @@
 """Readings to claims: polarity, time, sentence, names and source span."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,15 +8,13 @@ from ...events.claims import Claim, name_key
 from ..extraction import DatePhrase, Utterance
 from .attributes import PROJECT_WIDE
 from .clauses import Statement
-from .idle import is_idle_remark
 from .nouns import is_identified, is_name, names_in, value_of
 from .reading import Context, Reading
-from .stance import is_request, is_small_talk, is_standing_order, substance
 from .stops import undotted
 from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell, words
-from .vocabulary import FUNCTION_WORDS, PRONOUNS, is_number, mentions, phrase_at, word_set
+from .vocabulary import PRONOUNS, is_number, mentions, phrase_at, word_set
 from .wording import sentence, with_gloss
 
 _LOOKING_BACK = word_set(
@@ -25,8 +24,9 @@ _LOOKING_BACK = word_set(
     in_college at_university for_a_while years_back"""
 )
 _CONTRASTS = word_set("instead_of rather_than up_from down_from")
-_ON_RECORD = PROJECT_WIDE | word_set("manager owner assignee contact employer home port version")
+ON_RECORD = PROJECT_WIDE | word_set("manager owner assignee contact employer home port version")
 _CORRECTING = word_set("sorry oops no_wait wait_no i_mean i_meant sorry_i_meant make_that")
+_REPORT = re.compile(r"\b(?!He|She|They|It|We|You)([A-Z][a-z]+) (?:said|says|wrote|texted)[:, ]*$")
 _UNBOUND = PRONOUNS - {"i", "we", "you"}
 
 
@@ -38,24 +38,6 @@ def span_of(tokens: Tokens) -> tuple[int, int]:
     return min(token.start for token in tokens), max(token.end for token in tokens)
 
 
-def remark(tokens: Tokens, context: Context, utterance: Utterance) -> Iterator[Claim]:
-    """Words with no clause in them, in any language, kept as they are if they say something."""
-    english = sum(token.word in FUNCTION_WORDS for token in tokens) * 5 >= len(tokens)
-    order = is_standing_order(tokens) and utterance.role != "assistant"
-    specific = not english or any(token.proper or token.has_digit for token in tokens)
-    if is_small_talk(tokens) or substance(tokens) < (1 if order else 2 if specific else 3):
-        return
-    if english and not order and is_idle_remark(tokens):
-        return
-    if english and is_request(tokens) and not order:
-        return
-    ends = (date.period for date in dates_of(tokens) if date.relation == "until")
-    until = next((period for period in ends if period.end > utterance.at), None)
-    claim = _as_written(tokens, "instruction" if order else "said", context)
-    window = {"valid_to": until.end, "valid_to_precision": until.precision} if until else {}
-    yield claim.model_copy(update=window)
-
-
 def claims_of(
     reading: Reading, statement: Statement, clause: Clause, context: Context, utterance: Utterance
 ) -> Iterator[Claim]:
@@ -64,10 +46,13 @@ def claims_of(
     if reading.mode == "end" and negative and clause.verb.negated and not clause.has_ceased:
         return
     reading = _with_final_mode(reading, clause, utterance)
-    timing = _timing(reading, clause, spoken, context, utterance)
+    is_aside = reading.aspect == "aside"
+    timing = (
+        Timing(reading.mode) if is_aside else _timing(reading, clause, spoken, context, utterance)
+    )
     if timing.mode != "end" and (reading.mode == "end" or not reading.value):
         return
-    kept = [*statement.lead, *_own_words(reading, clause)]
+    kept = [*reading.wording] if is_aside else [*statement.lead, *_own_words(reading, clause)]
     if reading.gloss and not (timing.aside or negative or timing.mode == "end"):
         kept = with_gloss(
             kept, reading, clause, ahead=(timing.valid_from or utterance.at) > utterance.at
@@ -134,27 +119,38 @@ def corrected(claim: Claim, tokens: Tokens, context: Context) -> Claim | None:
     )
 
 
-def stray_correction(tokens: Tokens, context: Context) -> Iterator[Claim]:
-    """ "Oops, I meant 1243" puts an earlier message right. That is out of sight, so it is kept."""
-    if mentions(tokens, _CORRECTING) and any(token.has_digit for token in tokens):
-        yield _as_written(tokens, "said", context)
+def quotations(text: str, borrowed: list[tuple[int, int]]) -> Iterator[Claim]:
+    """What a named person is reported to say is a fact about them, in their words."""
+    for start, end in borrowed:
+        if end - start < 300 and (lead := _REPORT.search(text, max(0, start - 60), start)):
+            said, name = text[lead.start(1) : end].rstrip("."), lead[1]
+            yield Claim(
+                subject=name,
+                attribute="said",
+                value=said,
+                mode="add",
+                category="insight",
+                text=said,
+                entities=(name,),
+                span=(lead.start(1), end),
+            )
 
 
-def quotation(tokens: Tokens, context: Context) -> Iterator[Claim]:
-    """Another's words are kept with their "I", and replace nothing."""
-    if tokens[-1].word != "?":
-        yield _as_written(tokens if tokens[-1].is_word else tokens[:-1], "said", context)
-
-
-def _as_written(tokens: Tokens, attribute: str, context: Context) -> Claim:
+def as_written(tokens: Tokens, attribute: str, context: Context, utterance: Utterance) -> Claim:
+    """Words in any language, kept as the speaker's statement."""
+    said = " ".join(utterance.text[slice(*span_of(tokens))].split()).strip(" ,;:.!-")
+    ends = (date.period for date in dates_of(tokens) if date.relation == "until")
+    until = next((period for period in ends if period.end > utterance.at), None)
     return Claim(
         subject=context.speaker,
         attribute=attribute,
-        value=spell(tokens),
+        value=said,
         mode="add",
         category="preference" if attribute == "instruction" else "insight",
-        text=f"{context.speaker}: {spell(tokens)}",
+        text=f"{context.speaker}: {said}",
         entities=_entities([context.speaker], tokens, context),
+        valid_to=until and until.end,
+        valid_to_precision=until and until.precision,
         span=span_of(tokens),
     )
 
@@ -163,16 +159,11 @@ def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> 
     """Only a plain, unqualified statement may replace another."""
     if clause.has_ceased and reading.mode != "end":
         return replace(reading, mode="end", value="" if "#" in reading.attribute else reading.value)
-    # An assistant's explanations are full of "the height is 6" and "the sides are not equal".
-    on_record = reading.subject == "User" or reading.attribute in _ON_RECORD
-    tabled = any(token.start == token.end and token.word == "is" for token in clause.tokens)
-    explains = utterance.role == "assistant" and (tabled or not on_record)
-    if (
-        clause.verb.negated
-        and reading.mode != "end"
-        and (explains or not is_identified(clause.subject))
-    ):
+    if clause.verb.negated and reading.mode != "end" and not is_identified(clause.subject):
         return replace(reading, attribute=f"not {reading.attribute}", mode="add")
+    # An assistant's explanations are full of "the height is 6".
+    on_record = reading.subject == utterance.addressee or reading.attribute in ON_RECORD
+    explains = utterance.role == "assistant" and not on_record
     unsure = clause.verb.negated or clause.is_additional or clause.qualified or explains
     return replace(reading, mode="add") if reading.mode == "set" and unsure else reading
 

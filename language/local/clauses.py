@@ -28,6 +28,7 @@ from .vocabulary import (
 )
 
 _BREAKS = word_set(", ; : - – — -- … ( ) [ ] ， ；")
+_CLOSING_MARKS = ".,;:!?…-–—([*~\"'。！？，；"
 _JOINERS = CONJUNCTIONS - {"or", "yet"}
 _CONTRASTS = word_set(
     "not instead_of rather_than up_from down_from previously formerly was used_to no_longer"
@@ -67,7 +68,7 @@ def statements(sentence: Tokens) -> list[Statement]:
     """Leaves out what is asked, supposed or hedged."""
     body = list(sentence)
     questioned = False
-    while body and not body[-1].is_word and body[-1].word not in (")", "]", "%", "€", "$", "£"):
+    while body and not body[-1].word.strip(_CLOSING_MARKS):
         questioned |= not {"?", "？"}.isdisjoint(body.pop().word)
     if news := _asked_as_news(body):
         body, questioned = news, False
@@ -75,8 +76,13 @@ def statements(sentence: Tokens) -> list[Statement]:
     pending: list[_Segment] = []
     asking = False
     for segment in _segments(_with_implied_copula(reworded(body))):
-        opening = in_plain_words(_without_announcement(_without_openers(segment.tokens)))
+        opening = _without_announcement(_without_openers(segment.tokens))
         joined = not _JOINERS.isdisjoint(words(segment.joint))
+        if pending or not found or not _goes_on_about_another(found[-1].clause, opening):
+            opening = in_plain_words(opening)
+        elif not {"and", "but", "then"} & {*words(segment.joint)}:
+            _extend(found[-1], segment, opening)  # After a mere comma, it may be either of them.
+            continue
         if supposes(segment.tokens):
             is_courtesy = phrase_at(opening, 0, _POLITE_CONDITIONS) > 0
             conditions_last = segment.tokens[0].word in ("if", "unless") and not is_courtesy
@@ -93,6 +99,15 @@ def statements(sentence: Tokens) -> list[Statement]:
     if pending:
         found.append(Statement(_without_openers(_joined(pending)), None))
     return _asserted(found[:-1] if questioned else found)
+
+
+def _goes_on_about_another(last: Clause | None, tokens: Tokens) -> bool:
+    """In "Bo found a flat and started a job at Elm", no "I" is left out."""
+    if not last or last.is_first_person or not tokens or not has_form(tokens[0], "past"):
+        return False
+    kinds = {ATTRIBUTES[word].holds for word in words(last.subject) if word in ATTRIBUTES}
+    named = last.subject[-1].text.istitle() and last.verb.lemma != "be"
+    return named or "person" in kinds or last.subject[0].word in ("he", "she")
 
 
 def _asserted(found: list[Statement]) -> list[Statement]:
@@ -234,7 +249,19 @@ def _place(
     subordinate = subordinate or words(opening[:2]) == ["back", "when"]
     subordinate = subordinate and not any(token.date for token in opening[:3])
     clause = parse(opening, inherited) if opening and not subordinate else None
-    if last and clause and not segment.tokens[3:] and not pending and hedges(segment.tokens):
+    if (
+        clause
+        and opening[0].word in ("a", "an")
+        and words(opening[len(clause.subject) :][:1]) in (["called"], ["named"])
+    ):
+        clause = None  # "A cat called Miso" is a noun phrase.
+    if (
+        last
+        and clause
+        and not segment.tokens[3:]
+        and not (pending or coordinated)
+        and hedges(segment.tokens)
+    ):
         last.withdrawn = True  # "It is 9, I think."
     elif pending and (whole := _with_pending_subject(segment, clause, pending)):
         found.append(Statement(whole.tokens, whole))
@@ -320,7 +347,8 @@ def _in_scene(clause: Clause, lead: list[Token]) -> Statement:
 
 
 def _extend(last: Statement, segment: _Segment, opening: list[Token]) -> None:
-    if hedges(segment.tokens) and len(segment.tokens) <= 4:
+    other = any(has_form(token, "gerund") for token in segment.tokens[1:2])  # "Maybe sewing?"
+    if hedges(segment.tokens) and len(segment.tokens) <= 4 and not other:
         last.withdrawn = True
     if last.clause and opening and phrase_at(opening, 0, _MARKS) == len(opening):
         last.clause.marks |= {" ".join(words(opening))}

@@ -1,6 +1,5 @@
 """Verbs that end something: quit, sold, cancelled, broke up."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from .assignments import role_phrase
@@ -13,13 +12,16 @@ from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import ADVERBS, PREPOSITIONS, PRONOUNS, phrase_at, word_set
+from .vocabulary import ADVERBS, FUNCTION_WORDS, PREPOSITIONS, PRONOUNS, phrase_at, word_set
 
 _LEAVING = word_set("leave quit resign_from retire_from")
 _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")
 _PARTING = word_set("break_up split_up divorce get_divorced")
 _RESIGNING = word_set("step_down_as resign_as")
-_CALLED_OFF = word_set("cancelled canceled called_off scrapped")
+_CALLED_OFF = word_set("cancelled canceled called_off scrapped off")
+_CANCELLING = word_set("cancel scrap call_off")
+_JOURNEYS = word_set("trip holiday vacation visit getaway weekend")
+_OCCASIONS = _JOURNEYS | word_set("appointment meeting party wedding surgery operation flight")
 _LAPSING = word_set("expire lapse end run_out")
 _DYING = word_set("die pass_away")
 _MOVING_OUT = word_set("move_out_of move_away_from")
@@ -58,8 +60,13 @@ _PROFESSIONS = dict(
 def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
     """`phrase` is the verb's lemma followed by its complement."""
     verb, phrase = clause.verb, _with_particle_first(phrase)
-    if verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF):
+    if (verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF)) or words(phrase) == [
+        "fall",
+        "through",
+    ]:
         return _called_off(clause, context)
+    if cancelled := _cancellation(clause, phrase, context):
+        return cancelled
     done = verb.tense != "present" or verb.perfect or verb.progressive
     if not done or not is_identified(clause.subject):
         return []
@@ -92,8 +99,6 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     if not thing or thing[0].word in PRONOUNS | PREPOSITIONS | {"a", "an", "some"} or thing[0].date:
         return []
     ends = _ended_by(" ".join(words(phrase[:size])), who, thing, context)
-    if phrase[0].word == "cancel":
-        ends = _only_the_named(ends, phrase[size + len(thing) :], context)
     details = [token for token in phrase[size + len(thing) :] if not token.date]
     uncertain = phrase[0].word in ("stop", "finish", "return", "drop", "close", "delete", "pay")
     uncertain = uncertain or (phrase[0].word == "leave" and not is_name(thing, context))
@@ -126,19 +131,38 @@ def left_profession(clause: Clause, context: Context) -> list[Reading]:
     return [Reading(entity_of(clause.subject, context), "job", job, "end", "person", "change")]
 
 
-def _only_the_named(ends: list[Reading], details: Tokens, context: Context) -> list[Reading]:
-    """Cancelling "my trip to Rome" leaves the other trips."""
-    which = value_of(details[1:]) if words(details[:1]) == ["to"] else []
-    if not which or not is_name(which, context):
+def _cancellation(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
+    """A plan ends, and that it was called off stays. Of a subscription only the end matters."""
+    size = phrase_at(phrase, 0, _CANCELLING)
+    plan = value_of(phrase[size:], whole=True)
+    if not size or not clause.is_occurrence or _OCCASIONS.isdisjoint(words(plan)):
+        return []
+    event = Reading(
+        entity_of(clause.subject, context), "cancel", name_value(plan), "add", "event", "event"
+    )
+    is_own = clause.is_first_person or plan[0].word in ("my", "our")
+    return [*_plan_ends(plan, context), event] if is_own else [event]
+
+
+def _plan_ends(plan: Tokens, context: Context) -> list[Reading]:
+    """The slots that a plan may be in. Calling off "my trip to Rome" leaves the other trips."""
+    who, said = context.speaker, words(plan)
+    slots = [slot_of(plan, context, aspect) for aspect in ("date", "time")]
+    ends = [_end(slot.subject, slot.attribute) for slot in slots if slot]
+    if "'s" in said or said[0] in ("his", "her", "their"):
         return ends
-    return [replace(end, value=end.value or name_value(which)) for end in ends]
+    if is_name(plan, context) or _JOURNEYS & {*said}:
+        nouns = [t for t in plan if t.word not in _JOURNEYS | FUNCTION_WORDS and not t.date]
+        if place := spell(nouns):
+            return [*ends, _end(who, "trip", place), _end(who, f"visit {place.lower()}")]
+    return ends + (_ended_by("cancel", who, plan, context) if plan == value_of(plan) else [])
 
 
 def _with_particle_first(phrase: Tokens) -> Tokens:
     """Reads "give the kayak away" as "give away the kayak"."""
     for index in range(2, min(len(phrase), 6)):
         last = all(token.date or not token.is_word for token in phrase[index + 1 : index + 2])
-        if last and f"{phrase[0].word} {phrase[index].word}" in _UNDOING:
+        if last and f"{phrase[0].word} {phrase[index].word}" in _UNDOING | _CANCELLING:
             return [phrase[0], phrase[index], *phrase[1:index], *phrase[index + 1 :]]
     return phrase
 
@@ -172,13 +196,14 @@ def _death(clause: Clause, context: Context) -> list[Reading]:
 
 def _called_off(clause: Clause, context: Context) -> list[Reading]:
     """A meeting that is off has no date; one that is off "this week" still has."""
-    slots = [slot_of(clause.subject, context, aspect) for aspect in ("date", "time")]
-    if len(clause.rest) > phrase_at(clause.rest, 0, _CALLED_OFF) or not is_identified(
-        clause.subject
-    ):
+    plan, state = clause.subject, clause.rest[: phrase_at(clause.rest, 0, _CALLED_OFF) or 1]
+    reason = words(clause.rest[len(state) :][:1]) in ([], [","], ["due"], ["because"])
+    if not reason or clause.is_first_person or not is_identified(plan):
         return []
-    event = Reading(entity_of(clause.subject, context), "be", "cancelled", "add", "event", "event")
-    return [*(_end(slot.subject, slot.attribute) for slot in slots if slot), event]
+    event = Reading(entity_of(plan, context), "be", spell(state), "add", "event", "event")
+    if words(state) == ["off"] and _OCCASIONS.isdisjoint(words(plan)):
+        return [_end(context.speaker, "trip", spell(plan)), event] if is_name(plan, context) else []
+    return [*_plan_ends(plan, context), event]
 
 
 def _lost_job(phrase: Tokens) -> bool:
@@ -202,6 +227,8 @@ def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Read
         ends.append(_end(who, "employer", name))
     if verb in _LEAVING and name.lower() in ("company", "firm"):
         ends.append(_end(who, "employer"))
+    if verb == "cancel" and is_name(thing, context):
+        ends.append(_end(who, "trip", name))
     if verb == "drop out of":
         ends.append(_end(who, "school", name))
     named = verb != "close" and (is_name(thing, context) or thing[-1].proper)

@@ -2,36 +2,44 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Literal
 
 from ...events.claims import Claim, name_key
+from ..acts import Acts, acts_of
+from ..borrowed import blanked, borrowed_spans
 from ..dates import find_dates
-from ..extraction import DatePhrase, Extraction, Turn, Utterance
+from ..extraction import USER, DatePhrase, Extraction, Turn, Utterance
 from .actions import read_action
 from .changes import read_change
-from .claims import claims_of, corrected, dates_of, quotation, remark, span_of, stray_correction
+from .claims import ON_RECORD, as_written, claims_of, corrected, dates_of, quotations, span_of
 from .clauses import Statement, statements
 from .copula import read_copula
+from .details import with_details
 from .endings import left_profession, rejected_by
-from .idle import is_acknowledgement, is_idle
 from .introductions import introduced
+from .nouns import is_garbled
 from .placements import read_placement
 from .plain import read_plain
 from .pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
 from .quantities import read_quantity
 from .reading import Context, Reading
-from .stance import hedges, takes_back
+from .stance import is_small_talk, is_standing_order, substance, takes_back
 from .syntax import Clause
 from .systems import read_system
-from .the_user import USER, TheUser
+from .the_user import TheUser
 from .timing import mark_duration
 from .tokens import Tokens, sentences, words
 from .twins import twin_endings
-from .voices import is_exercise, is_make_believe, quotes_another
+from .verbs import has_form
+from .vocabulary import FUNCTION_WORDS
+from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
 _PRESENT = frozenset({"is", "are", "am", "will"})
+_ALL_NEWS = Acts(1, 0, 0, 0, 0, 0, 0, 0, 0)
+_LONGEST_NOTE = 400
 
 
 class LocalExtractor:
@@ -47,37 +55,57 @@ class LocalExtractor:
         return [self.extract(turn.utterance) for turn in turns]
 
     def extract(self, utterance: Utterance) -> Extraction:
-        voice = _speaker(utterance), USER if utterance.role == "assistant" else None
-        context, the_user = Context(*voice), TheUser()
-        claims: list[Claim] = []
+        listener = utterance.addressee if utterance.role == "assistant" else None
+        voice = _speaker(utterance), listener
+        context, the_user = Context(*voice, utterance.employers), TheUser()
+        borrowed = borrowed_spans(utterance.text)
+        claims = [*quotations(utterance.text, borrowed)] if utterance.role == "user" else []
         dates: list[DatePhrase] = []
         previous: Tokens = ()
-        settled = 0  # The claims after this many are those of the sentence before.
-        pretending = False
-        for tokens in sentences(utterance.text):
+        settled = len(claims)  # The claims after this many are those of the sentence before.
+        for tokens in sentences(blanked(utterance.text, borrowed)):
             note_topics(tokens, previous, context)
             context.cased = tokens[0].text.istitle() or any(token.proper for token in tokens)
             self._mark_dates(tokens, utterance, None)
             retold = the_user.as_speaker(tokens)
-            context.speaker, context.addressee = (USER, None) if retold else voice
+            context.speaker, context.addressee = (listener or USER, None) if retold else voice
             if takes_back(tokens):
                 del claims[settled:]
             amended = corrected(claims[-1], tokens, context) if claims[settled:] else None
             settled = len(claims)
-            pretending = is_make_believe(tokens, pretending)
             if amended:
                 claims[-1] = amended
-            elif quotes_another(tokens):
-                claims += quotation(tokens, context)
-            elif not pretending and not is_exercise(tokens):
-                for whole in statements(with_vacancy(retold or tokens, context)):
-                    for statement in introduced(whole, tokens, previous, context):
-                        claims += self._claims(statement, context, utterance)
-                if len(claims) == settled and tokens[-1].word != "?" and not hedges(tokens):
-                    claims += stray_correction(tokens, context)
+            else:
+                found = self._sentence(retold or tokens, previous, context, utterance)
+                claims += (
+                    each for each in found if (retold and listener) or _may_say(utterance, each)
+                )
             dates += dates_of(retold or tokens)
             previous = tokens
         return Extraction(_distinct(claims), tuple(dates))
+
+    def _sentence(
+        self, tokens: Tokens, previous: Tokens, context: Context, utterance: Utterance
+    ) -> Iterator[Claim]:
+        """Its statements that are worth keeping, then any news in the words that they leave."""
+        is_whole = is_foreign(tokens) or (
+            tokens[0].word in ("never", "always") and has_form(tokens[:2][-1], "base")
+        )
+        parts = [] if is_whole else statements(with_vacancy(tokens, context))
+        if is_whole and tokens[-1].word != "?":
+            parts = [Statement(list(tokens), None)]
+        told: list[tuple[int, int]] = []
+        for whole in parts:
+            said = [*whole.lead, *whole.tokens]
+            acts = _acts(said if parts[1:] or tokens[-1].word == "?" else tokens, utterance)
+            for statement in introduced(whole, tokens, previous, context):
+                yield from self._claims(statement, acts, context, utterance)
+            if whole.clause or substance(said) > 1:
+                told.append(span_of(said))
+        for is_told, run in groupby(tokens, lambda t: any(a <= t.start < b for a, b in told)):
+            rest = [] if is_told else list(run)
+            if rest and hides_news(rest, utterance.text[slice(*span_of(rest))], bool(told)):
+                yield as_written(rest, "said", context, utterance)
 
     def _mark_dates(
         self, tokens: Tokens, utterance: Utterance, tense: Literal["past", "future"] | None
@@ -91,11 +119,19 @@ class LocalExtractor:
                     token.date = date
 
     def _claims(
-        self, statement: Statement, context: Context, utterance: Utterance
+        self, statement: Statement, acts: Acts, context: Context, utterance: Utterance
     ) -> Iterator[Claim]:
         clause = statement.clause
-        if clause is None:
-            yield from remark(statement.tokens, context, utterance)
+        if (
+            clause is None
+            or is_garbled(clause.subject)
+            or _may_be_anothers(clause, context, utterance)
+        ):
+            said = [*statement.lead, *statement.tokens]
+            if is_standing_order(said) and substance(said) and not is_small_talk(said):
+                yield as_written(said, "instruction", context, utterance)
+            elif remark_tells(said, acts.news):
+                yield as_written(said, "said", context, utterance)
             return
         spoken = [*statement.lead, *clause.tokens]
         bind_pronouns(clause, context)
@@ -103,6 +139,14 @@ class LocalExtractor:
         readings = _read(clause, context)
         readings = [*rejected_by(clause, readings), *left_profession(clause, context), *readings]
         note_referents(clause, readings, context)
+        if not any(map(is_sure, readings)) and not tells(clause, acts):
+            return
+        lead = statement.lead[:-1]
+        if any(each.mode == "set" for each in readings) and _stands_alone(lead):
+            if remark_tells(lead, _acts(lead, utterance).news):
+                yield as_written(lead, "said", context, utterance)
+            statement, spoken = replace(statement, lead=[]), clause.tokens
+        readings = with_details(readings, statement.lead, clause, context)
         # "The deadline moved to Friday" is past, but its Friday is not.
         dated_value = any(dates_of(reading.value_tokens) for reading in readings)
         # Nor is that of "she said the deadline is Friday", which has a verb of its own.
@@ -128,8 +172,40 @@ class LocalExtractor:
 def _speaker(utterance: Utterance) -> str:
     """As given, since it may be an id. A role in place of a name is spelt as with no name."""
     name = (utterance.speaker or "").strip()
-    name = name or ("assistant" if utterance.role == "assistant" else "user")
-    return name.title() if name in ("user", "assistant") else name
+    name = name or utterance.role
+    return name.title() if name in ("user", "assistant", "system", "tool") else name
+
+
+def _acts(tokens: Tokens, utterance: Utterance) -> Acts:
+    return _ALL_NEWS if utterance.in_document else acts_of(utterance.text[slice(*span_of(tokens))])
+
+
+def _may_say(utterance: Utterance, claim: Claim) -> bool:
+    """A system prompt speaks for nobody, and an assistant explains far more than it reports."""
+    owner = claim.subject.partition("'s ")[0]
+    if utterance.role == "system":
+        return owner not in (USER, _speaker(utterance))
+    if utterance.role != "assistant" or utterance.in_document:
+        return True
+    if owner == utterance.addressee:
+        return claim.mode != "end" and is_sure(claim)
+    if claim.mode == "set" and claim.attribute in ON_RECORD:
+        return True
+    is_note = len(utterance.text) <= _LONGEST_NOTE and acts_of(utterance.text).news >= NEWS
+    return is_note and claim.attribute != "instruction" and utterance.addressee not in claim.text
+
+
+def _may_be_anothers(clause: Clause, context: Context, utterance: Utterance) -> bool:
+    """After "My sister has news", the "I" that "Got a job at Elm" leaves out may be she."""
+    first = clause.subject[0]
+    opening = utterance.text[first.start : first.start + 2].lower()
+    unspoken = first.word == "i" and not opening.startswith(("i", "my", "we"))
+    return context.follows_another and unspoken and clause.verb.tense == "past"
+
+
+def _stands_alone(lead: Tokens) -> bool:
+    """Words before a clause that set no scene for it, and so should not end with its value."""
+    return substance(lead) > 1 and lead[0].word not in FUNCTION_WORDS and not dates_of(lead)
 
 
 def _lapsed(tokens: Tokens, utterance: Utterance) -> bool:
@@ -141,13 +217,11 @@ def _read(clause: Clause, context: Context) -> list[Reading]:
     """The first rule that knows the clause decides."""
     if clause.subject[0].word in ("you", "your") and (not context.addressee or clause.verb.modal):
         return []  # Said of a listener whose name we lack, or an assistant's advice or guess.
-    if context.addressee and is_acknowledgement(clause):
-        return []
     if not clause.verb.modal or clause.verb.negated or clause.verb.lemma == "prefer":
         for rule in _RULES:
             if readings := rule(clause, context):
                 return readings
-    return [] if is_idle(clause) else read_plain(clause, context)
+    return read_plain(clause, context)
 
 
 def _distinct(claims: list[Claim]) -> tuple[Claim, ...]:

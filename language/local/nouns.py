@@ -50,6 +50,7 @@ _VALUE_ENDS = (
 )
 _ACQUAINTANCES = word_set("friend colleague cousin student customer patient member guest")
 _PARTICLES = word_set("& de del della di da do dos du la le van von der den am upon bin al")
+_STRAYS = word_set("it he she they sorry")
 _HOW_OFTEN = word_set("every each twice daily")
 _NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
@@ -190,7 +191,7 @@ def entity_of(phrase: Tokens, context: Context) -> str:
         return context.speaker
     if said == ["you"] and context.addressee:
         return context.addressee
-    if name := apposed_name(phrase):
+    if (name := apposed_name(phrase)) and spell(name).lower() != context.speaker.lower():
         return spell(name)
     nouns = _without_kind(_bare(phrase)) or phrase
     if said[0] == "my" or (said[0] == "our" and _is_personal(said[1:] or said, _known(said))):
@@ -228,6 +229,19 @@ def is_identified(phrase: Tokens) -> bool:
     if known and known.many and known.holds == "person" and known.name not in IDENTIFYING:
         return False
     return not _is_rhetorical(said) and _NOT_THE_ONE.isdisjoint(said) and len(said) <= 6
+
+
+def is_garbled(subject: Tokens) -> bool:
+    """The grammar cut the words in the wrong place: "5 | books down", "set X=3 and the limit"."""
+    first = subject[0]
+    governs = len(subject) > 3 or any(map(is_number, subject[1:2]))
+    ordered = first.word in FORMS and has_form(first, "base") and governs
+    counted = all(is_number(token) or token.word in FUNCTION_WORDS for token in subject)
+    counted = counted and is_number(subject[-1]) and not subject[-1].date
+    cut_off = subject[1:] and subject[-1].word in PREPOSITIONS | _STRAYS and not subject[-1].proper
+    if counted or cut_off or words(subject) == ["the", "new", "place"]:
+        return True
+    return not first.proper and (ordered or first.word in PREPOSITIONS | {"get", "never", "always"})
 
 
 def value_of(tokens: Tokens, *, whole: bool = False, listed: bool = False) -> list[Token]:

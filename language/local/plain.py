@@ -2,12 +2,12 @@
 
 from ...events.claims import Category
 from .assignments import is_person
-from .habits import read_habit
+from .habits import ends_of, read_habit
 from .nouns import entity_of, is_identified, name_value, value_of
 from .reading import Context, Reading
 from .syntax import Clause
 from .tallies import read_tally
-from .tokens import words
+from .tokens import Tokens, words
 
 
 def read_plain(clause: Clause, context: Context) -> list[Reading]:
@@ -17,18 +17,25 @@ def read_plain(clause: Clause, context: Context) -> list[Reading]:
     settled = is_identified(clause.subject) and not verb.modal
     if settled and (tally := read_tally(clause, who, "person" if personal else "project")):
         return [tally]
-    if _is_a_trip(clause):
-        return [Reading(who, "trip", name_value(value_of(clause.rest)), "add", "event")]
+    if goal := name_value(_destination(clause)):
+        trip = Reading(
+            who, "trip", goal, "add", "event", "event" if verb.lemma == "book" else "state"
+        )
+        ends = [Reading(who, "trip", goal, "end", "event", denies=True)] if verb.negated else []
+        return [*ends, *ends_of(who, goal.lower())] if clause.has_ceased else [*ends, trip]
     if clause.is_occurrence and not clause.has_ceased:
         value = name_value([token for token in clause.rest if not token.date]).strip(", ")
         return [Reading(who, verb.lemma, value or verb.lemma, "add", "event", "event")]
     return read_habit(clause, verb.lemma, clause.rest, category, context)
 
 
-def _is_a_trip(clause: Clause) -> bool:
-    """ "I'm going to Porto" is one; "I go to Elm Gym" and "I'm going to Elm Gym now" are habits."""
-    verb, goal = clause.verb, value_of(clause.rest)
+def _destination(clause: Clause) -> Tokens:
+    """ "I'm going to Porto" is a trip; "I go to Elm Gym" and "I'm going there now" are habits."""
+    verb, rest = clause.verb, clause.rest
     going = verb.lemma in ("go", "fly", "travel", "head") and verb.progressive
     once = verb.tense == "present" and not (verb.perfect or verb.began or clause.replaces)
-    named = words(goal[:1]) == ["to"] and goal[-1].proper
-    return going and once and named and not clause.has_ceased
+    booked = verb.lemma == "book" or (verb.lemma in ("plan", "have") and once)
+    if booked and words(rest[:2]) in (["a", "trip"], ["a", "holiday"]):
+        going, once, rest = True, not verb.negated, rest[2:]
+    goal = value_of(rest)
+    return goal if going and once and words(goal[:1]) == ["to"] and goal[-1].proper else ()

@@ -40,6 +40,12 @@ NETWORKS = word_set(
     """strava instagram facebook twitter tiktok reddit linkedin mastodon bluesky threads tinder
     hinge bumble duolingo goodreads twitch youtube whatsapp telegram signal discord costco"""
 )
+FIRMS = word_set(
+    """ltd inc llc plc gmbh corp group bank labs systems technologies consulting accenture adobe
+    airbnb airbus amazon apple barclays bcg boeing bosch capgemini cisco citi dell deloitte dyson ey
+    facebook goldman google hsbc ibm infosys intel jpmorgan kpmg mckinsey meta microsoft netflix
+    nvidia oracle pfizer pwc salesforce sap shopify siemens spotify stripe tesco uber unilever"""
+)
 _CAR_MAKES = word_set(
     """toyota honda ford volvo skoda škoda kia hyundai mazda nissan subaru tesla bmw audi vw
     volkswagen mercedes peugeot renault fiat citroen citroën chevy chevrolet jeep lexus vauxhall

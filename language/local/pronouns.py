@@ -74,6 +74,8 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
         candidates.append(value if is_named else apposed_name(subject) or subject)
     elif "'s" in (token.word for token in subject) and context.person:
         candidates.append(context.person)
+    elif words(subject[1:2]) == ["'s"] and subject[0].text.istitle():
+        candidates.append(subject[:1])
     for index, token in enumerate(clause.rest[:-1]):
         known = ATTRIBUTES.get(clause.rest[index + 1].word)
         describes_subject = index == 0 and clause.verb.lemma == "be" and candidates
@@ -81,8 +83,10 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
             phrase = value_of(clause.rest[index:])
             candidates.append(apposed_name(phrase) or phrase[:2])
     if candidates and _names_another(clause):
-        candidates.clear()
-    context.person = list(candidates[0]) if len(candidates) == 1 else []
+        candidates += [clause.rest]
+    context.follows_another = bool(candidates) and not clause.is_first_person
+    if candidates or not clause.is_first_person or any(token.proper for token in clause.rest):
+        context.person = list(candidates[0]) if len(candidates) == 1 else []
     slot = None if is_name(subject, context) else slot_of(subject, context)
     context.thing = list(subject) if slot and slot.single else renewed(clause)
     context.vacancy = renewed(clause)

@@ -7,7 +7,7 @@ from ...events.claims import Category, Mode
 from ..extraction import DatePhrase
 from .tokens import Token, Tokens
 
-Aspect = Literal["state", "change", "event"]
+Aspect = Literal["state", "change", "event", "aside"]
 
 
 @dataclass(slots=True)
@@ -20,7 +20,8 @@ class Reading:
     mode: Mode
     category: Category
     aspect: Aspect = "state"
-    """A state holds for a time, a change starts one, and an event only happens."""
+    """A state holds for a time, a change starts one, an event only happens, and an aside
+    is said beside the clause's point, so its time is not the clause's."""
     value_tokens: Tokens = ()
     """A date among these is the value, not the claim's time."""
     omit: Tokens = ()
@@ -42,10 +43,13 @@ class Context:
     speaker: str
     addressee: str | None
     """Who "you" is, if that is known."""
+    employers: frozenset[str] = frozenset()
     cased: bool = False
     """The writer capitalises, so a word in lower case is no name."""
     person: list[Token] = field(default_factory=list[Token])
     """Who "he" or "she" would be."""
+    follows_another: bool = False
+    """The last clause's subject was that person."""
     thing: list[Token] = field(default_factory=list[Token])
     """What "it" would be."""
     vacancy: list[Token] = field(default_factory=list[Token])

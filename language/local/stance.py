@@ -1,7 +1,7 @@
 """Whether words assert anything: questions, suppositions, hedges and small talk do not."""
 
 from .tokens import Tokens
-from .verbs import FORMS, VerbGroup, has_form
+from .verbs import FORMS, VerbGroup
 from .vocabulary import (
     AUXILIARIES,
     DETERMINERS,
@@ -24,13 +24,12 @@ _HEDGES = word_set(
     i_think i_guess i_suppose i_believe i_reckon i_assume i_suspect i_bet i_imagine i_doubt i_wish
     i_hope we_hope i_wonder wondering i_thought do_not_think not_sure pretty_sure not_certain unsure
     am_guessing my_guess thinking_i thinking_we thinking_of thinking_about considering toying_with
-    tempted_to rumour rumor rumoured rumored i_heard i_hear seems seem sounds_like looks_like
+    tempted_to rumour rumor rumoured rumored i_heard i_hear seems seem seemed sounds_like looks_like
     it_appears whether iirc afaik just_kidding kidding jk joking someday or_something"""
 )
 _TAKING_BACK = word_set("just_kidding kidding jk only_joking joking i_wish i_think maybe or_not")
 _TELLING = word_set("pregnant sick ill dead broken remote tall rich poor")
 _TENTATIVE = word_set("might may could would")
-_ASKING = word_set("explain describe list summarise summarize generate compare calculate consider")
 _ORDERS = word_set(
     """always never do_not stop avoid keep_answers keep_replies keep_responses keep_your_answers
     keep_your_replies keep_your_responses"""
@@ -79,13 +78,13 @@ def hedges(tokens: Tokens) -> bool:
     return mentions(tokens, _HEDGES)
 
 
+def casts_doubt(tokens: Tokens, index: int) -> bool:
+    return bool(phrase_at(tokens, index, _HEDGES) or phrase_at(tokens, index, _SUPPOSITIONS))
+
+
 def takes_back(tokens: Tokens) -> bool:
     """A sentence that withdraws the one before it."""
     return " ".join(token.word for token in tokens if token.is_word) in _TAKING_BACK
-
-
-def is_request(tokens: Tokens) -> bool:
-    return tokens[0].word in _ASKING or has_form(tokens[0], "base")
 
 
 def is_standing_order(tokens: Tokens) -> bool:

@@ -233,7 +233,7 @@ def _contracted_verb(tokens: Tokens, start: int) -> int | None:
     index = candidates[-1]
     then = tokens[index + 1]
     doing = has_form(then, "gerund") and (then.word in FORMS or bool(tokens[index + 2 :]))
-    verbal = doing or has_form(then, "participle") or then.word in ("allergic", "vegan")
+    verbal = doing or has_form(then, "participle") or then.word in ("allergic", "vegan", "off")
     owned = tokens[start].word in ("my", "our", "the") or (
         tokens[index - 1].word in ATTRIBUTES and not tokens[index - 1].proper
     )

@@ -20,8 +20,6 @@ from .vocabulary import (
     word_set,
 )
 
-USER = "User"
-
 _ANOTHER_VOICE = word_set("i me my we our you your")
 _OF_SOFTWARE = word_set(
     """an_admin an_administrator an_owner is_admin root superuser logged authenticated authorised

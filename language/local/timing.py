@@ -55,7 +55,7 @@ def place(
     lapsed = verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
     if bygone or verb.used_to or lapsed:
         return _in_the_past(reading, start or (None if end else first), end, at)
-    if changes and start and not end and start.end < at - _NEWS and reading.mode == "set":
+    if changes and start and not end and at - start.end > _NEWS and reading.mode == "set":
         return Timing("add", happened=start, aside="former")
     if ahead and not (start or end or _is_settled(reading, clause)):
         return Timing("add", aside="planned")

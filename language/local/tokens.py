@@ -1,7 +1,6 @@
 """Text to sentences of tokens, with contractions spelt out and offsets kept."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -53,6 +52,14 @@ _PIECE = re.compile(
     |(?P<mark>\.{2,}|[…—，；()\[\]]|--+(?!\w))
     |(?P<chunk>(?:[^\s。！？…—，；()\[\].,]|\.(?!\.)|,(?![^\W\d]))+|,)""",
     re.VERBOSE,
+)
+_PICTURES = (
+    "\u231a\u23ff",
+    "\u25a0\u27bf",
+    "\u2b00\u2bff",
+    "\U0001f000\U0001faff",
+    "\ufe0f" * 2,
+    "\u200d" * 2,
 )
 _CONTRACTION = re.compile(r"(.+?)(n't|'s|'m|'re|'ve|'ll|'d)")
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
@@ -118,9 +125,8 @@ def implied(text: str, beside: Token, *, proper: bool = False) -> Token:
 
 
 def _is_picture(character: str) -> bool:
-    return character > "\u2000" and (
-        unicodedata.category(character) in ("So", "Sk") or character in "\ufe0f\u200d"
-    )
+    """Emoji have blocks of their own. Other symbols, such as ℃, ㎡ and ™, are part of the text."""
+    return character > "\u2000" and any(first <= character <= last for first, last in _PICTURES)
 
 
 def _split(chunk: str, start: int, glued: bool, stop: Stop) -> list[Token]:

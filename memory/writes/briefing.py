@@ -31,7 +31,8 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 
 def turn_of(episode: EpisodeRow) -> Turn:
     at = from_micros(episode.at, episode.offset_s)
-    return Turn(episode.id, Utterance(episode.text, at, episode.speaker, episode.role))
+    said = Utterance(episode.text, at, episode.speaker, episode.role, episode.document is not None)
+    return Turn(episode.id, said)
 
 
 def brief(engine: Engine, now: Snapshot, window: Sequence[EpisodeRow]) -> Context:

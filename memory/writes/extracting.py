@@ -16,7 +16,7 @@ from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
 from ...graph.records import schema_at
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...language.extraction import Context, Extraction
+from ...language.extraction import Context, Extraction, Turn
 from ...projector.episodes import episode_row
 from ..documents.passages import as_read, chunk_leads, without_echoes
 from ..engine import Engine
@@ -24,6 +24,7 @@ from ..records import from_text
 from ..results import Extracted, FoundDate
 from .briefing import brief, turn_of, with_records
 from .inputs import fault_in
+from .rereading import needs_memory, reread
 
 Outcome = ClaimsExtracted | ExtractionFailed
 
@@ -171,16 +172,21 @@ def _read(
         turn_of(as_read(episode, leads[episode.id], by_rules) if episode.id in leads else episode)
         for episode in window
     ]
-    if by_rules:
-        calls, context = [[turn] for turn in turns], Context()
-    else:
-        calls, context = [turns], engine.read_head(namespace, briefed)
-    extractions: list[Extraction] = []
-    for call in calls:
+    context = Context() if by_rules else engine.read_head(namespace, briefed)
+
+    def read(turns: Sequence[Turn]) -> list[Extraction]:
         try:
-            extractions += extractor.read(call, context)
+            return extractor.read(turns, context)
         except Exception as error:  # It is kept as the episodes' status, and can be retried.
-            extractions += [Extraction(error=f"{type(error).__name__}: {error}")] * len(call)
+            return [Extraction(error=f"{type(error).__name__}: {error}")] * len(turns)
+
+    extractions = [] if by_rules else read(turns)
+    for episode, turn in zip(window, turns, strict=True) if by_rules else ():
+        (found,) = read([turn])
+        if needs_memory(episode, found):
+            earlier = list(zip(window, extractions, strict=False))
+            found = engine.read_head(namespace, partial(reread, episode, found, earlier, read))
+        extractions.append(found)
     return [
         _sifted(without_echoes(found) if episode.id in leads else found, turn.utterance.at)
         for found, episode, turn in zip(extractions, window, turns, strict=True)

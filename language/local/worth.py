@@ -1,0 +1,95 @@
+"""Whether words are worth a fact. The surer the grammar is, the less the classifier must be."""
+
+import re
+
+from ...events.claims import Claim
+from ..acts import Acts, acts_of
+from .attributes import ATTRIBUTES
+from .claims import dates_of
+from .reading import Reading
+from .stance import asks, casts_doubt, is_small_talk, substance
+from .syntax import Clause
+from .tokens import Tokens, words
+from .verbs import FORMS
+from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, PRONOUNS, word_set
+
+NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
+_SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}
+_LAST_LATIN_LETTER = "\u024f"
+_UNREAL = word_set("should would might")
+_FOREIGN = word_set(
+    """ich und nicht der die das ist ein eine zu mit für auf mein meine el la los las que de en y
+    con por para mi un una es del je le les et est pas du não uma com eu il che di non ik het een"""
+)
+_STATING = re.compile(r" ?(?:i|he|she|we|my|our)\b", re.IGNORECASE)
+_PIECE = re.compile(r"[,;:—]| - |\b(?:because|since|but|and)\b|(?=\bmy(?: \S+){1,3} who\b)")
+
+
+def is_sure(reading: Reading | Claim) -> bool:
+    """It ends something, or fills a slot that the lexicon knows."""
+    known = reading.attribute in _SLOTS or reading.attribute.rpartition(" ")[2] in _SLOTS
+    typed = reading.mode == "set" or reading.attribute == "allergy"
+    return reading.mode == "end" or (typed and (known or any(map(str.isdigit, reading.value))))
+
+
+def tells(clause: Clause, acts: Acts) -> bool:
+    said, first = clause.tokens, clause.subject[0]
+    about = [token.word for token in clause.rest if not token.date and token.word not in ADVERBS]
+    is_brief = acts.passing >= (_LIKELY if clause.replaces else 0.8)
+    if about in (["it"], ["that"], ["this"], ["them"]) or (is_brief and not dates_of(said)):
+        return False
+    if (
+        not substance(said)
+        or first.word.endswith("ing")
+        or clause.verb.modal not in ("", None, "can")
+    ):
+        return acts.news >= (_LIKELY if clause.verb.negated else NEWS)
+    if clause.is_first_person or first.word in ("my", "our") or said[-1].word == "mine":
+        is_trait = clause.verb.lemma == "be" and len(about) < 3
+        return acts.news >= (_UNLIKELY if is_trait or _is_specific(said) else _POSSIBLE)
+    is_definite = first.word in ("the", "user") or _is_specific(said)
+    return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in PRONOUNS else _LIKELY)
+
+
+def remark_tells(tokens: Tokens, news: float) -> bool:
+    """For words with no clause. The less the classifier knows of a language, the less it drops."""
+    said = [token.word for token in tokens if token.is_word]
+    if is_small_talk(tokens) or substance(tokens) < 2 or not _UNREAL.isdisjoint(said):
+        return False
+    if max("".join(said)) > _LAST_LATIN_LETTER:
+        return True
+    if is_foreign(tokens):
+        return news >= _POSSIBLE
+    if sum(word in LIGHT_WORDS or word in FORMS for word in said) * 4 < len(said):
+        return news >= _UNLIKELY
+    return news >= (_LIKELY if _is_specific(tokens) else NEWS)
+
+
+def hides_news(tokens: Tokens, text: str, beside_a_statement: bool) -> bool:
+    """For words in which the grammar found nothing to keep, such as a question."""
+    said, pieces = [token for token in tokens if token.is_word], _PIECE.split(text)
+    if substance(said) < 2 or "might" in words(said):
+        return False
+    if doubt := next((i + 1 for i in range(len(said)) if casts_doubt(said, i)), 0):
+        # An "if" or a "maybe" reaches over its own piece, and the one before if it opens that.
+        before = _PIECE.split(text[: said[doubt - 1].start - tokens[0].start])
+        pieces = before[: -1 if len(before[-1].split()) > 1 else -2]
+    elif "?" in tokens[-1].word or asks(said):
+        is_tag = len(pieces) == 2 and len(pieces[1].split()) <= 3 and "who" not in words(said)
+        pieces = [] if is_tag or len(pieces) == 1 else [text, *pieces]
+    elif not beside_a_statement or any(asks(said[i:]) for i in range(len(said))):
+        pieces = [text, *pieces]
+    else:
+        return False  # It was left out for a reason: it may be the value that was replaced.
+    stated = (each.rstrip("?") if _STATING.match(each) else each for each in pieces)
+    return any(len(each.split()) > 2 and acts_of(each).news >= NEWS for each in stated)
+
+
+def is_foreign(tokens: Tokens) -> bool:
+    """Its small words are those of another language, which the grammar would only misread."""
+    said = {token.word for token in tokens if not token.proper}
+    return len(said & _FOREIGN) > max(1, len(said & FUNCTION_WORDS) - 1)
+
+
+def _is_specific(tokens: Tokens) -> bool:
+    return any(token.proper or token.has_digit or token.date for token in tokens)
