@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +66,7 @@ def _lives(path: Path) -> Iterator[Case]:
     for life in map(json.loads, filter(bytes.strip, path.read_bytes().splitlines())):
         turns = [
             {key: said[key] for key in ("text", "at", "role", "session")}
-            | {"id": f"t{number}", "speaker": said["speaker"] if said["role"] == "user" else None}
+            | {"id": _id(number), "speaker": said["speaker"] if said["role"] == "user" else None}
             for number, said in enumerate(life["messages"])
         ]
         questions = [
@@ -74,6 +75,11 @@ def _lives(path: Path) -> Iterator[Case]:
             if each["kind"] != "not_theirs"  # It is about facts, which only Hitherto makes.
         ]
         yield Case(life["id"], path.stem, turns, questions)
+
+
+def _id(number: int) -> str:
+    """As long as an id that Hitherto would give, since a prompt that shows ids pays for them."""
+    return f"e{blake2b(str(number).encode(), digest_size=8).hexdigest()}"
 
 
 def _life_check(label: dict[str, Any]) -> Check:
