@@ -26,7 +26,7 @@ from hitherto.graph.search import saving
 from hitherto.graph.search.fading import Fading
 from hitherto.graph.search.filters import offer
 from hitherto.graph.search.index import Index
-from hitherto.graph.search.ranking import rank
+from hitherto.graph.search.ranking import rank, weigh
 from hitherto.graph.search.view import View
 from hitherto.graph.store import Version
 from hitherto.language.embedding import DIMENSIONS
@@ -91,7 +91,7 @@ def search(path: Path) -> None:
         query = read_question(view, text, now)
         asked = embedder.start(query.passages).result
         # With random vectors some questions find nothing, and those end early.
-        if rank(view, query, asked, offer(view, scope), kinds, 10, now, fading):
+        if rank(weigh(view, query, asked, offer(view, scope), 10), kinds, 10, now, fading):
             times.append(1_000 * (time.process_time() - started))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"{len(times)} answered, in a median of {median(times):.1f} ms of CPU")

@@ -26,6 +26,8 @@ _CONTEXT = np.arange(-2, 3)
 """The turns that a ranked turn's features may look at."""
 _FLOOR = 20.0
 """Keeps an offered row's score positive, whatever its cosine."""
+_NEWS = 0.04
+"""For each percent. A prompt wants news, which the chatter around a topic would crowd out."""
 
 
 class _Weights(NamedTuple):
@@ -50,6 +52,7 @@ def choose(
     clues: tuple[Clues, Clues],
     vectors: NDArray[np.int8],
     top_k: int,
+    for_prompt: bool,
 ) -> Pool:
     index, turns = view.index, view.turns
     if view.fact_count + view.episode_count <= WHOLE_ROWS:
@@ -64,6 +67,8 @@ def choose(
     scores, times = _without_meaning(clues[1], _EPISODES), index.episodes["at"]
     if not query.asks_assistant:
         scores += np.float32(_EPISODES.by_user) * index.episodes["by_user"]
+    if for_prompt:
+        scores += np.float32(_NEWS) * index.episodes["news"]
     stating = view.source_episodes.take(view.sources_of_facts(mask_of(facts, len(view.facts))))
     stating = distinct(stating[offered.episodes.take(stating)])
     stating = stating[greatest(scores.take(stating), count, times.take(stating))]

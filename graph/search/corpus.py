@@ -117,7 +117,13 @@ class Corpus:
 
     def vectors(self, rows: Ints) -> Floats:
         """Of length 1, or all zeros. Their products are cosines before the gain."""
+        if not self._with_vectors:
+            return np.zeros((len(rows), 0))
         return self._vectors.values.take(rows, 0) * self._inverse_norms.values.take(rows)[:, None]
+
+    def likeness(self, rows: Ints, others: Ints) -> Floats:
+        """The cosine of each row with each of the others, or 0 where one has no vector."""
+        return self._gain * self.vectors(rows) @ self.vectors(others).T
 
     def similarity(self, vectors: NDArray[np.int8], rows: Ints | None = None) -> Floats:
         """Each row's greatest cosine with one of `vectors`: 0 at least, and if it has no vector."""

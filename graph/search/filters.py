@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from .columns import Mask, mask_of
 from .entities import about
+from .numbering import NONE
 from .view import View
 
 
@@ -82,7 +83,7 @@ def _drop_outdated(view: View, over: Mask, episodes: Mask) -> Mask:
     fact, episode = view.source_facts.take(sources), view.source_episodes.take(sources)
     # A period that was already over when it was told is a reminiscence, and stays true.
     ran_out_later = index.facts["valid_to"].take(fact) > index.episodes["at"].take(episode)
-    is_stale = (index.facts["superseded"].take(fact) > 0) | ran_out_later
+    is_stale = (index.facts["ended_by"].take(fact) != NONE) | ran_out_later
     stale = mask_of(sources[is_stale], len(view.source_facts))
     outdated = mask_of(episode[is_stale], len(episodes))
     outdated[view.source_episodes[outdated.take(view.source_episodes) & ~stale]] = False

@@ -59,6 +59,7 @@ class Index:
             arrival=moment(lambda row: row.arrival),
             speaker=number(lambda row: names.as_spoken(row.speaker) if row.speaker else NONE),
             by_user=flag(lambda row: row.role == "user"),
+            is_source=flag(lambda row: row.role == "tool" or row.document is not None),
             session=number(lambda row: NONE if row.session is None else labels[row.session]),
             agent=number(lambda row: NONE if row.agent is None else labels[row.agent]),
             metadata=number(lambda row: metadata[row.metadata]),
@@ -78,7 +79,7 @@ class Index:
             valid_from=moment(lambda row: row.valid_from),
             valid_to=moment(lambda row: _or_forever(row.valid_to)),
             pinned=flag(lambda row: row.pinned),
-            superseded=flag(lambda row: row.ended_by is not None),
+            ended_by=number(lambda row: claim_ids[row.ended_by] if row.ended_by else NONE),
             happened_from=moment(lambda row: _or_forever(row.happened_from)),
             happened_to=moment(lambda row: _or_forever(row.happened_to)),
         )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .columns import FOREVER, Floats, Mask, among
 from .entities import about, spelling_out, spellings_of
 from .fading import DAY_US, Fading, fact_standing, mentions
+from .numbering import NONE
 from .view import View
 
 PREFERENCES = "preferences"
@@ -72,7 +73,7 @@ def outline(
     preference = in_category("preference") & own
     dated = facts["happened_to"] < FOREVER
     event = (in_category("event") | dated) & ~pinned
-    temporary = (facts["valid_to"] < FOREVER) & (facts["superseded"] == 0) & ~event & ~pinned
+    temporary = (facts["valid_to"] < FOREVER) & (facts["ended_by"] == NONE) & ~event & ~pinned
     # Counted back from the last thing told, so that after a long silence it shows where we were.
     recent_from = told[rows].max(initial=-FOREVER) - _RECENT_US
     recent = event & (np.where(dated, facts["happened_to"], told) > recent_from)

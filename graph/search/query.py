@@ -29,6 +29,8 @@ _ASKS_SEVERAL = re.compile(
     re.IGNORECASE,
 )
 _ASKS_NAME = re.compile(r"\b(?:where|who|names?|city|cities|country|countries|places?)\b", re.I)
+_ASKS_FIGURE = re.compile(r"\b(?:how (?:much|many|big|far|long|old)|when|time|number|date)\b", re.I)
+_ASKS_OF_SELF = re.compile(r"\b(?:my|our|we|me)\b|(?<!how )\b(?:am|do|did|have|was) I\b", re.I)
 _ASKS_ASSISTANT = re.compile(
     r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made)|your (?:advice|answer|suggestion)s?"
     r"|the assistant)\b",
@@ -49,7 +51,8 @@ _THIRD_PERSON = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b", re.IGNORECASE 
 _FRAMING = frozenset(
     terms(
         "tell know remember recall remind mention say happen please kind type sort thing anything "
-        "something everything many much long often currently recently latest lately"
+        "something everything many much long often currently recently latest lately talk "
+        "discuss chat conversation suggest suggestion recommend recommendation"
     )
 )
 
@@ -84,6 +87,9 @@ class Query:
     asks_several: bool
     """Whether the answer is likely a list, or spread over time."""
     asks_name: bool
+    asks_figure: bool
+    asks_of_self: bool
+    """Whether it asks about the asker's own life, as "how do I boil an egg?" does not."""
     asks_assistant: bool
     """Whether it asks for what the assistant said."""
     personal: bool
@@ -134,6 +140,8 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
         asks_when=_ASKS_WHEN.search(text) is not None,
         asks_several=_ASKS_SEVERAL.search(text) is not None,
         asks_name=_ASKS_NAME.search(text) is not None,
+        asks_figure=_ASKS_FIGURE.search(text) is not None,
+        asks_of_self=_ASKS_OF_SELF.search(text) is not None,
         asks_assistant=_ASKS_ASSISTANT.search(text) is not None,
         personal=personal,
         proper_nouns=set(terms(" ".join(proper_nouns))),

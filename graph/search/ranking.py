@@ -21,7 +21,7 @@ from .view import View
 
 Kind = Literal["fact", "episode"]
 
-_ANSWERS = 0.5
+ANSWERS = 0.5
 """The relevance that some row must reach for a question to have any result."""
 _FACT_SHARE = 0.5
 _EPISODE_SHARE = 0.4
@@ -43,53 +43,64 @@ class Match(NamedTuple):
     score: float
 
 
-def rank(
+class Weighed(NamedTuple):
+    """A pool with its evidence. Rows that are not offered have no relevance."""
+
+    pool: Pool
+    query: Query
+    offered: Offered
+    """Of the whole view."""
+    facts: Evidence
+    episodes: Evidence
+    fact_relevance: Floats
+    episode_relevance: Floats
+    """Its own, or that of its best fact."""
+
+
+def weigh(
     view: View,
     query: Query,
     vectors: Callable[[], NDArray[np.int8]],
     offered: Offered,
-    kinds: Collection[str],
     top_k: int,
-    as_of: int,
-    fading: Fading,
-) -> list[Match]:
-    """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
+    for_prompt: bool = False,
+) -> Weighed:
     clues = find_clues(view, query)
     asked = vectors()  # Waited for as late as can be.
     asked = asked[asked.any(axis=1)]
-    pool = choose(view, query, offered, clues, asked, top_k)
+    pool = choose(view, query, offered, clues, asked, top_k, for_prompt)
     facts = gather(clues[0], query, asked, pool.facts.rows)
     episodes = gather(clues[1], query, asked, pool.episodes.rows)
     fact_relevance, episode_relevance = weigh_relevance(pool, query, facts, episodes)
-    offered = pool.offered
-    if offered.stale_sources.any():
+    shown = pool.offered
+    if shown.stale_sources.any():
         fact_strength = _fact_strength(facts, np.ones(len(pool.facts), np.bool_))
-        offered.episodes[_stale(pool, fact_strength * (fact_relevance > 0))] = False
-    fact_relevance *= offered.facts
+        shown.episodes[_stale(pool, fact_strength * (fact_relevance > 0))] = False
+    fact_relevance *= shown.facts
     episode_relevance = np.maximum(episode_relevance, pool.best_fact(fact_relevance))
-    episode_relevance *= offered.episodes
+    episode_relevance *= shown.episodes
+    return Weighed(pool, query, offered, facts, episodes, fact_relevance, episode_relevance)
+
+
+def rank(
+    weighed: Weighed, kinds: Collection[str], top_k: int, as_of: int, fading: Fading
+) -> list[Match]:
+    """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
+    pool, _, _, facts, episodes, fact_relevance, episode_relevance = weighed
     best = max(fact_relevance.max(initial=0), episode_relevance.max(initial=0))
-    if best < _ANSWERS:
+    if best < ANSWERS:
         return []
 
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(pool.facts))
     if "fact" in kinds:
-        strength = _fact_strength(facts, offered.facts) + _HOLDS * offered.holding
+        strength = _fact_strength(facts, pool.offered.facts) + _HOLDS * pool.offered.holding
         rows = _contenders(strength, fact_relevance >= _FACT_SHARE * best, _FACT_SPREAD)
-        strength[rows] += fact_standing(view, pool.facts.rows[rows], as_of, fading)
+        strength[rows] += fact_standing(pool.view, pool.facts.rows[rows], as_of, fading)
         fact_scores = _scores(strength, fact_relevance, rows)
         ranked += _best(fact_scores, False, pool.facts["valid_from"], pool.facts, top_k)
     if "episode" in kinds:
-        features = episode_features(pool, query, facts, episodes)
-        strength = np.zeros(len(pool.episodes))
-        fitted = weights.HYBRID if "meaning" in features else weights.KEYWORDS_ONLY
-        for name, weight in fitted.items():
-            strength += weight * features[name]
-        relevant = offered.episodes & pool.ranked & _in_context(pool, episode_relevance)
-        rows = _contenders(strength, relevant, _EPISODE_SPREAD)
-        strength[rows] += corrections(pool, query, facts, episodes, features, strength, rows)
-        strength[rows] += episode_standing(view, pool.episodes.rows[rows], as_of, fading)
+        strength, rows = episode_strength(weighed, as_of, fading)
         scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, rows)
         # An episode that says no more about the question than one of its facts follows that fact.
         ceiling = _EPISODE_DISCOUNT * pool.best_fact(fact_scores)
@@ -100,6 +111,21 @@ def rank(
         Match("episode" if is_episode else "fact", id, -score)
         for score, is_episode, _, id in sorted(ranked)[:top_k]
     ]
+
+
+def episode_strength(weighed: Weighed, as_of: int, fading: Fading) -> tuple[Floats, Ints]:
+    """Of each of the pool's episodes, and the places of those that contend."""
+    pool, query, _, facts, episodes, _, relevance = weighed
+    features = episode_features(pool, query, facts, episodes)
+    strength = np.zeros(len(pool.episodes))
+    fitted = weights.HYBRID if "meaning" in features else weights.KEYWORDS_ONLY
+    for name, weight in fitted.items():
+        strength += weight * features[name]
+    relevant = pool.offered.episodes & pool.ranked & _in_context(pool, relevance)
+    rows = _contenders(strength, relevant, _EPISODE_SPREAD)
+    strength[rows] += corrections(pool, query, facts, episodes, features, strength, rows)
+    strength[rows] += episode_standing(pool.view, pool.episodes.rows[rows], as_of, fading)
+    return strength, rows
 
 
 def _fact_strength(facts: Evidence, among: Mask) -> Floats:

@@ -5,17 +5,13 @@ from typing import Any
 
 from ...events.errors import InvalidInput
 from ..access.roles import needs
-from ..checks import check_page, check_text, shown
+from ..checks import MAX_TEXT_CHARS, check_page, check_text, shown
 from ..search.labels import checked_labels
-from ..search.searching import search
 from ..summaries import results
 from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 _CONTEXT_TOKENS = range(100, 100_001)
-_TOKENS_A_LINE = 25
-"""Fewer than any line takes, so that the budget runs out before the memories do."""
-_MAX_LINES = 200
 
 
 class Summarising(Handle):
@@ -75,23 +71,19 @@ class Summarising(Handle):
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Context:
-        """The profile and the memories that bear on `query`, as text for a prompt. `entity` to
-        `metadata` filter both, as in `search`."""
+        """What memory holds on `query`, as text for a prompt: a short profile, any total or list
+        that it asks for, and what was said. `entity` to `metadata` filter all, as in `search`."""
         from ..summaries.context import context
-        from ..summaries.profiles import profile
 
         if max_tokens not in _CONTEXT_TOKENS or isinstance(max_tokens, float):
             raise InvalidInput(
                 f"max_tokens must be a number from 100 to 100,000, not {shown(max_tokens)}."
             )
-        engine, namespace = self._engine, self._namespace
-        point = engine.viewpoint(namespace, as_of, known_at)
-        lines = min(max_tokens // _TOKENS_A_LINE, _MAX_LINES)
+        query = check_text(query, "query", MAX_TEXT_CHARS)
+        entity = None if entity is None else check_text(entity, "entity")
         labels = checked_labels(agent, session, metadata)
-        found = search(engine, namespace, point, query, top_k=lines, entity=entity, **vars(labels))
-        known = engine.projector.read(
-            namespace,
-            point.position,
-            lambda now: profile(engine, now, point.as_of, entity, lines, labels),
+        return self._read(
+            as_of,
+            known_at,
+            lambda now, then: context(self._engine, now, then, query, labels, entity, max_tokens),
         )
-        return context(query, known, found, max_tokens)

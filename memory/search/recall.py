@@ -5,11 +5,10 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from pydantic import JsonValue
@@ -18,11 +17,11 @@ from ...events.errors import Damaged, Unavailable
 from ...events.log import Log
 from ...events.times import from_micros, to_micros
 from ...graph.search.fading import Fading
-from ...graph.search.filters import Scope, offer
+from ...graph.search.filters import offer
 from ...graph.search.index import Index
 from ...graph.search.outline import Outline, Request, outline
 from ...graph.search.query import Dated, Query, clip, read
-from ...graph.search.ranking import Match, rank
+from ...graph.search.ranking import Match, Weighed, rank, weigh
 from ...graph.search.view import View
 from ...graph.store import GraphStore
 from ...language import dates
@@ -67,11 +66,7 @@ class Question:
     """Every pair must equal the episode's."""
     entity: str | None
     fading: Fading
-
-
-class Found(NamedTuple):
-    matches: list[Match]
-    notices: list[str]
+    for_prompt: bool = False
 
 
 class Recall:
@@ -114,14 +109,25 @@ class Recall:
                 held.lock.release()
         return notices
 
-    def search(self, namespace: str, question: Question) -> Found:
+    def search(self, namespace: str, question: Question) -> tuple[list[Match], list[str]]:
+        """The best matches, and notices."""
+
+        def judge(weighed: Weighed) -> list[Match]:
+            return rank(weighed, question.kinds, question.top_k, question.as_of, question.fading)
+
+        matches, notices = self.ask(namespace, question, judge)
+        return matches or [], notices
+
+    def ask(
+        self, namespace: str, question: Question, judge: Callable[[Weighed], T]
+    ) -> tuple[T | None, list[str]]:
+        """What `judge` makes of the rows weighed against the question, if any, and notices."""
         asked: dict[str, Future[Vectors]] = {}
 
-        def look(held: Held, view: View) -> Found | Future[Vectors]:
+        def look(held: Held, view: View) -> tuple[T | None, list[str]] | Future[Vectors]:
             if not view.episode_count and not view.fact_count:
-                return Found([], [])
-            as_of, kinds, top_k = question.as_of, question.kinds, question.top_k
-            query = read_question(view, question.text, as_of, question.entity)
+                return None, []
+            query = read_question(view, question.text, question.as_of, question.entity)
             embedder, notices = self._meaning.embedder_for(held)
             vectors: Callable[[], Vectors] = _no_vectors
             if embedder:
@@ -132,23 +138,18 @@ class Recall:
                     return made
                 vectors = partial(_or_no_vectors, made, notices)
             offered = offer(view, question)
-            matches = rank(view, query, vectors, offered, kinds, top_k, as_of, question.fading)
-            return Found(matches, notices)
+            weighed = weigh(view, query, vectors, offered, question.top_k, question.for_prompt)
+            return judge(weighed), notices
 
         # A service's answer is awaited outside the namespace's lock.
-        while not isinstance(found := self._look(namespace, question.position, look), Found):
+        while isinstance(found := self._look(namespace, question.position, look), Future):
             wait([found])
         return found
 
-    def outline(
-        self, namespace: str, request: Request, scope: Scope | None
-    ) -> tuple[Outline, list[str]]:
+    def outline(self, namespace: str, request: Request) -> tuple[Outline, list[str]]:
         """The ids of a profile's facts, and notices. Only topics need the model."""
 
         def look(held: Held, view: View) -> tuple[Outline, list[str]]:
-            if scope:
-                view = copy(view)
-                view.facts = offer(view, scope).facts
             embedder, notices = None, list[str]()
             if request.topics:
                 embedder, notices = self._meaning.embedder_for(held)

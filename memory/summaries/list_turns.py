@@ -15,6 +15,7 @@ from ...graph.search.columns import FOREVER, Mask, mask_of
 from ...graph.search.entities import about
 from ...graph.search.filters import offer
 from ...graph.search.terms import terms
+from ...graph.search.numbering import NONE
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
 from ...language.acts import acts_of, sentences_of
@@ -104,7 +105,7 @@ class Reader:
         stated: dict[int, int] = {}
         if dated:
             ahead = (facts["happened_to"] > self.as_of) & (facts["happened_to"] < FOREVER)
-            ahead = (ahead | (facts["valid_from"] > self.as_of)) & (facts["superseded"] == 0)
+            ahead = (ahead | (facts["valid_from"] > self.as_of)) & (facts["ended_by"] == NONE)
             sources = view.sources_of_facts(ahead & offered.facts).tolist()
             stated = {view.source_episodes.item(s): view.source_facts.item(s) for s in sources}
             since = {t: self.as_of - n * _A_DAY for n, w in _DATE_WORDS.items() for t in terms(w)}

@@ -9,12 +9,13 @@ from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..options import options_at
 from ..reads.views import show_facts
-from ..search.labels import Labels
+from ..results import Fact
 from ..search.recall import fading_of
 from ..search.searching import if_nothing_known
 from .foresight import as_then_told
 from .results import Profile, Section
-from .timeless import all_timeless
+from .timeless import timeless
+from .turns import Statement, Turn, load_turns
 
 
 def profile(
@@ -23,15 +24,18 @@ def profile(
     as_of: int,
     name: str | None,
     limit: int,
-    labels: Labels | None = None,
 ) -> Profile:
     topics = options_at(snapshot).buckets
     request = Request(snapshot.position, as_of, name, topics, limit, fading_of(engine.settings))
-    outline, notices = engine.recall.outline(snapshot.namespace, request, labels)
+    outline, notices = engine.recall.outline(snapshot.namespace, request)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
-    facts = {fact.id: fact for fact in all_timeless(snapshot, shown)}
+    turns = load_turns(snapshot, {fact.sources[0] for fact in shown}, as_of)
+    stated = {each.fact.id: (each, turn) for turn in turns.values() for each in turn.statements}
+    facts = {
+        fact.id: _worded(fact, *stated[fact.id]) if fact.id in stated else fact for fact in shown
+    }
 
     def section(chosen: Chosen) -> Section:
         return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
@@ -49,6 +53,12 @@ def profile(
         truncated=any(part.omitted for part in parts),
         notices=notices + if_nothing_known(engine, snapshot),
     )
+
+
+def _worded(fact: Fact, statement: Statement, turn: Turn) -> Fact:
+    if statement.claim is None:
+        return fact
+    return fact.model_copy(update={"text": timeless(fact.text, statement.claim, turn.episode)})
 
 
 def _names(snapshot: Snapshot, name: str) -> tuple[str, list[str]]:

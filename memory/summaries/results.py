@@ -63,14 +63,14 @@ class Counted(Read):
 
 
 class Recalled(Frozen):
-    kind: Literal["fact", "episode", "record"]
-    id: str
+    kind: Literal["fact", "episode", "record", "computed"]
+    id: str = Field(description="Empty for a computed line.")
     sources: list[str]
 
 
 class Context(Read):
     text: str = Field(description="Ready for a prompt. Empty if there is nothing to recall.")
-    tokens: int = Field(description="A high estimate of the text's tokens.")
-    memories: list[Recalled] = Field(description="One for each line of the text, in its order.")
+    tokens: int = Field(description="An estimate of the text's tokens.")
+    memories: list[Recalled] = Field(description="One for each numbered line, in order.")
     truncated: bool = Field(description="Whether memories were left out.")
     notices: list[str]

@@ -1,16 +1,13 @@
 """Puts the calendar's words in place of "next week", which is wrong on any later reading."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from ...events.times import from_micros
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow
-from ...graph.snapshot import Snapshot
+from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.dates import find_dates
 from ...language.extraction import DatePhrase
 from ...language.plans import CALENDAR_NOTE
-from ..results import Fact
 
 _BOUND = re.compile(r"(?:since|until|till|by|before|after|from|for|starting|as of|through) ", re.I)
 _GOVERNED = re.compile(r"\b(?:since|until|till|by|before|after|from|for|to|of|starting) $", re.I)
@@ -24,27 +21,22 @@ _RELATIVE = re.compile(
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-def all_timeless(snapshot: Snapshot, facts: Sequence[Fact]) -> list[Fact]:
-    """A phrase that starts or ends a fact has no note, and is read as of when it was said."""
-    facts = [timeless(fact) for fact in facts]
-    rows = snapshot.having(FactRow, "id", [f.id for f in facts if _RELATIVE.search(f.text)])
-    claims = {c.id: c for c in snapshot.having(ClaimRow, "id", [row.claim for row in rows])}
-    episodes = snapshot.having(EpisodeRow, "id", {claim.episode for claim in claims.values()})
-    moments = {episode.id: from_micros(episode.at, episode.offset_s) for episode in episodes}
-    said = {
-        row.id: moments[claim.episode]
-        for row in rows
-        if (claim := claims.get(row.claim)) and (claim.start_precision or claim.end_precision)
-    }
-    return [_as_said_at(fact, said[fact.id]) if fact.id in said else fact for fact in facts]
-
-
-def _as_said_at(fact: Fact, said: datetime) -> Fact:
-    text = fact.text
-    for date in reversed(find_dates(text, said)):
-        if _RELATIVE.search(date.text) and date.relation != "between":
-            text = _replaced(text[: date.span[0]], date, _note(date), text[date.span[1] :])
-    return fact.model_copy(update={"text": text})
+def timeless(text: str, claim: ClaimRow, episode: EpisodeRow) -> str:
+    """A sentence of the claim. A phrase that starts or ends it has no note from the extractor, and
+    is read as of when it was said."""
+    for note in reversed(list(CALENDAR_NOTE.finditer(text))):
+        before, after = text[: note.start()], text[note.end() :]
+        # Only where the phrase stands is of use, not what it would mean.
+        dates = find_dates(before, _ANY_TIME)
+        if dates and dates[-1].relation != "between":
+            start, end = dates[-1].span
+            if before[end:] in ("", "'s", "’s"):
+                text = _replaced(before[:start], dates[-1], note[1], before[end:] + after)
+    if (claim.start_precision or claim.end_precision) and _RELATIVE.search(text):
+        for date in reversed(find_dates(text, from_micros(episode.at, episode.offset_s))):
+            if _RELATIVE.search(date.text) and date.relation != "between":
+                text = _replaced(text[: date.span[0]], date, _note(date), text[date.span[1] :])
+    return text
 
 
 def _note(date: DatePhrase) -> str:
@@ -54,20 +46,6 @@ def _note(date: DatePhrase) -> str:
     if precision in ("month", "season", "year"):
         return f"{day:%Y}" if precision == "year" else f"{day:%B %Y}"
     return f"{'week of ' if precision == 'week' else ''}{day.day} {day:%B %Y}"
-
-
-def timeless(fact: Fact) -> Fact:
-    """For the phrases that have a note."""
-    text = fact.text
-    for note in reversed(list(CALENDAR_NOTE.finditer(text))):
-        before, after = text[: note.start()], text[note.end() :]
-        # Only where the phrase stands is of use, not what it would mean.
-        dates = find_dates(before, _ANY_TIME)
-        if dates and dates[-1].relation != "between":
-            start, end = dates[-1].span
-            if before[end:] in ("", "'s", "’s"):
-                text = _replaced(before[:start], dates[-1], note[1], before[end:] + after)
-    return fact if text == fact.text else fact.model_copy(update={"text": text})
 
 
 def _replaced(before: str, date: DatePhrase, note: str, after: str) -> str:

@@ -1,0 +1,98 @@
+"""Fits the chance that a prompt needs a turn, and writes it to `graph/search/needs.py`.
+
+    python bench/fit_needs.py HOME MEMORA_FILE ...
+
+It learns from the lives in `lives/tuning.jsonl` and from Memora's questions, with vectors and
+without. HOME keeps what was ingested, for the next run.
+"""
+
+import json
+import sys
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from harness import checks
+
+from hitherto import Memory
+from hitherto.graph.search import needs, selection
+
+PENALTY = 0.05
+MEMORA_SHARE = 0.3
+
+
+def life_questions(case, labels):
+    """A turn is needed if it holds the answer, the value before it or the news of its end."""
+    for label in labels:
+        words = [
+            word.casefold() for key in ("now", "old", "evidence") for word in label.get(key, ())
+        ]
+        holding = {t["id"] for t in case.turns if any(w in t["text"].casefold() for w in words)}
+        if holding:
+            yield label["query"], None, holding
+
+
+def memora_questions(case):
+    for question in case.questions:
+        if cited := {turn for check in question.checks for turn in check.cites}:
+            yield question.text, question.as_of, cited
+
+
+def examples(memory, case, questions):
+    """For each question, the features of the user's turns and whether each is needed."""
+    memory, describe, seen = memory.in_namespace(case.name), selection.describe, []
+    for start in range(memory.stats().episodes, len(case.turns), 500):
+        memory.ingest_batch(case.turns[start : start + 500])
+
+    def record(weighed, *rest):
+        features, turns = describe(weighed, *rest), weighed.pool.episodes
+        places = np.flatnonzero(weighed.pool.ranked & (turns["by_user"] > 0))
+        table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
+        seen.append((table, [turns.id_of(place) for place in places]))
+        return features
+
+    with mock.patch.multiple(selection, describe=record, WEIGHTS={}):
+        for text, as_of, needed in questions:
+            memory.context(text, as_of=as_of)
+            while seen:
+                table, ids = seen.pop()
+                yield table, np.array([id in needed for id in ids])
+
+
+def fit(features, needed, shares):
+    """Logistic regression by Newton's method."""
+    weights = np.zeros(features.shape[1])
+    for _ in range(30):
+        chances = 1 / (1 + np.exp(-features @ weights))
+        slope = features.T @ (shares * (chances - needed)) + PENALTY * weights
+        curve = (features.T * shares * chances * (1 - chances)) @ features
+        weights -= np.linalg.solve(curve + PENALTY * np.eye(len(weights)), slope)
+    return weights
+
+
+def main(home, *memora):
+    path = checks.OWN_LIVES[0]
+    labels = [json.loads(line)["checks"] for line in path.read_bytes().splitlines()]
+    lives = zip(checks.read("lives", path), labels, strict=True)
+    cases = [(case, [*life_questions(case, asked)]) for case, asked in lives]
+    chats = (case for each in memora for case in checks.read("Memora", Path(each)))
+    cases += [(case, [*memora_questions(case)]) for case in chats]
+    found = []
+    for embeddings, share in (("local", 1), ("none", 0.3)):
+        with Memory(home, embeddings=embeddings, extractor="local") as memory:
+            for case, questions in cases:
+                weight = share * (MEMORA_SHARE if case.group.startswith("Memora") else 1)
+                found += [(*each, weight) for each in examples(memory, case, questions)]
+    names = list(found[0][0])
+    weights = fit(
+        np.concatenate([np.stack([table[n] for n in names], axis=1) for table, _, _ in found]),
+        np.concatenate([needed for _, needed, _ in found]),
+        np.concatenate([np.full(len(needed), share) for _, needed, share in found]),
+    )
+    rows = "".join(f'    "{n}": {w:.2f},\n' for n, w in zip(names, weights, strict=True))
+    Path(needs.__file__).write_text(f'"""{needs.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n')
+    print(rows)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

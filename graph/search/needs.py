@@ -1,0 +1,25 @@
+"""The weights of a turn's chance of being needed. Written by bench/fit_needs.py."""
+
+WEIGHTS = {
+    "bias": -3.78,
+    "best_match": -1.21,
+    "few_changes": -2.19,
+    "news": 1.97,
+    "match": 0.34,
+    "match_relative": 1.74,
+    "coverage": 1.37,
+    "meaning": 1.33,
+    "strength": 0.44,
+    "figure_asked": 1.15,
+    "conversation_meaning": -0.95,
+    "conversation_answers": 2.59,
+    "like_lead": 4.58,
+    "names_of_lead": 1.03,
+    "later": 0.80,
+    "later_change": 0.73,
+    "later_conversation_change": 1.44,
+    "later_lasting": -1.69,
+    "later_like_lead": 0.18,
+    "answer_after_topic": 0.39,
+    "change_after_topic": 0.16,
+}

@@ -1,0 +1,212 @@
+"""Which turns a prompt needs: those that answer a question, and what was said of them later."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..snapshot import Snapshot
+from .columns import FOREVER, Floats, Ints, Mask, greatest, group_max
+from .episode_features import take
+from .fading import Fading
+from .filters import Offered
+from .needs import WEIGHTS
+from .numbering import NONE
+from .pool import Pool
+from .query import Query
+from .ranking import ANSWERS, Weighed, episode_strength
+from .sequels import CHANGES, SHORT_TERMS, Bearings, bearings, shared_names
+from .view import View
+
+NEEDED = 0.012
+"""The chance of being needed from which a turn is shown. A busy memory has many turns with a small
+chance, so there the bar rises."""
+
+_ANSWERS_PERSONAL = 0.35
+BAR = 1
+_NEWS = 0.6
+_GOES_ON = 0.8
+_FEW_CHANGES = 30
+_FACT_SHARE = 0.7
+_LASTING = 0.4
+_PROFILE_FACTS = 12
+_FARTHEST = 10
+"""How far behind the best a strength is still told apart, in the units of the ranking."""
+_MAX_REPLIES = 2
+_REPLY_RELEVANCE = 0.7
+
+
+class Choice(NamedTuple):
+    episode: str
+    need: float
+    """The chance that the question needs its words."""
+    facts: list[str]
+    """Those of its facts that answer the question, or that belong in the profile."""
+
+
+class Selection(NamedTuple):
+    query: Query
+    evidence: list[Choice]
+    """The most needed first."""
+    profile: list[Choice]
+    bearings: dict[str, Bearings]
+    """Of those turns, and of the turns that correct them."""
+    me: str | None
+    """The name of the user, as a key, if only one has spoken."""
+
+
+def select(
+    weighed: Weighed, snapshot: Snapshot, as_of: int, fading: Fading, limit: int
+) -> Selection:
+    view, offered = weighed.pool.view, weighed.offered
+    episodes = view.index.episodes
+    said = offered.episodes & (episodes["at"] <= as_of) & (as_of < episodes["ends"])
+    chatting = said & (episodes["by_user"] > 0) & (episodes["is_source"] == 0)
+    speakers = episodes["speaker"][chatting & (episodes["speaker"] != NONE)]
+    is_alone = len(speakers) > 0 and speakers.min() == speakers.max()
+    evidence = _evidence(weighed, _needs(weighed, as_of, fading), limit)
+    profile = _profile(view, offered, as_of)
+    return Selection(
+        weighed.query,
+        list(evidence.values()),
+        list(profile.values()),
+        bearings(view, snapshot, list(evidence | profile), said, as_of),
+        view.index.names.key(speakers.item(0)) if is_alone else None,
+    )
+
+
+def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
+    pool, relevance, worth = weighed.pool, weighed.episode_relevance, _worth(weighed)
+    best = relevance.max(initial=0)
+    if not best:
+        return relevance
+    if not weighed.query.sentences:  # It names only people or days: "what did we do yesterday?"
+        return (relevance >= max(ANSWERS, best)) * worth
+    features = describe(weighed, as_of, fading)
+    logits = sum(weight * features[name] for name, weight in WEIGHTS.items())
+    need = (worth > 0) * pool.offered.episodes * pool.ranked / (1 + np.exp(-logits))
+    # Most messages of a chat need no memory. One that asks about a person likely does.
+    is_personal = weighed.query.asks_of_self or weighed.query.names
+    need *= features["best_match"] >= (_ANSWERS_PERSONAL if is_personal else ANSWERS)
+    goes_on = _answers_briefly(pool) & (worth >= _NEWS / 3) & pool.offered.episodes
+    need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
+    need *= need * features["few_changes"] ** BAR >= NEEDED
+    replies = (worth == 0) * relevance
+    for place in np.argsort(-replies)[:_MAX_REPLIES]:
+        if replies[place] >= max(_REPLY_RELEVANCE, best - 0.1):
+            need[place] = NEEDED
+    return need
+
+
+def _evidence(weighed: Weighed, need: Floats, limit: int) -> dict[int, Choice]:
+    """By row: the turns that are needed, and then those that state a fact which answers."""
+    pool, relevance = weighed.pool, weighed.fact_relevance
+    relevance = relevance * (relevance >= max(ANSWERS, _FACT_SHARE * relevance.max(initial=0)))
+    by_facts = pool.best_fact(relevance)
+    places = np.flatnonzero((need > 0) | (by_facts > 0))
+    order = np.lexsort((-pool.episodes["at"][places], -by_facts[places], -need[places]))
+    chosen = {
+        place: Choice(pool.episodes.id_of(place), need.item(place), [])
+        for place in places[order[:limit]].tolist()
+    }
+    for source in np.flatnonzero(relevance[pool.source_facts]):
+        if choice := chosen.get(pool.source_episodes.item(source)):
+            choice.facts.append(pool.facts.id_of(pool.source_facts.item(source)))
+    return {pool.episodes.rows.item(place): choice for place, choice in chosen.items()}
+
+
+def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
+    """By row: the turns that state a pinned fact, and those likeliest to state a lasting one."""
+    facts, episodes = view.index.facts, view.index.episodes
+    pinned = facts["pinned"] > 0
+    lasts = (facts["by_user"] > 0) & (facts["happened_to"] == FOREVER)
+    lasts &= (facts["valid_to"] == FOREVER) | (facts["ended_by"] != NONE)
+    lasts &= facts["category"] != view.index.labels.find("event")
+    sources = view.sources_of_facts(offered.facts & offered.holding & (pinned | lasts))
+    fact, episode = view.source_facts.take(sources), view.source_episodes.take(sources)
+    personal = (facts["subject"].take(fact) == episodes["speaker"].take(episode)) | (
+        facts["personal"].take(fact) > 0
+    )
+    is_person = facts["category"].take(fact) == view.index.labels.find("person")
+    lasting = episodes["lasting"].take(episode) / 100
+    scores = (lasting >= _LASTING) * (1 + lasting + personal + 0.5 * is_person)
+    scores += 9 * pinned.take(fact)
+    count = _PROFILE_FACTS + int(np.count_nonzero(scores >= 9))
+    best, at = greatest(scores, count, episodes["at"].take(episode)), episodes["at"].take(episode)
+    chosen: dict[int, Choice] = {}
+    for source in best[np.lexsort((-at[best], -scores[best]))].tolist():
+        row = episode.item(source)
+        choice = chosen.setdefault(row, Choice(episodes.id_of(row), 0, []))
+        choice.facts.append(facts.id_of(fact.item(source)))
+    return chosen
+
+
+def describe(weighed: Weighed, as_of: int, fading: Fading) -> dict[str, Floats | Mask | float]:
+    """The features of the pool's turns, mostly between -1 and 1. The lead is the best match among
+    those with news. A later turn may replace it without a word of the question."""
+    pool, query = weighed.pool, weighed.query
+    episodes, index, worth = pool.episodes, pool.view.index, _worth(weighed)
+    # A bare answer is as relevant as the question before it, and need not sound like news.
+    answers, relevance = _answers_briefly(pool), weighed.episode_relevance
+    news, change = np.minimum(worth / _NEWS * (1 + 2 * answers), 1), episodes["change"] / 100
+    relevance = np.maximum(relevance, take(relevance, pool.previous) * answers)
+    meaning = np.maximum(weighed.episodes.meaning, pool.best_fact(weighed.facts.meaning))
+    strength, matches = episode_strength(weighed, as_of, fading)[0], relevance * news
+    lead = int(matches.argmax())
+
+    def of_conversation(values: Floats) -> Floats:
+        return group_max(pool.conversation, values, len(values))[pool.conversation]
+
+    # Some turns are like all others, so a cosine counts only as far as it passes their usual one.
+    vectors = index.episode_texts.vectors(episodes.rows)
+    like_lead = vectors @ (vectors[lead] - vectors.mean(axis=0))
+    # The fewer changes a memory holds, the likelier any one of them is about this.
+    changes = np.count_nonzero((index.episodes["change"] >= CHANGES) & pool.view.episodes)
+    few_changes = 1 / (1 + changes / _FEW_CHANGES)
+    later = (episodes["at"] > episodes["at"][lead]) & (pool.conversation != pool.conversation[lead])
+    later = later * few_changes * matches[lead]
+    names = shared_names(pool.view, episodes.rows[[lead]], episodes.rows)[0]
+    topical = (matches / (matches[lead] or 1)) ** 2 + names + like_lead
+    after_topic = _of_last_turn(pool, topical) * news
+    return {
+        "bias": 1,
+        "best_match": matches[lead],
+        "few_changes": few_changes,
+        "news": news,
+        "match": matches,
+        "match_relative": matches / (matches[lead] or 1),
+        "coverage": weighed.episodes.coverage,
+        "meaning": meaning - meaning[lead],
+        "strength": np.clip((strength - strength[lead]) / _FARTHEST, -1, 0.2),
+        "figure_asked": (episodes["numbers"] > 0) & query.asks_figure,
+        "conversation_meaning": of_conversation(meaning),
+        "conversation_answers": of_conversation(relevance * (worth > 0)) ** 4 * news,
+        "like_lead": np.minimum(like_lead, 0.4),
+        "names_of_lead": names,
+        "later": later,
+        "later_change": later * change,
+        "later_conversation_change": later * of_conversation(change),
+        "later_lasting": later * episodes["lasting"] / 100,
+        "later_like_lead": later * like_lead,
+        "answer_after_topic": after_topic * answers,
+        "change_after_topic": after_topic * change,
+    }
+
+
+def _worth(weighed: Weighed) -> Floats:
+    """From 0, for an assistant's turn that was not asked for, to 1."""
+    episodes = weighed.pool.episodes
+    spoken = np.where(
+        episodes["by_user"], (episodes["news"] + 1) / 101, weighed.query.asks_assistant
+    )
+    return np.where(episodes["is_source"], 1, spoken)
+
+
+def _of_last_turn(pool: Pool, values: Floats) -> Floats:
+    """For each turn, the value of the same speaker's turn before it."""
+    before = take(values, pool.previous)
+    return np.where(pool.replies, take(before, pool.previous), before)
+
+
+def _answers_briefly(pool: Pool) -> Mask:
+    lengths: Ints = pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows)
+    return pool.replies & (pool.episodes["asks"][pool.previous] > 0) & (lengths <= SHORT_TERMS)

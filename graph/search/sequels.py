@@ -1,0 +1,146 @@
+"""How turns bear on each other: the question before one, and the corrections after it."""
+
+from collections import defaultdict
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rows import ClaimRow
+from ..snapshot import Snapshot
+from .columns import Floats, Ints, Mask, among, mask_of
+from .entities import spelling_out
+from .numbering import NONE
+from .view import View
+
+_PAUSE_US = 30 * 60 * 1_000_000
+CHANGES = 50
+_CHANGES_AT_ONCE = 35
+"""The percentages from which a turn is taken for a change, later on and in the very next turn."""
+_SAME_MATTER = 0.45
+_SHARED_NAME = 0.3
+"""What a name in common adds to the cosine of two turns, if no others have it."""
+_MAX_CORRECTIONS = 2
+_MAX_NAMES = 64
+_ROUNDS = 2
+"""How often a correction is looked at for corrections of its own."""
+SHORT_TERMS = 12
+
+
+class Bearings(NamedTuple):
+    is_quotable: bool
+    """False if it was said later, states a forgotten fact, or has left its document."""
+    before: str | None
+    """The turn of another voice that it replies to."""
+    is_orphan: bool
+    """Whether it replies to a turn that cannot be quoted."""
+    corrections: list[str]
+
+
+def shared_names(view: View, rows: Ints, others: Ints) -> Floats:
+    """For each pair of turns, how rare the rarest name is that both hold, up to 1."""
+    index, mentions = view.index, view.index.mentions
+    sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
+    facts = index.facts["id"].take(view.source_facts.take(sources))
+    found = np.flatnonzero(among(mentions["fact"], facts.tolist()))
+    found = found[(mentions["since"][found] <= view.position)]
+    found = found[view.position < mentions["until"][found]]
+    shared = np.zeros((len(rows), len(others)))
+    for name in list(dict.fromkeys(mentions["name"][found].tolist()))[:_MAX_NAMES]:
+        if not view.speaks([name]):
+            holders = spelling_out(index.episode_texts, [index.names.key(name)]) & view.episodes
+            holders &= index.episodes["by_user"] > 0
+            rarity = min(1, 3 / max(np.count_nonzero(holders), 1))
+            pairs = np.ix_(holders.take(rows), holders.take(others))
+            shared[pairs] = np.maximum(shared[pairs], rarity)
+    return shared
+
+
+def bearings(
+    view: View, snapshot: Snapshot, rows: list[int], said: Mask, as_of: int
+) -> dict[str, Bearings]:
+    """Of the turns, and of those that correct them. `said` are the turns that may be quoted."""
+    episodes = view.index.episodes
+    changes = np.flatnonzero(said & (episodes["change"] >= CHANGES))
+    found: dict[int, Bearings] = {}
+    for round in range(_ROUNDS + 1):
+        if not rows:
+            break
+        own = np.array(rows)
+        before, corrections = _in_conversation(view, own, said)
+        closing = _closing(view, snapshot, own, as_of)
+        for row, each, later in zip(rows, corrections, _later(view, own, changes), strict=True):
+            each[:] = dict.fromkeys(closing[row] + each + later) if round < _ROUNDS else []
+        for row, replied, correcting in zip(rows, before, corrections, strict=True):
+            found[row] = Bearings(
+                is_quotable=bool(said[row]),
+                before=episodes.id_of(replied) if replied >= 0 and said[replied] else None,
+                is_orphan=replied >= 0 and not said[replied],
+                corrections=list(map(episodes.id_of, correcting)),
+            )
+        rows = list(set(chain.from_iterable(corrections)) - found.keys())
+    return {episodes.id_of(row): each for row, each in found.items()}
+
+
+def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int, list[int]]:
+    """For each turn, the others that have closed one of its facts."""
+    facts, episodes = view.index.facts, view.index.episodes
+    sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
+    stated = view.source_facts.take(sources)
+    is_closed = (facts["ended_by"][stated] != NONE) & (facts["valid_to"][stated] <= as_of)
+    claims = list(map(facts.ids.key, facts["ended_by"][stated[is_closed]].tolist()))
+    said_in = {claim.id: claim.episode for claim in snapshot.having(ClaimRow, "id", set(claims))}
+    closing: dict[int, list[int]] = defaultdict(list)
+    for row, claim in zip(view.source_episodes[sources[is_closed]].tolist(), claims, strict=True):
+        if claim in said_in:  # No claim stands behind the end of a document's fact.
+            number = np.array([episodes.ids.find(said_in[claim])])
+            closing[row].append(episodes.rows_of(number, view.position).item())
+    return closing
+
+
+def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
+    """For each turn, the later changes that are most like it."""
+    at, arrival = view.index.episodes["at"], view.index.episodes["arrival"]
+    meanings, names = (
+        view.index.episode_texts.likeness(rows, changes),
+        shared_names(view, rows, changes),
+    )
+    fits = meanings + _SHARED_NAME * names if meanings.any() else names
+    fits *= np.where(
+        at[changes] == at[rows, None],
+        arrival[changes] > arrival[rows, None],
+        at[changes] > at[rows, None],
+    )
+    fitting = (np.flatnonzero(fit >= _SAME_MATTER) for fit in fits)
+    return [
+        changes[places[np.argsort(-fit[places])[:_MAX_CORRECTIONS]]].tolist()
+        for fit, places in zip(fits, fitting, strict=True)
+    ]
+
+
+def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], list[list[int]]]:
+    """For each turn, the one of another voice that it replies to or -1, and the speaker's next
+    turn if that is a quick correction."""
+    index, episodes, turns = view.index, view.index.episodes, view.turns
+    places = np.flatnonzero(mask_of(rows, len(view.episodes)).take(turns))
+    places = places[turns[places].argsort()][rows.argsort().argsort()]
+
+    def neighbours(step: int) -> tuple[Ints, Mask, Mask]:
+        others, threads = turns.take(places + step, mode="clip"), index.threads(rows)
+        near = (places + step >= 0) & (places + step < len(turns))
+        near &= index.threads(others) == threads
+        near &= abs(episodes["at"][others] - episodes["at"][rows]) < _PAUSE_US
+        same = episodes["speaker"][others] == episodes["speaker"][rows]
+        same &= episodes["by_user"][others] == episodes["by_user"][rows]
+        return others, near & same, near & ~same
+
+    before, _, replies = neighbours(-1)
+    (first, goes_on, is_answered), (second, resumes, _) = neighbours(1), neighbours(2)
+    own = np.where(goes_on, first, second)
+    corrects = (goes_on | (is_answered & resumes)) & said[own]
+    corrects &= episodes["change"][own] >= _CHANGES_AT_ONCE
+    corrects &= index.episode_texts.lengths.values[own] <= SHORT_TERMS
+    corrections = [
+        [row] * is_one for row, is_one in zip(own.tolist(), corrects.tolist(), strict=True)
+    ]
+    return np.where(replies, before, -1).tolist(), corrections

@@ -1,0 +1,66 @@
+"""Turns as a prompt needs them: each with its facts, and with what became of those."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
+from ...graph.snapshot import Snapshot
+from ..documents.citing import citations
+from ..results import Citation
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    """A fact, as one turn states it."""
+
+    fact: FactRow
+    claim: ClaimRow | None
+    """None if a dream derived the fact."""
+    is_outdated: bool
+    """Whether it held when it was said, and no longer does."""
+    is_parsed: bool
+    """Whether only the local extractor vouches for it. It then says no more than its words."""
+
+    @property
+    def text(self) -> str:
+        return (self.claim or self.fact).text
+
+    def is_within(self, start: int, end: int) -> bool:
+        """A claim that names no words of its turn may come from any."""
+        if self.claim is None or self.claim.span_start is None or self.claim.span_end is None:
+            return self.claim is not None
+        return self.claim.span_start < end and start < self.claim.span_end
+
+
+class Turn(NamedTuple):
+    episode: EpisodeRow
+    statements: list[Statement]
+    citation: Citation | None
+
+
+def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str, Turn]:
+    episodes = {row.id: row for row in snapshot.having(EpisodeRow, "id", ids)}
+    sources = snapshot.having(SourceRow, "episode", ids)
+    statuses = snapshot.having(StatusRow, "episode", {source.episode for source in sources})
+    parsed = {status.episode for status in statuses if status.extractor == "local"}
+    facts = {row.id: row for row in snapshot.having(FactRow, "id", {s.fact for s in sources})}
+    claims = {row.id: row for row in snapshot.having(ClaimRow, "id", {s.claim for s in sources})}
+
+    # A value that resumes is a second fact of the same claim. The last one to start counts.
+    stated: dict[str, dict[str, Statement]] = defaultdict(dict)
+    for source in sorted(sources, key=lambda source: facts[source.fact].valid_from):
+        fact, claim = facts[source.fact], claims.get(source.claim)
+        if fact.valid_from <= as_of or source.claim not in stated[source.episode]:
+            ends, said = fact.valid_to, episodes[source.episode].at
+            stated[source.episode][source.claim] = Statement(
+                fact,
+                claim,
+                is_outdated=ends is not None
+                and ends <= as_of
+                and bool(fact.ended_by or said < ends),
+                is_parsed=source.episode in parsed and claim is not None and not fact.pinned,
+            )
+    cited = citations(snapshot, episodes.values())
+    return {id: Turn(row, list(stated[id].values()), cited.get(id)) for id, row in episodes.items()}
