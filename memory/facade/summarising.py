@@ -55,7 +55,9 @@ class Summarising(Handle):
         span = span_of(since, until, self._engine.zone)
         check_page(limit, "limit")
         return self._read(
-            as_of, known_at, lambda graph, then: count(graph, then, kind, entity, span, limit)
+            as_of,
+            known_at,
+            lambda graph, then: count(self._engine, graph, then, kind, entity, span, limit),
         )
 
     @needs("read")

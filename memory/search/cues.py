@@ -6,6 +6,8 @@ from pathlib import Path
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.index import Cues
 from ...language import acts
+from ..summaries import amounts, kinds, markers, shorthand
+from ..summaries.markers import MARKERS, markers_of
 
 _MAX_SENTENCES = 40
 _ACTS = ("news", "lasting", "change", "task", "done")
@@ -15,18 +17,20 @@ def _of_episode(row: EpisodeRow) -> list[int]:
     """For each act, the percentage of the user's sentence that most likely does it."""
     spans = acts.sentences_of(row.text)[:_MAX_SENTENCES] if row.role == "user" else []
     found = [acts.acts_of(row.text[start:end]) for start, end in spans]
-    return [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
+    shares = [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
+    return shares + markers_of(row.text if row.role == "user" else "")
 
 
 def _of_fact(row: FactRow) -> list[int]:
-    return []
+    return markers_of(f"{row.text} {row.value}" if row.role != "assistant" else "")
 
 
-_SOURCES = (Path(__file__), Path(acts.__file__), acts.WEIGHTS)
+_MODULES = (acts, amounts, kinds, markers, shorthand)
+_SOURCES = (Path(__file__), acts.WEIGHTS, *(Path(str(each.__file__)) for each in _MODULES))
 CUES = Cues(
     version=blake2b(b"".join(map(Path.read_bytes, _SOURCES)), digest_size=16).hexdigest(),
-    episode_names=_ACTS,
+    episode_names=(*_ACTS, *MARKERS),
     of_episode=_of_episode,
-    fact_names=(),
+    fact_names=MARKERS,
     of_fact=_of_fact,
 )

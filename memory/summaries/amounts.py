@@ -1,6 +1,7 @@
 """Sums of money and measures in a text, read exactly."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 Amounts = dict[str, Decimal]
@@ -11,7 +12,7 @@ _CURRENCIES = """
     USD,$,us$,dollar,dollars,buck,bucks EUR,€,euro,euros GBP,£,pound,pounds,quid JPY,yen,円
     CNY,yuan,rmb,元,块 ¥ INR,₹,rupee,rupees KRW,₩ CHF,franc,francs CAD,c$,ca$ AUD,a$,au$ NZD,nz$
     HKD,hk$ SGD,s$ BRL,r$,reais MXN,mx$ SEK NOK DKK PLN,zł,zloty CZK HUF ZAR,rand AED THB,฿,baht
-    ILS,₪ ₺,lira pesos,peso kr,kronor,kroner,krona,krone
+    ILS,₪ ₺,lira pesos,peso kr,kronor,kroner,krona,krone money,¤
 """
 _MEASURES = """
     km,kilometer,kilometers,kilometre,kilometres miles,mile,mi m,meter,meters,metre,metres
@@ -31,10 +32,16 @@ def _any_of(spellings: dict[str, str]) -> str:
 
 _MONEY = _by_spelling(_CURRENCIES)
 _UNITS = _MONEY | _by_spelling(_MEASURES)
+del _MONEY["money"], _UNITS["money"]
 CURRENCIES = frozenset(_MONEY.values())
+SOME_CURRENCY = "money"
+"""The unit of a sum whose currency was left unsaid. It is written ¤."""
 _PREFIXES = {
     form: name for form, name in _MONEY.items() if not form.isalpha() or form == name.lower()
 }
+_MEASURED = {"km": "distance", "miles": "distance", "m": "distance"} | dict.fromkeys(
+    ("minutes", "hours"), "time"
+)
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 _NUMBER = (
     r"(?<![\d.,])(?:\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\d)|\d{1,15})"
@@ -50,6 +57,7 @@ _AMOUNT = re.compile(
     r"(?! (?:ago|later|earlier|before|after|late|old)\b)",
     re.IGNORECASE,
 )
+DIGIT = re.compile(r"\d")
 _WEIGHS = re.compile(r"\b(?:lost|gained|weigh\w*|lift\w*|pounds? of)\b", re.IGNORECASE)
 
 
@@ -62,6 +70,8 @@ def amounts_in(text: str) -> Amounts:
 
 def figures_in(text: str) -> list[tuple[str, Decimal]]:
     found: list[tuple[str, Decimal]] = []
+    if not DIGIT.search(text):
+        return found
     for match in _AMOUNT.finditer(_DAY_OF_MONTH.sub("", text)):
         # In "$20 CAD" the code says which dollar.
         spelling = (match["code"] or match["before"] or match["after"]).casefold()
@@ -69,12 +79,25 @@ def figures_in(text: str) -> list[tuple[str, Decimal]]:
         if spelling.startswith("pound") and _WEIGHS.search(text):
             unit = "lb"
         scale = _SCALES.get((match["scale"] or match["times"] or "").strip().lower(), 1)
-        found.append((unit, _number(match["sum"] or match["number"], unit) * scale))
+        value = _number(match["sum"] or match["number"], unit) * scale
+        found.append(
+            (unit, value.quantize(1) if scale > 1 and value == int(value) < 1e24 else value)
+        )
     return found
 
 
+def first_figure(text: str) -> tuple[int, int] | None:
+    found = DIGIT.search(text) and _AMOUNT.search(text)
+    return found.span() if found else None
+
+
+def measures_of(units: Iterable[str]) -> set[str]:
+    """What the units measure: a sum in euros can be put right by one in dollars."""
+    return {SOME_CURRENCY if unit in CURRENCIES else _MEASURED.get(unit, unit) for unit in units}
+
+
 def without_amounts(text: str) -> str:
-    return _AMOUNT.sub(" ", text)
+    return _AMOUNT.sub(" ", text) if DIGIT.search(text) else text
 
 
 def without_money(text: str) -> str:

@@ -1,27 +1,30 @@
 """Counts and sums over distinct events."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, tzinfo
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from ...events.claims import Period, name_key
+from ...events.claims import name_key
 from ...events.errors import InvalidInput
 from ...events.times import from_micros, to_micros
 from ...graph.aliases import entity_keys
-from ...graph.rows import AliasRow, ClaimRow, EpisodeRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..checks import shown
+from ..engine import Engine
+from ..search.labels import Labels
 from ..times.moments import Time, is_bare_date, moment
-from .amounts import Amounts
+from .amounts import CURRENCIES, SOME_CURRENCY, Amounts
+from .candidates import Wanted, candidates, speakers_of
 from .corrections import corrected
-from .kinds import kind_words
+from .kinds import PURCHASE, TRIP, kind_words
+from .mentions import DAY_US, Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
 from .results import Amount, Counted, CountedEvent, Reason, UncountedEvent
-from .tellings import DAY_US, Cast, Stated, Telling, may_tell, read
 
-_FOREVER = 2**62
+FOREVER = 2**62
 Place = Literal["before", "inside", "across", "after"]
 
 
@@ -30,8 +33,8 @@ class Bound(NamedTuple):
     is_day: bool
     """A bare date is read on each speaker's own calendar: their Monday is in our Monday."""
 
-    def on_clock_of(self, telling: Telling) -> int:
-        return self.micros if self.is_day else self.micros + telling.offset
+    def on_clock_of(self, mention: Mention) -> int:
+        return self.micros if self.is_day else self.micros + mention.offset
 
 
 class Span(NamedTuple):
@@ -43,7 +46,7 @@ class Span(NamedTuple):
 def span_of(since: Time | None, until: Time | None, zone: tzinfo) -> Span:
     def bound(time: Time | None, name: str, is_end: bool) -> Bound:
         if time is None:
-            return Bound(_FOREVER if is_end else -_FOREVER, False)
+            return Bound(FOREVER if is_end else -FOREVER, False)
         at = moment(time, name, zone)
         if is_bare_date(time):
             return Bound(to_micros(at.replace(tzinfo=UTC)) + is_end * DAY_US, True)
@@ -58,35 +61,45 @@ def span_of(since: Time | None, until: Time | None, zone: tzinfo) -> Span:
     return Span(bound(since, "since", False), bound(until, "until", True))
 
 
+class Reading(NamedTuple):
+    mentions: list[Mention]
+    cast: Cast
+
+
+class Tally(NamedTuple):
+    counted: list[Occasion]
+    uncounted: list[tuple[Occasion, Reason]]
+    told_later: int
+    """How many undated events were told soon after the period."""
+
+
 def count(
-    snapshot: Snapshot, as_of: int, kind: str | None, entity: str | None, span: Span, limit: int
+    engine: Engine,
+    snapshot: Snapshot,
+    as_of: int,
+    kind: str | None,
+    entity: str | None,
+    span: Span,
+    limit: int,
 ) -> Counted:
-    wanted = kind_words(kind or "")
-    if kind is not None and not wanted:
+    words = kind_words(kind or "")
+    if kind is not None and not words:
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
-    cast = _cast(snapshot)
-    occasions = distinct(corrected(snapshot, _tellings(snapshot, wanted, cast)), wanted, as_of)
-    if entity is not None:
-        occasions = [each for each in occasions if _involves(each, cast.key(entity), cast)]
-    counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
-    for occasion in sorted(occasions, key=lambda each: (each.best.start, each.best.told)):
-        best = occasion.best
-        place, by_then = _place(best, span), _by(occasion, as_of)
-        is_known = min(each.told for each in occasion.tellings) <= as_of
-        if by_then == "after" and not is_known:
-            continue
-        if place in ("before", "after"):
-            told_later += place == "after" and not best.dated and occasion.happened
-        elif occasion.cancelled_by and (by_then != "after" or _is_off(occasion, as_of)):
-            uncounted.append((occasion, "cancelled"))
-        elif by_then != "after" and occasion.is_uncertain:
-            uncounted.append((occasion, "uncertain"))
-        elif by_then == "after" or not occasion.happened:
-            uncounted.append((occasion, "planned"))
-        elif "across" in (place, by_then):
-            uncounted.append((occasion, "vague"))
-        else:
-            counted.append(occasion)
+    # A trip is talked of long before and after it.
+    margin = FOREVER // 2 if TRIP in words else 31 * DAY_US
+    since, until = span.start.micros - margin, span.end.micros + margin
+    wanted = Wanted(words, Labels(None, None, {}), since, until)
+    speakers = speakers_of(engine, snapshot, as_of).names
+    mentions, cast = read_mentions(engine, snapshot, wanted, speakers, [entity or ""])
+    occasions = distinct(mentions, words, as_of)
+    key = entity and cast.key(entity)
+    if key:
+        occasions = [each for each in occasions if involves(each, key)]
+    counted, uncounted, told_later = tally(occasions, span, as_of, cast.speakers | {key or ""})
+    # The things of one sentence were bought together.
+    together = (
+        sum(each.best.clause.is_item for each in counted) if words == frozenset({PURCHASE}) else 0
+    )
     left_out = {
         "Undated events told after the period are not counted": told_later,
         "Uncertain events are not counted": sum(why == "uncertain" for _, why in uncounted),
@@ -95,8 +108,8 @@ def count(
     return Counted(
         position=snapshot.position,
         as_of=from_micros(as_of),
-        count=sum(each.times for each in counted),
-        sums=_sums(each.amounts for each in counted),
+        count=sum(each.times for each in counted) - together,
+        sums=_listed_sums(counted),
         undated=sum(each.times for each in counted if not each.best.dated),
         events=[_listed(each) for each in counted[:limit]],
         not_counted=[
@@ -108,46 +121,80 @@ def count(
     )
 
 
-def _cast(snapshot: Snapshot) -> Cast:
-    entities = entity_keys(snapshot, [alias.key for alias in snapshot.select(AliasRow)])
-    speakers = snapshot.count_by(EpisodeRow, "speaker")
-    about = snapshot.count_by(FactRow, "subject", ("category", "in", ("event", "preference")))
-    people = ["user", *speakers, *(name for name in about if str(name).istitle())]
-    keys = {name_key(str(name)) for name in people if name}
-    return Cast(entities, frozenset(entities.get(key, key) for key in keys))
+def read_mentions(
+    engine: Engine,
+    snapshot: Snapshot,
+    wanted: Wanted,
+    speakers: Sequence[str],
+    names: Sequence[str],
+) -> Reading:
+    """The cast knows the aliases of `names` too."""
+    found = candidates(engine, snapshot, wanted)
+    said = (name for each in found.clauses for name in (each.subject, *names_in(each)))
+    entities = entity_keys(snapshot, {"user", *speakers, *map(name_key, (*names, *said))} - {""})
+    people = {entities[name] for name in speakers}
+    if len(people) == 1:
+        entities["user"] = min(people)
+    cast = Cast(entities, frozenset({*people, entities["user"]}))
+    mentions = [each for clause in found.clauses for each in read(clause, wanted.kind, cast)]
+    return Reading(_with_currencies(corrected(mentions, found)), cast)
 
 
-def _tellings(snapshot: Snapshot, kind: frozenset[str], cast: Cast) -> list[Telling]:
-    facts = {fact.id: fact for fact in snapshot.select(FactRow) if may_tell(fact, kind)}
-    sources = snapshot.having(SourceRow, "fact", facts.keys())
-    episodes = {e.id: e for e in snapshot.having(EpisodeRow, "id", {s.episode for s in sources})}
-    named = {source.claim for source in sources} | {
-        f.ended_by for f in facts.values() if f.ended_by
-    }
-    claims = {claim.id: claim for claim in snapshot.having(ClaimRow, "id", named)}
+def _with_currencies(mentions: list[Mention]) -> list[Mention]:
+    """A bare sum is in its speaker's currency, if they name only one."""
+    named: dict[str, set[str]] = defaultdict(set)
+    for each in mentions:
+        named[each.who] |= each.amounts.keys() & CURRENCIES - {SOME_CURRENCY}
 
-    def stated(source: SourceRow) -> Stated:
-        fact = facts[source.fact]
-        closed_by = claims.get(fact.ended_by or "")
-        return Stated(fact, claims[source.claim], episodes[source.episode], closed_by)
+    def placed(mention: Mention) -> Mention:
+        if SOME_CURRENCY not in mention.amounts or len(named[mention.who]) != 1:
+            return mention
+        amounts, [unit] = dict(mention.amounts), named[mention.who]
+        amounts[unit] = amounts.get(unit, 0) + amounts.pop(SOME_CURRENCY)
+        return replace(mention, amounts=amounts)
 
-    # A value that resumes is a second fact of the same claim.
-    once = {source.claim: source for source in sorted(sources)}
-    return [each for source in once.values() for each in read(stated(source), kind, cast)]
+    return list(map(placed, mentions))
 
 
-def _involves(occasion: Occasion, entity: str, cast: Cast) -> bool:
-    return any(
-        entity in each.party | each.places or entity == cast.key(each.fact.subject)
-        for each in occasion.tellings
-    )
+def tally(
+    occasions: Iterable[Occasion], span: Span, as_of: int, payers: frozenset[str] | None
+) -> Tally:
+    """With `payers`, an amount is summed only if it is theirs or a caller gave it."""
+    counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
+    for occasion in sorted(
+        occasions, key=lambda each: (each.best.start // DAY_US, each.best.order)
+    ):
+        best = occasion.best
+        place, by_then = _place(best, span), _by(occasion, as_of)
+        is_known = min(each.told for each in occasion.mentions) <= as_of
+        if by_then == "after" and not is_known:
+            continue
+        if place in ("before", "after"):
+            told_later += place == "after" and not best.dated and occasion.happened
+        elif occasion.cancelled_by and (by_then != "after" or _is_off(occasion, as_of)):
+            uncounted.append((occasion, "cancelled"))
+        elif payers and occasion.amounts and not (best.who in payers or best.clause.is_callers):
+            uncounted.append((occasion, "someone_else"))
+        elif by_then != "after" and occasion.is_uncertain:
+            uncounted.append((occasion, "uncertain"))
+        elif by_then == "after" or not occasion.happened:
+            uncounted.append((occasion, "planned"))
+        elif "across" in (place, by_then):
+            uncounted.append((occasion, "vague"))
+        else:
+            counted.append(occasion)
+    return Tally(counted, uncounted, told_later)
 
 
-def _place(telling: Telling, span: Span) -> Place:
-    start, end = span.start.on_clock_of(telling), span.end.on_clock_of(telling)
-    first, last = telling.start, telling.end - 1
-    if not telling.dated:
-        first = last = telling.told + telling.offset
+def involves(occasion: Occasion, entity: str) -> bool:
+    return any(entity in each.party | each.places for each in occasion.mentions)
+
+
+def _place(mention: Mention, span: Span) -> Place:
+    start, end = span.start.on_clock_of(mention), span.end.on_clock_of(mention)
+    first, last = mention.start, mention.end - 1
+    if not mention.dated:
+        first = last = mention.told + mention.offset
     if last < start or first >= end:
         return "before" if last < start else "after"
     return "inside" if start <= first and last < end else "across"
@@ -155,46 +202,39 @@ def _place(telling: Telling, span: Span) -> Place:
 
 def _by(occasion: Occasion, as_of: int) -> Place:
     """Whether it had taken place by `as_of`, judged with all that is known."""
-    if any(each.stance == "happened" and each.told <= as_of for each in occasion.tellings):
+    if any(each.stance == "happened" and each.told <= as_of for each in occasion.mentions):
         return "inside"
-    return _place(occasion.best, Span(Bound(-_FOREVER, False), Bound(as_of + 1, False)))
+    return _place(occasion.best, Span(Bound(-FOREVER, False), Bound(as_of + 1, False)))
 
 
 def _is_off(occasion: Occasion, as_of: int) -> bool:
     by = occasion.cancelled_by
-    return by is not None and (by.fact.valid_to or by.told) <= as_of
+    ended = by and by.stance == "closed" and by.clause.backing and by.clause.backing.fact.valid_to
+    return by is not None and (ended or by.told) <= as_of
 
 
-def _sums(amounts: Iterable[Amounts]) -> list[Amount]:
+def sums_of(occasions: Iterable[Occasion]) -> Amounts:
     sums: Amounts = defaultdict(Decimal)
-    for each in amounts:
-        for unit, value in each.items():
+    for occasion in occasions:
+        for unit, value in occasion.amounts.items():
             sums[unit] += value
-    return [Amount(value=value, unit=unit) for unit, value in sorted(sums.items())]
+    return dict(sorted(sums.items()))
+
+
+def _listed_sums(occasions: Iterable[Occasion]) -> list[Amount]:
+    return [Amount(value=value, unit=unit) for unit, value in sums_of(occasions).items()]
 
 
 def _listed(occasion: Occasion) -> CountedEvent:
-    best = occasion.best
-    tellings = sorted(
-        filter(None, (*occasion.tellings, occasion.cancelled_by)),
-        key=lambda each: (each.told, each.episode.arrival, each.claim.number),
-    )
-    happened = None
-    if best.dated:
-        start, end = best.start - best.offset, best.claim.happened_to or best.end - best.offset
-        happened = Period(
-            start=from_micros(start, best.episode.offset_s),
-            end=from_micros(end, best.episode.offset_s),
-            precision=best.claim.happened_precision or "day",
-        )
+    best, told = occasion.best, occasion.told
     return CountedEvent(
-        text=best.fact.text,
-        happened=happened,
-        told_at=from_micros(tellings[0].told, tellings[0].episode.offset_s),
-        inferred=occasion.is_inferred,
+        text=occasion.text,
+        happened=best.period,
+        told_at=told[0].clause.said,
+        inferred=False,
         times=occasion.times,
-        amounts=_sums([occasion.amounts]),
+        amounts=_listed_sums([occasion]),
         amount_unclear=occasion.amount_unclear,
-        facts=list(dict.fromkeys(each.fact.id for each in tellings)),
-        sources=list(dict.fromkeys(id for t in tellings for id in (t.episode.id, *t.corrected_in))),
+        facts=list(dict.fromkeys(m.clause.backing.fact.id for m in told if m.clause.backing)),
+        sources=occasion.sources,
     )

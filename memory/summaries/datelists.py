@@ -26,15 +26,13 @@ class Occurrence(NamedTuple):
     """Those that stand between the date before and this one."""
 
 
-def listed_dates(sentence: str, said: datetime, before: int) -> list[Occurrence]:
-    """The dates of the first list that starts `before` that offset. Empty without one."""
+def listed_dates(sentence: str, said: datetime) -> list[Occurrence]:
+    """The dates of the first list in it. Empty without one."""
     if not re.search(r" and |&", sentence):
         return []
     dates = find_dates(sentence, said, tense="past")
     dates = [date for date in dates if date.relation == "at" and not date.ambiguous]
     for first, date in enumerate(dates):
-        if date.span[0] >= before:
-            break
         chain, gaps = [date], [sentence[: date.span[0]]]
         for following in dates[first + 1 :]:
             gap = sentence[chain[-1].span[1] : following.span[0]]

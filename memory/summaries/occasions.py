@@ -1,62 +1,76 @@
-"""Decides which tellings are of one and the same event."""
+"""Decides which mentions are of one and the same event."""
 
+import re
 from bisect import bisect, insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .amounts import CURRENCIES, Amounts
-from .kinds import EXPENSE, FLIGHT, INCOME, PURCHASE, TRIP, are_rivals
-from .tellings import DAY_US, Telling
+from .kinds import EXPENSE, FLIGHT, INCOME, NAMES, PURCHASE, TRIP, are_rivals
+from .mentions import DAY_US, Mention
 
 _NEAREST = 50
-"""How many events on each side of a telling, in time, it is compared with."""
+"""How many events on each side of a mention, in time, it is compared with."""
 _COMPARED = 8
-"""How many tellings of each, the most exact first."""
+"""How many mentions of each, the most exact first."""
+_MOMENT_US = 10 * 60 * 1_000_000
 _TRIP_US = 31 * DAY_US
 _STILL_TALKED_OF_US = 7 * DAY_US
 
 
 @dataclass(slots=True, eq=False)
 class Occasion:
-    tellings: list[Telling]
+    mentions: list[Mention]
     """The most exactly dated first."""
-    cancelled_by: Telling | None = None
+    cancelled_by: Mention | None = None
     may_repeat: bool = False
     """Whether it may be another's event, told with a different amount."""
 
     @property
-    def best(self) -> Telling:
-        """The telling that places it: of what happened, rather than of what was planned."""
-        happened = [each for each in self.tellings if each.stance == "happened"]
-        dated = (each for each in (*happened, *self.tellings) if each.dated)
-        return next(dated, (happened or self.tellings)[0])
+    def best(self) -> Mention:
+        """The mention that places it: of what happened, rather than of what was planned."""
+        happened = [each for each in self.mentions if each.stance == "happened"]
+        dated = (each for each in (*happened, *self.mentions) if each.dated)
+        return next(dated, (happened or self.mentions)[0])
+
+    @property
+    def told(self) -> list[Mention]:
+        """All that was said of it, in order."""
+        return sorted(filter(None, (*self.mentions, self.cancelled_by)), key=lambda m: m.order)
+
+    @property
+    def text(self) -> str:
+        return self.best.clause.text.replace("¤", "")
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(id for m in self.told for id in (m.episode.id, *m.corrected_in)))
 
     @property
     def happened(self) -> bool:
-        return any(each.stance == "happened" for each in self.tellings)
-
-    @property
-    def is_inferred(self) -> bool:
-        return not self.happened and any(each.stance == "inferred" for each in self.tellings)
+        return any(each.stance == "happened" for each in self.mentions)
 
     @property
     def is_uncertain(self) -> bool:
-        return self.may_repeat or all(each.stance == "uncertain" for each in self.tellings)
+        return self.may_repeat or all(each.stance == "uncertain" for each in self.mentions)
 
     @property
     def amount_unclear(self) -> bool:
-        return not self.amounts and any(each.amount_unclear for each in self.tellings)
+        return not self.amounts and any(each.amount_unclear for each in self.mentions)
 
     @property
     def times(self) -> int:
-        return max(each.times for each in self.tellings)
+        return max(each.times for each in self.mentions)
 
     @property
     def amounts(self) -> Amounts:
         """Each unit once. What was paid outranks what was expected."""
-        tellings = sorted(self.tellings, key=lambda each: (each.stance == "happened", each.told))
-        return {unit: value for each in tellings for unit, value in each.amounts.items()}
+        mentions = sorted(self.mentions, key=lambda each: (each.stance == "happened", each.told))
+        if self.best.is_total:
+            # A running total only rises.
+            mentions.sort(key=lambda each: max(each.amounts.values(), default=0))
+        return {unit: value for each in mentions for unit, value in each.amounts.items()}
 
 
 class _Calendar:
@@ -65,67 +79,104 @@ class _Calendar:
     def __init__(self) -> None:
         self._lists: dict[tuple[str, str], list[Occasion]] = defaultdict(list)
 
-    def file(self, occasion: Occasion, telling: Telling) -> None:
-        for key in self._keys(telling):
-            if not any(key in self._keys(each) for each in occasion.tellings[:-1]):
+    def file(self, occasion: Occasion, mention: Mention) -> None:
+        for key in self._keys(mention):
+            if not any(key in self._keys(each) for each in occasion.mentions[:-1]):
                 insort(self._lists[key], occasion, key=_start)
 
-    def near(self, telling: Telling) -> list[Occasion]:
+    def near(self, mention: Mention) -> list[Occasion]:
         """The nearest first."""
         found: dict[Occasion, None] = {}
-        for key in self._keys(telling):
-            at = bisect(self._lists[key], telling.end, key=_start)
+        for key in self._keys(mention):
+            at = bisect(self._lists[key], mention.end, key=_start)
             found |= dict.fromkeys(self._lists[key][max(at - _NEAREST, 0) : at + _NEAREST])
-        return sorted(found, key=lambda each: abs(_start(each) - telling.start))
+        return sorted(found, key=lambda each: abs(_start(each) - mention.start))
 
     @staticmethod
-    def _keys(telling: Telling) -> list[tuple[str, str]]:
+    def _keys(mention: Mention) -> list[tuple[str, str]]:
         return [
-            (who, place) for who in sorted(telling.party) for place in ("", *sorted(telling.places))
+            (who, place) for who in sorted(mention.party) for place in ("", *sorted(mention.places))
         ]
 
 
-def distinct(tellings: Iterable[Telling], kind: frozenset[str], as_of: int) -> list[Occasion]:
-    """The events of a kind. A vague telling joins an exact one, so those are placed first."""
-    calendar, occasions, undoing = _Calendar(), list[Occasion](), list[Telling]()
-    for telling in sorted(tellings, key=_exactness):
-        if telling.stance in ("cancelled", "denied"):
-            undoing.append(telling)
-        elif kind <= telling.words:
-            near = calendar.near(telling)
-            if (occasion := next((e for e in near if _is_of(e, telling, kind)), None)) is None:
-                may_repeat = any(_may_repeat(telling, each.best, kind) for each in near)
+def distinct(mentions: Iterable[Mention], kind: frozenset[str], as_of: int) -> list[Occasion]:
+    """The events of a kind. A vague mention joins an exact one, so those are placed first."""
+    calendar, occasions, undoing = _Calendar(), list[Occasion](), list[Mention]()
+    for mention in sorted(mentions, key=_exactness):
+        if mention.stance in ("cancelled", "denied"):
+            undoing.append(mention)
+        elif kind <= mention.nearby and mention.stance != "goal":
+            near = calendar.near(mention)
+            if mention.amounts and not mention.refers_back and mention.stance == "happened":
+                # A new figure can only be for an event of the same days.
+                near = [
+                    e
+                    for e in near
+                    if _overlap(e.mentions[0], mention) or TRIP in mention.words or not e.happened
+                ]
+            if (occasion := next((e for e in near if _is_of(e, mention, kind)), None)) is None:
+                may_repeat = any(_may_repeat(mention, each.best, kind) for each in near)
                 occasions.append(occasion := Occasion([], may_repeat=may_repeat))
-            occasion.tellings.append(telling)
-            calendar.file(occasion, telling)
+            occasion.mentions.append(mention)
+            calendar.file(occasion, mention)
     for occasion in occasions:
         if not occasion.happened:
-            last = max(occasion.tellings, key=lambda each: each.told)
+            last = max(occasion.mentions, key=lambda each: each.told)
             occasion.cancelled_by = last if last.stance == "closed" else None
-    for telling in undoing:
-        undone = [each for each in calendar.near(telling) if _undoes(telling, each, kind)]
-        undone.sort(key=lambda each: not _overlap(each.best, telling))
+    _set_totals_aside(occasions)
+    for mention in undoing:
+        undone = [each for each in calendar.near(mention) if _undoes(mention, each, kind)]
+        undone.sort(key=lambda each: not _overlap(each.best, mention))
         if not undone:
-            if telling.stance == "cancelled" and kind <= telling.words and telling.told <= as_of:
-                occasions.append(occasion := Occasion([telling], telling))
-                calendar.file(occasion, telling)
-        elif min(telling.told, undone[0].best.start) <= as_of:
-            undone[0].cancelled_by = telling
+            if mention.stance == "cancelled" and kind <= mention.words and mention.told <= as_of:
+                occasions.append(occasion := Occasion([mention], mention))
+                calendar.file(occasion, mention)
+        elif min(mention.told, undone[0].best.start) <= as_of:
+            undone[0].cancelled_by = mention
     return occasions
 
 
+def _set_totals_aside(occasions: Sequence[Occasion]) -> None:
+    """ "$100 on taxis in March" is not added to the fares that it may cover."""
+    done = [each for each in occasions if each.happened and each.amounts]
+    for occasion in done:
+        whole = occasion.best
+        is_long = whole.end - whole.start > 2 * DAY_US and "spent" in whole.clause.text
+        if (
+            (whole.is_total and "steps" not in whole.amounts)
+            or is_long
+            or (whole.is_total and whole.end - whole.start > DAY_US)
+        ):
+            things = whole.words & NAMES.keys() or whole.details
+            occasion.may_repeat |= any(
+                (part := other.best) is not whole
+                and not other.may_repeat
+                and part.who == whole.who
+                and whole.start <= part.start < whole.end
+                and part.end - part.start <= whole.end - whole.start
+                and things <= part.words
+                and part.amounts.keys() & whole.amounts.keys()
+                for other in done
+            )
+
+
 def _start(occasion: Occasion) -> int:
-    return occasion.tellings[0].start
+    return occasion.mentions[0].start
 
 
-def _exactness(telling: Telling) -> tuple[bool, bool, int, int, int, str]:
-    first, length = telling.episode, telling.end - telling.start
-    is_late = telling.continues or telling.prepares
-    return is_late, not telling.dated, length, first.at, first.arrival, telling.claim.id
+def _exactness(mention: Mention) -> tuple[bool, bool, int, tuple[int, int, int]]:
+    is_late = mention.continues or mention.prepares
+    # A figure with no date is of the day on which it is told.
+    is_placed = mention.dated or bool(mention.amounts and not mention.refers_back)
+    return is_late, not is_placed, max(mention.end - mention.start, DAY_US), mention.order
 
 
-def _may_repeat(new: Telling, known: Telling, kind: frozenset[str]) -> bool:
-    """As "the taxi cost $35" may, just after "I paid $30 for a taxi"."""
+def _may_repeat(new: Mention, known: Mention, kind: frozenset[str]) -> bool:
+    """As "the taxi cost $35" may, just after "I paid $30 for a taxi", or the same words again."""
+    if _are_twins(known, new):
+        is_soon = abs(new.told - known.told) < _MOMENT_US and new.episode is not known.episode
+        is_same_date = new.dated and known.dated and not re.search(r"\bjust\b", new.clause.text)
+        return (is_soon or is_same_date) and _alike(known, new, kind) and not _differ(known, new)
     return (
         (new.refers_back and not new.dated and not known.refers_back)
         and new.stance == known.stance == "happened"
@@ -137,36 +188,67 @@ def _may_repeat(new: Telling, known: Telling, kind: frozenset[str]) -> bool:
     )
 
 
-def _is_of(occasion: Occasion, telling: Telling, kind: frozenset[str]) -> bool:
-    others = occasion.tellings[:_COMPARED]
-    # What was only thought of adds nothing to what was done.
-    if (telling.stance == "uncertain") != (others[0].stance == "uncertain"):
-        return False
-    if telling.prepares:
-        is_later = others[0].end > telling.start or not occasion.happened
-        return is_later and not any(_differ(other, telling) for other in others)
-    # An edit that merged two facts has settled it.
-    if any(
-        other.fact.id == telling.fact.id and other.claim.own_lane != telling.claim.own_lane
-        for other in others
-    ):
-        return True
+def _are_twins(known: Mention, new: Mention) -> bool:
+    """Whether each tells of the same price as news of that day, as two coffees may."""
     return (
-        _same_time(others[0], telling)
-        and any(_alike(other, telling, kind) for other in others)
-        and not any(_differ(other, telling) for other in others)
+        known.stance == new.stance == "happened"
+        and bool(new.amounts.keys() & CURRENCIES)
+        and known.amounts == new.amounts
+        and not (new.refers_back or known.refers_back)
+        and _overlap(known, new)
+        and all(0 <= each.told + each.offset - each.start < DAY_US for each in (known, new))
+        and (known.told + known.offset) // DAY_US
+        == (new.told + new.offset) // DAY_US
+        == known.start // DAY_US
     )
 
 
-def _overlap(a: Telling, b: Telling) -> bool:
+def _is_of(occasion: Occasion, mention: Mention, kind: frozenset[str]) -> bool:
+    others = occasion.mentions[:_COMPARED]
+    # What was only thought of adds nothing to what was done.
+    if (mention.stance == "uncertain") != (others[0].stance == "uncertain"):
+        return False
+    if mention.prepares:
+        is_later = others[0].end > mention.start or not occasion.happened
+        return is_later and not any(_differ(other, mention) for other in others)
+    if any(_were_merged(other, mention) for other in others):
+        return True
+    if mention.is_total and others[0].is_total and mention.stance == others[0].stance:
+        first = others[0]
+        is_same_days = first.start // DAY_US == mention.start // DAY_US and (
+            first.end - first.start > DAY_US
+        ) == (mention.end - mention.start > DAY_US)
+        is_same_thing = "steps" in mention.amounts or _alike(first, mention, kind)
+        return (
+            first.who == mention.who
+            and first.amounts.keys() == mention.amounts.keys()
+            and is_same_days
+            and is_same_thing
+        )
+    if any(_are_twins(other, mention) for other in others):
+        return False
+    return (
+        _same_time(others[0], mention)
+        and any(_alike(other, mention, kind) for other in others)
+        and not any(_differ(other, mention) for other in others)
+    )
+
+
+def _were_merged(a: Mention, b: Mention) -> bool:
+    """An edit that merged two facts has settled it."""
+    x, y = a.clause.backing, b.clause.backing
+    return bool(x and y and x.fact.id == y.fact.id and x.claim.own_lane != y.claim.own_lane)
+
+
+def _overlap(a: Mention, b: Mention) -> bool:
     return a.start < b.end and b.start < a.end
 
 
-def _same_trip(a: Telling, b: Telling) -> bool:
+def _same_trip(a: Mention, b: Mention) -> bool:
     return bool(a.places & b.places) and TRIP in a.words & b.words
 
 
-def _same_time(known: Telling, new: Telling) -> bool:
+def _same_time(known: Mention, new: Mention) -> bool:
     if new.continues and _same_trip(known, new) and 0 <= new.end - known.start <= _TRIP_US:
         return True
     if new.dated and not (new.continues and not known.dated):
@@ -185,7 +267,7 @@ def _same_time(known: Telling, new: Telling) -> bool:
     return is_same_day or known.episode.id == new.episode.id
 
 
-def _alike(a: Telling, b: Telling, kind: frozenset[str]) -> bool:
+def _alike(a: Mention, b: Mention, kind: frozenset[str]) -> bool:
     # To be of such a kind is to have nothing in common yet.
     is_broad = kind <= {EXPENSE, PURCHASE, INCOME}
     if _same_trip(a, b) and (not is_broad or a.details | b.details <= {TRIP, FLIGHT}):
@@ -202,15 +284,15 @@ def _alike(a: Telling, b: Telling, kind: frozenset[str]) -> bool:
     return shares_name and not a.details and not b.details
 
 
-def _differ(a: Telling, b: Telling) -> bool:
+def _differ(a: Mention, b: Mention) -> bool:
     if a.who not in b.party and b.who not in a.party:
         return True
     if are_rivals(a.words, b.words) or (a.places and b.places and not a.places & b.places):
         return True
     if not (a.party <= b.party or b.party <= a.party or a.places & b.places):
         return True
-    later = max(a, b, key=lambda each: (each.told, each.episode.arrival, each.claim.number))
-    if later.is_another and not (a.is_another and b.is_another and a.amounts == b.amounts):
+    later = max(a, b, key=lambda each: each.order)
+    if later.is_another:
         return True
     if a.stance != b.stance:
         return False
@@ -220,22 +302,22 @@ def _differ(a: Telling, b: Telling) -> bool:
     )
 
 
-def _undoes(telling: Telling, occasion: Occasion, kind: frozenset[str]) -> bool:
+def _undoes(mention: Mention, occasion: Occasion, kind: frozenset[str]) -> bool:
     best = occasion.best
-    if any(each.told > telling.told for each in occasion.tellings):
+    if any(each.told > mention.told for each in occasion.mentions):
         return False
-    places = frozenset[str]().union(*(each.places for each in occasion.tellings))
-    if places and telling.places:
-        if not places & telling.places:
+    places = frozenset[str]().union(*(each.places for each in occasion.mentions))
+    if places and mention.places:
+        if not places & mention.places:
             return False
-    elif not (kind <= telling.words if kind else telling.details & best.details):
+    elif not (kind <= mention.words if kind else mention.details & best.details):
         return False
     if occasion.happened:
         # What was told as done is undone only by a denial of that very time.
-        is_denial = telling.stance == "denied" and telling.dated and telling.start <= best.start
-        return is_denial and _overlap(best, telling)
-    if telling.dated and _overlap(best, telling):
+        is_denial = mention.stance == "denied" and mention.dated and mention.start <= best.start
+        return is_denial and _overlap(best, mention)
+    if mention.dated and _overlap(best, mention):
         return True
     # Any other date must be that of the cancelling: one still ahead names another plan.
-    names_another = telling.dated and best.dated and telling.start > telling.told + telling.offset
-    return not names_another and (not best.dated or telling.start - best.end < _TRIP_US)
+    names_another = mention.dated and best.dated and mention.start > mention.told + mention.offset
+    return not names_another and (not best.dated or mention.start - best.end < _TRIP_US)

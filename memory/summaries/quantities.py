@@ -4,11 +4,10 @@ import re
 from decimal import Decimal
 
 from .amounts import CURRENCIES, Amounts, amounts_in, without_money
-from .kinds import EXPENSE, kind_words, with_broader
+from .kinds import kind_words
+from .shorthand import NUMBERS
 
-_WORDS = "two three four five six seven eight nine ten eleven twelve"
-_IRREGULAR = {"twice": 2, "dozen": 12, "twenty": 20}
-_NUMBERS = {word: number for number, word in enumerate(_WORDS.split(), 2)} | _IRREGULAR
+_NUMBERS = NUMBERS | {"twice": 2, "dozen": 12}
 _COUNT = rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _TIMES = re.compile(rf"{_COUNT} times\b|\b(twice)\b", re.I)
 _SEVERAL = re.compile(rf"(?<![\w$€£¥.,:-]){_COUNT}(?= ((?:[a-z]+ )?[a-z]+s)\b)")
@@ -16,9 +15,8 @@ _QUANTITY = re.compile(
     rf"(?<![\w.,:-])(\d{{1,4}}(?:\.\d{{1,2}})?|{'|'.join(_NUMBERS)}) ((?:[\w-]+ ?){{1,3}})"
 )
 _COMPOUND = re.compile(rf"(?:{_COUNT}|half(?: a)?)[ -](?:{_COUNT}\b|hundred|thousand)")
-_PART_END = re.compile(r",? (?:and|plus|but) |[;,] ")
 _RATE = re.compile(
-    r"\b(?:each(?! (?:way|of))|apiece|a piece)\b|\b(?:per|each) (?P<per>\w+)"
+    r"\b(?:each(?! (?:way|of|other))|apiece|a piece)\b|\b(?:per|each) (?P<per>\w+)"
     r"|(?:¤ an? |¤/)(?P<a>night|day|week|month|year|hour|head|person|kilo|kg|litre|liter|gallon)\b"
 )
 _PLURAL = re.compile(r"(?:[\w-]+ ){0,2}?(?:[\w-]+s|people|kg)\b")
@@ -41,24 +39,14 @@ def is_rate(text: str) -> bool:
     return _RATE.search(without_money(text)) is not None
 
 
-def total(text: str, kind: frozenset[str], times: int) -> Amounts | None:
+def total(text: str, times: int) -> Amounts | None:
     """None if it has a price for each, and does not say of how many."""
-    # Of "12 euros on a taxi and 4 on coffee", a count of taxis takes the first part.
-    parts = _PART_END.split(text)
-    priced = [number for number, part in enumerate(parts) if amounts_in(part)]
-    own = [n for n in priced if kind - {EXPENSE} <= with_broader(kind_words(parts[n]))]
-    sums: Amounts = {}
-    for number in own or priced:
-        # "Two shirts and three ties at $5 each" has its quantities in the parts before.
-        start = max((n + 1 for n in priced if n < number), default=0)
-        factor = _factor(without_money(", ".join(parts[start : number + 1])), times)
-        if factor is None:
-            return None
-        found = amounts_in(parts[number])
-        for unit, value in found.items():
-            is_rated = unit in CURRENCIES or not found.keys() & CURRENCIES
-            sums[unit] = sums.get(unit, 0) + value * (factor if is_rated else 1)
-    return sums
+    found = amounts_in(text)
+    factor = _factor(without_money(text), times) if found else Decimal(1)
+    if factor is None:
+        return None
+    rated = found.keys() & CURRENCIES or found.keys()
+    return {unit: value * factor if unit in rated else value for unit, value in found.items()}
 
 
 def _factor(text: str, times: int) -> Decimal | None:

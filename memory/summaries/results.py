@@ -9,7 +9,7 @@ from pydantic import Field
 from ...events.claims import Frozen, Period
 from ..results import Fact, Read
 
-Reason = Literal["planned", "cancelled", "vague", "uncertain"]
+Reason = Literal["planned", "cancelled", "vague", "uncertain", "someone_else"]
 
 
 class Section(Frozen):
@@ -37,18 +37,19 @@ class CountedEvent(Frozen):
     text: str
     happened: Period | None = Field(description="Null if no mention dates it.")
     told_at: datetime = Field(description="When it was first mentioned.")
-    inferred: bool = Field(description="Whether only a dream says that the plan took place.")
+    inferred: bool = Field(description="Always false: no plan counts until it is told as done.")
     times: int = Field(description='More than 1 for "twice" or "three taxis".')
     amounts: list[Amount]
     amount_unclear: bool = Field(description="Whether its figures are left out as ambiguous.")
-    facts: list[str] = Field(description="The facts that tell of it.")
-    sources: list[str] = Field(description="The episodes that state those.")
+    facts: list[str] = Field(description="The facts that tell of it. It may have none.")
+    sources: list[str] = Field(description="The episodes that tell of it.")
 
 
 class UncountedEvent(CountedEvent):
     reason: Reason = Field(
         description="vague: its date lies only partly in the period. uncertain: the words leave "
-        "open whether it took place, how often, or whether it is one already counted."
+        "open whether it took place, how often, or whether it is one already counted. "
+        "someone_else: its amount is not a speaker's own."
     )
 
 

@@ -1,0 +1,57 @@
+"""What the search index notes of a text, so that a count reads only the rows that bear on it."""
+
+import re
+
+from .amounts import CURRENCIES, DIGIT, amounts_in
+from .shorthand import written_out
+
+MARKERS = ("money", "measure", "bare", "corrects", "travels", "recalls", "aims")
+MAX_CHARS = 4_000
+"""How much of a turn is read."""
+
+CORRECTS = re.compile(
+    r"\b(?:(?P<surely>correction|I meant?|make (?:that|it)|my (?:mistake|bad)|typo|I was wrong"
+    r"|misspoke)|actually|sorry|oops|wait|in fact|turn(?:s|ed) out)\b|^no,|(?:,|and) not \D{0,4}\d",
+    re.I,
+)
+JOURNEY = (
+    r"\b(?:(?:go|goes|going|went|gone|been|drove|driving|sailed|heading|train|ferry|back|returned"
+    r"|home) (?:back )?(?:to|from)|(?<![Ii]t )(?:was|were|stayed|arrived) in"
+    r"|(?:days?|nights?|weeks?|weekend) in|visit(?:s|ed|ing)?|toured) (?:the )?"
+)
+CALLS_OFF = (
+    r"\b(?:cancell?ed|called (?:\w+ ){0,4}off|postponed|missed|skipped|fell through|scrapped"
+    r"|decided against|no longer (?:going|flying|travell?ing))\b"
+)
+GOAL = re.compile(r"\b(?:budget\w*|goals?|(?<!at )(?<!from )target|limit|cap|allowance)\b", re.I)
+EVERY = re.compile(
+    r"(?:\b(?:per|a|each|every)(?: single)? |/ ?)(day|week|month|year)\b(?! ago)"
+    r"|\b(dai|week|month|year)ly\b",
+    re.I,
+)
+BARE = re.compile(r"(?:[^\d?]{0,25} )?(\d[\d,]{0,9}(?:\.\d\d?)?k?)(?:\W[^\d?]{0,25})?")
+"""A reply that has one number, and little else."""
+_TRAVELS = re.compile(rf"(?i:{JOURNEY})[A-Z]|{CALLS_OFF}")
+_RECALLS = re.compile(
+    r"\b(?:ago|last (?!night)|(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d|\d/\d|christmas|easter|summer"
+    r"|winter"
+    r"|spring|autumn|this year|jan|feb|mar(?:ch)?\b|apr|may\b|jun|jul|aug|sep|oct|nov"
+    r"|dec(?:ember)?\b)",
+    re.I,
+)
+
+
+def markers_of(text: str) -> list[int]:
+    """`recalls`: it may name a date long before it was said."""
+    text = text[:MAX_CHARS]
+    units = amounts_in(written_out(text)).keys()
+    found = (
+        units & CURRENCIES,
+        units - CURRENCIES,
+        not units and BARE.fullmatch(text),
+        DIGIT.search(text) and CORRECTS.search(text),
+        _TRAVELS.search(text),
+        _RECALLS.search(text),
+        GOAL.search(text) or (units and EVERY.search(text)),
+    )
+    return [int(bool(each)) for each in found]
