@@ -4,8 +4,8 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import date, datetime
-from typing import NamedTuple
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import JsonValue
 
@@ -20,10 +20,13 @@ from .facade.handle import Handle
 from .facade.recalling import Recalling
 from .reads.views import facts_stated_in, oldest_first, show_episodes, show_facts
 from .results import Episode, Fact
-from .times.loose_times import date_phrases, days_of, loose_time
+from .times.loose_times import loose_time
 from .times.moments import Time
 from .writes.ingest import new_episode, save_batch
 from .writes.inputs import NewEpisode, fingerprint
+
+if TYPE_CHECKING:
+    from .summaries.questions import Question
 
 _TURN = "turn:"
 
@@ -155,22 +158,12 @@ def time_in(memory: Handle, text: str, name: str, *, last_day: bool = False) -> 
     return None if not last_day and str(time) == str(today) else time
 
 
-class NamedPeriod(NamedTuple):
-    words: str
-    first: date | None
-    last: date | None
-
-
 @needs("read")
-def periods_in(memory: Handle, question: str) -> list[NamedPeriod]:
-    return [
-        NamedPeriod(
-            phrase.text,
-            None if phrase.relation == "until" else days_of(phrase)[0],
-            None if phrase.relation == "since" else days_of(phrase)[1],
-        )
-        for phrase in date_phrases(memory._engine, question)
-    ]
+def total_asked(memory: Handle, question: str) -> "Question | None":
+    from .summaries.questions import read_question
+
+    engine = memory._engine
+    return read_question(question, from_micros(engine.now()).astimezone(engine.zone))
 
 
 def not_extracted(namespace: str, error: str | None) -> Unavailable:

@@ -49,12 +49,12 @@ _NUMBER = (
 )
 # Else "March 3 120 euros" would be 3,120.
 _DAY_OF_MONTH = re.compile(r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\w* \d\d?(?= \d)")
+_SHIFT = r"(?:min|h|day|night|week)\w* (?:ago|later|earlier|before|after|late|old)\b"
 _AMOUNT = re.compile(
     rf"(?<![a-z])(?P<before>{_any_of(_PREFIXES)}) ?(?P<sum>{_NUMBER})"
     rf"(?:(?P<scale>k|m| thousand| million| billion)\b)?(?: ?(?P<code>{_any_of(_MONEY)})(?![\w$]))?"
     rf"|(?<![a-z:/])(?P<number>{_NUMBER})(?P<times>k(?= )| thousand| million| billion)?"
-    rf"[ -]?(?P<after>{_any_of(_UNITS)})(?![a-z\d])"
-    r"(?! (?:ago|later|earlier|before|after|late|old)\b)",
+    rf"[ -]?(?!{_SHIFT})(?P<after>{_any_of(_UNITS)})(?![a-z\d])",
     re.IGNORECASE,
 )
 DIGIT = re.compile(r"\d")

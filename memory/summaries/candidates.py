@@ -125,6 +125,7 @@ def _find(view: View, wanted: Wanted) -> tuple[list[str], dict[str, list[str]]]:
     is_near &= index.threads(earlier) == index.threads(rows)[:, None]
     asks = _naming(index.episode_texts, wanted.kind) & (episodes["asks"] > 0)
     bears = found[rows] | (is_near & found[earlier]).any(axis=1) | (is_near & asks[earlier])[:, 0]
+    bears |= episodes["denies_figure"][rows] > 0
     found[rows[bears]] = True
     before = {
         episodes.id_of(row): [episodes.id_of(each) for each in turns[near].tolist()]

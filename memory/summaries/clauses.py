@@ -73,7 +73,7 @@ class Clause:
                 tense = None
             elif _VERB.search(text) is None and len(text.split()) < 7:
                 tense = "past"
-            dates = find_dates(text, self.said, tense=tense)
+            dates = find_dates(without_amounts(text), self.said, tense=tense)
             if dates := [each for each in dates if each.relation in ("at", "between")]:
                 return min((each.period for each in dates), key=lambda p: p.end - p.start)
             if re.search(r"\bjust\b", text):
@@ -112,6 +112,8 @@ def _of_sentence(whole: Clause) -> Iterator[Clause]:
         text = sentence[start:end].strip()
         if not re.fullmatch(r",? ?(?:and|then)? ?", sentence[joint:start]):
             dated_by = ""
+        if not re.search(r"\b(?:and|then|but|which)\b", sentence[joint:start]):
+            subject = ""
         if re.match(r"(?i)(?:if|suppose|imagine)\b", lead) and not re.match(
             r"(?i)I (?:just|did)", text
         ):

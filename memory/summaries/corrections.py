@@ -21,7 +21,7 @@ _ADDS = re.compile(r"\b(?:another|again|also|too|second|extra|more)\b", re.I)
 _POINTS_BACK = re.compile(r"\b(?:the|that|was|were|cost|came to)\b", re.I)
 _TELLS_NEWS = re.compile(r"\b(?:I|spent|paid|bought|got|walked|ran|did)\b", re.I)
 _NUMBER = re.compile(r"(?<![\d.,:])\d[\d,]*(?:\.\d+)?k?(?![\w:])")
-_NO_TOPIC = EMPTY_WORDS | kind_words("no not only just price bill be wrong")
+_NO_TOPIC = EMPTY_WORDS | kind_words("no not only just price bill be wrong split")
 
 
 def corrected(mentions: Sequence[Mention], found: Candidates) -> list[Mention]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from .amounts import CURRENCIES, SOME_CURRENCY, measures_of
-from .kinds import EXPENSE, NAMES, Kind, kind_words
+from .kinds import EVERYDAY, EXPENSE, Kind, kind_words
 from .ledger import Ledger, counted, dates, day_of, stretches, written
 from .markers import EVERY
 from .mentions import Mention
@@ -37,7 +37,8 @@ class Goal(NamedTuple):
 
     def __str__(self) -> str:
         bound = "at most" if self.is_ceiling else "at least"
-        return f"{bound} {written({self.unit: self.value})} a {self.per}"
+        said = dates(Days(self.said, self.said))
+        return f"{bound} {written({self.unit: self.value})} a {self.per}, said on {said}"
 
     def is_met(self, value: Decimal) -> bool:
         return value <= self.value if self.is_ceiling else value >= self.value
@@ -54,9 +55,9 @@ def goals_in(
             continue
         # A budget for coffee is not the one for food, nor the one for everything.
         own = kind_words(mention.clause.text)
-        words = own if own & NAMES.keys() else kind_words(text)
+        words = own if own & EVERYDAY else kind_words(text)
         if not kind - {EXPENSE} <= words or (
-            kind <= {EXPENSE} and measure == SOME_CURRENCY and words & NAMES.keys()
+            kind <= {EXPENSE} and measure == SOME_CURRENCY and words & EVERYDAY
         ):
             continue
         if not mention.amounts:

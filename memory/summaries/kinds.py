@@ -71,6 +71,7 @@ TRIP, FLIGHT, EXPENSE, PURCHASE, INCOME = terms("trip flight expense purchase in
 _LINES = [line.split() for line in _BROAD.strip().splitlines()]
 NAMES = {terms_in(word)[0]: word for line in _LINES for word in line}
 """How each everyday kind is written."""
+EVERYDAY = frozenset(NAMES)
 MEMBERS = {
     terms_in(name)[0]: kind_words(
         " ".join(w for line in _LINES if line[0] == name for w in line[1:])
@@ -78,6 +79,8 @@ MEMBERS = {
     for name, *_ in _LINES
 }
 _MEALS = MEMBERS["meal"]
+STAPLES = _MEALS | kind_words("coffee groceries")
+"""A sandwich for lunch is listed as lunch."""
 
 EMPTY_WORDS = kind_words(
     "go take get make attend visit expense back another others user time said told today tonight "

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cached_property
 
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measures_of
 from .counting import Bound, Span, Tally, sums_of, tally
+from .kinds import Kind
 from .mentions import DAY_US
 from .occasions import Occasion
 from .questions import Days
@@ -18,7 +20,7 @@ _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", SOME_CURRENCY: ""}
 _MAX_GROUPS = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ledger:
     occasions: Sequence[Occasion]
     measure: str | None
@@ -28,7 +30,26 @@ class Ledger:
     def within(self, days: Days) -> Tally:
         start, end = ((day - _EPOCH).days * DAY_US for day in days)
         span = Span(Bound(start, True), Bound(end + DAY_US, True))
-        return tally(self.occasions, span, self.as_of, None)
+        near = (each for a, b, each in self._windows if a <= end + DAY_US and start < b)
+        return tally(near, span, self.as_of, None)
+
+    @cached_property
+    def _windows(self) -> list[tuple[int, int, Occasion]]:
+        return [(each.best.start, each.best.end, each) for each in self.occasions]
+
+    def split(self, kinds: Sequence[Kind]) -> tuple["Ledger", "Ledger"]:
+        """The events of the kinds, and the others that have the measure."""
+        own, others = list[Occasion](), list[Occasion]()
+        for each in self.occasions:
+            if self.measure not in (None, *measures_of(each.amounts)) and not each.amount_unclear:
+                continue
+            if any(kind <= mention.words for kind in kinds for mention in each.mentions):
+                own.append(each)
+            elif any(kind <= mention.nearby for kind in kinds for mention in each.mentions):
+                own.append(replace(each, is_doubted=True))
+            else:
+                others.append(each)
+        return replace(self, occasions=own), replace(self, occasions=others)
 
     def sum(self, occasions: Iterable[Occasion]) -> Amounts:
         if self.measure is None:
@@ -54,6 +75,10 @@ class Ledger:
 
 def day_of(occasion: Occasion) -> date:
     return _EPOCH + DAY * (occasion.best.start // DAY_US)
+
+
+def monday_of(day: date) -> date:
+    return day - DAY * day.weekday()
 
 
 def stretches(days: Days, per: str) -> list[Days]:

@@ -5,13 +5,14 @@ import re
 from .amounts import CURRENCIES, DIGIT, amounts_in
 from .shorthand import written_out
 
-MARKERS = ("money", "measure", "bare", "corrects", "travels", "recalls", "aims")
+MARKERS = ("money", "measure", "bare", "corrects", "denies_figure", "travels", "recalls", "aims")
 MAX_CHARS = 4_000
 """How much of a turn is read."""
 
 CORRECTS = re.compile(
     r"\b(?:(?P<surely>correction|I meant?|make (?:that|it)|my (?:mistake|bad)|typo|I was wrong"
-    r"|misspoke)|actually|sorry|oops|wait|in fact|turn(?:s|ed) out)\b|^no,|(?:,|and) not \D{0,4}\d",
+    r"|misspoke|my (?:share|half))|actually|sorry|oops|wait|in fact|turn(?:s|ed) out)\b|^no,|^\*|"
+    r"(?:,|and) not \D{0,4}\d",
     re.I,
 )
 JOURNEY = (
@@ -31,6 +32,7 @@ EVERY = re.compile(
 )
 BARE = re.compile(r"(?:[^\d?]{0,25} )?(\d[\d,]{0,9}(?:\.\d\d?)?k?)(?:\W[^\d?]{0,25})?")
 """A reply that has one number, and little else."""
+_DENIES_FIGURE = re.compile(r"\d.{0,20}(?:,|and) not \D{0,4}\d")
 _TRAVELS = re.compile(rf"(?i:{JOURNEY})[A-Z]|{CALLS_OFF}")
 _RECALLS = re.compile(
     r"\b(?:ago|last (?!night)|(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d|\d/\d|christmas|easter|summer"
@@ -42,7 +44,7 @@ _RECALLS = re.compile(
 
 
 def markers_of(text: str) -> list[int]:
-    """`recalls`: it may name a date long before it was said."""
+    """In the order of `MARKERS`. `recalls`: it may name a date long before it was said."""
     text = text[:MAX_CHARS]
     units = amounts_in(written_out(text)).keys()
     found = (
@@ -50,6 +52,7 @@ def markers_of(text: str) -> list[int]:
         units - CURRENCIES,
         not units and BARE.fullmatch(text),
         DIGIT.search(text) and CORRECTS.search(text),
+        _DENIES_FIGURE.search(text),
         _TRAVELS.search(text),
         _RECALLS.search(text),
         GOAL.search(text) or (units and EVERY.search(text)),

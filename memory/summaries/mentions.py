@@ -14,12 +14,14 @@ from .clauses import Clause
 from .datelists import listed_dates
 from .kinds import (
     EMPTY_WORDS,
+    EVERYDAY,
     EXPENSE,
     FLIGHT,
     INCOME,
     MEMBERS,
     NAMES,
     PURCHASE,
+    STAPLES,
     TRIP,
     Kind,
     kind_words,
@@ -28,7 +30,7 @@ from .kinds import (
 )
 from .markers import EVERY, GOAL, JOURNEY
 from .quantities import times_in, total
-from .stances import Stance, affirmed, receipt_kinds, stance_of
+from .stances import REFUND, Stance, affirmed, receipt_kinds, stance_of
 
 DAY_US = 86_400 * 1_000_000
 
@@ -57,6 +59,7 @@ _SO_FAR = re.compile(
 _TICKETS = re.compile(
     r"\b(?:bought|purchased|got|booked|ordered|paid|spent|won|reserved)\b.*?\b(tickets?|passes|seats?)\b"
 )
+_OLD_GOAL = re.compile(r"\bfrom \S+ (?:\w+ ){0,3}?to ")
 _BUYS = re.compile(r"\b(?:bought|purchased|ordered) ", re.I)
 _PURPOSE = re.compile(r" for (?:the|an?|my|our|their|his|her|\w+['’]s) .*")
 _GEAR = re.compile(r"\b\w+ (?=(?:membership|pass|shoes|boots|gear|kit|bag|voucher|card)\b)")
@@ -92,7 +95,6 @@ class Mention:
     """Those, and the kinds that it may be of."""
     details: Kind
     """Its words less those of names, dates, amounts and the kind asked for."""
-    dated: bool
     start: int
     """On the speaker's wall clock, as is `end`. Without a date, the day on which it was told."""
     end: int
@@ -112,6 +114,10 @@ class Mention:
     """Whether it tells only of the tickets to the event."""
     corrected_in: tuple[str, ...] = ()
     """The episodes that put its amount right."""
+
+    @property
+    def dated(self) -> bool:
+        return self.period is not None
 
     @property
     def episode(self) -> EpisodeRow:
@@ -135,12 +141,8 @@ class Mention:
         text = affirmed(self.clause.text)
         start = (first_figure(text) or (0,))[0]
         nearest = [*terms_in(text[start:])[:6], *reversed(terms_in(text[:start])), *terms_in(text)]
-        known = [term for term in nearest if term in NAMES and term in self.words]
-        if known := sorted(
-            known,
-            key=lambda term: (term not in MEMBERS["meal"] or "coffe" in known, term in MEMBERS),
-        ):
-            return NAMES[known[0]]
+        if known := [term for term in nearest if term in EVERYDAY & self.words]:
+            return NAMES[min(known, key=lambda term: (term not in STAPLES, term in MEMBERS))]
         named = _THING.search(without_amounts(_CALENDAR.sub("", text)).replace("  ", ", "))
         words = (named[1] if named else without_amounts(text)).split()
         words = [word.strip(",.!") for word in words if kind_words(word) - EMPTY_WORDS]
@@ -173,66 +175,48 @@ def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
                 each.amounts for each in listed[1:]
             )
             amounts = amounts_in(affirmed(clause.text)) if is_for_each else {}
-        start, end = to_micros(period.start) + whole.offset, to_micros(period.end) + whole.offset
+        start, end = _window(period, clause.episode, is_over=True)
         is_unclear = not amounts and bool(whole.amounts or whole.amount_unclear)
-        dated = replace(whole, dated=True, start=start, end=end, period=period, times=1)
+        dated = replace(whole, start=start, end=end, period=period, times=1)
         mentions.append(replace(dated, amounts=amounts, amount_unclear=is_unclear))
     return mentions
 
 
 def _read(clause: Clause, kind: Kind, cast: Cast) -> Mention | None:
-    text, episode = affirmed(clause.text), clause.episode
-    who = cast.key(clause.subject or episode.speaker or "user")
-    names = names_in(clause)
+    if kind & {EXPENSE, INCOME} and not (first_figure(clause.text) or GOAL.search(clause.text)):
+        return None
+    text = affirmed(clause.text)
+    who, names = cast.key(clause.subject or clause.episode.speaker or "user"), names_in(clause)
     party, places, travels = _parts_played(text, names, who, cast)
-    is_priced = bool(amounts_in(text).keys() & CURRENCIES)
-    words, nearby = _kinds(clause, text, kind, is_priced)
+    words, nearby = _kinds(clause, text, kind)
     if travels or (FLIGHT in words and places):
-        words |= {TRIP}
-    received = receipt_kinds(text) if is_priced else frozenset[str]()
-    if is_priced:
-        words = words - {EXPENSE} | {INCOME} if received else words - {INCOME} | {EXPENSE}
-    else:
-        words -= {EXPENSE, INCOME}
-    nearby = words | nearby - {EXPENSE, INCOME}
+        words, nearby = words | {TRIP}, nearby | {TRIP}
+    # News of a cancellation may name only the place.
     if not (kind <= nearby or places or GOAL.search(text) or EVERY.search(text)):
         return None
-
     period = _period(clause)
-    stance = _stance(clause, text, kind, period)
-    if stance is None:
+    if (stance := _stance(clause, text, kind, period)) is None:
         return None
-    tickets = _TICKETS.search(text) if stance == "happened" and kind else None
-    prepares = tickets is not None and not kind & (
-        kind_words(f"{text[: tickets.start()]} {tickets[1]}") | {EXPENSE, PURCHASE, INCOME}
-    )
-    times = 1 if prepares else times_in(text, kind)
-    amounts = (
-        total(text, times)
-        if stance != "goal"
-        else amounts_in(re.sub(r"\bfrom \S+ (?:\w+ ){0,3}?to ", "", text))
-    )
-    if received and not kind & received and amounts:
-        # A refund for a taxi is no fare.
-        amounts = {unit: value for unit, value in amounts.items() if unit not in CURRENCIES}
-        stance = "uncertain" if kind and stance == "happened" and "sell" not in received else stance
-    if stance == "happened" and not kind <= words:
-        stance = "uncertain"
 
-    said, offset = episode.at, episode.offset_s * 1_000_000
+    prepares = stance == "happened" and _gets_tickets(text, kind)
+    times = 1 if prepares else times_in(text, kind)
+    amounts = amounts_in(_OLD_GOAL.sub("", text)) if stance == "goal" else total(text, times)
+    if amounts and INCOME in words and not kind & receipt_kinds(text):
+        amounts = {unit: value for unit, value in amounts.items() if unit not in CURRENCIES}
+    # A refund for a taxi is no fare.
+    is_refund = kind and REFUND.search(text) and not kind & receipt_kinds(text)
+    if stance == "happened" and (is_refund or not kind <= words):
+        stance = "uncertain"
     # Tickets are not bought on the day of the event, and a booking is paid before it.
-    if prepares or (period and stance == "happened" and to_micros(period.start) > said + DAY_US):
+    if prepares or (stance == "happened" and _is_ahead(period, clause)):
         period = None
-    start = (said + offset) // DAY_US * DAY_US
-    end = start + DAY_US
-    if period:
-        start, end = to_micros(period.start) + offset, to_micros(period.end) + offset
-        if stance == "happened" and start <= said + offset:
-            # "This year", said in March of what is over, means the year until then.
-            end = min(end, max(said + offset, start + DAY_US))
-    plain = _CALENDAR.sub("", without_amounts(text))
+    start, end = _window(period, clause.episode, is_over=stance == "happened")
+
+    plain = " ".join(_CALENDAR.sub("", without_amounts(text)).split())
     named = kind_words(" ".join([*names, clause.subject]))
+    definite = kind_words(" ".join(_DEFINITE.findall(plain)))
     is_another = _AGAIN.search(text) is not None
+    is_total = bool(amounts and ("steps" in amounts or _SO_FAR.search(text)))
     return Mention(
         clause=clause,
         stance="planned" if prepares else stance,
@@ -242,7 +226,6 @@ def _read(clause: Clause, kind: Kind, cast: Cast) -> Mention | None:
         words=words,
         nearby=nearby,
         details=frozenset(filter(str.isalpha, kind_words(plain))) - named - EMPTY_WORDS - kind,
-        dated=period is not None,
         start=start,
         end=end,
         period=period,
@@ -250,20 +233,14 @@ def _read(clause: Clause, kind: Kind, cast: Cast) -> Mention | None:
         amount_unclear=amounts is None,
         times=times,
         is_another=is_another,
-        is_total=not is_another
-        and bool(amounts)
-        and ("steps" in (amounts or {}) or _SO_FAR.search(text) is not None),
-        refers_back=bool(
-            _IMPERSONAL.match(text)
-            or (kind - {EXPENSE} or words & NAMES.keys())
-            & kind_words(" ".join(_DEFINITE.findall(" ".join(plain.split()))))
-        ),
+        is_total=is_total and not is_another,
+        refers_back=bool(_IMPERSONAL.match(text) or definite & (kind - {EXPENSE} or EVERYDAY)),
         continues=TRIP in words and _CONTINUES.search(text) is not None,
         prepares=prepares,
     )
 
 
-def _kinds(clause: Clause, text: str, kind: Kind, is_priced: bool) -> tuple[Kind, Kind]:
+def _kinds(clause: Clause, text: str, kind: Kind) -> tuple[Kind, Kind]:
     """The kinds that it is of, and those that it may be of."""
     if clause.is_claim and clause.backing:
         claim = clause.backing.claim
@@ -272,15 +249,41 @@ def _kinds(clause: Clause, text: str, kind: Kind, is_priced: bool) -> tuple[Kind
     sure = _OBJECT.sub("", text)
     if _BUYS.search(text) and not kind & {EXPENSE, PURCHASE} and not _TICKETS.search(text):
         sure = _GEAR.sub("", _PURPOSE.sub("", sure))
-    words, nearby = with_broader(kind_words(sure)), with_broader(kind_words(text))
-    if is_priced:
-        # "Speaking of lunch, I spent $13 on a salad."
-        lead = with_broader(kind_words(clause.lead))
-        is_related = not words & NAMES.keys() or (
-            words & lead & MEMBERS.keys() and not words & {"coffe", "groceri", *MEMBERS["meal"]}
-        )
-        nearby |= lead if is_related else frozenset()
-    return words, nearby
+    words = with_broader(kind_words(sure)) - {EXPENSE, INCOME}
+    nearby = with_broader(kind_words(text)) - {EXPENSE, INCOME}
+    if not amounts_in(text).keys() & CURRENCIES:
+        return words, nearby
+    # "Speaking of lunch, I spent $13 on a salad" may be lunch, and "$4 on coffee" is not.
+    lead = with_broader(kind_words(clause.lead)) - {EXPENSE, INCOME}
+    if not words & EVERYDAY or (words & lead & MEMBERS.keys() and not words & STAPLES):
+        nearby |= lead
+    words |= {INCOME if receipt_kinds(text) else EXPENSE}
+    if REFUND.search(text) and nearby & EVERYDAY:
+        nearby |= {EXPENSE}
+    return words, words | nearby
+
+
+def _gets_tickets(text: str, kind: Kind) -> bool:
+    """Whether it tells only of the tickets to an event of the kind."""
+    found = _TICKETS.search(text)
+    if not found or not kind or kind & {EXPENSE, PURCHASE, INCOME}:
+        return False
+    return not kind & kind_words(f"{text[: found.start()]} {found[1]}")
+
+
+def _is_ahead(period: Period | None, clause: Clause) -> bool:
+    """ "Tonight" may be said of what is done, on a clock that is not the speaker's own."""
+    return period is not None and period.start.date() > clause.said.date()
+
+
+def _window(period: Period | None, episode: EpisodeRow, *, is_over: bool) -> tuple[int, int]:
+    offset = episode.offset_s * 1_000_000
+    said = episode.at + offset
+    if period is None:
+        return said // DAY_US * DAY_US, (said // DAY_US + 1) * DAY_US
+    start, end = to_micros(period.start) + offset, to_micros(period.end) + offset
+    # "This year", said in March of what is over, means the year until then.
+    return start, min(end, max(said, start + DAY_US)) if is_over else end
 
 
 def _period(clause: Clause) -> Period | None:
@@ -307,9 +310,7 @@ def _stance(clause: Clause, text: str, kind: Kind, period: Period | None) -> Sta
     is_event = claim is not None and (
         claim.category == "event" or (clause.is_claim and claim.happened_from is not None)
     )
-    # "Tonight" may be said of what is done, on a clock that is not the speaker's own.
-    is_ahead = period is not None and period.start.date() > clause.said.date()
-    stance = stance_of(text, kind, is_claimed=is_event, is_ahead=is_ahead)
+    stance = stance_of(text, kind, is_claimed=is_event, is_ahead=_is_ahead(period, clause))
     if claim and clause.is_claim:
         if claim.polarity == "negative":
             return "denied" if is_event else None

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect, insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from .amounts import CURRENCIES, Amounts
-from .kinds import EXPENSE, FLIGHT, INCOME, NAMES, PURCHASE, TRIP, are_rivals
+from .kinds import EVERYDAY, EXPENSE, FLIGHT, INCOME, PURCHASE, STAPLES, TRIP, are_rivals
 from .mentions import DAY_US, Mention
 
 _NEAREST = 50
@@ -24,8 +24,8 @@ class Occasion:
     mentions: list[Mention]
     """The most exactly dated first."""
     cancelled_by: Mention | None = None
-    may_repeat: bool = False
-    """Whether it may be another's event, told with a different amount."""
+    is_doubted: bool = False
+    """Whether it may be counted already, or be of another kind."""
 
     @property
     def best(self) -> Mention:
@@ -53,7 +53,7 @@ class Occasion:
 
     @property
     def is_uncertain(self) -> bool:
-        return self.may_repeat or all(each.stance == "uncertain" for each in self.mentions)
+        return self.is_doubted or all(each.stance == "uncertain" for each in self.mentions)
 
     @property
     def amount_unclear(self) -> bool:
@@ -107,23 +107,17 @@ def distinct(mentions: Iterable[Mention], kind: frozenset[str], as_of: int) -> l
             undoing.append(mention)
         elif kind <= mention.nearby and mention.stance != "goal":
             near = calendar.near(mention)
-            if mention.amounts and not mention.refers_back and mention.stance == "happened":
-                # A new figure can only be for an event of the same days.
-                near = [
-                    e
-                    for e in near
-                    if _overlap(e.mentions[0], mention) or TRIP in mention.words or not e.happened
-                ]
             if (occasion := next((e for e in near if _is_of(e, mention, kind)), None)) is None:
                 may_repeat = any(_may_repeat(mention, each.best, kind) for each in near)
-                occasions.append(occasion := Occasion([], may_repeat=may_repeat))
+                occasions.append(occasion := Occasion([], is_doubted=may_repeat))
             occasion.mentions.append(mention)
             calendar.file(occasion, mention)
     for occasion in occasions:
         if not occasion.happened:
             last = max(occasion.mentions, key=lambda each: each.told)
             occasion.cancelled_by = last if last.stance == "closed" else None
-    _set_totals_aside(occasions)
+        elif _may_be_a_sum(best := occasion.best):
+            occasion.is_doubted |= any(_may_cover(best, each) for each in calendar.near(best))
     for mention in undoing:
         undone = [each for each in calendar.near(mention) if _undoes(mention, each, kind)]
         undone.sort(key=lambda each: not _overlap(each.best, mention))
@@ -136,28 +130,26 @@ def distinct(mentions: Iterable[Mention], kind: frozenset[str], as_of: int) -> l
     return occasions
 
 
-def _set_totals_aside(occasions: Sequence[Occasion]) -> None:
-    """ "$100 on taxis in March" is not added to the fares that it may cover."""
-    done = [each for each in occasions if each.happened and each.amounts]
-    for occasion in done:
-        whole = occasion.best
-        is_long = whole.end - whole.start > 2 * DAY_US and "spent" in whole.clause.text
-        if (
-            (whole.is_total and "steps" not in whole.amounts)
-            or is_long
-            or (whole.is_total and whole.end - whole.start > DAY_US)
-        ):
-            things = whole.words & NAMES.keys() or whole.details
-            occasion.may_repeat |= any(
-                (part := other.best) is not whole
-                and not other.may_repeat
-                and part.who == whole.who
-                and whole.start <= part.start < whole.end
-                and part.end - part.start <= whole.end - whole.start
-                and things <= part.words
-                and part.amounts.keys() & whole.amounts.keys()
-                for other in done
-            )
+def _may_cover(whole: Mention, other: Occasion) -> bool:
+    """As "$100 on taxis in March" may cover a fare, and "5 km so far" a later figure."""
+    part, length = other.best, whole.end - whole.start
+    return (
+        part is not whole
+        and other.happened
+        and not other.is_doubted
+        and part.who == whole.who
+        and whole.start <= part.start < whole.end
+        and part.end - part.start <= length
+        and (whole.words & EVERYDAY or whole.details) <= part.words
+        and bool(part.amounts.keys() & whole.amounts.keys())
+    )
+
+
+def _may_be_a_sum(mention: Mention) -> bool:
+    is_long = mention.end - mention.start > 2 * DAY_US
+    if "steps" in mention.amounts:
+        return is_long
+    return mention.is_total or (is_long and "spent" in mention.clause.text)
 
 
 def _start(occasion: Occasion) -> int:
@@ -190,16 +182,13 @@ def _may_repeat(new: Mention, known: Mention, kind: frozenset[str]) -> bool:
 
 def _are_twins(known: Mention, new: Mention) -> bool:
     """Whether each tells of the same price as news of that day, as two coffees may."""
+    days = {time // DAY_US for m in (known, new) for time in (m.start, m.told + m.offset)}
     return (
-        known.stance == new.stance == "happened"
+        len(days) == 1
+        and known.stance == new.stance == "happened"
         and bool(new.amounts.keys() & CURRENCIES)
         and known.amounts == new.amounts
         and not (new.refers_back or known.refers_back)
-        and _overlap(known, new)
-        and all(0 <= each.told + each.offset - each.start < DAY_US for each in (known, new))
-        and (known.told + known.offset) // DAY_US
-        == (new.told + new.offset) // DAY_US
-        == known.start // DAY_US
     )
 
 
@@ -213,18 +202,8 @@ def _is_of(occasion: Occasion, mention: Mention, kind: frozenset[str]) -> bool:
         return is_later and not any(_differ(other, mention) for other in others)
     if any(_were_merged(other, mention) for other in others):
         return True
-    if mention.is_total and others[0].is_total and mention.stance == others[0].stance:
-        first = others[0]
-        is_same_days = first.start // DAY_US == mention.start // DAY_US and (
-            first.end - first.start > DAY_US
-        ) == (mention.end - mention.start > DAY_US)
-        is_same_thing = "steps" in mention.amounts or _alike(first, mention, kind)
-        return (
-            first.who == mention.who
-            and first.amounts.keys() == mention.amounts.keys()
-            and is_same_days
-            and is_same_thing
-        )
+    if mention.is_total and others[0].is_total:
+        return _is_same_total(others[0], mention, kind)
     if any(_are_twins(other, mention) for other in others):
         return False
     return (
@@ -232,6 +211,13 @@ def _is_of(occasion: Occasion, mention: Mention, kind: frozenset[str]) -> bool:
         and any(_alike(other, mention, kind) for other in others)
         and not any(_differ(other, mention) for other in others)
     )
+
+
+def _is_same_total(a: Mention, b: Mention, kind: frozenset[str]) -> bool:
+    """As "4,000 steps so far" and that evening's "11,200 steps" are."""
+    keys = [(m.who, m.stance, m.amounts.keys(), m.start // DAY_US) for m in (a, b)]
+    are_as_long = (a.end - a.start > DAY_US) == (b.end - b.start > DAY_US)
+    return keys[0] == keys[1] and are_as_long and ("steps" in a.amounts or _alike(a, b, kind))
 
 
 def _were_merged(a: Mention, b: Mention) -> bool:
@@ -260,7 +246,9 @@ def _same_time(known: Mention, new: Mention) -> bool:
         return False
     if _same_trip(known, new) or (new.refers_back and known.places & new.places):
         return True
-    if new.refers_back:
+    # "My coffee was $4", said on two days, is two coffees.
+    is_daily = new.amounts and known.amounts and (known.refers_back or new.words & STAPLES)
+    if new.refers_back and not is_daily:
         return new.start - max(known.end, known.told + known.offset) < _STILL_TALKED_OF_US
     # "I took a taxi" is news, unless it is said on the day of the other or in the same breath.
     is_same_day = known.end - known.start <= DAY_US and _overlap(known, new)

@@ -38,34 +38,37 @@ _PER = re.compile(r"\b(?:per|a|each|every|many) (day|week|month)s?\b|\b(dai|week
 _SPENDS = re.compile(r"\b(?:spen[dt]|spending|pay|paid|expenses?|expenditure|costs?)\b")
 _EARNS = re.compile(r"\b(?:earn(?:ed)?|earnings|income)\b")
 _TOTAL = re.compile(r"\b(?:total|altogether|in all|overall|add up|sum of|so far|combined)\b")
-_WHO = r"(?P<who>my \w+|the user|\w+(?-i:(?: [A-Z]\w+)?))"
-_PAST = re.compile(
-    rf"\b(?:did|have|has|had|was|were|am|are) {_WHO}|\b(?P<me>I|we)(?:['’]?ve| have| spent| paid"
-    r"| walked| ran| went)\b",
+_SUBJECT = re.compile(
+    r"\b(?:(?P<my>my \w+)(?= (?:spen[dt]|pay|paid|walk\w*|run|go|take|have|earn\w*)\b)"
+    r"|(?P<me>I|ive|me|my|the user)|(?P<we>we|us|our))\b(?! \w+['’]s)"
+    r"|\b(?P<owner>(?:my )?(?!what|that|it)\w+)['’]s "
+    r"|\b(?:did|has|have) (?!I\b|we\b|my\b|the\b|\w+ cost)(?P<name>\w+(?-i:(?: [A-Z]\w+)?))",
     re.I,
 )
-_OWNER = re.compile(r"\b(?:(?P<who>(?:my )?(?!what|that|it)\w+)['’]s|(?P<me>my|our)) ", re.I)
+_DONE = re.compile(
+    r"\b(?:did|have|has|had|was|were|am|are|ive|spent|paid|walked|ran|went)\b|['’]ve"
+)
 _STATED = re.compile(
     r"\b(?:do|does) (?!you)|\b(?:have|has) \w+ (?:got|left)\b|\b(?:are|am) \w+ having\b"
-    r"|\bago\b.*\bhow|how long ago|\b(?:quoted?|owe)\b"
+    r"|how long ago|\b(?:quoted?|owe)\b"
 )
+_SUMS = re.compile(r"\bhow (?:m|far|long)|\bwhat\b.*\b(?:spen[dt]|spending|expenses)")
+_COUNTS = re.compile(r"\bhow (?:many|often)\b|\bnumber of\b")
 _MEASURE = re.compile(
-    r"\b(?:(?P<distance>how far|distance|mileage)|(?P<time>how long|much time|total time)"
-    r"|(?P<steps>steps?))\b"
+    r"\b(?:(?P<distance>how far|distance|mileage)|(?P<time>how long|much time|total time|sleep)"
+    r"|(?P<steps>steps?)|(?P<money>spen[dt]|spending|pay|paid|expenses?|expenditure|costs?|budgets?"
+    r"|earn(?:ed|ings)?|income|much on))\b"
 )
-_NO_THING = re.compile(
-    r"\b(?:many|much|often|far|long|times?|total|altogether|overall|different|distinct|money|number"
-    r"|count|sum|add|average|averaging|most|least|fewest|highest|lowest|furthest|farthest|days?"
-    r"|weeks?|months?"
-    r"|daily|weekly|monthly|per|go|going|went|gone|take|took|taken|taking|make|made|attend(?:ed)?"
-    r"|get|got"
-    r"|visit(?:ed|s)?|eat(?:en)?|ate|dr[iau]nk|see|seen|saw|watch(?:ed)?|log(?:ged)?|cover(?:ed)?"
-    r"|able|tell|show|give"
-    r"|know|please|hey|ok|remind|wondering|whats|ive|user|still|currently|already|roughly|exactly"
-    r"|yet"
-    r"|amount|distance|mileage|steps?|combined|lately|recently|managed?|track|spend|spent"
-    r"|end(?:ed)?|actually)\b|['’]\w+",
-)
+_NO_THINGS = """
+    many much often far long time times total altogether overall different distinct money number
+    count sum add average averaging most least fewest highest lowest furthest farthest day days
+    week weeks month months daily weekly monthly per go going went gone take took taken taking make
+    made attend attended get got visit visits visited eat eaten ate drink drank drunk see seen saw
+    watch watched log logged cover covered able tell show give know please hey ok remind wondering
+    whats ive user still currently already roughly exactly yet amount distance mileage combined
+    lately recently manage managed track spend spent end ended actually everything
+"""
+_NO_THING = re.compile(rf"\b(?:{'|'.join(_NO_THINGS.split())})\b|['’]\w+")
 
 
 class Days(NamedTuple):
@@ -88,6 +91,8 @@ class Question(NamedTuple):
     """The day, week or month to which an average, a comparison or a goal applies."""
     counts_periods: bool
     """Whether it asks in how many days, weeks or months a goal was met."""
+    may_be_stated: bool
+    """Whether it more likely asks for a value that was said: "How much do I pay in rent?"."""
     is_explicit: bool
     """Whether its words ask for adding up, so that no one stated value can be meant."""
 
@@ -111,86 +116,67 @@ def _read(sentence: str, now: datetime) -> Question | None:
     if _ADVICE.search(sentence.lower()):
         return None
     days, is_this_week, written = _without_dates(sentence, now)
-    text = written.lower()
-    subject = _PAST.search(written) or _OWNER.search(written)
-    is_past = _PAST.search(written) is not None
+    text, subject = written.lower(), _SUBJECT.search(written)
     measure, unit = _measure(text)
-    extreme, is_total = _EXTREME.search(text), _TOTAL.search(text) is not None
-    operation: Operation
-    if _GOAL.search(text):
-        if not _AGAINST.search(text):
-            return None
-        operation, measure = "goal", measure or (SOME_CURRENCY if "budget" in text else None)
-        text = _AGAINST.sub(" ", _GOAL.sub(" ", text))
-    elif extreme:
-        operation = "most" if extreme[2] else "least"
-    elif "averag" in text and measure:
-        operation = "average"
-    elif _STATED.search(text) or not (is_past or is_total or days):
+    if (operation := _operation(text, measure)) is None:
         return None
-    elif measure and (
-        is_total
-        or re.search(r"\bhow (?:m|far|long)|\bwhat\b.*\b(?:spen[dt]|spending|expenses)", text)
-    ):
-        operation = "sum"
-    elif re.search(r"\bhow (?:many|often)\b|\bnumber of\b", text):
-        operation, measure = "count", None
-    else:
-        return None
-
-    who = subject and (subject["who"] or subject["me"]).lower()
-    if (
-        who
-        and subject
-        and who.startswith("my ")
-        and subject.re is _PAST
-        and not re.match(r" (?:spen|pa|walk|r[ua]n|go|t[ao])", written[subject.end() :])
-    ):
-        who = "i"  # "What was my food spending?"
-    elif who:
-        text = re.sub(rf"\b{re.escape(who)}\b", " ", text)
-    person = (
-        ""
-        if who in ("i", "my", "the user")
-        else None
-        if who in (None, "we", "our", "the")
-        else str(who).removeprefix("my ")
-    )
+    is_of_past = days or _TOTAL.search(text) or _DONE.search(text)
+    is_stated = operation in ("sum", "count") and (_STATED.search(text) or not is_of_past)
+    person = None
+    if subject and not subject["we"]:
+        person = "" if subject["me"] else subject[subject.lastgroup or 0]
+    rest = text
+    for word in filter(None, (person, unit)):
+        rest = re.sub(rf"\b{re.escape(word.lower())}\b", " ", rest)
+    if operation == "goal":
+        rest = _GOAL.sub(" ", _AGAINST.sub(" ", rest))
     if operation != "count":
-        text = _EARNS.sub(" ", _SPENDS.sub(" ", text))
-    if measure == "steps":
-        text = ""
-    text = _NO_THING.sub(
-        " ", without_amounts(text).replace(unit, " ") if unit else without_amounts(text)
-    )
-    parts = (re.findall(r"[\w-]+", part) for part in re.split(r",| and | or ", text))
-    things = [" ".join(word for word in part if kind_words(word)) for part in parts]
-    per = extreme or _PER.search(written.lower())
+        rest = _EARNS.sub(" ", _SPENDS.sub(" ", rest))
+    per = _EXTREME.search(text) or _PER.search(text)
     return Question(
         operation=operation,
-        measure=measure,
-        things=list(filter(None, things)),
-        is_income=_EARNS.search(written.lower()) is not None,
-        person=person,
+        measure=None if operation == "count" else measure,
+        things=[] if measure == "steps" else _things(rest),
+        is_income=_EARNS.search(text) is not None,
+        person=person and re.sub("(?i)^my ", "", person),
         days=days,
         is_this_week=is_this_week,
         per=per and (per[1] or per[2]).replace("dai", "day"),
-        counts_periods=bool(
-            re.search(r"\bhow (?:often|many (?:day|week|month|time)s)\b", written.lower())
-        ),
-        is_explicit=is_total or bool(re.search(r"\btimes\b|\bhow often\b", written.lower())),
+        counts_periods=bool(re.search(r"\bhow (?:often|many (?:day|week|month|time)s)\b", text)),
+        # "The average price of a coffee" is nobody's.
+        may_be_stated=bool(is_stated) or not (subject or days),
+        is_explicit=bool(_TOTAL.search(text) or re.search(r"\btimes\b|\bhow often\b", text)),
     )
+
+
+def _operation(text: str, measure: str | None) -> Operation | None:
+    if _GOAL.search(text):
+        return "goal" if _AGAINST.search(text) else None
+    if extreme := _EXTREME.search(text):
+        return "most" if extreme[2] else "least"
+    if "averag" in text and measure:
+        return "average"
+    is_total = _TOTAL.search(text) is not None
+    is_count = re.search(r"\bhow (?:many (?:times|days|weeks)|often)\b", text)
+    if measure and not is_count and (is_total or _SUMS.search(text)):
+        return "sum"
+    return "count" if _COUNTS.search(text) else None
 
 
 def _measure(text: str) -> tuple[str | None, str]:
     """What is measured, and the unit's word if the question has one."""
     for word in re.findall(r"\b(?:many|total|most|least|fewest|average|of)(?= (\w+))", text):
-        units = amounts_in(f"1 {word}").keys() - {"days", "weeks"}
-        if units:
+        if units := amounts_in(f"1 {word}").keys() - {"days", "weeks"}:
             return measures_of(units).pop(), word
     if found := _MEASURE.search(text):
         return found.lastgroup, ""
-    return (SOME_CURRENCY if _SPENDS.search(text) or _EARNS.search(text) else None), ""
+    return (SOME_CURRENCY if re.search(r"\btotal\b", text) and "many" not in text else None), ""
+
+
+def _things(words: str) -> list[str]:
+    parts = re.split(r",| and | or ", _NO_THING.sub(" ", without_amounts(words)))
+    things = (" ".join(filter(kind_words, re.findall(r"[\w-]+", part))) for part in parts)
+    return list(filter(None, things))
 
 
 def _without_dates(sentence: str, now: datetime) -> tuple[Days | None, bool, str]:

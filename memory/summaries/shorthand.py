@@ -3,13 +3,15 @@
 import re
 
 from .amounts import DIGIT, first_figure
-from .kinds import NAMES, kind_words
+from .kinds import EVERYDAY, kind_words
 
 _NUMBER_WORDS = """
-    one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-    fifty sixty seventy eighty ninety
+    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
 """
-NUMBERS = dict(zip(_NUMBER_WORDS.split(), (*range(1, 13), 15, *range(20, 100, 10)), strict=True))
+NUMBERS = dict[str, int](
+    zip(_NUMBER_WORDS.split(), (*range(1, 20), *range(20, 100, 10)), strict=True)
+)
 _WORD = "|".join(NUMBERS)
 _IN_WORDS = re.compile(
     rf"(?<!hundred and )(?<!thousand )(?<!hundred )\b(?:(\w+ty)[ -])?"
@@ -83,8 +85,8 @@ def _with_unit(found: re.Match[str]) -> str:
         return f"{number} steps"
     if _NO_AMOUNT.search(before) or re.match(r" ?[ap]\.?m\b", after):
         return number
-    follows_kind = NAMES.keys() & kind_words(" ".join(before.split()[-3:]))
-    leads_kind = NAMES.keys() & kind_words(" ".join(after.split()[:3]))
+    follows_kind = EVERYDAY & kind_words(" ".join(before.split()[-3:]))
+    leads_kind = EVERYDAY & kind_words(" ".join(after.split()[:3]))
     if has_cents:
         # "Dinner 7.30" is more likely a time.
         is_clock = re.fullmatch(r"(?:1?\d|2[0-3])\.(?:00|15|30|45)", number) and follows_kind

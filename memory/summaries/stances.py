@@ -4,17 +4,19 @@ import re
 from typing import Literal
 
 from .amounts import CURRENCIES, amounts_in, first_figure
-from .kinds import EXPENSE, INCOME, NAMES, PURCHASE, Kind, kind_words
+from .kinds import EVERYDAY, EXPENSE, INCOME, PURCHASE, Kind, kind_words
 from .markers import CALLS_OFF, EVERY, GOAL
 
 Stance = Literal["happened", "planned", "uncertain", "goal", "closed", "cancelled", "denied"]
 """`closed`: a later claim ended it. The last two are news of another mention's event."""
 
 _NOTE_WORDS = 9
+_GOT = (
+    r"spent|paid|bought|got|had|took|went|ate|drank|rode|flew|blew|gave|caught|(?:purchas|grabb"
+    r"|order|pick|treat|dropp|splurg|fill|renew|donat|tipp|fin|rent|hir|book|topp|fork|shell)ed"
+)
 _DID = (
-    r"spent|paid|bought|got|had|took|went|did|ate|drank|ran|swam|rode|drove|flew|slept|saw|hit"
-    r"|been|done|gone|taken|blew|gave|caught|(?:purchas|grabb|order|pick|treat|dropp|splurg|fill"
-    r"|renew|donat|tipp|charg|fin|bill|rent|hir|book|topp|fork|shell|attend|visit|play|walk|jogg"
+    rf"{_GOT}|did|ran|swam|drove|slept|saw|hit|been|done|gone|taken|(?:attend|visit|play|walk|jogg"
     r"|hik|cycl|manag|logg|clock|reach|finish|complet|cover|stay|watch|work|studi|practi[sc])ed"
 )
 PAST = (
@@ -22,7 +24,12 @@ PAST = (
 )
 _ADVERBS = r"(?:(?:just|also|already|then|even|only|never|has|have|had|\w+ly) ){0,3}"
 _DOES = re.compile(rf"(?<!to )\b(?:{_DID}|ended up)\b", re.I)
-_PAYS = re.compile(r"\b(?:spent|paid|bought|did (?:\w+ )?(?:spend|pay))\b(?: \w+){0,6} $", re.I)
+_GETS = re.compile(rf"(?<!to )\b(?:{_GOT})\b|\bdid \w+ ", re.I)
+_PAYS = re.compile(
+    r"\b(?:spent|paid|bought|(?:did|ended up) (?:\w+ )?(?:spend|pay)\w*"
+    r"|(?:charged|billed|fined)(?= (?:me|us|$))|took(?= $))\b(?: \w+){0,6} $",
+    re.I,
+)
 _DOING = re.compile(r"\b(?:spending|paying|buying|grabbing|getting) (?:an? )?$", re.I)
 _THAT_I_DID = re.compile(rf" (?:\w+ )?I {_ADVERBS}(?:{_DID})\b", re.I)
 _PAST = re.compile(rf"\b{PAST}", re.I)
@@ -55,7 +62,8 @@ _CANCELS = re.compile(CALLS_OFF, re.I)
 _NEARLY = re.compile(
     r"\b(?:(?:almost|nearly) (?!an? |as |all |every|half)(?=[a-z])"
     r"|(?:would|could|should|might)(?: have|['’]ve) |(?:was|were) about to |pretended "
-    r"|(?:tried|failed|forgot|refused|offered|promised|needed) to |(?:considered|avoided) "
+    r"|(?:tried|failed|forgot|refused|offered|promised|needed) to |(?:considered|avoided|joined"
+    r"|quit|recommended|phoned|emailed) "
     r"|(?:thought|talked|read|heard|asked|dreamt|dreamed) (?:about|of) "
     r"|(?:waited|looked|searched|saved(?: up)?|packed|trained|prepared) for )",
     re.I,
@@ -92,9 +100,11 @@ _WHEN = re.compile(
     re.I,
 )
 _OWN = re.compile(r"\b(?:my|our|that|the) $", re.I)
-_SUM = r"(?:[A-Z]{0,3} ?[^\w\s]?\d)"
+_SUM = r"(?:(?-i:[A-Z]{0,3}) ?[^\w\s]?\d)"
+REFUND = re.compile(r"\b(?:refund|reimburs|cashback|rebate)\w*|\bgot .{0,12}\d back\b", re.I)
 _RECEIVES = re.compile(
-    r"\b(?:(?:refund|reimburs|cashback|rebate)\w*|earn(?:ed|ings)|won(?!['’])|sold|inherited|salary"
+    rf"{REFUND.pattern}|\b(?:gift card"
+    r"|earn(?:ed|ings)|won(?!['’])|sold|inherited|salary"
     r"|wages?|bonus|income|payche(?:ck|que)|dividends?|(?:got|I was|we were|ve been) (?:paid|given"
     r"|awarded)"
     r"|(?:pa(?:y|id)|g[ai]ve|sen[dt]|(?:tip|repa|transfer|wire)\w*) (?:me|us)"
@@ -105,8 +115,8 @@ _RECEIVES = re.compile(
 )
 _NO_PRICE = re.compile(
     r"\b(?:borrowed|lent|loaned|owed?|withdrew|deposited|invested|quoted?|offered|valued|estimate"
-    r"|worth(?! of| it| every)|discount|saw|viewed|listed|raise|(?:saved|found|had"
-    rf"|lost)(?= {_SUM}))\b",
+    r"|worth(?! of| it| every)|discount|saw|viewed|listed|raise|"
+    rf"(?:saved|found|had|lost|ve got|have got)(?= {_SUM}))\b",
     re.I,
 )
 _PASSED_OVER = re.compile(
@@ -150,11 +160,12 @@ def subject_of(text: str) -> str | None:
     mine = max((found.start() for found in _ME.finditer(head)), default=-1)
     for found in reversed(list(_OTHER.finditer(head))):
         who, words = found["who"], kind_words(found["who"])
-        is_thing = _COST.match(head, found.start("verb")) or words & {*NAMES, EXPENSE, "trip"}
-        is_passive = re.search(r"\b(?:was|were|got|been)\b", who) or "charged" in found["verb"]
-        if found.start("who") > mine and not (
-            is_thing or is_passive or _NOBODY.match(who.split()[-1])
-        ):
+        is_thing = _COST.match(head, found.start("verb")) or words & {*EVERYDAY, EXPENSE, "trip"}
+        is_charge = re.match(r"charged|took $", head[found.start("verb") :])
+        is_person = not (
+            is_thing or is_charge or _WAS.search(who) or _NOBODY.match(who.split()[-1])
+        )
+        if is_person and found.start("who") > mine:
             return re.sub(r"(?i)^(?:my|our) (?:\w+ (?-i:(?=[A-Z])))?", "", who)
     if mine >= 0:
         return ""
@@ -188,7 +199,7 @@ def stance_of(text: str, kind: Kind, *, is_claimed: bool, is_ahead: bool) -> Sta
         return None
     if _is_goal(lead, head, tail) if figure else _GIVES_UP.search(text):
         return "goal"
-    if _NEARLY.search(head):
+    if says(_NEARLY, head):
         return "uncertain"
     if _DENIES.search(head):
         return "denied"
@@ -208,6 +219,8 @@ def stance_of(text: str, kind: Kind, *, is_claimed: bool, is_ahead: bool) -> Sta
         return (_of_money if is_paid else _of_measure)(text, head, tail, is_claimed)
     is_fragment = len(text.split()) < 7 and _WHEN.search(text) and not _IS.search(text)
     is_done = _DOES.search(head) or (did and kind & kind_words(did[0]))
+    if kind and re.match(r" (?:was|were) (?:\w+ed|shut|off)\b", tail):
+        return None
     is_recalled = _WAS.search(tail) and re.match(r"(?i)(?:my|our|the|that) ", text)
     if is_claimed or (kind and (is_done or is_recalled or (is_fragment and not did))):
         return "uncertain" if _OFTEN.search(text) else "happened"
@@ -246,16 +259,16 @@ def _of_measure(text: str, head: str, tail: str, is_claimed: bool) -> Stance | N
 
 
 def _of_money(text: str, head: str, tail: str, is_claimed: bool) -> Stance | None:
-    is_everyday, is_dated = bool(NAMES.keys() & kind_words(text)), _WHEN.search(text) is not None
+    is_everyday, is_dated = bool(EVERYDAY & kind_words(text)), _WHEN.search(text) is not None
     if _is_habit(head, tail):
         return "uncertain"
     if _PAYS.search(head):
         return "happened"
-    if _NO_PRICE.search(f"{head}{text[-len(tail) - 9 :][:30]}"):
+    if _NO_PRICE.search(text):
         return "uncertain"
     opening = " ".join(head.split()[:6])
     is_mine = _ME.match(head) or _PAST.match(head)
-    if _DOES.search(opening) and (is_mine or is_everyday or head.endswith("for ")):
+    if _GETS.search(opening) and (is_mine or is_everyday or head.endswith("for ")):
         return "happened"
     if (
         _COST.search(head)
