@@ -24,6 +24,7 @@ from .clauses import Backing, Clause, clauses_of
 from .kinds import EXPENSE, INCOME, TRIP, Kind, kind_words, search_terms
 
 _TURNS_BEFORE = 4
+_REPLY_TERMS = 4
 
 
 class Wanted(NamedTuple):
@@ -115,25 +116,33 @@ def _find(view: View, wanted: Wanted) -> tuple[list[str], dict[str, list[str]]]:
             stated | _naming(index.episode_texts, wanted.kind) & (episodes["aims"] > 0)
         )
 
-    # A correction or a short reply need not name what it is about: the turns before it do.
-    leaning = spoken & ((episodes["corrects"] | episodes["bare"]) > 0)
-    leaning |= spoken & (episodes["money"] > 0) & (index.episode_texts.lengths.values < 5)
-    places = np.flatnonzero(leaning.take(view.turns))
-    rows = view.turns[places]
-    earlier = view.turns[np.maximum(places[:, None] - np.arange(1, _TURNS_BEFORE + 1), 0)]
-    is_near = (places[:, None] >= np.arange(1, _TURNS_BEFORE + 1)) & offered.episodes[earlier]
-    is_near &= index.threads(earlier) == index.threads(rows)[:, None]
-    asks = _naming(index.episode_texts, wanted.kind) & (episodes["asks"] > 0)
-    bears = found[rows] | (is_near & found[earlier]).any(axis=1) | (is_near & asks[earlier])[:, 0]
-    bears |= episodes["denies_figure"][rows] > 0
-    found[rows[bears]] = True
-    before = {
-        episodes.id_of(row): [episodes.id_of(each) for each in turns[near].tolist()]
-        for row, turns, near in zip(
-            rows[bears].tolist(), earlier[bears], is_near[bears], strict=True
-        )
-    }
+    before = _add_leaning(view, found, spoken, offered.episodes, wanted.kind)
     return [episodes.id_of(row) for row in np.flatnonzero(found).tolist()], before
+
+
+def _add_leaning(
+    view: View, found: Mask, spoken: Mask, offered: Mask, kind: Kind
+) -> dict[str, list[str]]:
+    """A correction or a short reply need not name what it is about: the turns before it do.
+    Marks those that bear on the kind, and returns the turns before each."""
+    index, episodes, steps = view.index, view.index.episodes, np.arange(1, _TURNS_BEFORE + 1)
+    is_short = (episodes["money"] > 0) & (index.episode_texts.lengths.values <= _REPLY_TERMS)
+    leaning = spoken & (is_short | (episodes["bare"] > 0) | (episodes["corrects"] > 0))
+    places = np.flatnonzero(leaning.take(view.turns))[:, None]
+    rows, earlier = view.turns[places[:, 0]], view.turns[np.maximum(places - steps, 0)]
+    is_near = (places >= steps) & offered[earlier]
+    is_near &= index.threads(earlier) == index.threads(rows)[:, None]
+
+    asks = _naming(index.episode_texts, kind) & (episodes["asks"] > 0)
+    corrects = (episodes["corrects"][rows] > 0) & (
+        found[rows] | (is_near & found[earlier]).any(axis=1) | (episodes["denies_figure"][rows] > 0)
+    )
+    bears = corrects | (is_near & asks[earlier])[:, 0]
+    found[rows[bears]] = True
+    return {
+        episodes.id_of(row): list(map(episodes.id_of, turns[near].tolist()))
+        for row, turns, near in zip(rows[bears], earlier[bears], is_near[bears], strict=True)
+    }
 
 
 def _of_kind(rows: IdLedger[EpisodeRow] | IdLedger[FactRow], texts: Corpus, wanted: Wanted) -> Mask:

@@ -86,7 +86,8 @@ EMPTY_WORDS = kind_words(
     "go take get make attend visit expense back another others user time said told today tonight "
     "yesterday morning afternoon evening night last week month year ago really great good nice "
     "fun wonderful amazing lovely awful terrible fare ride finally purchase grab pick actually "
-    "earlier already manage hit also even quick usual like well oh ok yes yeah total came end far"
+    "earlier already manage hit also even quick usual like well oh ok yes yeah total came end far "
+    "around roughly"
 )
 """They tell no two events apart."""
 

@@ -50,7 +50,7 @@ _DONE = re.compile(
 )
 _STATED = re.compile(
     r"\b(?:do|does) (?!you)|\b(?:have|has) \w+ (?:got|left)\b|\b(?:are|am) \w+ having\b"
-    r"|how long ago|\b(?:quoted?|owe)\b"
+    r"|how long ago|\b(?:quoted?|owe)\b|many (?:day|week|month|year)s\b.*\b(?:spen|ago|since|ta)"
 )
 _SUMS = re.compile(r"\bhow (?:m|far|long)|\bwhat\b.*\b(?:spen[dt]|spending|expenses)")
 _COUNTS = re.compile(r"\bhow (?:many|often)\b|\bnumber of\b")

@@ -23,6 +23,7 @@ _IN_WORDS = re.compile(
 _IDIOMS = {
     r"\ba fiver\b": "£5",
     r"\ba tenner\b": "£10",
+    r"(\b(?:a|per) |/)wk\b": r"\1week",
     r"\bhalf an hour\b": "30 minutes",
     r"\ban hour and a half\b": "90 minutes",
     r"\b(for|spent|did|took|slept) an hour\b": r"\1 1 hour",
@@ -46,7 +47,7 @@ _ENDS = re.compile(
     re.I,
 )
 _NO_AMOUNT = re.compile(
-    r"\b(?:at|by|until|till|from|to|since|in|before|after|around|version|v|room|platform|gate"
+    r"\b(?:at|by|until|till?|from|to|since|in|before|after|around|version|v|room|platform|gate"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*) $",
     re.I,
 )

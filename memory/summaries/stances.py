@@ -24,7 +24,9 @@ PAST = (
 )
 _ADVERBS = r"(?:(?:just|also|already|then|even|only|never|has|have|had|\w+ly) ){0,3}"
 _DOES = re.compile(rf"(?<!to )\b(?:{_DID}|ended up)\b", re.I)
-_GETS = re.compile(rf"(?<!to )\b(?:{_GOT})\b|\bdid \w+ ", re.I)
+_GETS = re.compile(
+    rf"(?<!to )\b(?:{_GOT})\b|\bdid (?:\w+ )?(?:get|grab|buy|treat|order|pick)\b", re.I
+)
 _PAYS = re.compile(
     r"\b(?:spent|paid|bought|(?:did|ended up) (?:\w+ )?(?:spend|pay)\w*"
     r"|(?:charged|billed|fined)(?= (?:me|us|$))|took(?= $))\b(?: \w+){0,6} $",
@@ -41,7 +43,7 @@ _COST = re.compile(
 _WAS = re.compile(r"\b(?:was|were)\b", re.I)
 _IS = re.compile(
     r"\b(?:is|are|am|costs|has|have|pays?|spends?|charges?|sells?|takes|makes?|earns?|goes|get"
-    r"|owe|need|want|love|think|can|seems?)\b|['’](?:re|m)\b|\b(?:it|that|there)['’]s\b|\b(?:its"
+    r"|owe|need|want|love|think|can|seems?)\b|['’](?:re|m)\b|\b(?:it|that|there)['’]s\b|['’]s $|\b(?:its"
     r"|im)\b",
     re.I,
 )
@@ -167,7 +169,7 @@ def subject_of(text: str) -> str | None:
         )
         if is_person and found.start("who") > mine:
             return re.sub(r"(?i)^(?:my|our) (?:\w+ (?-i:(?=[A-Z])))?", "", who)
-    if mine >= 0:
+    if mine >= 0 or head.startswith("charged"):
         return ""
     owner = _OWNER.match(head)
     who = owner and (owner[1] or owner[2])
@@ -279,7 +281,7 @@ def _of_money(text: str, head: str, tail: str, is_claimed: bool) -> Stance | Non
     if _PAST.search(head):
         if (is_mine and head.endswith(("for ", "my "))) or (is_everyday and is_dated):
             return "happened"
-        return "uncertain" if is_mine or is_everyday else None
+        return "uncertain" if is_mine or is_everyday or head.endswith((", ", "and ")) else None
     if _WAS.search(head):
         return "happened" if is_everyday or is_dated or is_claimed else "uncertain"
     if is_everyday and (_OWN.search(head) or _DOING.search(head)):

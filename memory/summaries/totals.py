@@ -127,8 +127,7 @@ def _answer(asked: Question, ledger: Ledger, said: Sequence[Mention], today: dat
     periods = _periods(asked, ledger, goals, today)
     days = next(iter(periods.values()))
     found = ledger.within(days).counted
-    # "What did I pay for the sofa?" asks for one value, which is better shown as it was said.
-    if len(found) < (1 if goals or (asked.days and asked.operation in ("sum", "count")) else 2):
+    if not found or not (goals or _is_a_sum(asked, kinds, found)):
         return None
 
     title = _title(asked, ledger)
@@ -148,6 +147,16 @@ def _answer(asked: Question, ledger: Ledger, said: Sequence[Mention], today: dat
         sentences.append(f"Left out as other kinds: {others.by_thing(rest)}.")
     sources = [id for each in found for id in each.sources] + [g.mention.episode.id for g in goals]
     return _Part(" ".join(sentences), found, sources)
+
+
+def _is_a_sum(asked: Question, kinds: Sequence[Kind], found: Sequence[Occasion]) -> bool:
+    """ "What did I pay for the sofa?" asks for one value, which is better shown as it was said."""
+    missing = [kind for kind in kinds if not any(kind <= each.best.words for each in found)]
+    if len(kinds) > 1 and not all(kind <= EVERYDAY for kind in missing):
+        # It was probably told in other words, so a sum would fall short.
+        return False
+    is_routine = asked.measure != SOME_CURRENCY or all(kind <= EVERYDAY for kind in kinds)
+    return len(found) > 1 or bool(is_routine and asked.days and asked.operation in ("sum", "count"))
 
 
 def _periods(
