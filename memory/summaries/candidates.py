@@ -15,7 +15,6 @@ from ...graph.search.filters import offer
 from ...graph.search.ledgers import IdLedger
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
-from ...language.borrowed import borrowed_spans
 from ..engine import Engine
 from ..search.labels import Labels
 from ..writes.inputs import CALLER
@@ -195,7 +194,7 @@ def _read(
     """The words of a user's turn are read anew. A caller or a model knows better than that, so
     beside their claims only a figure that they left out is."""
     is_own = episode.role == "user" and episode.document is None
-    spoken = clauses_of(episode, borrowed_spans(episode.text), asked) if is_own else []
+    spoken = clauses_of(episode, asked) if is_own else []
     if is_own and (reader == "local" or not backed):
         return [replace(clause, backing=_backing_of(clause, backed)) for clause in spoken]
     claimed = [_as_clause(episode, backing, reader == CALLER) for backing in backed]

@@ -1,7 +1,7 @@
 """Cuts what was said into clauses that each tell of one event at most."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
@@ -11,6 +11,7 @@ from ...events.claims import Period
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow
 from ...language.acts import sentences_of
+from ...language.borrowed import blanked, borrowed_spans
 from ...language.dates import find_dates
 from .amounts import amounts_in, figures_in, first_figure, measures_of, without_amounts
 from .kinds import EMPTY_WORDS, kind_words
@@ -18,7 +19,8 @@ from .markers import BARE, MAX_CHARS
 from .shorthand import written_out
 from .stances import PAST, affirmed, subject_of
 
-_MAX_SENTENCE_CHARS = 600
+_MAX_SENTENCE_CHARS = 1_500
+_MAX_REPLY_CHARS = 60
 _BREAK = re.compile(
     r"; ?| ?[–—] ?| - |,? (?:but|so(?! far| much)|because|though|although|while|whereas|which) "
     r"|(?:, (?:and )?| and |: |,? then )(?=(?:(?:then|also|just|even|actually) )*"
@@ -28,8 +30,10 @@ _BREAK = re.compile(
 )
 _ITEM_BREAK = re.compile(r",? (?:and|plus|then|&|\+) |, ")
 _VERB = re.compile(rf"\b(?:{PAST}|(?:was|were|cost)\b)", re.I)
+_AHEAD = re.compile(r"\b(?:tomorrow|next|going to|will)\b|['’]ll\b", re.I)
 _NO_THING = EMPTY_WORDS | kind_words("set bill altogether lol ugh gone")
 _ASKS_SUM = re.compile(r"\bhow much\b[^.?!]*\b(?:was|were|did|cost|spen[dt])\b[^.?!]*", re.I)
+_ASKING = re.compile(r"\b(?:how much|was|were|did|have|you|cost|spen[dt]|pay|on|for)\b", re.I)
 _ASKS_STEPS = re.compile(r"\bhow many steps (?:did|have|today)", re.I)
 
 
@@ -66,13 +70,10 @@ class Clause:
 
     def period(self) -> Period | None:
         for text in filter(None, (self.text, self.dated_by)):
-            tense = None if first_figure(text) is None or _VERB.search(text) is None else "past"
-            if re.search(r"\b(?:tomorrow|next)\b", text) or (
-                not _VERB.search(text) and " to " in text
-            ):
-                tense = None
-            elif _VERB.search(text) is None and len(text.split()) < 7:
-                tense = "past"
+            # A note with no verb is of the past: "gym Monday".
+            is_note = len(text.split()) < 7 and not _AHEAD.search(text)
+            is_paid = first_figure(text) and _VERB.search(text) and not _AHEAD.search(text)
+            tense = "past" if is_paid or (is_note and not _VERB.search(text)) else None
             dates = find_dates(without_amounts(text), self.said, tense=tense)
             if dates := [each for each in dates if each.relation in ("at", "between")]:
                 return min((each.period for each in dates), key=lambda p: p.end - p.start)
@@ -81,15 +82,14 @@ class Clause:
         return None
 
 
-def clauses_of(
-    episode: EpisodeRow, borrowed: Sequence[tuple[int, int]], asked: str
-) -> list[Clause]:
+def clauses_of(episode: EpisodeRow, asked: str) -> list[Clause]:
     """Of a user's own words. `asked` is the turn before, which a bare figure may answer."""
-    clauses: list[Clause] = []
-    for start, end in sentences_of(episode.text[:MAX_CHARS]):
-        if any(first <= (start + end) // 2 < last for first, last in borrowed):
-            continue
-        sentence = written_out(episode.text[start:end][:_MAX_SENTENCE_CHARS])
+    if answer := _as_answer(episode.text, asked):
+        return [Clause(episode, (0, len(episode.text)), answer)]
+    own, clauses = episode.text[:MAX_CHARS], list[Clause]()
+    own = blanked(own, borrowed_spans(own))
+    for start, end in sentences_of(own):
+        sentence = written_out(" ".join(own[start:end].split())[:_MAX_SENTENCE_CHARS])
         for clause in _of_sentence(Clause(episode, (start, end), sentence)):
             before = clauses[-1] if clauses else None
             if before and _is_only_figure(clause.text) and not first_figure(before.text):
@@ -100,8 +100,6 @@ def clauses_of(
                 )
             else:
                 clauses.append(clause)
-    if answer := _as_answer(episode.text, asked):
-        return [Clause(episode, (0, len(episode.text)), answer)]
     return clauses
 
 
@@ -161,16 +159,13 @@ def _is_only_figure(text: str) -> bool:
 
 def _as_answer(text: str, asked: str) -> str | None:
     """ "12.50" after "How much was lunch?" reads "lunch cost ¤12.50"."""
-    if len(text) > 60 or not (bare := BARE.fullmatch(text) or _is_only_figure(text)):
+    if not asked or len(text) > _MAX_REPLY_CHARS:
         return None
-    written = written_out(text)
-    figure = first_figure(written)
-    if _ASKS_STEPS.search(asked) and not figure and bare is not True:
+    written, bare = written_out(text), BARE.fullmatch(text)
+    figure, question = first_figure(written), _ASKS_SUM.search(asked[-_MAX_SENTENCE_CHARS:])
+    if bare and not figure and _ASKS_STEPS.search(asked):
         return f"did {bare[1]} steps"
-    if (question := _ASKS_SUM.search(asked)) and (not figure or _is_only_figure(written)):
-        thing = re.sub(
-            r"(?i)\b(?:how much|was|were|did|have|you|cost|spen[dt]|pay|on|for)\b", "", question[0]
-        )
-        figure_text = written[slice(*figure)] if figure else f"¤{bare is not True and bare[1]}"
-        return f"{' '.join(thing.replace('your', 'my').split())} cost {figure_text}"
-    return None
+    if not question or not (_is_only_figure(written) if figure else bare):
+        return None
+    thing = " ".join(_ASKING.sub("", question[0]).replace("your", "my").split())
+    return f"{thing} cost {written[slice(*figure)] if figure else f'¤{bare and bare[1]}'}"

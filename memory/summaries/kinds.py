@@ -40,6 +40,11 @@ _PHRASES = {
     **{f"{word} shop": "groceries" for word in ("food", "big", "weekly")},
     "flat white": "coffee",
 }
+_NO_RUN = re.compile(
+    r"\bran (?=(?:out|into|late|off|over|through|its|an?|the|my|our|some)\b)"
+    r"(?!.{0,25}(?:km|mile|marathon|race|\dk|park|loop|route))",
+    re.I,
+)
 _PHRASE = re.compile(rf"\b(?:{'|'.join(_PHRASES)})\b", re.I)
 
 
@@ -59,7 +64,9 @@ def _of_word(word: str) -> tuple[str, ...]:
 
 def terms_in(text: str) -> list[str]:
     """In order, with one standing for each group of synonyms."""
-    text = _PHRASE.sub(lambda found: _PHRASES[found[0].lower()], text)
+    text = _PHRASE.sub(
+        lambda found: _PHRASES.get(found[0].lower(), found[0]), _NO_RUN.sub("", text)
+    )
     return [term for word in text.split() for term in _of_word(word)]
 
 

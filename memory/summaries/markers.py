@@ -6,7 +6,7 @@ from .amounts import CURRENCIES, DIGIT, amounts_in
 from .shorthand import written_out
 
 MARKERS = ("money", "measure", "bare", "corrects", "denies_figure", "travels", "recalls", "aims")
-MAX_CHARS = 4_000
+MAX_CHARS = 20_000
 """How much of a turn is read."""
 
 CORRECTS = re.compile(

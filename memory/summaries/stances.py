@@ -3,14 +3,16 @@
 import re
 from typing import Literal
 
+from ...language.acts import acts_of
 from .amounts import CURRENCIES, amounts_in, first_figure
-from .kinds import EVERYDAY, EXPENSE, INCOME, PURCHASE, Kind, kind_words
+from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, INCOME, PURCHASE, Kind, kind_words, with_broader
 from .markers import CALLS_OFF, EVERY, GOAL
 
 Stance = Literal["happened", "planned", "uncertain", "goal", "closed", "cancelled", "denied"]
 """`closed`: a later claim ended it. The last two are news of another mention's event."""
 
 _NOTE_WORDS = 9
+_MAY_BE_EVENT = 0.15
 _GOT = (
     r"spent|paid|bought|got|had|took|went|ate|drank|rode|flew|blew|gave|caught|(?:purchas|grabb"
     r"|order|pick|treat|dropp|splurg|fill|renew|donat|tipp|fin|rent|hir|book|topp|fork|shell)ed"
@@ -43,8 +45,8 @@ _COST = re.compile(
 _WAS = re.compile(r"\b(?:was|were)\b", re.I)
 _IS = re.compile(
     r"\b(?:is|are|am|costs|has|have|pays?|spends?|charges?|sells?|takes|makes?|earns?|goes|get"
-    r"|owe|need|want|love|think|can|seems?)\b|['’](?:re|m)\b|\b(?:it|that|there)['’]s\b|['’]s $|\b(?:its"
-    r"|im)\b",
+    r"|owe|need|want|love|think|can|seems?)\b|['’](?:re|m)\b|\b(?:it|that|there)['’]s\b|['’]s $"
+    r"|\b(?:its|im)\b",
     re.I,
 )
 _ME = re.compile(r"\b(?:I|we)\b", re.I)
@@ -57,6 +59,9 @@ _MIGHT = re.compile(
     r"\b(?:would|could|might|should|may (?!\d))\b|['’]d (?!\w+ed\b)|^(?:if|imagine|suppose)\b", re.I
 )
 _ASKS = re.compile(r"(?:did|do|does|is|are|was|can|could|should|would|will|what|how|where)\b", re.I)
+_ASKS_PLAINLY = re.compile(
+    r"(?:(?:who|what|when|where|how \w+) )?(?:did|have|was) (?:i|we)\b", re.I
+)
 _DENIES = re.compile(
     r"\b(?:(?:did|have|has|had|could|wo)n['’]?t|(?:did|have) not|never)\b|^no \w", re.I
 )
@@ -101,6 +106,17 @@ _WHEN = re.compile(
     r"|so far|right now|already|done|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     re.I,
 )
+_ATTENDS = re.compile(
+    rf"\b(?:(?!dropped|worked)(?:{_DID}|made|cooked|read|enjoyed|loved)(?: (?!outside|near"
+    rf"|next)\S+){{0,4}}"
+    r"|(?:to|for|at|from|during|after)(?: \S+){0,2}) $",
+    re.I,
+)
+_AFTER_EVENT = re.compile(
+    rf" (?:home|twice|\d|two|three|four|five|session|class|lesson|appointment|{_WHEN.pattern})",
+    re.I,
+)
+_WENT_WELL = re.compile(r"\b(?:(?:was|were) (?!\w+ed\b|shut|off|on\b)|went (?:well|fine|badly))")
 _OWN = re.compile(r"\b(?:my|our|that|the) $", re.I)
 _SUM = r"(?:(?-i:[A-Z]{0,3}) ?[^\w\s]?\d)"
 REFUND = re.compile(r"\b(?:refund|reimburs|cashback|rebate)\w*|\bgot .{0,12}\d back\b", re.I)
@@ -196,8 +212,8 @@ def stance_of(text: str, kind: Kind, *, is_claimed: bool, is_ahead: bool) -> Sta
         found = wording.search(words)
         return found is not None and not kind & kind_words(found[0])
 
-    is_question = text.endswith("?") and _ASKS.match(text) and "believe" not in lead
-    if is_question or _SUPPOSES.search(lead):
+    is_question = _ASKS.match(text) if text.endswith("?") else _ASKS_PLAINLY.match(text)
+    if (is_question and "believe" not in lead) or _SUPPOSES.search(lead):
         return None
     if _is_goal(lead, head, tail) if figure else _GIVES_UP.search(text):
         return "goal"
@@ -219,20 +235,35 @@ def stance_of(text: str, kind: Kind, *, is_claimed: bool, is_ahead: bool) -> Sta
         return "planned"
     if figure:
         return (_of_money if is_paid else _of_measure)(text, head, tail, is_claimed)
-    is_fragment = len(text.split()) < 7 and _WHEN.search(text) and not _IS.search(text)
-    is_done = _DOES.search(head) or (did and kind & kind_words(did[0]))
-    if kind and re.match(r" (?:was|were) (?:\w+ed|shut|off)\b", tail):
-        return None
-    is_recalled = _WAS.search(tail) and re.match(r"(?i)(?:my|our|the|that) ", text)
-    if is_claimed or (kind and (is_done or is_recalled or (is_fragment and not did))):
-        return "uncertain" if _OFTEN.search(text) else "happened"
-    return None
+    if not kind:
+        return "happened" if is_claimed else None
+    stance = _of_event(text, head, tail, kind, is_claimed)
+    return "uncertain" if stance and _OFTEN.search(text) else stance
 
 
 def _place_of(kind: Kind, text: str) -> int:
     """The end of the first word of the kind."""
-    words = re.finditer(r"\S+", text) if kind else ()
-    return next((word.end() for word in words if kind & kind_words(word[0])), len(text))
+    words = re.finditer(r"\w+", text) if kind else ()
+    ends = (word.end() for word in words if kind & with_broader(kind_words(word[0])))
+    return next(ends, len(text))
+
+
+def _of_event(text: str, head: str, tail: str, kind: Kind, is_claimed: bool) -> Stance | None:
+    """`head` ends with the word of the kind, if it has one: "I was in Rome" is a trip without."""
+    *before, word = head.split() or [""]
+    is_past = is_claimed or _PAST.search(head) or _WAS.search(head)
+    if not kind & with_broader(kind_words(word)) or re.fullmatch(PAST, word.lower()):
+        return "happened" if is_past else None
+    # It is gone to, had or done, and not just named: "a yoga mat", "I switched gyms".
+    following = kind_words(" ".join(tail.split()[:1])) - EMPTY_WORDS - kind
+    is_whole = not following or not tail.startswith(" ") or _AFTER_EVENT.match(tail)
+    if is_whole and not tail.startswith(("'s ", "’s ")):
+        is_note = len(text.split()) < 7 and len(before) < 3 and not (_IS.search(text) or is_past)
+        is_recalled = re.match(r"(?i)my|our|the|that", text) and _WENT_WELL.search(tail)
+        is_attended = is_past and _ATTENDS.search(" ".join([*before, ""]))
+        if is_attended or is_recalled or ((is_note or not before) and _WHEN.search(tail)):
+            return "happened"
+    return "uncertain" if is_past and acts_of(text).event > _MAY_BE_EVENT else None
 
 
 def _is_goal(lead: str, head: str, tail: str) -> bool:
