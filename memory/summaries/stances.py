@@ -108,7 +108,7 @@ _WHEN = re.compile(
 )
 _ATTENDS = re.compile(
     rf"\b(?:(?!dropped|worked)(?:{_DID}|made|cooked|read|enjoyed|loved)(?: (?!outside|near"
-    rf"|next)\S+){{0,4}}"
+    rf"|next|and)\S+){{0,4}}"
     r"|(?:to|for|at|from|during|after)(?: \S+){0,2}) $",
     re.I,
 )
