@@ -75,7 +75,7 @@ class Summarising(Handle):
     ) -> results.Context:
         """What memory holds on `query`, as text for a prompt: a short profile, any total or list
         that it asks for, and what was said. `entity` to `metadata` filter all, as in `search`."""
-        from ..summaries.context import context
+        from ..prompt.context import context
 
         if max_tokens not in _CONTEXT_TOKENS or isinstance(max_tokens, float):
             raise InvalidInput(

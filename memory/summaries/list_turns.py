@@ -14,8 +14,8 @@ from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.columns import FOREVER, Mask, mask_of
 from ...graph.search.entities import about
 from ...graph.search.filters import offer
-from ...graph.search.terms import terms
 from ...graph.search.numbering import NONE
+from ...graph.search.terms import terms
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
 from ...language.acts import acts_of, sentences_of

@@ -10,10 +10,10 @@ from ...graph.rows import EpisodeRow
 from ...graph.search.terms import terms
 from ...language.acts import Acts, acts_of, sentences_of
 from ...language.borrowed import borrowed_spans
+from ..summaries.results import Recalled
+from ..summaries.timeless import timeless
+from ..summaries.turns import Statement, Turn
 from .page import PROFILE, SAID, Heading, Line
-from .results import Recalled
-from .timeless import timeless
-from .turns import Statement, Turn
 
 _NEWS = 0.25
 """From this chance of being news, a sentence is quoted though it has no word of the question."""

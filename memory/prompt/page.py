@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from .results import Recalled
+from ..summaries.results import Recalled
 from .tokens import estimate_tokens
 
 Heading = Literal["Profile:", "Computed:", "Records:", "Said, oldest first:"]

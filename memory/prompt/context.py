@@ -12,13 +12,14 @@ from ..records.reading import found
 from ..search.labels import Labels
 from ..search.recall import Question, fading_of
 from ..search.searching import if_nothing_known
+from ..summaries.answers import Answer
+from ..summaries.lists import list_for
+from ..summaries.results import Context, Recalled
+from ..summaries.totals import total_for
+from ..summaries.turns import Turn, load_turns
 from . import excerpts
-from .answers import Answer
-from .lists import list_for
 from .page import COMPUTED, PROFILE, RECORDS, Line, Page
-from .results import Context, Recalled
 from .tokens import estimate_tokens
-from .turns import Turn, load_turns
 
 _TOKENS_A_TURN = 40
 _TURNS = range(20, 201)
@@ -60,7 +61,8 @@ def context(
         question,
         lambda weighed: select(weighed, snapshot, as_of, question.fading, limit),
     )
-    answer = list_for(engine, snapshot, as_of, query, labels, entity)
+    asked = engine, snapshot, as_of, query, labels, entity
+    answer = total_for(*asked) or list_for(*asked)
     evidence = selection and _Evidence(selection, _turns(snapshot, selection, as_of), query)
     page = Page(from_micros(as_of), evidence and evidence.me(), max_tokens)
     if answer:
