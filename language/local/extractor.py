@@ -77,9 +77,8 @@ class LocalExtractor:
                 claims[-1] = amended
             else:
                 found = self._sentence(retold or tokens, previous, context, utterance)
-                claims += (
-                    each for each in found if (retold and listener) or _may_say(utterance, each)
-                )
+                is_note = retold and listener
+                claims += (each for each in found if is_note or _may_say(utterance, each))
             dates += dates_of(retold or tokens)
             previous = tokens
         return Extraction(_distinct(claims), tuple(dates))
@@ -88,13 +87,11 @@ class LocalExtractor:
         self, tokens: Tokens, previous: Tokens, context: Context, utterance: Utterance
     ) -> Iterator[Claim]:
         """Its statements that are worth keeping, then any news in the words that they leave."""
-        is_whole = is_foreign(tokens) or (
+        parts, told = statements(with_vacancy(tokens, context)), list[tuple[int, int]]()
+        if is_foreign(tokens) or (
             tokens[0].word in ("never", "always") and has_form(tokens[:2][-1], "base")
-        )
-        parts = [] if is_whole else statements(with_vacancy(tokens, context))
-        if is_whole and tokens[-1].word != "?":
-            parts = [Statement(list(tokens), None)]
-        told: list[tuple[int, int]] = []
+        ):
+            parts = [] if tokens[-1].word == "?" else [Statement(list(tokens), None)]
         for whole in parts:
             said = [*whole.lead, *whole.tokens]
             acts = _acts(said if parts[1:] or tokens[-1].word == "?" else tokens, utterance)
@@ -122,11 +119,7 @@ class LocalExtractor:
         self, statement: Statement, acts: Acts, context: Context, utterance: Utterance
     ) -> Iterator[Claim]:
         clause = statement.clause
-        if (
-            clause is None
-            or is_garbled(clause.subject)
-            or _may_be_anothers(clause, context, utterance)
-        ):
+        if not clause or is_garbled(clause.subject) or _may_be_anothers(clause, context, utterance):
             said = [*statement.lead, *statement.tokens]
             if is_standing_order(said) and substance(said) and not is_small_talk(said):
                 yield as_written(said, "instruction", context, utterance)
@@ -171,8 +164,7 @@ class LocalExtractor:
 
 def _speaker(utterance: Utterance) -> str:
     """As given, since it may be an id. A role in place of a name is spelt as with no name."""
-    name = (utterance.speaker or "").strip()
-    name = name or utterance.role
+    name = (utterance.speaker or "").strip() or utterance.role
     return name.title() if name in ("user", "assistant", "system", "tool") else name
 
 

@@ -16,6 +16,10 @@ from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, PRONOUNS, word_set
 NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
 _SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}
 _LAST_LATIN_LETTER = "\u024f"
+_OF_THE_TALK = word_set(
+    """you your it that chat conversation discussion curious think thought thinking consider
+    considered heard hear hearing know realize realise understand forward appreciate afraid"""
+)
 _UNREAL = word_set("should would might")
 _FOREIGN = word_set(
     """ich und nicht der die das ist ein eine zu mit für auf mein meine el la los las que de en y
@@ -35,7 +39,7 @@ def is_sure(reading: Reading | Claim) -> bool:
 def tells(clause: Clause, acts: Acts) -> bool:
     said, first = clause.tokens, clause.subject[0]
     about = [token.word for token in clause.rest if not token.date and token.word not in ADVERBS]
-    is_brief = acts.passing >= (_LIKELY if clause.replaces else 0.8)
+    is_brief = not clause.verb.negated and acts.passing >= (_LIKELY if clause.replaces else 0.8)
     if about in (["it"], ["that"], ["this"], ["them"]) or (is_brief and not dates_of(said)):
         return False
     if (
@@ -45,8 +49,9 @@ def tells(clause: Clause, acts: Acts) -> bool:
     ):
         return acts.news >= (_LIKELY if clause.verb.negated else NEWS)
     if clause.is_first_person or first.word in ("my", "our") or said[-1].word == "mine":
-        is_trait = clause.verb.lemma == "be" and len(about) < 3
-        return acts.news >= (_UNLIKELY if is_trait or _is_specific(said) else _POSSIBLE)
+        # The classifier takes many a plain remark on one's life for chat, so the words count too.
+        is_plain = _OF_THE_TALK.isdisjoint(words(said))
+        return acts.news >= (_UNLIKELY if is_plain or _is_specific(said) else _LIKELY)
     is_definite = first.word in ("the", "user") or _is_specific(said)
     return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in PRONOUNS else _LIKELY)
 
@@ -75,8 +80,9 @@ def hides_news(tokens: Tokens, text: str, beside_a_statement: bool) -> bool:
         before = _PIECE.split(text[: said[doubt - 1].start - tokens[0].start])
         pieces = before[: -1 if len(before[-1].split()) > 1 else -2]
     elif "?" in tokens[-1].word or asks(said):
+        pieces = pieces[len(pieces[0].split()) < 2 :]  # "So, it is free?" has one piece.
         is_tag = len(pieces) == 2 and len(pieces[1].split()) <= 3 and "who" not in words(said)
-        pieces = [] if is_tag or len(pieces) == 1 else [text, *pieces]
+        pieces = [] if is_tag or len(pieces) < 2 else [text, *pieces]
     elif not beside_a_statement or any(asks(said[i:]) for i in range(len(said))):
         pieces = [text, *pieces]
     else:

@@ -1,7 +1,7 @@
 """A second look, with memory in view, at what the local extractor cannot tell from one message.
 
 An assistant's turn needs its conversation: who "you" is, and what that person has said already.
-"I moved from A to B" needs the speaker's employers. Other turns cost no read.
+"I moved from A to B" needs the speaker's homes and employers. Other turns cost no read.
 """
 
 import re
@@ -22,8 +22,8 @@ Read = Callable[[Sequence[Turn]], list[Extraction]]
 Earlier = Sequence[tuple[EpisodeRow, Extraction]]
 """What has been read, and is not committed yet."""
 
-_RECENT_TURNS = 20
-_LATEST_CLAIMS = 2_000
+_RECENT, _LATEST = 20, 1_000
+"""How many turns are searched for the listener, and how many turns and claims for an echo."""
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -45,17 +45,26 @@ def reread(
 ) -> Extraction:
     if episode.role == "assistant":
         return _reply(episode, found, earlier, read, now)
-    places = {(each.subject, name_key(each.value)) for each in _unsure_moves(found)}
-    jobs = [
-        told
-        for subject in sorted({subject for subject, _ in places})
-        for told in _told_of(subject, episode, earlier, now)
-        if told.attribute == "employer" and (subject, name_key(told.value)) in places
-    ]
-    if not jobs:
-        return found
-    (again,) = read([_turn(episode, employers=frozenset(name_key(job.value) for job in jobs))])
-    return replace(again, draws_on=(jobs[0].episode,))
+    for left in _unsure_moves(found):
+        told, key = _told_of(left.subject, episode, earlier, now), name_key(left.value)
+        homes = [each for each in told if each.attribute == "home"]
+        if any(key in name_key(each.text) for each in homes):
+            continue
+        if jobs := [t for t in told if (t.attribute, name_key(t.value)) == ("employer", key)]:
+            (found,) = read([_turn(episode, employers=frozenset({key}))])
+            return replace(found, draws_on=(jobs[0].episode,))
+        if homes and left.value[0].isupper():
+            return replace(_as_said(left, episode, found), draws_on=(homes[0].episode,))
+    return found
+
+
+def _as_said(left: Claim, episode: EpisodeRow, found: Extraction) -> Extraction:
+    """A move from somewhere that was neither home nor work may be anything: it closes nothing."""
+    words = episode.text[slice(*left.span or (None,))]
+    speaker = episode.speaker or USER
+    update = {"attribute": "said", "value": words, "mode": "add", "text": f"{speaker}: {words}"}
+    others = (claim for claim in found.claims if claim.span != left.span)
+    return replace(found, claims=(*others, left.model_copy(update=update)))
 
 
 def _turn(episode: EpisodeRow, **known: object) -> Turn:
@@ -74,7 +83,8 @@ def _reply(
     episode: EpisodeRow, found: Extraction, earlier: Earlier, read: Read, now: Snapshot
 ) -> Extraction:
     """Of a reply only news about its listener is kept. A note that answers nobody keeps more."""
-    turns = _user_turns(episode, now)
+    within: list[Condition] = [("session", "=", episode.session)] if episode.session else []
+    turns = [t for t in _user_turns(episode, now, _RECENT, *within) if t.session == episode.session]
     answers = turns and (episode.session is not None or _asks(turns[0].text))
     name = (turns[0].speaker or "").strip() if turns else ""
     listener = name if name.lower() not in ("", "user") else USER
@@ -85,40 +95,34 @@ def _reply(
     if theirs:
         told = _told_of(listener, episode, earlier, now)
         slots = {each.attribute for each in told}
-        heard = _words(" ".join(each.text for each in (*told, *turns)))
+        # The user's words may have given no claim, or one about somebody else.
+        heard = [_words(each.text) for each in (*told, *_user_turns(episode, now, _LATEST))]
         news += [
             claim
             for claim in theirs
             if name_key(claim.attribute) not in slots
-            and heard.isdisjoint(_words(claim.value) - LIGHT_WORDS)
+            and not any(map((_words(claim.value) - LIGHT_WORDS).issubset, heard))
         ]
     draws_on = (turns[0].id,) if news and listener != USER else ()
     return replace(found, claims=tuple(news), draws_on=draws_on)
 
 
-def _user_turns(episode: EpisodeRow, now: Snapshot) -> list[EpisodeRow]:
-    """Those just before it in its conversation, the latest first."""
-    where: list[Condition] = [("at", "<=", episode.at)]
-    if episode.session is not None:
-        where.append(("session", "=", episode.session))
-    where.append(("role", "=", "user"))
-    order = ("at", "arrival")
-    return [
-        turn
-        for turn in now.select(
-            EpisodeRow, *where, order=order, descending=True, limit=_RECENT_TURNS
-        )
-        if turn.session == episode.session
-        and not turn.document
-        and (turn.at, turn.arrival) < (episode.at, episode.arrival)
-    ]
+def _user_turns(
+    episode: EpisodeRow, now: Snapshot, limit: int, *where: Condition
+) -> list[EpisodeRow]:
+    """Those just before it, the latest first."""
+    where = (*where, ("at", "<=", episode.at), ("role", "=", "user"))
+    found = now.select(EpisodeRow, *where, order=("at", "arrival"), descending=True, limit=limit)
+    moment = episode.at, episode.arrival
+    return [turn for turn in found if not turn.document and (turn.at, turn.arrival) < moment]
 
 
 def _told_of(subject: str, episode: EpisodeRow, earlier: Earlier, now: Snapshot) -> list[_Told]:
     """What users have said of the subject, be it replaced or forgotten since."""
     key = name_key(subject)
     where: list[Condition] = [("subject_key", "=", key), ("role", "=", "user")]
-    rows = now.select(ClaimRow, *where, order=("said",), descending=True, limit=_LATEST_CLAIMS)
+    where.append(("said", "<=", episode.at))
+    rows = now.select(ClaimRow, *where, order=("said",), descending=True, limit=_LATEST)
     told = [_Told(row.episode, row.attribute_key, row.value, row.text) for row in rows]
     told += [
         _Told(turn.id, name_key(claim.attribute), claim.value, claim.text)
