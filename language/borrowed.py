@@ -218,6 +218,8 @@ def _start_within(sentence: str) -> int | None:
     for mark in (_COLON.search(sentence), re.search(",", sentence[:60])):
         if mark and (rest := sentence[mark.end() :].strip()):
             lead, personal = sentence[: mark.start()], _FIRST_PERSON.search(rest)
+            if _SHOWN.search(lead) and rest.lower().startswith(("my ", "our ")):
+                continue  # "A letter from the bank: my rate goes up" is the speaker's summary.
             reported = _SAYS.search(lead) and personal and personal.start() < 12
             if reported or (mark[0] != "," and _is_lead(lead, _LIKELY if personal else _SURE)):
                 return mark.end()

@@ -36,6 +36,7 @@ MARKED = [
     'My password hint is "my first cat was grey".',
     "I translate contracts for Elm. I live in Leeds.",
     "I got a letter from the council. My rent is 900 now.",
+    "email from the bank: my mortgage goes up to 900 in May",
     "My dream is to open a bakery. I work at Elm.",
     "The doctor said: two tablets a day.",
 ]

@@ -11,7 +11,7 @@ from .stance import asks, casts_doubt, is_small_talk, substance
 from .syntax import Clause
 from .tokens import Tokens, words
 from .verbs import FORMS
-from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, PRONOUNS, word_set
+from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, word_set
 
 NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
 _SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}
@@ -20,6 +20,7 @@ _OF_THE_TALK = word_set(
     """you your it that chat conversation discussion curious think thought thinking consider
     considered heard hear hearing know realize realise understand forward appreciate afraid"""
 )
+_DUMMIES = word_set("it this that there")
 _UNREAL = word_set("should would might")
 _FOREIGN = word_set(
     """ich und nicht der die das ist ein eine zu mit für auf mein meine el la los las que de en y
@@ -50,10 +51,11 @@ def tells(clause: Clause, acts: Acts) -> bool:
         return acts.news >= (_LIKELY if clause.verb.negated else NEWS)
     if clause.is_first_person or first.word in ("my", "our") or said[-1].word == "mine":
         # The classifier takes many a plain remark on one's life for chat, so the words count too.
-        is_plain = _OF_THE_TALK.isdisjoint(words(said))
+        talk = _OF_THE_TALK if substance(said) < 4 else _OF_THE_TALK - {"it", "that"}
+        is_plain = talk.isdisjoint(words(said))
         return acts.news >= (_UNLIKELY if is_plain or _is_specific(said) else _LIKELY)
     is_definite = first.word in ("the", "user") or _is_specific(said)
-    return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in PRONOUNS else _LIKELY)
+    return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in _DUMMIES else _LIKELY)
 
 
 def remark_tells(tokens: Tokens, news: float) -> bool:
