@@ -53,7 +53,9 @@ def examples(memory, case, questions):
 
     with mock.patch.multiple(selection, describe=record, WEIGHTS={}):
         for text, as_of, needed in questions:
-            memory.context(text, as_of=as_of)
+            cited = memory.context(text, as_of=as_of).memories
+            if any(each.kind == "computed" for each in cited):
+                seen.clear()
             while seen:
                 table, ids = seen.pop()
                 yield table, np.array([id in needed for id in ids])

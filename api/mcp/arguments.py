@@ -58,12 +58,14 @@ class Remember(Frozen):
 
 class Recall(Clocked):
     """Search memory by meaning and keywords. Use it before you answer anything that may depend on
-    earlier conversations. Gives dated facts, messages (episodes) and records, each with its id,
-    and a short profile. It shows what holds now, unless `as_of` or `known_at` asks for the past."""
+    earlier conversations. Gives what was said, dated and oldest first, any total or list that the
+    question asks for, matching records and a short profile. Ask in plain words, also about the
+    past."""
 
     query: str = Field(description="A question or a topic, with the names that matter.")
     entity: Text | None = Field(None, description="Only what is about this person or thing.")
     max_tokens: StrictInt = Field(1_500, description="The most that the answer may take.")
+    ids: bool = Field(False, description="Also list each line's ids, for why, forget and retract.")
 
 
 class Profile(Clocked):
@@ -86,7 +88,7 @@ class Why(Clocked):
     """The evidence for a fact: who said it, when and in which words, what it replaced, and what
     ended it."""
 
-    fact: str = Field(description="A fact's id, from recall, profile or history.")
+    fact: str = Field(description="A fact's id, from profile, history or recall with ids.")
 
 
 class Forget(Frozen):
@@ -94,7 +96,7 @@ class Forget(Frozen):
     has merely changed, use remember instead; if a message was wrong, retract. This does not erase:
     the log keeps the words."""
 
-    facts: list[str] = Field(description="Facts' ids, from recall, profile or history.")
+    facts: list[str] = Field(description="Facts' ids, from profile, history or recall with ids.")
     reason: str | None = None
 
 
@@ -102,7 +104,7 @@ class Retract(Frozen):
     """Withdraw a message that was wrong. Its facts go, and those that it had replaced hold again.
     This does not erase: the log keeps the words."""
 
-    episode: str = Field(description="The message's id, from remember, recall or why.")
+    episode: str = Field(description="The message's id, from remember, why or recall with ids.")
     reason: str | None = None
 
 

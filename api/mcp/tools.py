@@ -1,12 +1,13 @@
 """The tools: each makes its call on `Memory` and words the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate, takewhile
 from typing import Any, Literal, NamedTuple
 
 from ...events.claims import Frozen
 from ...memory.facade import Memory
 from ...memory.writes.notices import STORED
+from ...memory.summaries.results import Context
 from . import arguments
 from .wording import brief, briefs, line, quote, recalled, receipt
 
@@ -45,10 +46,21 @@ def _remember(memory: Memory, given: arguments.Remember) -> str:
 
 
 def _recall(memory: Memory, given: arguments.Recall) -> str:
-    found = memory.context(**given.model_dump())
+    found = memory.context(**given.model_dump(exclude={"ids"}))
     notes = [line(notices=found.notices)] if found.notices else []
+    if given.ids and found.memories:
+        notes.append(recalled(_ids(memory, found)))
     empty = "Nothing fits in max_tokens." if found.truncated else "Nothing is remembered of this."
     return "\n".join((found.text or empty, *notes))
+
+
+def _ids(memory: Memory, found: Context) -> Iterator[str]:
+    for number, cited in enumerate(found.memories, 1):
+        facts: list[object] = [{"id": cited.id}] * (cited.kind == "fact")
+        if cited.kind == "episode":
+            stated = memory.episode(cited.id, known_at=found.position).facts
+            facts += ({"id": fact.id, "text": fact.text} for fact in stated)
+        yield line(line=number, episodes=cited.sources[:_MAX_QUOTES], facts=facts)
 
 
 def _profile(memory: Memory, given: arguments.Profile) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...events.claims import name_key
-from .columns import Mask, among, mask_of, places
+from .columns import Ints, Mask, among, mask_of, places
 from .corpus import Corpus
 from .numbering import UNKNOWN
 from .terms import terms
@@ -49,11 +49,14 @@ def about_names(view: View, spellings: Collection[int], *, in_wording: bool) -> 
 
 def spelling_out(texts: Corpus, phrases: Iterable[str]) -> Mask:
     """The rows that hold every word of one of the phrases."""
-    holding = [np.zeros(0, np.int64)]
-    for phrase in phrases:
-        if postings := sorted((texts.counts(word)[0] for word in terms(phrase)), key=len):
-            rows = postings[0]
-            for others in postings[1:]:
-                rows = rows[places(others, rows)[0]]
-            holding.append(rows)
-    return mask_of(np.concatenate(holding), len(texts.lengths))
+    rows = [holding(texts, phrase) for phrase in ("", *phrases)]
+    return mask_of(np.concatenate(rows), len(texts.lengths))
+
+
+def holding(texts: Corpus, phrase: str) -> Ints:
+    """The rows that hold every word of the phrase, in order."""
+    postings = sorted((texts.counts(word)[0] for word in terms(phrase)), key=len)
+    rows = postings[0] if postings else np.zeros(0, np.int64)
+    for others in postings[1:]:
+        rows = rows[places(others, rows)[0]]
+    return rows

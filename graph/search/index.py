@@ -78,6 +78,7 @@ class Index:
             personal=flag(lambda row: meaning_of(row) != row.text),
             valid_from=moment(lambda row: row.valid_from),
             valid_to=moment(lambda row: _or_forever(row.valid_to)),
+            is_single=flag(lambda row: row.lane == row.slot),
             pinned=flag(lambda row: row.pinned),
             ended_by=number(lambda row: claim_ids[row.ended_by] if row.ended_by else NONE),
             happened_from=moment(lambda row: _or_forever(row.happened_from)),

@@ -23,7 +23,7 @@ chance, so there the bar rises."""
 
 _ANSWERS_PERSONAL = 0.35
 BAR = 1
-_NEWS = 0.6
+_NEWS, _REPLY_NEWS = 0.6, 0.08
 _GOES_ON = 0.8
 _FEW_CHANGES = 30
 _FACT_SHARE = 0.7
@@ -39,6 +39,7 @@ class Choice(NamedTuple):
     episode: str
     need: float
     """The chance that the question needs its words."""
+    relevance: float
     facts: list[str]
     """Those of its facts that answer the question, or that belong in the profile."""
 
@@ -87,7 +88,7 @@ def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     # Most messages of a chat need no memory. One that asks about a person likely does.
     is_personal = weighed.query.asks_of_self or weighed.query.names
     need *= features["best_match"] >= (_ANSWERS_PERSONAL if is_personal else ANSWERS)
-    goes_on = _answers_briefly(pool) & (worth >= _NEWS / 3) & pool.offered.episodes
+    goes_on = _answers_briefly(pool) & (worth >= _REPLY_NEWS) & pool.offered.episodes
     need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
     need *= need * features["few_changes"] ** BAR >= NEEDED
     replies = (worth == 0) * relevance
@@ -105,7 +106,9 @@ def _evidence(weighed: Weighed, need: Floats, limit: int) -> dict[int, Choice]:
     places = np.flatnonzero((need > 0) | (by_facts > 0))
     order = np.lexsort((-pool.episodes["at"][places], -by_facts[places], -need[places]))
     chosen = {
-        place: Choice(pool.episodes.id_of(place), need.item(place), [])
+        place: Choice(
+            pool.episodes.id_of(place), need.item(place), weighed.episode_relevance.item(place), []
+        )
         for place in places[order[:limit]].tolist()
     }
     for source in np.flatnonzero(relevance[pool.source_facts]):
@@ -128,14 +131,17 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
     )
     is_person = facts["category"].take(fact) == view.index.labels.find("person")
     lasting = episodes["lasting"].take(episode) / 100
-    scores = (lasting >= _LASTING) * (1 + lasting + personal + 0.5 * is_person)
+    is_single = facts["is_single"].take(fact) > 0
+    scores = (is_single | (lasting >= _LASTING)) * (
+        1 + lasting + 2 * personal + is_single + 0.5 * is_person
+    )
     scores += 9 * pinned.take(fact)
     count = _PROFILE_FACTS + int(np.count_nonzero(scores >= 9))
     best, at = greatest(scores, count, episodes["at"].take(episode)), episodes["at"].take(episode)
     chosen: dict[int, Choice] = {}
     for source in best[np.lexsort((-at[best], -scores[best]))].tolist():
         row = episode.item(source)
-        choice = chosen.setdefault(row, Choice(episodes.id_of(row), 0, []))
+        choice = chosen.setdefault(row, Choice(episodes.id_of(row), 0, 0, []))
         choice.facts.append(facts.id_of(fact.item(source)))
     return chosen
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..rows import ClaimRow
 from ..snapshot import Snapshot
-from .columns import Floats, Ints, Mask, among, mask_of
-from .entities import spelling_out
+from .columns import Floats, Ints, Mask, mask_of, places
+from .entities import holding
 from .numbering import NONE
 from .view import View
 
@@ -17,9 +17,11 @@ _PAUSE_US = 30 * 60 * 1_000_000
 CHANGES = 50
 _CHANGES_AT_ONCE = 35
 """The percentages from which a turn is taken for a change, later on and in the very next turn."""
-_SAME_MATTER = 0.45
+_FEW = 10
+_SAME_MATTER = 0.38
 _SHARED_NAME = 0.3
 """What a name in common adds to the cosine of two turns, if no others have it."""
+_RARE = 3
 _MAX_CORRECTIONS = 2
 _MAX_NAMES = 64
 _ROUNDS = 2
@@ -42,17 +44,17 @@ def shared_names(view: View, rows: Ints, others: Ints) -> Floats:
     index, mentions = view.index, view.index.mentions
     sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
     facts = index.facts["id"].take(view.source_facts.take(sources))
-    found = np.flatnonzero(among(mentions["fact"], facts.tolist()))
+    found = np.flatnonzero(mask_of(facts, index.facts.ids.size).take(mentions["fact"]))
     found = found[(mentions["since"][found] <= view.position)]
     found = found[view.position < mentions["until"][found]]
+    names = set(mentions["name"][found].tolist()) - set(index.episodes["speaker"][rows].tolist())
     shared = np.zeros((len(rows), len(others)))
-    for name in list(dict.fromkeys(mentions["name"][found].tolist()))[:_MAX_NAMES]:
-        if not view.speaks([name]):
-            holders = spelling_out(index.episode_texts, [index.names.key(name)]) & view.episodes
-            holders &= index.episodes["by_user"] > 0
-            rarity = min(1, 3 / max(np.count_nonzero(holders), 1))
-            pairs = np.ix_(holders.take(rows), holders.take(others))
-            shared[pairs] = np.maximum(shared[pairs], rarity)
+    for name in sorted(names)[:_MAX_NAMES]:
+        holders = holding(index.episode_texts, index.names.key(name))
+        holders = holders[view.episodes[holders] & (index.episodes["by_user"][holders] > 0)]
+        if len(holders) > 1:
+            pairs = np.ix_(places(holders, rows)[0], places(holders, others)[0])
+            shared[pairs] = np.maximum(shared[pairs], min(1, _RARE / len(holders)))
     return shared
 
 
@@ -101,11 +103,14 @@ def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int
 def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
     """For each turn, the later changes that are most like it."""
     at, arrival = view.index.episodes["at"], view.index.episodes["arrival"]
-    meanings, names = (
-        view.index.episode_texts.likeness(rows, changes),
-        shared_names(view, rows, changes),
-    )
-    fits = meanings + _SHARED_NAME * names if meanings.any() else names
+    texts, names = view.index.episode_texts, shared_names(view, rows, changes)
+    meanings = texts.likeness(rows, changes)
+    if meanings.any():
+        # A habit of speech makes all of someone's turns alike, so only the excess counts.
+        usual = meanings.sum(axis=1, keepdims=True) / (len(changes) + _FEW)
+        fits = meanings - usual + _SHARED_NAME * names
+    else:
+        fits = names
     fits *= np.where(
         at[changes] == at[rows, None],
         arrival[changes] > arrival[rows, None],
@@ -113,8 +118,8 @@ def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
     )
     fitting = (np.flatnonzero(fit >= _SAME_MATTER) for fit in fits)
     return [
-        changes[places[np.argsort(-fit[places])[:_MAX_CORRECTIONS]]].tolist()
-        for fit, places in zip(fits, fitting, strict=True)
+        changes[some[np.argsort(-fit[some])[:_MAX_CORRECTIONS]]].tolist()
+        for fit, some in zip(fits, fitting, strict=True)
     ]
 
 
@@ -122,12 +127,12 @@ def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], lis
     """For each turn, the one of another voice that it replies to or -1, and the speaker's next
     turn if that is a quick correction."""
     index, episodes, turns = view.index, view.index.episodes, view.turns
-    places = np.flatnonzero(mask_of(rows, len(view.episodes)).take(turns))
-    places = places[turns[places].argsort()][rows.argsort().argsort()]
+    spots = np.flatnonzero(mask_of(rows, len(view.episodes)).take(turns))
+    spots = spots[turns[spots].argsort()][rows.argsort().argsort()]
 
     def neighbours(step: int) -> tuple[Ints, Mask, Mask]:
-        others, threads = turns.take(places + step, mode="clip"), index.threads(rows)
-        near = (places + step >= 0) & (places + step < len(turns))
+        others, threads = turns.take(spots + step, mode="clip"), index.threads(rows)
+        near = (spots + step >= 0) & (spots + step < len(turns))
         near &= index.threads(others) == threads
         near &= abs(episodes["at"][others] - episodes["at"][rows]) < _PAUSE_US
         same = episodes["speaker"][others] == episodes["speaker"][rows]

@@ -25,6 +25,7 @@ _TOKENS_A_TURN = 40
 _TURNS = range(20, 201)
 _PROFILE_LINES = 6
 _RECORDS = 10
+_BESIDE_AN_ANSWER = 0.9
 _PAST = re.compile(
     r"\b(?:did|was|were|had|used to|before|previous(?:ly)?|former(?:ly)?|earlier|old|ago|ever"
     r"|original(?:ly)?|history|chang(?:ed|es)|why)\b",
@@ -73,7 +74,7 @@ def context(
             citation = Recalled(kind="record", id=record.id, sources=record.sources)
             page.add([Line(RECORDS, record.text, citation, (record.type, record.id))])
     if evidence:
-        evidence.fill(page, set(answer.sources if answer else ()))
+        evidence.fill(page, answer)
     text, cited = page.written()
     return Context(
         position=snapshot.position,
@@ -120,12 +121,15 @@ class _Evidence:
         spellings = (turn.episode.speaker or "" for turn in self._turns.values())
         return next((name for name in spellings if name_key(name) == self._selection.me), None)
 
-    def fill(self, page: Page, counted: set[str]) -> None:
+    def fill(self, page: Page, answer: Answer | None) -> None:
         """The best evidence, the pinned facts, the other evidence, and then the profile."""
-        self._placed |= counted
+        evidence = self._selection.evidence
+        if answer:  # Only a very close match can add to it.
+            self._placed.update(answer.sources)
+            evidence = [each for each in evidence if each.relevance >= _BESIDE_AN_ANSWER]
         profile = list(self._profile())
         pinned = [line for line, _, is_pinned in profile if is_pinned]
-        for place, choice in enumerate(self._selection.evidence):
+        for place, choice in enumerate(evidence):
             self._place(page, choice.episode)
             for line in pinned if place == 0 else ():
                 page.add([line])
@@ -147,14 +151,15 @@ class _Evidence:
         lines = self._lines(episode)
         is_wanted = lines or _is_outdated(self._turns[episode])
         later = self._selection.bearings[episode].corrections if is_wanted else ()
-        if all([self._place(page, each) for each in later]) and page.add(lines):
+        are_placed = [self._place(page, each) for each in later]
+        if all(are_placed) and page.add(lines):
             return True
         self._placed.remove(episode)
         return False
 
     def _lines(self, episode: str) -> list[Line]:
         turn, bearings = self._turns[episode], self._selection.bearings[episode]
-        choice = self._choices.get(episode, Choice(episode, 1, []))
+        choice = self._choices.get(episode, Choice(episode, 1, 0, []))
         if not bearings.is_quotable or not choice.need:
             return excerpts.facts_alone(
                 turn, choice.facts, self._wish, parsed=not bearings.is_quotable
@@ -167,7 +172,7 @@ class _Evidence:
         return excerpts.excerpt(turn, before, choice.facts, self._wish)
 
     def _profile(self) -> Iterator[tuple[Line, str, bool]]:
-        for episode, _, facts in self._selection.profile:
+        for episode, _, _, facts in self._selection.profile:
             turn = self._turns[episode]
             for each in excerpts.lasting(turn, facts):
                 if each.fact.pinned or not self._selection.bearings[episode].corrections:

@@ -17,7 +17,7 @@ from .page import PROFILE, SAID, Heading, Line
 
 _NEWS = 0.25
 """From this chance of being news, a sentence is quoted though it has no word of the question."""
-_LASTING = 0.5
+_LASTING = 0.6
 _MAX_CHARS = 600
 _MAX_QUESTION_CHARS = 160
 _MAX_SENTENCES = 200
@@ -26,6 +26,8 @@ _OF_SELF = re.compile(r"\b(?:I|my|we|our)\b", re.IGNORECASE)
 _ADDRESSES = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
 _ASKS = re.compile(r"[?？]\W*$")
 _WEEKDAY = re.compile(r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b", re.I)
+_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|will|is (?:\w+ly )?\w+ing to)\b")
+"""Marks of a sentence that leans on its conversation, or tells of a passing effort."""
 _FIGURE = re.compile(r"\d")
 
 
@@ -81,20 +83,27 @@ def facts_alone(turn: Turn, answering: Collection[str], wish: Wish, *, parsed: b
 
 
 def lasting(turn: Turn, candidates: Collection[str]) -> Iterator[Statement]:
-    """Those of the facts that belong in a profile: pinned, or told as lasting of the speaker."""
+    """Those of the facts that belong in a profile. Of the grammar's, that is what the speaker
+    plainly said of themselves or theirs."""
     speaker = (turn.episode.speaker or "user").casefold()
-    sound = [s for s in _sentences(turn) if s.acts.lasting >= _LASTING and not s.is_borrowed]
     for each in turn.statements:
-        is_own = speaker in each.fact.entities.casefold().splitlines()
-        is_sound = is_own and any(each in sentence.statements for sentence in sound)
-        if each.fact.id in candidates and (is_sound or not each.is_parsed):
+        if each.fact.id not in candidates:
+            continue
+        is_own = each.fact.subject.casefold().partition("'s ")[0] == speaker
+        is_order = each.fact.attribute == "instruction"
+        if not each.is_parsed:
             yield each
+        elif is_own and (is_order or (_is_plain(each) and not _LOOSE.search(each.text))):
+            is_slot = is_order or each.fact.lane == each.fact.slot
+            own = (s for s in _sentences(turn) if each in s.statements and not s.is_borrowed)
+            if any(s.acts.news >= _NEWS if is_slot else s.acts.lasting >= _LASTING for s in own):
+                yield each
 
 
 def fact_line(turn: Turn, statement: Statement, heading: Heading) -> Line:
-    """In the words of its claim: a dream's wording of a plan says nothing that its date does not."""
     fact, claim, episode = statement.fact, statement.claim, turn.episode
-    text = timeless(claim.text, claim, episode) if claim else f"Inferred: {fact.text}"
+    text = timeless(statement.text, claim, episode) if claim else statement.text
+    text = f"Inferred: {text}" if statement.is_inferred else text
     if turn.citation or episode.role != "user":
         text = f"{_voice(turn)}: {text}"
     text = _cut(text, _MAX_CHARS) + _window(statement, episode)
@@ -144,7 +153,7 @@ def _telling(turn: Turn, wish: Wish) -> list[_Sentence]:
     news = [
         each
         for each in own
-        if each.acts.news >= (_NEWS if len(each.terms) > 1 else _NEWS / 3)
+        if each.acts.news >= (_NEWS if len(each.terms) > 1 else _NEWS / 4)
         or (each.terms & wish.terms and not _ASKS.search(each.text))
         or _FIGURE.search(each.text)
     ]

@@ -5,9 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...graph.edits import edits_naming, in_force
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ..documents.citing import citations
+from ..dreams.authors import DREAM
 from ..results import Citation
 
 
@@ -20,12 +22,15 @@ class Statement:
     """None if a dream derived the fact."""
     is_outdated: bool
     """Whether it held when it was said, and no longer does."""
+    is_inferred: bool
+    """Whether an edit derived or worded it. A dream's wording of a plan is left aside: it adds
+    nothing to the dates, and once said that the plan had taken place."""
     is_parsed: bool
     """Whether only the local extractor vouches for it. It then says no more than its words."""
 
     @property
     def text(self) -> str:
-        return (self.claim or self.fact).text
+        return self.fact.text if self.is_inferred or self.claim is None else self.claim.text
 
     def is_within(self, start: int, end: int) -> bool:
         """A claim that names no words of its turn may come from any."""
@@ -47,6 +52,9 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
     parsed = {status.episode for status in statuses if status.extractor == "local"}
     facts = {row.id: row for row in snapshot.having(FactRow, "id", {s.fact for s in sources})}
     claims = {row.id: row for row in snapshot.having(ClaimRow, "id", {s.claim for s in sources})}
+    rewrites = edits_naming(snapshot, [claim.id for claim in claims.values() if claim.wording])
+    authors = {each: edit.author for edit in in_force(rewrites, "rewrite") for each in edit.claims}
+    dreamt = {claim for claim, author in authors.items() if author == DREAM}
 
     # A value that resumes is a second fact of the same claim. The last one to start counts.
     stated: dict[str, dict[str, Statement]] = defaultdict(dict)
@@ -54,13 +62,15 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
         fact, claim = facts[source.fact], claims.get(source.claim)
         if fact.valid_from <= as_of or source.claim not in stated[source.episode]:
             ends, said = fact.valid_to, episodes[source.episode].at
+            is_inferred = claim is None or (bool(claim.wording) and claim.id not in dreamt)
             stated[source.episode][source.claim] = Statement(
                 fact,
                 claim,
                 is_outdated=ends is not None
                 and ends <= as_of
                 and bool(fact.ended_by or said < ends),
-                is_parsed=source.episode in parsed and claim is not None and not fact.pinned,
+                is_inferred=is_inferred,
+                is_parsed=source.episode in parsed and not (is_inferred or fact.pinned),
             )
     cited = citations(snapshot, episodes.values())
     return {id: Turn(row, list(stated[id].values()), cited.get(id)) for id, row in episodes.items()}
