@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from hitherto import Memory
 from hitherto.memory.search.labels import Labels
-from hitherto.memory.summaries.totals import total_for
+from hitherto.memory.totals.totals import total_for
 
 _LAST_DAY = datetime.fromisoformat("2026-03-28T20:00Z")
 _TURNS_A_DAY = 30

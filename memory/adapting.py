@@ -26,7 +26,7 @@ from .writes.ingest import new_episode, save_batch
 from .writes.inputs import NewEpisode, fingerprint
 
 if TYPE_CHECKING:
-    from .summaries.questions import Question
+    from .totals.questions import Question
 
 _TURN = "turn:"
 
@@ -160,7 +160,7 @@ def time_in(memory: Handle, text: str, name: str, *, last_day: bool = False) -> 
 
 @needs("read")
 def total_asked(memory: Handle, question: str) -> "Question | None":
-    from .summaries.questions import read_question
+    from .totals.questions import read_question
 
     engine = memory._engine
     return read_question(question, from_micros(engine.now()).astimezone(engine.zone))

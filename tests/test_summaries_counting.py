@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from hitherto import InvalidInput
-from hitherto.memory.summaries.amounts import amounts_in
+from hitherto.memory.totals.amounts import amounts_in
 
 
 def tell(memory, *lines, speaker="Ana"):

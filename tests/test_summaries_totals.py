@@ -7,7 +7,7 @@ import pytest
 from hitherto import Memory
 from hitherto.graph.snapshot import Snapshot
 from hitherto.memory.search.labels import checked_labels
-from hitherto.memory.summaries.totals import total_for
+from hitherto.memory.totals.totals import total_for
 
 WEDNESDAY = "2026-03-11T20:00"
 DIARY = """

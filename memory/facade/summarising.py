@@ -48,7 +48,7 @@ class Summarising(Handle):
     ) -> results.Counted:
         """Counts the distinct events of a kind, such as "trip", and sums their amounts. A bare
         date as `since` or `until` includes that day. `limit` cuts the lists, not the totals."""
-        from ..summaries.counting import count, span_of
+        from ..totals.counting import count, span_of
 
         kind = None if kind is None else check_text(kind, "kind")
         entity = None if entity is None else check_text(entity, "entity")

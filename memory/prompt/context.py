@@ -15,8 +15,8 @@ from ..search.searching import if_nothing_known
 from ..summaries.answers import Answer
 from ..summaries.lists import list_for
 from ..summaries.results import Context, Recalled
-from ..summaries.totals import total_for
 from ..summaries.turns import Turn, load_turns
+from ..totals.totals import total_for
 from . import excerpts
 from .page import COMPUTED, PROFILE, RECORDS, Line, Page
 from .tokens import estimate_tokens

@@ -6,8 +6,8 @@ from pathlib import Path
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.index import Cues
 from ...language import acts
-from ..summaries import amounts, kinds, markers, shorthand
-from ..summaries.markers import MARKERS, markers_of
+from ..totals import amounts, kinds, markers, shorthand
+from ..totals.markers import MARKERS, markers_of
 
 _MAX_SENTENCES = 40
 _ACTS = ("news", "lasting", "change", "task", "done")

@@ -15,6 +15,7 @@ from ...graph.snapshot import Snapshot
 from ..checks import shown
 from ..engine import Engine
 from ..search.labels import Labels
+from ..summaries.results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 from ..times.moments import Time, is_bare_date, moment
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts
 from .candidates import Wanted, candidates, speakers_of
@@ -22,7 +23,6 @@ from .corrections import corrected
 from .kinds import PURCHASE, TRIP, kind_words
 from .mentions import DAY_US, Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
-from .results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 
 FOREVER = 2**62
 Place = Literal["before", "inside", "across", "after"]

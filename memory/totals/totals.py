@@ -11,8 +11,8 @@ from ...events.times import from_micros, to_micros
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..search.labels import Labels
+from ..summaries.answers import Answer, Item
 from .amounts import SOME_CURRENCY, first_figure
-from .answers import Answer, Item
 from .candidates import Wanted, speakers_of
 from .counting import FOREVER, involves, read_mentions
 from .goals import Goal, goals_in, record, standing

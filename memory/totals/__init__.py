@@ -1,0 +1,1 @@
+"""Counts and sums, worked out from the words that were said."""
