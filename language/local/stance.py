@@ -89,7 +89,8 @@ def takes_back(tokens: Tokens) -> bool:
 
 def is_standing_order(tokens: Tokens) -> bool:
     """A request that outlasts the conversation: "never use emoji"."""
-    return phrase_at(tokens, 0, _ORDERS) > 0 or mentions(tokens, _FOR_GOOD)
+    start = next((i for i, token in enumerate(tokens[:4], 1) if token.word == ":"), 0)
+    return phrase_at(tokens, start, _ORDERS) > 0 or mentions(tokens, _FOR_GOOD)
 
 
 def is_small_talk(tokens: Tokens) -> bool:

@@ -27,7 +27,7 @@ _FOREIGN = word_set(
     con por para mi un una es del je le les et est pas du não uma com eu il che di non ik het een"""
 )
 _STATING = re.compile(r" ?(?:i|he|she|we|my|our)\b", re.IGNORECASE)
-_PIECE = re.compile(r"[,;:—]| - |\b(?:because|since|but|and)\b|(?=\bmy(?: \S+){1,3} who\b)")
+_PIECE = re.compile(r"[,;:—]| - |\b(?:because|since|but|and|so)\b|(?=\bmy(?: \S+){1,3} who\b)")
 
 
 def is_sure(reading: Reading | Claim) -> bool:
@@ -80,17 +80,18 @@ def hides_news(tokens: Tokens, text: str, beside_a_statement: bool) -> bool:
     if doubt := next((i + 1 for i in range(len(said)) if casts_doubt(said, i)), 0):
         # An "if" or a "maybe" reaches over its own piece, and the one before if it opens that.
         before = _PIECE.split(text[: said[doubt - 1].start - tokens[0].start])
-        pieces = before[: -1 if len(before[-1].split()) > 1 else -2]
+        is_apart = len(before[-1].split()) > 1 or said[doubt - 2].word in ("so", "but", "and")
+        pieces = before[: -1 if is_apart else -2]
     elif "?" in tokens[-1].word or asks(said):
         pieces = pieces[len(pieces[0].split()) < 2 :]  # "So, it is free?" has one piece.
-        is_tag = len(pieces) == 2 and len(pieces[1].split()) <= 3 and "who" not in words(said)
+        is_tag = len(pieces) == 2 and len(pieces[1].split()) <= 3 and not substance(said[-1:])
         pieces = [] if is_tag or len(pieces) < 2 else [text, *pieces]
     elif not beside_a_statement or any(asks(said[i:]) for i in range(len(said))):
         pieces = [text, *pieces]
     else:
         return False  # It was left out for a reason: it may be the value that was replaced.
     stated = (each.rstrip("?") if _STATING.match(each) else each for each in pieces)
-    return any(len(each.split()) > 2 and acts_of(each).news >= NEWS for each in stated)
+    return any(len(each.split()) > 1 and acts_of(each).news >= NEWS for each in stated)
 
 
 def is_foreign(tokens: Tokens) -> bool:
