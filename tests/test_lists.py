@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from hitherto.memory.lists.questions import list_for
 from hitherto.memory.search.labels import checked_labels
-from hitherto.memory.summaries.lists import list_for
 
 TODO, SHOPPING, AHEAD = (
     "what's left on my to-do list?",

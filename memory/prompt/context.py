@@ -8,12 +8,12 @@ from ...events.times import from_micros
 from ...graph.search.selection import Choice, Selection, select
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
+from ..lists.questions import list_for
 from ..records.reading import found
 from ..search.labels import Labels
 from ..search.recall import Question, fading_of
 from ..search.searching import if_nothing_known
 from ..summaries.answers import Answer
-from ..summaries.lists import list_for
 from ..summaries.results import Context, Recalled
 from ..summaries.turns import Turn, load_turns
 from ..totals.totals import total_for

@@ -10,12 +10,12 @@ from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ..engine import Engine
 from ..search.labels import Labels
+from ..summaries.answers import Answer, Item
 from .agenda import plans
-from .answers import Answer, Item
 from .checklists import follow
 from .entries import Entry
-from .list_phrases import LIST, SHOPPING, TODO, list_name
-from .list_turns import MAX_CHARACTERS, MAX_TURNS, Reader
+from .phrases import LIST, SHOPPING, TODO, list_name
+from .turns import MAX_CHARACTERS, MAX_TURNS, Reader
 
 _HINT = re.compile(
     r"list|to.?do|task|chore|errand|remind|plate|outstanding|to buy|to get|coming|calendar|diary"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from . import list_phrases as phrases
+from . import phrases
 from .entries import Entry, Sentence, Tally, shared, without_lead_in, words_of
-from .list_phrases import REMOVE, TODO, Closing
+from .phrases import REMOVE, TODO, Closing
 
 _CLOSERS = frozenset(
     words_of("finish complete sort handle take care deal manage around remove delete scratch scrap")

@@ -1,0 +1,1 @@
+"""To-do lists, named lists and upcoming plans, worked out from the words that were said."""
