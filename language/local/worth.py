@@ -41,6 +41,10 @@ def tells(clause: Clause, acts: Acts) -> bool:
     said, first = clause.tokens, clause.subject[0]
     about = [token.word for token in clause.rest if not token.date and token.word not in ADVERBS]
     is_brief = not clause.verb.negated and acts.passing >= (_LIKELY if clause.replaces else 0.8)
+    is_placed = clause.verb.lemma == "be" and about[:1] == ["at"]
+    is_brief = is_brief or (is_placed and "right now" in clause.marks)
+    if clause.verb.lemma == "be" and first.word.endswith("ing") and not substance(clause.rest):
+        return False  # A platitude: "Keeping calm is important."
     if about in (["it"], ["that"], ["this"], ["them"]) or (is_brief and not dates_of(said)):
         return False
     if (
