@@ -13,9 +13,9 @@ from unittest import mock
 import listwise
 import numpy as np
 import recall
+import training
 from conversations import Conversation, read_beam, read_locomo
 
-import training
 from hitherto import Memory
 from hitherto.graph.search import networks, ranking, shortlist, weights
 

@@ -7,6 +7,8 @@ without. HOME keeps what was ingested, for the next run.
 """
 
 import json
+import os
+import pickle
 import sys
 from pathlib import Path
 from unittest import mock
@@ -17,7 +19,9 @@ from harness import checks
 from hitherto import Memory
 from hitherto.graph.search import needs, selection
 
-PENALTY = 0.05
+PENALTY = 0.1
+MAY_COUNT_AGAINST = ("bias", "best_match", "later", "later_lasting")
+"""More of any other feature never lowers a turn's chance."""
 MEMORA_SHARE = 0.3
 
 
@@ -48,6 +52,7 @@ def examples(memory, case, questions):
         features, turns = describe(weighed, *rest), weighed.pool.episodes
         places = np.flatnonzero(weighed.pool.ranked & (turns["by_user"] > 0))
         table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
+        table["calm"] = np.full(len(places), selection.calm_of(weighed.pool.view))
         seen.append((table, [turns.id_of(place) for place in places]))
         return features
 
@@ -85,15 +90,26 @@ def main(home, *memora):
             for case, questions in cases:
                 weight = share * (MEMORA_SHARE if case.group.startswith("Memora") else 1)
                 found += [(*each, weight) for each in examples(memory, case, questions)]
-    names = list(found[0][0])
-    weights = fit(
-        np.concatenate([np.stack([table[n] for n in names], axis=1) for table, _, _ in found]),
-        np.concatenate([needed for _, needed, _ in found]),
-        np.concatenate([np.full(len(needed), share) for _, needed, share in found]),
-    )
-    rows = "".join(f'    "{n}": {w:.2f},\n' for n, w in zip(names, weights, strict=True))
+    if os.environ.get("DUMP"):
+        pickle.dump(found, open(os.environ["DUMP"], "wb"))
+    write(found)
+
+
+def write(found):
+    """A feature has a weight for a memory with no changes, and one for a memory with many."""
+    names = [name for name in found[0][0] if name != "calm"]
+    features = np.concatenate([np.stack([t[name] for name in names], axis=1) for t, _, _ in found])
+    calm = np.concatenate([table["calm"] for table, _, _ in found])[:, None]
+    features = np.hstack((features * calm, features * (1 - calm)))
+    needed = np.concatenate([needed for _, needed, _ in found])
+    shares = np.concatenate([np.full(len(needed), share) for _, needed, share in found])
+    is_free = np.tile([name in MAY_COUNT_AGAINST for name in names], 2)
+    is_used = np.ones(len(is_free), bool)
+    while ((weights := fit(features * is_used, needed, shares)) * ~is_free).min() < -1e-6:
+        is_used[(weights * ~is_free).argmin()] = False
+    pairs = zip(names, *weights.reshape(2, -1), strict=True)
+    rows = "".join(f'    "{name}": ({quiet:.2f}, {busy:.2f}),\n' for name, quiet, busy in pairs)
     Path(needs.__file__).write_text(f'"""{needs.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n')
-    print(rows)
 
 
 if __name__ == "__main__":

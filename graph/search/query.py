@@ -134,7 +134,7 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
     return Query(
         terms=sorted(all_terms),
         sentences=sentences,
-        passages=_passages(nameless, is_long) if sentences else [],
+        passages=_passages(nameless, is_long) if sentences or personal else [],
         names=names,
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,

@@ -21,17 +21,17 @@ from .view import View
 
 Kind = Literal["fact", "episode"]
 
-ANSWERS = 0.5
-"""The relevance that some row must reach for a question to have any result."""
-_FACT_SHARE = 0.5
-_EPISODE_SHARE = 0.4
+ANSWERS, _ANSWERS_OF_SELF = 0.5, 0.38
+"""The relevance that some row must reach for a question to have any result. One about the asker's
+own life more likely has an answer, often in other words."""
+_SHARE = 0.4
 """The share of the best relevance that each result must reach."""
 _LENDS = 0.35
 """The relevance at which a turn brings in the turns of its exchange."""
+_TOLD_IN = 3.0
 _HOLDS = 1.0
 """Puts a fact that holds before the versions that it replaced, where both are wanted."""
-_FACT_SPREAD = 4.0
-_EPISODE_SPREAD = 8.0
+_SPREAD = 8.0
 """How far below the best of its kind a row may rank, in the units of the weights."""
 _TEMPERATURE = 4.0
 _EPISODE_DISCOUNT = 0.9
@@ -86,16 +86,23 @@ def rank(
     weighed: Weighed, kinds: Collection[str], top_k: int, as_of: int, fading: Fading
 ) -> list[Match]:
     """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
-    pool, _, _, facts, episodes, fact_relevance, episode_relevance = weighed
+    pool, query, _, facts, episodes, fact_relevance, episode_relevance = weighed
     best = max(fact_relevance.max(initial=0), episode_relevance.max(initial=0))
-    if best < ANSWERS:
+    if best < least_relevance(query):
         return []
 
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(pool.facts))
     if "fact" in kinds:
         strength = _fact_strength(facts, pool.offered.facts) + _HOLDS * pool.offered.holding
-        rows = _contenders(strength, fact_relevance >= _FACT_SHARE * best, _FACT_SPREAD)
+        # "That one runs at 3" has its topic from the rest of its turn.
+        told_in = group_max(
+            pool.source_facts, episode_relevance[pool.source_episodes], len(strength)
+        )
+        told_in *= pool.offered.facts
+        strength += _TOLD_IN * told_in
+        fact_relevance = np.maximum(fact_relevance, _SHARE * told_in)
+        rows = _contenders(strength, fact_relevance >= _SHARE * best)
         strength[rows] += fact_standing(pool.view, pool.facts.rows[rows], as_of, fading)
         fact_scores = _scores(strength, fact_relevance, rows)
         ranked += _best(fact_scores, False, pool.facts["valid_from"], pool.facts, top_k)
@@ -113,6 +120,10 @@ def rank(
     ]
 
 
+def least_relevance(query: Query) -> float:
+    return _ANSWERS_OF_SELF if query.asks_of_self else ANSWERS
+
+
 def episode_strength(weighed: Weighed, as_of: int, fading: Fading) -> tuple[Floats, Ints]:
     """Of each of the pool's episodes, and the places of those that contend."""
     pool, query, _, facts, episodes, _, relevance = weighed
@@ -122,7 +133,7 @@ def episode_strength(weighed: Weighed, as_of: int, fading: Fading) -> tuple[Floa
     for name, weight in fitted.items():
         strength += weight * features[name]
     relevant = pool.offered.episodes & pool.ranked & _in_context(pool, relevance)
-    rows = _contenders(strength, relevant, _EPISODE_SPREAD)
+    rows = _contenders(strength, relevant)
     strength[rows] += corrections(pool, query, facts, episodes, features, strength, rows)
     strength[rows] += episode_standing(pool.view, pool.episodes.rows[rows], as_of, fading)
     return strength, rows
@@ -153,13 +164,13 @@ def _in_context(pool: Pool, relevance: Floats) -> Mask:
     two_before = take(before, pool.previous) * pool.replies
     after = take(relevance * pool.replies, pool.following)
     exchange = np.maximum(np.maximum(before, two_before), after)
-    return (relevance >= _EPISODE_SHARE * relevance.max(initial=0)) | (exchange >= _LENDS)
+    return (relevance >= _SHARE * relevance.max(initial=0)) | (exchange >= _LENDS)
 
 
-def _contenders(strength: Floats, relevant: Mask, spread: float) -> Ints:
+def _contenders(strength: Floats, relevant: Mask) -> Ints:
     """The rows that get a score. They are chosen before fading, so that age hides none."""
     rows = np.flatnonzero(relevant)
-    return rows[strength[rows].max(initial=-np.inf) - strength[rows] <= spread]
+    return rows[strength[rows].max(initial=-np.inf) - strength[rows] <= _SPREAD]
 
 
 def _scores(strength: Floats, relevance: Floats, rows: Ints) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..snapshot import Snapshot
-from .columns import FOREVER, Floats, Ints, Mask, greatest, group_max
+from .columns import FOREVER, Floats, Mask, greatest, group_max
 from .episode_features import take
 from .fading import Fading
 from .filters import Offered
@@ -13,16 +13,15 @@ from .needs import WEIGHTS
 from .numbering import NONE
 from .pool import Pool
 from .query import Query
-from .ranking import ANSWERS, Weighed, episode_strength
-from .sequels import CHANGES, SHORT_TERMS, Bearings, bearings, shared_names
+from .ranking import ANSWERS, Weighed, episode_strength, least_relevance
+from .sequels import CHANGES, SHORT_TERMS, Bearings, bearings
 from .view import View
 
 NEEDED = 0.012
 """The chance of being needed from which a turn is shown. A busy memory has many turns with a small
 chance, so there the bar rises."""
 
-_ANSWERS_PERSONAL = 0.35
-BAR = 1
+BAR = 0.04
 _NEWS, _REPLY_NEWS = 0.6, 0.08
 _GOES_ON = 0.8
 _FEW_CHANGES = 30
@@ -76,26 +75,45 @@ def select(
 
 
 def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
-    pool, relevance, worth = weighed.pool, weighed.episode_relevance, _worth(weighed)
-    best = relevance.max(initial=0)
-    if not best:
+    pool, query, relevance = weighed.pool, weighed.query, weighed.episode_relevance
+    worth = _worth(weighed)
+    if not relevance.any():
         return relevance
-    if not weighed.query.sentences:  # It names only people or days: "what did we do yesterday?"
-        return (relevance >= max(ANSWERS, best)) * worth
+    if not query.sentences:
+        return _overview(weighed, worth)
     features = describe(weighed, as_of, fading)
-    logits = sum(weight * features[name] for name, weight in WEIGHTS.items())
+    calm, best = calm_of(pool.view), float(features["best_match"])
+    logits = sum(
+        (busy + calm * (quiet - busy)) * features[name] for name, (quiet, busy) in WEIGHTS.items()
+    )
     need = (worth > 0) * pool.offered.episodes * pool.ranked / (1 + np.exp(-logits))
-    # Most messages of a chat need no memory. One that asks about a person likely does.
-    is_personal = weighed.query.asks_of_self or weighed.query.names
-    need *= features["best_match"] >= (_ANSWERS_PERSONAL if is_personal else ANSWERS)
-    goes_on = _answers_briefly(pool) & (worth >= _REPLY_NEWS) & pool.offered.episodes
+    need *= best >= least_relevance(query)  # Most messages of a chat need no memory.
+    goes_on = _answers(pool) & _is_short(pool) & (worth >= _REPLY_NEWS) & pool.offered.episodes
     need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
-    need *= need * features["few_changes"] ** BAR >= NEEDED
-    replies = (worth == 0) * relevance
+    need *= need >= min(NEEDED / calm**2, BAR)
+
+    # An assistant's turn is shown only where it answers better than anything the user said.
+    replies = (
+        relevance if query.asks_of_self else np.maximum(relevance, take(relevance, pool.previous))
+    )
+    replies = replies * (worth == 0) * pool.offered.episodes
     for place in np.argsort(-replies)[:_MAX_REPLIES]:
-        if replies[place] >= max(_REPLY_RELEVANCE, best - 0.1):
-            need[place] = NEEDED
+        if replies[place] >= max(_REPLY_RELEVANCE, best + 0.05):
+            need[place] = replies[place]
     return need
+
+
+def _overview(weighed: Weighed, worth: Floats) -> Floats:
+    """For a question that names only people or days, such as "what did we talk about yesterday?":
+    the news, and the user's longest turn of each conversation that had none."""
+    pool, relevance, dates = weighed.pool, weighed.episode_relevance, weighed.query.dates
+    wanted = (relevance >= max(ANSWERS, relevance.max())) & (worth > 0)
+    if not dates:
+        return wanted * worth * (worth >= _NEWS)
+    wanted &= pool.episodes["local_at"] >= min(date.start for date in dates)
+    lengths = pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows)
+    standing = wanted * np.where(worth >= _NEWS, worth, _NEWS * lengths / (1 + lengths.max()))
+    return standing * ((worth >= _NEWS) | (standing == _of_conversation(pool, standing)))
 
 
 def _evidence(weighed: Weighed, need: Floats, limit: int) -> dict[int, Choice]:
@@ -149,53 +167,53 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
 def describe(weighed: Weighed, as_of: int, fading: Fading) -> dict[str, Floats | Mask | float]:
     """The features of the pool's turns, mostly between -1 and 1. The lead is the best match among
     those with news. A later turn may replace it without a word of the question."""
-    pool, query = weighed.pool, weighed.query
-    episodes, index, worth = pool.episodes, pool.view.index, _worth(weighed)
-    # A bare answer is as relevant as the question before it, and need not sound like news.
-    answers, relevance = _answers_briefly(pool), weighed.episode_relevance
-    news, change = np.minimum(worth / _NEWS * (1 + 2 * answers), 1), episodes["change"] / 100
-    relevance = np.maximum(relevance, take(relevance, pool.previous) * answers)
-    meaning = np.maximum(weighed.episodes.meaning, pool.best_fact(weighed.facts.meaning))
-    strength, matches = episode_strength(weighed, as_of, fading)[0], relevance * news
+    pool, episodes, worth = weighed.pool, weighed.pool.episodes, _worth(weighed)
+    answers = _answers(pool)
+    is_bare = answers & _is_short(pool)
+
+    def with_question(values: Floats) -> Floats:
+        return np.where(is_bare, np.maximum(values, take(values, pool.previous)), values)
+
+    # A bare answer need not sound like news.
+    news, change = np.minimum(worth / _NEWS * (1 + 2 * is_bare), 1), episodes["change"] / 100
+    relevance = with_question(weighed.episode_relevance)
+    matches = relevance * news
     lead = int(matches.argmax())
-
-    def of_conversation(values: Floats) -> Floats:
-        return group_max(pool.conversation, values, len(values))[pool.conversation]
-
+    relative = matches / (matches[lead] or 1)
+    meaning = np.maximum(weighed.episodes.meaning, pool.best_fact(weighed.facts.meaning))
+    meaning, strength = with_question(meaning), episode_strength(weighed, as_of, fading)[0]
     # Some turns are like all others, so a cosine counts only as far as it passes their usual one.
-    vectors = index.episode_texts.vectors(episodes.rows)
-    like_lead = vectors @ (vectors[lead] - vectors.mean(axis=0))
-    # The fewer changes a memory holds, the likelier any one of them is about this.
-    changes = np.count_nonzero((index.episodes["change"] >= CHANGES) & pool.view.episodes)
-    few_changes = 1 / (1 + changes / _FEW_CHANGES)
+    vectors = pool.view.index.episode_texts.vectors(episodes.rows)
+    like_lead = with_question(vectors @ (vectors[lead] - vectors.mean(axis=0)))
     later = (episodes["at"] > episodes["at"][lead]) & (pool.conversation != pool.conversation[lead])
-    later = later * few_changes * matches[lead]
-    names = shared_names(pool.view, episodes.rows[[lead]], episodes.rows)[0]
-    topical = (matches / (matches[lead] or 1)) ** 2 + names + like_lead
-    after_topic = _of_last_turn(pool, topical) * news
+    later = later * matches[lead]
+    in_topic = _of_conversation(pool, relevance * (worth > 0)) ** 4 * news
     return {
         "bias": 1,
         "best_match": matches[lead],
-        "few_changes": few_changes,
         "news": news,
         "match": matches,
-        "match_relative": matches / (matches[lead] or 1),
-        "coverage": weighed.episodes.coverage,
+        "match_relative": relative,
+        "coverage": with_question(weighed.episodes.coverage),
         "meaning": meaning - meaning[lead],
         "strength": np.clip((strength - strength[lead]) / _FARTHEST, -1, 0.2),
-        "figure_asked": (episodes["numbers"] > 0) & query.asks_figure,
-        "conversation_meaning": of_conversation(meaning),
-        "conversation_answers": of_conversation(relevance * (worth > 0)) ** 4 * news,
+        "figure_asked": (episodes["numbers"] > 0) & weighed.query.asks_figure,
+        "in_topic": in_topic,
+        "answer_in_topic": in_topic * answers,
+        "change_after_topic": _of_last_turn(pool, relative**2 + like_lead) * news * change,
         "like_lead": np.minimum(like_lead, 0.4),
-        "names_of_lead": names,
         "later": later,
         "later_change": later * change,
-        "later_conversation_change": later * of_conversation(change),
+        "later_conversation_change": later * _of_conversation(pool, change),
         "later_lasting": later * episodes["lasting"] / 100,
         "later_like_lead": later * like_lead,
-        "answer_after_topic": after_topic * answers,
-        "change_after_topic": after_topic * change,
     }
+
+
+def calm_of(view: View) -> float:
+    """From 1 towards 0 as a memory holds more changes. Among few, any one may be the answer."""
+    changes = np.count_nonzero((view.index.episodes["change"] >= CHANGES) & view.episodes)
+    return 1 / (1 + int(changes) / _FEW_CHANGES)
 
 
 def _worth(weighed: Weighed) -> Floats:
@@ -207,12 +225,20 @@ def _worth(weighed: Weighed) -> Floats:
     return np.where(episodes["is_source"], 1, spoken)
 
 
+def _of_conversation(pool: Pool, values: Floats) -> Floats:
+    """For each turn, the greatest value in its conversation."""
+    return group_max(pool.conversation, values, len(values))[pool.conversation]
+
+
 def _of_last_turn(pool: Pool, values: Floats) -> Floats:
     """For each turn, the value of the same speaker's turn before it."""
     before = take(values, pool.previous)
     return np.where(pool.replies, take(before, pool.previous), before)
 
 
-def _answers_briefly(pool: Pool) -> Mask:
-    lengths: Ints = pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows)
-    return pool.replies & (pool.episodes["asks"][pool.previous] > 0) & (lengths <= SHORT_TERMS)
+def _answers(pool: Pool) -> Mask:
+    return pool.replies & (pool.episodes["asks"][pool.previous] > 0)
+
+
+def _is_short(pool: Pool) -> Mask:
+    return pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows) <= SHORT_TERMS

@@ -18,7 +18,7 @@ CHANGES = 50
 _CHANGES_AT_ONCE = 35
 """The percentages from which a turn is taken for a change, later on and in the very next turn."""
 _FEW = 10
-_SAME_MATTER = 0.38
+_SAME_MATTER = 0.45
 _SHARED_NAME = 0.3
 """What a name in common adds to the cosine of two turns, if no others have it."""
 _RARE = 3
@@ -39,7 +39,7 @@ class Bearings(NamedTuple):
     corrections: list[str]
 
 
-def shared_names(view: View, rows: Ints, others: Ints) -> Floats:
+def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
     """For each pair of turns, how rare the rarest name is that both hold, up to 1."""
     index, mentions = view.index, view.index.mentions
     sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
@@ -103,7 +103,7 @@ def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int
 def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
     """For each turn, the later changes that are most like it."""
     at, arrival = view.index.episodes["at"], view.index.episodes["arrival"]
-    texts, names = view.index.episode_texts, shared_names(view, rows, changes)
+    texts, names = view.index.episode_texts, _shared_names(view, rows, changes)
     meanings = texts.likeness(rows, changes)
     if meanings.any():
         # A habit of speech makes all of someone's turns alike, so only the excess counts.

@@ -175,5 +175,6 @@ class _Evidence:
         for episode, _, _, facts in self._selection.profile:
             turn = self._turns[episode]
             for each in excerpts.lasting(turn, facts):
-                if each.fact.pinned or not self._selection.bearings[episode].corrections:
+                later = (self._turns[id] for id in self._selection.bearings[episode].corrections)
+                if each.fact.pinned or not any(excerpts.may_undo(one, each) for one in later):
                     yield excerpts.fact_line(turn, each, PROFILE), episode, bool(each.fact.pinned)

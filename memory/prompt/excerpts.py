@@ -15,19 +15,26 @@ from ..summaries.timeless import timeless
 from ..summaries.turns import Statement, Turn
 from .page import PROFILE, SAID, Heading, Line
 
-_NEWS = 0.25
+_NEWS = 0.2
 """From this chance of being news, a sentence is quoted though it has no word of the question."""
 _LASTING = 0.6
+_ONLY_ASKS = 0.8
+_PLAIN_CHARS = 120
 _MAX_CHARS = 600
 _MAX_QUESTION_CHARS = 160
 _MAX_SENTENCES = 200
 _SHORT_WORDS = 5
-_OF_SELF = re.compile(r"\b(?:I|my|we|our)\b", re.IGNORECASE)
+_OF_SELF = re.compile(r"(?:I|my|we|our)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"\W*(?:no(?:pe|n)?|nah|nein|não|ye[sp]|ya|ja|s[íi]m?|oui)\b", re.IGNORECASE
+)
 _ADDRESSES = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
 _ASKS = re.compile(r"[?？]\W*$")
 _WEEKDAY = re.compile(r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b", re.I)
-_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|will|is (?:\w+ly )?\w+ing to)\b")
+_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|is (?:\w+ly )?\w+ing to)\b")
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
+_PARTICULAR = re.compile(r"\d|[a-z,] [A-Z][a-z]")
+_PUTS_RIGHT = re.compile(r".{0,20}\b(?:no|sorry|oops|wait|actually|meant?|typo)\b", re.I)
 _FIGURE = re.compile(r"\d")
 
 
@@ -53,13 +60,14 @@ class _Sentence(NamedTuple):
 def excerpt(turn: Turn, before: Turn | None, answering: Collection[str], wish: Wish) -> list[Line]:
     """The lines of a turn that is needed. `answering` are its facts that match the question."""
     question = before and _question(before, turn)
-    sentences = _sentences(turn) if question else _telling(turn, wish)
+    sentences = _telling(turn, wish, is_reply=bool(question))
     sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(each)]
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
     stated = [each for each in shown if any(each in s.statements for s in sentences)]
     given = [e for e in shown if not e.is_parsed and (e.fact.id in answering or e in stated)]
     # The grammar's wording serves for one plain statement. Several read better as they were said.
-    facts = given or (stated if len(stated) == 1 and _is_plain(stated[0]) else [])
+    is_one = len(stated) == 1 and all(each.acts.news >= _NEWS for each in sentences)
+    facts = given or (stated if is_one and _is_plain(stated[0]) else [])
     outdated = [each for each in turn.statements if each.is_outdated]
     if all(_is_restated(sentence, facts + outdated, wish) for sentence in sentences):
         return [fact_line(turn, each, SAID) for each in facts]
@@ -93,11 +101,19 @@ def lasting(turn: Turn, candidates: Collection[str]) -> Iterator[Statement]:
         is_order = each.fact.attribute == "instruction"
         if not each.is_parsed:
             yield each
-        elif is_own and (is_order or (_is_plain(each) and not _LOOSE.search(each.text))):
+        elif is_own and (is_order or _is_plain(each)):
             is_slot = is_order or each.fact.lane == each.fact.slot
             own = (s for s in _sentences(turn) if each in s.statements and not s.is_borrowed)
             if any(s.acts.news >= _NEWS if is_slot else s.acts.lasting >= _LASTING for s in own):
                 yield each
+
+
+def may_undo(later: Turn, statement: Statement) -> bool:
+    """Whether a turn that corrects the statement's turn may be about this part of it."""
+    text = later.episode.text[:_MAX_CHARS]
+    return bool(_PUTS_RIGHT.match(text)) or not set(terms(statement.fact.value)).isdisjoint(
+        terms(text)
+    )
 
 
 def fact_line(turn: Turn, statement: Statement, heading: Heading) -> Line:
@@ -134,39 +150,35 @@ def _sentences(turn: Turn) -> list[_Sentence]:
     ]
 
 
-def _telling(turn: Turn, wish: Wish) -> list[_Sentence]:
+def _telling(turn: Turn, wish: Wish, *, is_reply: bool) -> list[_Sentence]:
     """The sentences that are worth their tokens."""
     sentences, role = _sentences(turn), turn.episode.role
-    if role == "assistant" and not wish.replies:
-        # What it says of "you" only echoes the user.
-        return [
-            each
-            for each in sentences
-            if each.terms & wish.terms
-            and not (_ADDRESSES.search(each.text) or _ASKS.search(each.text))
-        ]
+    if role == "assistant" and not wish.replies:  # What it says of "you" only echoes the user.
+        return [s for s in sentences if not (_ADDRESSES.search(s.text) or _ASKS.search(s.text))]
     if role != "user" or turn.citation:
         return sentences
     if any(each.is_borrowed and each.terms & wish.terms for each in sentences):
         return sentences  # With the words that say whose text it is.
     own = [each for each in sentences if not each.is_borrowed]
-    news = [
-        each
-        for each in own
-        if each.acts.news >= (_NEWS if len(each.terms) > 1 else _NEWS / 4)
-        or (each.terms & wish.terms and not _ASKS.search(each.text))
-        or _FIGURE.search(each.text)
+    # Only the ends are trimmed, since a sentence in the middle may be what "it" refers to.
+    telling = [
+        place
+        for place, each in enumerate(own)
+        if each.acts.news >= _NEWS or _PARTICULAR.search(each.text) or each.terms & wish.terms
     ]
-    return news or (own if wish.past else [])
+    if not (is_reply or wish.past or any(each.acts.request < _ONLY_ASKS for each in own)):
+        return []
+    return own[0 if is_reply else telling[0] : telling[-1] + 1] if telling else own
 
 
 def _is_plain(statement: Statement) -> bool:
-    """Whether it opens with its subject, and so stands alone. The grammar keeps words that it
-    cannot parse as "Speaker: words"."""
-    text, subject = statement.text.removeprefix("The "), statement.fact.subject
-    return text.startswith((f"{subject} ", f"{subject}'s ")) or (
-        statement.claim is not None and statement.claim.mode == "set"
+    """Whether its sentence is short and stands alone. The grammar keeps words that it cannot
+    parse as "Speaker: words"."""
+    fact, text = statement.fact, statement.text.removeprefix("The ")
+    opens_well = fact.lane == fact.slot or text.startswith(
+        (f"{fact.subject} ", f"{fact.subject}'s ")
     )
+    return opens_well and len(text) <= _PLAIN_CHARS and not _LOOSE.search(text)
 
 
 def _is_wholly_outdated(sentence: _Sentence) -> bool:
@@ -187,20 +199,24 @@ def _is_restated(sentence: _Sentence, statements: Iterable[Statement], wish: Wis
 
 
 def _question(before: Turn, turn: Turn) -> str | None:
-    """What a short reply answers."""
-    if turn.episode.role != "user" or not _is_reply(turn.episode.text):
-        return None
+    """What a reply answers, if it would mean little without."""
     tail = before.episode.text[-_MAX_CHARS:]
-    asked = [tail[start:end] for start, end in sentences_of(tail) if _ASKS.search(tail[start:end])]
-    if not asked:
+    sentences = [tail[start:end] for start, end in sentences_of(tail)]
+    asked = [each for each in sentences if _ASKS.search(each)]
+    if turn.episode.role == "assistant":
+        asked = asked or sentences
+    elif turn.citation or not _is_reply(turn.episode.text[:_MAX_CHARS]):
         return None
-    return f"{_voice(before)} asked “{_cut(' '.join(asked[-2:]), _MAX_QUESTION_CHARS)}” "
+    words = _cut(" ".join(asked[-2:]), _MAX_QUESTION_CHARS)
+    return f"{_voice(before)} asked “{words}” " if words else None
 
 
 def _is_reply(text: str) -> bool:
-    """Whether it may mean nothing without the question before it."""
-    words = text.split(maxsplit=_SHORT_WORDS)
-    return len(words) <= _SHORT_WORDS or (len(text) < 120 and not _OF_SELF.search(text))
+    """Whether it opens with a bare answer: "Petrov. He starts in May", "no, the blue one"."""
+    first = next((text[start:end] for start, end in sentences_of(text)), "")
+    is_bare = len(first.split()) <= _SHORT_WORDS and not _OF_SELF.match(first)
+    is_bare = is_bare and (first == text.strip() or acts_of(first).news >= _NEWS / 4)
+    return is_bare or len(terms(text)) <= 2 or bool(_YES_OR_NO.match(text))
 
 
 def _clipped(sentences: Sequence[_Sentence], wish: Wish) -> str:
