@@ -56,7 +56,7 @@ def prompt_table(sets: Runs) -> str:
         if not run:
             return "not run"
         if measure == "tokens":
-            return f"{run['tokens']['mean']:,}"
+            return "{mean:,} ({most:,})".format(**run["tokens"])
         passed, checks = run["scores"][measure]
         return f"{passed / checks:.1%}"
 
@@ -66,7 +66,7 @@ def prompt_table(sets: Runs) -> str:
         if any(run["data"] != first["data"] for run in others):
             raise ValueError(f"The runs on {on} read different files. Run them again.")
         labels = {measure: f"`{measure}`, of {n:,}" for measure, (_, n) in first["scores"].items()}
-        labels["tokens"] = f"Mean tokens, of {first['budget']:,}"
+        labels["tokens"] = f"Tokens, of {first['budget']:,}"
         for place, (measure, label) in enumerate(labels.items()):
             rows.append(["" if place else on, label, *(cell(runs.get(n), measure) for n in names)])
     return _table(["Data", "Measure", *map(LABELS.get, names)], rows) if sets else ""
