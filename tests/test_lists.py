@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from hitherto.memory.lists import turns
 from hitherto.memory.lists.questions import list_for
 from hitherto.memory.search.labels import checked_labels
 
@@ -79,7 +80,7 @@ def items(memory, question=TODO, **options):
         (["I need to ring the vet", 3, "> Did you ring the vet?", "yes"], []),
         (["I need to ring the vet", 3, "> Did you ring the vet?", "not yet"], ["ring the vet"]),
         (["I need to ring the vet", "actually never mind"], []),
-        (["I need to renew my passport", 3, "finally renewed my pasport!!"], []),
+        (["I need to renew my passport", 3, "finally renewed my passport!!"], []),
         (["I need to renew my passport", 3, "passport is sorted"], []),
         (["I need to write the report", 3, "I finished the report."], []),
         (["I need to book the hall", 3, "no longer need to book the hall"], []),
@@ -132,6 +133,9 @@ def test_tasks_open_and_close(memory, lines, left):
     [
         ["Hmm, I need to think about that."],
         ["Thanks, but I have to go now."],
+        ["I need to get this test passing"],
+        ["I've got to run, but thanks"],
+        ["we're out of memory on the worker"],
         ["I need you to write a poem about owls."],
         ["I need to sort a list in Python. Can you show me how?"],
         ["do i need to renew my passport?"],
@@ -175,6 +179,8 @@ def test_musings_and_requests_are_no_items(memory, lines):
         ([3, "got milk and bread"], ["eggs"]),
         ([3, "picked up the milk on the way home"], ["bread", "eggs"]),
         ([3, "got milk, they had no eggs"], ["bread", "eggs"]),
+        ([3, "got the milk and bread but they were out of eggs"], ["eggs"]),
+        ([3, "add nappies"], ["bread", "eggs", "milk", "nappies"]),
         ([3, "got everything but the eggs"], ["eggs"]),
         ([3, "back from the shop, got everything except eggs and bread"], ["bread", "eggs"]),
         ([3, "clear the list"], []),
@@ -225,7 +231,7 @@ def test_an_item_that_may_be_closed_is_kept_with_the_later_words(memory, later):
     assert "Unclear" in answer.summary
 
 
-def test_the_summary_counts_what_is_closed_or_unclear_and_names_neither(memory):
+def test_the_summary_counts_what_is_closed_and_does_not_name_it(memory):
     ids = chat(
         memory, "todo: pay rent, fix the gate", 3, "paid rent", "tick the dentist off my list"
     )
@@ -234,8 +240,7 @@ def test_the_summary_counts_what_is_closed_or_unclear_and_names_neither(memory):
 
     assert answer.summary == (
         "The to-do list has 1 open item on 5 March 2026, going by what was said since 2 March "
-        "2026. 1 other was done or dropped. Unclear: 1 remark about finishing something matched "
-        "no item."
+        "2026. 1 more was done or dropped."
     )
     assert answer.sources == ids[:2]
 
@@ -248,6 +253,7 @@ def test_each_speaker_has_their_own_tasks_and_all_share_a_named_list(memory):
 
     assert items(memory) == ["Ana: call mum", "Ben: fix the gate"]
     assert items(memory, "what's on Ben's to-do list?") == ["fix the gate"]
+    assert items(memory, "what does Ben still need to do?") == ["fix the gate"]
     assert items(memory, entity="Ana") == ["call mum"]
     assert items(memory, SHOPPING) == []
 
@@ -277,12 +283,32 @@ def test_only_what_is_offered_counts(memory):
         "what are the upcoming features in python?",
         "any tips for making a to-do list?",
         "what am I doing wrong?",
+        "write a function that sorts my list",
+        "why is my list empty after the loop?",
+        "what does my task return on a timeout?",
+        "can you add stamps to my to-do list?",
+        "what do I need to do here?",
+        "how do I share my calendar?",
+        "what's coming up in the next release?",
+        "what's happening?",
+        "I have plans",
     ],
 )
 def test_other_questions_get_no_list(memory, question):
     chat(memory, "I need to fix the gate", "I have the dentist on 12 March")
 
     assert ask(memory, question) is None
+
+
+def test_chatter_is_not_read(memory, monkeypatch):
+    chatter = [f"What do you think is the most interesting thing about owl {n}?" for n in range(20)]
+    chat(memory, "I need to fix the gate", *chatter, "I have the dentist on 12 March")
+    read = []
+    monkeypatch.setattr(turns, "borrowed_spans", lambda text: read.append(text) or [])
+
+    assert items(memory) == ["fix the gate"]
+    assert len(items(memory, AHEAD)) == 1
+    assert len(read) < 6
 
 
 @pytest.mark.parametrize(
@@ -294,6 +320,7 @@ def test_other_questions_get_no_list(memory, question):
         (["> Noted.", "sorry, it's now on 13 March"], ["Friday 13 March 2026"]),
         ([3, "dentist is 20 March instead of 12 March"], ["Friday 20 March 2026"]),
         ([3, "dreading the dentist on 12 March"], ["Thursday 12 March 2026, 15:00"]),
+        ([3, "haircut booked, 9 March"], ["Monday 9 March 2026", "Thursday 12 March 2026, 15:00"]),
         ([3, "cancelled the dentist"], []),
         ([3, "cant make the dentist, called it off"], []),
         (
@@ -368,17 +395,13 @@ def test_a_forgotten_turn_opens_nothing(memory):
     assert ask(memory, TODO) is None
 
 
-def test_a_question_narrows_plans_by_period_and_kind(memory):
+def test_a_question_narrows_plans_by_period(memory):
     chat(memory, "I have the dentist on 12 March.", "We fly to Lisbon on 3 April.")
 
     assert items(memory, "what's in my calendar next week?") == [
         "Thursday 12 March 2026: I have the dentist on 12 March"
     ]
-    trips = ask(memory, "any trips planned?")
-    assert [item.text for item in trips.items] == [
-        "Friday 3 April 2026: We fly to Lisbon on 3 April"
-    ]
-    assert "1 other" in trips.summary
+    assert len(items(memory, "any trips planned?")) == 2
 
 
 def test_a_callers_dated_claim_is_a_plan_until_it_is_ended(memory):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from ...events.claims import Period
+from ...language.acts import acts_of
 from ...language.dates import find_dates
 from ...language.dates.sentence import Order
-from .entries import PAST, Entry, Sentence, Tally, pattern, shared, without_lead_in, words_of
+from .entries import BULLET, PAST, Entry, Sentence, pattern, words_of
 
 _MAX_WORDS = 12
 """A sentence that says more is part of some draft."""
@@ -21,142 +22,112 @@ _CANCELLED = pattern(
     r"(?:make|go|attend|be going)|remove|delete|off (?:my|the) calendar)"
 )
 _UNSURE = pattern(r"\b(?:might|may(?= [a-z]{2})|maybe|if|thinking|wish|perhaps|nearly|almost)\b")
-_DENIED = pattern(r"(?:\bnot|n'?t|\bnever) (?:been |be |getting )?(?:cancel|moved|called)")
-_OF_TASKS = pattern(r"\b(?:to-?do|tasks?|list)\b")
-_TASK = pattern(
-    r"(?<!that i )\b(?:(?:need|have|got) to (?!remember (?!to)|update .{0,60} in my calendar)"
-    r"|gotta|remind me to)"
+_IDLE = pattern(
+    r"(?:\bnot|n'?t) (?:been |be )?(?:cancel|moved|called)|\?$|^please\b(?!.*calendar)"
+    r"|\b(?:to-?do|tasks?|list|remind me to|by (?:the end|next|\w+day|\d)|within)\b"
+    r"|(?<!that i )\b(?:(?:need|have|got) to|gotta) "
+    r"(?!remember|.*\b(?:my calendar|on (?:\w+ )?(?:\d|\w+day)))"
 )
-_ON_A_DAY = pattern(r"\bon (?:the )?(?:\d|\w+day|\w+ \d)")
-_APPOINTED = pattern(
-    r"\b(?:scheduled|booked|appointment|appt|coming up|(?:my|our) (?:calendar|diary)"
-    r"|due|deadline)\b"
-)
-_DEADLINE = pattern(r"\b(?:by (?:the end|next|\w+day|\d)|within)\b")
-_CLAUSE = pattern(r"[,;] | [-–—] |\b(?:but|so|because)\b")
-_AIM = pattern(r"\b(?:to|for|until|till|now) .{0,4}$")
+"""A denial, a question or a task. What must be done "on" a day is a plan, though."""
+_APPOINTED = pattern(r"\b(?:scheduled|booked|appointment|appt|coming up|calendar|diary|due)\b")
+_AIMED = pattern(r"\bbooked\b|^got\b|\b(?:to|for|until) (?:the |next )?(?:\d|\w+day|\w+ \d)")
+"""The past tense of "booked for Friday" and "moved to the 19th" is not the date's."""
 _OLD_DATE = pattern(r"\b(?:(?:instead of|not|rather than) .{0,4}|from)$")
-_STRETCH = pattern(r"\b(?:next|coming|upcoming) \w+ \w+s$")
+_CLAUSE = pattern(r"[,;] | [-–—] |\b(?:but|so|because)\b")
 _GENERAL = frozenset(words_of("appointment meeting birthday trip"))
 _EMPTY = frozenset(
-    words_of("scheduled booked got go coming calendar event remember planned reschedule postpone")
-    + words_of("moved pushed changed cancel called make able remove delete update reflect year")
-    + words_of("sorry cant wont")
+    words_of("scheduled got go coming calendar event remember planned reschedule postpone moved")
+    + words_of("pushed changed cancel called make able update year")
 )
 
 
-def plans(sentences: Iterable[Sentence], order: Order) -> Tally:
-    tally, known = Tally(), list[Entry]()
-    for said in sentences:
-        text = without_lead_in(said.text)
-        is_question = text.endswith("?") and said.acts.news < 0.5
-        if is_question or _DENIED.search(text) or _OF_TASKS.search(text):
+def plans(sentences: Iterable[Sentence], order: Order) -> list[Entry]:
+    entries: list[Entry] = []
+    for said in (part for whole in sentences for part in _parts(whole, order)):
+        if _IDLE.search(said.text):
             continue
-        known = [e for e in known if e.is_open and e.when and e.when.end > said.at]
-        if _change(known, text, said, order):
+        ahead = [e for e in entries if e.is_open and e.when and e.when.end > said.at]
+        when, words = _date_ahead(said, order)
+        if _change(ahead, said, when, words) or not (when and _is_plan(said, when, words)):
             continue
-        for part, when, words in _dated_parts(text, said, order):
-            if not 0 < len(words) <= _MAX_WORDS or not _is_plan(text, said, when):
-                continue
-            then = [e for e in known if e.when and _overlap(e.when, when)]
-            if same := next((e for e in then if shared(e.words, words) - _GENERAL), None):
-                same.sources.append(said.episode)
-            else:
-                known.append(Entry(part, words, said, [said.episode], when=when))
-                tally.entries.append(known[-1])
-    return tally
-
-
-def _change(known: list[Entry], text: str, said: Sentence, order: Order) -> bool:
-    """Moves, ends or doubts the plans that the text changes. Whether it does no more than that."""
-    is_moved, is_off = _MOVED.search(text), _CANCELLED.search(text)
-    if not (is_moved or is_off) or _TASK.search(text):
-        return False
-    when, words = _date_ahead(text, said, order)
-    # In "Sam is ill, dinner's off" the second clause says what is off.
-    clause = next((c for c in _CLAUSE.split(text) if _MOVED.search(c) or _CANCELLED.search(c)), "")
-    meant, is_sure = _meant(known, words & set(words_of(clause)) or words, said, is_off and when)
-    is_sure = is_sure and not _UNSURE.search(text)
-    for entry in meant:
-        entry.sources.append(said.episode)
-        if is_sure and when and is_moved:
-            entry.when, entry.moved, entry.doubt = when, said, None
-        elif is_sure and is_off:
-            entry.is_open = False
+        if same := [e for e in ahead if _is_then(e, when) and e.words & words - _GENERAL]:
+            same[0].sources.append(said.episode)
         else:
-            entry.doubt = said
-    return bool(meant or is_off)
+            entries.append(Entry(said.text, words, said, [said.episode], when=when))
+    return entries
 
 
-def _dated_parts(
-    text: str, said: Sentence, order: Order
-) -> list[tuple[str, Period, frozenset[str]]]:
-    """The whole text, or its halves if "and" joins two plans that each have a date."""
-    when, words = _date_ahead(text, said, order)
-    if not when:
-        return []
-    first, _, second = text.rpartition(" and ")
-    # "Thursday and Friday" is one plan.
-    if not first or any(p.span[0] == 0 for p in find_dates(second, said.at, order=order)):
-        return [(text, when, words)]
-    halves = [(half, *_date_ahead(half, said, order)) for half in (first, second)]
-    parts = [(half, its, named) for half, its, named in halves if its and named]
-    return parts if len(parts) == 2 and not said.when else [(text, when, words)]
+def _parts(said: Sentence, order: Order) -> list[Sentence]:
+    """Its bullets, or its halves if each has a date. "Thursday and Friday" is one plan."""
+    parts = said.text.split(BULLET)
+    if len(parts) == 1 and " and " in said.text:
+        halves = said.text.rsplit(" and ", 1)
+        found = (find_dates(half, said.at, order=order) for half in halves)
+        parts = halves if all(dates and dates[0].span[0] for dates in found) else parts
+    return [said._replace(text=part) for part in parts]
 
 
-def _is_plan(text: str, said: Sentence, when: Period) -> bool:
-    if said.when:
-        return True
-    # What must be done "on" a day is an appointment, and the rest is for the to-do list.
-    if _UNSURE.search(text) or (_TASK.search(text) and not _ON_A_DAY.search(text)):
-        return False
-    if re.match(r"(?i)please\b", text) and "calendar" not in text:
-        return False
+def _date_ahead(said: Sentence, order: Order) -> tuple[Period | None, set[str]]:
+    """When it is to be, and the other words. Of a move, it is the new date."""
+    text, is_moved = said.text, _MOVED.search(said.text)
+    is_aimed = _AIMED.search(text) and (is_moved or _APPOINTED.search(text))
+    ahead, rest = list[Period](), text
+    for phrase in find_dates(text, said.at, tense="future" if is_aimed else None, order=order):
+        rest = rest.replace(phrase.text, " ")
+        is_old = is_moved and _OLD_DATE.search(text[: phrase.span[0]] + phrase.text[:4])
+        is_long = (phrase.period.end - phrase.period.start).days > 31 or "few" in phrase.text
+        if phrase.period.end > said.at and not (is_old or is_long or phrase.relation == "since"):
+            ahead.append(phrase.period)
+    when = said.when or (ahead[-1 if is_moved else 0] if ahead else None)
+    return when, set(words_of(rest)) - _EMPTY
+
+
+def _is_plan(said: Sentence, when: Period, words: set[str]) -> bool:
+    text = said.text
+    if said.when or _UNSURE.search(text) or not 0 < len(words) <= _MAX_WORDS:
+        return said.when is not None
     if _APPOINTED.search(text):
-        return said.acts.news >= 0.2
+        return acts_of(text).news >= 0.2
     # "Today" is still ahead when something is told as over.
     is_over = when.start <= said.at and (
         PAST.search(text) or re.search(r"\b(?:was|had|spent)\b", text)
     )
-    return said.acts.news >= 0.6 and not is_over and not _DEADLINE.search(text)
+    return not is_over and acts_of(text).news >= 0.6
 
 
-def _date_ahead(text: str, said: Sentence, order: Order) -> tuple[Period | None, frozenset[str]]:
-    """When it is to be, and the other words. Of a move, it is the new date."""
-    is_moved = bool(_MOVED.search(text))
-    phrases = find_dates(text, said.at, order=order)
-    is_aimed = is_moved and any(_AIM.search(text[: p.span[0]] + p.text[:4]) for p in phrases)
-    if is_aimed or (text.lower().startswith("got ") and _APPOINTED.search(text)):
-        phrases = find_dates(text, said.at, tense="future", order=order)
-    ahead, rest = list[Period](), text
-    for phrase in phrases:
-        rest = rest.replace(phrase.text, " ")
-        is_old = is_moved and _OLD_DATE.search(text[: phrase.span[0]] + phrase.text[:4])
-        is_long = phrase.period.precision in ("year", "decade") or _STRETCH.search(phrase.text)
-        if phrase.period.end > said.at and not (is_old or is_long or phrase.relation == "since"):
-            ahead.append(phrase.period)
-    when = said.when or (ahead[-1 if is_moved else 0] if ahead else None)
-    return when, frozenset(words_of(rest)) - _EMPTY
+def _change(ahead: list[Entry], said: Sentence, when: Period | None, words: set[str]) -> bool:
+    """Moves, ends or doubts the plans that it names best. Whether it does no more than that."""
+    is_moved, is_off = _MOVED.search(said.text), _CANCELLED.search(said.text)
+    if not (verb := is_moved or is_off):
+        return False
+    # In "Sam is ill, dinner's off" the second clause says what is off.
+    clause = next((c for c in _CLAUSE.split(said.text) if verb[0] in c), "")
+    words = words.intersection(words_of(clause)) or words
+    fits = {e: fit for e in ahead if (fit := _fit(e, said, words, is_off and when))}
+    best = max(fits.values(), default=None)
+    chosen = [entry for entry, fit in fits.items() if fit == best]
+    for entry in chosen:
+        is_sure = len(chosen) == 1 and fits[entry][0] and not _UNSURE.search(said.text)
+        is_move = bool(is_sure and is_moved and when)
+        entry.close(said, surely=bool(is_sure and is_off) and not is_move)
+        if is_move:
+            entry.when, entry.moved, entry.doubt = when, said, None
+    return bool(chosen or is_off)
 
 
-def _meant(
-    known: list[Entry], words: frozenset[str], said: Sentence, when: Period | None
-) -> tuple[list[Entry], bool]:
-    """The plans that the words name best, and whether that is beyond doubt."""
+def _fit(
+    entry: Entry, said: Sentence, words: set[str], when: Period | None
+) -> tuple[bool, int] | None:
+    """If the words may mean the plan: whether surely, and how many of them are its own."""
     if not words:
-        words = frozenset(words_of(said.asked)) - _EMPTY
-        if last := [e for e in known if e.sources[-1] in (said.episode, said.follows)]:
-            return last, len(last) == 1
-    fits: dict[Entry, tuple[int, bool]] = {}
-    for entry in known:
-        common = shared(entry.words, words)
-        owners = words_of(" ".join(re.findall(r"\b\w+(?='s\b)", entry.text)))
-        if common and (common >= words or len(common) > 1 or common.difference(_GENERAL, owners)):
-            fits[entry] = len(common), bool(when and entry.when and _overlap(when, entry.when))
-    count, is_then = max(fits.values(), default=(0, False))
-    chosen = [e for e, fit in fits.items() if fit == (count, is_then) and 3 * count >= len(words)]
-    return chosen, len(chosen) == 1 and (is_then or count > 1 or count == len(words))
+        return (True, 0) if entry.precedes(said) else None
+    common = entry.words & words
+    owners = words_of(" ".join(re.findall(r"\b\w+(?='s\b)", entry.text)))
+    if common == words or (len(common) > 1 and 3 * len(common) >= len(words)):
+        return True, len(common) + _is_then(entry, when)
+    is_named = common.difference(_GENERAL, owners) and len(words) <= 3
+    return (_is_then(entry, when), 1) if is_named else None
 
 
-def _overlap(one: Period, other: Period) -> bool:
-    return one.start < other.end and other.start < one.end
+def _is_then(entry: Entry, when: Period | None) -> bool:
+    return bool(when and entry.when and when.start < entry.when.end and entry.when.start < when.end)

@@ -1,140 +1,155 @@
 """Follows to-do lists and named lists through what was said. Pure."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
-from . import phrases
-from .entries import Entry, Sentence, Tally, shared, without_lead_in, words_of
-from .phrases import REMOVE, TODO, Closing
+from ...language.acts import acts_of
+from .entries import PAST, Entry, Sentence, pattern, words_of
+from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 
-_CLOSERS = frozenset(
-    words_of("finish complete sort handle take care deal manage around remove delete scratch scrap")
-    + words_of("forget never mind cross tick check strike knock go ahead glad work personal got")
+_IDLE = pattern(
+    r"^(?!.*\b(?:can|could|will|would) (?:yo)?u\b).*\?$"
+    r"|\b(?:don'?t|do not|never) (?:remove|delete|take|cross|tick|scrap|clear|empty)"
 )
-"""Words of a closing sentence that do not say what it closes."""
+"""A question changes no list, unless it is a polite order."""
+_CLAUSE = pattern(r"[,;] | [-–—•] |\b(?:and|but|so|then)\b")
+_DROPPED = pattern(
+    r"\b(?:remov(?:e|ed)|delet(?:e|ed)|scratch|scrap|forget|never ?mind|no longer|no need"
+    r"|(?:don'?t|do not|won'?t) (?:\w+ )?(?:need|have to)|(?:take|took|cross|tick)(?=.*\boff\b))\b"
+)
+_FINISHED = pattern(
+    r"\b(?:finished|completed|done|sorted|did|handled|(?:taken|took) care|dealt with|all set"
+    r"|got a?round to|managed to)\b|[✓✔✅]"
+)
+_NOT_YET = pattern(
+    r"\b(?:not|never|\w+n't|(?:have|has|did|is|ca|could|do)nt|forgot|still|yet|will|gonna|going to"
+    r"|if|when|once|until|needs?|should|must|last (?:year|time))\b|'ll\b|^(?:no|they|he|she)\b"
+)
+_PARTLY = pattern(r"\b(?:almost|nearly|half\w*|partly|mostly|most of|started|tried|think|maybe)\b")
+EVERYTHING = pattern(
+    rf"(?:^|, |\bi |you )(?:(?:clear|empty|wipe|reset) {NAMED.pattern}"
+    r"|(?:(?P<bought>got|bought)|did|done|finished) (?:everything|it all|the lot))"
+    r"(?: (?:on|off) .{0,30}list)?(?:\W+(?:but|except|apart from) (?P<kept>.+)|\W*(?:please)?\W*$)"
+)
 _HANDING_OVER = frozenset(words_of("send submit return email file pay sign print"))
 """To finish a thing is not yet to do one of these with it."""
 
 
-def follow(sentences: Iterable[Sentence]) -> Tally:
-    lists = _Lists()
-    for sentence in sentences:
-        lists.hear(sentence)
-    return lists.tally
+def follow(sentences: Iterable[Sentence]) -> list[Entry]:
+    entries, left = list[Entry](), list[Entry]()
+    current, last = "", None
+    for said in sentences:
+        if _IDLE.search(said.text):
+            continue
+        put = opening(said, current)
+        before = said.text[: put.start] if put else said.text
+        if not (left and before and _close(left, said, before, current)):
+            put = put or bare(said, last)
+        left = [entry for entry in left if entry.is_open]
+        if not put:
+            continue
+        if put.is_listed or put.list_name != TODO:
+            current = put.list_name
+        for text in items(put):
+            last = Entry(text, set(words_of(text)), said, [said.episode], put.list_name)
+            if same := next((entry for entry in left if _is_same(entry, last)), None):
+                last.sources[:0] = same.sources
+                left.remove(same)
+                entries.remove(same)
+            left.append(last)
+            entries.append(last)
+    return entries
 
 
-class _Lists:
-    def __init__(self) -> None:
-        self.tally = Tally()
-        self._open: dict[Entry, tuple[str, set[str]]] = {}
-        """With what is to be done, and to what."""
-        self._last = ""
-        """What "the list" means."""
-        self._listed = self._closed = ""
-        """The last episodes that wrote to a list as such, and that closed an item."""
+def _is_same(one: Entry, other: Entry) -> bool:
+    fewer, more = sorted((one.words, other.words), key=len)
+    if one.list_name == other.list_name == TODO:
+        is_alike = fewer == more or (len(fewer) > 1 and fewer < more)
+        return is_alike and one.said.speaker == other.said.speaker
+    return one.list_name == other.list_name and fewer == more
 
-    def hear(self, said: Sentence) -> None:
-        text = without_lead_in(said.text)
-        if phrases.is_idle(text):
-            return
-        is_listing = bool(self._listed) and self._listed in (said.episode, said.follows)
-        if everything := phrases.everything(text):
-            name, kept = everything[0] or self._last, set(words_of(everything[1]))
-            for entry in [e for e in self._open if e.list_name == name]:
-                if not shared(entry.words, kept):
-                    self._close(entry, said)
-        elif put := phrases.opening(said, has_list=bool(self._listed), is_listing=is_listing):
-            self._hear_closings(said, put.before)
-            self._put(said, put)
-        elif not self._hear_closings(said, text) and (put := phrases.bare(said, is_listing)):
-            self._put(said, put)
 
-    def _put(self, said: Sentence, put: phrases.Put) -> None:
-        self._last = name = put.list_name or self._last or TODO
-        self._listed = said.episode if put.is_listed else self._listed
-        for text in phrases.items(put, name):
-            if not (words := frozenset(words_of(text))) - _CLOSERS:
-                continue
-            entry = next((e for e in self._open if _is_same(e, name, words, said)), None)
-            if entry is None:
-                entry = Entry(text, words, said, [], name)
-                self.tally.entries.append(entry)
-            entry.text, entry.words, entry.said, entry.doubt = text, words, said, None
-            entry.sources.append(said.episode)
-            self._open[entry] = phrases.gist(text) if name == TODO else ("buy", set(words))
-
-    def _hear_closings(self, said: Sentence, text: str) -> bool:
-        """Whether the text speaks of closing."""
-        if phrases.confirms(said):
-            return self._settle(said, Closing("done", set(words_of(said.asked)), set()), "")
-        named, clauses = phrases.closings(text)
-        matched = [self._settle(said, clause, named) for clause in clauses]
-        is_closing = any(c.verb == REMOVE or phrases.FINISHED.search(c.verb) for c in clauses)
-        if (
-            is_closing
-            and not any(matched)
-            and said.acts.done >= 0.5
-            and self._closed != said.episode
-        ):
-            self.tally.unmatched.append(said)
-        return is_closing or any(matched)
-
-    def _settle(self, said: Sentence, clause: Closing, named: str) -> bool:
-        """Closes or doubts the item that the clause names best. Whether there is one."""
-        if not clause.words - _CLOSERS and not set(words_of(said.text)) - _CLOSERS:
+def _close(left: list[Entry], said: Sentence, text: str, current: str) -> bool:
+    """Closes or doubts the items that the text names best. Whether it speaks of closing."""
+    if whole := EVERYTHING.search(text):
+        name = SHOPPING if whole["bought"] else list_name(whole["name"] or "") or current
+        for entry in left:
+            if entry.list_name == name and entry.words.isdisjoint(words_of(whole["kept"] or "")):
+                entry.close(said, surely=True)
+        return True
+    if re.fullmatch(r"(?i)(?:yes|yep|yeah|i did|i have)\W*", said.turn):
+        text = "done" if re.match(r"(?i)(?:did|have) you", said.asked) else ""
+    named = NAMED.search(text)
+    left = [e for e in left if not named or list_name(named["name"]) in ("", e.list_name)]
+    clauses = list(_clauses(NAMED.sub("", text)))
+    for verb, clause in clauses:
+        words = set(words_of(clause))
+        if not words and not words_of(text):
             # A bare "never mind" is about what was just said, and "done" about what was asked.
-            last = [e for e in self._open if e.said.episode == said.follows]
-            meant = last[0].words if len(last) == 1 and clause.verb == REMOVE else None
-            clause = clause._replace(words=set(meant or words_of(said.asked)))
-        fits = {
-            entry: fit
-            for entry, gist in self._open.items()
-            if named in ("", entry.list_name) and (fit := _fit(entry, gist, clause, said, named))
-        }
+            recent = [e for e in left if e.precedes(said) and _DROPPED.match(verb)]
+            words = recent[0].words if len(recent) == 1 else set(words_of(said.asked))
+        near = (entry for entry in left if entry.is_open and entry.words & words)
+        fits = {e: fit for e in near if (fit := _fit(e, said, verb, clause, words))}
         best = max(fits.values(), default=None)
         chosen = [entry for entry, fit in fits.items() if fit == best]
         for entry in chosen:
-            if fits[entry][0] and len({e.words for e in chosen}) == 1:
-                self._close(entry, said)
-            elif entry.said.episode != said.episode:
-                entry.doubt = said
-                entry.sources.append(said.episode)
-        return bool(chosen)
+            entry.close(said, surely=fits[entry][0] and len(chosen) == 1)
+    return bool(clauses)
 
-    def _close(self, entry: Entry, said: Sentence) -> None:
-        entry.is_open, self._closed = False, said.episode
-        entry.sources.append(said.episode)
-        del self._open[entry]
+
+def _clauses(text: str) -> Iterator[tuple[str, str]]:
+    """Those that may close an item, each with its verb. One with none has that of the last."""
+    verb = ""
+    for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
+        # The "off" of "take eggs and milk off" is in a later clause.
+        dropped = _DROPPED.search(clause + " off" * (" off" in text))
+        own = dropped or (
+            not _NOT_YET.search(clause) and (_FINISHED.search(clause) or PAST.search(clause))
+        )
+        if own or _NOT_YET.search(clause) or NOT_BARE.search(clause):
+            verb = own[0].lower() if own else ""
+        if verb:
+            yield verb, clause
 
 
 def _fit(
-    entry: Entry, gist: tuple[str, set[str]], clause: Closing, said: Sentence, named: str
+    entry: Entry, said: Sentence, verb: str, clause: str, words: set[str]
 ) -> tuple[bool, float, bool] | None:
     """If the clause may close the item: whether surely, how alike they are, and whose it is."""
-    action, things = gist
-    common = shared(entry.words, clause.words)
-    if not (common - {action} or things <= common):
+    action, things = _gist(entry)
+    common, did = entry.words & words, set(words_of(" ".join([verb, *PAST.findall(clause)])))
+    others = words - common - did
+    if not (things <= common or (common - {action} and not others)):
         return None
-    others = clause.words - common - _CLOSERS - clause.did
-    is_named = things <= common or not others
-    if clause.verb == REMOVE:
-        is_done = bool(named) or len(others) < len(common)
-    elif phrases.FINISHED.search(clause.verb):
-        is_done = clause.verb != "finished" or action not in _HANDING_OVER - common
+    if _DROPPED.match(f"{verb} off"):
+        is_done = len(others) < len(common) or bool(NAMED.search(said.text))
+    elif _FINISHED.match(verb):
+        is_done = verb != "finished" or action not in _HANDING_OVER - common
     else:
-        is_done = action in clause.did or bool(clause.did & common and common >= entry.words)
+        is_done = action in did or bool(did & common and common == entry.words)
+    if not (is_done or action in common or (acts := acts_of(said.text)).done + acts.change >= 0.4):
+        return None
     is_own = entry.said.speaker == said.speaker
-    is_likely = said.acts.done + said.acts.change >= 0.4
-    if is_named and (is_done or is_likely or action in common):
-        is_sure = is_done and clause.is_plain and (is_own or entry.list_name != TODO)
-    elif is_done and is_likely and len(others) < len(common) - (action in clause.did):
-        is_sure = False
-    else:
-        return None
-    return is_sure, len(common) / len(entry.words | clause.words), is_own
+    is_plain = not (_PARTLY.search(clause) or _has_other_doer(clause, verb))
+    is_sure = (
+        is_done and is_plain and (is_own if entry.list_name == TODO else " with " not in clause)
+    )
+    return is_sure, len(common) / len(entry.words | words), is_own
 
 
-def _is_same(entry: Entry, name: str, words: frozenset[str], said: Sentence) -> bool:
-    if entry.list_name != name or (name == TODO and entry.said.speaker != said.speaker):
-        return False
-    fewer, more = sorted((words, entry.words), key=len)
-    return fewer == more or (name == TODO and len(fewer) > 1 and fewer < more)
+def _gist(entry: Entry) -> tuple[str, set[str]]:
+    """What is to be done, and to what: "ring the vet about the jab" is to call, and the vet."""
+    words = [] if entry.list_name == TODO else ["buy"]
+    for part in DETAIL.split(entry.text):
+        if len(words := words + words_of(part)) > 1:
+            break
+    return words[0], set(words[1:] or words)
+
+
+def _has_other_doer(clause: str, verb: str) -> bool:
+    """As "Jo sent the form" has, and "form sent" has not."""
+    doer, _, deed = clause.lower().partition(verb)
+    has_object = words_of(DETAIL.split(f"a{deed}")[0]) or re.match(r" (?:me|us)\b", deed)
+    return bool(
+        has_object and words_of(doer) and not re.search(r"\b(?:i|ive|we|is|are|was)\b", doer)
+    )

@@ -1,39 +1,47 @@
 """What lists and the agenda share: sentences in, entries out, and the words that tie them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from ...events.claims import Period
+from ...events.times import from_micros
+from ...graph.rows import EpisodeRow
 from ...graph.search.terms import terms
-from ...language.acts import Acts
+from ...language.acts import sentences_of
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 
+MAX_CHARACTERS, _MAX_SENTENCE = 6_000, 1_500
+"""How much of a turn, and of a sentence, is read."""
+BULLET = " • "
+"""Joins the lines of a bulleted list into one sentence."""
+_BULLETED = pattern(r"\n\s{0,9}(?:(?:[-*•]|\d\d?[.)]) +|(?=\[[ x]\]))(?:\[([ x])\])?(.*)")
+PAST = pattern(
+    r"\b(?:\w{2,}[^e\W]ed|rang|rung|bought|got|paid|sent|wrote|written|took|taken|made|went|sold"
+    r"|gave|found|met|told|spoke|fed|hung|swept|built|brought|threw|saw|ran|set|put|read|cut)\b"
+)
 _ALIKE = "call,ring,rang,rung,phone buy,get,grab,pick book,schedule fix,repair send,post,mail"
 _SYNONYMS = {terms(w)[0]: group.split(",")[0] for group in _ALIKE.split() for w in group.split(",")}
 _FILLERS = """actually really already finally still yet soon later sometime today tonight tomorrow
 yesterday morning afternoon evening week weekend month next last monday tuesday wednesday thursday
-friday saturday sunday oh ok okay yes yeah yep well btw lol please pls thanks thing stuff one bit
-need longer list todo task item track im ive dont asap anymore instead like right new"""
+friday saturday sunday oh ok okay yes yeah yep well btw lol please pls thanks sorry thing stuff one
+bit need longer list todo task item track im ive dont cant wont asap anymore instead like right new
+way home finish complete sort remove delete scratch scrap forget never mind cross tick manage
+though"""
 _EMPTY = frozenset(terms(_FILLERS))
 _LEAD_IN = pattern(
     r"^(?:(?:oh|ok|okay|yes|yeah|well|so|and|also|plus|but|btw|actually|anyway|ugh|hey|right)\b\W+"
-    r"|(?:speaking|talking) (?:of|about) [^,;]{1,60}[,;] ?|(?:that|which) reminds me\W+"
-    r"|(?:that|it)'s [^,;\d]{1,40}[,;] (?=(?:and |but )?(?:i|we|speaking)\b))+"
-)
-PAST = pattern(
-    r"\b(?:\w{2,}[^e\W]ed|rang|rung|bought|got|paid|sent|wrote|written|took|taken|made|went|sold"
-    r"|gave|found|met|told|spoke|fed|hung|swept|built|brought|threw|saw|ran|set|put|read|cut)\b"
+    r"|(?:speaking|talking) (?:of|about) [^,;]{1,60}[,;] ?|(?:that|which) reminds me\W+)+"
 )
 
 
 class Sentence(NamedTuple):
     text: str
-    acts: Acts
+    """Without an opening such as "oh and" or "speaking of dogs"."""
+    turn: str
     at: datetime
     episode: str
     speaker: str | None
@@ -41,8 +49,6 @@ class Sentence(NamedTuple):
     """The assistant's question that its turn answers."""
     follows: str = ""
     """The episode of the user's turn before, if that was a moment ago."""
-    in_request: bool = False
-    """Whether its turn asks the assistant to do something."""
     when: Period | None = None
     """The date that a caller's claim gives it."""
 
@@ -50,7 +56,7 @@ class Sentence(NamedTuple):
 @dataclass(eq=False)
 class Entry:
     text: str
-    words: frozenset[str]
+    words: set[str]
     """Those by which a later sentence may name it."""
     said: Sentence
     sources: list[str]
@@ -61,12 +67,13 @@ class Entry:
     """Later words that may have closed it."""
     moved: Sentence | None = None
 
+    def precedes(self, said: Sentence) -> bool:
+        """Whether it was spoken of in the same turn or the one before."""
+        return self.sources[-1] in (said.episode, said.follows)
 
-@dataclass
-class Tally:
-    entries: list[Entry] = field(default_factory=list[Entry])
-    unmatched: list[Sentence] = field(default_factory=list[Sentence])
-    """They close something, but no entry."""
+    def close(self, said: Sentence, *, surely: bool) -> None:
+        self.is_open, self.doubt = not surely, said
+        self.sources.append(said.episode)
 
 
 def words_of(text: str) -> list[str]:
@@ -74,20 +81,20 @@ def words_of(text: str) -> list[str]:
     return [_SYNONYMS.get(term, term) for term in terms(text.lower()) if term not in _EMPTY]
 
 
-def shared(words: Iterable[str], others: frozenset[str] | set[str]) -> set[str]:
-    """Those of `words` that are among the others, but for a slip of the finger."""
-    return {w for w in words if w in others or (w[4:] and any(_is_typo(w, o) for o in others))}
+def terms_of(word: str) -> list[str]:
+    """The search terms that `words_of` reads as this word."""
+    return [term for term, alike in _SYNONYMS.items() if alike == word] or [word]
 
 
-def _is_typo(word: str, other: str) -> bool:
-    """Two letters are swapped, or one is left out of a long word."""
-    short, long = sorted((word, other), key=len)
-    if word[0] != other[0] or len(long) > len(short) + 1 or not long.isalpha():
-        return False
-    if len(long) > len(short):
-        return len(long) > 6 and any(long[:i] + long[i + 1 :] == short for i in range(len(long)))
-    return sorted(word) == sorted(other) and sum(map(str.__ne__, word, other)) == 2
+def sentences(row: EpisodeRow, text: str, asked: str = "", follows: str = "") -> list[Sentence]:
+    """`text` is the part of the row's that is to be read."""
+    at, text = from_micros(row.at, row.offset_s), _BULLETED.sub(_bullet, text)
+    parts = (_LEAD_IN.sub("", text[a:b][:_MAX_SENTENCE]) for a, b in sentences_of(text))
+    return [
+        Sentence(p.strip(" .!,;:"), text, at, row.id, row.speaker, asked, follows) for p in parts
+    ]
 
 
-def without_lead_in(text: str) -> str:
-    return _LEAD_IN.sub("", text).strip(" .!,;:")
+def _bullet(line: re.Match[str]) -> str:
+    is_ticked = line[1] in ("x", "X")
+    return "" if is_ticked else BULLET + re.sub(r"[.!?](?= |$)", ",", line[2].strip())

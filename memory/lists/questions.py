@@ -14,42 +14,34 @@ from ..summaries.answers import Answer, Item
 from .agenda import plans
 from .checklists import follow
 from .entries import Entry
-from .phrases import LIST, SHOPPING, TODO, list_name
-from .turns import MAX_CHARACTERS, MAX_TURNS, Reader
+from .openings import LIST, SHOPPING, TODO, list_name
+from .turns import MAX_TURNS, Reader
 
-_HINT = re.compile(
-    r"list|to.?do|task|chore|errand|remind|plate|outstanding|to buy|to get|coming|calendar|diary"
-    r"|agenda|schedule|plan|appointment|booked|(?:got|have|thing|s) on|happening|lined up|doing"
-)
-"""Spares most questions the slower patterns."""
-_ASKS = re.compile(r"\?|^\W*(?:\w+\W+){0,3}(?:what|which|any|show|read|tell|give|list|how many)")
+_MAX_CHARACTERS = 400
+_CLAUSE = re.compile(r"[^.,;:!?\n]+\??")
+_ASKS = re.compile(r"\?|\b(?:what|which|any|show|read|tell|give|how many)|^list |^\S+ lists?$")
 _LIST = re.compile(
-    r"(?:^(?!list )|\b(?:my|our|(?:on|me|s|is|out|read|show) the|any|what|which|open"
-    rf"|(?P<whose>\w+)'s) ){LIST}(?! list| of| comp| in (?!my)| app| should| can| would)"
+    rf"(?:^(?=\S+ list)|\b(?:my|our|on the|the(?! list)|any|what|which|\w+'s) ){LIST}"
 )
 _TO_DO = re.compile(
-    r"\b(?:whats?|anything)\b.{0,30}\b(?:(?:need|have|got|meant|supposed|left|still) to )"
-    r"(?:(?P<buy>buy|get(?! done))|do|get done)\b"
-    r"(?! (?:to|if|when|about|with|in order|for (?!t|work)))"
-    r"|\bon my plate|\bwhat'?s (?:still )?outstanding|\b(?:my|what|any|which) (?:chores|errands)"
+    r"\b(?:on my plate|outstanding|chores|errands|(?:need|have|got|meant|supposed|left|forgetting) "
+    r"(?:to do|to get done|(to buy|to get|from the)))\b"
 )
 _AHEAD = re.compile(
-    r"\b(?:(?:my|our|any) upcoming|upcoming \w+ (?:do|have) (?:i|we)|coming up(?! with)|lined up"
-    r"|(?:my|our|the) (?:calendar|diary)|(?:my|our) (?:agenda|schedule)"
-    r"|(?:anything|what'?s) (?:on|happening) (?:this|next|tomorrow|today)"
-    r"|(?:i|we) (?:got|have)(?: got)? (?:on|planned|booked|scheduled)\b"
-    r"|(?:any\w*|what|which)(?: \w+){0,4} (?:planned|booked|scheduled)\b"
-    r"|(?:any|what|which|my) (?:\w+ )?(?:appointments|plans)\b"
-    r"|what (?:am i|are we) doing (?:on|this|next|to|at the))"
+    r"\b(?:upcoming|coming up|lined up|calendar|diary|agenda|schedule|scheduled|planned|booked"
+    r"|appointments|plans)\b|(\b(?:anything on|s on|got on|have on|happening|(?:i|we) doing)\b)"
 )
-_KINDS = {
-    "trip|holiday|vacation|travel|flight": "trip|holiday|vacation|fly|flight|travel|visit|hotel"
-    "|abroad|nights|away|camping|(?:off|going|train|driving) to (?-i:[A-Z])",
-    "appointment": "app(?:ointmen)?t|dentist|doctor|gp|vet|check-?up|hair|physio|clinic|hospital",
-    "meeting": "meet|call|review|stand-?up|session|interview|workshop",
-    "birthday": "birthday|bday",
-}
-"""What a question may ask for, and the words by which a plan is of that kind."""
+"""The vaguer ones need a date."""
+_WORDS = """what whats which how many any anything is are was were do does did have has got am s
+i im m ve we me us my our the a all of on in at for to from up there that this can could you u
+please pls show tell read give list todo remind out again still left remain remains remaining open
+pending outstanding current currently now right so far else other ok hey oh and look looks like
+things stuff items tasks need get done be complete completed finish work personal home shop shops
+store supermarket events meetings trips holidays travel birthdays appointments plans upcoming
+coming lined scheduled planned booked calendar diary schedule soon next ahead rest"""
+_ASKING = frozenset(_WORDS.split())
+"""A clause with any other word asks for something else: "what do I need to do to get a visa?"."""
+_WHOSE = re.compile(r"\b(?!what'|that')(?:(\w+)(?='s )|(?<=does )\w+)")
 _AN_INSTANT = timedelta(microseconds=1)
 
 
@@ -62,75 +54,65 @@ def list_for(
     entity: str | None,
 ) -> Answer | None:
     """None unless the question asks for a list on which something was once put."""
-    text = question[-MAX_CHARACTERS:].lower().replace("’", "'")
-    if not _HINT.search(text) or not (_ASKS.search(text) or len(text.split()) < 4):
-        return None
-    named, to_do = _LIST.search(text), _TO_DO.search(text)
-    if not (named or to_do or _AHEAD.search(text)):
-        return None
-    now = from_micros(as_of).astimezone(engine.zone)
-    dates = find_dates(text, now, order=engine.settings.date_order)
-    period = dates[0].period if dates else None
-    is_past = period is not None and period.end <= now
-    now = period.end - _AN_INSTANT if period and is_past else now
-    reader = Reader(engine, snapshot, to_micros(now), labels, entity)
-    if named:
-        return _checklist(reader, now, list_name(named["name"]), named["whose"])
-    if to_do:
-        return _checklist(reader, now, SHOPPING if to_do["buy"] else TODO, None)
-    return None if is_past else _agenda(reader, now, text, period)
+    for clause in _CLAUSE.findall(question[-_MAX_CHARACTERS:].lower().replace("’", "'")):
+        text = clause.strip()
+        topic = _ASKS.search(text) and (
+            _LIST.search(text) or _TO_DO.search(text) or _AHEAD.search(text)
+        )
+        if not topic:
+            continue
+        now = from_micros(as_of).astimezone(engine.zone)
+        dates = find_dates(text, now, order=engine.settings.date_order)
+        rest = text.replace(dates[0].text, "") if dates else text
+        whose = found[0] if (found := _WHOSE.search(rest)) else None
+        others = set(re.findall(r"\w+", rest.replace(topic[0], " "))) - _ASKING - {whose}
+        if others or (topic.re is _AHEAD and topic[1] and not dates):
+            continue
+        period = dates[0].period if dates else None
+        is_past = period is not None and period.end <= now
+        now = period.end - _AN_INSTANT if period and is_past else now
+        reader = Reader(engine, snapshot, to_micros(now), labels, entity, topic.re is _AHEAD)
+        if reader.dated:
+            return None if is_past or whose else _agenda(reader, now, period)
+        name = list_name(topic["name"]) if topic.re is _LIST else SHOPPING if topic[1] else TODO
+        return _checklist(reader, now, name, whose)
+    return None
 
 
 def _checklist(reader: Reader, now: datetime, name: str, whose: str | None) -> Answer | None:
-    tally = reader.tally(follow, dated=False)
-    entries = [
-        e
-        for e in tally.entries
-        if name in ("", e.list_name) or (name == SHOPPING and e.text.lower().startswith("buy "))
-    ]
-    if whose not in (None, "today", "tomorrow", "week", "what", "where", "how"):
-        entries = [e for e in entries if (e.said.speaker or "").lower() == whose]
+    def wanted(entry: Entry) -> bool:
+        is_bought = name == SHOPPING and entry.text.lower().startswith("buy ")
+        is_theirs = whose in (None, (entry.said.speaker or "").lower())
+        return is_theirs and (is_bought or name in ("", entry.list_name))
+
+    entries = reader.entries(lambda said: list(filter(wanted, follow(said))))[::-1]
     if not entries:
         return None
-    left = sorted((e for e in entries if e.is_open), key=lambda e: e.said.at, reverse=True)
-    names = {e.list_name for e in entries}
-    title = name or (min(names) if len(names) == 1 else "")
+    names = {name or entry.list_name for entry in entries}
     summary = (
-        f"{f'The {title} list has' if title else 'The lists have'} {_many(len(left), 'open item')} "
-        f"on {_day(now)}, going by what was said since {_day(min(e.said.at for e in entries))}."
+        f"{'The lists have' if len(names) > 1 else f'The {min(names)} list has'} "
+        f"{_count(entries, 'open item')} on {_day(now)}, "
+        f"going by what was said since {_day(entries[-1].said.at)}."
     )
-    if closed := len(entries) - len(left):
-        summary += f" {_many(closed, 'other')} {'was' if closed == 1 else 'were'} done or dropped."
-    if tally.unmatched and title in ("", TODO) and reader.entity is None and whose is None:
-        remarks = _many(len(tally.unmatched), "remark")
-        summary += f" Unclear: {remarks} about finishing something matched no item."
-    return _answer(reader, summary, left, entries, with_lists=not title)
+    return _answer(reader, summary, entries, "done or dropped", with_lists=len(names) > 1)
 
 
-def _agenda(reader: Reader, now: datetime, text: str, period: Period | None) -> Answer | None:
-    tally = reader.tally(partial(plans, order=reader.engine.settings.date_order), dated=True)
+def _agenda(reader: Reader, now: datetime, period: Period | None) -> Answer | None:
+    found = reader.entries(partial(plans, order=reader.engine.settings.date_order))
     start, end = (max(now, period.start), period.end) if period else (now, None)
-    dated = sorted(((e.when, e) for e in tally.entries if e.when), key=lambda each: each[0].start)
+    dated = sorted(((e.when, e) for e in found if e.when), key=lambda each: each[0].start)
     entries = [e for when, e in dated if when.end > start and (not end or when.start < end)]
-    if not entries:
-        return None
     span = f"from {_day(start)} " + (f"to {_day(end - _AN_INSTANT)}" if end else "on")
-    for kind, words in _KINDS.items():
-        of_kind = [e for e in entries if re.search(rf"(?i)\b(?:{words})", e.text)]
-        if (asked := re.search(kind, text)) and 0 < len(of_kind) < len(entries):
-            others = _many(len(entries) - len(of_kind), "other")
-            entries, span = of_kind, f"{span}, leaving out {others} whose words name no {asked[0]}"
-            break
-    left = [e for e in entries if e.is_open]
-    summary = f"Memory knows of {_many(len(left), 'dated plan')} {span}."
-    if closed := len(entries) - len(left):
-        summary += f" {closed} more {'was' if closed == 1 else 'were'} cancelled."
-    return _answer(reader, summary, left, entries, with_lists=False)
+    summary = f"Memory knows of {_count(entries, 'dated plan')} {span}."
+    return _answer(reader, summary, entries, "cancelled", with_lists=False) if entries else None
 
 
 def _answer(
-    reader: Reader, summary: str, left: list[Entry], entries: list[Entry], *, with_lists: bool
+    reader: Reader, summary: str, entries: list[Entry], fate: str, *, with_lists: bool
 ) -> Answer:
+    left = [entry for entry in entries if entry.is_open]
+    if closed := len(entries) - len(left):
+        summary += f" {closed} more {'was' if closed == 1 else 'were'} {fate}."
     if doubted := sum(e.doubt is not None for e in left):
         summary += f" Unclear: later words may have ended or changed {doubted} of those listed."
     if reader.is_cut:
@@ -152,7 +134,8 @@ def _item(entry: Entry, with_speaker: bool, with_list: bool) -> Item:
     return Item(text, entry.said.at.date(), list(dict.fromkeys(entry.sources)))
 
 
-def _many(count: int, noun: str) -> str:
+def _count(entries: list[Entry], noun: str) -> str:
+    count = sum(entry.is_open for entry in entries)
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 

@@ -1,7 +1,6 @@
 """Finds the turns that may bear on a list in the index, and reads them as sentences."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple, TypeVar
@@ -11,38 +10,25 @@ import numpy as np
 from ...events.claims import Period
 from ...events.times import from_micros, to_micros
 from ...graph.rows import EpisodeRow, FactRow
-from ...graph.search.columns import FOREVER, Mask, mask_of
+from ...graph.search.columns import FOREVER, Mask
 from ...graph.search.entities import about
 from ...graph.search.filters import offer
 from ...graph.search.numbering import NONE
-from ...graph.search.terms import terms
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
-from ...language.acts import acts_of, sentences_of
+from ...language.acts import sentences_of
 from ...language.borrowed import blanked, borrowed_spans
 from ...language.dates import find_dates
 from ..engine import Engine
 from ..search.labels import Labels
-from .entries import Sentence, Tally, words_of
+from .entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of
+from .openings import TODO
 
 T = TypeVar("T")
 
 MAX_TURNS = 2_000
-MAX_CHARACTERS = 400
-_MAX_SENTENCES = 60
-_SHORT_TERMS = 8
-_MAX_AFTERTHOUGHTS = 12
+_SHORT_TERMS = 4
 _A_MOMENT, _A_DAY = 30 * 60 * 1_000_000, 86_400 * 1_000_000
-_ORDER = re.compile(r"(?i)\b(?:(?:can|could|would) (?:yo)?u|please|pls|help me)\b")
-_DATE_WORDS = {
-    1: "today tonight",
-    15: """tomorrow weekend monday tuesday wednesday thursday friday saturday sunday mon tue tues
-    wed thu thurs fri sat sun""",
-    62: "day week 1st 2nd 3rd 21st 22nd 23rd 31st " + " ".join(f"{n}th" for n in range(4, 31)),
-    732: """january february march april may june july august september october november december
-    jan feb mar apr jun jul aug sep sept oct nov dec christmas easter month appointment""",
-}
-"""For how many days after it was said a date with such a word may still lie ahead."""
 
 
 class _Turn(NamedTuple):
@@ -62,27 +48,31 @@ class Reader:
     as_of: int
     labels: Labels
     entity: str | None
+    dated: bool
+    """Whether it looks for plans, or for the items of lists."""
     is_cut: bool = False
     _read: dict[_Turn, list[Sentence]] = field(default_factory=dict[_Turn, list[Sentence]])
 
-    def tally(self, core: Callable[[Sequence[Sentence]], Tally], *, dated: bool) -> Tally:
+    def entries(self, core: Callable[[Sequence[Sentence]], list[Entry]]) -> list[Entry]:
         """Reads the likely turns, and then those too that name what is still open."""
-        first = self._sentences(dated, {})
-        tally = core(first)
-        left = [e for e in tally.entries[::-1] if e.is_open]
-        words = {w: to_micros(e.said.at) for e in left for w in terms(e.text) if words_of(w)}
-        if words and len(wider := self._sentences(dated, words)) != len(first):
-            tally = core(wider)
-        if (entity := self.entity) is not None:
-            sources = self._look(lambda view: _ids(view, about(view, entity)[1]))
-            tally.entries = [e for e in tally.entries if not sources.isdisjoint(e.sources)]
-        return tally
+        entries = core(self._sentences([]))
+        if left := [entry for entry in entries if entry.is_open]:
+            entries = core(self._sentences(left))
+        if (entity := self.entity) is None:
+            return entries
+        sources = self._look(
+            lambda view: [
+                view.index.episodes.id_of(row)
+                for row in np.flatnonzero(about(view, entity)[1]).tolist()
+            ]
+        )
+        return [entry for entry in entries if set(entry.sources).intersection(sources)]
 
-    def _look(self, look: Callable[[View], T]) -> T:
+    def _look(self, look: Callable[[View], list[T]]) -> list[T]:
         return self.engine.recall.look_up(self.snapshot.namespace, self.snapshot.position, look)
 
-    def _sentences(self, dated: bool, words: Mapping[str, int]) -> list[Sentence]:
-        turns = self._look(lambda view: self._turns(view, dated, words))
+    def _sentences(self, left: list[Entry]) -> list[Sentence]:
+        turns = self._look(lambda view: self._turns(view, left))
         new = [turn for turn in turns if turn not in self._read]
         ids = {id for turn in new for id in (turn.episode, turn.answers) if id}
         rows = {row.id: row for row in self.snapshot.having(EpisodeRow, "id", ids)}
@@ -95,40 +85,28 @@ class Reader:
             )
         return [sentence for turn in turns for sentence in self._read[turn]]
 
-    def _turns(self, view: View, dated: bool, words: Mapping[str, int]) -> list[_Turn]:
-        index, cues, facts = view.index, view.index.episodes, view.index.facts
-        offered, is_news = offer(view, self.labels), cues["news"] >= 20
-        is_question = (cues["asks"] > 0) & (cues["by_user"] == 0)
-        is_short = index.episode_texts.lengths.values <= _SHORT_TERMS
-        naming = _holding(view, words)
-        leading = naming & is_question
+    def _turns(self, view: View, left: list[Entry]) -> list[_Turn]:
+        cues, facts, offered = view.index.episodes, view.index.facts, offer(view, self.labels)
         stated: dict[int, int] = {}
-        if dated:
+        if self.dated:
             ahead = (facts["happened_to"] > self.as_of) & (facts["happened_to"] < FOREVER)
             ahead = (ahead | (facts["valid_from"] > self.as_of)) & (facts["ended_by"] == NONE)
             sources = view.sources_of_facts(ahead & offered.facts).tolist()
             stated = {view.source_episodes.item(s): view.source_facts.item(s) for s in sources}
-            since = {t: self.as_of - n * _A_DAY for n, w in _DATE_WORDS.items() for t in terms(w)}
-            leading |= _holding(view, since) & is_news
-            leading[list(stated)] = True
-            likely = leading | (naming & is_news)
+            opens = cues["at"] + cues["ahead"].astype(np.int64) ** 2 * _A_DAY > self.as_of
+            opens[list(stated)] = True
         else:
-            listing = _holding(view, dict.fromkeys(terms("list todo task remind"), -FOREVER))
-            needing = _holding(view, dict.fromkeys(terms("need gotta low"), -FOREVER))
-            leading |= (listing & (is_question | (cues["by_user"] > 0))) | (cues["task"] >= 25)
-            likely = leading | (naming & is_news) | (cues["done"] >= 25) | (needing & is_news)
-            likely |= is_short & (cues["change"] + cues["task"].astype(int) >= 30)
+            opens = cues["lists"] > 0
+        is_short = view.index.episode_texts.lengths.values <= _SHORT_TERMS
+        naming = _naming(view, left, is_short)
+        likely = opens | naming | ((cues["done"] >= 30) & (not self.dated))
 
         rows = view.turns[(offered.episodes & (cues["at"] <= self.as_of))[view.turns]]
-        by_user, at, threads = cues["by_user"][rows] > 0, cues["at"][rows], index.threads(rows)
-        # A short reply takes its meaning from the turns before it.
-        chosen, leading, short = likely[rows], leading[rows], is_short[rows]
-        is_terse = by_user & (index.episode_texts.lengths.values[rows] <= _SHORT_TERMS // 2)
-        for _ in range(_MAX_AFTERTHOUGHTS):
-            replies = np.zeros_like(chosen)
-            replies[1:] = leading[:-1] & short[1:]
-            replies[2:] |= leading[:-2] & by_user[:-2] & short[2:]
-            chosen, leading = chosen | replies, replies & is_terse
+        by_user, at, threads = cues["by_user"][rows] > 0, cues["at"][rows], view.index.threads(rows)
+        # A reply takes its meaning from the turns before it.
+        chosen, opens, is_short = likely[rows], opens[rows], is_short[rows]
+        chosen[1:] |= (opens & ~by_user)[:-1] | ((opens | (chosen & ~by_user))[:-1] & is_short[1:])
+        chosen[2:] |= (opens & by_user)[:-2] & is_short[2:]
         places = np.flatnonzero(chosen & by_user)
         places = places[np.lexsort((cues["arrival"][rows[places]], at[places]))]
         self.is_cut = len(places) > MAX_TURNS
@@ -148,10 +126,7 @@ class Reader:
 
 
 def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> list[Sentence]:
-    at, text = (
-        from_micros(row.at, row.offset_s),
-        row.text[: _MAX_SENTENCES * MAX_CHARACTERS].replace("’", "'"),
-    )
+    at, text = from_micros(row.at, row.offset_s), row.text[:MAX_CHARACTERS].replace("’", "'")
     if row.document:
         return []
     if fact and not find_dates(text, at):  # The date is a caller's.
@@ -159,24 +134,23 @@ def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> 
         end = from_micros(fact.happened_to, row.offset_s) if fact.happened_to else None
         precision = fact.happened_precision or fact.valid_from_precision or "day"
         when = Period(start=start, end=end or start + timedelta(hours=1), precision=precision)
-        return [Sentence(fact.text, acts_of(fact.text), at, row.id, row.speaker, when=when)]
+        return [each._replace(when=when) for each in sentences(row, fact.text)]
     asked = " ".join(before[a:b] for a, b in sentences_of(before) if before[b - 1] == "?")
-    text = re.sub(r"(?m)^ {0,4}\d{1,2}\. ", "- ", blanked(text, borrowed_spans(text)))
-    parts = [text[a:b][:MAX_CHARACTERS] for a, b in sentences_of(text)[:_MAX_SENTENCES]]
-    in_request = any(_ORDER.search(part) for part in parts)
-    return [
-        Sentence(p, acts_of(p), at, row.id, row.speaker, asked, follows, in_request) for p in parts
-    ]
+    return sentences(row, blanked(text, borrowed_spans(text)), asked, follows)
 
 
-def _holding(view: View, words: Mapping[str, int]) -> Mask:
-    """The episodes that hold one of the terms, and were said from its time on."""
-    holding = mask_of([], len(view.episodes))
-    for word, since in words.items():
-        rows = view.index.episode_texts.counts(word)[0]
-        holding[rows[view.index.episodes["at"][rows] >= since]] = True
-    return holding
-
-
-def _ids(view: View, episodes: Mask) -> set[str]:
-    return set(map(view.index.episodes.id_of, np.flatnonzero(episodes).tolist()))
+def _naming(view: View, entries: list[Entry], is_short: Mask) -> Mask:
+    """The later turns that name one of the entries. One word will do in a likely closing."""
+    cues, naming = view.index.episodes, np.zeros_like(is_short)
+    may_tell = is_short | (cues["news"] >= 25) | ((cues["asks"] > 0) & (cues["by_user"] == 0))
+    may_end = cues["change"] + cues["done"].astype(int) >= 20
+    for entry in entries:
+        held = np.zeros(len(naming), np.int64)
+        for term in (term for word in entry.words for term in terms_of(word)):
+            held[view.index.episode_texts.counts(term)[0]] += 1
+        is_named = (may_tell & (held > 1)) | (held >= len(entry.words))
+        is_named |= (held > 0) & (
+            is_short & may_end if entry.list_name == TODO else is_short | may_end
+        )
+        naming |= is_named & (cues["at"] >= to_micros(entry.said.at))
+    return naming

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.index import Cues
 from ...language import acts
+from ..lists import cues as lists
 from ..totals import amounts, kinds, markers, shorthand
 from ..totals.markers import MARKERS, markers_of
 
@@ -18,7 +19,9 @@ def _of_episode(row: EpisodeRow) -> list[int]:
     spans = acts.sentences_of(row.text)[:_MAX_SENTENCES] if row.role == "user" else []
     found = [acts.acts_of(row.text[start:end]) for start, end in spans]
     shares = [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
-    return shares + markers_of(row.text if row.role == "user" else "")
+    return (
+        shares + markers_of(row.text if row.role == "user" else "") + lists.cues_of(row, shares[0])
+    )
 
 
 def _of_fact(row: FactRow) -> list[int]:
@@ -26,10 +29,11 @@ def _of_fact(row: FactRow) -> list[int]:
 
 
 _MODULES = (acts, amounts, kinds, markers, shorthand)
-_SOURCES = (Path(__file__), acts.WEIGHTS, *(Path(str(each.__file__)) for each in _MODULES))
+_LISTS = sorted(Path(lists.__file__).parent.glob("*.py"))
+_SOURCES = (Path(__file__), acts.WEIGHTS, *_LISTS, *(Path(str(each.__file__)) for each in _MODULES))
 CUES = Cues(
     version=blake2b(b"".join(map(Path.read_bytes, _SOURCES)), digest_size=16).hexdigest(),
-    episode_names=(*_ACTS, *MARKERS),
+    episode_names=(*_ACTS, *MARKERS, *lists.NAMES),
     of_episode=_of_episode,
     fact_names=MARKERS,
     of_fact=_of_fact,
