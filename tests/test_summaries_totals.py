@@ -109,6 +109,19 @@ def total(counted):
         ("expense", 14, "lunch £12 | *£14"),
         ("lunch", 12.5, ">How much was lunch? | 12.50"),
         ("taxi", 30, "taxi $10 | taxi $20 | I've spent $30 on taxis so far this week"),
+        ("coffee", 3.6, "grabbed a flat white on the way in, 3.60"),
+        ("lunch", 16, "Talking of lunch, I just spent $16 on mine"),
+        ("groceries", 87, "Groceries were $87 after a $10 coupon"),
+        ("groceries", 78, "Groceries were $87 | I ran 5 km | scratch that, groceries were $78"),
+        ("expense", 30, "Spent $30 on gas, $20 less than last time"),
+        ("expense", 22, "cinema tickets 2 x £11"),
+        ("expense", 7.95, "Here's the receipt:\nMilk £1.45\nChicken £6.50\nTOTAL £7.95"),
+        ("expense", 0, "Bought a $5 coffee with a $20 bill"),
+        ("expense", 0, "brunch came to £46, split it with Dan so £23 each"),
+        ("run", 9.6, "ran 10 km before work | actually my watch says 9.6 km"),
+        ("run", 7, "ran 7 km | my shoes have done 600 km of running"),
+        ("acme", 45, "spent 4 hours on Globex and 45 minutes on Acme | Acme will need 9 hours"),
+        ("acme", 6, "billed 6 hours to Acme | Acme meeting got pushed by 2 hours"),
         ("steps", 11200, "so far 4,000 steps | 11,200 steps in the end"),
         ("steps", 7000, "5000 steps this morning | another 2000 steps after dinner"),
         ("steps", 9200, "did 8,200 steps today | sorry 9,200"),
@@ -259,6 +272,7 @@ def test_a_question_gets_its_computed_answer(diary, question, parts):
         "How long have I lived here?",
         "How much did I spend on flights this month?",
         "I spent ages on that.",
+        "What did I spend most of Monday doing?",
     ],
 )
 def test_a_question_about_a_stated_value_gets_none(diary, question):
@@ -288,6 +302,29 @@ def test_each_speaker_has_a_figure_and_the_filters_hold(memory):
     assert figures(metadata={"app": 1}) == ["$4"]
     assert figures(as_of="2026-03-11T10:00") == figures(session="s") == ["$3"]
     assert ask(memory, question, session="s").sources == ["a"]
+
+
+def test_what_is_unclear_comes_first_and_a_refund_would_lessen_the_sum(told):
+    memory = told("coffee $4 | I bought shoes for $80 | returned the shoes and got my $80 back")
+
+    answer = ask(memory, "How much have I spent today?")
+
+    assert "$84 in total" in answer.summary and "with it, $4." in answer.summary
+    assert [item.text.startswith("Not counted") for item in answer.items] == [True, False, False]
+
+
+def test_what_two_speakers_tell_of_one_purchase_counts_once(memory):
+    memory.ingest("Ana got groceries for €12 today", speaker="Bo", at="2026-03-11T09:00")
+    memory.ingest("I got groceries for €12", speaker="Ana", at="2026-03-11T11:00")
+    memory.ingest("Ana spent €30 on lunch, right?", speaker="Bo", at="2026-03-11T12:00")
+
+    assert total(memory.count("expense")) == 12
+
+
+def test_hours_are_summed_whichever_verb_the_question_has(told):
+    memory = told("billed 6 hours to Acme | 3.5h on Acme, 2h on Globex")
+
+    assert "9 hours 30 minutes" in ask(memory, "How many hours did I work on Acme today?").summary
 
 
 def test_today_is_the_speakers_own(memory):

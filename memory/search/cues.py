@@ -7,7 +7,7 @@ from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.index import Cues
 from ...language import acts
 from ..lists import cues as lists
-from ..totals import amounts, kinds, markers, shorthand
+from ..totals import amounts, kinds, markers
 from ..totals.markers import MARKERS, markers_of
 
 _MAX_SENTENCES = 40
@@ -28,7 +28,7 @@ def _of_fact(row: FactRow) -> list[int]:
     return markers_of(f"{row.text} {row.value}" if row.role != "assistant" else "")
 
 
-_MODULES = (acts, amounts, kinds, markers, shorthand)
+_MODULES = (acts, amounts, kinds, markers)
 _LISTS = sorted(Path(lists.__file__).parent.glob("*.py"))
 _SOURCES = (Path(__file__), acts.WEIGHTS, *_LISTS, *(Path(str(each.__file__)) for each in _MODULES))
 CUES = Cues(

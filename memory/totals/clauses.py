@@ -1,26 +1,24 @@
 """Cuts what was said into clauses that each tell of one event at most."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...events.claims import Period
 from ...events.times import from_micros
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow
+from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.acts import sentences_of
 from ...language.borrowed import blanked, borrowed_spans
-from ...language.dates import find_dates
-from .amounts import amounts_in, figures_in, first_figure, measures_of, without_amounts
+from ..writes.inputs import CALLER
+from .amounts import CURRENCIES, Figure, figures_in, measure_of, without_amounts, written_out
 from .kinds import EMPTY_WORDS, kind_words
 from .markers import BARE, MAX_CHARS
-from .shorthand import written_out
-from .stances import PAST, affirmed, subject_of
+from .stances import PAST, subject_of
 
 _MAX_SENTENCE_CHARS = 1_500
-_MAX_REPLY_CHARS = 60
 _BREAK = re.compile(
     r"; ?| ?[–—] ?| - |,? (?:but|so(?! far| much)|because|though|although|while|whereas|which) "
     r"|(?:, (?:and )?| and |: |,? then )(?=(?:(?:then|also|just|even|actually) )*"
@@ -28,24 +26,29 @@ _BREAK = re.compile(
     rf"|(?:my \w+|(?-i:[A-Z]\w+)) (?:\w+ )?(?:{PAST}|was|cost)))|, (?=my )",
     re.I,
 )
-_ITEM_BREAK = re.compile(r",? (?:and|plus|then|&|\+) |, ")
+_ITEM_BREAK = re.compile(r",? (?:and|plus|then|&|\+) |, (?!not )")
 _VERB = re.compile(rf"\b(?:{PAST}|(?:was|were|cost)\b)", re.I)
-_AHEAD = re.compile(r"\b(?:tomorrow|next|going to|will)\b|['’]ll\b", re.I)
+PASSED_OVER = re.compile(
+    r"\b(?i:instead of|rather than|without|(?:down|up|reduced) from|after(?= an? \W\d)"
+    r"|(?:(?<=, )|(?<=and )|(?<=but ))not) "
+    r"(?:(?!(?:and|but|so|for|on|in|at|I|we|today|yesterday|last|this)\b)"
+    r"(?:[^\s,;.(]|[.,](?=\d))+ ?){1,8}"
+    r"|[$€£]?\b[\d.]{1,9}(?: \w+)? (?:off|cheaper|to go|(?:less|more) than)\b"
+)
 _NO_THING = EMPTY_WORDS | kind_words("set bill altogether lol ugh gone")
-_ASKS_SUM = re.compile(r"\bhow much\b[^.?!]*\b(?:was|were|did|cost|spen[dt])\b[^.?!]*", re.I)
-_ASKING = re.compile(r"\b(?:how much|was|were|did|have|you|cost|spen[dt]|pay|on|for)\b", re.I)
-_ASKS_STEPS = re.compile(r"\bhow many steps (?:did|have|today)", re.I)
+_ASKS_SUM = re.compile(r"\bhow much (?:was|were|did)(?: you \w+ (?:on|for))? ([^.?!]+)", re.I)
+_RECEIPT = re.compile(r"(.{0,60}?\b(?:receipt|order)\b[^:\n]{0,60})[:\n](?s:.*)\btotal\b(.*)", re.I)
 
 
 class Backing(NamedTuple):
     """A claim, and what became of it."""
 
     claim: ClaimRow
-    fact: FactRow
-    closed_by: ClaimRow | None
+    fact: str
+    is_undone: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Clause:
     episode: EpisodeRow
     span: tuple[int, int]
@@ -56,116 +59,150 @@ class Clause:
     lead: str = ""
     """The earlier words of its sentence, if they have no figure."""
     dated_by: str = ""
-    """An earlier clause whose date it shares, unless it has its own."""
+    """The words whose date it shares, unless it has its own."""
     is_item: bool = False
     """Whether it shares its verb with the clause before: "and a pen for $2"."""
-    backing: Backing | None = None
-    is_claim: bool = False
-    """Whether it is the sentence of a claim, and not the words that were said."""
+    backings: Sequence[Backing] = ()
+    """The claims that were read from its sentence."""
+    claim: ClaimRow | None = None
+    """If it is the sentence of a claim, and not the words that were said."""
     is_callers: bool = False
 
     @property
     def said(self) -> datetime:
         return from_micros(self.episode.at, self.episode.offset_s)
 
-    def period(self) -> Period | None:
-        for text in filter(None, (self.text, self.dated_by)):
-            # A note with no verb is of the past: "gym Monday".
-            is_note = len(text.split()) < 7 and not _AHEAD.search(text)
-            is_paid = first_figure(text) and _VERB.search(text) and not _AHEAD.search(text)
-            tense = "past" if is_paid or (is_note and not _VERB.search(text)) else None
-            dates = find_dates(without_amounts(text), self.said, tense=tense)
-            if dates := [each for each in dates if each.relation in ("at", "between")]:
-                return min((each.period for each in dates), key=lambda p: p.end - p.start)
-            if re.search(r"\bjust\b", text):
-                break
-        return None
+    @cached_property
+    def meant(self) -> str:
+        """Less what it passes over: "the bus instead of a taxi", "$35, not $30", "$5 off"."""
+        return PASSED_OVER.sub("", self.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures_in(self.meant)
+
+    @cached_property
+    def backing(self) -> Backing | None:
+        """The claim that has most of its words in this clause."""
+
+        def share(backing: Backing) -> float:
+            own = kind_words(f"{backing.claim.attribute.replace('_', ' ')} {backing.claim.value}")
+            return len(own & kind_words(self.text)) / max(len(own), 1)
+
+        best = max(self.backings, key=share, default=None)
+        return best if best and (self.claim or share(best) >= 0.5) else None
 
 
-def clauses_of(episode: EpisodeRow, asked: str) -> list[Clause]:
-    """Of a user's own words. `asked` is the turn before, which a bare figure may answer."""
-    if answer := _as_answer(episode.text, asked):
-        return [Clause(episode, (0, len(episode.text)), answer)]
+def clauses_of(
+    episode: EpisodeRow, asked: str, backings: Sequence[Backing], reader: str | None
+) -> list[Clause]:
+    """The words of a user's turn are read anew. A caller or a model knows better than that, so
+    beside their claims only a figure that they left out is. `asked` is the turn before."""
+    is_own = episode.role == "user" and episode.document is None
+    spoken = _spoken(episode, asked, backings) if is_own else []
+    backings = [each for each in backings if each.fact]
+    if is_own and (reader == "local" or not backings):
+        return spoken
+    claimed = [_claimed(episode, each, reader == CALLER) for each in backings]
+    known = {f.value for c in claimed if c.claim and is_event(c.claim) for f in c.figures}
+    left_out = (c for c in spoken if c.figures and c.figures[0].value not in known)
+    return claimed + [replace(each, backings=()) for each in left_out]
+
+
+def is_event(claim: ClaimRow) -> bool:
+    return claim.category == "event" or claim.happened_from is not None
+
+
+def _claimed(episode: EpisodeRow, backing: Backing, is_callers: bool) -> Clause:
+    claim, text = backing.claim, backing.claim.text
+    if figures_in(claim.value) and not figures_in(text):
+        text = f"{text.rstrip('.')} ({claim.value})"
+    span = (claim.span_start or 0, claim.span_end or len(episode.text))
+    return Clause(
+        episode, span, text, claim.subject, backings=[backing], claim=claim, is_callers=is_callers
+    )
+
+
+def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> list[Clause]:
     own, clauses = episode.text[:MAX_CHARS], list[Clause]()
-    own = blanked(own, borrowed_spans(own))
-    for start, end in sentences_of(own):
-        sentence = written_out(" ".join(own[start:end].split())[:_MAX_SENTENCE_CHARS])
-        for clause in _of_sentence(Clause(episode, (start, end), sentence)):
-            before = clauses[-1] if clauses else None
-            if before and _is_only_figure(clause.text) and not first_figure(before.text):
+    if summary := _as_one_cost(own, asked):
+        sentences = {(0, len(own)): summary}
+    else:
+        own = blanked(own, borrowed_spans(own))
+        sentences = {(start, end): own[start:end] for start, end in sentences_of(own)}
+    for (start, end), sentence in sentences.items():
+        claims = [
+            each
+            for each in backings
+            if (each.claim.span_start or 0) < end and start < (each.claim.span_end or end)
+        ]
+        if any(each.claim.forgotten for each in claims):
+            continue
+        text = written_out(" ".join(sentence.split())[:_MAX_SENTENCE_CHARS])
+        for clause in _of_sentence(Clause(episode, (start, end), text, backings=claims)):
+            if clauses and _is_only_figure(clause) and not (before := clauses[-1]).figures:
                 # "I got a coffee. That was $4."
-                text, span = f"{before.text.rstrip('.!')}, {clause.text}", (before.span[0], end)
+                text, subject = f"{before.text.rstrip('.!')}, {clause.text}", clause.subject
+                span = (before.span[0], end)
                 clauses[-1] = replace(
-                    before, text=text, span=span, subject=clause.subject or before.subject
+                    before, text=text, span=span, subject=subject or before.subject
                 )
             else:
                 clauses.append(clause)
     return clauses
 
 
+def _as_one_cost(text: str, asked: str) -> str | None:
+    """Of a pasted receipt, or of "12.50" after "How much was lunch?"."""
+    if (receipt := _RECEIPT.match(text)) and figures_in(receipt[2]):
+        return f"{receipt[1]} cost {receipt[2].strip(': ')}"
+    if (question := _ASKS_SUM.search(asked[-_MAX_SENTENCE_CHARS:])) and (
+        bare := BARE.fullmatch(text)
+    ):
+        figure = next((text[slice(*each.span)] for each in figures_in(text)), f"¤{bare[1]}")
+        if not _VERB.search(text):
+            return f"{question[1].replace('your ', 'my ').removesuffix(' cost')} cost {figure}"
+    return None
+
+
 def _of_sentence(whole: Clause) -> Iterator[Clause]:
     sentence, subject, lead, dated_by = whole.text, "", "", ""
     breaks = [(0, 0), *(found.span() for found in _BREAK.finditer(sentence)), (len(sentence), 0)]
     for (joint, start), (end, _) in pairwise(breaks):
-        text = sentence[start:end].strip()
-        if not re.fullmatch(r",? ?(?:and|then)? ?", sentence[joint:start]):
-            dated_by = ""
-        if not re.search(r"\b(?:and|then|but|which)\b", sentence[joint:start]):
-            subject = ""
-        if re.match(r"(?i)(?:if|suppose|imagine)\b", lead) and not re.match(
-            r"(?i)I (?:just|did)", text
-        ):
+        text, link = sentence[start:end].strip(), sentence[joint:start].strip(", ")
+        if re.match(r"(?i)(?:if|suppose|imagine)\b", lead) and not text.startswith("I just"):
             text = f"if {text}"
         own = subject_of(text)
-        if own is not None and not (subject and own.lower() in ("he", "she", "they")):
-            subject = own
-        for number, item in enumerate(_items(text)):
+        if own is None or (subject and own.lower() in ("he", "she", "they")):
+            own = subject if link in ("and", "then", "but", "which") else own or ""
+        subject, dated_by = own, dated_by if link in ("", "and", "then") else ""
+        items = _items(text)
+        for number, item in enumerate(items):
+            shared = text if len(items) > 1 else dated_by
             yield replace(
-                whole,
-                text=item,
-                subject=subject,
-                lead=lead,
-                dated_by=text if number or item != text else dated_by,
-                is_item=number > 0,
+                whole, text=item, subject=subject, lead=lead, dated_by=shared, is_item=number > 0
             )
-        lead = "" if first_figure(text) else f"{lead} {text}".strip()
+        lead = "" if figures_in(text) else f"{lead} {text}".strip()
         dated_by = f"{dated_by} {text}"[-200:]
 
 
 def _items(text: str) -> list[str]:
     """ "I spent $4 on coffee and $9 on lunch" has two, which share their verb."""
-    units = [unit for unit, _ in figures_in(affirmed(text))]
-    if len(measures_of(units)) == len(units) or (
-        re.search(r"(?i)day\b.* and .*day\b", text) and not measures_of(units) & {"money"}
-    ):
-        return [text]
-    items, start = list[str](), 0
-    for found in _ITEM_BREAK.finditer(text):
-        left, right = text[start : found.start()], text[found.end() :]
-        is_remainder = left.endswith(("hour", "hours")) or right.startswith("not ")
-        if measures_of(amounts_in(left)) & measures_of(amounts_in(right)) and not is_remainder:
-            items.append(left)
-            start = found.end()
+    figures, items, start = figures_in(text), list[str](), 0
+    for left, right in pairwise(figures):
+        joints = list(_ITEM_BREAK.finditer(text, left.span[1], right.span[0]))
+        repeats = any(
+            measure_of(f.unit) == measure_of(right.unit) for f in figures[: figures.index(right)]
+        )
+        is_remainder = left.unit == "hours" and text[left.span[1] : right.span[0]] == " and "
+        if joints and repeats and not is_remainder:
+            items.append(text[start : joints[-1].start()])
+            start = joints[-1].end()
     items.append(text[start:])
-    verb = _VERB.search(items[0], 0, (first_figure(items[0]) or (0,))[0])
-    shared = f"{items[0][: verb.end()]} " if verb and verb[0] not in ("was", "were", "cost") else ""
-    return [item if not n or _VERB.search(item) else shared + item for n, item in enumerate(items)]
+    verb = len(items) > 1 and re.match(rf"(?i).*?\b{PAST} ", text[: figures[0].span[0]])
+    return [items[0], *(verb[0] + it if verb and not _VERB.search(it) else it for it in items[1:])]
 
 
-def _is_only_figure(text: str) -> bool:
-    units = amounts_in(text).keys()
-    return bool(units) and "steps" not in units and kind_words(without_amounts(text)) <= _NO_THING
-
-
-def _as_answer(text: str, asked: str) -> str | None:
-    """ "12.50" after "How much was lunch?" reads "lunch cost ¤12.50"."""
-    if not asked or len(text) > _MAX_REPLY_CHARS:
-        return None
-    written, bare = written_out(text), BARE.fullmatch(text)
-    figure, question = first_figure(written), _ASKS_SUM.search(asked[-_MAX_SENTENCE_CHARS:])
-    if bare and not figure and _ASKS_STEPS.search(asked):
-        return f"did {bare[1]} steps"
-    if not question or not (_is_only_figure(written) if figure else bare):
-        return None
-    thing = " ".join(_ASKING.sub("", question[0]).replace("your", "my").split())
-    return f"{thing} cost {written[slice(*figure)] if figure else f'¤{bare and bare[1]}'}"
+def _is_only_figure(clause: Clause) -> bool:
+    is_price = any(each.unit in CURRENCIES for each in clause.figures)
+    return is_price and kind_words(without_amounts(clause.text)) <= _NO_THING

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, tzinfo
-from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from ...events.claims import name_key
@@ -17,10 +15,11 @@ from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 from ..times.moments import Time, is_bare_date, moment
-from .amounts import CURRENCIES, SOME_CURRENCY, Amounts
+from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
 from .candidates import Wanted, candidates, speakers_of
-from .corrections import corrected
-from .kinds import PURCHASE, TRIP, kind_words
+from .corrections import correct
+from .kinds import MONEY, PURCHASE, TRIP, kind_words
+from .markers import GOAL
 from .mentions import DAY_US, Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
 
@@ -30,40 +29,28 @@ Place = Literal["before", "inside", "across", "after"]
 
 class Bound(NamedTuple):
     micros: int
-    is_day: bool
+    is_day: bool = False
     """A bare date is read on each speaker's own calendar: their Monday is in our Monday."""
 
-    def on_clock_of(self, mention: Mention) -> int:
-        return self.micros if self.is_day else self.micros + mention.offset
 
-
-class Span(NamedTuple):
-    start: Bound
-    end: Bound
-    """Exclusive."""
+Span = tuple[Bound, Bound]
+"""The end is exclusive."""
 
 
 def span_of(since: Time | None, until: Time | None, zone: tzinfo) -> Span:
-    def bound(time: Time | None, name: str, is_end: bool) -> Bound:
-        if time is None:
-            return Bound(FOREVER if is_end else -FOREVER, False)
+    def bound(time: Time, name: str, is_end: bool) -> Bound:
         at = moment(time, name, zone)
         if is_bare_date(time):
             return Bound(to_micros(at.replace(tzinfo=UTC)) + is_end * DAY_US, True)
-        return Bound(to_micros(at), False)
+        return Bound(to_micros(at))
 
-    if (
-        since
-        and until
-        and moment(since, "since", zone) > moment(until, "until", zone, end_of_day=True)
-    ):
+    last = until and moment(until, "until", zone, end_of_day=True)
+    if since and last and moment(since, "since", zone) > last:
         raise InvalidInput(f"since ({since}) is after until ({until}).")
-    return Span(bound(since, "since", False), bound(until, "until", True))
-
-
-class Reading(NamedTuple):
-    mentions: list[Mention]
-    cast: Cast
+    return (
+        Bound(-FOREVER) if since is None else bound(since, "since", False),
+        Bound(FOREVER) if until is None else bound(until, "until", True),
+    )
 
 
 class Tally(NamedTuple):
@@ -87,19 +74,14 @@ def count(
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
     # A trip is talked of long before and after it.
     margin = FOREVER // 2 if TRIP in words else 31 * DAY_US
-    since, until = span.start.micros - margin, span.end.micros + margin
-    wanted = Wanted(words, Labels(None, None, {}), since, until)
-    speakers = speakers_of(engine, snapshot, as_of).names
-    mentions, cast = read_mentions(engine, snapshot, wanted, speakers, [entity or ""])
-    occasions = distinct(mentions, words, as_of)
-    key = entity and cast.key(entity)
-    if key:
-        occasions = [each for each in occasions if involves(each, key)]
-    counted, uncounted, told_later = tally(occasions, span, as_of, cast.speakers | {key or ""})
+    wanted = Wanted(words, Labels(None, None, {}), span[0].micros - margin, span[1].micros + margin)
+    speakers, _ = speakers_of(engine, snapshot, as_of)
+    mentions, cast = read_mentions(engine, snapshot, as_of, wanted, speakers, [entity or ""])
+    key = cast.key(entity or "")
+    occasions = [each for each in distinct(mentions, words, as_of) if involves(each, key)]
+    counted, uncounted, told_later = tally(occasions, span, as_of, cast.speakers | {key})
     # The things of one sentence were bought together.
-    together = (
-        sum(each.best.clause.is_item for each in counted) if words == frozenset({PURCHASE}) else 0
-    )
+    together = sum(each.best.clause.is_item for each in counted if words == {PURCHASE})
     left_out = {
         "Undated events told after the period are not counted": told_later,
         "Uncertain events are not counted": sum(why == "uncertain" for _, why in uncounted),
@@ -110,7 +92,7 @@ def count(
         as_of=from_micros(as_of),
         count=sum(each.times for each in counted) - together,
         sums=_listed_sums(counted),
-        undated=sum(each.times for each in counted if not each.best.dated),
+        undated=sum(each.times for each in counted if not each.best.period),
         events=[_listed(each) for each in counted[:limit]],
         not_counted=[
             UncountedEvent(**vars(_listed(each)), reason=reason)
@@ -124,36 +106,34 @@ def count(
 def read_mentions(
     engine: Engine,
     snapshot: Snapshot,
+    as_of: int,
     wanted: Wanted,
     speakers: Sequence[str],
     names: Sequence[str],
-) -> Reading:
+) -> tuple[list[Mention], Cast]:
     """The cast knows the aliases of `names` too."""
-    found = candidates(engine, snapshot, wanted)
-    said = (name for each in found.clauses for name in (each.subject, *names_in(each)))
+    by_clause = {each: list[Mention]() for each in candidates(engine, snapshot, wanted, as_of)}
+    needs_figure = wanted.needs_figure or wanted.kind & MONEY
+    clauses = [c for c in by_clause if c.figures or not needs_figure or GOAL.search(c.text)]
+    said = (name for each in clauses for name in (each.subject, *names_in(each)))
     entities = entity_keys(snapshot, {"user", *speakers, *map(name_key, (*names, *said))} - {""})
     people = {entities[name] for name in speakers}
     if len(people) == 1:
         entities["user"] = min(people)
     cast = Cast(entities, frozenset({*people, entities["user"]}))
-    mentions = [each for clause in found.clauses for each in read(clause, wanted.kind, cast)]
-    return Reading(_with_currencies(corrected(mentions, found)), cast)
+    by_clause |= {each: read(each, wanted.kind, cast) for each in clauses}
+    correct(by_clause)
+    mentions = [each for told in by_clause.values() for each in told]
 
-
-def _with_currencies(mentions: list[Mention]) -> list[Mention]:
-    """A bare sum is in its speaker's currency, if they name only one."""
+    # A bare sum is in its speaker's currency, if they name only one.
     named: dict[str, set[str]] = defaultdict(set)
     for each in mentions:
         named[each.who] |= each.amounts.keys() & CURRENCIES - {SOME_CURRENCY}
-
-    def placed(mention: Mention) -> Mention:
-        if SOME_CURRENCY not in mention.amounts or len(named[mention.who]) != 1:
-            return mention
-        amounts, [unit] = dict(mention.amounts), named[mention.who]
-        amounts[unit] = amounts.get(unit, 0) + amounts.pop(SOME_CURRENCY)
-        return replace(mention, amounts=amounts)
-
-    return list(map(placed, mentions))
+    for each in mentions:
+        if len(own := named[each.who]) == 1:
+            amounts = each.amounts.items()
+            each.amounts = added((min(own) if u == SOME_CURRENCY else u, v) for u, v in amounts)
+    return mentions, cast
 
 
 def tally(
@@ -161,21 +141,21 @@ def tally(
 ) -> Tally:
     """With `payers`, an amount is summed only if it is theirs or a caller gave it."""
     counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
-    for occasion in sorted(
-        occasions, key=lambda each: (each.best.start // DAY_US, each.best.order)
-    ):
-        best = occasion.best
-        place, by_then = _place(best, span), _by(occasion, as_of)
-        is_known = min(each.told for each in occasion.mentions) <= as_of
-        if by_then == "after" and not is_known:
+    for occasion in sorted(occasions, key=lambda e: (e.best.start // DAY_US, e.best.order)):
+        best, known = occasion.best, [each for each in occasion.mentions if each.told <= as_of]
+        # Whether it had taken place by `as_of` is judged with all that was told later.
+        place, by_then = _place(best, span), _place(best, (Bound(-FOREVER), Bound(as_of + 1)))
+        if any(each.stance == "happened" for each in known):
+            by_then = "inside"
+        if by_then == "after" and not known:
             continue
         if place in ("before", "after"):
-            told_later += place == "after" and not best.dated and occasion.happened
-        elif occasion.cancelled_by and (by_then != "after" or _is_off(occasion, as_of)):
+            told_later += place == "after" and not best.period and occasion.happened
+        elif occasion.is_cancelled:
             uncounted.append((occasion, "cancelled"))
         elif payers and occasion.amounts and not (best.who in payers or best.clause.is_callers):
             uncounted.append((occasion, "someone_else"))
-        elif by_then != "after" and occasion.is_uncertain:
+        elif by_then != "after" and occasion.is_doubted:
             uncounted.append((occasion, "uncertain"))
         elif by_then == "after" or not occasion.happened:
             uncounted.append((occasion, "planned"))
@@ -187,38 +167,21 @@ def tally(
 
 
 def involves(occasion: Occasion, entity: str) -> bool:
-    return any(entity in each.party | each.places for each in occasion.mentions)
+    return not entity or any(entity in each.party | each.places for each in occasion.mentions)
+
+
+def sums_of(occasions: Iterable[Occasion]) -> Amounts:
+    return added(amount for each in occasions for amount in each.amounts.items())
 
 
 def _place(mention: Mention, span: Span) -> Place:
-    start, end = span.start.on_clock_of(mention), span.end.on_clock_of(mention)
+    start, end = (each.micros + (0 if each.is_day else mention.offset) for each in span)
     first, last = mention.start, mention.end - 1
-    if not mention.dated:
+    if not mention.period:
         first = last = mention.told + mention.offset
     if last < start or first >= end:
         return "before" if last < start else "after"
     return "inside" if start <= first and last < end else "across"
-
-
-def _by(occasion: Occasion, as_of: int) -> Place:
-    """Whether it had taken place by `as_of`, judged with all that is known."""
-    if any(each.stance == "happened" and each.told <= as_of for each in occasion.mentions):
-        return "inside"
-    return _place(occasion.best, Span(Bound(-FOREVER, False), Bound(as_of + 1, False)))
-
-
-def _is_off(occasion: Occasion, as_of: int) -> bool:
-    by = occasion.cancelled_by
-    ended = by and by.stance == "closed" and by.clause.backing and by.clause.backing.fact.valid_to
-    return by is not None and (ended or by.told) <= as_of
-
-
-def sums_of(occasions: Iterable[Occasion]) -> Amounts:
-    sums: Amounts = defaultdict(Decimal)
-    for occasion in occasions:
-        for unit, value in occasion.amounts.items():
-            sums[unit] += value
-    return dict(sorted(sums.items()))
 
 
 def _listed_sums(occasions: Iterable[Occasion]) -> list[Amount]:
@@ -235,6 +198,6 @@ def _listed(occasion: Occasion) -> CountedEvent:
         times=occasion.times,
         amounts=_listed_sums([occasion]),
         amount_unclear=occasion.amount_unclear,
-        facts=list(dict.fromkeys(m.clause.backing.fact.id for m in told if m.clause.backing)),
+        facts=list(dict.fromkeys(m.clause.backing.fact for m in told if m.clause.backing)),
         sources=occasion.sources,
     )

@@ -6,134 +6,102 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from .amounts import CURRENCIES, SOME_CURRENCY, measures_of
-from .kinds import EVERYDAY, EXPENSE, Kind, kind_words
-from .ledger import Ledger, counted, dates, day_of, stretches, written
+from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measure_of
+from .kinds import EVERYDAY, MONEY, Kind, kind_words
+from .ledger import Ledger, counted, dates, written
 from .markers import EVERY
 from .mentions import Mention
 from .questions import Days
 
-_CEILING = re.compile(
-    r"\b(?:under|below|less than|no more than|at most|limit\w*|cap\w*|max\w*|budget)\b", re.I
-)
-_FLOOR = re.compile(r"\b(?:at least|sav(?:e|ing|ings))\b[^,]{0,20}\d", re.I)
+DAYS_IN = {"day": 1, "week": 7, "month": 30.44}
+_CEILING = re.compile(r"\b(?:under|below|less than|no more than|at most|limit|cap|max)", re.I)
+_SAVING = re.compile(r"\b(?:at least|sav(?:e|ing|ings))\b[^,]{0,20}\d", re.I)
 _MAX_LISTED = 6
 
 
 class Goal(NamedTuple):
-    mention: Mention
+    episode: str
+    said: date
     unit: str
     value: Decimal
     per: str
     is_ceiling: bool
-
-    @property
-    def said(self) -> date:
-        return self.mention.clause.said.date()
-
-    @property
-    def measure(self) -> str:
-        return measures_of([self.unit]).pop()
 
     def __str__(self) -> str:
         bound = "at most" if self.is_ceiling else "at least"
         said = dates(Days(self.said, self.said))
         return f"{bound} {written({self.unit: self.value})} a {self.per}, said on {said}"
 
+    def figure(self, sums: Amounts) -> Decimal | None:
+        """None if the sums are in another unit."""
+        units = {*sums, self.unit} - {SOME_CURRENCY}
+        return sum(sums.values(), Decimal()) if len(units) < 2 else None
+
     def is_met(self, value: Decimal) -> bool:
         return value <= self.value if self.is_ceiling else value >= self.value
 
+    def verdict(self, value: Decimal) -> str:
+        gap = written({self.unit: abs(value - self.value)})
+        if self.is_met(value):
+            return f"within it, with {gap} left" if self.is_ceiling else "it is met"
+        return f"over it by {gap}" if self.is_ceiling else f"{gap} short of it"
 
-def goals_in(
-    mentions: Iterable[Mention], kind: Kind, measure: str | None, as_of: int
-) -> list[Goal]:
-    """Those of one kind, oldest first. None if the last word was to give it up."""
+
+def goals_in(mentions: Iterable[Mention], kind: Kind, measure: str | None) -> list[Goal]:
+    """Those of one kind, oldest first, since it was last given up."""
     goals: list[Goal] = []
-    for mention in sorted(mentions, key=lambda each: each.order):
-        text = f"{mention.clause.lead} {mention.clause.text}"
-        if mention.stance != "goal" or mention.told > as_of:
-            continue
+    for mention in (each for each in mentions if each.stance == "goal"):
+        clause, own = mention.clause, kind_words(mention.clause.text)
         # A budget for coffee is not the one for food, nor the one for everything.
-        own = kind_words(mention.clause.text)
-        words = own if own & EVERYDAY else kind_words(text)
-        if not kind - {EXPENSE} <= words or (
-            kind <= {EXPENSE} and measure == SOME_CURRENCY and words & EVERYDAY
-        ):
+        words = own if own & EVERYDAY else own | kind_words(clause.lead)
+        is_narrower = not kind and measure == SOME_CURRENCY and words & EVERYDAY
+        if is_narrower or not kind - MONEY <= words:
             continue
         if not mention.amounts:
             goals.clear()
         for unit, value in mention.amounts.items():
-            every = EVERY.search(mention.clause.text) or EVERY.search(text)
-            per = (every[1] or every[2]).lower().replace("dai", "day") if every else None
-            per = per or (goals[-1].per if goals else "day" if unit == "steps" else None)
-            is_ceiling = unit in CURRENCIES or _CEILING.search(mention.clause.text) is not None
-            is_saving = unit in CURRENCIES and _FLOOR.search(mention.clause.text)
-            if (
-                per in ("day", "week", "month")
-                and not is_saving
-                and measure in (None, *measures_of([unit]))
-            ):
-                goals.append(Goal(mention, unit, value, per, is_ceiling))
+            per = goals[-1].per if goals else "day" if unit == "steps" else ""
+            if every := EVERY.search(f"{clause.text} {clause.lead}"):
+                per = (every[1] or every[2]).lower().replace("dai", "day")
+            is_saving = unit in CURRENCIES and _SAVING.search(clause.text)
+            if per in DAYS_IN and not is_saving and measure in (None, measure_of(unit)):
+                is_ceiling = unit in CURRENCIES or _CEILING.search(clause.text) is not None
+                amount = ("minutes", value * 60) if unit == "hours" else (unit, value)
+                goals.append(Goal(clause.episode.id, clause.said.date(), *amount, per, is_ceiling))
     return goals
 
 
-def standing(goal: Goal, ledger: Ledger, days: Days) -> str:
-    """How the days stand against the goal. One for a day is held against their average."""
-    occasions = ledger.within(days).counted
-    sums = ledger.sum(occasions)
-    value = _in_unit(sums, goal)
-    if value is None:
-        return f"{dates(days)}: {written(sums)}, which is in another unit"
-    figures = f"{written(sums)} ({counted(len(occasions), 'item')})"
-    if goal.per == "day" and days.first < days.last and occasions:
-        daily = [ledger.within(day).counted for day in stretches(days, "day")]
-        values = [_in_unit(ledger.sum(each), goal) or Decimal() for each in daily if each]
-        value /= max(len(values), 1)
-        met = sum(map(goal.is_met, values))
-        figures = (
-            f"met on {met} of {counted(len(values), 'day')} with a figure; "
-            f"average {written({goal.unit: value})} a day"
-        )
-    return f"{dates(days)}: {figures}, {_verdict(goal, value)}"
+def standing(goals: Sequence[Goal], ledger: Ledger, days: Days) -> str:
+    """How the days stand against the goal of their own time."""
+    goal = _in_force(goals, days) or goals[-1]
+    found, length = ledger.within(days).counted, (days.last - days.first).days + 1
+    sums = ledger.sum(found)
+    figures = f"{written(sums)} ({counted(len(found), 'item')})"
+    if (value := goal.figure(sums)) is None:
+        return f"{figures}, which is in another unit."
+    if length > DAYS_IN[goal.per] + 0.6:
+        stretches = ledger.by(goal.per, days)
+        figures = _record(goals, stretches, goal.per)
+        if goal.per != "day" or not stretches:
+            return f"{figures}."
+        value /= len(stretches)
+        figures = f"{figures}; on average {written({goal.unit: value})} a day"
+    earlier = "" if goal is goals[-1] else f" The goal then was {goal}."
+    return f"{figures}, so {goal.verdict(value)}.{earlier}"
 
 
-def record(goals: Sequence[Goal], ledger: Ledger, days: Days, per: str) -> str:
+def _in_force(goals: Sequence[Goal], days: Days) -> Goal | None:
+    return next((each for each in reversed(goals) if each.said <= days.last), None)
+
+
+def _record(goals: Sequence[Goal], stretches: dict[Days, Amounts], per: str) -> str:
     """Each day, week or month against the goal that was in force by its end."""
-    lines, met, judged = list[str](), 0, 0
-    for stretch in stretches(days, per):
-        occasions = ledger.within(stretch).counted
-        goal = next((each for each in reversed(goals) if each.said <= stretch.last), None)
-        value = goal and _in_unit(ledger.sum(occasions), goal)
-        line = f"{dates(stretch, year=False)} {written(ledger.sum(occasions))}"
-        if goal is None or value is None or not occasions:
-            lines.append(f"{line} ({'no goal yet' if goal is None else 'cannot be judged'})")
-            continue
-        if goal.per != per:
-            value /= len(set(map(day_of, occasions)))
-            line = f"{dates(stretch, year=False)} {written({goal.unit: value})} a day"
-        met, judged = met + goal.is_met(value), judged + 1
-        verdict = "met" if goal.is_met(value) else "not met"
-        lines.append(f"{line} against {written({goal.unit: goal.value})} ({verdict})")
-    listed = f": {'; '.join(lines)}" if len(lines) <= _MAX_LISTED else ""
-    score = f"{met} of {counted(judged, per)} with a goal and figures"
-    return f"In {dates(days)} it was met in {score}{listed}."
-
-
-def _in_unit(sums: dict[str, Decimal], goal: Goal) -> Decimal | None:
-    """None if the sums cannot be compared with the goal."""
-    total = Decimal()
-    for unit, value in sums.items():
-        if {unit, goal.unit} == {"hours", "minutes"}:
-            total += value * 60 if unit == "hours" else value / 60
-        elif unit == goal.unit or (SOME_CURRENCY in (unit, goal.unit) and len(sums) == 1):
-            total += value
-        else:
-            return None
-    return total
-
-
-def _verdict(goal: Goal, value: Decimal) -> str:
-    gap = written({goal.unit: abs(value - goal.value)})
-    if goal.is_ceiling:
-        return f"so within it, with {gap} left" if goal.is_met(value) else f"so over it by {gap}"
-    return "so it is met" if goal.is_met(value) else f"so {gap} short of it"
+    lines, marks = list[str](), list[bool]()
+    for days, sums in stretches.items():
+        goal, verdict = _in_force(goals, days), "(no goal yet)"
+        if goal and (value := goal.figure(sums)) is not None:
+            marks.append(goal.is_met(value))
+            verdict = f"against {written({goal.unit: goal.value})} ({'not ' * (not marks[-1])}met)"
+        lines.append(f"{dates(days, year=False)} {written(sums)} {verdict}")
+    listed = f": {'; '.join(lines)}" if per != "day" and 0 < len(lines) <= _MAX_LISTED else ""
+    return f"met in {sum(marks)} of {counted(len(marks), per)} with a goal and figures{listed}"

@@ -75,6 +75,7 @@ def kind_words(text: str) -> Kind:
 
 
 TRIP, FLIGHT, EXPENSE, PURCHASE, INCOME = terms("trip flight expense purchase income")
+MONEY = frozenset({EXPENSE, INCOME})
 _LINES = [line.split() for line in _BROAD.strip().splitlines()]
 NAMES = {terms_in(word)[0]: word for line in _LINES for word in line}
 """How each everyday kind is written."""
@@ -85,8 +86,8 @@ MEMBERS = {
     )
     for name, *_ in _LINES
 }
-_MEALS = MEMBERS["meal"]
-STAPLES = _MEALS | kind_words("coffee groceries")
+MEALS = MEMBERS["meal"]
+STAPLES = MEALS | kind_words("coffee groceries")
 """A sandwich for lunch is listed as lunch."""
 
 EMPTY_WORDS = kind_words(
@@ -110,8 +111,3 @@ def search_terms(term: str) -> set[str]:
     stemmed = [word for word in meant if _UNSTEMMED.match(word)]
     phrases = [phrase for phrase, word in _PHRASES.items() if kind_words(word) & meant]
     return meant | set(terms(" ".join([*words, *stemmed, *phrases])))
-
-
-def are_rivals(a: Kind, b: Kind) -> bool:
-    """Lunch is not dinner, though both are meals with the same friend on the same day."""
-    return bool(a & _MEALS and b & _MEALS) and not a & b & _MEALS

@@ -1,97 +1,95 @@
 """One person's events of the kinds that a question asks for, by day, and how they are worded."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from typing import NamedTuple
 
-from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measures_of
-from .counting import Bound, Span, Tally, sums_of, tally
-from .kinds import Kind
-from .mentions import DAY_US
+from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measure_of, without_amounts
+from .counting import Bound, Tally, sums_of, tally
+from .kinds import EMPTY_WORDS, MEMBERS, NAMES, STAPLES, kind_words, terms_in
+from .mentions import DAY_US, Mention
 from .occasions import Occasion
-from .questions import Days
+from .questions import DAY, Days
 
-DAY = timedelta(days=1)
-_EPOCH = date(1970, 1, 1)
+EPOCH = date(1970, 1, 1)
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", SOME_CURRENCY: ""}
 _MAX_GROUPS = 6
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(NamedTuple):
     occasions: Sequence[Occasion]
     measure: str | None
     """None counts the events."""
     as_of: int
 
     def within(self, days: Days) -> Tally:
-        start, end = ((day - _EPOCH).days * DAY_US for day in days)
-        span = Span(Bound(start, True), Bound(end + DAY_US, True))
-        near = (each for a, b, each in self._windows if a <= end + DAY_US and start < b)
-        return tally(near, span, self.as_of, None)
+        start, end = micros_of(days.first), micros_of(days.last) + DAY_US
+        near = (
+            e for e in self.occasions if any(m.start < end and start < m.end for m in e.mentions)
+        )
+        return tally(near, (Bound(start, True), Bound(end, True)), self.as_of, None)
 
-    @cached_property
-    def _windows(self) -> list[tuple[int, int, Occasion]]:
-        return [(each.best.start, each.best.end, each) for each in self.occasions]
-
-    def split(self, kinds: Sequence[Kind]) -> tuple["Ledger", "Ledger"]:
-        """The events of the kinds, and the others that have the measure."""
-        own, others = list[Occasion](), list[Occasion]()
-        for each in self.occasions:
-            if self.measure not in (None, *measures_of(each.amounts)) and not each.amount_unclear:
-                continue
-            if any(kind <= mention.words for kind in kinds for mention in each.mentions):
-                own.append(each)
-            elif any(kind <= mention.nearby for kind in kinds for mention in each.mentions):
-                own.append(replace(each, is_doubted=True))
-            else:
-                others.append(each)
-        return replace(self, occasions=own), replace(self, occasions=others)
+    def by(self, per: str, days: Days) -> dict[Days, Amounts]:
+        """The sums of its days, its calendar months, or its weeks counted from its first day.
+        Those with no event are left out."""
+        found: dict[Days, list[Occasion]] = defaultdict(list)
+        for occasion in self.within(days).counted:
+            first = last = day_of(occasion)
+            if per == "week":
+                first -= DAY * ((first - days.first).days % 7)
+                last = first + 6 * DAY
+            elif per == "month":
+                first = first.replace(day=1)
+                last = (first + 31 * DAY).replace(day=1) - DAY
+            found[Days(max(first, days.first), min(last, days.last))].append(occasion)
+        return {stretch: self.sum(occasions) for stretch, occasions in found.items()}
 
     def sum(self, occasions: Iterable[Occasion]) -> Amounts:
         if self.measure is None:
             return {"times": Decimal(sum(each.times for each in occasions))}
-        sums = {u: v for u, v in sums_of(occasions).items() if measures_of([u]) == {self.measure}}
-        if sums.keys() == {"hours", "minutes"}:
-            return {"minutes": sums["hours"] * 60 + sums["minutes"]}
+        sums = {
+            u: value for u, value in sums_of(occasions).items() if measure_of(u) == self.measure
+        }
+        if self.measure == "time":
+            return {"minutes": sums.get("hours", Decimal()) * 60 + sums.get("minutes", 0)}
         return sums
 
     def by_thing(self, occasions: Iterable[Occasion]) -> str:
         """ "coffee $7.50 (2), lunch $12 (1)", the largest first."""
         groups: dict[str, list[Occasion]] = defaultdict(list)
         for occasion in occasions:
-            groups[occasion.best.thing].append(occasion)
+            groups[_thing(occasion.best)].append(occasion)
         ranked = sorted(groups.items(), key=lambda each: -sum(self.sum(each[1]).values()))
         if len(ranked) > _MAX_GROUPS + 1:
             rest = [each for _, group in ranked[_MAX_GROUPS:] for each in group]
             ranked[_MAX_GROUPS:] = [("other things", rest)]
-        return ", ".join(
-            f"{name} {written(self.sum(group))} ({len(group)})" for name, group in ranked
-        )
+        return ", ".join(f"{name} {written(self.sum(all_))} ({len(all_)})" for name, all_ in ranked)
+
+
+def _thing(mention: Mention) -> str:
+    """What its figure is for, in a word or two."""
+    text = mention.clause.meant
+    start = next((each.span[0] for each in mention.clause.figures), 0)
+    nearest = [
+        *terms_in(text[start:])[:6],
+        *reversed(terms_in(text[:start])),
+        *sorted(mention.words),
+    ]
+    if known := [term for term in nearest if term in NAMES and term in mention.words]:
+        return NAMES[min(known, key=lambda term: (term not in STAPLES, term in MEMBERS))]
+    words = re.findall(r"[^\W\d][\w'’-]*", without_amounts(text))
+    return " ".join([word for word in words if kind_words(word) - EMPTY_WORDS][:3]) or "unnamed"
+
+
+def micros_of(day: date) -> int:
+    return (day - EPOCH).days * DAY_US
 
 
 def day_of(occasion: Occasion) -> date:
-    return _EPOCH + DAY * (occasion.best.start // DAY_US)
-
-
-def monday_of(day: date) -> date:
-    return day - DAY * day.weekday()
-
-
-def stretches(days: Days, per: str) -> list[Days]:
-    """Its days, its calendar months, or its weeks counted from its first day."""
-    found: list[Days] = []
-    first = days.first
-    while first <= days.last:
-        following = first + DAY * (7 if per == "week" else 1)
-        if per == "month":
-            following = (first.replace(day=1) + 31 * DAY).replace(day=1)
-        found.append(Days(first, min(following - DAY, days.last)))
-        first = following
-    return found
+    return EPOCH + DAY * (occasion.best.start // DAY_US)
 
 
 def written(amounts: Amounts) -> str:
@@ -100,9 +98,8 @@ def written(amounts: Amounts) -> str:
 
 def _amount(unit: str, value: Decimal) -> str:
     if unit == "minutes" and value >= 120:
-        return f"{_amount('hours', value // 60)} {_amount(unit, value % 60)}".removesuffix(
-            " 0 minutes"
-        )
+        rest = f" {_amount(unit, value % 60)}" if value % 60 else ""
+        return _amount("hours", value // 60) + rest
     number = f"{value:,.0f}" if unit == "steps" else f"{value:,.2f}".removesuffix(".00")
     if unit in _SIGNS:
         return f"{_SIGNS[unit]}{number}"

@@ -2,17 +2,17 @@
 
 import re
 
-from .amounts import CURRENCIES, DIGIT, amounts_in
-from .shorthand import written_out
+from .amounts import CURRENCIES, DIGIT, MONTH, amounts_in, written_out
 
 MARKERS = ("money", "measure", "bare", "corrects", "denies_figure", "travels", "recalls", "aims")
 MAX_CHARS = 20_000
 """How much of a turn is read."""
 
+_DENIES_FIGURE = re.compile(r"(?:,|and) not \D{0,4}\d")
 CORRECTS = re.compile(
-    r"\b(?:(?P<surely>correction|I meant?|make (?:that|it)|my (?:mistake|bad)|typo|I was wrong"
-    r"|misspoke|my (?:share|half))|actually|sorry|oops|wait|in fact|turn(?:s|ed) out)\b|^no,|^\*|"
-    r"(?:,|and) not \D{0,4}\d",
+    r"\b(?:(?P<surely>correction|I meant?|make (?:that|it)|my (?:mistake|bad|share|half)|typo"
+    r"|scratch that|split)|actually|sorry|oops|wait|in fact|turn(?:s|ed) out)\b|^no,|^\*"
+    rf"|{_DENIES_FIGURE.pattern}",
     re.I,
 )
 JOURNEY = (
@@ -30,15 +30,12 @@ EVERY = re.compile(
     r"|\b(dai|week|month|year)ly\b",
     re.I,
 )
-BARE = re.compile(r"(?:[^\d?]{0,25} )?(\d[\d,]{0,9}(?:\.\d\d?)?k?)(?:\W[^\d?]{0,25})?")
+BARE = re.compile(r"(?:[^\d?]{0,25}[^\w?])?(\d[\d,]{0,9}(?:\.\d\d?)?k?)(?:[^\w?][^\d?]{0,25})?")
 """A reply that has one number, and little else."""
-_DENIES_FIGURE = re.compile(r"\d.{0,20}(?:,|and) not \D{0,4}\d")
 _TRAVELS = re.compile(rf"(?i:{JOURNEY})[A-Z]|{CALLS_OFF}")
 _RECALLS = re.compile(
-    r"\b(?:ago|last (?!night)|(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d|\d/\d|christmas|easter|summer"
-    r"|winter"
-    r"|spring|autumn|this year|jan|feb|mar(?:ch)?\b|apr|may\b|jun|jul|aug|sep|oct|nov"
-    r"|dec(?:ember)?\b)",
+    rf"{MONTH}|\b(?:ago|last (?!night)|this year|(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d|\d/\d|christmas"
+    r"|easter|summer|winter|spring|autumn)",
     re.I,
 )
 
@@ -50,7 +47,7 @@ def markers_of(text: str) -> list[int]:
     found = (
         units & CURRENCIES,
         units - CURRENCIES,
-        not units and BARE.fullmatch(text),
+        BARE.fullmatch(text),
         DIGIT.search(text) and CORRECTS.search(text),
         _DENIES_FIGURE.search(text),
         _TRAVELS.search(text),
