@@ -110,6 +110,10 @@ def total(counted):
         ("lunch", 12.5, ">How much was lunch? | 12.50"),
         ("taxi", 30, "taxi $10 | taxi $20 | I've spent $30 on taxis so far this week"),
         ("coffee", 3.6, "grabbed a flat white on the way in, 3.60"),
+        ("lunch", 14, "I spent $14 on lunch, can you track that? | Have I spent $9 on lunch?"),
+        ("lunch", 14, "Could you log that I spent $14 on lunch?"),
+        ("expense", 2200, "spent two hundred dollars on groceries | paid 2 grand for the boiler"),
+        ("expense", 0, "Houses here cost $500,000"),
         ("lunch", 16, "Talking of lunch, I just spent $16 on mine"),
         ("groceries", 87, "Groceries were $87 after a $10 coupon"),
         ("groceries", 78, "Groceries were $87 | I ran 5 km | scratch that, groceries were $78"),
@@ -176,6 +180,7 @@ def test_a_figure_that_is_not_the_speakers_spending_is_not_summed(told, line, re
         ("gym", 0, "going to the gym tonight | my gym was flooded"),
         ("run", 1, "ran a load test today | we ran out of bread | I ran a half marathon on Sunday"),
         ("yoga", 1, "got a yoga mat today | switched yoga studios | did a yoga class tonight"),
+        ("dentist", 0, "got a letter from the dentist | had to cancel the dentist today"),
         ("book", 0, "I just booked it | I need to book a table"),
     ],
 )
@@ -202,6 +207,18 @@ def test_a_callers_claim_and_the_words_beside_it_count_once_each(memory):
     assert (memory.count("expense").count, total(memory.count("expense"))) == (3, 46)
 
 
+def test_a_callers_event_counts_until_it_is_ended(memory):
+    taxi = {"subject": "user", "attribute": "taxi", "value": "$30", "category": "event"}
+    memory.ingest("I paid $30 for a taxi.", claims=[taxi], at="2026-03-01")
+    memory.ingest("I like taxis.", claims=[taxi | {"value": "nice", "category": "preference"}])
+    assert memory.count("taxi").count == 1
+
+    memory.ingest("That was not mine.", claims=[taxi | {"mode": "end"}], at="2026-03-02")
+
+    assert [event.reason for event in memory.count("taxi").not_counted] == ["cancelled"]
+    assert total(memory.count("taxi", as_of="2026-03-01T12:00")) == 30
+
+
 def test_what_is_forgotten_or_retracted_is_not_counted(memory):
     memory.ingest("I paid $30 for a taxi today. Lunch was $12.")
     memory.ingest("coffee $4", id="coffee")
@@ -225,7 +242,7 @@ def test_what_is_forgotten_or_retracted_is_not_counted(memory):
             ],
         ),
         ("How much have I spent this week?", ["5–11 Mar 2026: £110.30", "9–11 Mar 2026: £42 "]),
-        ("What did I spend last month?", ["1–28 Feb 2026: £903.10", 'Not counted: "my rent is']),
+        ("What did I spend last month?", ["1–28 Feb 2026: £903.10", "in doubt: 1 item"]),
         ("Long day. How much have I spent on coffee and lunch this month?", ["£25.50"]),
         ("How much did coffee cost me in the last 7 days?", ["5–11 Mar 2026: £10.10"]),
         ("How much did my sister spend this week?", ["Sister:", "£50"]),
@@ -309,7 +326,7 @@ def test_what_is_unclear_comes_first_and_a_refund_would_lessen_the_sum(told):
 
     answer = ask(memory, "How much have I spent today?")
 
-    assert "$84 in total" in answer.summary and "with it, $4." in answer.summary
+    assert "$84 in total" in answer.summary and "with them all, $4." in answer.summary
     assert [item.text.startswith("Not counted") for item in answer.items] == [True, False, False]
 
 

@@ -73,12 +73,13 @@ _NUMBERS = dict[str, int](
 )
 _WORD = "|".join(_NUMBERS)
 _IN_WORDS = re.compile(
-    rf"(?<!hundred and )(?<!hundred )(?<!thousand )\b((?:(?:{_WORD})[ -]){{1,2}})"
-    r"(?=(?:dollars?|bucks|euros?|pounds?|quid|miles?|km|hours?|minutes|pages|laps)\b)"
+    rf"(?<!hundred and )(?<!hundred )(?<!thousand )\b((?:(?:{_WORD})[ -]){{1,2}}|a (?=hundred))"
+    r"(hundred )?(?=(?:dollars?|bucks|euros?|pounds?|quid|miles?|km|hours?|minutes|pages|laps)\b)"
 )
 _IDIOMS = {
     r"\ba fiver\b": "£5",
     r"\ba tenner\b": "£10",
+    r"(?<![\d.,$£€])\b(\d{1,3}) grand\b": r"¤\1k",
     r"\bhalf an hour\b": "30 minutes",
     r"\b(for|spent|did|slept) an hour\b(?! and)": r"\1 1 hour",
     r"\b(\d) ?[x×] ?([$€£]\d+(?:\.\d\d)?)": r"\1 items at \2 each",
@@ -93,7 +94,7 @@ _BARE = re.compile(
     r"|in|and|today|tonight|yesterday|this|last|again|each|with|so|by|but|total|lol|ugh|a|per)\b))"
 )
 _NO_AMOUNT = re.compile(
-    rf"(?:\b(?:at|by|until|from|to|since|in|before|after|version|{MONTH})|[\d$€£]|(?-i:[A-Z]{{3}}))"
+    rf"(?:\b(?:at|by|until|from|to|since|in|before|after|version|weigh|{MONTH})|[\d$€£]|(?-i:[A-Z]{{3}}))"
     r" [\d,.k]+$|\b(?:dinner|train|flight|gym|yoga) 1?\d\.(?:00|15|30|45)$",
     re.I,
 )
@@ -155,9 +156,7 @@ def without_amounts(text: str) -> str:
 
 def written_out(sentence: str) -> str:
     """With the figures of chat, such as "coffee 3.40" and "a tenner", written as amounts."""
-    sentence = _IN_WORDS.sub(
-        lambda found: f"{sum(map(_count, re.findall('[a-z]+', found[1])))} ", sentence
-    )
+    sentence = _IN_WORDS.sub(_in_digits, sentence)
     if not _ANY_IDIOM.search(sentence):
         return sentence
     for written, meant in _IDIOM:
@@ -188,6 +187,11 @@ def total_of(text: str, figures: list[Figure], times: int) -> Amounts | None:
         return None
     rated = amounts.keys() & CURRENCIES or amounts.keys()
     return {unit: value * (numbers[0] if unit in rated else 1) for unit, value in amounts.items()}
+
+
+def _in_digits(found: re.Match[str]) -> str:
+    number = sum(map(_count, found[1].replace("-", " ").split()))
+    return f"{number * 100 if found[2] else number} "
 
 
 def _count(written: str) -> int:

@@ -23,11 +23,11 @@ _BREAK = re.compile(
     r"; ?| ?[–—] ?| - |,? (?:but|so(?! far| much)|because|though|although|while|whereas|which) "
     r"|(?:, (?:and )?| and |: |,? then )(?=(?:(?:then|also|just|even|actually) )*"
     rf"(?:(?:I|we|it|that|he|she|they|like|especially)\b|{PAST}"
-    rf"|(?:my \w+|(?-i:[A-Z]\w+)) (?:\w+ )?(?:{PAST}|was|cost)))|, (?=my )",
+    rf"|(?:my \w+|(?-i:[A-Z]\w+)) (?:\w+ )?(?:{PAST}|was|cost)))|, (?=my |(?:can|could) you )",
     re.I,
 )
 _ITEM_BREAK = re.compile(r",? (?:and|plus|then|&|\+) |, (?!not )")
-_VERB = re.compile(rf"\b(?:{PAST}|(?:was|were|cost)\b)", re.I)
+VERB = re.compile(rf"\b(?:{PAST}|(?:was|were|cost)\b)", re.I)
 PASSED_OVER = re.compile(
     r"\b(?i:instead of|rather than|without|(?:down|up|reduced) from|after(?= an? \W\d)"
     r"|(?:(?<=, )|(?<=and )|(?<=but ))not) "
@@ -37,7 +37,7 @@ PASSED_OVER = re.compile(
 )
 _NO_THING = EMPTY_WORDS | kind_words("set bill altogether lol ugh gone")
 _ASKS_SUM = re.compile(r"\bhow much (?:was|were|did)(?: you \w+ (?:on|for))? ([^.?!]+)", re.I)
-_RECEIPT = re.compile(r"(.{0,60}?\b(?:receipt|order)\b[^:\n]{0,60})[:\n](?s:.*)\btotal\b(.*)", re.I)
+_RECEIPT = re.compile(r"(.{0,60}?\b(?:receipt[^:\n]{0,60}|order))[:\n](?s:.*)\btotal\b(.*)", re.I)
 
 
 class Backing(NamedTuple):
@@ -117,10 +117,8 @@ def _claimed(episode: EpisodeRow, backing: Backing, is_callers: bool) -> Clause:
     claim, text = backing.claim, backing.claim.text
     if figures_in(claim.value) and not figures_in(text):
         text = f"{text.rstrip('.')} ({claim.value})"
-    span = (claim.span_start or 0, claim.span_end or len(episode.text))
-    return Clause(
-        episode, span, text, claim.subject, backings=[backing], claim=claim, is_callers=is_callers
-    )
+    whole = Clause(episode, (claim.span_start or 0, len(episode.text)), text, claim.subject)
+    return replace(whole, backings=[backing], claim=claim, is_callers=is_callers)
 
 
 def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> list[Clause]:
@@ -155,13 +153,13 @@ def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> lis
 def _as_one_cost(text: str, asked: str) -> str | None:
     """Of a pasted receipt, or of "12.50" after "How much was lunch?"."""
     if (receipt := _RECEIPT.match(text)) and figures_in(receipt[2]):
-        return f"{receipt[1]} cost {receipt[2].strip(': ')}"
+        return f"{receipt[1]} came to {receipt[2].strip(': ')}"
     if (question := _ASKS_SUM.search(asked[-_MAX_SENTENCE_CHARS:])) and (
         bare := BARE.fullmatch(text)
     ):
         figure = next((text[slice(*each.span)] for each in figures_in(text)), f"¤{bare[1]}")
-        if not _VERB.search(text):
-            return f"{question[1].replace('your ', 'my ').removesuffix(' cost')} cost {figure}"
+        if not VERB.search(text):
+            return f"{question[1].replace('your ', 'my ').removesuffix(' cost')} came to {figure}"
     return None
 
 
@@ -172,10 +170,9 @@ def _of_sentence(whole: Clause) -> Iterator[Clause]:
         text, link = sentence[start:end].strip(), sentence[joint:start].strip(", ")
         if re.match(r"(?i)(?:if|suppose|imagine)\b", lead) and not text.startswith("I just"):
             text = f"if {text}"
-        own = subject_of(text)
-        if own is None or (subject and own.lower() in ("he", "she", "they")):
-            own = subject if link in ("and", "then", "but", "which") else own or ""
-        subject, dated_by = own, dated_by if link in ("", "and", "then") else ""
+        if (own := subject_of(text)) is not None or link not in ("and", "then", "but", "which"):
+            subject = own or ""
+        dated_by = dated_by if link in ("", "and", "then") else ""
         items = _items(text)
         for number, item in enumerate(items):
             shared = text if len(items) > 1 else dated_by
@@ -189,18 +186,17 @@ def _of_sentence(whole: Clause) -> Iterator[Clause]:
 def _items(text: str) -> list[str]:
     """ "I spent $4 on coffee and $9 on lunch" has two, which share their verb."""
     figures, items, start = figures_in(text), list[str](), 0
+    seen: set[str] = set()
     for left, right in pairwise(figures):
+        seen.add(measure_of(left.unit))
+        gap = text[left.span[1] : right.span[0]]
         joints = list(_ITEM_BREAK.finditer(text, left.span[1], right.span[0]))
-        repeats = any(
-            measure_of(f.unit) == measure_of(right.unit) for f in figures[: figures.index(right)]
-        )
-        is_remainder = left.unit == "hours" and text[left.span[1] : right.span[0]] == " and "
-        if joints and repeats and not is_remainder:
+        if joints and measure_of(right.unit) in seen and (left.unit, gap) != ("hours", " and "):
             items.append(text[start : joints[-1].start()])
             start = joints[-1].end()
     items.append(text[start:])
     verb = len(items) > 1 and re.match(rf"(?i).*?\b{PAST} ", text[: figures[0].span[0]])
-    return [items[0], *(verb[0] + it if verb and not _VERB.search(it) else it for it in items[1:])]
+    return [items[0], *(verb[0] + it if verb and not VERB.search(it) else it for it in items[1:])]
 
 
 def _is_only_figure(clause: Clause) -> bool:

@@ -22,12 +22,12 @@ def correct(mentions: dict[Clause, list[Mention]]) -> None:
     """Puts their amounts right, and drops those that only do that. The clauses are in order."""
     clauses, origins = list(mentions), dict[Clause, Clause]()
     for place, right in enumerate(clauses):
-        if _NUMBER.search(right.meant) and not _ADDS.search(right.text):
-            earlier = clauses[max(place - _CLAUSES_BACK, 0) : place]
-            if wrong := _corrected_by(right, earlier):
-                origins[right], mentions[right] = origins.get(wrong, wrong), []
-                for mention in mentions[origins[right]]:
-                    _put_right(mention, right)
+        is_figure = _NUMBER.search(right.meant) and not _ADDS.search(right.text)
+        earlier = clauses[max(place - _CLAUSES_BACK, 0) : place]
+        if is_figure and (wrong := _corrected_by(right, earlier)):
+            origins[right], mentions[right] = origins.get(wrong, wrong), []
+            for mention in mentions[origins[right]]:
+                _put_right(mention, right)
 
 
 def _corrected_by(right: Clause, earlier: Sequence[Clause]) -> Clause | None:
@@ -48,13 +48,10 @@ def _corrected_by(right: Clause, earlier: Sequence[Clause]) -> Clause | None:
         own = [each for each in own if each.episode in (right.episode, last)]
     measures = {measure_of(each.unit) for each in right.figures}
     for each in own:
-        figures = each.figures or (
-            figures_in(f"¤{each.meant}") if CORRECTS.search(each.text) else []
-        )
         if (
-            figures
-            and measures <= {measure_of(figure.unit) for figure in figures}
-            and old <= {figure.value for figure in figures}
+            each.figures
+            and measures <= {measure_of(figure.unit) for figure in each.figures}
+            and old <= {figure.value for figure in each.figures}
             and topic <= kind_words(each.text)
             and all(p in periods_of(each) or p.start.date() == each.said.date() for p in periods)
         ):

@@ -86,8 +86,7 @@ MEMBERS = {
     )
     for name, *_ in _LINES
 }
-MEALS = MEMBERS["meal"]
-STAPLES = MEALS | kind_words("coffee groceries")
+STAPLES = MEMBERS["meal"] | kind_words("coffee groceries")
 """A sandwich for lunch is listed as lunch."""
 
 EMPTY_WORDS = kind_words(
@@ -100,8 +99,10 @@ EMPTY_WORDS = kind_words(
 """They tell no two events apart."""
 
 
-def with_broader(words: Kind) -> Kind:
-    return words | {broad for broad, members in MEMBERS.items() if words & members}
+def kinds_in(text: str) -> Kind:
+    """With the broad kinds of its words. Only a figure makes an expense or income."""
+    words = kind_words(text)
+    return (words | {broad for broad, members in MEMBERS.items() if words & members}) - MONEY
 
 
 def search_terms(term: str) -> set[str]:

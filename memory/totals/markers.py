@@ -21,8 +21,8 @@ JOURNEY = (
     r"|(?:days?|nights?|weeks?|weekend) in|visit(?:s|ed|ing)?|toured) (?:the )?"
 )
 CALLS_OFF = (
-    r"\b(?:cancell?ed|called (?:\w+ ){0,4}off|postponed|missed|skipped|fell through|scrapped"
-    r"|decided against|no longer (?:going|flying|travell?ing))\b"
+    r"\b(?:cancell?ed|had to cancel|called (?:\w+ ){0,4}off|postponed|missed|skipped|fell through"
+    r"|scrapped|decided against|no longer (?:going|flying|travell?ing))\b"
 )
 GOAL = re.compile(r"\b(?:budget\w*|goals?|(?<!at )(?<!from )target|limit|cap|allowance)\b", re.I)
 EVERY = re.compile(

@@ -10,22 +10,10 @@ from ...events.claims import Period, name_key
 from ...events.times import from_micros, to_micros
 from ...language.dates import find_dates
 from .amounts import CURRENCIES, MONTH, Amounts, times_in, total_of, without_amounts
-from .clauses import Clause, is_event
-from .kinds import (
-    EMPTY_WORDS,
-    EVERYDAY,
-    EXPENSE,
-    FLIGHT,
-    INCOME,
-    MONEY,
-    PURCHASE,
-    TRIP,
-    Kind,
-    kind_words,
-    with_broader,
-)
+from .clauses import VERB, Clause, is_event
+from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, INCOME, MONEY, TRIP, Kind, kind_words, kinds_in
 from .markers import JOURNEY
-from .stances import PAST, RECEIVES, REFUND, Stance, stance_of
+from .stances import RECEIVES, REFUND, Stance, stance_of
 
 DAY_US = 86_400 * 1_000_000
 
@@ -37,7 +25,6 @@ _CALENDAR = re.compile(
 )
 _MORE_DAYS = re.compile(rf"({MONTH}) \d\d?\w{{0,2}}(?:, \d\d?\w{{0,2}}){{0,9}},? and \d\d?\b")
 _AHEAD = re.compile(r"\b(?:tomorrow|next|going to|will)\b|['’]ll\b", re.I)
-_VERB = re.compile(rf"\b(?:{PAST}|was|were|cost)", re.I)
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z][\w-]+(?: (?!I\b)[A-Z][\w-]+){0,3}")
 _JOURNEY = re.compile(rf"{JOURNEY}$", re.I)
 _WITH = re.compile(r"\bwith (?:[A-Z]\w*,? (?:and )?)*(?:[a-z]+ ){0,2}$")
@@ -47,6 +34,7 @@ _DEFINITE = re.compile(
 )
 _IMPERSONAL = re.compile(r"(?:the|that|it)\b.*\b(?:was|were|cost|came to|took|lasted)\b", re.I)
 _TICKETS = re.compile(r"\b(?:bought|got|booked|ordered|paid|spent)\b.*?\b(?:tickets?|seats?)\b")
+_BOUGHT = kind_words("expense income purchase ticket seat")
 # A coffee table is no coffee, a gym bag no gym, and a dress for a wedding no wedding.
 _OBJECT = re.compile(r"\b\w+ (?=(?:machine|maker|table|grinder|mugs?|box|pass|shoes|gear|bag)\b)")
 _PURPOSE = re.compile(r"(\b(?:bought|ordered) .*) for (?:the|an?|my|our) .*")
@@ -107,7 +95,7 @@ def names_in(clause: Clause) -> list[str]:
     found = [_CALENDAR.sub("", name).strip() for name in _NAME.findall(clause.meant)]
     if clause.claim:
         found += [name for name in clause.claim.entities.splitlines() if not name.islower()]
-    return [name for name in found if name and name not in CURRENCIES and name != clause.subject]
+    return [name for name in found if name and name not in CURRENCIES]
 
 
 def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
@@ -116,7 +104,7 @@ def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
     who = cast.key(clause.subject or clause.episode.speaker or "user")
     party, places, travels = _parts_played(text, names, who, cast)
     words, nearby = _kinds(clause, kind)
-    if travels or (FLIGHT in words and places):
+    if travels or ("flight" in words and places):
         words, nearby = words | {TRIP}, nearby | {TRIP}
     periods = periods_of(clause)
     # "Tonight" may be said of what is done, on a clock that is not the speaker's own.
@@ -126,23 +114,24 @@ def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
 
     times = times_in(text, kind)
     if stance == "happened":
-        tickets = _TICKETS.search(text)
-        if tickets and kind and not kind & {*MONEY, PURCHASE, *kind_words("ticket seat")}:
+        if kind and not kind & _BOUGHT and _TICKETS.search(text):
             stance, periods, times = "planned", [], 1
         elif not kind <= words or (kind and REFUND.search(text) and INCOME not in kind):
             stance = "uncertain"
         # A booking is paid before its day.
         periods = [] if is_ahead else periods
     is_stay = TRIP in words and all(a.end == b.start for a, b in pairwise(periods))
-    if stance != "happened" or is_stay or times not in (1, len(periods)):
-        periods = periods[:1]
-    amounts = total_of(text, clause.figures, times)
+    periods = periods[:1] if is_stay else periods
+    amounts, stated = total_of(text, clause.figures, times), {u: v for u, v, _ in clause.figures}
     if stance == "goal":  # The last figure, as in "from $30 to $40".
-        amounts = {unit: value for unit, value, _ in clause.figures}
+        amounts = stated
     elif len(periods) > 1:  # "$40 on Monday and Friday" may be for each day or for both.
-        is_each = not clause.figures or re.search(r"\beach (?:time|day)\b", text)
-        times, amounts = 1, {unit: value for unit, value, _ in clause.figures} if is_each else None
-    elif amounts and INCOME in words and not kind & {INCOME, *_receipt_words(text)}:
+        times, amounts = 1, stated if not stated or re.search(r"\beach\b", text) else None
+    elif (
+        amounts
+        and INCOME in words
+        and not kind & {INCOME, *kind_words(" ".join(RECEIVES.findall(text)))}
+    ):
         # Money that came in is no cost, and a refund would lessen one.
         amounts = {unit: -value for unit, value in amounts.items() if REFUND.search(text)}
 
@@ -177,9 +166,8 @@ def periods_of(clause: Clause) -> list[Period]:
         first, last = from_micros(start, offset_s), from_micros(end, offset_s)
         return [Period(start=first, end=last, precision=claim.happened_precision or "day")]
     for text in filter(None, (clause.text, clause.dated_by)):
-        # A figure is told of the past, and so is a note with no verb: "gym Monday".
-        is_note = len(text.split()) < 7 and not _VERB.search(text)
-        is_past = (is_note or (clause.figures and _VERB.search(text))) and not _AHEAD.search(text)
+        # "Gym Monday" and "lunch was $9 on Friday" are of the past.
+        is_past = (clause.figures or not VERB.search(text)) and not _AHEAD.search(text)
         text = _MORE_DAYS.sub(lambda m: re.sub(r"(,|and) (?=\d)", rf"\1 {m[1]} ", m[0]), text)
         if "last week" in f"{text} {clause.dated_by}":
             text = re.sub(rf"{_WEEKDAY}(?! last)", r"\g<0> last week", text)
@@ -207,17 +195,13 @@ def _window(period: Period | None, clause: Clause, *, is_over: bool) -> tuple[in
     return start, min(end, max(said, start + DAY_US)) if is_over else end
 
 
-def _receipt_words(text: str) -> Kind:
-    return kind_words(" ".join(RECEIVES.findall(text)))
-
-
 def _kinds(clause: Clause, kind: Kind) -> tuple[Kind, Kind]:
     """The kinds that it is of, and those that it may be of."""
     text, claim = clause.meant, clause.claim
     if claim:
         text = f"{text} {claim.attribute.replace('_', ' ')} {claim.value}"
-    sure = _OBJECT.sub("", text if kind & {EXPENSE, PURCHASE} else _PURPOSE.sub(r"\1", text))
-    words, nearby = (with_broader(kind_words(each)) - MONEY for each in (sure, text))
+    sure = _OBJECT.sub("", text if kind & _BOUGHT else _PURPOSE.sub(r"\1", text))
+    words, nearby = (kinds_in(each) for each in (sure, text))
     if not any(each.unit in CURRENCIES for each in clause.figures):
         return words, nearby
     words |= {INCOME if RECEIVES.search(text) else EXPENSE}
@@ -225,7 +209,7 @@ def _kinds(clause: Clause, kind: Kind) -> tuple[Kind, Kind]:
         nearby |= {EXPENSE}
     # "Speaking of lunch, I spent $13 on mine" is lunch, and "$13 on a treat" may be.
     if not words & EVERYDAY:
-        lead = with_broader(kind_words(clause.lead)) - MONEY
+        lead = kinds_in(clause.lead)
         nearby |= lead
         words |= lead if re.search(r"\b(?:on|for) (?:mine|it|one)\b", text) else Kind()
     return words, words | nearby

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .amounts import CURRENCIES, Amounts
-from .kinds import EVERYDAY, FLIGHT, MEALS, MONEY, PURCHASE, STAPLES, TRIP, Kind
+from .kinds import EVERYDAY, MONEY, PURCHASE, STAPLES, TRIP, Kind
 from .mentions import DAY_US, Mention
 
 _NEAREST = 50
@@ -111,10 +111,8 @@ def _continues(mention: Mention) -> bool:
 
 
 def _exactness(mention: Mention) -> tuple[bool, bool, int, tuple[int, int, int]]:
-    # A figure with no date is of the day on which it is told.
-    is_news = mention.amounts and mention.stance != "planned" and not mention.refers_back
     length = max(mention.end - mention.start, DAY_US)
-    return _continues(mention), not (mention.period or is_news), length, mention.order
+    return _continues(mention), not mention.period, length, mention.order
 
 
 def _overlap(a: Mention, b: Mention) -> bool:
@@ -126,18 +124,13 @@ def _same_trip(a: Mention, b: Mention) -> bool:
 
 
 def _same_time(known: Mention, new: Mention) -> bool:
-    if _were_merged(known, new):
-        return True
-    if _same_trip(known, new) and _continues(new):
-        return known.start < new.end and (not known.period or new.end - known.start <= _TRIP_US)
     if new.period:
-        return _overlap(known, new)
+        is_return = _same_trip(known, new) and _continues(new)
+        return known.start < new.end and new.start < known.end + is_return * _TRIP_US
     if new.stance == "planned":  # It is for some time after it was told.
-        return known.end > new.start or (known.stance == "planned" and not known.period)
-    if known.start >= new.end:
-        return False
-    if _same_trip(known, new) or (new.refers_back and known.places & new.places):
-        return True
+        return known.end > new.start or known.stance == "planned"
+    if known.start >= new.end or _same_trip(known, new):
+        return known.start < new.end
     # "My coffee was $4", said on two days, is two coffees.
     is_daily = new.amounts and known.amounts and (known.refers_back or new.words & STAPLES)
     if new.refers_back and not is_daily:
@@ -147,59 +140,47 @@ def _same_time(known: Mention, new: Mention) -> bool:
     return is_same_day or known.clause.episode is new.clause.episode
 
 
+def _is_of(occasion: Occasion, new: Mention, kind: Kind) -> bool:
+    others = occasion.mentions[:_COMPARED]
+    if any(_were_merged(other, new) for other in others):
+        return True
+    # What was only thought of adds nothing to what was done.
+    if (new.stance == "uncertain") != (others[0].stance == "uncertain"):
+        return False
+    if "steps" in new.amounts and "steps" in others[0].amounts:
+        # As "4,000 steps so far" and that evening's "11,200 steps" are.
+        keys = [(each.stance, _may_be_a_sum(each)) for each in (new, others[0])]
+        return keys[0] == keys[1] and not _differ(others[0], new)
+    for other in others:
+        clashes = any(other.amounts.get(u, value) != value for u, value in new.amounts.items())
+        if clashes or _differ(other, new) or _are_twins(other, new):
+            return False
+    return any(_alike(other, new, kind) for other in others)
+
+
 def _were_merged(a: Mention, b: Mention) -> bool:
     """An edit that merged two facts has settled it."""
     x, y = a.clause.backing, b.clause.backing
     return bool(x and y and x.fact == y.fact and x.claim.own_lane != y.claim.own_lane)
 
 
-def _is_of(occasion: Occasion, new: Mention, kind: Kind) -> bool:
-    others = occasion.mentions[:_COMPARED]
-    # What was only thought of adds nothing to what was done.
-    if (new.stance == "uncertain") != (others[0].stance == "uncertain"):
-        return False
-    if any(_were_merged(other, new) for other in others):
-        return True
-    if any(_differ(other, new) for other in others):
-        return False
-    if "steps" in new.amounts and "steps" in others[0].amounts:
-        # As "4,000 steps so far" and that evening's "11,200 steps" are.
-        return new.stance == others[0].stance and _may_be_a_sum(new) == _may_be_a_sum(others[0])
-    if any(_are_twins(other, new) or _disagree(other, new) for other in others):
-        return False
-    return any(_alike(other, new, kind) for other in others)
-
-
 def _alike(a: Mention, b: Mention, kind: Kind) -> bool:
-    # To be of such a kind is to have nothing in common yet.
-    is_broad = kind <= {*MONEY, PURCHASE}
-    if _same_trip(a, b) and (not is_broad or a.details | b.details <= {TRIP, FLIGHT}):
+    if _same_trip(a, b) and not (a.amounts and b.amounts):
         return True
     # One may say more than the other, but not something else: "to the airport", "home".
     says_less = a.details <= b.details or b.details <= a.details
-    # Two things from one shop are two purchases, even at one price.
-    are_purchases = bool(a.amounts and b.amounts) or PURCHASE in a.words & b.words
-    shares_name = not are_purchases and bool(a.places & b.places or len(a.party & b.party) > 1)
-    if not is_broad:
-        return says_less or shares_name or a.refers_back or b.refers_back
-    return (says_less or shares_name) and bool(kind or a.details & b.details)
+    if kind <= {*MONEY, PURCHASE}:  # To be of such a kind is to have nothing in common yet.
+        return says_less and bool(kind or a.details & b.details)
+    return says_less or a.refers_back or b.refers_back
 
 
 def _differ(a: Mention, b: Mention) -> bool:
-    """In who, where, which meal, or by saying "another"."""
+    """In who or where, or by saying "another"."""
     return bool(
-        (a.who not in b.party and b.who not in a.party)
-        or (a.words & MEALS and b.words & MEALS and not a.words & b.words & MEALS)
+        not (a.party <= b.party or b.party <= a.party)
         or (a.places and b.places and not a.places & b.places)
-        or not (a.party <= b.party or b.party <= a.party or a.places & b.places)
         or _AGAIN.search(max(a, b, key=lambda each: each.order).clause.meant)
     )
-
-
-def _disagree(a: Mention, b: Mention) -> bool:
-    prices = [{u: v for u, v in each.amounts.items() if u in CURRENCIES} for each in (a, b)]
-    clashes = any(b.amounts.get(unit, value) != value for unit, value in a.amounts.items())
-    return clashes or (all(prices) and prices[0] != prices[1])
 
 
 def _are_twins(a: Mention, b: Mention) -> bool:
@@ -216,12 +197,11 @@ def _are_twins(a: Mention, b: Mention) -> bool:
 
 def _may_repeat(known: Mention, new: Mention, kind: Kind) -> bool:
     """As the same words again may, or "the taxi cost $35" after "I paid $30 for a taxi"."""
-    gap = new.told - known.told
     if _are_twins(known, new):
-        is_soon = 0 < gap < _MOMENT_US or (new.period and " just " not in new.clause.text)
+        is_soon = 0 < new.told - known.told < _MOMENT_US or (new.period and known.period)
     else:
         is_retold = new.refers_back and not (new.period or known.refers_back)
-        is_soon = is_retold and 0 <= gap < DAY_US and new.details <= known.details
+        is_soon = is_retold and new.details <= known.details
     return bool(is_soon and known.amounts) and _alike(known, new, kind) and not _differ(known, new)
 
 
@@ -256,5 +236,4 @@ def _undoes(news: Mention, occasion: Occasion, kind: Kind) -> bool:
         # What was told as done is undone only by a denial of that very time.
         return is_then and news.stance == "denied" and news.start <= best.start
     # Any other date must be that of the cancelling: one still ahead names another plan.
-    is_ahead = news.period and news.start > news.told + news.offset
-    return is_then or not best.period or (not is_ahead and news.start - best.end < _TRIP_US)
+    return is_then or not (best.period and news.start > news.told + news.offset)

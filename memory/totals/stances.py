@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...language.acts import acts_of
 from .amounts import CURRENCIES, Figure, figures_in
-from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, PURCHASE, TRIP, Kind, kind_words, with_broader
+from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, PURCHASE, TRIP, Kind, kind_words, kinds_in
 from .markers import CALLS_OFF, EVERY, GOAL
 
 Stance = Literal["happened", "planned", "uncertain", "goal", "cancelled", "denied"]
@@ -24,22 +24,24 @@ _GETS = _words("""
     spent paid bought got had took went ate drank rode flew blew gave caught purchased grabbed
     ordered picked treated splurged filled renewed donated tipped rented hired booked topped
     ended did""")
-_DOES = _words(f"""{_GETS.pattern} ran swam drove slept saw (?<!to_)hit been done gone taken
-    read attended visited played walked jogged hiked cycled managed logged clocked reached
-    finished completed covered stayed watched worked billed studied practi[sc]ed cooked back_from""")
+_DOES = _words(f"""{_GETS.pattern}
+    ran swam drove slept saw (?<!to_)hit been done gone taken read attended visited played walked
+    jogged hiked cycled managed logged clocked reached finished completed covered stayed watched
+    worked billed studied practi[sc]ed cooked back_from""")
 PAST = rf"(?:{_DOES.pattern}|made|sold|won|lost|met|put|sent|lent|found|came|[a-z]{{2,}}[^e\W]ed)\b"
 _PAST = _words(PAST)
 _PAYS = _words("""
-    spent paid bought (?<!the_)(?<!a_)cost(?!_of|_is|_sav) came_to set_(?:me|us)_back
-    (?:charged|billed|fined)_(?:me|us)""")
+    spent paid bought (?<!the_)(?<!a_)(?<!s_)(?<!here_)cost(?!_of|_is|_sav) came_to
+    set_(?:me|us)_back (?:the|my|our)_\\w+s_cost (?:cost|charged|billed|fined)_(?:me|us)""")
+_ATTENDS = _words(rf"{_DOES.pattern}(?!.*_(?:from|about|near|outside|cancel)\b)")
 _HAVING = _words("(?:my|our|that|spending|paying|buying|grabbing|getting)(?=(?:_an?)?_$)")
 _WAS = _words("was were")
 _IS = _words(r"""
     is are am costs has have pays? spends? charges? sells? takes makes? earns? goes get owe need
     want love think can seems? \w+['’](?:re|m) (?:it|that|there)['’]s its im""")
 _ME = _words("I we")
-_SUPPOSES = _words("if unless suppose imagine pretend wish say whether")
-_MIGHT = _words(r"would could might should (?-i:may) \w+['’]d(?!_\w+ed\b) ^if ^imagine ^suppose")
+_SUPPOSES = _words("if unless suppose imagine pretend wish whether")
+_MIGHT = _words(r"would could might should (?-i:may) \w+['’]d(?!_\w+ed\b)")
 _ASKS = re.compile(r"(?i)(?:(?:who|what|when|where|how \w+) )?(?:did|have|was) (?:i|we)\b|.*\?$")
 _DENIES = _words(r"(?:did|have|has|had|could|wo)n['’]?t (?:did|have)_not never ^no(?=_\w)")
 _CANCELS = re.compile(CALLS_OFF, re.I)
@@ -65,7 +67,7 @@ _WHEN = _words(r"""
     today tonight yesterday again earlier this_(?:morning|afternoon|evening) last_night so_far
     right_now already done (?:mon|tues|wednes|thurs|fri|satur|sun)day""")
 _AFTER_EVENT = _words(rf"home twice \d+ two three four session class lesson {_WHEN.pattern}")
-_SUM = r"(?=_(?:about_|back_)?[^\w\s]?\d)"
+_SUM = r"(?=_(?:about_|back_)?(?:[^\w\s]\d|[\d,.]+_(?:dollars|bucks|euros|pounds|quid)))"
 REFUND = _words(r"(?:refund|reimburs|cashback|rebate)\w* got_.{0,12}\d_back")
 RECEIVES = _words(rf"""{REFUND.pattern}
     gift_card earned earnings won(?!['’]) sold inherited salary wages? bonus income paycheck
@@ -87,7 +89,7 @@ _OWNER = re.compile(r"(?P<who>his|her|their|your|(?:my |the )?\w+(?=['’]s ))\b
 _NOBODY = _words(r"""
     i we ive it that this which and but so then just also already only even today yesterday tonight
     earlier morning night week \w+day \w+ly oh ok okay well yes yeah yep ugh lol btw oops have has
-    had was were been got get not never almost no another now ve here there let""")
+    had was were been got get not never almost no another now ve here there let watch tracker""")
 
 
 def subject_of(text: str) -> str | None:
@@ -120,7 +122,10 @@ def stance_of(
         found = wording.search(words)
         return found is not None and not kind & kind_words(found[0])
 
-    if (_ASKS.match(text) and "believe" not in lead) or _SUPPOSES.search(lead[-16:]):
+    # "Can you note that I paid $9?" asks nothing about the paying.
+    if (_ASKS.match(text) and not (did and " " in lead.strip())) or _SUPPOSES.search(
+        text, 0, start
+    ):
         return None
     if _is_goal(lead, head, tail) if figures else GOAL.search(text) and _GIVES_UP.search(text):
         return "goal"
@@ -148,7 +153,7 @@ def stance_of(
 def _place_of(kind: Kind, text: str) -> int:
     """The end of the first word of the kind."""
     words = re.finditer(r"\w+", text) if kind else ()
-    ends = (word.end() for word in words if kind & with_broader(kind_words(word[0])))
+    ends = (word.end() for word in words if kind & kinds_in(word[0]))
     return next(ends, len(text))
 
 
@@ -167,7 +172,7 @@ def _of_event(text: str, head: str, tail: str, kind: Kind, is_claimed: bool) -> 
     """`head` ends with the word of the kind, if it has one: "I was in Rome" is a trip without."""
     *before, word = head.split() or [""]
     is_past = is_claimed or (kind and (_PAST.search(head) or _WAS.search(head)))
-    if not kind & with_broader(kind_words(word)) or _PAST.fullmatch(word):
+    if not kind & kinds_in(word) or _PAST.fullmatch(word):
         return "happened" if is_past else None
     # It is gone to, had or done, and not just named: "a yoga mat", "I switched gyms".
     following = re.match(r"(?:['’]s)? \w+|", tail)
@@ -175,7 +180,7 @@ def _of_event(text: str, head: str, tail: str, kind: Kind, is_claimed: bool) -> 
     if not named or _AFTER_EVENT.match(tail.lstrip()):
         is_note = len(before) < 3 and _WHEN.search(tail) and not (is_past or _IS.search(text))
         is_recalled = re.match(r"(?i)(?:my|our|the|that) .* (?:was|were) (?!\w+ed\b|shut|o)", text)
-        if is_note or is_recalled or _DOES.search(" ".join(before[-5:])):
+        if is_note or is_recalled or _ATTENDS.search(" ".join(before[-5:])):
             return "happened"
     return "uncertain" if is_past and acts_of(text).event > _MAY_BE_EVENT else None
 
@@ -184,7 +189,7 @@ def _of_measure(text: str, head: str, tail: str) -> Stance | None:
     if _PAST.search(head):
         # "My shoes have done 600 km" and "the build took 2 hours" are nobody's doing.
         is_own = _ME.match(head) or not re.search(r"\w (?:took|done|got|had) ", head)
-        is_done = is_own and _DOES.search(head)
+        is_done = is_own and (_DOES.search(head) or "steps" in text)
         return "happened" if is_done else "uncertain"
     if _IS.search(head) or _IS.search(tail):
         return "happened" if _WHEN.search(text) and head.endswith((" at ", " on ")) else None
@@ -204,11 +209,10 @@ def _of_money(text: str, head: str, tail: str) -> Stance | None:
         return "happened"
     if is_everyday and (_HAVING.search(head) or _GETS.search(tail[:30])):
         return "happened"
-    if _PAST.search(head):
-        is_told = (is_mine and head.endswith("for ")) or (is_everyday and is_dated)
-        return "happened" if is_told else "uncertain" if is_mine or is_everyday else None
-    if _WAS.search(head):
-        return "happened" if is_everyday or is_dated else "uncertain"
+    if _PAST.search(head) or _WAS.search(head):
+        if (is_everyday and is_dated) or (_WAS.search(head) and (is_everyday or is_dated)):
+            return "happened"
+        return "uncertain" if is_mine or is_everyday or _WAS.search(head) else None
     if _IS.search(head) or _IS.search(tail):
         return "uncertain" if is_dated or (is_everyday and head.endswith(" a ")) else None
     # A note with no verb: "£8 parking again", "12 quid on lunch".

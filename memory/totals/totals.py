@@ -10,7 +10,7 @@ from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.answers import Answer, Item
-from .amounts import SOME_CURRENCY, figures_in, measure_of
+from .amounts import SOME_CURRENCY, measure_of
 from .candidates import Wanted, speakers_of
 from .counting import FOREVER, involves, read_mentions
 from .goals import DAYS_IN, Goal, goals_in, standing
@@ -20,8 +20,7 @@ from .mentions import DAY_US, Mention
 from .occasions import Occasion, distinct
 from .questions import DAY, Days, Question, read_question
 
-_MAX_NAMED = 3
-_MAX_QUOTED_CHARS = 70
+_MAX_TIES = 3
 _MAX_PEOPLE = 6
 _MARGIN_US = 8 * DAY_US
 """How long before or after its day an event is taken to be talked of without a date."""
@@ -115,12 +114,14 @@ def _answer(
         is_mixed = asked.operation == "sum" and not kinds[0] & (EVERYDAY - MEMBERS.keys())
         if each is days and measure == SOME_CURRENCY and (is_mixed or len(kinds) > 1):
             sentences.append(f"By item: {ledger.by_thing(found)}.")
-    doubts = _doubts(ledger, days)
-    sentences += [_left_out(ledger, found, doubts)] if doubts else []
+    if doubts := _doubts(ledger, days):
+        widest = ledger.sum({*found, *doubts})
+        effect = f"; with them all, {written(widest)}" if widest != ledger.sum(found) else ""
+        sentences.append(f"Not counted, as in doubt: {counted(len(doubts), 'item')}{effect}.")
     if measure == SOME_CURRENCY and (rest := others.within(days).counted):
         sentences.append(f"Left out as other kinds: {others.by_thing(rest)}.")
-    texts = {each: each.text for each in (*doubts, *found)}
-    texts |= {each: f"Not counted, {why}: {each.text}" for each, why in doubts.items()}
+    texts = {each: f"Not counted, {why}: {each.text}" for each, why in doubts.items()}
+    texts |= {each: each.text for each in found if each not in doubts}
     return Answer(
         " ".join(sentences),
         [Item(text, each.best.clause.said.date(), each.sources) for each, text in texts.items()],
@@ -209,7 +210,7 @@ def _ranking(asked: Question, sums: dict[Days, dict[str, Decimal]]) -> Iterator[
     if len({unit for each in sums.values() for unit in each}) == 1:
         values = {days: sum(amounts.values()) for days, amounts in sums.items()}
         best = (max if asked.operation == "most" else min)(values.values())
-        winners = [days for days, value in values.items() if value == best][:_MAX_NAMED]
+        winners = [days for days, value in values.items() if value == best][:_MAX_TIES]
         names = " and ".join(dates(each, year=False) for each in winners)
         yield f"The {asked.operation}: {written(sums[winners[0]])} ({names})."
     if 0 < len(sums) <= 7:
@@ -227,24 +228,3 @@ def _doubts(ledger: Ledger, days: Days) -> dict[Occasion, str]:
         eve = ledger.within(Days(days.first - DAY, days.first - DAY)).counted
         doubts |= {e: "of the day before" for e in eve if e.best.clause.said.date() >= days.first}
     return doubts
-
-
-def _left_out(ledger: Ledger, found: Sequence[Occasion], doubts: dict[Occasion, str]) -> str:
-    named = ", ".join(
-        f'"{_clipped(each.text)}" (said {each.best.clause.said:%d %b}, {why})'
-        for each, why in list(doubts.items())[:_MAX_NAMED]
-    )
-    if len(doubts) > _MAX_NAMED:
-        named += f" and {len(doubts) - _MAX_NAMED} more"
-    if (widest := ledger.sum({*found, *doubts})) != ledger.sum(found):
-        named += f"; with {'it' if len(doubts) == 1 else 'them'}, {written(widest)}"
-    return f"Not counted: {named}."
-
-
-def _clipped(text: str) -> str:
-    """The words around its figure."""
-    if len(text) <= _MAX_QUOTED_CHARS:
-        return text.rstrip(".")
-    start = max(next((each.span[0] for each in figures_in(text)), 0) - _MAX_QUOTED_CHARS // 2, 0)
-    words = text[start : start + _MAX_QUOTED_CHARS].split()
-    return "…" * bool(start) + " ".join(words[bool(start) : -1]) + "…"
