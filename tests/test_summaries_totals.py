@@ -178,7 +178,7 @@ def test_a_figure_that_is_not_the_speakers_spending_is_not_summed(told, line, re
         ("gym", 2, "gym again this morning | went to the gym yesterday"),
         ("gym", 0, "I should go to the gym | I joined a gym | didn't make it to the gym"),
         ("gym", 0, "going to the gym tonight | my gym was flooded"),
-        ("run", 1, "ran a load test today | we ran out of bread | I ran a half marathon on Sunday"),
+        ("run", 1, "run it again today | ran a load test today | we ran out of bread | I ran a half marathon on Sunday"),
         ("yoga", 1, "got a yoga mat today | switched yoga studios | did a yoga class tonight"),
         ("dentist", 0, "got a letter from the dentist | had to cancel the dentist today"),
         ("book", 0, "I just booked it | I need to book a table"),
@@ -242,7 +242,7 @@ def test_what_is_forgotten_or_retracted_is_not_counted(memory):
             ],
         ),
         ("How much have I spent this week?", ["5–11 Mar 2026: £110.30", "9–11 Mar 2026: £42 "]),
-        ("What did I spend last month?", ["1–28 Feb 2026: £903.10", "in doubt: 1 item"]),
+        ("What did I spend last month?", ["1–28 Feb 2026: £903.10", "not counted: 1 item"]),
         ("Long day. How much have I spent on coffee and lunch this month?", ["£25.50"]),
         ("How much did coffee cost me in the last 7 days?", ["5–11 Mar 2026: £10.10"]),
         ("How much did my sister spend this week?", ["Sister:", "£50"]),
@@ -326,8 +326,17 @@ def test_what_is_unclear_comes_first_and_a_refund_would_lessen_the_sum(told):
 
     answer = ask(memory, "How much have I spent today?")
 
-    assert "$84 in total" in answer.summary and "with them all, $4." in answer.summary
+    assert "$84 in total" in answer.summary and "the total is $4." in answer.summary
     assert [item.text.startswith("Not counted") for item in answer.items] == [True, False, False]
+
+
+def test_a_corrected_item_shows_its_new_figure_and_other_distances_are_named(told):
+    memory = told("ran 10 km today | sorry, 9.6 km | did 5 km at the track")
+
+    answer = ask(memory, "How far have I run today?")
+
+    assert [item.text for item in answer.items] == ["ran 10 km today (corrected to 9.6 km)"]
+    assert "other kinds: track 5 km" in answer.summary
 
 
 def test_what_two_speakers_tell_of_one_purchase_counts_once(memory):

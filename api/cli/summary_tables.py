@@ -57,7 +57,6 @@ def _row(event: results.CountedEvent) -> tuple[str, ...]:
         first, last = event.happened.start, event.happened.end - timedelta(microseconds=1)
         when = " to ".join(dict.fromkeys((str(first.date()), str(last.date()))))
     text = excerpt(event.text) + (f" (counts {event.times})" if event.times > 1 else "")
-    text += " (inferred)" if event.inferred else ""
     return when, text, _amounts(event.amounts), ", ".join(event.facts)
 
 

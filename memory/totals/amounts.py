@@ -50,7 +50,9 @@ _NUMBER = (
     r"(?<![\d.,])(?:\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\d)|\d{1,15})"
     r"(?:[.,]\d{1,6}){0,5}(?![.,]?\d)"
 )
-MONTH = r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+MONTH = (
+    r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|ember|ober)?\b"
+)
 # Else "March 3 120 euros" would be 3,120.
 _DAY_OF_MONTH = re.compile(rf"{MONTH} \d\d?(?= \d)")
 _SHIFT = r"(?:min|h|day|night|week)\w* (?:ago|later|earlier|before|after|late|old)\b"
@@ -73,7 +75,7 @@ _NUMBERS = dict[str, int](
 )
 _WORD = "|".join(_NUMBERS)
 _IN_WORDS = re.compile(
-    rf"(?<!hundred and )(?<!hundred )(?<!thousand )\b((?:(?:{_WORD})[ -]){{1,2}}|a (?=hundred))"
+    rf"\b(?<!hundred and )(?<!hundred )(?<!thousand )((?:(?:{_WORD})[ -]){{1,2}}|a (?=hundred))"
     r"(hundred )?(?=(?:dollars?|bucks|euros?|pounds?|quid|miles?|km|hours?|minutes|pages|laps)\b)"
 )
 _IDIOMS = {

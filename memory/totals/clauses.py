@@ -13,7 +13,7 @@ from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.acts import sentences_of
 from ...language.borrowed import blanked, borrowed_spans
 from ..writes.inputs import CALLER
-from .amounts import CURRENCIES, Figure, figures_in, measure_of, without_amounts, written_out
+from .amounts import Figure, figures_in, measure_of, without_amounts, written_out
 from .kinds import EMPTY_WORDS, kind_words
 from .markers import BARE, MAX_CHARS
 from .stances import PAST, subject_of
@@ -200,5 +200,5 @@ def _items(text: str) -> list[str]:
 
 
 def _is_only_figure(clause: Clause) -> bool:
-    is_price = any(each.unit in CURRENCIES for each in clause.figures)
-    return is_price and kind_words(without_amounts(clause.text)) <= _NO_THING
+    units = [each.unit for each in clause.figures if each.unit != "steps"]
+    return bool(units) and kind_words(without_amounts(clause.text)) <= _NO_THING

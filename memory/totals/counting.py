@@ -18,7 +18,7 @@ from ..times.moments import Time, is_bare_date, moment
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
 from .candidates import Wanted, candidates, speakers_of
 from .corrections import correct
-from .kinds import MONEY, PURCHASE, TRIP, kind_words
+from .kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
 from .markers import GOAL
 from .mentions import DAY_US, Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
@@ -81,7 +81,7 @@ def count(
     occasions = [each for each in distinct(mentions, words, as_of) if involves(each, key)]
     counted, uncounted, told_later = tally(occasions, span, as_of, cast.speakers | {key})
     # The things of one sentence were bought together.
-    together = sum(each.best.clause.is_item for each in counted if words == {PURCHASE})
+    together = sum(each.best.clause.is_item for each in counted if words == Kind({PURCHASE}))
     left_out = {
         "Undated events told after the period are not counted": told_later,
         "Uncertain events are not counted": sum(why == "uncertain" for _, why in uncounted),

@@ -174,10 +174,11 @@ def _of_event(text: str, head: str, tail: str, kind: Kind, is_claimed: bool) -> 
     is_past = is_claimed or (kind and (_PAST.search(head) or _WAS.search(head)))
     if not kind & kinds_in(word) or _PAST.fullmatch(word):
         return "happened" if is_past else None
-    # It is gone to, had or done, and not just named: "a yoga mat", "I switched gyms".
+    # It is gone to, had or done, and not just named: "a yoga mat", "run it again".
     following = re.match(r"(?:['’]s)? \w+|", tail)
     named = kind_words(following[0] if following else "") - EMPTY_WORDS - kind
-    if not named or _AFTER_EVENT.match(tail.lstrip()):
+    is_verb = tail.startswith((" it ", " the ", " a "))
+    if not (named or is_verb) or _AFTER_EVENT.match(tail.lstrip()):
         is_note = len(before) < 3 and _WHEN.search(tail) and not (is_past or _IS.search(text))
         is_recalled = re.match(r"(?i)(?:my|our|the|that) .* (?:was|were) (?!\w+ed\b|shut|o)", text)
         if is_note or is_recalled or _ATTENDS.search(" ".join(before[-5:])):

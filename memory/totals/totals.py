@@ -81,8 +81,8 @@ def _wanted(asked: Question, labels: Labels, today: date) -> Wanted:
         # Other words than its members' may belong to a broad kind, so all spending is read.
         is_narrow = kind <= EVERYDAY - MEMBERS.keys()
         kind = (kind if is_narrow else Kind()) | {INCOME if asked.is_income else EXPENSE}
-    elif asked.measure == "steps":
-        kind = kind_words("steps")
+    elif asked.measure in ("steps", "distance"):
+        kind = kind_words("steps") if asked.measure == "steps" else Kind()
     days, is_goal = asked.days, asked.operation == "goal"
     if is_goal and not days and not asked.counts_periods:
         days = Days(today - 31 * DAY, today)
@@ -115,13 +115,15 @@ def _answer(
         if each is days and measure == SOME_CURRENCY and (is_mixed or len(kinds) > 1):
             sentences.append(f"By item: {ledger.by_thing(found)}.")
     if doubts := _doubts(ledger, days):
-        widest = ledger.sum({*found, *doubts})
-        effect = f"; with them all, {written(widest)}" if widest != ledger.sum(found) else ""
-        sentences.append(f"Not counted, as in doubt: {counted(len(doubts), 'item')}{effect}.")
-    if measure == SOME_CURRENCY and (rest := others.within(days).counted):
+        sentences.append(f"In doubt and not counted: {counted(len(doubts), 'item')}.")
+        if (widest := ledger.sum({*found, *doubts})) != ledger.sum(found):
+            sentences.append(f"With what is in doubt, the total is {written(widest)}.")
+    if measure and (rest := others.within(days).counted):
         sentences.append(f"Left out as other kinds: {others.by_thing(rest)}.")
     texts = {each: f"Not counted, {why}: {each.text}" for each, why in doubts.items()}
-    texts |= {each: each.text for each in found if each not in doubts}
+    for each in (each for each in found if each not in doubts):
+        is_corrected = any(mention.corrected_in for mention in each.mentions)
+        texts[each] = each.text + f" (corrected to {written(each.amounts)})" * is_corrected
     return Answer(
         " ".join(sentences),
         [Item(text, each.best.clause.said.date(), each.sources) for each, text in texts.items()],
