@@ -83,6 +83,8 @@ def items(memory, question=TODO, **options):
         (["I need to renew my passport", 3, "finally renewed my passport!!"], []),
         (["I need to renew my passport", 3, "passport is sorted"], []),
         (["I need to write the report", 3, "I finished the report."], []),
+        (["I need to get the van serviced", 3, "van is serviced"], []),
+        (["I need to renew my passport, mine has expired"], ["renew my passport"]),
         (["I need to book the hall", 3, "no longer need to book the hall"], []),
         (["I need to book the hall", 3, "i dont need to book the hall after all"], []),
         (["todo: pay rent, fix the gate", 3, "paid rent and fixed the gate"], []),
@@ -168,6 +170,9 @@ def test_musings_and_requests_are_no_items(memory, lines):
             ["bread", "eggs", "jam", "milk", "tea"],
         ),
         ([3, "shopping list:\n* mac and cheese"], ["bread", "eggs", "mac and cheese", "milk"]),
+        (["oh and chopped tomatoes"], ["bread", "chopped tomatoes", "eggs", "milk"]),
+        ([3, "add to the shopping list: foil"], ["bread", "eggs", "foil", "milk"]),
+        ([3, "got the bread, eggs are so dear now"], ["eggs", "milk"]),
         (["add butter too"], ["bread", "butter", "eggs", "milk"]),
         ([3, "we're out of coffee"], ["bread", "coffee", "eggs", "milk"]),
         ([3, "put eggs on the grocery list"], ["bread", "eggs", "milk"]),
@@ -217,7 +222,6 @@ def test_named_lists_stay_apart(memory):
     [
         "nearly finished the tax return",
         "I think I sent the tax return",
-        "finished the tax return",
         "my accountant sent the tax return",
     ],
 )
@@ -321,12 +325,14 @@ def test_chatter_is_not_read(memory, monkeypatch):
         ([3, "dentist is 20 March instead of 12 March"], ["Friday 20 March 2026"]),
         ([3, "dreading the dentist on 12 March"], ["Thursday 12 March 2026, 15:00"]),
         ([3, "haircut booked, 9 March"], ["Monday 9 March 2026", "Thursday 12 March 2026, 15:00"]),
+        ([3, "had to cancel the dentist because work put a meeting in"], []),
         ([3, "cancelled the dentist"], []),
         ([3, "cant make the dentist, called it off"], []),
         (
             [3, "cancelled the dentist", "rebooked the dentist for 2 April"],
             ["Thursday 2 April 2026"],
         ),
+        ([3, "I swim every Friday"], ["Thursday 12 March 2026, 15:00"]),
         ([3, "the dentist isn't cancelled"], ["Thursday 12 March 2026, 15:00"]),
         ([3, "cancelled my haircut appointment"], ["Thursday 12 March 2026, 15:00"]),
         ([3, "I have a job interview tomorrow"], ["Thursday 12 March 2026, 15:00"]),
@@ -342,6 +348,14 @@ def test_plans_ahead_follow_their_moves(memory, lines, days):
     chat(memory, "i've got a dentist appointment on 12 March at 3pm", *lines)
 
     assert [item.text.partition(": ")[0] for item in ask(memory, AHEAD).items] == days
+
+
+def test_a_moved_plan_outlasts_its_first_date(memory):
+    chat(memory, "I have the dentist on 4 March", 3, "dentist moved to 20 April")
+
+    (text,) = items(memory, AHEAD, as_of="2026-04-01")
+
+    assert text.startswith("Monday 20 April 2026")
 
 
 def test_a_plan_that_may_be_off_is_kept_with_the_later_words(memory):

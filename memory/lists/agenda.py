@@ -7,7 +7,7 @@ from ...events.claims import Period
 from ...language.acts import acts_of
 from ...language.dates import find_dates
 from ...language.dates.sentence import Order
-from .entries import BULLET, PAST, Entry, Sentence, pattern, words_of
+from .entries import BULLET, PAST, Entry, Fit, Sentence, best, pattern, words_of
 
 _MAX_WORDS = 12
 """A sentence that says more is part of some draft."""
@@ -24,11 +24,11 @@ _CANCELLED = pattern(
 _UNSURE = pattern(r"\b(?:might|may(?= [a-z]{2})|maybe|if|thinking|wish|perhaps|nearly|almost)\b")
 _IDLE = pattern(
     r"(?:\bnot|n'?t) (?:been |be )?(?:cancel|moved|called)|\?$|^please\b(?!.*calendar)"
-    r"|\b(?:to-?do|tasks?|list|remind me to|by (?:the end|next|\w+day|\d)|within)\b"
+    r"|\b(?:to-?do|tasks?|list|remind me to|by (?:the end|next|\w+day|\d)|within|every)\b"
     r"|(?<!that i )\b(?:(?:need|have|got) to|gotta) "
     r"(?!remember|.*\b(?:my calendar|on (?:\w+ )?(?:\d|\w+day)))"
 )
-"""A denial, a question or a task. What must be done "on" a day is a plan, though."""
+"""A denial, a question, a habit or a task. What must be done "on" a day is a plan, though."""
 _APPOINTED = pattern(r"\b(?:scheduled|booked|appointment|appt|coming up|calendar|diary|due)\b")
 _AIMED = pattern(r"\bbooked\b|^got\b|\b(?:to|for|until) (?:the |next )?(?:\d|\w+day|\w+ \d)")
 """The past tense of "booked for Friday" and "moved to the 19th" is not the date's."""
@@ -103,21 +103,17 @@ def _change(ahead: list[Entry], said: Sentence, when: Period | None, words: set[
     # In "Sam is ill, dinner's off" the second clause says what is off.
     clause = next((c for c in _CLAUSE.split(said.text) if verb[0] in c), "")
     words = words.intersection(words_of(clause)) or words
-    fits = {e: fit for e in ahead if (fit := _fit(e, said, words, is_off and when))}
-    best = max(fits.values(), default=None)
-    chosen = [entry for entry, fit in fits.items() if fit == best]
-    for entry in chosen:
-        is_sure = len(chosen) == 1 and fits[entry][0] and not _UNSURE.search(said.text)
+    meant = best({entry: _fit(entry, said, words, is_off and when) for entry in ahead})
+    for entry, is_named in meant:
+        is_sure = is_named and not _UNSURE.search(said.text)
         is_move = bool(is_sure and is_moved and when)
         entry.close(said, surely=bool(is_sure and is_off) and not is_move)
         if is_move:
             entry.when, entry.moved, entry.doubt = when, said, None
-    return bool(chosen or is_off)
+    return bool(meant or is_off)
 
 
-def _fit(
-    entry: Entry, said: Sentence, words: set[str], when: Period | None
-) -> tuple[bool, int] | None:
+def _fit(entry: Entry, said: Sentence, words: set[str], when: Period | None) -> Fit:
     """If the words may mean the plan: whether surely, and how many of them are its own."""
     if not words:
         return (True, 0) if entry.precedes(said) else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...language.acts import acts_of
-from .entries import PAST, Entry, Sentence, pattern, words_of
+from .entries import PAST, Entry, Fit, Sentence, best, pattern, words_of
 from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 
 _IDLE = pattern(
@@ -31,8 +31,6 @@ EVERYTHING = pattern(
     r"|(?:(?P<bought>got|bought)|did|done|finished) (?:everything|it all|the lot))"
     r"(?: (?:on|off) .{0,30}list)?(?:\W+(?:but|except|apart from) (?P<kept>.+)|\W*(?:please)?\W*$)"
 )
-_HANDING_OVER = frozenset(words_of("send submit return email file pay sign print"))
-"""To finish a thing is not yet to do one of these with it."""
 
 
 def follow(sentences: Iterable[Sentence]) -> list[Entry]:
@@ -43,7 +41,7 @@ def follow(sentences: Iterable[Sentence]) -> list[Entry]:
             continue
         put = opening(said, current)
         before = said.text[: put.start] if put else said.text
-        if not (left and before and _close(left, said, before, current)):
+        if not _close(left, said, before, current):
             put = put or bare(said, last)
         left = [entry for entry in left if entry.is_open]
         if not put:
@@ -81,20 +79,16 @@ def _close(left: list[Entry], said: Sentence, text: str, current: str) -> bool:
         text = "done" if re.match(r"(?i)(?:did|have) you", said.asked) else ""
     named = NAMED.search(text)
     left = [e for e in left if not named or list_name(named["name"]) in ("", e.list_name)]
-    clauses = list(_clauses(NAMED.sub("", text)))
-    for verb, clause in clauses:
+    for verb, clause in _clauses(NAMED.sub("", text)):
         words = set(words_of(clause))
         if not words and not words_of(text):
             # A bare "never mind" is about what was just said, and "done" about what was asked.
             recent = [e for e in left if e.precedes(said) and _DROPPED.match(verb)]
             words = recent[0].words if len(recent) == 1 else set(words_of(said.asked))
         near = (entry for entry in left if entry.is_open and entry.words & words)
-        fits = {e: fit for e in near if (fit := _fit(e, said, verb, clause, words))}
-        best = max(fits.values(), default=None)
-        chosen = [entry for entry, fit in fits.items() if fit == best]
-        for entry in chosen:
-            entry.close(said, surely=fits[entry][0] and len(chosen) == 1)
-    return bool(clauses)
+        for entry, is_sure in best({e: _fit(e, said, verb, clause, words) for e in near}):
+            entry.close(said, surely=is_sure)
+    return any(entry.doubt is said for entry in left) or bool(_DROPPED.search(text))
 
 
 def _clauses(text: str) -> Iterator[tuple[str, str]]:
@@ -103,18 +97,17 @@ def _clauses(text: str) -> Iterator[tuple[str, str]]:
     for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
         # The "off" of "take eggs and milk off" is in a later clause.
         dropped = _DROPPED.search(clause + " off" * (" off" in text))
-        own = dropped or (
-            not _NOT_YET.search(clause) and (_FINISHED.search(clause) or PAST.search(clause))
-        )
-        if own or _NOT_YET.search(clause) or NOT_BARE.search(clause):
-            verb = own[0].lower() if own else ""
+        if not dropped and _NOT_YET.search(clause):
+            verb = ""
+        elif own := dropped or _FINISHED.search(clause) or PAST.search(clause):
+            verb = own[0].lower()
+        elif NOT_BARE.search(clause):
+            verb = ""
         if verb:
             yield verb, clause
 
 
-def _fit(
-    entry: Entry, said: Sentence, verb: str, clause: str, words: set[str]
-) -> tuple[bool, float, bool] | None:
+def _fit(entry: Entry, said: Sentence, verb: str, clause: str, words: set[str]) -> Fit:
     """If the clause may close the item: whether surely, how alike they are, and whose it is."""
     action, things = _gist(entry)
     common, did = entry.words & words, set(words_of(" ".join([verb, *PAST.findall(clause)])))
@@ -123,18 +116,15 @@ def _fit(
         return None
     if _DROPPED.match(f"{verb} off"):
         is_done = len(others) < len(common) or bool(NAMED.search(said.text))
-    elif _FINISHED.match(verb):
-        is_done = verb != "finished" or action not in _HANDING_OVER - common
     else:
-        is_done = action in did or bool(did & common and common == entry.words)
+        is_done = bool(_FINISHED.match(verb) or action in did or did & things)
     if not (is_done or action in common or (acts := acts_of(said.text)).done + acts.change >= 0.4):
         return None
     is_own = entry.said.speaker == said.speaker
     is_plain = not (_PARTLY.search(clause) or _has_other_doer(clause, verb))
-    is_sure = (
-        is_done and is_plain and (is_own if entry.list_name == TODO else " with " not in clause)
-    )
-    return is_sure, len(common) / len(entry.words | words), is_own
+    # Anyone may buy the coffee, but "got coffee with Dan" buys none.
+    may_close = is_own if entry.list_name == TODO else " with " not in clause
+    return is_done and is_plain and may_close, len(common) / len(entry.words | words), is_own
 
 
 def _gist(entry: Entry) -> tuple[str, set[str]]:
@@ -150,6 +140,5 @@ def _has_other_doer(clause: str, verb: str) -> bool:
     """As "Jo sent the form" has, and "form sent" has not."""
     doer, _, deed = clause.lower().partition(verb)
     has_object = words_of(DETAIL.split(f"a{deed}")[0]) or re.match(r" (?:me|us)\b", deed)
-    return bool(
-        has_object and words_of(doer) and not re.search(r"\b(?:i|ive|we|is|are|was)\b", doer)
-    )
+    has_subject = words_of(doer) and not re.search(r"\b(?:i|ive|we|is|are|was)\b", doer)
+    return bool(has_subject and has_object)

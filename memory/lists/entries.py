@@ -1,6 +1,7 @@
 """What lists and the agenda share: sentences in, entries out, and the words that tie them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -74,6 +75,17 @@ class Entry:
     def close(self, said: Sentence, *, surely: bool) -> None:
         self.is_open, self.doubt = not surely, said
         self.sources.append(said.episode)
+
+
+Fit = tuple[bool, *tuple[float, ...]] | None
+"""If a sentence may mean an entry: whether surely, and then what ranks it."""
+
+
+def best(fits: Mapping[Entry, Fit]) -> list[tuple[Entry, bool]]:
+    """The entries that fit best, and whether surely. Of two that fit alike, neither is sure."""
+    top = max(filter(None, fits.values()), default=None)
+    chosen = [entry for entry, fit in fits.items() if fit == top]
+    return [(entry, top[0] and len(chosen) == 1) for entry in chosen] if top else []
 
 
 def words_of(text: str) -> list[str]:

@@ -34,11 +34,10 @@ _MUST = pattern(
     r"(?:(?:need|have|got|ought) to|gotta|must|should(?! (?:i|we|have)\b)) "
     r"(?:(?:\w+ly|also|remember to|make sure (?:i|to)) (?=\w+ \w))*(.+)"
 )
-_NOT_OWN = pattern(r"^(?:if|unless)\b|\b(?:said|says|what|something|things)\W+$")
-"""Before "I need to", it makes it a condition, a report or a relative clause."""
+_NOT_OWN = pattern(r"^(?:if|unless)\b|\b(?:said|says)\W+$")
 _NO_TASK = pattern(
     r"(?:think|be|know|say|admit|remember|get going|get (?:back )?to)\b|.*\byour?\b"
-    r"|(?:\w+|head \w+)(?: now| for| with| about)?(?:$|,)"
+    r"|(?:go|run|dash|leave|head \w+|\w+ (?:for|with|about))(?: now)?(?:$|,)"
     r"|(?:\w+ ){1,3}(?:it|that$|this(?! (?:week|month|morning|afternoon|evening)))\b"
 )
 """A musing, a goodbye, or something about the conversation itself."""
@@ -57,7 +56,10 @@ ASKS_FOR_ITEMS = pattern(
     r"|(?:tasks|errands) .{0,25}(?:track|add|note|remind|remember))"
 )
 
-_ASIDE = pattern(r"[;(]|,? (?:so|but|because|cos|which|or else|otherwise)\b| [-–—] |, (?:it|i)\b")
+_ASIDE = pattern(
+    r"[;(]|,? (?:so|but|because|cos|which|or else|otherwise)\b| [-–—] "
+    r"|, (?:it|i|(?:\w+ ){1,2}(?:is|are|has|was))\b"
+)
 _NEXT_THING = pattern(r"(?:,|\band\b|&| \+ )(?: (?:\w+ )?(?:out of|low on) )?")
 _NEXT_TASK = pattern(
     r"(?:,? (?:and|then)(?: then| also)?|,) (?=\w+ \w)(?:(?:i )?(?:need|have) to )?(?-i:(?![A-Z]))"
@@ -107,13 +109,15 @@ def _obligation(said: Sentence) -> re.Match[str] | None:
     must = _MUST.search(said.text)
     if not must or _NOT_OWN.search(said.text[: must.start()]) or _NO_TASK.match(must[1]):
         return None
+    if must.start() and " " not in must[1]:  # "That is a lot that I have to consider."
+        return None
     in_request = _ORDER.search(said.turn)
     in_draft = in_request or _EDIT.search(said.asked) or re.search(r"[\"“]| '", must[1])
     if (in_draft and _EDIT.match(must[1])) or _ASKS_FOR_EDITS.search(said.asked):
         return None
     # The rest of the sentence may be about anything.
-    likely = max(acts_of(said.text).task, acts_of(said.text[must.start() :]).task)
-    return must if likely >= (0.85 if in_request else 0.35) else None
+    parts = said.text[must.start() :], said.text
+    return must if any(acts_of(p).task >= (0.85 if in_request else 0.35) for p in parts) else None
 
 
 def bare(said: Sentence, last: Entry | None) -> Put | None:

@@ -24,12 +24,13 @@ _LIST = re.compile(
     rf"(?:^(?=\S+ list)|\b(?:my|our|on the|the(?! list)|any|what|which|\w+'s) ){LIST}"
 )
 _TO_DO = re.compile(
-    r"\b(?:on my plate|outstanding|chores|errands|(?:need|have|got|meant|supposed|left|forgetting) "
+    r"\b(?:on my plate|outstanding|chores|errands|haven'?t (?:i|we) done"
+    r"|(?:need|have|got|meant|supposed|left|forgetting|things) "
     r"(?:to do|to get done|(to buy|to get|from the)))\b"
 )
 _AHEAD = re.compile(
-    r"\b(?:upcoming|coming up|lined up|calendar|diary|agenda|schedule|scheduled|planned|booked"
-    r"|appointments|plans)\b|(\b(?:anything on|s on|got on|have on|happening|(?:i|we) doing)\b)"
+    r"\b(?:upcoming|coming up|lined up|calendar|diary|agenda|scheduled?|planned|booked|plans"
+    r"|appointments|((?:anything|s|got|have) on|happening|(?:i|we) (?:doing|free)))\b"
 )
 """The vaguer ones need a date."""
 _WORDS = """what whats which how many any anything is are was were do does did have has got am s
@@ -38,7 +39,7 @@ please pls show tell read give list todo remind out again still left remain rema
 pending outstanding current currently now right so far else other ok hey oh and look looks like
 things stuff items tasks need get done be complete completed finish work personal home shop shops
 store supermarket events meetings trips holidays travel birthdays appointments plans upcoming
-coming lined scheduled planned booked calendar diary schedule soon next ahead rest"""
+coming lined scheduled planned booked calendar diary schedule soon next ahead rest yet"""
 _ASKING = frozenset(_WORDS.split())
 """A clause with any other word asks for something else: "what do I need to do to get a visa?"."""
 _WHOSE = re.compile(r"\b(?!what'|that')(?:(\w+)(?='s )|(?<=does )\w+)")
@@ -56,10 +57,8 @@ def list_for(
     """None unless the question asks for a list on which something was once put."""
     for clause in _CLAUSE.findall(question[-_MAX_CHARACTERS:].lower().replace("’", "'")):
         text = clause.strip()
-        topic = _ASKS.search(text) and (
-            _LIST.search(text) or _TO_DO.search(text) or _AHEAD.search(text)
-        )
-        if not topic:
+        topic = _TO_DO.search(text) or _LIST.search(text) or _AHEAD.search(text)
+        if not topic or not _ASKS.search(text):
             continue
         now = from_micros(as_of).astimezone(engine.zone)
         dates = find_dates(text, now, order=engine.settings.date_order)

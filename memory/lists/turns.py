@@ -55,20 +55,16 @@ class Reader:
 
     def entries(self, core: Callable[[Sequence[Sentence]], list[Entry]]) -> list[Entry]:
         """Reads the likely turns, and then those too that name what is still open."""
-        entries = core(self._sentences([]))
-        if left := [entry for entry in entries if entry.is_open]:
-            entries = core(self._sentences(left))
+        first = self._sentences([])
+        entries = core(first)
+        wider = self._sentences([entry for entry in entries if entry.is_open])
+        entries = entries if len(wider) == len(first) else core(wider)
         if (entity := self.entity) is None:
             return entries
-        sources = self._look(
-            lambda view: [
-                view.index.episodes.id_of(row)
-                for row in np.flatnonzero(about(view, entity)[1]).tolist()
-            ]
-        )
-        return [entry for entry in entries if set(entry.sources).intersection(sources)]
+        sources = self._look(lambda view: _ids(view, about(view, entity)[1]))
+        return [entry for entry in entries if not sources.isdisjoint(entry.sources)]
 
-    def _look(self, look: Callable[[View], list[T]]) -> list[T]:
+    def _look(self, look: Callable[[View], T]) -> T:
         return self.engine.recall.look_up(self.snapshot.namespace, self.snapshot.position, look)
 
     def _sentences(self, left: list[Entry]) -> list[Sentence]:
@@ -139,6 +135,10 @@ def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> 
     return sentences(row, blanked(text, borrowed_spans(text)), asked, follows)
 
 
+def _ids(view: View, episodes: Mask) -> set[str]:
+    return set(map(view.index.episodes.id_of, np.flatnonzero(episodes).tolist()))
+
+
 def _naming(view: View, entries: list[Entry], is_short: Mask) -> Mask:
     """The later turns that name one of the entries. One word will do in a likely closing."""
     cues, naming = view.index.episodes, np.zeros_like(is_short)
@@ -148,9 +148,8 @@ def _naming(view: View, entries: list[Entry], is_short: Mask) -> Mask:
         held = np.zeros(len(naming), np.int64)
         for term in (term for word in entry.words for term in terms_of(word)):
             held[view.index.episode_texts.counts(term)[0]] += 1
-        is_named = (may_tell & (held > 1)) | (held >= len(entry.words))
-        is_named |= (held > 0) & (
-            is_short & may_end if entry.list_name == TODO else is_short | may_end
-        )
+        # A task's words ("plan", "call") are in much else that is said.
+        one_will_do = is_short & may_end if entry.list_name == TODO else is_short | may_end
+        is_named = (one_will_do & (held > 0)) | (may_tell & (held > 1)) | (held >= len(entry.words))
         naming |= is_named & (cues["at"] >= to_micros(entry.said.at))
     return naming
