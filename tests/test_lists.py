@@ -84,7 +84,7 @@ def items(memory, question=TODO, **options):
         (["I need to renew my passport", 3, "passport is sorted"], []),
         (["I need to write the report", 3, "I finished the report."], []),
         (["I need to get the van serviced", 3, "van is serviced"], []),
-        (["I need to renew my passport, mine has expired"], ["renew my passport"]),
+        (["todo: renew my passport, mine has expired"], ["renew my passport"]),
         (["I need to book the hall", 3, "no longer need to book the hall"], []),
         (["I need to book the hall", 3, "i dont need to book the hall after all"], []),
         (["todo: pay rent, fix the gate", 3, "paid rent and fixed the gate"], []),

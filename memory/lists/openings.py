@@ -116,8 +116,9 @@ def _obligation(said: Sentence) -> re.Match[str] | None:
     if (in_draft and _EDIT.match(must[1])) or _ASKS_FOR_EDITS.search(said.asked):
         return None
     # The rest of the sentence may be about anything.
-    parts = said.text[must.start() :], said.text
-    return must if any(acts_of(p).task >= (0.85 if in_request else 0.35) for p in parts) else None
+    own, least = said.text[must.start() :], 0.85 if in_request else 0.35
+    is_likely = acts_of(own).task >= least or acts_of(said.text).task >= least
+    return must if is_likely or acts_of(_ASIDE.split(own)[0]).task >= 0.85 else None
 
 
 def bare(said: Sentence, last: Entry | None) -> Put | None:
