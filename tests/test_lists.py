@@ -138,6 +138,7 @@ def test_tasks_open_and_close(memory, lines, left):
         ["I need to get this test passing"],
         ["I've got to run, but thanks"],
         ["we're out of memory on the worker"],
+        ["why does this leak?\n```\nTODO: close the socket\n```"],
         ["I need you to write a poem about owls."],
         ["I need to sort a list in Python. Can you show me how?"],
         ["do i need to renew my passport?"],

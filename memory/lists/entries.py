@@ -100,7 +100,8 @@ def terms_of(word: str) -> list[str]:
 
 def sentences(row: EpisodeRow, text: str, asked: str = "", follows: str = "") -> list[Sentence]:
     """`text` is the part of the row's that is to be read."""
-    at, text = from_micros(row.at, row.offset_s), _BULLETED.sub(_bullet, text)
+    prose = "\n".join(text.split("```")[::2])
+    at, text = from_micros(row.at, row.offset_s), _BULLETED.sub(_bullet, prose)
     parts = (_LEAD_IN.sub("", text[a:b][:_MAX_SENTENCE]) for a, b in sentences_of(text))
     return [
         Sentence(p.strip(" .!,;:"), text, at, row.id, row.speaker, asked, follows) for p in parts
