@@ -1,5 +1,6 @@
 """Amounts in untidy chat, and the computed answers to questions about them."""
 
+import gc
 from itertools import count
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from hitherto import Memory
 from hitherto.graph.snapshot import Snapshot
 from hitherto.memory.search.labels import checked_labels
+from hitherto.memory.totals.clauses import Clause
 from hitherto.memory.totals.totals import total_for
 
 WEDNESDAY = "2026-03-11T20:00"
@@ -351,6 +353,19 @@ def test_hours_are_summed_whichever_verb_the_question_has(told):
     memory = told("billed 6 hours to Acme | 3.5h on Acme, 2h on Globex")
 
     assert "9 hours 30 minutes" in ask(memory, "How many hours did I work on Acme today?").summary
+
+
+def test_a_turn_that_was_read_is_not_kept_once_it_is_erased(memory):
+    def is_kept():
+        gc.collect()
+        return any(type(each) is Clause and "Quibble" in each.text for each in gc.get_objects())
+
+    memory.ingest("coffee $4 at Quibble", id="secret")
+    assert total(memory.count("coffee")) == 4 and is_kept()
+
+    memory.erase(["secret"])
+
+    assert not is_kept()
 
 
 def test_today_is_the_speakers_own(memory):

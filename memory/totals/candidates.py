@@ -1,9 +1,12 @@
 """Finds the turns that may bear on a count through the search index, and reads only those."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import copy
-from typing import NamedTuple
+from functools import lru_cache
+from operator import call
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow, i
 from ...graph.search.columns import Mask, mask_of
 from ...graph.search.corpus import Corpus
 from ...graph.search.filters import offer
+from ...graph.search.index import Index
 from ...graph.search.ledgers import IdLedger
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
@@ -21,6 +25,12 @@ from .kinds import FLIGHT, MONEY, TRIP, Kind, search_terms
 
 _CORRECTED_WITHIN = 4
 """How many turns after a figure a correction may come without naming it."""
+_MAX_KEPT = 4_000
+
+Memo = Callable[..., Any]
+"""Calls a pure function with the arguments that follow it, or gives its earlier result."""
+_MEMOS = WeakKeyDictionary[Index, Memo]()
+"""They hold users' words, so each goes with its index, which an erasure drops."""
 
 
 class Wanted(NamedTuple):
@@ -50,25 +60,27 @@ def speakers_of(engine: Engine, snapshot: Snapshot, as_of: int) -> tuple[list[st
     return engine.recall.look_up(snapshot.namespace, snapshot.position, look)
 
 
-def candidates(engine: Engine, snapshot: Snapshot, wanted: Wanted, as_of: int) -> list[Clause]:
+def candidates(
+    engine: Engine, snapshot: Snapshot, wanted: Wanted, as_of: int
+) -> tuple[list[Clause], Memo]:
     """In the order in which they were said."""
-    asked_in = engine.recall.look_up(
-        snapshot.namespace, snapshot.position, lambda view: _find(view, wanted)
-    )
+
+    def look(view: View) -> tuple[dict[str, str], Memo]:
+        return _find(view, wanted), _MEMOS.setdefault(view.index, lru_cache(_MAX_KEPT)(call))
+
+    asked_in, memo = engine.recall.look_up(snapshot.namespace, snapshot.position, look)
     episodes = snapshot.having(EpisodeRow, "id", {*asked_in, *filter(None, asked_in.values())})
     texts = {row.id: row.text for row in episodes}
     backings = _backings(snapshot, asked_in, as_of)
     readers = {
         row.episode: row.extractor for row in snapshot.having(StatusRow, "episode", asked_in)
     }
-    return [
-        clause
-        for row in sorted(episodes, key=lambda row: (row.at, row.arrival))
-        if row.id in asked_in and row.role != "assistant"
-        for clause in clauses_of(
-            row, texts.get(asked_in[row.id], ""), backings[row.id], readers.get(row.id)
-        )
-    ]
+    clauses: list[Clause] = []
+    for row in sorted(episodes, key=lambda row: (row.at, row.arrival)):
+        if row.id in asked_in and row.role != "assistant":
+            asked = texts.get(asked_in[row.id], "")
+            clauses += memo(clauses_of, row, asked, tuple(backings[row.id]), readers.get(row.id))
+    return clauses, memo
 
 
 def _find(view: View, wanted: Wanted) -> dict[str, str]:

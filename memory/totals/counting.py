@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from datetime import UTC, tzinfo
 from typing import Literal, NamedTuple
 
@@ -112,16 +113,18 @@ def read_mentions(
     names: Sequence[str],
 ) -> tuple[list[Mention], Cast]:
     """The cast knows the aliases of `names` too."""
-    by_clause = {each: list[Mention]() for each in candidates(engine, snapshot, wanted, as_of)}
+    found, memo = candidates(engine, snapshot, wanted, as_of)
     needs_figure = wanted.needs_figure or wanted.kind & MONEY
-    clauses = [c for c in by_clause if c.figures or not needs_figure or GOAL.search(c.text)]
+    clauses = [c for c in found if c.figures or not needs_figure or GOAL.search(c.text)]
     said = (name for each in clauses for name in (each.subject, *names_in(each)))
     entities = entity_keys(snapshot, {"user", *speakers, *map(name_key, (*names, *said))} - {""})
     people = {entities[name] for name in speakers}
     if len(people) == 1:
         entities["user"] = min(people)
-    cast = Cast(entities, frozenset({*people, entities["user"]}))
-    by_clause |= {each: read(each, wanted.kind, cast) for each in clauses}
+    aliases = tuple(sorted(each for each in entities.items() if each[0] != each[1]))
+    cast = Cast(aliases, frozenset({*people, entities["user"]}))
+    by_clause = {each: list[Mention]() for each in found}
+    by_clause |= {each: list(map(copy, memo(read, each, wanted.kind, cast))) for each in clauses}
     correct(by_clause)
     mentions = [each for told in by_clause.values() for each in told]
 

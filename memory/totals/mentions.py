@@ -1,7 +1,6 @@
 """Reads a clause as a mention of an event: who, where, when, how much, and whether it was done."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -43,12 +42,12 @@ _PURPOSE = re.compile(r"(\b(?:bought|ordered) .*) for (?:the|an?|my|our) .*")
 class Cast(NamedTuple):
     """The names of a namespace, as keys."""
 
-    entities: Mapping[str, str]
-    """From an alias to its entity."""
+    aliases: tuple[tuple[str, str], ...]
+    """Each with its entity."""
     speakers: frozenset[str]
 
     def key(self, name: str) -> str:
-        return self.entities.get(name_key(name), name_key(name))
+        return dict(self.aliases).get(name_key(name), name_key(name))
 
 
 @dataclass(slots=True, eq=False)
