@@ -7,22 +7,22 @@ without. HOME keeps what was ingested, for the next run.
 """
 
 import json
-import os
-import pickle
 import sys
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import speed
 from harness import checks
 
 from hitherto import Memory
 from hitherto.graph.search import needs, selection
 
 PENALTY = 0.1
-MAY_COUNT_AGAINST = ("bias", "best_match", "later", "later_lasting")
+MAY_COUNT_AGAINST = ("bias", "best_match", "lacks_name", "later", "later_lasting")
 """More of any other feature never lowers a turn's chance."""
 MEMORA_SHARE = 0.3
+MIXED, LIKE_FACTS = 5, 1_000
 
 
 def life_questions(case, labels):
@@ -40,6 +40,13 @@ def memora_questions(case):
     for question in case.questions:
         if cited := {turn for check in question.checks for turn in check.cites}:
             yield question.text, question.as_of, cited
+
+
+def like_facts():
+    made = list(speed.generate(LIKE_FACTS))
+    turns = [episode | {"id": f"t{number}"} for number, (episode, _) in enumerate(made)]
+    asked = [(question, None, {f"t{number}"}) for number, (_, question) in enumerate(made)]
+    return checks.Case("like-facts", "facts", turns, []), asked[::23]
 
 
 def examples(memory, case, questions):
@@ -84,14 +91,19 @@ def main(home, *memora):
     cases = [(case, [*life_questions(case, asked)]) for case, asked in lives]
     chats = (case for each in memora for case in checks.read("Memora", Path(each)))
     cases += [(case, [*memora_questions(case)]) for case in chats]
+    # A life among a week of other talk, and a store of many like facts, are busy in other ways.
+    for (life, asked), (chat, _) in zip(cases[:MIXED], cases[len(labels) :], strict=False):
+        talk = [
+            turn | {"id": f"c{turn['id']}", "session": f"c{turn['session']}"} for turn in chat.turns
+        ]
+        cases.append((life._replace(name=f"{life.name}-mixed", turns=talk + life.turns), asked))
+    cases.append(like_facts())
     found = []
     for embeddings, share in (("local", 1), ("none", 0.3)):
         with Memory(home, embeddings=embeddings, extractor="local") as memory:
             for case, questions in cases:
                 weight = share * (MEMORA_SHARE if case.group.startswith("Memora") else 1)
                 found += [(*each, weight) for each in examples(memory, case, questions)]
-    if os.environ.get("DUMP"):
-        pickle.dump(found, open(os.environ["DUMP"], "wb"))
     write(found)
 
 

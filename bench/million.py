@@ -30,6 +30,7 @@ from hitherto.graph.search.ranking import rank, weigh
 from hitherto.graph.search.view import View
 from hitherto.graph.store import Version
 from hitherto.language.embedding import DIMENSIONS
+from hitherto.memory.search.cues import CUES
 from hitherto.memory.search.embedders import Embedders
 from hitherto.memory.search.recall import Question, read_question
 from hitherto.memory.search.vectors import VectorCache
@@ -58,7 +59,7 @@ class _Commit(defaultdict):
 
 
 def build(path: Path, facts: int) -> None:
-    index, chance, questions = Index(with_vectors=True), np.random.default_rng(0), []
+    index, chance, questions = Index(with_vectors=True, cues=CUES), np.random.default_rng(0), []
     generated = enumerate(speed.generate(facts))
     while batch := list(islice(generated, _COMMIT)):
         commit = _Commit(list)
@@ -75,7 +76,7 @@ def build(path: Path, facts: int) -> None:
 
 
 def search(path: Path) -> None:
-    index, started = Index(with_vectors=True), time.process_time()
+    index, started = Index(with_vectors=True, cues=CUES), time.process_time()
     with path.open("rb") as file:
         questions = saving.load(index, file)["questions"]
     print(f"{len(index.facts):,} facts, loaded in {time.process_time() - started:.2f} s of CPU")

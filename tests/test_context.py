@@ -77,7 +77,7 @@ def test_a_bare_answer_comes_with_its_question(memory):
     lines = said(memory, "Who is my dentist?")
 
     assert "Haas" in lines[0]
-    assert lines[-1] == "2026-03-01 Assistant asked “Who is your dentist there?” Ana: Okoye"
+    assert lines[-1] == '2026-03-01 Assistant asked "Who is your dentist there?" Ana: Okoye'
 
 
 @pytest.mark.parametrize("max_tokens", range(100, 221, 20))
@@ -223,7 +223,7 @@ def test_a_total_and_a_list_are_computed(memory):
     tasks = prompt(memory, "What is left on my to-do list?")
 
     assert "$7.30" in total.text
-    assert [len(each.sources) for each in total.memories if each.kind == "computed"][0] == 2
+    assert [len(each.sources) for each in total.memories if each.kind == "computed"] == [2, 1, 1]
     assert "passport" in tasks and "vet" not in tasks
 
 
@@ -259,7 +259,7 @@ def test_an_operators_wording_is_shown_and_a_dreams_is_not(memory):
     memory.edit([{"kind": "rewrite", "facts": [cat.id], "text": "Ana has a cat called Miso."}])
 
     assert "Inferred: Ana has a cat called Miso." in prompt(memory, "my cat")
-    assert "2026-01-05 Ana is going to Lisbon in March." in said(memory, "Lisbon")
+    assert said(memory, "Lisbon") == ["2026-01-05 Ana: I'm going to Lisbon in March."]
 
 
 def test_a_small_budget_keeps_the_best_match_and_what_is_pinned(memory):

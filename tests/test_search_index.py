@@ -10,6 +10,7 @@ from hitherto.graph.search import candidates, numbering, saving
 from hitherto.graph.search.columns import greatest
 from hitherto.graph.search.index import Index
 from hitherto.memory.search import recall
+from hitherto.memory.search.cues import CUES
 
 THINGS = ["kettle", "ladder", "canoe", "violin", "tractor", "lantern"]
 QUESTIONS = ["Where is Owner7's kettle?", "canoe shed3", "What did Ines say of the violin?"]
@@ -210,7 +211,7 @@ def test_rows_of_one_fact_that_close_in_different_batches_stay_closed(open_memor
     memory = open_memory(embeddings="none")
     claim = {"subject": "Ines", "attribute": "friend", "value": "Karl", "entities": ["Karl"]}
     memory.ingest("Ines knows Karl.", id="gone", claims=[claim])
-    graph, index = memory._engine.graph, Index(with_vectors=False)
+    graph, index = memory._engine.graph, Index(with_vectors=False, cues=CUES)
     index.advance(graph, "default", 1)
     assert index.mentions.believed(1).tolist() == [True, True]
     index.advance(graph, "default", memory.retract("gone").position)

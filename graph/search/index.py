@@ -23,21 +23,19 @@ _MAX_INSERTED_SHARE = 0.005
 class Cues(NamedTuple):
     """Numbers up to 127 that the caller reads from each row, and gets back by name."""
 
-    version: str = ""
+    version: str
     """Changes when the same row would give other numbers."""
-    episode_names: Sequence[str] = ()
-    of_episode: Callable[[EpisodeRow], Sequence[int]] = lambda _: ()
-    fact_names: Sequence[str] = ()
-    of_fact: Callable[[FactRow], Sequence[int]] = lambda _: ()
-
-
-_NO_CUES = Cues()
+    episode_names: Sequence[str]
+    """The percentages `news`, `lasting` and `change` must be among them."""
+    of_episode: Callable[[EpisodeRow], Sequence[int]]
+    fact_names: Sequence[str]
+    of_fact: Callable[[FactRow], Sequence[int]]
 
 
 class Index:
     """Not thread-safe. If `advance` raises, the index is torn and must be dropped."""
 
-    def __init__(self, *, with_vectors: bool, cues: Cues = _NO_CUES) -> None:
+    def __init__(self, *, with_vectors: bool, cues: Cues) -> None:
         self.cues = cues
         self.position = 0
         self.unsaved = 0

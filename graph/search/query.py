@@ -52,7 +52,7 @@ _FRAMING = frozenset(
     terms(
         "tell know remember recall remind mention say happen please kind type sort thing anything "
         "something everything many much long often currently recently latest lately talk "
-        "discuss chat conversation suggest suggestion recommend recommendation"
+        "discuss chat conversation"
     )
 )
 

@@ -96,10 +96,8 @@ def rank(
     if "fact" in kinds:
         strength = _fact_strength(facts, pool.offered.facts) + _HOLDS * pool.offered.holding
         # "That one runs at 3" has its topic from the rest of its turn.
-        told_in = group_max(
-            pool.source_facts, episode_relevance[pool.source_episodes], len(strength)
-        )
-        told_in *= pool.offered.facts
+        of_sources = episode_relevance[pool.source_episodes]
+        told_in = group_max(pool.source_facts, of_sources, len(strength)) * pool.offered.facts
         strength += _TOLD_IN * told_in
         fact_relevance = np.maximum(fact_relevance, _SHARE * told_in)
         rows = _contenders(strength, fact_relevance >= _SHARE * best)

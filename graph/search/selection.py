@@ -14,24 +14,25 @@ from .numbering import NONE
 from .pool import Pool
 from .query import Query
 from .ranking import ANSWERS, Weighed, episode_strength, least_relevance
-from .sequels import CHANGES, SHORT_TERMS, Bearings, bearings
+from .sequels import SHORT_TERMS, Bearings, bearings
 from .view import View
 
-NEEDED = 0.012
-"""The chance of being needed from which a turn is shown. A busy memory has many turns with a small
-chance, so there the bar rises."""
+NEEDED, _NEEDED_IF_BUSY = 0.01, 0.04
+"""The chance of being needed from which a turn is shown, in a memory of few turns and of many."""
 
-BAR = 0.04
-_NEWS, _REPLY_NEWS = 0.6, 0.08
+_NEWS, _SOME_NEWS = 0.6, 0.08
+"""From these chances a turn counts as news in full, and at all."""
+_FEW_TURNS = 70
+_TEMPERATURE = 1.6
+_FARTHEST = 10
+"""How far behind the lead a strength is still told apart, in the units of the ranking."""
 _GOES_ON = 0.8
-_FEW_CHANGES = 30
+"""A short answer takes this share of the need of the same speaker's turn before it."""
+_MAX_REPLIES = 2
+_REPLY_RELEVANCE = 0.7
 _FACT_SHARE = 0.7
 _LASTING = 0.4
 _PROFILE_FACTS = 12
-_FARTHEST = 10
-"""How far behind the best a strength is still told apart, in the units of the ranking."""
-_MAX_REPLIES = 2
-_REPLY_RELEVANCE = 0.7
 
 
 class Choice(NamedTuple):
@@ -47,6 +48,8 @@ class Selection(NamedTuple):
     query: Query
     evidence: list[Choice]
     """The most needed first."""
+    is_cut: bool
+    """Whether more turns were needed than the limit allows."""
     profile: list[Choice]
     bearings: dict[str, Bearings]
     """Of those turns, and of the turns that correct them."""
@@ -63,11 +66,13 @@ def select(
     chatting = said & (episodes["by_user"] > 0) & (episodes["is_source"] == 0)
     speakers = episodes["speaker"][chatting & (episodes["speaker"] != NONE)]
     is_alone = len(speakers) > 0 and speakers.min() == speakers.max()
-    evidence = _evidence(weighed, _needs(weighed, as_of, fading), limit)
+    needs = _needs(weighed, as_of, fading)
+    evidence = _evidence(weighed, needs, limit)
     profile = _profile(view, offered, as_of)
     return Selection(
         weighed.query,
         list(evidence.values()),
+        np.count_nonzero(needs) > limit,
         list(profile.values()),
         bearings(view, snapshot, list(evidence | profile), said, as_of),
         view.index.names.key(speakers.item(0)) if is_alone else None,
@@ -75,28 +80,32 @@ def select(
 
 
 def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
+    """For each of the pool's turns, or 0 if it is not to be shown."""
     pool, query, relevance = weighed.pool, weighed.query, weighed.episode_relevance
-    worth = _worth(weighed)
+    worth = _worth(weighed) * pool.offered.episodes * pool.ranked
     if not relevance.any():
         return relevance
     if not query.sentences:
         return _overview(weighed, worth)
-    features = describe(weighed, as_of, fading)
-    calm, best = calm_of(pool.view), float(features["best_match"])
+    strength = episode_strength(weighed, as_of, fading)[0]
+    features, calm = describe(weighed, strength), calm_of(pool.view)
     logits = sum(
         (busy + calm * (quiet - busy)) * features[name] for name, (quiet, busy) in WEIGHTS.items()
     )
-    need = (worth > 0) * pool.offered.episodes * pool.ranked / (1 + np.exp(-logits))
+    need = (worth > 0) / (1 + np.exp(-logits))
+    # Whatever search puts first is needed too, unless it is chatter or about someone else.
+    if (ranked := (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)).any():
+        behind = strength[ranked].max() - strength[ranked]
+        need[ranked] = np.maximum(need[ranked], np.exp(-behind / _TEMPERATURE))
+    best = float(features["best_match"])
     need *= best >= least_relevance(query)  # Most messages of a chat need no memory.
-    goes_on = _answers(pool) & _is_short(pool) & (worth >= _REPLY_NEWS) & pool.offered.episodes
+    goes_on = _answers(pool) & _is_short(pool) & (worth >= _SOME_NEWS)
     need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
-    need *= need >= min(NEEDED / calm**2, BAR)
+    need *= need >= min(NEEDED / calm**2, _NEEDED_IF_BUSY)
 
     # An assistant's turn is shown only where it answers better than anything the user said.
-    replies = (
-        relevance if query.asks_of_self else np.maximum(relevance, take(relevance, pool.previous))
-    )
-    replies = replies * (worth == 0) * pool.offered.episodes
+    asked = take(relevance, pool.previous) * (not query.asks_of_self)
+    replies = np.maximum(relevance, asked) * (worth == 0) * pool.offered.episodes
     for place in np.argsort(-replies)[:_MAX_REPLIES]:
         if replies[place] >= max(_REPLY_RELEVANCE, best + 0.05):
             need[place] = replies[place]
@@ -144,14 +153,13 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
     lasts &= facts["category"] != view.index.labels.find("event")
     sources = view.sources_of_facts(offered.facts & offered.holding & (pinned | lasts))
     fact, episode = view.source_facts.take(sources), view.source_episodes.take(sources)
-    personal = (facts["subject"].take(fact) == episodes["speaker"].take(episode)) | (
-        facts["personal"].take(fact) > 0
-    )
+    speaker, subject = episodes["speaker"].take(episode), facts["subject"].take(fact)
+    is_own = subject == np.where(speaker == NONE, view.index.names.find("user"), speaker)
     is_person = facts["category"].take(fact) == view.index.labels.find("person")
     lasting = episodes["lasting"].take(episode) / 100
     is_single = facts["is_single"].take(fact) > 0
     scores = (is_single | (lasting >= _LASTING)) * (
-        1 + lasting + 2 * personal + is_single + 0.5 * is_person
+        1 + lasting + 2 * is_own + is_single + 0.5 * is_person
     )
     scores += 9 * pinned.take(fact)
     count = _PROFILE_FACTS + int(np.count_nonzero(scores >= 9))
@@ -164,7 +172,7 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
     return chosen
 
 
-def describe(weighed: Weighed, as_of: int, fading: Fading) -> dict[str, Floats | Mask | float]:
+def describe(weighed: Weighed, strength: Floats) -> dict[str, Floats | Mask | float]:
     """The features of the pool's turns, mostly between -1 and 1. The lead is the best match among
     those with news. A later turn may replace it without a word of the question."""
     pool, episodes, worth = weighed.pool, weighed.pool.episodes, _worth(weighed)
@@ -181,26 +189,25 @@ def describe(weighed: Weighed, as_of: int, fading: Fading) -> dict[str, Floats |
     lead = int(matches.argmax())
     relative = matches / (matches[lead] or 1)
     meaning = np.maximum(weighed.episodes.meaning, pool.best_fact(weighed.facts.meaning))
-    meaning, strength = with_question(meaning), episode_strength(weighed, as_of, fading)[0]
+    meaning = with_question(meaning)
     # Some turns are like all others, so a cosine counts only as far as it passes their usual one.
     vectors = pool.view.index.episode_texts.vectors(episodes.rows)
     like_lead = with_question(vectors @ (vectors[lead] - vectors.mean(axis=0)))
     later = (episodes["at"] > episodes["at"][lead]) & (pool.conversation != pool.conversation[lead])
     later = later * matches[lead]
-    in_topic = _of_conversation(pool, relevance * (worth > 0)) ** 4 * news
+    in_topic = _of_conversation(pool, relevance * (worth > 0)) ** 4
     return {
         "bias": 1,
         "best_match": matches[lead],
         "news": news,
-        "match": matches,
         "match_relative": relative,
         "coverage": with_question(weighed.episodes.coverage),
         "meaning": meaning - meaning[lead],
         "strength": np.clip((strength - strength[lead]) / _FARTHEST, -1, 0.2),
+        "lacks_name": (weighed.episodes.named[lead] - weighed.episodes.named).clip(0)
+        * (1 - change),
         "figure_asked": (episodes["numbers"] > 0) & weighed.query.asks_figure,
-        "in_topic": in_topic,
-        "answer_in_topic": in_topic * answers,
-        "change_after_topic": _of_last_turn(pool, relative**2 + like_lead) * news * change,
+        "answer_in_topic": in_topic * answers * news,
         "like_lead": np.minimum(like_lead, 0.4),
         "later": later,
         "later_change": later * change,
@@ -211,9 +218,10 @@ def describe(weighed: Weighed, as_of: int, fading: Fading) -> dict[str, Floats |
 
 
 def calm_of(view: View) -> float:
-    """From 1 towards 0 as a memory holds more changes. Among few, any one may be the answer."""
-    changes = np.count_nonzero((view.index.episodes["change"] >= CHANGES) & view.episodes)
-    return 1 / (1 + int(changes) / _FEW_CHANGES)
+    """From 1 towards 0 as a memory holds more news. Among a few turns, a faint match may be
+    the answer. Among many, some always match faintly."""
+    news = np.count_nonzero((view.index.episodes["news"] >= 100 * _NEWS) & view.episodes)
+    return 1 / (1 + int(news) / _FEW_TURNS)
 
 
 def _worth(weighed: Weighed) -> Floats:

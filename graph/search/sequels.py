@@ -14,7 +14,7 @@ from .numbering import NONE
 from .view import View
 
 _PAUSE_US = 30 * 60 * 1_000_000
-CHANGES = 50
+_CHANGES = 50
 _CHANGES_AT_ONCE = 35
 """The percentages from which a turn is taken for a change, later on and in the very next turn."""
 _FEW = 10
@@ -23,7 +23,7 @@ _SHARED_NAME = 0.3
 """What a name in common adds to the cosine of two turns, if no others have it."""
 _RARE = 3
 _MAX_CORRECTIONS = 2
-_MAX_NAMES = 64
+_MAX_NAMES = 32
 _ROUNDS = 2
 """How often a correction is looked at for corrections of its own."""
 SHORT_TERMS = 12
@@ -63,7 +63,7 @@ def bearings(
 ) -> dict[str, Bearings]:
     """Of the turns, and of those that correct them. `said` are the turns that may be quoted."""
     episodes = view.index.episodes
-    changes = np.flatnonzero(said & (episodes["change"] >= CHANGES))
+    changes = np.flatnonzero(said & (episodes["change"] >= _CHANGES))
     found: dict[int, Bearings] = {}
     for round in range(_ROUNDS + 1):
         if not rows:
@@ -102,6 +102,8 @@ def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int
 
 def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
     """For each turn, the later changes that are most like it."""
+    if not len(changes):
+        return [[] for _ in rows]
     at, arrival = view.index.episodes["at"], view.index.episodes["arrival"]
     texts, names = view.index.episode_texts, _shared_names(view, rows, changes)
     meanings = texts.likeness(rows, changes)

@@ -1,0 +1,149 @@
+"""A turn's sentences, and which of them are worth their tokens."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ...graph.search.terms import terms
+from ...language.acts import Acts, acts_of, sentences_of
+from ...language.borrowed import borrowed_spans
+from ..summaries.turns import Statement, Turn
+
+NEWS = 0.2
+"""From this chance of being news, a sentence is quoted though it has no word of the question."""
+MAX_CHARS = 400
+
+_MAX_SENTENCES = 200
+_MAY_BORROW = 0.08
+_ONLY_ASKS = 0.8
+_BARE_WORDS = 5
+_SET_OFF = re.compile(r'["“„«「>\n]|: ')
+_ASKS = re.compile(r"[?？]\W*$")
+_ADDRESSES = re.compile(r"\byou(?:r|rs)?\b(?! (?:can|could|should|might|may|need)\b)", re.I)
+_PARTICULAR = re.compile(r"\d|[a-z,] [A-Z][a-z]")
+_OF_SELF = re.compile(r"(?:I|my|we|our)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"\W*(?:no(?:pe|n)?|nah|nein|não|ye[sp]|ya|ja|s[íi]m?|oui)\b", re.I)
+
+
+class Wish(NamedTuple):
+    """What the question wants."""
+
+    terms: frozenset[str]
+    past: bool
+    """What no longer holds, too."""
+    replies: bool
+    """What the assistant said."""
+
+
+@dataclass
+class Sentence:
+    place: int
+    span: tuple[int, int]
+    text: str
+    statements: list[Statement]
+    is_borrowed: bool = False
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def acts(self) -> Acts:
+        return acts_of(self.text)
+
+
+def sentences_in(turn: Turn) -> list[Sentence]:
+    """Without the line in which a chunk has its title and headings."""
+    text, citation = turn.episode.text, turn.citation
+    body = text.find("\n") + 1 if citation and (citation.title or citation.headings) else 0
+    spans = [span for span in sentences_of(text) if span[0] >= body][:_MAX_SENTENCES]
+    found = [
+        Sentence(
+            place, span, text[slice(*span)], [s for s in turn.statements if s.is_within(*span)]
+        )
+        for place, span in enumerate(spans)
+    ]
+    is_chat = turn.episode.role == "user" and not citation
+    if is_chat and (_SET_OFF.search(text) or any(s.acts.borrowed >= _MAY_BORROW for s in found)):
+        for first, last in borrowed_spans(text):
+            for each in found:
+                each.is_borrowed |= first < each.span[1] and each.span[0] < last
+    return found
+
+
+def telling(turn: Turn, sentences: list[Sentence], wish: Wish, is_reply: bool) -> list[Sentence]:
+    role = turn.episode.role
+    if role == "assistant" and not wish.replies:  # What it says of "you" only echoes the user.
+        return [s for s in sentences if not (_ADDRESSES.search(s.text) or _ASKS.search(s.text))]
+    if role != "user" or turn.citation:
+        return sentences
+    own = [each for each in sentences if not each.is_borrowed]
+    if not own or any(each.is_borrowed and each.terms & wish.terms for each in sentences):
+        return sentences  # With the words that say whose text it is.
+    if not (is_reply or wish.past) and all(each.acts.request >= _ONLY_ASKS for each in own):
+        return []
+    # Only the ends are trimmed, since a sentence in the middle may be what "it" refers to.
+    places = [
+        place
+        for place, each in enumerate(own)
+        if each.acts.news >= NEWS or _PARTICULAR.search(each.text) or each.terms & wish.terms
+    ]
+    return own[0 if is_reply else places[0] : places[-1] + 1] if places else own
+
+
+def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
+    """What a reply answers, if it would mean little without."""
+    is_assistant = turn.episode.role == "assistant"
+    if turn.citation or not sentences or not (is_assistant or _opens_bare(sentences)):
+        return ""
+    tail = before.episode.text[-MAX_CHARS:]
+    said = [tail[start:end] for start, end in sentences_of(tail)]
+    asked = [each for each in said if _ASKS.search(each)]
+    return " ".join((asked or said * is_assistant)[-2:])
+
+
+def _opens_bare(sentences: Sequence[Sentence]) -> bool:
+    """As "Petrov. He starts in May" and "no, the blue one" do."""
+    first = sentences[0]
+    if len(first.text.split()) <= _BARE_WORDS and not _OF_SELF.match(first.text):
+        return len(sentences) == 1 or first.acts.news >= NEWS / 4
+    return bool(_YES_OR_NO.match(first.text))
+
+
+def joined(sentences: Sequence[Sentence], wish: Wish) -> str:
+    """Of a long turn, the first run of sentences that holds the most words of the question."""
+    runs: list[Sequence[Sentence]] = [sentences]
+    if sum(len(each.text) + 1 for each in sentences) > MAX_CHARS:
+        ends = list(accumulate(len(each.text) + 1 for each in sentences))
+        runs = [
+            sentences[
+                first : max(bisect(ends, ends[first] - len(each.text) + MAX_CHARS), first + 1)
+            ]
+            for first, each in enumerate(sentences)
+            if first == 0 or each.terms & wish.terms
+        ]
+    run = max(runs, key=lambda run: len({t for each in run for t in each.terms & wish.terms}))
+    gaps = [
+        "... " * (run[0] is not sentences[0]),
+        *(" ... " if b.place > a.place + 1 else " " for a, b in pairwise(run)),
+    ]
+    words = "".join(gap + _around(each.text, wish) for gap, each in zip(gaps, run, strict=True))
+    return words + " ..." * (run[-1] is not sentences[-1] and not words.endswith("..."))
+
+
+def cut(text: str, chars: int = MAX_CHARS) -> str:
+    return text if len(text) <= chars else f"{text[: chars - 3]}..."
+
+
+def _around(sentence: str, wish: Wish) -> str:
+    """Of one very long sentence, the part from just before a word of the question."""
+    if len(sentence) <= MAX_CHARS:
+        return sentence
+    words = re.finditer(r"\S{1,50}", sentence)
+    hits = (word.start() for word in words if not wish.terms.isdisjoint(terms(word[0])))
+    start = max(next(hits, 0) - MAX_CHARS // 4, 0)
+    return "..." * bool(start) + cut(sentence[start:])
