@@ -180,11 +180,8 @@ def test_a_figure_that_is_not_the_speakers_spending_is_not_summed(told, line, re
         ("gym", 2, "gym again this morning | went to the gym yesterday"),
         ("gym", 0, "I should go to the gym | I joined a gym | didn't make it to the gym"),
         ("gym", 0, "going to the gym tonight | my gym was flooded"),
-        (
-            "run",
-            1,
-            "run it again today | ran a load test today | we ran out of bread | I ran a half marathon on Sunday",
-        ),
+        ("run", 1, "ran a load test today | we ran out of bread | I ran a half marathon on Sunday"),
+        ("run", 0, "run it again today"),
         ("yoga", 1, "got a yoga mat today | switched yoga studios | did a yoga class tonight"),
         ("dentist", 0, "got a letter from the dentist | had to cancel the dentist today"),
         ("book", 0, "I just booked it | I need to book a table"),
