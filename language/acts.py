@@ -24,25 +24,26 @@ _MAX_WORDS = 120
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,:]\d+)*|[^\W\d_\u3040-\u9fff]+|[^\w\s]")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[ap]\.m)(?<!\be\.g)[.!?]+[\"”')]?(?=\s)|[。！？]+|\n"
+    r"[.!?](?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)(?<!\be\.g\.)"
+    r"[.!?]{0,9}[\"”')]?(?=\s)|[。！？]+|\n"
 )
 
 
 class Acts(NamedTuple):
     """Probabilities, which sum to 1."""
 
-    lasting: float
-    event: float
-    change: float
+    lasting: float = 0
+    event: float = 0
+    change: float = 0
     """Something earlier is replaced, corrected, cancelled or given up."""
-    task: float
-    done: float
+    task: float = 0
+    done: float = 0
     """A task is finished or dropped."""
-    passing: float
+    passing: float = 0
     """A state that is over within hours."""
-    chatter: float
-    request: float
-    borrowed: float
+    chatter: float = 0
+    request: float = 0
+    borrowed: float = 0
     """It brings in a text or a story that is not the speaker's own life."""
 
     @property

@@ -2,8 +2,10 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,10 @@ from .ledgers import IdLedger, Ledger, flag, moment, number
 from .numbering import NONE, Metadata, Names, Numbering
 from .wording import TRAITS, counter, in_first_person, keywords_of, meaning_of, mentions_time
 
+Memo = Callable[..., Any]
+
 _BATCH = 10_000
+_MAX_MEMOS, _MEMO_BYTES = 4_000, 2_000
 _MAX_INSERTED_SHARE = 0.005
 """Past this share of new turns, sorting them all is quicker than finding each one's place."""
 
@@ -37,6 +42,9 @@ class Index:
 
     def __init__(self, *, with_vectors: bool, cues: Cues) -> None:
         self.cues = cues
+        self.memo = lru_cache(_MAX_MEMOS)(call)
+        """Calls a pure function with the arguments after it, or gives its earlier result. Those
+        hold users' words, so they are kept here, where an erasure drops them."""
         self.position = 0
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
@@ -173,7 +181,8 @@ class Index:
     @property
     def nbytes(self) -> int:
         """An estimate of the memory held."""
-        return self.vocabulary.nbytes + sum(holder.nbytes for holder in self._holders.values())
+        caches = self.vocabulary.nbytes + self.memo.cache_info().currsize * _MEMO_BYTES
+        return caches + sum(holder.nbytes for holder in self._holders.values())
 
     def _place_turns(self) -> None:
         at, arrival = self.episodes["at"], self.episodes["arrival"]

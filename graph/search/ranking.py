@@ -74,8 +74,8 @@ def weigh(
     fact_relevance, episode_relevance = weigh_relevance(pool, query, facts, episodes)
     shown = pool.offered
     if shown.stale_sources.any():
-        fact_strength = _fact_strength(facts, np.ones(len(pool.facts), np.bool_))
-        shown.episodes[_stale(pool, fact_strength * (fact_relevance > 0))] = False
+        strength = fact_strength(facts, np.ones(len(pool.facts), np.bool_))
+        shown.episodes[_stale(pool, strength * (fact_relevance > 0))] = False
     fact_relevance *= shown.facts
     episode_relevance = np.maximum(episode_relevance, pool.best_fact(fact_relevance))
     episode_relevance *= shown.episodes
@@ -94,7 +94,7 @@ def rank(
     ranked: list[tuple[float, bool, int, str]] = []
     fact_scores = np.zeros(len(pool.facts))
     if "fact" in kinds:
-        strength = _fact_strength(facts, pool.offered.facts) + _HOLDS * pool.offered.holding
+        strength = fact_strength(facts, pool.offered.facts) + _HOLDS * pool.offered.holding
         # "That one runs at 3" has its topic from the rest of its turn.
         of_sources = episode_relevance[pool.source_episodes]
         told_in = group_max(pool.source_facts, of_sources, len(strength)) * pool.offered.facts
@@ -137,7 +137,7 @@ def episode_strength(weighed: Weighed, as_of: int, fading: Fading) -> tuple[Floa
     return strength, rows
 
 
-def _fact_strength(facts: Evidence, among: Mask) -> Floats:
+def fact_strength(facts: Evidence, among: Mask) -> Floats:
     return (
         3.0 * relative(facts.keywords, among)
         + 2.0 * facts.coverage
@@ -148,9 +148,9 @@ def _fact_strength(facts: Evidence, among: Mask) -> Floats:
     )
 
 
-def _stale(pool: Pool, fact_strength: Floats) -> Mask:
+def _stale(pool: Pool, of_facts: Floats) -> Mask:
     """The episodes whose best match for this question is one of their outdated facts."""
-    strength, size = fact_strength[pool.source_facts], len(pool.episodes)
+    strength, size = of_facts[pool.source_facts], len(pool.episodes)
     outdated = group_max(pool.source_episodes, strength * pool.offered.stale_sources, size)
     standing = group_max(pool.source_episodes, strength * ~pool.offered.stale_sources, size)
     return (outdated > 0) & (outdated >= standing)

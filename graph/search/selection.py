@@ -9,11 +9,12 @@ from .columns import FOREVER, Floats, Mask, greatest, group_max
 from .episode_features import take
 from .fading import Fading
 from .filters import Offered
+from .index import Memo
 from .needs import WEIGHTS
 from .numbering import NONE
 from .pool import Pool
 from .query import Query
-from .ranking import ANSWERS, Weighed, episode_strength, least_relevance
+from .ranking import ANSWERS, Weighed, episode_strength, fact_strength, least_relevance
 from .sequels import SHORT_TERMS, Bearings, bearings
 from .view import View
 
@@ -30,7 +31,7 @@ _GOES_ON = 0.8
 """A short answer takes this share of the need of the same speaker's turn before it."""
 _MAX_REPLIES = 2
 _REPLY_RELEVANCE = 0.7
-_FACT_SHARE = 0.7
+_FACT_SPREAD = 3
 _LASTING = 0.4
 _PROFILE_FACTS = 12
 
@@ -55,6 +56,7 @@ class Selection(NamedTuple):
     """Of those turns, and of the turns that correct them."""
     me: str | None
     """The name of the user, as a key, if only one has spoken."""
+    memo: Memo
 
 
 def select(
@@ -76,6 +78,7 @@ def select(
         list(profile.values()),
         bearings(view, snapshot, list(evidence | profile), said, as_of),
         view.index.names.key(speakers.item(0)) if is_alone else None,
+        view.index.memo,
     )
 
 
@@ -97,6 +100,8 @@ def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     if (ranked := (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)).any():
         behind = strength[ranked].max() - strength[ranked]
         need[ranked] = np.maximum(need[ranked], np.exp(-behind / _TEMPERATURE))
+    if not any(name.speaks for name in query.names):  # Among many, others' facts look alike.
+        need *= 1 - features["lacks_name"] * (1 - calm)
     best = float(features["best_match"])
     need *= best >= least_relevance(query)  # Most messages of a chat need no memory.
     goes_on = _answers(pool) & _is_short(pool) & (worth >= _SOME_NEWS)
@@ -128,7 +133,8 @@ def _overview(weighed: Weighed, worth: Floats) -> Floats:
 def _evidence(weighed: Weighed, need: Floats, limit: int) -> dict[int, Choice]:
     """By row: the turns that are needed, and then those that state a fact which answers."""
     pool, relevance = weighed.pool, weighed.fact_relevance
-    relevance = relevance * (relevance >= max(ANSWERS, _FACT_SHARE * relevance.max(initial=0)))
+    strength = fact_strength(weighed.facts, pool.offered.facts) * (relevance >= ANSWERS)
+    relevance = relevance * (strength > max(strength.max(initial=0) - _FACT_SPREAD, 0))
     by_facts = pool.best_fact(relevance)
     places = np.flatnonzero((need > 0) | (by_facts > 0))
     order = np.lexsort((-pool.episodes["at"][places], -by_facts[places], -need[places]))
@@ -161,6 +167,8 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
     scores = (is_single | (lasting >= _LASTING)) * (
         1 + lasting + 2 * is_own + is_single + 0.5 * is_person
     )
+    if np.count_nonzero(scores) > _PROFILE_FACTS:  # A few of many others' facts tell nothing.
+        scores *= is_own
     scores += 9 * pinned.take(fact)
     count = _PROFILE_FACTS + int(np.count_nonzero(scores >= 9))
     best, at = greatest(scores, count, episodes["at"].take(episode)), episodes["at"].take(episode)
@@ -225,11 +233,11 @@ def calm_of(view: View) -> float:
 
 
 def _worth(weighed: Weighed) -> Floats:
-    """From 0, for an assistant's turn that was not asked for, to 1."""
+    """From 0, for an assistant's turn that was not asked for, to 1. A request that gives figures
+    tells something too."""
     episodes = weighed.pool.episodes
-    spoken = np.where(
-        episodes["by_user"], (episodes["news"] + 1) / 101, weighed.query.asks_assistant
-    )
+    told = np.maximum((episodes["news"] + 1) / 101, _SOME_NEWS * (episodes["numbers"] > 0))
+    spoken = np.where(episodes["by_user"], told, weighed.query.asks_assistant)
     return np.where(episodes["is_source"], 1, spoken)
 
 

@@ -33,14 +33,14 @@ class Bearings(NamedTuple):
     is_quotable: bool
     """False if it was said later, states a forgotten fact, or has left its document."""
     before: str | None
-    """The turn of another voice that it replies to."""
+    """The turn that it answers: a question, or for an assistant any turn of the user."""
     is_orphan: bool
     """Whether it replies to a turn that cannot be quoted."""
     corrections: list[str]
 
 
 def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
-    """For each pair of turns, how rare the rarest name is that both hold, up to 1."""
+    """For each pair of turns, how rare the names are that both hold, up to 1."""
     index, mentions = view.index, view.index.mentions
     sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
     facts = index.facts["id"].take(view.source_facts.take(sources))
@@ -48,14 +48,21 @@ def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
     found = found[(mentions["since"][found] <= view.position)]
     found = found[view.position < mentions["until"][found]]
     names = set(mentions["name"][found].tolist()) - set(index.episodes["speaker"][rows].tolist())
-    shared = np.zeros((len(rows), len(others)))
-    for name in sorted(names)[:_MAX_NAMES]:
-        holders = holding(index.episode_texts, index.names.key(name))
-        holders = holders[view.episodes[holders] & (index.episodes["by_user"][holders] > 0)]
-        if len(holders) > 1:
-            pairs = np.ix_(places(holders, rows)[0], places(holders, others)[0])
-            shared[pairs] = np.maximum(shared[pairs], min(1, _RARE / len(holders)))
-    return shared
+    held = [holding(index.episode_texts, index.names.key(n)) for n in sorted(names)[:_MAX_NAMES]]
+    held = [each for each in held if len(each) > 1]
+    if not held:
+        return np.zeros((len(rows), len(others)))
+    holders, name = np.concatenate(held), np.repeat(np.arange(len(held)), list(map(len, held)))
+    counts = view.episodes[holders] & (index.episodes["by_user"][holders] > 0)
+    rarity = _RARE / np.maximum(np.bincount(name, counts), _RARE)
+
+    def table(turns: Ints) -> Floats:
+        order, holds = turns.argsort(), np.zeros((len(turns), len(held)))
+        pairs, spots = places(turns[order], holders)
+        holds[order[spots], name[pairs]] = 1
+        return holds
+
+    return np.minimum(table(rows) * rarity @ table(others).T, 1)
 
 
 def bearings(
@@ -65,22 +72,23 @@ def bearings(
     episodes = view.index.episodes
     changes = np.flatnonzero(said & (episodes["change"] >= _CHANGES))
     found: dict[int, Bearings] = {}
-    for round in range(_ROUNDS + 1):
+    for rounds_left in range(_ROUNDS, -1, -1):
         if not rows:
             break
         own = np.array(rows)
-        before, corrections = _in_conversation(view, own, said)
-        closing = _closing(view, snapshot, own, as_of)
-        for row, each, later in zip(rows, corrections, _later(view, own, changes), strict=True):
-            each[:] = dict.fromkeys(closing[row] + each + later) if round < _ROUNDS else []
+        before, quick = _in_conversation(view, own, said)
+        corrections: list[list[int]] = [[] for _ in rows]
+        if rounds_left:
+            closing, later = _closing(view, snapshot, own, as_of), _later(view, own, changes)
+            corrections = [closing[row] + quick[n] + later[n] for n, row in enumerate(rows)]
         for row, replied, correcting in zip(rows, before, corrections, strict=True):
             found[row] = Bearings(
                 is_quotable=bool(said[row]),
                 before=episodes.id_of(replied) if replied >= 0 and said[replied] else None,
                 is_orphan=replied >= 0 and not said[replied],
-                corrections=list(map(episodes.id_of, correcting)),
+                corrections=list(map(episodes.id_of, dict.fromkeys(correcting))),
             )
-        rows = list(set(chain.from_iterable(corrections)) - found.keys())
+        rows = sorted(set(chain.from_iterable(corrections)) - found.keys())
     return {episodes.id_of(row): each for row, each in found.items()}
 
 
@@ -126,7 +134,7 @@ def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
 
 
 def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], list[list[int]]]:
-    """For each turn, the one of another voice that it replies to or -1, and the speaker's next
+    """For each turn, the one that it answers or -1, and the speaker's next
     turn if that is a quick correction."""
     index, episodes, turns = view.index, view.index.episodes, view.turns
     spots = np.flatnonzero(mask_of(rows, len(view.episodes)).take(turns))
@@ -142,6 +150,7 @@ def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], lis
         return others, near & same, near & ~same
 
     before, _, replies = neighbours(-1)
+    replies &= (episodes["asks"][before] > 0) | (episodes["by_user"][rows] == 0)
     (first, goes_on, is_answered), (second, resumes, _) = neighbours(1), neighbours(2)
     own = np.where(goes_on, first, second)
     corrects = (goes_on | (is_answered & resumes)) & said[own]

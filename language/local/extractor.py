@@ -38,7 +38,7 @@ from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
 _PRESENT = frozenset({"is", "are", "am", "will"})
-_ALL_NEWS = Acts(1, 0, 0, 0, 0, 0, 0, 0, 0)
+_ALL_NEWS = Acts(lasting=1)
 _LONGEST_NOTE = 400
 
 

@@ -20,7 +20,6 @@ from .tokens import estimate_tokens
 _TOKENS_A_TURN = 40
 _TURNS = range(20, 201)
 _RECORDS = 10
-_MAX_SUMMED_LINES = 10
 
 
 def context(
@@ -53,10 +52,7 @@ def context(
         lambda weighed: select(weighed, snapshot, as_of, question.fading, limit),
     )
     asked = engine, snapshot, as_of, query, labels, entity
-    answer = total_for(*asked)
-    if answer and len(answer.items) > _MAX_SUMMED_LINES:
-        answer = answer._replace(items=())  # Some of them would look like all.
-    answer = answer or list_for(*asked)
+    answer = total_for(*asked) or list_for(*asked)
     counted = answer.sources if answer else ()
     evidence = selection and Evidence(snapshot, as_of, query, selection, counted)
     page = Page(from_micros(as_of), evidence and evidence.me, max_tokens)

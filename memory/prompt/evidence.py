@@ -11,7 +11,7 @@ from ..summaries.turns import load_turns
 from . import excerpts
 from .lines import fact_line
 from .page import PROFILE, Line, Page
-from .sentences import Wish
+from .sentences import Wish, sentences_in
 
 _PROFILE_LINES = 6
 _BESIDE_AN_ANSWER = 0.9
@@ -78,12 +78,16 @@ class Evidence:
     def _lines(self, episode: str, with_words: bool) -> list[Line]:
         turn, bearings = self._turns[episode], self._bearings[episode]
         facts = self._choices[episode].facts if episode in self._choices else ()
-        if not (bearings.is_quotable and with_words):
-            return excerpts.facts_alone(turn, facts, self._wish, parsed=not bearings.is_quotable)
+        if bearings.is_quotable and not with_words:
+            return excerpts.facts_alone(turn, (), facts, self._wish)
+        sentences = sentences_in(turn, self._selection.memo)
+        if not bearings.is_quotable:
+            return excerpts.facts_alone(turn, sentences, facts, self._wish)
         is_stale = bearings.before and self._is_outdated(bearings.before) and not self._wish.past
         if turn.episode.role == "assistant" and (bearings.is_orphan or is_stale):
             return []
-        return excerpts.excerpt(turn, self._turns.get(bearings.before or ""), facts, self._wish)
+        before = self._turns.get(bearings.before or "")
+        return excerpts.excerpt(turn, sentences, before, facts, self._wish)
 
     def _is_outdated(self, episode: str) -> bool:
         return any(each.is_outdated for each in self._turns[episode].statements)
@@ -97,7 +101,9 @@ class Evidence:
             elif choice.episode not in self._quoted:
                 found = (
                     each
-                    for each in excerpts.lasting(turn, choice.facts)
+                    for each in excerpts.lasting(
+                        turn, sentences_in(turn, self._selection.memo), choice.facts
+                    )
                     if not any(excerpts.may_undo(one, each) for one in later)
                 )
             else:

@@ -1,13 +1,13 @@
 """What a prompt shows of a turn: its facts where they say it all, and otherwise its words."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...graph.search.terms import terms
 from ..summaries.turns import Statement, Turn
 from .lines import fact_line, quote_line
 from .page import Line
-from .sentences import MAX_CHARS, NEWS, Sentence, Wish, joined, question_of, sentences_in, telling
+from .sentences import MAX_CHARS, NEWS, Sentence, Wish, joined, question_of, telling
 
 _LASTING = 0.6
 _PLAIN_CHARS = 120
@@ -16,13 +16,18 @@ _LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|is (?:\w+
 _PUTS_RIGHT = re.compile(r".{0,20}\b(?:no|sorry|oops|wait|actually|meant?|typo)\b", re.IGNORECASE)
 
 
-def excerpt(turn: Turn, before: Turn | None, answering: Collection[str], wish: Wish) -> list[Line]:
+def excerpt(
+    turn: Turn,
+    sentences: Sequence[Sentence],
+    before: Turn | None,
+    answering: Collection[str],
+    wish: Wish,
+) -> list[Line]:
     """The lines of a turn that is needed. `answering` are its facts that match the question."""
-    sentences = sentences_in(turn)
     question = question_of(before, turn, sentences) if before else ""
     sentences = telling(turn, sentences, wish, is_reply=bool(question))
-    sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(each)]
-    told = [each for each in turn.statements if any(each in s.statements for s in sentences)]
+    sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(turn, each)]
+    told = [each for each in turn.statements if any(each.is_within(s.span) for s in sentences)]
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
     stated = [each for each in shown if each in told]
     given = [e for e in shown if not e.is_parsed and (e.fact.id in answering or e in told)]
@@ -38,17 +43,21 @@ def excerpt(turn: Turn, before: Turn | None, answering: Collection[str], wish: W
     return [quote_line(turn, words, before, question), *(fact_line(turn, e) for e in further)]
 
 
-def facts_alone(turn: Turn, answering: Collection[str], wish: Wish, *, parsed: bool) -> list[Line]:
-    """The lines of a turn whose words are not shown. `parsed` lets the grammar's facts in too."""
+def facts_alone(
+    turn: Turn, sentences: Sequence[Sentence], answering: Collection[str], wish: Wish
+) -> list[Line]:
+    """The lines of a turn whose words are not shown. The grammar's facts need their sentences."""
     return [
         fact_line(turn, each)
         for each in turn.statements
         if each.fact.id in answering and (wish.past or not each.is_outdated)
-        if not each.is_parsed or (parsed and any(s.acts.news >= NEWS for s in _own(turn, each)))
+        if not each.is_parsed or any(s.acts.news >= NEWS for s in _own(sentences, each))
     ]
 
 
-def lasting(turn: Turn, candidates: Collection[str]) -> Iterator[Statement]:
+def lasting(
+    turn: Turn, sentences: Sequence[Sentence], candidates: Collection[str]
+) -> Iterator[Statement]:
     """Those of the facts that belong in a profile. Of the grammar's, that is what the speaker
     plainly said of themselves or theirs."""
     speaker = (turn.episode.speaker or "user").casefold()
@@ -59,7 +68,7 @@ def lasting(turn: Turn, candidates: Collection[str]) -> Iterator[Statement]:
         if not each.is_parsed:
             yield each
         elif is_own and (is_order or _is_plain(each)):
-            said = (sentence.acts for sentence in _own(turn, each))
+            said = (sentence.acts for sentence in _own(sentences, each))
             if any(acts.news >= NEWS if is_slot else acts.lasting >= _LASTING for acts in said):
                 yield each
 
@@ -70,10 +79,10 @@ def may_undo(later: Turn, statement: Statement) -> bool:
     return bool(_PUTS_RIGHT.match(text)) or not value.isdisjoint(terms(text))
 
 
-def _own(turn: Turn, statement: Statement) -> list[Sentence]:
+def _own(sentences: Sequence[Sentence], statement: Statement) -> list[Sentence]:
     """The sentences that it came from, if they are the speaker's own. Earlier versions of the
     grammar made facts of chatter and of pasted text."""
-    return [s for s in sentences_in(turn) if statement in s.statements and not s.is_borrowed]
+    return [s for s in sentences if statement.is_within(s.span) and not s.is_borrowed]
 
 
 def _is_plain(statement: Statement) -> bool:
@@ -85,17 +94,18 @@ def _is_plain(statement: Statement) -> bool:
     return is_whole and (opens_well or fact.lane == fact.slot)
 
 
-def _is_wholly_outdated(sentence: Sentence) -> bool:
+def _is_wholly_outdated(turn: Turn, sentence: Sentence) -> bool:
     """Whether it says nothing but values that were replaced, and a verb."""
-    if not sentence.statements or not all(each.is_outdated for each in sentence.statements):
+    own = [each for each in turn.statements if each.is_within(sentence.span)]
+    if not own or not all(each.is_outdated for each in own):
         return False
-    facts = (each.fact for each in sentence.statements)
+    facts = (each.fact for each in own)
     return len(_unsaid(sentence, (f"{f.subject} {f.attribute} {f.value}" for f in facts))) <= 1
 
 
 def _is_restated(sentence: Sentence, statements: Collection[Statement], wish: Wish) -> bool:
     """Another reader than the grammar may have chosen another verb."""
-    own = [each for each in statements if each in sentence.statements]
+    own = [each for each in statements if each.is_within(sentence.span)]
     if not own or sentence.is_borrowed:
         return False
     missing = _unsaid(sentence, (each.text for each in own))

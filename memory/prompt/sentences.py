@@ -3,25 +3,26 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from ...events.claims import Role
+from ...graph.search.index import Memo
 from ...graph.search.terms import terms
 from ...language.acts import Acts, acts_of, sentences_of
 from ...language.borrowed import borrowed_spans
-from ..summaries.turns import Statement, Turn
+from ..summaries.turns import Turn
 
 NEWS = 0.2
 """From this chance of being news, a sentence is quoted though it has no word of the question."""
 MAX_CHARS = 400
 
 _MAX_SENTENCES = 200
-_MAY_BORROW = 0.08
+_OF_SOURCES, _OF_OTHERS = Acts(lasting=1), Acts(chatter=1)
+"""The classifier knows only users' sentences."""
 _ONLY_ASKS = 0.8
+_LONG_REQUEST = 100
 _BARE_WORDS = 5
-_SET_OFF = re.compile(r'["“„«「>\n]|: ')
 _ASKS = re.compile(r"[?？]\W*$")
 _ADDRESSES = re.compile(r"\byou(?:r|rs)?\b(?! (?:can|could|should|might|may|need)\b)", re.I)
 _PARTICULAR = re.compile(r"\d|[a-z,] [A-Z][a-z]")
@@ -39,43 +40,38 @@ class Wish(NamedTuple):
     """What the assistant said."""
 
 
-@dataclass
-class Sentence:
+class Sentence(NamedTuple):
     place: int
     span: tuple[int, int]
     text: str
-    statements: list[Statement]
-    is_borrowed: bool = False
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
-
-    @cached_property
-    def acts(self) -> Acts:
-        return acts_of(self.text)
+    terms: frozenset[str]
+    acts: Acts
+    is_borrowed: bool
 
 
-def sentences_in(turn: Turn) -> list[Sentence]:
+def sentences_in(turn: Turn, memo: Memo) -> Sequence[Sentence]:
     """Without the line in which a chunk has its title and headings."""
     text, citation = turn.episode.text, turn.citation
     body = text.find("\n") + 1 if citation and (citation.title or citation.headings) else 0
+    return memo(_read, text, body, "tool" if citation else turn.episode.role)
+
+
+def _read(text: str, body: int, role: Role) -> list[Sentence]:
     spans = [span for span in sentences_of(text) if span[0] >= body][:_MAX_SENTENCES]
-    found = [
-        Sentence(
-            place, span, text[slice(*span)], [s for s in turn.statements if s.is_within(*span)]
+    borrowed = borrowed_spans(text) if role == "user" else []
+    found: list[Sentence] = []
+    for place, (start, end) in enumerate(spans):
+        words, is_borrowed = text[start:end], any(a < end and start < b for a, b in borrowed)
+        acts = acts_of(words) if role == "user" else _OF_SOURCES if role == "tool" else _OF_OTHERS
+        found.append(
+            Sentence(place, (start, end), words, frozenset(terms(words)), acts, is_borrowed)
         )
-        for place, span in enumerate(spans)
-    ]
-    is_chat = turn.episode.role == "user" and not citation
-    if is_chat and (_SET_OFF.search(text) or any(s.acts.borrowed >= _MAY_BORROW for s in found)):
-        for first, last in borrowed_spans(text):
-            for each in found:
-                each.is_borrowed |= first < each.span[1] and each.span[0] < last
     return found
 
 
-def telling(turn: Turn, sentences: list[Sentence], wish: Wish, is_reply: bool) -> list[Sentence]:
+def telling(
+    turn: Turn, sentences: Sequence[Sentence], wish: Wish, is_reply: bool
+) -> Sequence[Sentence]:
     role = turn.episode.role
     if role == "assistant" and not wish.replies:  # What it says of "you" only echoes the user.
         return [s for s in sentences if not (_ADDRESSES.search(s.text) or _ASKS.search(s.text))]
@@ -84,7 +80,8 @@ def telling(turn: Turn, sentences: list[Sentence], wish: Wish, is_reply: bool) -
     own = [each for each in sentences if not each.is_borrowed]
     if not own or any(each.is_borrowed and each.terms & wish.terms for each in sentences):
         return sentences  # With the words that say whose text it is.
-    if not (is_reply or wish.past) and all(each.acts.request >= _ONLY_ASKS for each in own):
+    only_asks = (s.acts.request >= _ONLY_ASKS and len(s.text) < _LONG_REQUEST for s in own)
+    if not (is_reply or wish.past) and all(only_asks):
         return []
     # Only the ends are trimmed, since a sentence in the middle may be what "it" refers to.
     places = [
@@ -116,17 +113,12 @@ def _opens_bare(sentences: Sequence[Sentence]) -> bool:
 
 def joined(sentences: Sequence[Sentence], wish: Wish) -> str:
     """Of a long turn, the first run of sentences that holds the most words of the question."""
-    runs: list[Sequence[Sentence]] = [sentences]
+    run = sentences
     if sum(len(each.text) + 1 for each in sentences) > MAX_CHARS:
-        ends = list(accumulate(len(each.text) + 1 for each in sentences))
-        runs = [
-            sentences[
-                first : max(bisect(ends, ends[first] - len(each.text) + MAX_CHARS), first + 1)
-            ]
-            for first, each in enumerate(sentences)
-            if first == 0 or each.terms & wish.terms
-        ]
-    run = max(runs, key=lambda run: len({t for each in run for t in each.terms & wish.terms}))
+        edges = [0, *accumulate(len(each.text) + 1 for each in sentences)]
+        firsts = (n for n, each in enumerate(sentences) if n == 0 or each.terms & wish.terms)
+        runs = [sentences[n : max(bisect(edges, edges[n] + MAX_CHARS) - 1, n + 1)] for n in firsts]
+        run = max(runs, key=lambda run: len({t for each in run for t in each.terms & wish.terms}))
     gaps = [
         "... " * (run[0] is not sentences[0]),
         *(" ... " if b.place > a.place + 1 else " " for a, b in pairwise(run)),

@@ -32,11 +32,11 @@ class Statement:
     def text(self) -> str:
         return self.fact.text if self.is_inferred or self.claim is None else self.claim.text
 
-    def is_within(self, start: int, end: int) -> bool:
+    def is_within(self, span: tuple[int, int]) -> bool:
         """A claim that names no words of its turn may come from any."""
         if self.claim is None or self.claim.span_start is None or self.claim.span_end is None:
             return self.claim is not None
-        return self.claim.span_start < end and start < self.claim.span_end
+        return self.claim.span_start < span[1] and span[0] < self.claim.span_end
 
 
 class Turn(NamedTuple):

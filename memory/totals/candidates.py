@@ -1,12 +1,9 @@
 """Finds the turns that may bear on a count through the search index, and reads only those."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from copy import copy
-from functools import lru_cache
-from operator import call
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +11,7 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow, i
 from ...graph.search.columns import Mask, mask_of
 from ...graph.search.corpus import Corpus
 from ...graph.search.filters import offer
-from ...graph.search.index import Index
+from ...graph.search.index import Memo
 from ...graph.search.ledgers import IdLedger
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
@@ -25,12 +22,6 @@ from .kinds import FLIGHT, MONEY, TRIP, Kind, search_terms
 
 _CORRECTED_WITHIN = 4
 """How many turns after a figure a correction may come without naming it."""
-_MAX_KEPT = 4_000
-
-Memo = Callable[..., Any]
-"""Calls a pure function with the arguments that follow it, or gives its earlier result."""
-_MEMOS = WeakKeyDictionary[Index, Memo]()
-"""They hold users' words, so each goes with its index, which an erasure drops."""
 
 
 class Wanted(NamedTuple):
@@ -66,7 +57,7 @@ def candidates(
     """In the order in which they were said."""
 
     def look(view: View) -> tuple[dict[str, str], Memo]:
-        return _find(view, wanted), _MEMOS.setdefault(view.index, lru_cache(_MAX_KEPT)(call))
+        return _find(view, wanted), view.index.memo
 
     asked_in, memo = engine.recall.look_up(snapshot.namespace, snapshot.position, look)
     episodes = snapshot.having(EpisodeRow, "id", {*asked_in, *filter(None, asked_in.values())})

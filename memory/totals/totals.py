@@ -25,6 +25,7 @@ _MAX_PEOPLE = 6
 _MARGIN_US = 8 * DAY_US
 """How long before or after its day an event is taken to be talked of without a date."""
 _DOUBTS = {"uncertain": "unclear", "vague": "only partly in the period"}
+_MAX_LISTED = 10
 
 
 def total_for(
@@ -121,7 +122,8 @@ def _answer(
     if measure and (rest := others.within(days).counted):
         sentences.append(f"Left out as other kinds: {others.by_thing(rest)}.")
     texts = {each: f"Not counted, {why}: {each.text}" for each, why in doubts.items()}
-    for each in (each for each in found if each not in doubts):
+    # The summary stands for a long list, of which some lines would look like all.
+    for each in (each for each in found if each not in doubts and len(found) <= _MAX_LISTED):
         is_corrected = any(mention.corrected_in for mention in each.mentions)
         texts[each] = each.text + f" (corrected to {written(each.amounts)})" * is_corrected
     return Answer(
