@@ -259,7 +259,7 @@ def test_an_operators_wording_is_shown_and_a_dreams_is_not(memory):
     memory.edit([{"kind": "rewrite", "facts": [cat.id], "text": "Ana has a cat called Miso."}])
 
     assert "Inferred: Ana has a cat called Miso." in prompt(memory, "my cat")
-    assert said(memory, "Lisbon") == ["2026-01-05 Ana: I'm going to Lisbon in March."]
+    assert said(memory, "Lisbon") == ["2026-01-05 Ana is going to Lisbon in March."]
 
 
 def test_a_small_budget_keeps_the_best_match_and_what_is_pinned(memory):

@@ -24,7 +24,8 @@ NEEDED, _NEEDED_IF_BUSY = 0.01, 0.04
 _NEWS, _SOME_NEWS = 0.6, 0.08
 """From these chances a turn counts as news in full, and at all."""
 _FEW_TURNS = 70
-_TEMPERATURE = 1.6
+_REASONS = {"match_relative": 0.45, "answer_in_topic": 0.1, "later_conversation_change": 0.3}
+_NEAR, _TEMPERATURE = 5.2, 1.6
 _FARTHEST = 10
 """How far behind the lead a strength is still told apart, in the units of the ranking."""
 _GOES_ON = 0.8
@@ -95,11 +96,14 @@ def _needs(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     logits = sum(
         (busy + calm * (quiet - busy)) * features[name] for name, (quiet, busy) in WEIGHTS.items()
     )
-    need = (worth > 0) / (1 + np.exp(-logits))
-    # Whatever search puts first is needed too, unless it is chatter or about someone else.
-    if (ranked := (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)).any():
-        behind = strength[ranked].max() - strength[ranked]
-        need[ranked] = np.maximum(need[ranked], np.exp(-behind / _TEMPERATURE))
+    # A turn needs a reason: it matches, answers within the topic, or may tell of a later change.
+    has_reason = np.any([features[name] >= least for name, least in _REASONS.items()], axis=0)
+    need = (worth > 0) * has_reason / (1 + np.exp(-logits))
+    # What search puts first is needed too, unless it is chatter or about someone else.
+    ranked = (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)
+    ranked &= _of_conversation(pool, relevance) >= 0.5 * relevance.max()
+    behind = strength[ranked].max(initial=0) - strength[ranked]
+    need[ranked] = np.maximum(need[ranked], (behind <= _NEAR) * np.exp(-behind / _TEMPERATURE))
     if not any(name.speaks for name in query.names):  # Among many, others' facts look alike.
         need *= 1 - features["lacks_name"] * (1 - calm)
     best = float(features["best_match"])

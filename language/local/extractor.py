@@ -60,10 +60,11 @@ class LocalExtractor:
         context, the_user = Context(*voice, utterance.employers), TheUser()
         borrowed = borrowed_spans(utterance.text)
         claims = [*quotations(utterance.text, borrowed)] if utterance.role == "user" else []
+        reported = [claim.span for claim in claims if claim.span]
         dates: list[DatePhrase] = []
         previous: Tokens = ()
         settled = len(claims)  # The claims after this many are those of the sentence before.
-        for tokens in sentences(blanked(utterance.text, borrowed)):
+        for tokens in sentences(blanked(utterance.text, borrowed + reported)):
             note_topics(tokens, previous, context)
             context.cased = tokens[0].text.istitle() or any(token.proper for token in tokens)
             self._mark_dates(tokens, utterance, None)

@@ -11,7 +11,7 @@ from .sentences import MAX_CHARS, NEWS, Sentence, Wish, joined, question_of, tel
 
 _LASTING = 0.6
 _PLAIN_CHARS = 120
-_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|is (?:\w+ly )?\w+ing to)\b")
+_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|trying|used to)\b")
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
 _PUTS_RIGHT = re.compile(r".{0,20}\b(?:no|sorry|oops|wait|actually|meant?|typo)\b", re.IGNORECASE)
 
