@@ -1,4 +1,4 @@
-"""Fits the chance that a prompt needs a turn, and writes it to `graph/search/needs.py`.
+"""Fits the chance that a prompt needs a turn, and writes it to `graph/search/need_weights.py`.
 
     python bench/fit_needs.py HOME MEMORA_FILE ...
 
@@ -16,7 +16,7 @@ import speed
 from harness import checks
 
 from hitherto import Memory
-from hitherto.graph.search import needs, selection
+from hitherto.graph.search import need_weights, needs
 
 PENALTY = 0.1
 MAY_COUNT_AGAINST = ("bias", "best_match", "lacks_name", "later", "later_lasting")
@@ -51,7 +51,7 @@ def like_facts():
 
 def examples(memory, case, questions):
     """For each question, the features of the user's turns and whether each is needed."""
-    memory, describe, seen = memory.in_namespace(case.name), selection.describe, []
+    memory, describe, seen = memory.in_namespace(case.name), needs.describe, []
     for start in range(memory.stats().episodes, len(case.turns), 500):
         memory.ingest_batch(case.turns[start : start + 500])
 
@@ -59,11 +59,11 @@ def examples(memory, case, questions):
         features, turns = describe(weighed, *rest), weighed.pool.episodes
         places = np.flatnonzero(weighed.pool.ranked & (turns["by_user"] > 0))
         table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
-        table["calm"] = np.full(len(places), selection.calm_of(weighed.pool.view))
+        table["calm"] = np.full(len(places), needs.calm_of(weighed.pool.view))
         seen.append((table, [turns.id_of(place) for place in places]))
         return features
 
-    with mock.patch.multiple(selection, describe=record, WEIGHTS={}):
+    with mock.patch.multiple(needs, describe=record, WEIGHTS={}):
         for text, as_of, needed in questions:
             cited = memory.context(text, as_of=as_of).memories
             if any(each.kind == "computed" for each in cited):
@@ -108,7 +108,7 @@ def main(home, *memora):
 
 
 def write(found):
-    """A feature has a weight for a memory with no changes, and one for a memory with many."""
+    """A feature has a weight for a memory of few turns, and one for a memory of many."""
     names = [name for name in found[0][0] if name != "calm"]
     features = np.concatenate([np.stack([t[name] for name in names], axis=1) for t, _, _ in found])
     calm = np.concatenate([table["calm"] for table, _, _ in found])[:, None]
@@ -121,7 +121,9 @@ def write(found):
         is_used[(weights * ~is_free).argmin()] = False
     pairs = zip(names, *weights.reshape(2, -1), strict=True)
     rows = "".join(f'    "{name}": ({quiet:.2f}, {busy:.2f}),\n' for name, quiet, busy in pairs)
-    Path(needs.__file__).write_text(f'"""{needs.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n')
+    Path(need_weights.__file__).write_text(
+        f'"""{need_weights.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n'
+    )
 
 
 if __name__ == "__main__":

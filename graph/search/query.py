@@ -30,7 +30,10 @@ _ASKS_SEVERAL = re.compile(
 )
 _ASKS_NAME = re.compile(r"\b(?:where|who|names?|city|cities|country|countries|places?)\b", re.I)
 _ASKS_FIGURE = re.compile(r"\b(?:how (?:much|many|big|far|long|old)|when|time|number|date)\b", re.I)
-_ASKS_OF_SELF = re.compile(r"\b(?:my|our|we|me)\b|(?<!how )\b(?:am|do|did|have|was) I\b", re.I)
+_ASKS_OF_SELF = re.compile(
+    r"\b(?:my|our|we|about me|suggest\w*|recommend\w*)\b|(?<!how )\b(?:am|do|did|have|was) I\b",
+    re.IGNORECASE,
+)
 _ASKS_ASSISTANT = re.compile(
     r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made)|your (?:advice|answer|suggestion)s?"
     r"|the assistant)\b",
