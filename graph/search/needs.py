@@ -43,8 +43,8 @@ def needs_of(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
         (busy + calm * (quiet - busy)) * features[name] for name, (quiet, busy) in WEIGHTS.items()
     )
     # A turn needs a reason: it matches, answers within the topic, or may tell of a later change.
-    has_reason = np.any([features[name] >= least for name, least in _REASONS.items()], axis=0)
-    need = (worth > 0) * has_reason / (1 + np.exp(-logits))
+    has_reason = np.array([features[name] >= least for name, least in _REASONS.items()]).any(0)
+    need: Floats = (worth > 0) * has_reason / (1 + np.exp(-logits))
     # What search puts first is needed too, unless it is chatter or about someone else.
     ranked = (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)
     ranked &= _of_conversation(pool, relevance) >= 0.5 * relevance.max()
@@ -76,7 +76,8 @@ def _overview(weighed: Weighed, worth: Floats) -> Floats:
         return wanted * worth * (worth >= _NEWS)
     wanted &= pool.episodes["local_at"] >= min(date.start for date in dates)
     lengths = pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows)
-    standing = wanted * np.where(worth >= _NEWS, worth, _NEWS * lengths / (1 + lengths.max()))
+    standing = np.where(worth >= _NEWS, worth, _NEWS * lengths / (1 + lengths.max()))
+    standing *= wanted
     return standing * ((worth >= _NEWS) | (standing == _of_conversation(pool, standing)))
 
 
