@@ -336,3 +336,61 @@ def test_a_bad_budget_is_refused(open_memory, max_tokens):
 def test_the_estimate_is_near_a_tokenizers_count(text, tokens):
     """The counts are those of SmolLM3's tokenizer."""
     assert 0.85 * tokens <= estimate_tokens(text) <= 1.5 * tokens
+
+
+@pytest.mark.parametrize("change", ["could you move that to 8?", "can you cancel the Bistro?"])
+def test_a_correction_may_be_a_request(memory, change):
+    chat(memory, "03-01", "table at the Bistro is booked for 7pm on July 2", change)
+
+    assert said(memory, "what time is the table?")[-1].endswith(change)
+
+
+def test_a_quick_correction_is_not_shown_without_what_it_corrects(memory):
+    chat(memory, "03-01", "my eye test is booked for July 20 at 3pm")
+    chat(memory, "03-05", "my wifi password is otter22", "no wait, otter23")
+
+    text = prompt(memory, "when is my eye test?")
+
+    assert "July 20" in text and ("otter23" in text) == ("otter22" in text)
+
+
+def test_a_long_turn_keeps_its_own_correction(memory):
+    filler = " The weather was grey and the bus was slow." * 12
+    unparsed(memory, "03-01", f"My locker code is 9912.{filler} They reset it, so it is 7700 now.")
+
+    (line,) = said(memory, "What is my locker code?")
+
+    assert "9912" in line and "7700" in line and line.count("weather") < 12
+
+
+def test_a_profile_fact_comes_with_what_may_have_undone_it(open_memory):
+    memory = open_memory(embeddings="local")
+    chat(memory, "01-05", "I'm allergic to peanuts.")
+    chat(memory, "02-05", "turns out the test was wrong, no allergy")
+
+    context = memory.context("compilers")
+
+    if context.notices:
+        pytest.skip(context.notices[0])
+    assert "peanuts" in context.text and "no allergy" in context.text
+
+
+def test_a_forgotten_fact_does_not_return_in_the_question_that_followed(memory):
+    chat(memory, "01-05", "I have diabetes.", "> How long have you had diabetes?", "six years")
+    memory.forget(query="Ana has diabetes")
+
+    assert prompt(memory, "do I have diabetes?") == ""
+
+
+@pytest.mark.parametrize("chatter", ["hi", "thanks!"])
+def test_a_greeting_recalls_no_other_greetings(memory, chatter):
+    chat(memory, "01-05", "hi, thanks! we sold the van on Friday")
+
+    assert said(memory, chatter) == []
+
+
+def test_a_fact_that_does_not_name_its_speaker_is_put_after_their_name(memory):
+    chat(memory, "01-05", "The budget is 50k.", speaker="Bo")
+    chat(memory, "01-06", "The budget is 80k.", speaker="Cy")
+
+    assert said(memory, "What is the budget?") == ["2026-01-06 Cy: The budget is 80k."]

@@ -15,7 +15,15 @@ from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .ledgers import IdLedger, Ledger, flag, moment, number
 from .numbering import NONE, Metadata, Names, Numbering
-from .wording import TRAITS, counter, in_first_person, keywords_of, meaning_of, mentions_time
+from .wording import (
+    TRAITS,
+    counter,
+    in_first_person,
+    keywords_of,
+    meaning_of,
+    mentions_time,
+    refers_back,
+)
 
 Memo = Callable[..., Any]
 
@@ -71,6 +79,7 @@ class Index:
             metadata=number(lambda row: metadata[row.metadata]),
             asks=flag(lambda row: "?" in row.text or "？" in row.text),
             personal=flag(lambda row: in_first_person(row.text)),
+            refers_back=flag(lambda row: refers_back(row.text)),
             mentions_time=flag(lambda row: mentions_time(row.text)),
             **{trait: flag(counter(trait)) for trait in TRAITS},
         )

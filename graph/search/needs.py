@@ -8,7 +8,7 @@ from .fading import Fading
 from .need_weights import WEIGHTS
 from .pool import Pool
 from .ranking import ANSWERS, Weighed, episode_strength, least_relevance
-from .sequels import SHORT_TERMS
+from .sequels import SHORT_TERMS, may_correct
 from .view import View
 
 NEEDED, _NEEDED_IF_BUSY = 0.01, 0.04
@@ -25,6 +25,7 @@ _FARTHEST = 10
 """How far behind the lead a strength is still told apart, in the units of the ranking."""
 _GOES_ON = 0.8
 """A short answer takes this share of the need of the same speaker's turn before it."""
+_FRAGMENT_TERMS, _MATCHES_ALONE = 4, 0.8
 _MAX_REPLIES = 2
 _REPLY_RELEVANCE = 0.7
 
@@ -56,6 +57,10 @@ def needs_of(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     need *= best >= least_relevance(query)  # Most messages of a chat need no memory.
     goes_on = _answers(pool) & _is_short(pool) & (worth >= _SOME_NEWS)
     need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
+    # "Sorry, the 21st" means nothing without the turn before it, and no more than that turn does.
+    is_fragment = may_correct(pool.view, pool.episodes.rows, _FRAGMENT_TERMS)
+    is_fragment &= (_of_last_turn(pool, worth) >= _NEWS) & ~_answers(pool)
+    need *= ~is_fragment | (features["match_relative"] >= _MATCHES_ALONE)
     need *= need >= min(NEEDED / calm**2, _NEEDED_IF_BUSY)
 
     # An assistant's turn is shown only where it answers better than anything the user said.

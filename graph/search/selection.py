@@ -61,7 +61,7 @@ def select(
     return Selection(
         weighed.query,
         list(evidence.values()),
-        int(np.count_nonzero(needs)) > limit,
+        0 < limit < int(np.count_nonzero(needs)),
         list(profile.values()),
         bearings(view, snapshot, list(evidence | profile), said, as_of),
         view.index.names.key(speakers.item(0)) if is_alone else None,

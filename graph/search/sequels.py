@@ -18,7 +18,8 @@ _CHANGES = 50
 _CHANGES_AT_ONCE = 35
 """The percentages from which a turn is taken for a change, later on and in the very next turn."""
 _FEW = 10
-_SAME_MATTER = 0.45
+_SAME_MATTER, _AMONG_FEW = 0.45, 0.17
+"""The cosine from which a change is about a turn, and how much less will do among few changes."""
 _SHARED_NAME = 0.3
 """What a name in common adds to the cosine of two turns, if no others have it."""
 _RARE = 3
@@ -35,8 +36,15 @@ class Bearings(NamedTuple):
     before: str | None
     """The turn that it answers: a question, or for an assistant any turn of the user."""
     is_orphan: bool
-    """Whether it replies to a turn that cannot be quoted."""
+    """Whether it answers a turn that cannot be quoted, or an assistant's reply to such a turn."""
     corrections: list[str]
+
+
+def may_correct(view: View, rows: Ints, most_terms: int) -> Mask:
+    """Whether each turn reads like a quick correction of the speaker's turn before it."""
+    episodes, lengths = view.index.episodes, view.index.episode_texts.lengths.values
+    changes = (episodes["change"][rows] >= _CHANGES_AT_ONCE) & (episodes["refers_back"][rows] > 0)
+    return changes & (lengths[rows] <= most_terms)
 
 
 def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
@@ -76,17 +84,17 @@ def bearings(
         if not rows:
             break
         own = np.array(rows)
-        before, quick = _in_conversation(view, own, said)
+        before, is_orphan, quick = _in_conversation(view, own, said)
         corrections: list[list[int]] = [[] for _ in rows]
         if rounds_left:
             closing, later = _closing(view, snapshot, own, as_of), _later(view, own, changes)
             corrections = [closing[row] + quick[n] + later[n] for n, row in enumerate(rows)]
-        for row, replied, correcting in zip(rows, before, corrections, strict=True):
+        for n, row in enumerate(rows):
             found[row] = Bearings(
                 is_quotable=bool(said[row]),
-                before=episodes.id_of(replied) if replied >= 0 and said[replied] else None,
-                is_orphan=replied >= 0 and not said[replied],
-                corrections=list(map(episodes.id_of, dict.fromkeys(correcting))),
+                before=episodes.id_of(before[n]) if before[n] >= 0 and not is_orphan[n] else None,
+                is_orphan=is_orphan[n],
+                corrections=list(map(episodes.id_of, dict.fromkeys(corrections[n]))),
             )
         rows = sorted(set(chain.from_iterable(corrections)) - found.keys())
     return {episodes.id_of(row): each for row, each in found.items()}
@@ -126,16 +134,19 @@ def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
         arrival[changes] > arrival[rows, None],
         at[changes] > at[rows, None],
     )
-    fitting = (np.flatnonzero(fit >= _SAME_MATTER) for fit in fits)
+    least = _SAME_MATTER - _AMONG_FEW * _FEW / (len(changes) + _FEW)
+    fitting = (np.flatnonzero(fit >= least) for fit in fits)
     return [
         changes[some[np.argsort(-fit[some])[:_MAX_CORRECTIONS]]].tolist()
         for fit, some in zip(fits, fitting, strict=True)
     ]
 
 
-def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], list[list[int]]]:
-    """For each turn, the one that it answers or -1, and the speaker's next
-    turn if that is a quick correction."""
+def _in_conversation(
+    view: View, rows: Ints, said: Mask
+) -> tuple[list[int], list[bool], list[list[int]]]:
+    """For each turn: the one that it answers or -1, whether that is out of reach, and the
+    speaker's next turn if it is a quick correction."""
     index, episodes, turns = view.index, view.index.episodes, view.turns
     spots = np.flatnonzero(mask_of(rows, len(view.episodes)).take(turns))
     spots = spots[turns[spots].argsort()][rows.argsort().argsort()]
@@ -151,12 +162,14 @@ def _in_conversation(view: View, rows: Ints, said: Mask) -> tuple[list[int], lis
 
     before, _, replies = neighbours(-1)
     replies &= (episodes["asks"][before] > 0) | (episodes["by_user"][rows] == 0)
+    own_before, is_own, _ = neighbours(-2)
+    is_echo = is_own & ~said[own_before] & (episodes["by_user"][before] == 0)
+    is_orphan = replies & (~said[before] | is_echo)
     (first, goes_on, is_answered), (second, resumes, _) = neighbours(1), neighbours(2)
     own = np.where(goes_on, first, second)
     corrects = (goes_on | (is_answered & resumes)) & said[own]
-    corrects &= episodes["change"][own] >= _CHANGES_AT_ONCE
-    corrects &= index.episode_texts.lengths.values[own] <= SHORT_TERMS
+    corrects &= may_correct(view, own, SHORT_TERMS)
     corrections = [
         [row] * is_one for row, is_one in zip(own.tolist(), corrects.tolist(), strict=True)
     ]
-    return np.where(replies, before, -1).tolist(), corrections
+    return np.where(replies, before, -1).tolist(), is_orphan.tolist(), corrections

@@ -10,6 +10,9 @@ _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
     r"|(?:week|weekend|month|year)s?)\b"
 )
+_REFERS_BACK = re.compile(
+    r"\d|\b(?:no[nt]?|nein|sorry|oops|wait|actually|meant?|typo|instead|it|that|cancel)\b", re.I
+)
 TRAITS = {
     "numbers": re.compile(r"[0-9]+"),
     "proper_nouns": re.compile(r" (?<=[a-z] )[A-Z][a-z]"),
@@ -66,6 +69,11 @@ def counter(trait: str) -> Callable[[EpisodeRow], int]:
 
 def in_first_person(text: str) -> bool:
     return _FIRST_PERSON.search(text) is not None
+
+
+def refers_back(text: str) -> bool:
+    """Whether it has a figure, or a word by which it could put the turn before it right."""
+    return _REFERS_BACK.search(text, 0, _TRAIT_CHARACTERS) is not None
 
 
 def mentions_time(text: str) -> bool:

@@ -3,6 +3,7 @@
 from ...events.times import from_micros
 from ...graph.search.selection import select
 from ...graph.snapshot import Snapshot
+from ...language.acts import acts_of
 from ..engine import Engine
 from ..lists.questions import list_for
 from ..records.reading import found
@@ -20,6 +21,7 @@ from .tokens import estimate_tokens
 _TOKENS_A_TURN = 40
 _TURNS = range(20, 201)
 _RECORDS = 10
+_ONLY_CHATTER = 0.92
 
 
 def context(
@@ -32,11 +34,13 @@ def context(
     max_tokens: int,
 ) -> Context:
     limit = min(max(max_tokens // _TOKENS_A_TURN, _TURNS[0]), _TURNS[-1])
+    if acts_of(query).chatter >= _ONLY_CHATTER:  # "Thanks!" would find every other thank-you.
+        limit = 0
     question = Question(
         text=query,
         position=snapshot.position,
         as_of=as_of,
-        top_k=limit,
+        top_k=max(limit, 1),
         ended=True,  # An outdated fact leads to what replaced it.
         scheduled=False,
         kinds=frozenset(),

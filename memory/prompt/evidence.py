@@ -7,11 +7,11 @@ from itertools import islice
 from ...events.claims import name_key
 from ...graph.search.selection import Selection
 from ...graph.snapshot import Snapshot
-from ..summaries.turns import load_turns
+from ..summaries.turns import Turn, load_turns
 from . import excerpts
 from .lines import fact_line
 from .page import PROFILE, Line, Page
-from .sentences import Wish, sentences_in
+from .sentences import Wish, opens_bare, sentences_in
 
 _PROFILE_LINES = 6
 _BESIDE_AN_ANSWER = 0.9
@@ -40,6 +40,7 @@ class Evidence:
         self._turns = load_turns(snapshot, {*self._bearings, *replied}, as_of)
         asked = selection.query
         self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks_assistant)
+        self._counted = frozenset(counted)
         self._quoted = set(counted)
 
     @property
@@ -53,59 +54,60 @@ class Evidence:
         choices = iter(self._choices.values())
         for choice in islice(choices, 1):
             self._place(page, choice.episode, with_words=choice.need > 0)
-        for line in self._profile(pinned=True):
-            page.add([line])
+        for turn, facts in self._profile():
+            pinned = (e for e in turn.statements if e.fact.pinned and e.fact.id in facts)
+            for each in pinned:
+                page.add([fact_line(turn, each, PROFILE)])
         for choice in choices:
             self._place(page, choice.episode, with_words=choice.need > 0)
-        for line in islice(self._profile(pinned=False), _PROFILE_LINES):
-            page.add([line])
+        lasting = (
+            (turn, each)
+            for turn, facts in self._profile()
+            if turn.episode.id not in self._quoted
+            for each in excerpts.lasting(turn, sentences_in(turn, self._selection.memo), facts)
+        )
+        for turn, each in islice(lasting, _PROFILE_LINES):
+            self._add(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
         page.truncated |= self._selection.is_cut
 
     def _place(self, page: Page, episode: str, *, with_words: bool) -> bool:
-        """A turn goes on the page only after everything that corrects it. False if it is cut."""
+        """False if the turn is cut."""
         if episode in self._quoted:
             return True
         if with_words:
             self._quoted.add(episode)
         lines = self._lines(episode, with_words)
-        later = self._bearings[episode].corrections if lines or self._is_outdated(episode) else ()
-        are_placed = [self._place(page, each, with_words=True) for each in later]
-        if all(are_placed) and page.add(lines):
+        if not (lines or self._is_outdated(episode)) or self._add(page, episode, lines):
             return True
         self._quoted.discard(episode)
         return False
 
+    def _add(self, page: Page, episode: str, lines: list[Line]) -> bool:
+        """A turn's lines go on the page only after everything that corrects it."""
+        later = self._bearings[episode].corrections
+        are_placed = [self._place(page, each, with_words=True) for each in later]
+        return all(are_placed) and page.add(lines)
+
     def _lines(self, episode: str, with_words: bool) -> list[Line]:
         turn, bearings = self._turns[episode], self._bearings[episode]
         facts = self._choices[episode].facts if episode in self._choices else ()
-        if bearings.is_quotable and not with_words:
+        has_left = turn.episode.valid_to is not None  # Another chunk has its facts now.
+        if (not with_words) if bearings.is_quotable else has_left:
             return excerpts.facts_alone(turn, (), facts, self._wish)
         sentences = sentences_in(turn, self._selection.memo)
         if not bearings.is_quotable:
             return excerpts.facts_alone(turn, sentences, facts, self._wish)
-        is_stale = bearings.before and self._is_outdated(bearings.before) and not self._wish.past
-        if turn.episode.role == "assistant" and (bearings.is_orphan or is_stale):
-            return []
         before = self._turns.get(bearings.before or "")
+        if turn.episode.role == "assistant":
+            is_stale = before and self._is_outdated(before.episode.id) and not self._wish.past
+            if bearings.is_orphan or is_stale or bearings.before in self._counted:
+                return []
+        elif bearings.is_orphan and len(sentences) == 1 and opens_bare(sentences):
+            return []
         return excerpts.excerpt(turn, sentences, before, facts, self._wish)
 
     def _is_outdated(self, episode: str) -> bool:
         return any(each.is_outdated for each in self._turns[episode].statements)
 
-    def _profile(self, *, pinned: bool) -> Iterator[Line]:
-        for choice in self._selection.profile:
-            turn = self._turns[choice.episode]
-            later = [self._turns[each] for each in self._bearings[choice.episode].corrections]
-            if pinned:
-                found = (e for e in turn.statements if e.fact.pinned and e.fact.id in choice.facts)
-            elif choice.episode not in self._quoted:
-                found = (
-                    each
-                    for each in excerpts.lasting(
-                        turn, sentences_in(turn, self._selection.memo), choice.facts
-                    )
-                    if not any(excerpts.may_undo(one, each) for one in later)
-                )
-            else:
-                continue
-            yield from (fact_line(turn, each, PROFILE) for each in found)
+    def _profile(self) -> Iterator[tuple[Turn, list[str]]]:
+        return ((self._turns[each.episode], each.facts) for each in self._selection.profile)

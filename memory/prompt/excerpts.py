@@ -4,16 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...graph.search.terms import terms
+from ...language.acts import acts_of
 from ..summaries.turns import Statement, Turn
 from .lines import fact_line, quote_line
 from .page import Line
-from .sentences import MAX_CHARS, NEWS, Sentence, Wish, joined, question_of, telling
+from .sentences import NEWS, Sentence, Wish, joined, question_of, telling
 
-_LASTING = 0.6
+_LASTS, _SLOT_LASTS = 0.6, 0.4
 _PLAIN_CHARS = 120
 _LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|trying|used to)\b")
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
-_PUTS_RIGHT = re.compile(r".{0,20}\b(?:no|sorry|oops|wait|actually|meant?|typo)\b", re.IGNORECASE)
+_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far)\b")
 
 
 def excerpt(
@@ -67,16 +68,13 @@ def lasting(
         is_slot = is_order or each.fact.lane == each.fact.slot
         if not each.is_parsed:
             yield each
-        elif is_own and (is_order or _is_plain(each)):
-            said = (sentence.acts for sentence in _own(sentences, each))
-            if any(acts.news >= NEWS if is_slot else acts.lasting >= _LASTING for acts in said):
+        elif is_own and (is_order or (_is_plain(each) and not _GOING_ON.search(each.text))):
+            # Its own clause must say so too, as a sentence may hold chatter beside its news.
+            said = [sentence.acts for sentence in _own(sentences, each)]
+            said += [acts_of(turn.episode.text[slice(*each.span)])] if said and each.span else []
+            lasts = [acts.lasting + is_slot * acts.change for acts in said]
+            if min(lasts, default=0) >= (_SLOT_LASTS if is_slot else _LASTS):
                 yield each
-
-
-def may_undo(later: Turn, statement: Statement) -> bool:
-    """Whether a turn that corrects the statement's turn may be about this part of it."""
-    text, value = later.episode.text[:MAX_CHARS], set(terms(statement.fact.value))
-    return bool(_PUTS_RIGHT.match(text)) or not value.isdisjoint(terms(text))
 
 
 def _own(sentences: Sequence[Sentence], statement: Statement) -> list[Sentence]:

@@ -18,7 +18,7 @@ def fact_line(turn: Turn, statement: Statement, heading: Heading = SAID) -> Line
     fact, claim, episode = statement.fact, statement.claim, turn.episode
     text = timeless(statement.text, claim, episode) if claim else statement.text
     text = f"Inferred: {text}" if statement.is_inferred else text
-    if turn.citation or episode.role != "user":
+    if turn.citation or episode.role != "user" or (episode.speaker or "") not in text:
         text = f"{_voice(turn)}: {text}"
     text = cut(text) + _window(statement, episode)
     citation = Recalled(kind="fact", id=fact.id, sources=[episode.id])
@@ -31,7 +31,8 @@ def fact_line(turn: Turn, statement: Statement, heading: Heading = SAID) -> Line
 def quote_line(turn: Turn, words: str, before: Turn | None, question: str) -> Line:
     episode, text = turn.episode, f"{_voice(turn)}: {words}"
     if before and question:
-        text = f'{_voice(before)} asked "{cut(question, _MAX_QUESTION_CHARS)}" {text}'
+        verb = "asked" if "?" in question else "said"
+        text = f'{_voice(before)} {verb} "{cut(question, _MAX_QUESTION_CHARS)}" {text}'
     day = _day(episode, words)
     # The same figure on another day is another thing.
     key = text.casefold(), day if any(map(str.isdigit, words)) else None

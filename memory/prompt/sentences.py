@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from ...events.claims import Role
@@ -17,7 +17,8 @@ NEWS = 0.2
 """From this chance of being news, a sentence is quoted though it has no word of the question."""
 MAX_CHARS = 400
 
-_MAX_SENTENCES = 200
+_MAX_SENTENCES = 2_000
+_CHANGES, _MAX_CHANGES = 0.5, 2
 _OF_SOURCES, _OF_OTHERS = Acts(lasting=1), Acts(chatter=1)
 """The classifier knows only users' sentences."""
 _ONLY_ASKS = 0.8
@@ -84,10 +85,17 @@ def telling(
     if not (is_reply or wish.past) and all(only_asks):
         return []
     # Only the ends are trimmed, since a sentence in the middle may be what "it" refers to.
+    wanted = wish.terms.union(
+        *(
+            terms(each.fact.value)
+            for each in turn.statements
+            if each.is_outdated or not each.is_parsed
+        )
+    )
     places = [
         place
         for place, each in enumerate(own)
-        if each.acts.news >= NEWS or _PARTICULAR.search(each.text) or each.terms & wish.terms
+        if each.acts.news >= NEWS or _PARTICULAR.search(each.text) or each.terms & wanted
     ]
     return own[0 if is_reply else places[0] : places[-1] + 1] if places else own
 
@@ -95,7 +103,7 @@ def telling(
 def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
     """What a reply answers, if it would mean little without."""
     is_assistant = turn.episode.role == "assistant"
-    if turn.citation or not sentences or not (is_assistant or _opens_bare(sentences)):
+    if turn.citation or not sentences or not (is_assistant or opens_bare(sentences)):
         return ""
     tail = before.episode.text[-MAX_CHARS:]
     said = [tail[start:end] for start, end in sentences_of(tail)]
@@ -103,7 +111,7 @@ def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
     return " ".join((asked or said * is_assistant)[-2:])
 
 
-def _opens_bare(sentences: Sequence[Sentence]) -> bool:
+def opens_bare(sentences: Sequence[Sentence]) -> bool:
     """As "Petrov. He starts in May" and "no, the blue one" do."""
     first = sentences[0]
     if len(first.text.split()) <= _BARE_WORDS and not _OF_SELF.match(first.text):
@@ -112,13 +120,16 @@ def _opens_bare(sentences: Sequence[Sentence]) -> bool:
 
 
 def joined(sentences: Sequence[Sentence], wish: Wish) -> str:
-    """Of a long turn, the first run of sentences that holds the most words of the question."""
+    """Of a long turn, the first run of sentences that holds the most words of the question, and
+    what may correct it further on."""
     run = sentences
     if sum(len(each.text) + 1 for each in sentences) > MAX_CHARS:
         edges = [0, *accumulate(len(each.text) + 1 for each in sentences)]
         firsts = (n for n, each in enumerate(sentences) if n == 0 or each.terms & wish.terms)
         runs = [sentences[n : max(bisect(edges, edges[n] + MAX_CHARS) - 1, n + 1)] for n in firsts]
         run = max(runs, key=lambda run: len({t for each in run for t in each.terms & wish.terms}))
+        later = (s for s in sentences if s.place > run[-1].place and s.acts.change >= _CHANGES)
+        run = [*run, *islice(later, _MAX_CHANGES)]
     gaps = [
         "... " * (run[0] is not sentences[0]),
         *(" ... " if b.place > a.place + 1 else " " for a, b in pairwise(run)),

@@ -32,11 +32,16 @@ class Statement:
     def text(self) -> str:
         return self.fact.text if self.is_inferred or self.claim is None else self.claim.text
 
-    def is_within(self, span: tuple[int, int]) -> bool:
-        """A claim that names no words of its turn may come from any."""
+    @property
+    def span(self) -> tuple[int, int] | None:
         if self.claim is None or self.claim.span_start is None or self.claim.span_end is None:
-            return self.claim is not None
-        return self.claim.span_start < span[1] and span[0] < self.claim.span_end
+            return None
+        return self.claim.span_start, self.claim.span_end
+
+    def is_within(self, sentence: tuple[int, int]) -> bool:
+        """A claim that names no words of its turn may come from any."""
+        own = self.span
+        return own[0] < sentence[1] and sentence[0] < own[1] if own else self.claim is not None
 
 
 class Turn(NamedTuple):
