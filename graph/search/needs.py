@@ -64,7 +64,7 @@ def needs_of(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     need *= need >= min(NEEDED / calm**2, _NEEDED_IF_BUSY)
 
     # An assistant's turn is shown only where it answers better than anything the user said.
-    asked = take(relevance, pool.previous) * (not query.asks_of_self)
+    asked = take(relevance * (need == 0), pool.previous) * (not query.asks_of_self)
     replies = np.maximum(relevance, asked) * (worth == 0) * pool.offered.episodes
     for place in np.argsort(-replies)[:_MAX_REPLIES]:
         if replies[place] >= max(_REPLY_RELEVANCE, best + 0.05):

@@ -17,6 +17,7 @@ PREFERENCES = "preferences"
 
 _RECENT_US = 90 * DAY_US
 _ON_TOPIC_COSINE = 0.28
+_NEWS = 30
 _MAX_PHRASES = 16
 _PHRASE_END = re.compile(r"[,;:.()/\n，、。；]|\b(?:and|or|such as|including)\b")
 
@@ -70,6 +71,8 @@ def outline(
         return Chosen([facts.id_of(row) for row in best], len(rows) - len(best))
 
     pinned, by_user = facts["pinned"] > 0, facts["by_user"] > 0
+    # Facts that an earlier extractor made of chatter come last.
+    is_news = view.facts_of((index.episodes["news"] >= _NEWS) | (index.episodes["is_source"] > 0))
     preference = in_category("preference") & own
     dated = facts["happened_to"] < FOREVER
     event = (in_category("event") | dated) & ~pinned
@@ -78,15 +81,15 @@ def outline(
     recent_from = told[rows].max(initial=-FOREVER) - _RECENT_US
     recent = event & (np.where(dated, facts["happened_to"], told) > recent_from)
 
-    buckets = {PREFERENCES: choose(preference, pinned, by_user, standing)}
+    buckets = {PREFERENCES: choose(preference, pinned, by_user, is_news, standing)}
     for name, description in request.topics.items():
         fit = _fit(view, name, description, embed)
         members = (fit >= _ON_TOPIC_COSINE) | (preference & (name == PREFERENCES))
         buckets[name] = choose(members, pinned, own, by_user, fit)
     lasting = pinned | ~(event | temporary | preference)
     return Outline(
-        lasting=choose(lasting, pinned, own, by_user, in_category("person"), standing),
-        recent=choose(recent | temporary, by_user),
+        lasting=choose(lasting, pinned, own, by_user, is_news, in_category("person"), standing),
+        recent=choose(recent | temporary, by_user, is_news),
         earlier_events=int(np.count_nonzero(holding & event & ~recent)),
         buckets=buckets,
     )

@@ -43,7 +43,9 @@ class Bearings(NamedTuple):
 def may_correct(view: View, rows: Ints, most_terms: int) -> Mask:
     """Whether each turn reads like a quick correction of the speaker's turn before it."""
     episodes, lengths = view.index.episodes, view.index.episode_texts.lengths.values
-    changes = (episodes["change"][rows] >= _CHANGES_AT_ONCE) & (episodes["refers_back"][rows] > 0)
+    refers_back = episodes["refers_back"][rows]
+    changes = (refers_back > 0) & (episodes["change"][rows] >= _CHANGES_AT_ONCE)
+    changes |= (refers_back > 1) & (episodes["numbers"][rows] > 0)
     return changes & (lengths[rows] <= most_terms)
 
 

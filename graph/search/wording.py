@@ -10,9 +10,9 @@ _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
     r"|(?:week|weekend|month|year)s?)\b"
 )
-_REFERS_BACK = re.compile(
-    r"\d|\b(?:no[nt]?|nein|sorry|oops|wait|actually|meant?|typo|instead|it|that|cancel)\b", re.I
-)
+_TAKES_BACK = r"\b(?:no[n]?|nein|não|sorry|oops|wait|actually|meant?|typo|digo|perdón)\b"
+_OPENS_TAKING_BACK = re.compile(rf".{{0,8}}{_TAKES_BACK}", re.IGNORECASE)
+_REFERS_BACK = re.compile(rf"\d|{_TAKES_BACK}|\b(?:not|instead|it|that|cancel)\b", re.IGNORECASE)
 TRAITS = {
     "numbers": re.compile(r"[0-9]+"),
     "proper_nouns": re.compile(r" (?<=[a-z] )[A-Z][a-z]"),
@@ -71,8 +71,11 @@ def in_first_person(text: str) -> bool:
     return _FIRST_PERSON.search(text) is not None
 
 
-def refers_back(text: str) -> bool:
-    """Whether it has a figure, or a word by which it could put the turn before it right."""
+def refers_back(text: str) -> int:
+    """1 if it has a figure or a word by which it could put the turn before it right, and 2 if it
+    opens with such a word."""
+    if _OPENS_TAKING_BACK.match(text):
+        return 2
     return _REFERS_BACK.search(text, 0, _TRAIT_CHARACTERS) is not None
 
 

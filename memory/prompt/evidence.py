@@ -65,6 +65,8 @@ class Evidence:
             for turn, facts in self._profile()
             if turn.episode.id not in self._quoted
             for each in excerpts.lasting(turn, sentences_in(turn, self._selection.memo), facts)
+            # A taste in doubt is not worth two lines. An allergy is.
+            if each.fact.category != "preference" or not self._bearings[turn.episode.id].corrections
         )
         for turn, each in islice(lasting, _PROFILE_LINES):
             self._add(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
@@ -102,6 +104,7 @@ class Evidence:
             is_stale = before and self._is_outdated(before.episode.id) and not self._wish.past
             if bearings.is_orphan or is_stale or bearings.before in self._counted:
                 return []
+            before = None if bearings.before in self._quoted else before
         elif bearings.is_orphan and len(sentences) == 1 and opens_bare(sentences):
             return []
         return excerpts.excerpt(turn, sentences, before, facts, self._wish)

@@ -12,9 +12,9 @@ from .sentences import NEWS, Sentence, Wish, joined, question_of, telling
 
 _LASTS, _SLOT_LASTS = 0.6, 0.4
 _PLAIN_CHARS = 120
-_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|others|wants?|trying|used to)\b")
+_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|his|her|others|wants?|trying|used to)\b")
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
-_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far)\b")
+_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b")
 
 
 def excerpt(
