@@ -75,6 +75,10 @@ async def use_every_tool(client):
     for clock in ({"as_of": "2024-12-31"}, {"known_at": first["position"]}):
         then = await said(client, "recall", query="Ana's home", **clock)
         assert "is Leiden" in then and "Utrecht" not in then
+    _, _, cited = (await said(client, "recall", query="Ana's home", ids=True)).partition("s>\n<")
+    assert lines(f"<{cited}") == [
+        {"line": 1, "episodes": [second["episode"]], "facts": [{"id": second["facts"][0]["id"]}]}
+    ]
     assert "Ana's home is Utrecht." in str(lines(await said(client, "profile", name="Ana")))
     _, *history = lines(await said(client, "history", name="Ana"))
     windows = [(fact["valid_from"], fact.get("valid_to")) for fact in history]
