@@ -39,7 +39,7 @@ _SOMEBODY = _any_of("my our a an her his their")
 _TO_WORK_ON = _pattern(
     _any_of(
         r"""proofread translate rewrite rephrase paraphrase reword summari[sz]e critique polish
-        fix correct(?=_) edit(?=_) shorten"""
+        fix correct(?=_) edit(?=_) shorten improve tidy make(?=_this_(?:sound|more|less|\w+er\b))"""
     )
     + r"(?: \S+){0,3}? "
     + _TEXT,

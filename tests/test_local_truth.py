@@ -231,3 +231,76 @@ def test_what_only_resembles_a_cancellation_ends_nothing(memory, text):
 @pytest.mark.parametrize("text", ["I moved to Hull yesterday", "I start at Elm next year"])
 def test_a_relative_date_at_the_ends_of_time(memory, text, at):
     assert memory.ingest(text, at=f"{at}T10:00Z").episode.status == "done"
+
+
+@pytest.mark.parametrize(
+    ("news", "home"),
+    [
+        ("I'm not moving to Derby after all", "Bath"),
+        ("we're no longer moving to Derby", "Bath"),
+        ("I won't be moving to Derby", "Bath"),
+        ("I'm not moving to Derby yet", "Derby"),
+        ("I'm not moving to Derby with Tom", "Derby"),
+        ("I'm not moving to Hull", "Derby"),
+    ],
+)
+def test_only_an_outright_denial_calls_off_a_move(memory, news, home):
+    tell(memory, "I live in Bath.", "I'm moving to Derby in June.", news)
+    assert slots(memory.facts(as_of="2026-08-01").facts)["Nia", "home"] == home
+
+
+@pytest.mark.parametrize(
+    ("news", "stands"),
+    [
+        ("I'm not going to Porto anymore", False),
+        ("I won't be going to Porto", False),
+        ("I'm not going to Porto in July", False),
+        ("I'm not going to Porto in May", True),
+        ("I'm not going to Porto by train", True),
+    ],
+)
+def test_only_an_outright_denial_calls_off_a_trip(memory, news, stands):
+    facts = tell(memory, "I'm going to Porto in July.", news)
+    assert ("Nia is going to Porto in July." in texts(facts)) == stands
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("My vet is Dr Roy, remind me to ring.", "Nia's vet is Dr Roy."),
+        ("I'm allergic to kiwi, give me a smoothie recipe", "Nia is allergic to kiwi."),
+        ("I'm vegan, dinner ideas?", "Nia is vegan."),
+        ("I'm a pilot so nights are busy", "Nia works as a pilot."),
+        (
+            "I need to ring Bo, buy milk, fix the tap",
+            "Nia needs to ring Bo, buy milk, fix the tap.",
+        ),
+        ('I just finished reading "Middlemarch."', 'Nia just finished reading "Middlemarch."'),
+        ("repo rule: never edit vendored files", "Nia: repo rule: never edit vendored files"),
+        (
+            "my uncle Mr Oduya turns 70, card message?",
+            "Nia: my uncle Mr Oduya turns 70, card message?",
+        ),
+    ],
+)
+def test_a_fact_is_the_statement_and_no_more(memory, text, fact):
+    assert fact in texts(tell(memory, text))
+
+
+@pytest.mark.parametrize("text", ["We should get a hamster.", "I woke up so annoyed."])
+def test_a_proposal_or_a_mood_is_no_fact(memory, text):
+    assert tell(memory, text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tom's big news: moved to Leeds, started at Asda",
+        "update on my sister: moved to Leeds",
+        "make this sound nicer\n\nI am a plumber. I live in Hull.",
+        "Ich bin Lehrerin und habe ein Haus. Im Keller Herr Roth.",
+    ],
+)
+def test_words_of_another_person_or_language_fill_no_slot(memory, text):
+    facts = tell(memory, "I live in Bath.", text)
+    assert slots(f for f in facts if f.attribute != "said") == {("Nia", "home"): "Bath"}

@@ -19,6 +19,7 @@ _ALTERING = word_set(
     downgrade transfer improve shrink come revert"""
 )
 _MOVING = word_set("move relocate migrate")
+_ACQUIRING = word_set("have get buy find see hire join")
 _PARTICLES = word_set("up down back forward out over")
 _SUCCEEDING = word_set("replace succeed take_over take_over_from take_over_for step_in_for")
 _APPOINTED = word_set("appointed named made elected promoted_to promoted")
@@ -123,12 +124,8 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
         return []
     target = [] if target and (target[0].date or target[0].word == "by") else target
     belongings = words(target[:1]) in (["my"], ["all"], ["everything"]) and clause.is_first_person
-    if (
-        belongings
-        and target[-1].word not in ATTRIBUTES
-        and product_kind(name_value(value_of(after)))
-    ):
-        target = []
+    if belongings and target[-1].word not in ATTRIBUTES:
+        target = [] if product_kind(name_value(value_of(after))) else target
     if not target and (readings := _switch(clause, lemma, after, old, context)):
         return readings
     if target and words(clause.subject) == ["i"] and _is_bare(target):
@@ -167,15 +164,7 @@ def renewed(clause: Clause) -> list[Token]:
     thing, lemma = value_of(clause.rest), clause.verb.lemma
     if not thing or _singular(thing[-1]).word not in ATTRIBUTES or clause.verb.negated:
         return []
-    if words(thing[:2]) == ["a", "new"] and lemma in (
-        "have",
-        "get",
-        "buy",
-        "find",
-        "see",
-        "hire",
-        "join",
-    ):
+    if words(thing[:2]) == ["a", "new"] and lemma in _ACQUIRING:
         if clause.is_first_person:
             return [implied("my", thing[0]), *thing[2:]]
         genitive = implied("'s", thing[0])
@@ -230,11 +219,8 @@ def _exchange(clause: Clause, context: Context) -> list[Reading]:
         return []
     readings = _switch(clause, "switch", after, [old[0], *old], context)
     for reading in readings:
-        reading.wording = [
-            *clause.subject,
-            *(implied(w, old[0]) for w in ("switched", "to")),
-            *after,
-        ]
+        verb = [implied(word, old[0]) for word in ("switched", "to")]
+        reading.wording = [*clause.subject, *verb, *after]
     return readings
 
 

@@ -69,9 +69,7 @@ def claims_of(
     elif clause.is_occurrence and not timing.happened and timing.mode == "add":
         reading = _told_apart(reading, clause, utterance)
     claim = Claim(
-        subject=reading.subject
-        if reading.subject == context.speaker
-        else undotted(reading.subject),
+        subject=_spelt(reading.subject, context),
         attribute=f"{timing.aside} {reading.attribute}".strip(),
         value=undotted(reading.value),
         mode=timing.mode,
@@ -86,8 +84,10 @@ def claims_of(
         happened=timing.happened,
         span=span_of(spoken),
     )
-    if clause.verb.used_to and not negative and timing.aside:
-        yield claim.model_copy(update={"attribute": reading.attribute, "mode": "end"})
+    called_off = negative and timing.aside == "planned" and clause.is_called_off
+    if called_off or (clause.verb.used_to and not negative and timing.aside):
+        ending = {"attribute": reading.attribute, "mode": "end", "polarity": "positive"}
+        yield claim.model_copy(update=ending)
     yield claim
 
 
@@ -157,7 +157,8 @@ def as_written(tokens: Tokens, attribute: str, context: Context, utterance: Utte
 
 def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
     """Only a plain, unqualified statement may replace another."""
-    if clause.has_ceased and reading.mode != "end":
+    is_plan = reading.aspect == "change" and clause.verb.progressive
+    if clause.has_ceased and reading.mode != "end" and not is_plan:
         return replace(reading, mode="end", value="" if "#" in reading.attribute else reading.value)
     if clause.verb.negated and reading.mode != "end" and not is_identified(clause.subject):
         return replace(reading, attribute=f"not {reading.attribute}", mode="add")
@@ -212,7 +213,10 @@ def _entities(
     if any(token.word in ("i", "my", "me", "we", "our") for token in tokens):
         names.append(context.speaker)
     distinct: dict[str, str] = {}
-    for spelt in names:
-        name = spelt if spelt == context.speaker else undotted(spelt)
+    for name in (_spelt(each, context) for each in names):
         distinct.setdefault(name_key(name), name)
     return tuple(name for key, name in distinct.items() if key)
+
+
+def _spelt(name: str, context: Context) -> str:
+    return name if name == context.speaker else undotted(name)

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..acts import acts_of
 from .attributes import ATTRIBUTES
 from .idioms import in_plain_words
 from .rewordings import reworded
 from .runons import CIRCUMSTANCES, starts_unmarked
-from .stance import asks, hedges, is_small_talk, is_tentative, substance, supposes
+from .stance import (
+    asks,
+    hedges,
+    is_small_talk,
+    is_standing_order,
+    is_tentative,
+    substance,
+    supposes,
+)
 from .syntax import TIME_LEADS, Clause, parse
-from .tokens import Token, Tokens, implied, words
+from .tokens import Token, Tokens, implied, spell, words
 from .verbs import has_form
 from .vocabulary import (
     ALSO,
@@ -78,7 +87,8 @@ def statements(sentence: Tokens) -> list[Statement]:
     for segment in _segments(_with_implied_copula(reworded(body))):
         opening = _without_announcement(_without_openers(segment.tokens))
         joined = not _JOINERS.isdisjoint(words(segment.joint))
-        if pending or not found or not _goes_on_about_another(found[-1].clause, opening):
+        last = found[-1].clause if found and not pending else None
+        if not _goes_on_about_another(last, opening):
             opening = in_plain_words(opening)
         elif not {"and", "but", "then"} & {*words(segment.joint)}:
             _extend(found[-1], segment, opening)  # After a mere comma, it may be either of them.
@@ -93,6 +103,10 @@ def statements(sentence: Tokens) -> list[Statement]:
                 return _asserted(found[:-1] if is_tag else found)
             asking = True
             pending.clear()
+        elif not asking and _is_request(
+            last, segment, opening, asked=questioned and body[-1] in segment.tokens
+        ):
+            found.append(Statement(opening, None, withdrawn=opening[1].word in PRONOUNS - {"me"}))
         elif not asking or (words(opening[:1]) in (["i"], ["my"]) and not joined):
             asking = False
             _place(segment, opening, found, pending)
@@ -101,13 +115,30 @@ def statements(sentence: Tokens) -> list[Statement]:
     return _asserted(found[:-1] if questioned else found)
 
 
+def _is_request(last: Clause | None, segment: _Segment, opening: Tokens, *, asked: bool) -> bool:
+    """The "remind me" or "gift ideas?" that follows a statement is no part of it."""
+    apart = segment.joint and {*words(segment.joint)}.isdisjoint(_JOINERS - {"so"})
+    if not (last and apart and opening[1:]) or is_standing_order(opening) or hedges(opening):
+        return False
+    if asked:
+        return substance(opening) > 1 and not (opening[0].proper or parse(opening))
+    orders = has_form(opening[0], "base") or opening[1].word in ("me", "us")
+    if not orders or _shares_verb(last, opening[0]):
+        return False
+    acts = acts_of(spell(opening))
+    return acts.request + acts.task > 0.5
+
+
 def _goes_on_about_another(last: Clause | None, tokens: Tokens) -> bool:
     """In "Bo found a flat and started a job at Elm", no "I" is left out."""
     if not last or last.is_first_person or not tokens or not has_form(tokens[0], "past"):
         return False
-    kinds = {ATTRIBUTES[word].holds for word in words(last.subject) if word in ATTRIBUTES}
     named = last.subject[-1].text.istitle() and last.verb.lemma != "be"
-    return named or "person" in kinds or last.subject[0].word in ("he", "she")
+    return named or has_person(last.subject) or last.subject[0].word in ("he", "she")
+
+
+def has_person(tokens: Tokens) -> bool:
+    return any(ATTRIBUTES[word].holds == "person" for word in words(tokens) if word in ATTRIBUTES)
 
 
 def _asserted(found: list[Statement]) -> list[Statement]:
@@ -132,9 +163,7 @@ def _without_announcement(tokens: list[Token]) -> list[Token]:
         if size := retold or phrase_at(tokens, index, _ANNOUNCING) or int(bool(noticed)):
             news = tokens[index + size :]
             news = news[1:] if words(news[:1]) == ["that"] else news
-            opens = bool(news) and (
-                news[0].word in ("i", "we", "my", "our", "the") or news[0].proper
-            )
+            opens = any(t.proper or t.word in ("i", "we", "my", "our", "the") for t in news[:1])
             return news if opens and not asks(tokens) and parse(news) else tokens
     return tokens
 
@@ -184,8 +213,8 @@ def _segments(tokens: Tokens) -> Iterator[_Segment]:
         breaks = token.word in _BREAKS or token.word.startswith("..")
         joins = token.word in _JOINERS and not token.proper
         if token.word in ("so", "then", "plus") and current.tokens:
-            named = token.word == "so" and any(t.proper for t in tokens[index + 1 : index + 2])
-            joins = joins and (named or then in ("i", "we", "my", "our", "the", "now", "it"))
+            opens = then in ("i", "we", "my", "our", "the", "now", "it")
+            joins = joins and (opens or _is_consequence(current.tokens, tokens[index : index + 9]))
         if in_date or not (breaks or joins):
             if starts_unmarked(current.tokens, tokens[index : index + 6]):
                 yield current
@@ -198,6 +227,14 @@ def _segments(tokens: Tokens) -> Iterator[_Segment]:
             current.joint.append(token)
     if current.tokens:
         yield current
+
+
+def _is_consequence(before: Tokens, ahead: Tokens) -> bool:
+    """As in "I am a vet so nights are busy", and not in "they are so tasty"."""
+    rest = _without_openers(list(ahead[1:]))
+    if ahead[0].word != "so" or not rest or rest[0].word in ("that", "far", "much", "many"):
+        return False
+    return before[-1].word not in AUXILIARIES and (rest[0].proper or parse(rest) is not None)
 
 
 def _without_openers(tokens: list[Token]) -> list[Token]:
@@ -249,19 +286,11 @@ def _place(
     subordinate = subordinate or words(opening[:2]) == ["back", "when"]
     subordinate = subordinate and not any(token.date for token in opening[:3])
     clause = parse(opening, inherited) if opening and not subordinate else None
-    if (
-        clause
-        and opening[0].word in ("a", "an")
-        and words(opening[len(clause.subject) :][:1]) in (["called"], ["named"])
-    ):
+    verb = words(opening[len(clause.subject) :][:1]) if clause else []
+    if verb in (["called"], ["named"]) and opening[0].word in ("a", "an"):
         clause = None  # "A cat called Miso" is a noun phrase.
-    if (
-        last
-        and clause
-        and not segment.tokens[3:]
-        and not (pending or coordinated)
-        and hedges(segment.tokens)
-    ):
+    is_aside = not (segment.tokens[3:] or pending or coordinated)
+    if last and clause and is_aside and hedges(segment.tokens):
         last.withdrawn = True  # "It is 9, I think."
     elif pending and (whole := _with_pending_subject(segment, clause, pending)):
         found.append(Statement(whole.tokens, whole))
@@ -325,7 +354,7 @@ def _scene(pending: list[_Segment]) -> list[Token]:
         if (opening := _without_openers(segment.tokens))
         and (
             opening[0].word in PREPOSITIONS | CIRCUMSTANCES | {"back"}
-            or any(token.date for token in opening)
+            or any(token.date or token.word == "'s" for token in opening)
             or phrase_at(opening, 0, _MARKS)
             or (substance(opening) > 1 and not is_small_talk(opening))
         )

@@ -89,12 +89,8 @@ def _personal(clause: Clause, context: Context) -> list[Reading]:
         return [Reading(who, "weight", name_value(weight), "set", "person")]
     if not said:
         return []
-    if (
-        is_number(value[0])
-        and said[1:] in ([], ["years", "old"])
-        and said[0] != "one"
-        and (said[0].isdigit() or said[0].isalpha())
-    ):
+    is_whole = is_number(value[0]) and (said[0].isdigit() or said[0].isalpha())
+    if is_whole and said[0] != "one" and said[1:] in ([], ["years", "old"]):
         return [Reading(who, "age", value[0].text, "set", "person", "state", value)]
     if said == ["together"] and clause.has_ceased and "and" in words(clause.subject):
         return [Reading(who, "partner", "", "end", "person")]

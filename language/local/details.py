@@ -67,15 +67,12 @@ def _of_the_subject(who: str, clause: Clause, context: Context) -> list[Reading]
     phrase = clause.subject[:3]
     if phrase[0].word not in ("my", "our") or not (name := apposed_name(phrase)):
         return []
+    if size != 3 and not clause.is_first_person:
+        return []
     known = ATTRIBUTES[phrase[1].word]
-    relation = _detail(
-        context.speaker, [*name, implied("is", name[0]), *phrase[:2]], known.name, spell(name)
-    )
-    return (
-        [relation if known.many else replace(relation, mode="set")]
-        if size == 3 or clause.is_first_person
-        else []
-    )
+    wording = [*name, implied("is", name[0]), *phrase[:2]]
+    relation = _detail(context.speaker, wording, known.name, spell(name))
+    return [relation if known.many else replace(relation, mode="set")]
 
 
 def _mention(phrase: Tokens, context: Context) -> list[Reading]:

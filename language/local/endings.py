@@ -22,6 +22,7 @@ _CALLED_OFF = word_set("cancelled canceled called_off scrapped off")
 _CANCELLING = word_set("cancel scrap call_off")
 _JOURNEYS = word_set("trip holiday vacation visit getaway weekend")
 _OCCASIONS = _JOURNEYS | word_set("appointment meeting party wedding surgery operation flight")
+_OWNERS = word_set("my her his their")
 _LAPSING = word_set("expire lapse end run_out")
 _DYING = word_set("die pass_away")
 _MOVING_OUT = word_set("move_out_of move_away_from")
@@ -60,10 +61,8 @@ _PROFESSIONS = dict(
 def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
     """`phrase` is the verb's lemma followed by its complement."""
     verb, phrase = clause.verb, _with_particle_first(phrase)
-    if (verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF)) or words(phrase) == [
-        "fall",
-        "through",
-    ]:
+    is_off = verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF)
+    if is_off or words(phrase) == ["fall", "through"]:
         return _called_off(clause, context)
     if cancelled := _cancellation(clause, phrase, context):
         return cancelled
@@ -73,9 +72,7 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     who = entity_of(clause.subject, context)
     if phrase_at(phrase, 0, _DYING):
         return _death(clause, context)
-    event = Reading(
-        who, verb.lemma, spell(clause.rest).lstrip(", ") or verb.lemma, "add", "event", "event"
-    )
+    event = _event(who, verb.lemma, spell(clause.rest).lstrip(", ") or verb.lemma)
     if phrase_at(phrase, 0, _LAPSING) and clause.subject[-1].word in ("membership", "subscription"):
         mine = clause.subject[0].word == "my" and not verb.progressive and verb.tense != "future"
         return _ended_by("cancel", context.speaker, clause.subject[1:], context) if mine else []
@@ -137,9 +134,7 @@ def _cancellation(clause: Clause, phrase: Tokens, context: Context) -> list[Read
     plan = value_of(phrase[size:], whole=True)
     if not size or not clause.is_occurrence or _OCCASIONS.isdisjoint(words(plan)):
         return []
-    event = Reading(
-        entity_of(clause.subject, context), "cancel", name_value(plan), "add", "event", "event"
-    )
+    event = _event(entity_of(clause.subject, context), "cancel", name_value(plan))
     is_own = clause.is_first_person or plan[0].word in ("my", "our")
     return [*_plan_ends(plan, context), event] if is_own else [event]
 
@@ -181,17 +176,20 @@ def _end(subject: str, attribute: str, value: str = "") -> Reading:
     return Reading(subject, attribute, value, "end", "person")
 
 
+def _event(subject: str, verb: str, value: str) -> Reading:
+    return Reading(subject, verb, value, "add", "event", "event")
+
+
 def _death(clause: Clause, context: Context) -> list[Reading]:
     """A pet is known by its name, in "I have a dog called Rex"."""
     who = entity_of(clause.subject, context)
-    event = Reading(who, "die", "died", "add", "event", "event")
     named = apposed_name(clause.subject) or is_name(clause.subject, context)
     pets = ("dog", "cat", "rabbit") if named else ()
     ends = [_end(context.speaker, f"have {pet}", who) for pet in pets]
     if clause.subject[0].word in ("my", "our") and clause.subject[1:]:
         kind = clause.subject[1].word
         ends.append(_end(context.speaker, f"have {kind}", kind))
-    return [*ends, event]
+    return [*ends, _event(who, "die", "died")]
 
 
 def _called_off(clause: Clause, context: Context) -> list[Reading]:
@@ -200,7 +198,7 @@ def _called_off(clause: Clause, context: Context) -> list[Reading]:
     reason = words(clause.rest[len(state) :][:1]) in ([], [","], ["due"], ["because"])
     if not reason or clause.is_first_person or not is_identified(plan):
         return []
-    event = Reading(entity_of(plan, context), "be", spell(state), "add", "event", "event")
+    event = _event(entity_of(plan, context), "be", spell(state))
     if words(state) == ["off"] and _OCCASIONS.isdisjoint(words(plan)):
         return [_end(context.speaker, "trip", spell(plan)), event] if is_name(plan, context) else []
     return [*_plan_ends(plan, context), event]
@@ -212,12 +210,7 @@ def _lost_job(phrase: Tokens) -> bool:
         return phrase_at(phrase, 1, _DISMISSED) > 0
     if said[0] in ("retire", "resign"):
         return all(token.date or not token.is_word for token in phrase[1:])
-    return said[0] in ("quit", "leave", "lose") and said[1:3] in (
-        ["my", "job"],
-        ["her", "job"],
-        ["his", "job"],
-        ["their", "job"],
-    )
+    return said[0] in ("quit", "leave", "lose") and said[2:3] == ["job"] and said[1] in _OWNERS
 
 
 def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Reading]:

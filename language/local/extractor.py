@@ -13,7 +13,7 @@ from ..extraction import USER, DatePhrase, Extraction, Turn, Utterance
 from .actions import read_action
 from .changes import read_change
 from .claims import ON_RECORD, as_written, claims_of, corrected, dates_of, quotations, span_of
-from .clauses import Statement, statements
+from .clauses import Statement, has_person, statements
 from .copula import read_copula
 from .details import with_details
 from .endings import left_profession, rejected_by
@@ -38,6 +38,7 @@ from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
 _PRESENT = frozenset({"is", "are", "am", "will"})
+_ORDERS = ("never", "always")
 _ALL_NEWS = Acts(lasting=1)
 _LONGEST_NOTE = 400
 
@@ -89,9 +90,8 @@ class LocalExtractor:
     ) -> Iterator[Claim]:
         """Its statements that are worth keeping, then any news in the words that they leave."""
         parts, told = statements(with_vacancy(tokens, context)), list[tuple[int, int]]()
-        if is_foreign(tokens) or (
-            tokens[0].word in ("never", "always") and has_form(tokens[:2][-1], "base")
-        ):
+        is_rule = tokens[0].word in _ORDERS and has_form(tokens[:2][-1], "base")
+        if is_rule or is_foreign(tokens, previous):
             parts = [] if tokens[-1].word == "?" else [Statement(list(tokens), None)]
         for whole in parts:
             said = [*whole.lead, *whole.tokens]
@@ -119,10 +119,14 @@ class LocalExtractor:
     def _claims(
         self, statement: Statement, acts: Acts, context: Context, utterance: Utterance
     ) -> Iterator[Claim]:
-        clause = statement.clause
-        if not clause or is_garbled(clause.subject) or _may_be_anothers(clause, context, utterance):
+        clause, lead = statement.clause, statement.lead[:-1]
+        # After "Tom's news:" or "update on my sister:", the "I" that is left out may be they.
+        context.follows_another |= ("'s" in words(lead) or has_person(lead)) and not dates_of(lead)
+        misread = clause and (is_garbled(clause.subject) or clause.subject[0].word in _ORDERS)
+        if not clause or misread or _may_be_anothers(clause, context, utterance):
             said = [*statement.lead, *statement.tokens]
-            if is_standing_order(said) and substance(said) and not is_small_talk(said):
+            is_order = is_standing_order(said) or is_standing_order(statement.tokens)
+            if is_order and substance(said) and not is_small_talk(said):
                 yield as_written(said, "instruction", context, utterance)
             elif remark_tells(said, acts.news):
                 yield as_written(said, "said", context, utterance)
@@ -135,7 +139,6 @@ class LocalExtractor:
         note_referents(clause, readings, context)
         if not any(map(is_sure, readings)) and not tells(clause, acts):
             return
-        lead = statement.lead[:-1]
         if any(each.mode == "set" for each in readings) and _stands_alone(lead):
             if remark_tells(lead, _acts(lead, utterance).news):
                 yield as_written(lead, "said", context, utterance)
@@ -145,19 +148,15 @@ class LocalExtractor:
         dated_value = any(dates_of(reading.value_tokens) for reading in readings)
         # Nor is that of "she said the deadline is Friday", which has a verb of its own.
         dated_value = dated_value or not _PRESENT.isdisjoint(words(clause.rest))
-        if clause.verb.tense != "present" and dates_of(spoken) and not dated_value:
-            self._mark_dates(spoken, utterance, clause.verb.tense)
-        elif (
-            clause.verb.tense == "present"
-            and not clause.is_occurrence
-            and _lapsed(spoken, utterance)
-        ):
+        tense = clause.verb.tense
+        if tense != "present" and dates_of(spoken) and not dated_value:
+            self._mark_dates(spoken, utterance, tense)
+        elif tense == "present" and not clause.is_occurrence and _lapsed(spoken, utterance):
             self._mark_dates(spoken, utterance, "future")
         note_change(clause, dates_of(spoken), context)
+        is_new = clause.replaces or "new" in words(clause.subject)
         for reading in readings:
-            changed = (
-                reading.aspect == "change" or clause.replaces or "new" in words(clause.subject)
-            )
+            changed = is_new or reading.aspect == "change"
             for claim in claims_of(reading, statement, clause, context, utterance):
                 yield from twin_endings(claim, clause, changed, context, utterance.at)
                 yield claim

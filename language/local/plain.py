@@ -18,10 +18,11 @@ def read_plain(clause: Clause, context: Context) -> list[Reading]:
     if settled and (tally := read_tally(clause, who, "person" if personal else "project")):
         return [tally]
     if goal := name_value(_destination(clause)):
-        trip = Reading(
-            who, "trip", goal, "add", "event", "event" if verb.lemma == "book" else "state"
-        )
-        ends = [Reading(who, "trip", goal, "end", "event", denies=True)] if verb.negated else []
+        aspect = "event" if verb.lemma == "book" else "state"
+        trip = Reading(who, "trip", goal, "add", "event", aspect)
+        # A bare denial with a date closes only the trip of that date.
+        is_off = verb.negated and (clause.marks or not any(token.date for token in clause.rest))
+        ends = [Reading(who, "trip", goal, "end", "event", denies=True)] if is_off else []
         return [*ends, *ends_of(who, goal.lower())] if clause.has_ceased else [*ends, trip]
     if clause.is_occurrence and not clause.has_ceased:
         value = name_value([token for token in clause.rest if not token.date]).strip(", ")
@@ -33,9 +34,9 @@ def _destination(clause: Clause) -> Tokens:
     """ "I'm going to Porto" is a trip; "I go to Elm Gym" and "I'm going there now" are habits."""
     verb, rest = clause.verb, clause.rest
     going = verb.lemma in ("go", "fly", "travel", "head") and verb.progressive
-    once = verb.tense == "present" and not (verb.perfect or verb.began or clause.replaces)
+    once = verb.tense != "past" and not (verb.perfect or verb.began or clause.replaces)
     booked = verb.lemma == "book" or (verb.lemma in ("plan", "have") and once)
     if booked and words(rest[:2]) in (["a", "trip"], ["a", "holiday"]):
         going, once, rest = True, not verb.negated, rest[2:]
-    goal = value_of(rest)
+    goal = value_of(rest) if clause.is_called_off or not verb.negated else ()
     return goal if going and once and words(goal[:1]) == ["to"] and goal[-1].proper else ()

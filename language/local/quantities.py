@@ -21,20 +21,15 @@ def read_quantity(clause: Clause, context: Context) -> list[Reading]:
 def _pay(clause: Clause, context: Context) -> list[Reading]:
     """Files "I make 60k" and "I'm on £900 a month" where "my salary is 60k" goes."""
     rest = clause.rest[1:] if clause.verb.lemma == "be" else clause.rest
-    earning = clause.verb.lemma == "make" or [clause.verb.lemma, *words(clause.rest[:1])] in (
-        ["be", "on"],
-        ["be", "paid"],
-    )
+    is_paid = clause.verb.lemma == "be" and words(clause.rest[:1]) in (["on"], ["paid"])
+    earning = is_paid or clause.verb.lemma == "make"
     amount = value_of(rest)
     if not earning or not clause.is_first_person or not amount or not amount[0].has_digit:
         return []
     money = amount[0].word[0] in "$€£" or amount[0].word.endswith("k")
     regular = words(amount[1:]) in ([], ["a", "year"], ["a", "month"], ["annually"])
-    if (
-        not money
-        or not regular
-        or words(rest[len(amount) :][:1]) in (["from"], ["on"], ["in"], ["off"])
-    ):
+    is_windfall = words(rest[len(amount) :][:1]) in (["from"], ["on"], ["in"], ["off"])
+    if not money or not regular or is_windfall:
         return []
     return [
         Reading(context.speaker, "salary", name_value(amount), "set", "person", "state", amount)

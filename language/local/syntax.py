@@ -72,6 +72,13 @@ class Clause:
         return self.verb.negated and bool(self.marks & CEASED)
 
     @property
+    def is_called_off(self) -> bool:
+        """ "Not going to Rome" is; "not going to Rome by train" and "not yet" deny only a part."""
+        said = {t.word for t in self.rest[1:] if not t.date or t.date.relation != "at"}
+        partly = said & {"by", "with", "without", "for", "via", "until", "till", "alone", "yet"}
+        return self.verb.negated and not partly
+
+    @property
     def replaces(self) -> bool:
         """It says "now" or "instead", and not "too"."""
         return bool(self.marks & (NOW - {"still", "again"})) and not self.is_additional
@@ -134,11 +141,8 @@ def _without_markers(tokens: Tokens) -> tuple[list[Token], frozenset[str]]:
         following = tokens[index + size : index + size + 1]
         modifies = following and following[0].is_word and not following[0].date
         is_a_verb = marker == "please" and words(kept[-1:]) == ["to"]
-        if (
-            not size
-            or is_a_verb
-            or (marker in ("too", "instead", "as well", "please") and modifies)
-        ):
+        is_needed = is_a_verb or (marker in ("too", "instead", "as well", "please") and modifies)
+        if not size or is_needed:
             kept.append(token)
             index += 1
             continue
@@ -212,13 +216,10 @@ def _is_finite(tokens: Tokens, start: int, index: int) -> bool:
             break
     if has_form(token, "third", "past") and token.word not in ("set", "cost", "cut", "split"):
         return True
-    if token.word in ("set", "cut") and words(tokens[index + 1 : index + 2]) in (
-        ["the"],
-        ["my"],
-        ["our"],
-    ):
+    ahead = tokens[index + 1 : index + 3]
+    if token.word in ("set", "cut") and words(ahead[:1]) in (["the"], ["my"], ["our"]):
         return True
-    if token.word == "cost" and any(map(is_number, tokens[index + 1 : index + 3])):
+    if token.word == "cost" and any(map(is_number, ahead)):
         return True
     plural = tokens[index - 1].word.endswith("s") or "and" in words(tokens[start:index])
     return plural and has_form(token, "base") and index + 1 < len(tokens)

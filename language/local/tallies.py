@@ -163,12 +163,8 @@ def _setting(clause: Clause, rest: Tokens) -> tuple[str, Tokens] | None:
             continue
         labelled = token.has_digit and frame[-1] in _LABELLED
         an_hour = token.word == "an" and then is not None and then.word == "hour" and not figures
-        if (
-            labelled
-            or an_hour
-            or _is_figure(token, clause)
-            or (total and not figures and _is_ordinal(token))
-        ):
+        is_rank = total and not figures and _is_ordinal(token)
+        if labelled or an_hour or is_rank or _is_figure(token, clause):
             figures.append(token)
             frame += [] if frame[-1] == "#" else ["#"]
         elif token.date and not total:

@@ -62,9 +62,8 @@ def _ownerless(attribute: str) -> list[_SlotName]:
     head, thing = " ".join(said[-size:]), " ".join(said[:-size])
     known = ATTRIBUTES.get(head)
     if thing:
-        return (
-            [] if said[0] == "favourite" or head in ("duration", "frequency") else [(thing, head)]
-        )
+        is_personal = said[0] == "favourite" or head in ("duration", "frequency")
+        return [] if is_personal else [(thing, head)]
     if known and known.category != "project":
         return []  # "The manager" need not be mine.
     return [("project" if head in PROJECT_WIDE else head, head)] if known else []

@@ -79,7 +79,7 @@ CEASED = word_set("anymore any_more any_longer no_longer")
 OPENERS = FILLERS | word_set(
     """oh ah aw aww ok okay well so and but yes yeah yep yup no nope nah hey hi hello um uh hmm
     wow oops whoops sorry wait right plus then please correction update quick_update news
-    sorry_about_that sorry_for_that sorry_for_the_confusion sorry_for_the_delay
+    note_to_self sorry_about_that sorry_for_that sorry_for_the_confusion sorry_for_the_delay
     big_news good_news bad_news heads_up fun_fact note note_that remember remember_that reminder
     ps p.s just_so_you_know i_mean i_meant turns_out it_turns_out_that scratch_that my_bad
     guess_what do_not_forget do_not_forget_that keep_in_mind_that for_context besides however

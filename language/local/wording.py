@@ -45,7 +45,7 @@ def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
     plain = tokens and tokens[0].word.isalpha() and tokens[0].text.islower()
     if plain and not line.startswith((f"{context.speaker} ", f"{context.speaker}'s")):
         line = line[:1].upper() + line[1:]
-    return line + ("" if line[-1:] in ".。!" else ".")
+    return line + ("" if line.rstrip('"”')[-1:] in ".。!" else ".")
 
 
 def _with_i_first(tokens: list[Token]) -> list[Token]:

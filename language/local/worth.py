@@ -16,10 +16,6 @@ from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, word_set
 NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
 _SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}
 _LAST_LATIN_LETTER = "\u024f"
-_OF_THE_TALK = word_set(
-    """you your it that chat conversation discussion curious think thought thinking consider
-    considered heard hear hearing know realize realise understand forward appreciate afraid"""
-)
 _DUMMIES = word_set("it this that there")
 _UNREAL = word_set("should would might")
 _FOREIGN = word_set(
@@ -41,23 +37,21 @@ def tells(clause: Clause, acts: Acts) -> bool:
     said, first = clause.tokens, clause.subject[0]
     about = [token.word for token in clause.rest if not token.date and token.word not in ADVERBS]
     is_brief = not clause.verb.negated and acts.passing >= (_LIKELY if clause.replaces else 0.8)
-    is_placed = clause.verb.lemma == "be" and about[:1] == ["at"]
-    is_brief = is_brief or (is_placed and "right now" in clause.marks)
+    is_placed = clause.verb.lemma == "be" and about[:1] == ["at"] and "right now" in clause.marks
+    is_felt = "so" in words(clause.rest[-2:-1]) and len(about) < 3 and not _is_specific(said)
+    is_brief = is_brief or is_placed or (is_felt and acts.lasting < _LIKELY)
+    if clause.is_first_person and clause.verb.modal == "should" and not clause.verb.negated:
+        return False
     if clause.verb.lemma == "be" and first.word.endswith("ing") and not substance(clause.rest):
         return False  # A platitude: "Keeping calm is important."
     if about in (["it"], ["that"], ["this"], ["them"]) or (is_brief and not dates_of(said)):
         return False
-    if (
-        not substance(said)
-        or first.word.endswith("ing")
-        or clause.verb.modal not in ("", None, "can")
-    ):
+    is_modal = clause.verb.modal not in ("", None, "can")
+    if is_modal or not substance(said) or first.word.endswith("ing"):
         return acts.news >= (_LIKELY if clause.verb.negated else NEWS)
     if clause.is_first_person or first.word in ("my", "our") or said[-1].word == "mine":
-        # The classifier takes many a plain remark on one's life for chat, so the words count too.
-        talk = _OF_THE_TALK if substance(said) < 4 else _OF_THE_TALK - {"it", "that"}
-        is_plain = talk.isdisjoint(words(said))
-        return acts.news >= (_UNLIKELY if is_plain or _is_specific(said) else _LIKELY)
+        is_of_the_talk = {"you", "your"} & {*words(said)} or "it" in about[:3]
+        return acts.news >= (_LIKELY if is_of_the_talk and not _is_specific(said) else _UNLIKELY)
     is_definite = first.word in ("the", "user") or _is_specific(said)
     return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in _DUMMIES else _LIKELY)
 
@@ -88,7 +82,8 @@ def hides_news(tokens: Tokens, text: str, beside_a_statement: bool) -> bool:
         pieces = before[: -1 if is_apart else -2]
     elif "?" in tokens[-1].word or asks(said):
         pieces = pieces[len(pieces[0].split()) < 2 :]  # "So, it is free?" has one piece.
-        is_tag = len(pieces) == 2 and len(pieces[1].split()) <= 3 and not substance(said[-1:])
+        size = len(pieces[1].split()) if len(pieces) == 2 else 0
+        is_tag = 0 < size <= 3 and not substance(said[-size:])
         pieces = [] if is_tag or len(pieces) < 2 else [text, *pieces]
     elif not beside_a_statement or any(asks(said[i:]) for i in range(len(said))):
         pieces = [text, *pieces]
@@ -98,9 +93,11 @@ def hides_news(tokens: Tokens, text: str, beside_a_statement: bool) -> bool:
     return any(len(each.split()) > 1 and acts_of(each).news >= NEWS for each in stated)
 
 
-def is_foreign(tokens: Tokens) -> bool:
+def is_foreign(tokens: Tokens, previous: Tokens = ()) -> bool:
     """Its small words are those of another language, which the grammar would only misread."""
     said = {token.word for token in tokens if not token.proper}
+    if previous and tokens[0].word == "i" and tokens[0].end - tokens[0].start > 1:
+        return is_foreign(previous)  # The German "im" has been spelt out as "I am".
     return len(said & _FOREIGN) > max(1, len(said & FUNCTION_WORDS) - 1)
 
 

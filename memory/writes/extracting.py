@@ -24,7 +24,7 @@ from ..records import from_text
 from ..results import Extracted, FoundDate
 from .briefing import brief, turn_of, with_records
 from .inputs import fault_in
-from .rereading import needs_memory, reread
+from .second_look import needs_memory, reread
 
 Outcome = ClaimsExtracted | ExtractionFailed
 

@@ -7,6 +7,7 @@ An assistant's turn needs its conversation: who "you" is, and what that person h
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ...events.claims import Claim, name_key
@@ -16,6 +17,7 @@ from ...graph.store import Condition
 from ...language.acts import acts_of
 from ...language.extraction import USER, Extraction, Turn
 from ...language.local.vocabulary import LIGHT_WORDS
+from ...projector.routing import attribute_key
 from .briefing import turn_of
 
 Read = Callable[[Sequence[Turn]], list[Extraction]]
@@ -23,13 +25,12 @@ Earlier = Sequence[tuple[EpisodeRow, Extraction]]
 """What has been read, and is not committed yet."""
 
 _RECENT, _LATEST = 20, 1_000
-"""How many turns are searched for the listener, and how many turns and claims for an echo."""
+"""How many turns are searched for the listener, and how many for an echo."""
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 class _Told(NamedTuple):
     episode: str
-    attribute: str
     value: str
     text: str
 
@@ -46,11 +47,11 @@ def reread(
     if episode.role == "assistant":
         return _reply(episode, found, earlier, read, now)
     for left in _unsure_moves(found):
-        told, key = _told_of(left.subject, episode, earlier, now), name_key(left.value)
-        homes = [each for each in told if each.attribute == "home"]
+        told = partial(_told, left.subject, episode=episode, earlier=earlier, now=now)
+        homes, key = told("home"), name_key(left.value)
         if any(key in name_key(each.text) for each in homes):
             continue
-        if jobs := [t for t in told if (t.attribute, name_key(t.value)) == ("employer", key)]:
+        if jobs := [each for each in told("employer") if name_key(each.value) == key]:
             (found,) = read([_turn(episode, employers=frozenset({key}))])
             return replace(found, draws_on=(jobs[0].episode,))
         if homes and left.value[0].isupper():
@@ -92,16 +93,11 @@ def _reply(
         (found,) = read([_turn(episode, addressee=listener)])
     theirs = [c for c in found.claims if f"{c.subject}'s".startswith(f"{listener}'s")]
     news = [] if answers else [claim for claim in found.claims if claim not in theirs]
-    if theirs:
-        told = _told_of(listener, episode, earlier, now)
-        slots = {each.attribute for each in told}
-        # The user's words may have given no claim, or one about somebody else.
-        heard = [_words(each.text) for each in (*told, *_user_turns(episode, now, _LATEST))]
+    if unfilled := [c for c in theirs if not _told(listener, c.attribute, episode, earlier, now)]:
+        # The user's words may have given no claim, or one in another slot.
+        heard = [_words(turn.text) for turn in _user_turns(episode, now, _LATEST)]
         news += [
-            claim
-            for claim in theirs
-            if name_key(claim.attribute) not in slots
-            and not any(map((_words(claim.value) - LIGHT_WORDS).issubset, heard))
+            c for c in unfilled if not any(map((_words(c.value) - LIGHT_WORDS).issubset, heard))
         ]
     draws_on = (turns[0].id,) if news and listener != USER else ()
     return replace(found, claims=tuple(news), draws_on=draws_on)
@@ -117,18 +113,20 @@ def _user_turns(
     return [turn for turn in found if not turn.document and (turn.at, turn.arrival) < moment]
 
 
-def _told_of(subject: str, episode: EpisodeRow, earlier: Earlier, now: Snapshot) -> list[_Told]:
-    """What users have said of the subject, be it replaced or forgotten since."""
-    key = name_key(subject)
-    where: list[Condition] = [("subject_key", "=", key), ("role", "=", "user")]
-    where.append(("said", "<=", episode.at))
+def _told(
+    subject: str, attribute: str, episode: EpisodeRow, earlier: Earlier, now: Snapshot
+) -> list[_Told]:
+    """What users have said of the slot, be it replaced or forgotten since."""
+    slot = name_key(subject), attribute_key(attribute)
+    where: list[Condition] = [("subject_key", "=", slot[0]), ("attribute_key", "=", slot[1])]
+    where += [("role", "=", "user"), ("said", "<=", episode.at)]
     rows = now.select(ClaimRow, *where, order=("said",), descending=True, limit=_LATEST)
-    told = [_Told(row.episode, row.attribute_key, row.value, row.text) for row in rows]
+    told = [_Told(row.episode, row.value, row.text) for row in rows]
     told += [
-        _Told(turn.id, name_key(claim.attribute), claim.value, claim.text)
+        _Told(turn.id, claim.value, claim.text)
         for turn, found in earlier
         for claim in found.claims
-        if turn.role == "user" and name_key(claim.subject) == key
+        if turn.role == "user" and (name_key(claim.subject), attribute_key(claim.attribute)) == slot
     ]
     return [each for each in told if each.episode != episode.id]
 
