@@ -97,7 +97,7 @@ def statements(sentence: Tokens) -> list[Statement]:
             is_courtesy = phrase_at(opening, 0, _POLITE_CONDITIONS) > 0
             conditions_last = segment.tokens[0].word in ("if", "unless") and not is_courtesy
             return _asserted(found[:-1] if conditions_last and not joined else found)
-        if asks(opening) and not _is_relative(segment) and not _continues(segment, found, pending):
+        if asks(opening) and not _continues(segment, found, pending):
             if questioned:
                 is_tag = len(opening) <= 3 and opening[0].word in AUXILIARIES
                 return _asserted(found[:-1] if is_tag else found)
@@ -121,7 +121,8 @@ def _is_request(last: Clause | None, segment: _Segment, opening: Tokens, *, aske
     if not (last and apart and opening[1:]) or is_standing_order(opening) or hedges(opening):
         return False
     if asked:
-        return substance(opening) > 1 and not (opening[0].proper or parse(opening))
+        is_own = last.subject[0].word in ("i", "we", "my", "our") and opening[0].word != "not"
+        return is_own and substance(opening) > 1 and not (opening[0].proper or parse(opening))
     orders = has_form(opening[0], "base") or opening[1].word in ("me", "us")
     if not orders or _shares_verb(last, opening[0]):
         return False
@@ -260,12 +261,10 @@ def _modifies(opener: str, then: str) -> bool:
     return ordinary and bool(then) and then not in PRONOUNS | DETERMINERS | OPENERS
 
 
-def _is_relative(segment: _Segment) -> bool:
-    return segment.tokens[0].word in ("which", "who", "where", "whose") and bool(segment.joint)
-
-
 def _continues(segment: _Segment, found: list[Statement], pending: list[_Segment]) -> bool:
     """ "Ana lives here and is a vet" goes on with its subject; it asks nothing."""
+    if segment.joint and segment.tokens[0].word in ("which", "who", "where", "whose"):
+        return True
     first, second = words(segment.tokens[:2]) if len(segment.tokens) > 1 else ("", "")
     if first not in AUXILIARIES or second in PRONOUNS:
         return False

@@ -38,5 +38,5 @@ def _destination(clause: Clause) -> Tokens:
     booked = verb.lemma == "book" or (verb.lemma in ("plan", "have") and once)
     if booked and words(rest[:2]) in (["a", "trip"], ["a", "holiday"]):
         going, once, rest = True, not verb.negated, rest[2:]
-    goal = value_of(rest) if clause.is_called_off or not verb.negated else ()
+    goal, once = value_of(rest), once and (clause.is_called_off or not verb.negated)
     return goal if going and once and words(goal[:1]) == ["to"] and goal[-1].proper else ()

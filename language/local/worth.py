@@ -16,6 +16,10 @@ from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, word_set
 NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
 _SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}
 _LAST_LATIN_LETTER = "\u024f"
+_OF_THE_TALK = word_set(
+    """you your chat conversation discussion curious think thought thinking consider considered
+    heard hear hearing know realize realise understand forward appreciate afraid"""
+)
 _DUMMIES = word_set("it this that there")
 _UNREAL = word_set("should would might")
 _FOREIGN = word_set(
@@ -50,8 +54,9 @@ def tells(clause: Clause, acts: Acts) -> bool:
     if is_modal or not substance(said) or first.word.endswith("ing"):
         return acts.news >= (_LIKELY if clause.verb.negated else NEWS)
     if clause.is_first_person or first.word in ("my", "our") or said[-1].word == "mine":
-        is_of_the_talk = {"you", "your"} & {*words(said)} or "it" in about[:3]
-        return acts.news >= (_LIKELY if is_of_the_talk and not _is_specific(said) else _UNLIKELY)
+        # The classifier takes many a plain remark on one's life for chat, so the words count too.
+        is_plain = _OF_THE_TALK.isdisjoint(words(said)) and "it" not in about[:3]
+        return acts.news >= (_UNLIKELY if is_plain or _is_specific(said) else _LIKELY)
     is_definite = first.word in ("the", "user") or _is_specific(said)
     return acts.news >= (_POSSIBLE if is_definite else NEWS if first.word in _DUMMIES else _LIKELY)
 

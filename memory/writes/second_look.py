@@ -119,7 +119,7 @@ def _told(
     """What users have said of the slot, be it replaced or forgotten since."""
     slot = name_key(subject), attribute_key(attribute)
     where: list[Condition] = [("subject_key", "=", slot[0]), ("attribute_key", "=", slot[1])]
-    where += [("role", "=", "user"), ("said", "<=", episode.at)]
+    where.extend([("role", "=", "user"), ("said", "<=", episode.at)])
     rows = now.select(ClaimRow, *where, order=("said",), descending=True, limit=_LATEST)
     told = [_Told(row.episode, row.value, row.text) for row in rows]
     told += [
