@@ -84,6 +84,7 @@ services:
     stop_grace_period: 30s
     environment:
       <<: *servers
+      HITHERTO_EXTRACTOR: ${HITHERTO_EXTRACTOR:-local}
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
     ports:
       - 127.0.0.1:8642:8642

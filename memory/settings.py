@@ -38,7 +38,8 @@ class Settings(
         "month-first", description="How to read 03/04/2026 in a text: month-first or day-first."
     )
     extractor: Literal["auto", "local", "claude"] = Field(
-        "auto", description="local, claude, or auto: Claude if ANTHROPIC_API_KEY is set."
+        "local",
+        description="local, claude (sends text to Anthropic), or auto: claude if it has a key.",
     )
     index_memory_mb: int = Field(
         1024, ge=1, description="The memory for search indexes, over all namespaces."

@@ -1,7 +1,7 @@
 """A loopback stand-in for the Anthropic API, to be reached through the real SDK.
 
     with ScriptedClaude() as claude:
-        claude.install(monkeypatch)  # Sets ANTHROPIC_BASE_URL and ANTHROPIC_API_KEY.
+        claude.install(monkeypatch)  # Makes it the extractor, with its address and key.
         claude.queue(claims(claim("I live in Oslo", "Nia", "home", "Oslo")), failure(529))
 
 Each request takes the next reply in the queue, and `otherwise` once that is empty. A reply may be
@@ -140,6 +140,7 @@ class ScriptedClaude:
         self._server.server_close()
 
     def install(self, monkeypatch):
+        monkeypatch.setenv("HITHERTO_EXTRACTOR", "claude")
         monkeypatch.setenv("ANTHROPIC_BASE_URL", self.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -88,6 +88,7 @@ class Reader:
         if "Anthropic(" in code:
             claude = self._stack.enter_context(ScriptedClaude())
             claude.install(self._monkeypatch)
+            self._monkeypatch.delenv("HITHERTO_EXTRACTOR")
             claude.otherwise = answer("Done.")
             self._allow(claude.url)
         with redirect_stdout(io.StringIO()) as printed:
@@ -158,7 +159,6 @@ def reader(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("HITHERTO_EMBEDDINGS", "none")
-    monkeypatch.setenv("HITHERTO_EXTRACTOR", "local")
     monkeypatch.setenv("HITHERTO_HOOK_TIMEOUT_S", "600")  # A late hook ends its process.
     with ExitStack() as stack:
         yield Reader(stack, monkeypatch)

@@ -34,8 +34,8 @@ _SHOWN = {
     "happened",
 }
 _NO_CLAUDE = (
-    "This is the evidence alone. An answer needs Claude: set ANTHROPIC_API_KEY, and leave the "
-    "extractor setting at auto."
+    "This is the evidence alone. An answer needs Claude: set HITHERTO_EXTRACTOR=claude and "
+    "ANTHROPIC_API_KEY. Text then goes to Anthropic."
 )
 
 
