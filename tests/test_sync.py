@@ -290,3 +290,61 @@ def test_a_configured_source_with_no_namespace_goes_to_the_one_that_syncs(open_m
 
     assert [each.namespace for each in mara.sync().sources] == ["mara"]
     assert [each.name for each in mara.namespaces().namespaces] == ["mara"]
+
+
+@pytest.fixture
+def disk(tmp_path, memory):
+    """A synced folder of five notes."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    for number in range(5):
+        (disk / f"{number}.txt").write_text(f"Shelf {number} is full.")
+    memory.sync(disk)
+    return disk
+
+
+@pytest.mark.parametrize("lost", [3, 5])
+def test_a_source_that_is_mostly_gone_deletes_nothing_until_the_user_says_so(memory, disk, lost):
+    position = head(memory)
+    for number in range(lost):
+        (disk / f"{number}.txt").unlink()
+
+    for again in (False, False, True):
+        (done,) = memory.sync(disk, again=again).sources
+        assert f"no longer lists {lost} of its 5" in done.failures[0].error
+    assert head(memory) == position
+
+    assert counts(memory.sync(disk, delete_missing=True))["deleted"] == lost
+    assert "failed" not in counts(memory.sync(disk))
+
+
+def test_files_written_to_a_bare_mount_point_do_not_confirm_the_loss(memory, disk):
+    away = disk.rename(disk.with_name("away"))
+    disk.mkdir()
+    for number in range(6):
+        (disk / f"stray {number}.txt").write_text(f"Stray {number}.")
+
+    assert counts(memory.sync(disk)) == {"added": 6, "failed": 1}
+    assert counts(memory.sync(disk)) == {"unchanged": 6, "failed": 1}
+
+    for path in sorted(away.iterdir())[1:]:
+        path.rename(disk / path.name)
+    assert counts(memory.sync(disk)) == {"unchanged": 10, "deleted": 1}
+
+
+def test_files_that_moved_are_not_a_loss(memory, disk):
+    for path in list(disk.iterdir()):
+        path.rename(path.with_suffix(".md"))
+
+    assert counts(memory.sync(disk)) == {"added": 5, "deleted": 5}
+
+
+def test_the_command_confirms_a_loss_for_one_run_only(folder):
+    run("sync", str(folder))
+    for path in list(folder.rglob("*.txt")):
+        path.unlink()
+
+    assert run("sync", str(folder), check=False).returncode == 1
+    repeated = run("sync", str(folder), "--delete-missing", "--every", "1h", check=False)
+    assert "for one run" in repeated.stderr
+    assert "2 deleted" in run("sync", str(folder), "--delete-missing").stdout

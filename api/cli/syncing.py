@@ -36,6 +36,10 @@ def sync(
         bool,
         typer.Option("--again", help="Read everything anew, also what was erased or deleted here."),
     ] = False,
+    delete_missing: Annotated[
+        bool,
+        typer.Option("--delete-missing", help="Delete what is gone, even if that is most of it."),
+    ] = False,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of the text files that are not Unicode.")
     ] = None,
@@ -71,9 +75,11 @@ def sync(
         progress=_show_progress if sys.stderr.isatty() else None,
     )
     if every is None:
-        return once(again=again)
+        return once(again=again, delete_missing=delete_missing)
     if again:
         raise InvalidInput("--again is for one run. With --every it would undo every erasure.")
+    if delete_missing:
+        raise InvalidInput("--delete-missing is for one run. With --every nobody confirms a loss.")
     return _repeat(once, _pause_s(every))
 
 

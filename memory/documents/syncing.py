@@ -26,7 +26,12 @@ class Sync:
     """One run, of one source."""
 
     def __init__(
-        self, memory: "Documenting", connector: Connector, bookmark: Bookmark, encoding: str | None
+        self,
+        memory: "Documenting",
+        connector: Connector,
+        bookmark: Bookmark,
+        encoding: str | None,
+        delete_missing: bool,
     ) -> None:
         self.notices: list[str] = []
         self._memory = memory
@@ -34,6 +39,7 @@ class Sync:
         self._bookmark = bookmark
         self._state = bookmark.state
         self._encoding = encoding
+        self._delete_missing = delete_missing
         self._counts = Counter[str]()
         self._failures: list[SyncFailure] = []
         self._batch: list[tuple[Item, bytes, Seen]] = []
@@ -148,20 +154,43 @@ class Sync:
     def _delete_the_missing(self, listing: Listing, stored: dict[str, Document]) -> None:
         listed = {mark(item.id) for item in listing.items}
         remembered = self._state.seen
-        missing: list[str] = []
+        ours: set[str] = set()
+        missing: set[str] = set()
         for key, document in stored.items():
             stamp = remembered[key].stamp if key in remembered else document.stamp or ""
-            is_ours = key in remembered or document.source == self._connector.name
-            if is_ours and key not in listed and listing.would_list(stamp):
-                missing.append(document.id)
-                remembered.pop(key, None)
+            if key in remembered or document.source == self._connector.name:
+                ours.add(key)
+                if key not in listed and listing.would_list(stamp):
+                    missing.add(key)
+        if self._is_mostly_gone(ours, missing, listed) and not self._delete_missing:
+            self._state.before_loss = self._state.before_loss or sorted(ours)
+            error = (
+                f"{self._connector.name} no longer lists {len(missing):,} of its {len(ours):,} "
+                "documents, so none was deleted. If they are gone for good, sync it once with "
+                "--delete-missing (in Python, delete_missing=True)."
+            )
+            self._failures.append(SyncFailure(name=self._connector.name, error=error))
+            return
+        if not listing.problems:
+            self._state.before_loss = []
+        for key in missing:
+            remembered.pop(key, None)
         # First, or after a crash the next run would take these deletions for the user's own.
         self._bookmark.save()
-        for id in missing:
+        for id in sorted(stored[key].id for key in missing):
             with suppress(NotFound):  # Someone else was quicker.
                 self._state.position = self._memory.delete_document(id).position
                 self._counts["deleted"] += 1
         self._forget_the_long_gone(remembered.keys() - listed - stored.keys())
+
+    def _is_mostly_gone(self, ours: set[str], missing: set[str], listed: set[str]) -> bool:
+        """As when a disk is not mounted. A file that was only moved is not gone, and new files,
+        such as those written to the bare mount point, do not make up for the loss."""
+        seen = self._state.seen
+        contents = {seen[key].content for key in listed & seen.keys()}
+        lost = {key for key in missing if key not in seen or seen[key].content not in contents}
+        wholes = (ours, ours.intersection(self._state.before_loss))
+        return any(2 * len(lost & whole) > len(whole) for whole in wholes)
 
     def _forget_the_long_gone(self, keys: set[str]) -> None:
         """Not at once: a disk that was unmounted must not bring back what was erased."""

@@ -21,6 +21,7 @@ class Syncing(Documenting):
         endpoint: str | None = None,
         secret_variable: str | None = None,
         again: bool = False,
+        delete_missing: bool = False,
         progress: Callable[[int, int], None] | None = None,
     ) -> Synced:
         """Adds, revises and deletes documents until they match a folder, a feed's URL,
@@ -28,7 +29,9 @@ class Syncing(Documenting):
 
         A file that fails is listed in the result, and the rest go on. Without `source` it syncs
         each of the `sync_sources` setting, and a source that fails is listed too. What was erased
-        or deleted here stays out until it changes at the source, unless you ask `again`.
+        or deleted here stays out until it changes at the source, unless you ask `again`. If most
+        of a source is gone, that is a failure and nothing is deleted, unless you ask
+        `delete_missing`.
         """
         from ..documents.addresses import networks
         from ..documents.connectors import connect
@@ -52,7 +55,8 @@ class Syncing(Documenting):
                 connector = connect(each, networks(settings.allowed_networks), self.home)
                 name = connector.name
                 with closing(connector), bookmark(self.home, namespace, name, again) as held:
-                    run = Sync(self.in_namespace(namespace), connector, held, each.encoding)
+                    there = self.in_namespace(namespace)
+                    run = Sync(there, connector, held, each.encoding, delete_missing)
                     done.append(run.run(progress))
                 notices += run.notices
             except HithertoError as error:

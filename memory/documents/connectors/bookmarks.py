@@ -36,6 +36,8 @@ class State(BaseModel):
     encoding: str | None = None
     seen: dict[str, Seen] = Field(default_factory=dict[str, Seen])
     """By the hash of an item's id."""
+    before_loss: list[str] = Field(default_factory=list[str])
+    """While most of the source is missing, the hashes of the ids that it had before."""
 
 
 class Bookmark:
