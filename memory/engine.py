@@ -46,7 +46,7 @@ class Engine:
         """When this process last looked for a namespace's unfinished extractions."""
         self.underway = Underway()
         self.planning = NamespaceLocks()
-        """By namespace, so that this process's writers of records do not overtake each other."""
+        """By namespace, so that this process's planned writes do not overtake each other."""
         self.copies = Copies()
         self.is_closed = False
         self.parts_are_closed = False
@@ -94,12 +94,11 @@ class Engine:
     def read_head(self, namespace: str, look: Callable[[Snapshot], T]) -> T:
         return self.projector.read(namespace, self.journal.log.head(namespace).position, look)
 
-    def commit(self, namespace: str, events: Sequence[Event]) -> int:
-        """Appends the events, if any, and returns a position that the graph has reached."""
-        log = self.journal.log
-        head = self.journal.append(namespace, events) if events else log.head(namespace)
-        self.projector.catch_up(namespace, head.position)
-        return head.position
+    def catch_up(self, namespace: str) -> int:
+        """Brings the graph to the log's head, and returns that position."""
+        position = self.journal.log.head(namespace).position
+        self.projector.catch_up(namespace, position)
+        return position
 
     def in_background(self, work: Callable[[], object]) -> None:
         self._background.submit(work)

@@ -63,14 +63,15 @@ class TestCopies:
 
     def test_a_copy_that_is_made_while_it_plans_loses_it_too(self, home, memory, monkeypatch):
         says(memory, "Ana", "home", MARKER, "2025-01-01", id="secret")
-        commit = erasing._commit
+        planned = erasing._planned
 
-        def copy_then_commit(*arguments):
-            monkeypatch.setattr(erasing, "_commit", commit)
+        def plan_then_copy(*arguments):
+            monkeypatch.setattr(erasing, "_planned", planned)
+            plan = planned(*arguments)
             memory.rebuild(into_namespace="copy")
-            return commit(*arguments)
+            return plan
 
-        monkeypatch.setattr(erasing, "_commit", copy_then_commit)
+        monkeypatch.setattr(erasing, "_planned", plan_then_copy)
         assert memory.erase("secret").copies == ["copy"]
         assert files_holding(home, MARKER) == []
 

@@ -99,15 +99,16 @@ class TestInterruptions:
         assert not scratch.exists()
 
     def test_a_mention_that_arrives_while_it_plans_goes_too(self, open_memory, monkeypatch):
-        memory, other, commit = open_memory(), open_memory(), erasing._commit
+        memory, other, planned = open_memory(), open_memory(), erasing._planned
         says(memory, MARKER, "home", "Porto", "2025-01-01", id="first")
 
-        def write_then_commit(*arguments):
-            monkeypatch.setattr(erasing, "_commit", commit)
+        def plan_then_write(*arguments):
+            monkeypatch.setattr(erasing, "_planned", planned)
+            plan = planned(*arguments)
             says(other, MARKER, "home", "Oslo", "2025-02-01", id="second")
-            return commit(*arguments)
+            return plan
 
-        monkeypatch.setattr(erasing, "_commit", write_then_commit)
+        monkeypatch.setattr(erasing, "_planned", plan_then_write)
         assert memory.erase(entity=MARKER).episodes == ["first", "second"]
 
 

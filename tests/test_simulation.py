@@ -1,27 +1,47 @@
-"""A seeded mix of writes, edits, reverts and restarts, with the invariants checked at each step.
+"""A seeded mix of writes, edits, races and restarts, with invariants checked at each step.
 
 `pytest tests/test_simulation.py -s` prints each seed; SIMULATION_SEEDS=500 runs more of them.
 """
 
+import io
 import os
 import random
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from tempfile import TemporaryDirectory
+from threading import Barrier
+from unittest.mock import patch
 
 import pytest
 from backends import seeds
 from histories import day, generate
 from replays import state, state_without_undone_edits
 
-from hitherto import InvalidInput
+from hitherto import Conflict, HithertoError, InvalidInput, Memory
 from hitherto.events.claims import Claim
 from hitherto.language.extraction import Extraction
 from hitherto.language.local import LocalExtractor
+from hitherto.memory.writes import corrections
 from hitherto.projector import stretches
 
 SUBJECTS = ["Ada", "Ada", "Addie", "Ada Quill", "Bo"]
 ATTRIBUTES = ["base", "base", "home", "favourite colour", "favorite color"]
 LIKES = ["hiking", "hiking a lot", "tea", "green tea"]
+EMBEDDED = {"embeddings": "none", "kafka": "", "neo4j": ""}
 SEEDS = range(int(os.environ.get("SIMULATION_SEEDS", "0"))) or seeds(2, full=4)
+
+
+def answer(memory, call):
+    """The position that it returns, or how it was refused."""
+    method, arguments, options = call
+    try:
+        return getattr(memory, method)(*arguments, **options).position
+    except HithertoError as error:
+        return type(error)
+
+
+def audited_state(memory):
+    return state(memory), [(each.kind, each.status) for each in memory.edits().edits]
 
 
 class Simulation:
@@ -43,6 +63,7 @@ class Simulation:
             self.reprocess: 1,
             self.review: 2,
             self.revert: 3,
+            self.race: 5,
             self.restart: 0.5,
         }
         (step,) = self.rng.choices(list(steps), list(steps.values()))
@@ -124,6 +145,41 @@ class Simulation:
         chosen = self.rng.sample(edits, min(len(edits), self.rng.randint(1, 2)))
         self.memory.revert(edits=[edit.id for edit in chosen])
 
+    def rivals(self):
+        """Two writes that contend for one name, fact or edit."""
+        alias, *names = self.rng.sample([*SUBJECTS[1:], "Cy", "Di", "Ed"], 3)
+        groups = [[("add_alias", [alias, name], {}) for name in names]] * 2
+        groups.append([("add_alias", names, {}), ("add_alias", names[::-1], {})])
+        groups.append([("remove_alias", [alias], {})] * 2)
+        for fact in self.some_facts(1):
+            groups.append([(how, [fact], {}) for how in ("pin", "pin", "unpin", "forget")])
+        edits = self.memory.edits().edits
+        for edit in self.rng.sample(edits, min(len(edits), 2)):
+            ways = ("approve", "decline") if edit.status == "proposed" else ("revert",)
+            groups.append([(how, [], {"edits": [edit.id]}) for how in (*ways, "revert")])
+        return self.rng.sample(self.rng.choice(groups), 2)
+
+    def race(self):
+        """Another process writes between one write's plan and its commit. That must end as it
+        would have, had they taken turns."""
+        (slow, quick), before, turns = self.rivals(), io.BytesIO(), []
+        self.memory.export(before)
+        journal = self.memory._engine.journal
+        append = journal.append
+
+        def overtaken(*arguments):
+            if not turns:
+                with self.open_memory() as other:
+                    turns.append((quick, answer(other, quick)))
+            return append(*arguments)
+
+        with patch.object(journal, "append", overtaken):
+            turns.append((slow, answer(self.memory, slow)))
+        with TemporaryDirectory() as home, Memory(home, **EMBEDDED) as copy:
+            copy.import_(before)
+            assert [(call, answer(copy, call)) for call, _ in turns] == turns
+            assert audited_state(copy) == audited_state(self.memory)
+
     def restart(self):
         self.memory.close()
         if self.rng.random() < 0.5:
@@ -152,6 +208,28 @@ def simulate(open_memory, backend, monkeypatch, seed, steps):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_invariants_hold_at_every_step(backend, open_memory, monkeypatch, seed):
     simulate(open_memory, backend, monkeypatch, seed, steps=40)
+
+
+@pytest.mark.parametrize("backend", ["embedded"], indirect=True)
+def test_it_finds_an_alias_that_is_committed_unchecked(backend, open_memory, monkeypatch):
+    monkeypatch.setattr(corrections, "bears_on_edits", lambda event: False)
+
+    with pytest.raises(AssertionError, match="add_alias"):
+        simulate(open_memory, backend, monkeypatch, seed=0, steps=40)
+
+
+@pytest.mark.parametrize("engines", [1, 2])
+def test_of_two_threads_that_give_one_alias_one_is_refused(open_memory, engines):
+    memories, barrier = [open_memory() for _ in range(engines)] * 2, Barrier(2)
+
+    def name(memory, alias, entity):
+        barrier.wait()
+        return answer(memory, ("add_alias", [alias, entity], {}))
+
+    with ThreadPoolExecutor(2) as threads:
+        for n in range(10):
+            answers = threads.map(name, memories, [f"Jo {n}"] * 2, [f"Joan {n}", f"Josef {n}"])
+            assert set(answers) == {n + 1, Conflict}
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ def follow(
     report: Progress = progress or (lambda done, total: None)
     steps = [chunks[n : n + _CHUNKS_PER_STEP] for n in range(0, len(chunks), _CHUNKS_PER_STEP)]
     total = 2 * len(steps) + 1
-    positions = [indexed_upto, engine.commit(namespace, [])]
+    positions = [indexed_upto, engine.catch_up(namespace)]
     notices: list[str] = []
     done = 0
 
@@ -41,7 +41,7 @@ def follow(
             if engine.extractor.window is not None:
                 make_vectors()
             extracting.extract(engine, namespace, some)
-            positions.append(engine.commit(namespace, []))
+            positions.append(engine.catch_up(namespace))
             report(done := done + 1, total)
     make_vectors()
     return positions[0], list(dict.fromkeys(notices))

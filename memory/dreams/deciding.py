@@ -16,7 +16,8 @@ from ..checks import check_text
 from ..engine import Engine
 from ..reads.diffs import Side, compare
 from ..results import Diff
-from . import audited, listing, results, showing
+from ..writes.planned import bears_on_edits, commit_planned
+from . import listing, results, showing
 from .making import as_events, reason_of
 
 Verdict = Literal["approve", "decline"]
@@ -61,10 +62,8 @@ def revert(
             notices=_left_standing(now, chosen.since, selected),
         )
 
-    events, result = engine.read_head(namespace, plan)
-    if dry_run:
-        return result
-    return result.model_copy(update={"position": engine.commit(namespace, events)})
+    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    return result.model_copy(update={"position": position})
 
 
 def review(
@@ -75,18 +74,21 @@ def review(
     reason: str | None,
     author: str,
 ) -> results.Decided:
-    def plan(now: Snapshot) -> tuple[list[EditMade], list[audited.Edit]]:
+    def plan(now: Snapshot) -> tuple[list[EditMade], results.Decided]:
         rows, settled = _selected(now, chosen), showing.OUTCOMES[verdict]
         for row in rows:
             if chosen.edits is not None and row.status not in ("proposed", settled):
                 raise InvalidInput(f"Edit {row.id} is {row.status}, and does not wait for review.")
         waiting = [row for row in rows if row.status == "proposed"]
         events = decision(engine, now, verdict, waiting, reason, author)
-        return events, showing.stored(engine, now, _after(verdict, waiting))
+        return events, results.Decided(
+            position=now.position,
+            id=events[0].edit if events else None,
+            edits=showing.stored(engine, now, _after(verdict, waiting)),
+        )
 
-    events, edits = engine.read_head(namespace, plan)
-    position = engine.commit(namespace, events)
-    return results.Decided(position=position, id=events[0].edit if events else None, edits=edits)
+    position, result = commit_planned(engine, namespace, plan, bears_on_edits)
+    return result.model_copy(update={"position": position})
 
 
 def decision(

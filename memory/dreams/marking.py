@@ -13,6 +13,7 @@ from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
 from ..engine import Engine
 from ..reads.views import oldest_first, resolve_facts, show_facts
+from ..writes.planned import bears_on_edits, commit_planned
 from . import results, showing
 from .deciding import decision
 from .making import as_events, on_facts, reason_of
@@ -64,8 +65,8 @@ def mark(
             position=now.position, dry_run=dry_run, facts=shown, edits=edits, notices=[]
         )
 
-    events, result = engine.read_head(namespace, plan)
-    return result if dry_run else showing.committed(result, engine.commit(namespace, events))
+    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    return result if dry_run else showing.committed(result, position)
 
 
 def _resolved(now: Snapshot, kind: Mark, ids: Collection[str]) -> list[FactRow]:

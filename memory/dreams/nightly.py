@@ -17,7 +17,7 @@ from ..options import options_at
 from .authors import DREAM
 from .reconsidering import reconsider
 from .rewriting import due_plans
-from .running import Overtaken, dream, opening_scene
+from .running import DreamOvertaken, dream, opening_scene
 
 _logger = logging.getLogger("hitherto")
 
@@ -80,6 +80,6 @@ def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
                 for notice in filter(None, [dreamt.held, *dreamt.notices]):
                     _logger.warning("Dream %s in namespace %s: %s", run_id, namespace, notice)
             return
-        except Overtaken:
+        except DreamOvertaken:
             if attempt == _ATTEMPTS:
                 raise

@@ -16,6 +16,7 @@ from ..checks import check_text
 from ..engine import Engine
 from ..writes.extracting import Outcome, attempts
 from ..writes.inputs import CALLER
+from ..writes.planned import bears_on_edits, commit_planned
 from . import audited, results, showing
 from .making import as_events, new_id
 
@@ -42,16 +43,15 @@ def reprocess(
         def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
             edits = list(_edits(now, outcomes))
             events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
-            return events, showing.planned(now, events)
+            return [run, *_worth_keeping(outcomes, events), *events], showing.planned(now, events)
 
-        events, edits = engine.read_head(namespace, plan)
+        position, edits = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
         failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
         notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
-        if not dry_run:
-            kept = [run, *_worth_keeping(outcomes, events), *events]
-            edits = showing.landed(edits, engine.commit(namespace, kept))
-        shown += edits
-    position = engine.commit(namespace, [] if dry_run else [run])
+        shown += edits if dry_run else showing.landed(edits, position)
+    if not dry_run:
+        engine.journal.append(namespace, [run])  # A run that found no episode is of record too.
+    position = engine.catch_up(namespace)
     notices += engine.recall.index(namespace, start, position)
     return results.Dreamt(
         position=position, id=run.dream, dry_run=dry_run, held=held, edits=shown, notices=notices

@@ -6,13 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...events.claims import Usage
-from ...events.commits import Head
 from ...events.edits import DreamRecorded, Edit, EditMade
-from ...events.erasure import Erased
 from ...events.errors import Conflict
 from ...events.extras import needing_extra
 from ...events.times import from_micros
-from ...events.types import OptionChanged
+from ...events.types import Event, OptionChanged
 from ...graph.batch import Batch
 from ...graph.edits import signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
@@ -21,6 +19,7 @@ from ...graph.sources import first_facts
 from ...projector.projection import position_of, project
 from ..engine import Engine
 from ..options import options_at
+from ..writes.planned import Overtaken, commit_planned
 from . import results, showing
 from .authors import DREAM
 from .deriving import derive
@@ -40,10 +39,8 @@ _ALWAYS_ALLOWED = 20
 
 Proposer = Callable[[Scene], Iterable[Edit]]
 
-_OVERTAKING = (DreamRecorded, EditMade, OptionChanged, Erased)
 
-
-class Overtaken(Conflict):
+class DreamOvertaken(Conflict):
     """Edits or options changed between a dream's look and its commit."""
 
 
@@ -54,9 +51,9 @@ def dream(
     moment, identity = engine.now(), run_id or new_id()
     present = moment if now is None else now
 
-    def plan(graph: Snapshot) -> tuple[DreamRecorded, list[EditMade], results.Dreamt]:
+    def plan(graph: Snapshot) -> tuple[list[Event], results.Dreamt]:
         if graph.having(DreamRow, "id", [identity]):
-            raise Overtaken(f"Dream {identity} has already run in namespace {namespace}.")
+            raise DreamOvertaken(f"Dream {identity} has already run in namespace {namespace}.")
         if not options_at(graph).dreaming:
             raise Conflict(f"Namespace {namespace} is excluded from dreaming by its options.")
         with _consultant(engine) as consultant:
@@ -82,23 +79,21 @@ def dream(
             notices=consultant.notices() if consultant else [],
             usage=record.usage or Usage(),
         )
-        return record, events, result
+        return [record, *events], result
 
-    record, events, result = engine.read_head(namespace, plan)
-    if dry_run:
-        return result
+    def outdates(event: object) -> bool:
+        return isinstance(event, DreamRecorded | EditMade | OptionChanged)
 
-    def check(head: Head) -> None:
-        for entry in engine.journal.read(namespace, record.covers, head.position):
-            if any(isinstance(e, _OVERTAKING) for e in entry.events):
-                raise Overtaken(
-                    f"Another dream, an edit, an option or an erasure reached namespace "
-                    f"{namespace} while this dream ran. Nothing was written; run it again."
-                )
-
-    head = engine.journal.append(namespace, [record, *events], check)
-    engine.projector.catch_up(namespace, head.position)
-    return showing.committed(result, head.position)
+    try:  # Only once, as a plan may cost calls to a model.
+        position, result = commit_planned(
+            engine, namespace, plan, outdates, dry_run=dry_run, attempts=1
+        )
+    except Overtaken:
+        raise DreamOvertaken(
+            f"Another dream, an edit, an option or an erasure reached namespace {namespace} while "
+            "this dream ran. Nothing was written; run it again."
+        ) from None
+    return result if dry_run else showing.committed(result, position)
 
 
 def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:

@@ -6,9 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from ...events.claims import Frozen, name_key
-from ...events.edits import DreamRecorded, Edit, EditMade
+from ...events.edits import DreamRecorded, Edit
 from ...events.errors import InvalidInput, TooLarge
 from ...events.times import from_micros
+from ...events.types import Event
 from ...graph.rows import ClaimRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.merges import can_merge
@@ -16,6 +17,7 @@ from ..checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..engine import Engine
 from ..reads.views import resolve_facts
 from ..writes.inputs import ClaimInput, checked_claim
+from ..writes.planned import bears_on_edits, commit_planned
 from . import results, showing
 from .making import NO_REASON, as_events, new_id, on_facts, on_names
 
@@ -45,11 +47,11 @@ def submit(
     moment = engine.now()
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author)
 
-    def plan(now: Snapshot) -> tuple[list[EditMade], results.Dreamt]:
+    def plan(now: Snapshot) -> tuple[list[Event], results.Dreamt]:
         edits = _checked(engine, now, requests)
         least = engine.settings.dream_confidence
         events = as_events(now, edits, moment, author, run.dream, lambda e: e.confidence < least)
-        return events, results.Dreamt(
+        return [run, *events], results.Dreamt(
             position=now.position,
             id=run.dream,
             dry_run=dry_run,
@@ -58,10 +60,8 @@ def submit(
             notices=[],
         )
 
-    events, result = engine.read_head(namespace, plan)
-    if dry_run:
-        return result
-    return showing.committed(result, engine.commit(namespace, [run, *events]))
+    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    return result if dry_run else showing.committed(result, position)
 
 
 def _checked(engine: Engine, now: Snapshot, requests: Sequence[object]) -> list[Edit]:

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...events.commits import Head
 from ...events.documents import document_event_id
 from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased
 from ...events.errors import Conflict, Damaged, NotFound, Unavailable
-from ...events.journal import Entry
 from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
 from ...events.types import (
@@ -18,6 +16,7 @@ from ...events.types import (
     Event,
     ExtractionFailed,
     OptionChanged,
+    draws_on,
     episode_event_id,
 )
 from ...graph.aliases import entity_keys, with_aliases
@@ -26,6 +25,7 @@ from ...graph.snapshot import Snapshot
 from ..access.roles import covers
 from ..documents.uploads import waiting
 from ..engine import Engine
+from ..writes.planned import append_planned
 from .copies import copies_of
 from .history import History
 from .keeping import carried_over
@@ -35,7 +35,6 @@ from .scrubbing import finish
 from .targets import Target
 from .tracing import Trace, words_of
 
-_ATTEMPTS = 20
 _EXCERPTS = 100
 _EXCERPT_CHARS = 200
 _BACKUPS = "Backups and exports that were made earlier still hold it."
@@ -45,10 +44,6 @@ _NOTHING = {
     "entity": "no mention of that name",
     "namespace": "nothing",
 }
-
-
-class _Overtaken(Exception):
-    pass
 
 
 class _Plan(NamedTuple):
@@ -93,31 +88,35 @@ def _erase_in(engine: Engine, copies: list[str], target: Target, dry_run: bool) 
 def _erase(
     engine: Engine, namespace: str, history: History, target: Target, dry_run: bool
 ) -> Erasure:
-    for _ in range(_ATTEMPTS):
+    plan: _Plan
+    number = engine.journal.erasures(namespace).count + 1
+
+    def plan_anew(position: int) -> tuple[list[Event], _Plan]:
+        nonlocal history, number, plan
         erasures = engine.journal.erasures(namespace)
-        if erasures.position > history.position:
-            history = _caught_up(engine, namespace, History())
+        is_stale = erasures.position > history.position or erasures.count >= number
+        history = _caught_up(engine, namespace, History() if is_stale else history)
         number = erasures.count + 1
         plan = _planned(engine, namespace, history, target, number)
-        if dry_run:
-            return plan.report
-        try:
-            position = _commit(engine, namespace, target, plan, number)
-        except _Overtaken:
-            if engine.journal.erasures(namespace).count >= number:
-                history = History()
-            history = _caught_up(engine, namespace, history)
-            continue
-        try:
-            notices = [*plan.report.notices, *finish(engine, namespace, insist=bool(plan.events))]
-        except Unavailable as error:
-            raise Unavailable(
-                f"The erasure is in the log and nothing reads its content, but the scrubbing is "
-                f"not finished: {error} Ask again, or run `hitherto erasures --finish`."
-            ) from error
-        receipt = {"position": position, "dry_run": False, "notices": notices}
-        return plan.report.model_copy(update={**receipt, "names": [], "excerpts": []})
-    raise Unavailable(f"Other writers kept namespace {namespace} busy. Nothing was erased.")
+        if plan.events and not dry_run:
+            Ledger(engine.home).begin(namespace, number)
+        return [] if dry_run else plan.events, plan
+
+    def outdates(event: object) -> bool:
+        return target.scope != "namespace" and not _is_beside_it(event, target, plan.trace)
+
+    position, plan = append_planned(engine, namespace, plan_anew, outdates)
+    if dry_run:
+        return plan.report
+    try:
+        notices = [*plan.report.notices, *finish(engine, namespace, insist=bool(plan.events))]
+    except Unavailable as error:
+        raise Unavailable(
+            f"The erasure is in the log and nothing reads its content, but the scrubbing is "
+            f"not finished: {error} Ask again, or run `hitherto erasures --finish`."
+        ) from error
+    receipt = {"position": position, "dry_run": False, "notices": notices}
+    return plan.report.model_copy(update={**receipt, "names": [], "excerpts": []})
 
 
 def _planned(
@@ -168,37 +167,14 @@ def _plan(engine: Engine, now: Snapshot, history: History, target: Target, numbe
     return _Plan([erased, *edits] if trace.events else [], trace, report)
 
 
-def _commit(engine: Engine, namespace: str, target: Target, plan: _Plan, number: int) -> int:
-    planned_at = plan.report.position
-    if not plan.events:
-        return planned_at
-
-    def check(head: Head) -> None:
-        if engine.journal.erasures(namespace).count >= number:
-            raise _Overtaken
-        if target.scope != "namespace":
-            since = engine.journal.read(namespace, planned_at, head.position)
-            if not all(_is_beside_it(entry, target, plan.trace) for entry in since):
-                raise _Overtaken
-
-    Ledger(engine.home).begin(namespace, number)
-    return engine.journal.append(namespace, plan.events, check).position
-
-
-def _is_beside_it(entry: Entry, target: Target, trace: Trace) -> bool:
-    """Whether a commit that came after the plan leaves it right, as other talk does."""
-    for envelope, event in zip(entry.commit.envelopes, entry.events, strict=True):
-        if not isinstance(event, EpisodeRecorded | ClaimsExtracted | ExtractionFailed):
-            return False
-        is_document = target.document and getattr(event, "document", None) == target.document
-        if (
-            is_document
-            or trace.takes_claims_of(event.episode)
-            or not trace.events.isdisjoint(envelope.draws_on)
-            or target.is_named_in(words_of(event))
-        ):
-            return False
-    return True
+def _is_beside_it(event: object, target: Target, trace: Trace) -> bool:
+    """Whether an event that came after the plan leaves it right, as other talk does."""
+    return isinstance(event, EpisodeRecorded | ClaimsExtracted | ExtractionFailed) and not (
+        (target.document and getattr(event, "document", None) == target.document)
+        or trace.takes_claims_of(event.episode)
+        or not trace.events.isdisjoint(draws_on(event))
+        or target.is_named_in(words_of(event))
+    )
 
 
 def _caught_up(engine: Engine, namespace: str, history: History) -> History:

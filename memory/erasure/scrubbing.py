@@ -14,6 +14,7 @@ from ...projector.replay import clear_scratch
 from ..documents import uploads
 from ..engine import Engine
 from ..writes import extracting
+from ..writes.planned import bears_on_edits, commit_planned
 from .ledger import Ledger
 
 _SWEEP_EVERY_S = 30
@@ -118,7 +119,7 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     due = [each for each in pending if each in wanted]
     extracting.extract(engine, namespace, due)
     _put_marks_back(engine, namespace, first)
-    notices = engine.recall.index(namespace, before, engine.commit(namespace, []))
+    notices = engine.recall.index(namespace, before, engine.catch_up(namespace))
     if failed := set(due) & set(extracting.unfinished(engine, namespace, ("failed",))):
         notices.append(
             f"{len(failed)} episodes could not be extracted again. Run "
@@ -134,8 +135,8 @@ def _put_marks_back(engine: Engine, namespace: str, first: int) -> None:
     if engine.journal.log.positions(namespace, [FROZEN]):
         return
     for erased in _with_marks(engine, namespace, first):
-        edits = engine.read_head(namespace, partial(put_back, erased, engine.now()))
-        engine.commit(namespace, edits)
+        edits = partial(put_back, erased, engine.now())
+        commit_planned(engine, namespace, lambda now, of=edits: (of(now), None), bears_on_edits)
 
 
 def _with_marks(engine: Engine, namespace: str, first: int) -> list[Erased]:

@@ -17,6 +17,7 @@ from ..dreams.making import NO_REASON, as_events, on_names
 from ..engine import Engine
 from ..reads.views import facts_closed_by, facts_stated_in, oldest_first, show_facts
 from ..results import Retracted, Written
+from .planned import bears_on_edits, commit_planned
 
 
 def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:
@@ -58,29 +59,29 @@ def add_alias(
     if key == entity_key:
         raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
 
-    def plan(now: Snapshot) -> list[EditMade]:
+    def plan(now: Snapshot) -> tuple[list[EditMade], None]:
         for row in now.having(AliasRow, "key", [key]):
             if row.entity_key == entity_key:
-                return []
+                return [], None
             raise Conflict(f"{alias!r} is already an alias of {row.entity!r}. Remove that first.")
         if key in paths_to_entities(now, [entity_key])[entity_key]:
             raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
         edit = on_names("merge_entities", alias.strip(), entity.strip(), NO_REASON)
-        return as_events(now, [edit], engine.now(), author_of(author))
+        return as_events(now, [edit], engine.now(), author_of(author)), None
 
-    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
+    return Written(position=commit_planned(engine, namespace, plan, bears_on_edits)[0])
 
 
 def remove_alias(engine: Engine, namespace: str, alias: str, author: str | None) -> Written:
     """Reverts the merges that made the name an alias."""
     key = name_key(check_text(alias, "alias"))
 
-    def plan(now: Snapshot) -> list[EditMade]:
+    def plan(now: Snapshot) -> tuple[list[EditMade], None]:
         if not now.having(AliasRow, "key", [key]):
             raise NotFound(f"Namespace {namespace} has no alias {alias!r}.")
         named = edits_naming(now, [entity_target(alias)])
         merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
-        return decision(engine, now, "revert", own or merges, None, author_of(author))
+        return decision(engine, now, "revert", own or merges, None, author_of(author)), None
 
-    return Written(position=engine.commit(namespace, engine.read_head(namespace, plan)))
+    return Written(position=commit_planned(engine, namespace, plan, bears_on_edits)[0])

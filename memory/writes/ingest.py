@@ -219,7 +219,7 @@ def finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) ->
 
 
 def _indexed(engine: Engine, namespace: str, indexed_upto: int) -> Saved:
-    position = engine.commit(namespace, [])
+    position = engine.catch_up(namespace)
     return Saved(position, engine.recall.index(namespace, indexed_upto, position), ask_graph=True)
 
 
