@@ -1,5 +1,6 @@
 """Who is calling: the `Memory` that a request may use, and who is turned away at the door."""
 
+import asyncio
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -10,9 +11,17 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ...events.errors import Forbidden, HithertoError, Unauthenticated
 from ...memory.facade import Memory
 from ...memory.serving import requires_key
+from .peers import Peer, peer_at
 from .problems import problem_of
 
 MAKE_A_KEY = "Make one with `hitherto keys create admin --role admin --all-namespaces`."
+
+_RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+_DOUBTS: dict[Peer, str] = {
+    "proxy": "looks relayed by a proxy",
+    "other account": "comes from another account",
+    "unknown": "comes from an account that the system does not name",
+}
 
 
 def is_loopback(host: str | None) -> bool:
@@ -46,7 +55,7 @@ class Gate:
         if scope["type"] == "http":
             request = HTTPConnection(scope)
             try:
-                await _check_local_or_keyed(request)
+                await _check_own_or_keyed(request)
                 if scope["method"] not in ("GET", "HEAD"):
                     await admitted(request)
             except HithertoError as error:
@@ -63,25 +72,40 @@ def _admit(request: HTTPConnection) -> Memory:
     return memory.with_key(secret)
 
 
-async def _check_local_or_keyed(request: HTTPConnection) -> None:
-    """A page in the user's browser can reach loopback too; it gives itself away by its name."""
-    headers = request.headers
-    urls = (f"//{headers.get('host', 'localhost')}", headers.get("origin", "//localhost"))
-    if all(map(_names_loopback, urls)) and not _is_remote(request):
+async def _check_own_or_keyed(request: HTTPConnection) -> None:
+    memory: Memory = request.app.state.memory
+    if requires_key(memory, cached=True) or not (doubt := await _doubt_about(request)):
         return
-    if not await run_in_threadpool(requires_key, request.app.state.memory):
+    if not await run_in_threadpool(requires_key, memory):
         raise Forbidden(
-            "With no API keys this server answers only requests whose address, Host and Origin "
-            f"are loopback. {MAKE_A_KEY}"
+            "With no API keys this server answers only the programs of the account that runs it, "
+            f"and this request {doubt}. Other callers need a key. {MAKE_A_KEY}"
         )
 
 
-def _is_remote(request: HTTPConnection) -> bool:
-    """Behind a local proxy, the address is the one that it forwards. A Unix socket has none."""
+async def _doubt_about(request: HTTPConnection) -> str | None:
+    headers, client, server = request.headers, request.client, request.scope.get("server")
+    # First, because uvicorn takes the caller's address from such a header. Stock nginx adds
+    # none, but all except its latest versions relay in HTTP/1.0.
+    if request.scope.get("http_version") == "1.0" or any(n.startswith(_RELAYED) for n in headers):
+        return _DOUBTS["proxy"]
+    # A page in the user's browser can reach loopback too; it gives itself away by its name.
+    urls = (f"//{headers.get('host', 'localhost')}", headers.get("origin", "//localhost"))
+    if not all(map(_names_loopback, urls)):
+        return "has a Host or an Origin that is not loopback"
+    if client and _is_ip(client.host) and not is_loopback(client.host):
+        return "comes from another machine"
+    if not (client and server and _is_ip(client.host) and _is_ip(server[0])):
+        return None  # A call within the process, or a Unix socket, which has permissions.
+    return _DOUBTS.get(await asyncio.to_thread(peer_at, client, server))
+
+
+def _is_ip(host: str) -> bool:
     try:
-        return not ip_address(request.client.host if request.client else "").is_loopback
+        ip_address(host)
     except ValueError:
         return False
+    return True
 
 
 def _names_loopback(url: str) -> bool:
