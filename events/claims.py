@@ -1,9 +1,10 @@
 """A claim: one assertion in an episode, as an extractor or a caller made it."""
 
-import unicodedata
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from .unicode import normalized
 
 Role = Literal["user", "assistant", "system", "tool"]
 Mode = Literal["set", "add", "end"]
@@ -77,4 +78,4 @@ class Rejection(Frozen):
 
 def name_key(name: str) -> str:
     """The form in which two spellings of a name or value are equal. Punctuation counts: C, C#."""
-    return " ".join(unicodedata.normalize("NFC", name.casefold()).split())
+    return " ".join(normalized("NFC", name.casefold()).split())

@@ -1,7 +1,6 @@
 """Text to vectors, by the model that the settings name."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import blake2b
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events.errors import Unavailable
+from ..events.unicode import normalized
 from .models.calibration import ANSWERS, QUESTIONS, Calibration, calibrate
 from .models.encoders import Encoder
 from .models.hub import VOCABULARY, WEIGHTS, Source
@@ -117,7 +117,7 @@ def measure(recipe: Recipe, encoder: Encoder) -> Calibration:
 
 def plain(text: str) -> str:
     """As much of a text as a model is shown, in a form that any tokenizer takes."""
-    return unicodedata.normalize("NFKC", text[:_MAX_CHARACTERS]).encode(errors="ignore").decode()
+    return normalized("NFKC", text[:_MAX_CHARACTERS]).encode(errors="ignore").decode()
 
 
 def _encode(recipe: Recipe, encoder: Encoder, texts: Sequence[str], as_query: bool) -> Floats:

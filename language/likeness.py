@@ -1,9 +1,9 @@
 """Whether two phrases say the same. Only listed differences are ignored; any other word counts."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
+from ..events.unicode import normalized
 from .local.vocabulary import FUNCTION_WORDS, word_set
 
 LIKING = word_set("like likes love loves enjoy enjoys adore adores")
@@ -57,8 +57,8 @@ def unaccented(text: str) -> str:
     """Only Latin letters lose their marks: in other scripts a mark makes another letter."""
     if text.isascii():
         return text
-    bare = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", bare)
+    bare = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", normalized("NFD", text))
+    return normalized("NFC", bare)
 
 
 @lru_cache(maxsize=4096)

@@ -18,6 +18,9 @@ T = TypeVar("T")
 MAX_TEXT_CHARS = 2_000_000
 MAX_REQUEST_BYTES = 16 << 20
 MAX_FILE_BYTES = 512 << 20
+MAX_JSON_VALUES = 1_000_000
+MAX_ITEMS = 10_000
+MAX_FIELDS = 256
 MAX_BATCH = 1_000
 MAX_CLAIMS = 1_000
 MAX_CLAIM_CHARS = 10_000
@@ -94,6 +97,10 @@ def parse(model: type[M], data: object) -> M:
 
 def refusal(problems: Iterable[Mapping[str, Any]]) -> InvalidInput:
     """Takes pydantic's list of errors."""
+    problems = list(problems)
+    for problem in problems:
+        if isinstance(cause := problem.get("ctx", {}).get("error"), TooLarge):
+            return cause
     sentences = list(dict.fromkeys(map(_sentence, problems)))
     more = len(sentences) - _SHOWN_PROBLEMS
     message = " ".join(sentences[:_SHOWN_PROBLEMS]) + (f" And {more} more." if more > 0 else "")

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...events.errors import InvalidInput
-from ...memory.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_REQUEST_BYTES
+from ...memory.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
 from ...memory.serving import requires_key
@@ -18,8 +18,9 @@ from .problems import Refusal
 _IMPORT = re.compile(r"/v1/namespaces/[^/]+/import")
 _UPLOAD = re.compile(r"/v1/namespaces/[^/]+/documents/upload")
 _JSON = re.compile(r"application/([^;]*\+)?json\s*(;|$)", re.IGNORECASE)
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_TOO_MANY = f"The body holds more than {MAX_JSON_VALUES:,} values. Nothing was written."
 _TOO_DEEP = f"The body is nested more than {MAX_JSON_DEPTH} levels deep. Nothing was written."
 
 
@@ -58,17 +59,22 @@ class BodyLimit:
                 raise HTTPException(413, refusal)
             if is_json:
                 chunks.append(chunk)
-                if not message.get("more_body") and _is_too_deep(b"".join(chunks)):
-                    raise HTTPException(413, _TOO_DEEP)
+                if not message.get("more_body") and (excess := _excess_in(b"".join(chunks))):
+                    raise HTTPException(413, excess)
             return message
 
         return await self._app(scope, counted, send)
 
 
-def _is_too_deep(json: bytes) -> bool:
-    """Counts brackets outside strings, without parsing."""
-    if json.count(b"[") + json.count(b"{") <= MAX_JSON_DEPTH:
-        return False
+def _excess_in(json: bytes) -> str | None:
+    """Counts brackets and commas outside strings, because parsing is what would cost."""
+    if json.count(b"[") + json.count(b"{") <= MAX_JSON_DEPTH and json.count(b",") < MAX_JSON_VALUES:
+        return None
     bare = json.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
-    brackets = b"".join(bare.replace(b'""', b"").split(b'"')[::2])
-    return MAX_JSON_DEPTH + 1 in accumulate(memoryview(brackets.translate(_STEPS)).cast("b"))
+    if bare.count(b'"') > 4 * MAX_JSON_VALUES:
+        return _TOO_MANY
+    signs = "".join(bare.replace(b'""', b"").decode().split('"')[::2]).encode()
+    if len(signs.translate(None, b"]}")) > MAX_JSON_VALUES:
+        return _TOO_MANY
+    steps = memoryview(signs.translate(_STEPS, b",")).cast("b")
+    return _TOO_DEEP if MAX_JSON_DEPTH + 1 in accumulate(steps[: 2 * MAX_JSON_VALUES]) else None

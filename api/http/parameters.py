@@ -7,8 +7,9 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import ConfigDict, Field, Json, StrictFloat, StrictInt, field_validator
 
-from ...events.claims import Frozen, Role
+from ...events.claims import Role
 from ...events.errors import InvalidInput
+from ...memory.bounded import Input
 from ...memory.checks import shown
 from ...memory.facade import Memory
 from .callers import admitted
@@ -20,7 +21,7 @@ AS_OF = "Valid time, ISO 8601: what was true then. A bare date means the end of 
 KNOWN_AT = "Record time, ISO 8601, or a position in the log: what was believed then."
 
 
-class Body(Frozen):
+class Body(Input):
     # FastAPI warns of a body whose schema is left until first use.
     model_config = ConfigDict(defer_build=False)
 

@@ -4,11 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field, StrictInt
 
-from ...events.claims import Category, Frozen, Mode, Polarity
+from ...events.claims import Category, Mode, Polarity
+from ...memory.bounded import Input
 from ...memory.writes.inputs import Text
 
 
-class Clocked(Frozen):
+class Clocked(Input):
     as_of: str | None = Field(
         None, description="ISO 8601 date or time: what was true then. Leave out for now."
     )
@@ -19,7 +20,7 @@ class Clocked(Frozen):
     )
 
 
-class Claim(Frozen):
+class Claim(Input):
     subject: Text = Field(description="A name, never a pronoun. 'user' if the user has none.")
     attribute: str = Field(
         description="Short, such as home, employer or allergy. Reuse the one that history shows, "
@@ -38,7 +39,7 @@ class Claim(Frozen):
     category: Category = "insight"
 
 
-class Remember(Frozen):
+class Remember(Input):
     """Store something worth knowing in later conversations: a fact, preference, decision, plan or
     event. To change a fact, remember the new one: it supersedes the old, which stays in history.
     Give `claims` whenever you can, since you know the context; otherwise an extractor reads `text`.
@@ -91,7 +92,7 @@ class Why(Clocked):
     fact: str = Field(description="A fact's id, from profile, history or recall with ids.")
 
 
-class Forget(Frozen):
+class Forget(Input):
     """Take facts out of recall, when the user asks. What they replaced stays replaced. If something
     has merely changed, use remember instead; if a message was wrong, retract. This does not erase:
     the log keeps the words."""
@@ -100,7 +101,7 @@ class Forget(Frozen):
     reason: str | None = None
 
 
-class Retract(Frozen):
+class Retract(Input):
     """Withdraw a message that was wrong. Its facts go, and those that it had replaced hold again.
     This does not erase: the log keeps the words."""
 
@@ -108,7 +109,7 @@ class Retract(Frozen):
     reason: str | None = None
 
 
-class Record(Frozen):
+class Record(Input):
     type: str
     values: dict[str, Any] | None = Field(
         None, description="By field, with the key's fields. Others stay; null clears one."
@@ -118,7 +119,7 @@ class Record(Frozen):
     delete: bool = False
 
 
-class WriteRecords(Frozen):
+class WriteRecords(Input):
     """Create, update or delete typed records. Call describe_records first for the types and their
     fields. A record with a key that exists is updated. The sound records land even if others are
     rejected, so read `rejected`."""
@@ -137,5 +138,5 @@ class QueryRecords(Clocked):
     limit: StrictInt = Field(100, description="Rows.")
 
 
-class DescribeRecords(Frozen):
+class DescribeRecords(Input):
     """The record types, with their keys and fields, for write_records and query_records."""

@@ -3,8 +3,9 @@
 from typing import Annotated, Any, cast
 
 from fastapi import Depends, Request
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, field_validator
 
+from ...memory.bounded import Bounded
 from ...memory.facade import Memory
 from ...memory.serving import key_name
 from ..http.parameters import Home
@@ -25,7 +26,7 @@ def _theirs(request: Request, home: Home) -> Memory:
 Theirs = Annotated[Memory, Depends(_theirs)]
 
 
-class Body(BaseModel):
+class Body(Bounded):
     """Unknown fields are ignored, as the product ignores them."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)

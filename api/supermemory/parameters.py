@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from ...memory.bounded import Bounded
 from ...memory.checks import MAX_PAGE, one_of
 from ...memory.facade import Memory
 from ..http.parameters import Home
@@ -27,7 +28,7 @@ Page = Annotated[int, Query(ge=1)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 
 
-class Body(BaseModel):
+class Body(Bounded):
     model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel)
 
 

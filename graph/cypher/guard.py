@@ -4,12 +4,12 @@ Neither engine can be left to do this. In read-only mode both still read files, 
 them, and Neo4j fetches URLs, shows its settings and ends other users' transactions.
 """
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from ...events.errors import InvalidInput, TooLarge
+from ...events.unicode import normalized
 from .tokens import Token, tokens
 
 _OPENERS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "CALL", "RETURN")
@@ -117,4 +117,4 @@ def _dotted_name(found: Sequence[Token], start: int) -> tuple[str, int]:
 
 
 def _keyword(token: Token) -> str:
-    return unicodedata.normalize("NFKC", token.text).upper() if token.kind == "word" else ""
+    return normalized("NFKC", token.text).upper() if token.kind == "word" else ""

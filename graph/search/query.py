@@ -1,11 +1,11 @@
 """Reads a question: whom it names, when it asks about, and which terms are left as its topic."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...events.unicode import normalized
 from .entities import spellings_of
 from .terms import STOP_WORDS, is_guess, terms, tokens
 from .view import View
@@ -105,7 +105,7 @@ def clip(text: str) -> str:
     """The question in the form that `read` takes. Of a very long one, both ends are kept."""
     if len(text) > _MAX_CHARACTERS:
         text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-    return unicodedata.normalize("NFC", text)
+    return normalized("NFC", text)
 
 
 def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = None) -> Query:

@@ -3,8 +3,9 @@
 import importlib
 import re
 import threading
-import unicodedata
 from typing import Any
+
+from ...events.unicode import normalized
 
 _STOP_WORDS = """
     a about above after again against all also am an and any are as at be because been before
@@ -87,7 +88,7 @@ def tokens(text: str) -> list[tuple[str, int, int]]:
 def _plain(text: str) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return normalized("NFC", _ACCENT.sub("", normalized("NFKD", text)))
 
 
 def _is_stop_word(word: str) -> bool:

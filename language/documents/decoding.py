@@ -2,8 +2,8 @@
 
 import json
 import re
-import unicodedata
 
+from ...events.unicode import normalized
 from .model import Unreadable
 
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
@@ -43,8 +43,8 @@ def opening(data: bytes, size: int) -> str:
 def clean(text: str) -> str:
     text = _COLOUR_CODE.sub("", _LINE_END.sub("\n", text))
     text = _SPACES.sub(" ", _UNSEEN.sub("", text))
-    text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return unicodedata.normalize("NFC", text)
+    text = _LIGATURES.sub(lambda found: normalized("NFKC", found[0]), text)
+    return normalized("NFC", text)
 
 
 def one_line(text: str) -> str:

@@ -5,13 +5,13 @@ import secrets
 
 from pydantic import Field, StrictInt
 
-from ...events.claims import Frozen
 from ...events.commits import Head
 from ...events.errors import Conflict, InvalidInput, NotFound
 from ...events.keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...graph.records import schema_at
+from ..bounded import Input
 from ..checks import check_namespace, check_text, shown
 from ..engine import Engine
 from ..times.moments import moment
@@ -28,7 +28,7 @@ _FIELD = re.compile(r"[^.*]+\.(?:[^.*]+|\*)")
 _FIELDS = "Each a `Type.field` or a `Type.*`."
 
 
-class KeyInput(Frozen):
+class KeyInput(Input):
     name: str = Field(description="Commits carry it in clear, and it is never used again.")
     role: KeyRole = "read"
     namespaces: list[str] = Field(

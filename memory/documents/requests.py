@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, cast
 
 from pydantic import Field
 
-from ...events.claims import Frozen, Role
+from ...events.claims import Role
 from ...events.errors import InvalidInput, TooLarge
 from ...language.documents.model import MAX_DOCUMENT_BYTES
+from ..bounded import Input
 from ..checks import check_text, parse
 from ..times.moments import moment
 from ..writes.inputs import GivenTime, Text, check_metadata, fingerprint
@@ -28,7 +29,7 @@ _SHORT = ("speaker", "session", "agent", "encoding")
 _LABELS = {"metadata", "source", "stamp"}
 
 
-class Labels(Frozen):
+class Labels(Input):
     metadata: dict[str, Any] | None = Field(None, description="Stays as it was unless given.")
     source: Text | None = Field(None, description="Your name for where it comes from.")
     stamp: Text | None = Field(None, description="Your mark of its state there, such as an ETag.")

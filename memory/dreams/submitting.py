@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...events.claims import Frozen, name_key
+from ...events.claims import name_key
 from ...events.edits import DreamRecorded, Edit
 from ...events.errors import InvalidInput, TooLarge
 from ...events.times import from_micros
@@ -13,6 +13,7 @@ from ...events.types import Event
 from ...graph.rows import ClaimRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.merges import can_merge
+from ..bounded import Input
 from ..checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..engine import Engine
 from ..reads.views import resolve_facts
@@ -25,7 +26,7 @@ _FACTS = {"merge_facts": (2, 100), "rewrite": (1, 1), "derive": (1, 100)}
 """How many facts an edit of each kind names: at least, and at most."""
 
 
-class EditInput(Frozen):
+class EditInput(Input):
     kind: Literal["merge_facts", "merge_entities", "merge_attributes", "rewrite", "derive"]
     facts: list[str] = Field([], description="The facts to merge or reword, or the premises.")
     name: str | None = Field(None, description="The entity or attribute that merges.")

@@ -1,7 +1,6 @@
 """What an erasure was asked to take, and whether a text mentions an entity."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from urllib.parse import unquote_plus
 from ...events.claims import name_key
 from ...events.erasure import Scope
 from ...events.errors import InvalidInput, TooLarge
+from ...events.unicode import normalized
 from ...language.claude.quotes import UNSPACED
 from ..checks import MAX_BATCH, check_text
 from ..documents.requests import MAX_ID_CHARS
@@ -91,7 +91,7 @@ def _forms_of(text: str) -> Iterator[str]:
 
 def _plain(text: str) -> str:
     if not text.isascii():
-        text = _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text.casefold()))
+        text = _ACCENTS_AND_INVISIBLES.sub("", normalized("NFKD", text.casefold()))
     return name_key(text)
 
 

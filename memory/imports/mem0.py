@@ -1,7 +1,6 @@
 """Mem0's memories, as its `get_all` returns them: each is an episode with one claim."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -13,6 +12,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
+from ...events.unicode import normalized
 from ..checks import shown
 from ..engine import Engine
 from ..writes.ingest import new_episode
@@ -31,9 +31,7 @@ _BARE_VERB = re.compile(
 class _Memory(Foreign):
     id: Label
     memory: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
-    user_id: (
-        Annotated[Label, AfterValidator(lambda id: unicodedata.normalize("NFC", id))] | None
-    ) = None
+    user_id: Annotated[Label, AfterValidator(lambda id: normalized("NFC", id))] | None = None
     agent_id: Label | None = None
     run_id: Label | None = Field(None, validation_alias=AliasChoices("run_id", "session_id"))
     created_at: Any = None
@@ -49,7 +47,7 @@ def mem0_sources(
     """Oldest first, and notices."""
     memories = [(where, parse_at(where, _Memory, item)) for where, item in items]
     users = sorted({memory.user_id for _, memory in memories if memory.user_id})
-    user = user and unicodedata.normalize("NFC", user)
+    user = user and normalized("NFC", user)
     if user is not None and user not in users:
         raise InvalidInput(f"No memory has the user_id {shown(user)}. There are: {shown(users)}.")
     notices: list[str] = []

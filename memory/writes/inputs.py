@@ -9,12 +9,13 @@ from typing import Annotated, Any, NamedTuple, cast, get_args
 
 from pydantic import AliasChoices, BeforeValidator, Field, JsonValue, WithJsonSchema
 
-from ...events.claims import Category, Claim, Frozen, Mode, Polarity, Role, as_logged, name_key
+from ...events.claims import Category, Claim, Mode, Polarity, Role, as_logged, name_key
 from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
 from ...language.sentences import sentence_for
 from .. import checks
+from ..bounded import Input
 from ..checks import check_text, located
 from ..times.moments import Time, is_bare_date, moment
 
@@ -41,7 +42,7 @@ GivenTime = Annotated[Any, WithJsonSchema({"type": "string", "examples": ["2026-
 """Read by `moment`, which knows the zone."""
 
 
-class ClaimInput(Frozen):
+class ClaimInput(Input):
     subject: Text
     attribute: str
     value: Text | None = Field(None, description="May be left out only to end every value.")
@@ -56,7 +57,7 @@ class ClaimInput(Frozen):
     )
 
 
-class EpisodeInput(Frozen):
+class EpisodeInput(Input):
     text: Annotated[str, BeforeValidator(_not_a_list)] = Field(
         validation_alias=AliasChoices("text", "content"), description="May be sent as `content`."
     )
