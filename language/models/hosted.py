@@ -1,6 +1,7 @@
 """A hosted model's HTTP client, which stays away for a while from a service that has failed."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -19,7 +20,10 @@ _PAUSES_S = (0.5, 2.0)
 _MAX_PAUSE_S = 5
 _STAY_AWAY_S = 30
 _PASSING = {408, 429, 500, 502, 503, 504}
-_MAYBE_TOO_LONG = {400, 413, 422, 500}
+_MAYBE_TOO_LONG = {400, 413, 422}
+_SAYS_TOO_LONG = re.compile(
+    r"input.{0,40} too (large|long)|exceeds.{0,40} context (length|size)", re.IGNORECASE
+)
 _CAUSES = {
     401: "refused the key",
     403: "refused the key",
@@ -72,7 +76,7 @@ class Service:
                     return read(response.json())
                 status = response.status_code
                 cause = f"{_CAUSES.get(status, 'did not take the request')} (HTTP {status})"
-                if can_shrink and status in _MAYBE_TOO_LONG:
+                if can_shrink and _is_too_long(response):
                     raise TooLong(f"{self.url} {cause}.")
                 asked = response.headers.get("retry-after", "")
                 asked_s = int(asked) if asked.isdecimal() else 0
@@ -91,3 +95,10 @@ class Service:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _is_too_long(response: httpx2.Response) -> bool:
+    """llama.cpp answers a long text with a 500, so only its words tell it from a fault."""
+    if response.status_code == 500:
+        return bool(_SAYS_TOO_LONG.search(response.text))
+    return response.status_code in _MAYBE_TOO_LONG
