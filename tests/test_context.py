@@ -1,11 +1,15 @@
 """The prompt: it holds the answer, claims no more than was said, and has no padding."""
 
+import runpy
+from pathlib import Path
+
 import pytest
 
 from hitherto import InvalidInput
 from hitherto.memory.prompt.tokens import estimate_tokens
 
 NOW = "2026-06-20"
+ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(params=["none", "local"])
@@ -270,7 +274,8 @@ def test_a_small_budget_keeps_the_best_match_and_what_is_pinned(memory):
     context = memory.context("What is my favourite song?", max_tokens=100)
 
     assert "Heroes" in context.text and "asthma" in context.text
-    assert context.tokens <= 100 and context.truncated
+    assert context.tokens <= 100
+    assert memory.context("Which songs do I like?", max_tokens=100).truncated
 
 
 @pytest.mark.parametrize("label", [{"agent": "kit"}, {"session": "s1"}, {"metadata": {"app": 1}}])
@@ -394,3 +399,24 @@ def test_a_fact_that_does_not_name_its_speaker_is_put_after_their_name(memory):
     chat(memory, "01-06", "The budget is 80k.", speaker="Cy")
 
     assert said(memory, "What is the budget?") == ["2026-01-06 Cy: The budget is 80k."]
+
+
+def test_the_words_that_bring_in_a_text_are_no_evidence_by_themselves(memory):
+    chat(memory, "01-05", "my rent is 760")
+    chat(
+        memory,
+        "02-05",
+        """can you proofread my friend's ad? "I am a nurse and I pay 500 a month\"""",
+    )
+
+    assert "proofread" not in prompt(memory, "How much is my rent?")
+
+
+def test_the_readmes_prompt_is_what_its_example_prints(open_memory, capsys):
+    if notices := open_memory(embeddings="local").init().notices:
+        pytest.skip(notices[0])
+
+    runpy.run_path(ROOT / "examples" / "untidy_chat.py")
+
+    first = capsys.readouterr().out.split("\n\n")[0].partition("\n")[2]
+    assert f"```text\n{first}\n```" in (ROOT / "README.md").read_text(encoding="utf-8")

@@ -11,14 +11,14 @@ from .ranking import ANSWERS, Weighed, episode_strength, least_relevance
 from .sequels import SHORT_TERMS, may_correct
 from .view import View
 
-NEEDED, _NEEDED_IF_BUSY = 0.01, 0.04
+NEEDED, _NEEDED_IF_BUSY = 0.006, 0.04
 """The chance of being needed from which a turn is shown, in a memory of few turns and of many."""
 
 _NEWS, _SOME_NEWS = 0.6, 0.08
 """From these chances a turn counts as news in full, and at all."""
 _FEW_TURNS = 70
 """With this many turns of news, a memory is halfway to busy."""
-_REASONS = {"match_relative": 0.45, "answer_in_topic": 0.1, "later_conversation_change": 0.3}
+_REASONS = {"match_relative": 0.5, "answer_in_topic": 0.1, "later_conversation_change": 0.3}
 _NEAR, _TEMPERATURE = 5.2, 1.6
 """In the units of the ranking: how far behind its best a turn may be, and how fast need falls."""
 _FARTHEST = 10
@@ -49,8 +49,10 @@ def needs_of(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
     # What search puts first is needed too, unless it is chatter or about someone else.
     ranked = (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)
     ranked &= _of_conversation(pool, relevance) >= 0.5 * relevance.max()
+    ranked &= pool.replies | (features["match_relative"] >= 0.3)
     behind = strength[ranked].max(initial=0) - strength[ranked]
-    need[ranked] = np.maximum(need[ranked], (behind <= _NEAR) * np.exp(-behind / _TEMPERATURE))
+    is_near = behind <= _NEAR * (1 - calm / 2)  # Among few turns, its tenth is any turn.
+    need[ranked] = np.maximum(need[ranked], is_near * np.exp(-behind / _TEMPERATURE))
     if not any(name.speaks for name in query.names):  # Among many, others' facts look alike.
         need *= 1 - features["lacks_name"] * (1 - calm)
     best = float(features["best_match"])

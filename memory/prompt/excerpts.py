@@ -14,7 +14,8 @@ _LASTS, _SLOT_LASTS = 0.6, 0.4
 _PLAIN_CHARS = 120
 _LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|his|her|others|wants?|trying|used to)\b")
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
-_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b")
+_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b|\d")
+"""Marks of what is likely to change without a word that memory would notice."""
 
 
 def excerpt(

@@ -81,6 +81,8 @@ def telling(
     own = [each for each in sentences if not each.is_borrowed]
     if not own or any(each.is_borrowed and each.terms & wish.terms for each in sentences):
         return sentences  # With the words that say whose text it is.
+    if len(own) < len(sentences) and not any(each.acts.news >= NEWS for each in own):
+        return []  # They only bring in the text that is left out.
     only_asks = (s.acts.request >= _ONLY_ASKS and len(s.text) < _LONG_REQUEST for s in own)
     if not (is_reply or wish.past) and all(only_asks):
         return []
@@ -112,11 +114,13 @@ def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
 
 
 def opens_bare(sentences: Sequence[Sentence]) -> bool:
-    """As "Petrov. He starts in May" and "no, the blue one" do."""
-    first = sentences[0]
-    if len(first.text.split()) <= _BARE_WORDS and not _OF_SELF.match(first.text):
-        return len(sentences) == 1 or first.acts.news >= NEWS / 4
-    return bool(_YES_OR_NO.match(first.text))
+    """As "Petrov. He starts in May", "I wish. 915" and "no, the blue one" do."""
+    return bool(_YES_OR_NO.match(sentences[0].text)) or any(
+        len(each.text.split()) <= _BARE_WORDS
+        and not _OF_SELF.match(each.text)
+        and (len(sentences) == 1 or each.acts.news >= NEWS / 4)
+        for each in sentences[: 1 + (len(sentences[0].text.split()) <= _BARE_WORDS)]
+    )
 
 
 def joined(sentences: Sequence[Sentence], wish: Wish) -> str:
