@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -72,9 +73,14 @@ class Database(ABC):
         with self._writer, self.read() as connection:
             # `secure_delete` would miss the copies that rows leave behind when pages split.
             connection.execute("VACUUM")
-            ((is_busy, _, _),) = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if is_busy:
-            raise Unavailable(f"Cannot empty the WAL of {self._path}: a reader holds it open.")
+            deadline = time.monotonic() + _BUSY_TIMEOUT_S
+            # SQLite waits for readers and writers, but not for another process's checkpoint.
+            while pragma(connection, "wal_checkpoint(TRUNCATE)"):
+                if time.monotonic() > deadline:
+                    raise Unavailable(
+                        f"Cannot empty the WAL of {self._path}: a reader holds it open."
+                    )
+                time.sleep(0.01)
 
     def close(self) -> None:
         with ExitStack() as stack:

@@ -247,9 +247,9 @@ def test_a_name_that_a_dream_merged_leaves_the_edits_of_what_stays(memory):
 
 
 def test_notices_say_what_was_not_found_and_what_stays(memory):
-    memory.pin(says(memory, "Ana", "home", "Porto", "2025-01-01").facts[0].id, author=MARKER)
+    says(memory, "Ana", "home", "Porto", "2025-01-01", id=MARKER)
     assert "default has no document" in memory.erase(document="typo.md").notices[0]
-    assert "An edit's author" in memory.erase(entity=MARKER).notices[-1]
+    assert "An episode's id" in memory.erase(entity=MARKER).notices[-1]
 
 
 def test_keys_are_destroyed_without_opening_the_log(memory, monkeypatch):

@@ -5,18 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...events.documents import document_event_id
-from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased
 from ...events.errors import Conflict, Damaged, NotFound, Unavailable
 from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
 from ...events.types import (
-    ClaimsExtracted,
     EpisodeRecorded,
     Event,
-    ExtractionFailed,
     OptionChanged,
-    draws_on,
     episode_event_id,
 )
 from ...graph.aliases import entity_keys, with_aliases
@@ -30,10 +26,11 @@ from .copies import copies_of
 from .history import History
 from .keeping import carried_over
 from .ledger import Ledger
+from .reach import Reach
 from .results import Erasure, Excerpt
 from .scrubbing import finish
 from .targets import Target
-from .tracing import Trace, words_of
+from .tracing import Trace
 
 _EXCERPTS = 100
 _EXCERPT_CHARS = 200
@@ -48,7 +45,7 @@ _NOTHING = {
 
 class _Plan(NamedTuple):
     events: list[Event]
-    trace: Trace
+    reach: Reach
     report: Erasure
 
 
@@ -59,7 +56,8 @@ def erase(
         target = replace(target, names=engine.read_head(namespace, lambda now: _names(now, target)))
     history = _caught_up(engine, namespace, History())
     _check_exists(namespace, history, target)
-    _check_leaves_no_echo(history, target)
+    if any(history.episodes[each].document for each in target.episodes & history.episodes.keys()):
+        _check_takes_no_document(target, Trace(history, target))
     # Copies go first: after a crash the original still knows the entity's other names.
     known = copies_of(engine, namespace)
     copies = _erase_in(engine, known, target, dry_run)
@@ -78,6 +76,9 @@ def erase(
 
 
 def _erase_in(engine: Engine, copies: list[str], target: Target, dry_run: bool) -> list[str]:
+    # A copy has no say: it loses a whole document where its original would refuse.
+    events = frozenset(map(episode_event_id, target.episodes))
+    target = replace(target, episodes=frozenset(), events=events)
     return [
         name
         for name in copies
@@ -103,7 +104,7 @@ def _erase(
         return [] if dry_run else plan.events, plan
 
     def outdates(event: object) -> bool:
-        return target.scope != "namespace" and not _is_beside_it(event, target, plan.trace)
+        return target.scope != "namespace" and not plan.reach.is_clear_of(event)
 
     position, plan = append_planned(engine, namespace, plan_anew, outdates)
     if dry_run:
@@ -141,6 +142,7 @@ def _planned(
 
 def _plan(engine: Engine, now: Snapshot, history: History, target: Target, number: int) -> _Plan:
     trace, is_whole = Trace(history, target), target.scope == "namespace"
+    _check_takes_no_document(target, trace)
     edits, marks = ([], []) if is_whole else carried_over(now, history, trace, engine.now())
     named = () if is_whole else tuple(each for each in history.events if each in trace.events)
     erased = Erased(number=number, scope=target.scope, events=named, marks=tuple(marks))
@@ -164,17 +166,7 @@ def _plan(engine: Engine, now: Snapshot, history: History, target: Target, numbe
         excerpts=[_excerpt(history.episodes[each]) for each in episodes[:_EXCERPTS]],
         notices=[*_left_standing(history, target, trace), *_unread(now, target, trace)],
     )
-    return _Plan([erased, *edits] if trace.events else [], trace, report)
-
-
-def _is_beside_it(event: object, target: Target, trace: Trace) -> bool:
-    """Whether an event that came after the plan leaves it right, as other talk does."""
-    return isinstance(event, EpisodeRecorded | ClaimsExtracted | ExtractionFailed) and not (
-        (target.document and getattr(event, "document", None) == target.document)
-        or trace.takes_claims_of(event.episode)
-        or not trace.events.isdisjoint(draws_on(event))
-        or target.is_named_in(words_of(event))
-    )
+    return _Plan([erased, *edits] if trace.events else [], Reach(history, target, trace), report)
 
 
 def _caught_up(engine: Engine, namespace: str, history: History) -> History:
@@ -194,29 +186,24 @@ def _check_exists(namespace: str, history: History, target: Target) -> None:
             raise NotFound(f"Namespace {namespace} has no episode {episode!r}. Nothing was erased.")
 
 
-def _check_leaves_no_echo(history: History, target: Target) -> None:
-    """Metadata cannot go alone, since each version of a document builds on the last."""
-    if any(history.episodes[each].document for each in target.episodes & history.episodes.keys()):
-        for document in Trace(history, target).echoing_documents:
-            raise Conflict(
-                f"The metadata of document {document!r} repeats words of this passage, and would "
-                "keep them. Erase the whole document instead. Nothing was erased."
-            )
+def _check_takes_no_document(target: Target, trace: Trace) -> None:
+    """Whoever names a passage does not mean to lose its document."""
+    if target.episodes and trace.echoing_documents:
+        raise Conflict(
+            f"The title or metadata of document {trace.echoing_documents[0]!r} repeats this "
+            "passage, and would keep it. Erase the whole document instead. Nothing was erased."
+        )
 
 
 def _left_standing(history: History, target: Target, trace: Trace) -> Iterator[str]:
     if count := len(trace.echoing_documents):
-        yield f"Documents that stay, with metadata that repeats words of an erased chunk: {count}."
+        yield f"Documents that go whole, as their title or metadata repeats a passage: {count}."
     settings = (e for e in history.events.values() if isinstance(e, OptionChanged))
     schemas = (e for e in history.events.values() if isinstance(e, SchemaChanged))
     if target.is_named_in(
         [e.value for e in settings], [e.definition.model_dump_json() for e in schemas]
     ):
         yield "An option or a schema holds the name too. Only erasing the namespace removes those."
-    if target.is_named_in(
-        [e.author for e in history.events.values() if isinstance(e, EditMade | DreamRecorded)]
-    ):
-        yield "An edit's author has the name too. Only erasing the namespace removes authors."
     if target.is_named_in(list(history.episodes)):
         yield "An episode's id holds the name. Ids stay in the log, in clear."
 

@@ -1,4 +1,4 @@
-"""Pins, forgets and decisions that an erasure takes with it, made again for what stays.
+"""Edits that an erasure takes with it, made again for what stays.
 
 Otherwise erasing one source of a forgotten fact would bring the fact back through another.
 """
@@ -8,6 +8,7 @@ from typing import Literal
 
 from ...events.edits import DECISIONS, Edit, EditMade
 from ...events.erasure import Erased, Mark
+from ...graph.edits import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ..dreams.authors import ERASURE
@@ -29,8 +30,17 @@ def carried_over(
     edits: list[Edit] = []
     marks: list[Mark] = []
     again = set(trace.to_extract_again)
-    for edit in (each for each in taken if each.edit in applied):
-        if edit.kind == "pin" or edit.kind == "forget":
+    waiting = {row.id for row in rows if row.status == "proposed"}
+    proposals: list[Edit] = []
+    for edit in taken:
+        is_intact = f"edit:{edit.edit}" in trace.relabelled and edit.kind not in DECISIONS
+        if is_intact and edit.edit in waiting:
+            proposals.append(_unsigned(edit))
+        elif edit.edit not in applied:
+            continue
+        elif is_intact:
+            edits += [] if _is_overruled(now, edit) else [_unsigned(edit)]
+        elif edit.kind == "pin" or edit.kind == "forget":
             stated = {each: history.claims[each] for each in edit.claims if each in history.claims}
             kept = {c: s.claim for c, s in stated.items() if not trace.takes_claims_of(s.episode)}
             edits += _marking(edit.kind, {each: claim.text for each, claim in kept.items()})
@@ -43,7 +53,8 @@ def carried_over(
             left = tuple(each for each in edit.edits if f"edit:{each}" not in trace.events)
             if left:
                 edits.append(Edit(kind=edit.kind, before="", after="", reason=_REASON, edits=left))
-    return as_events(now, edits, moment, ERASURE), marks
+    proposed = as_events(now, proposals, moment, ERASURE, needs_review=lambda edit: True)
+    return [*as_events(now, edits, moment, ERASURE), *proposed], marks
 
 
 def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
@@ -55,6 +66,18 @@ def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
         for event in as_events(now, edits, moment, ERASURE):
             events.append(event.model_copy(update={"edit": f"{erased.number:08x}{index:08x}"}))
     return events
+
+
+def _unsigned(edit: EditMade) -> Edit:
+    fields = edit.model_dump(include=set(Edit.model_fields))
+    return Edit.model_validate(fields | {"reason": _REASON})
+
+
+def _is_overruled(now: Snapshot, edit: EditMade) -> bool:
+    """Made again, a rewording would take the place of a later one."""
+    if edit.kind != "rewrite":
+        return False
+    return in_force(edits_naming(now, edit.claims), "rewrite")[-1].edit != edit.edit
 
 
 def _marking(kind: Literal["pin", "forget"], texts: dict[str, str]) -> list[Edit]:

@@ -22,6 +22,8 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"
 """To `re`, their vowel signs are not letters."""
 _LETTER = rf"(?:[^\W_{UNSPACED}{_HANGUL}]|[{_INDIC}])"
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+_ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt"'/\\])""")
+_MAX_NESTING = 4
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,15 @@ class Target:
     document: str | None = None
     names: frozenset[str] = frozenset()
     """The keys of all the entity's names."""
+    events: frozenset[str] = frozenset()
+    """The ids of events that must go here because they went elsewhere."""
 
     def is_named_in(self, *values: object) -> bool:
         """As whole words, whatever their case and accents, anywhere in these texts or JSON."""
         return bool(self.names) and any(
             self._pattern.search(_plain(form))
             for text in texts_in(values)
-            for form in _forms_of(text)
+            for form in forms_of(text)
         )
 
     @cached_property
@@ -80,13 +84,28 @@ def texts_in(value: object) -> Iterator[str]:
         yield str(value)
 
 
-def _forms_of(text: str) -> Iterator[str]:
-    """A URL spells a name with escapes, as a file's id may, and a page's source with entities."""
+def forms_of(text: str) -> Iterator[str]:
+    """The text, and what it spells with the escapes of JSON, HTML and URLs. They nest, as when a
+    tool's result holds JSON in a string."""
     yield text
-    if "%" in text or "+" in text:
-        yield unquote_plus(text)
-    if "&" in text:
-        yield unescape(text)
+    for _ in range(_MAX_NESTING):
+        before = text
+        for decode in (_without_backslashes, unescape, unquote_plus):
+            if (decoded := decode(text)) != text:
+                yield (text := decoded)
+        if text == before:
+            return
+
+
+def _without_backslashes(text: str) -> str:
+    def meant(escape: re.Match[str]) -> str:
+        kind, digits = escape[0][1], escape[0][2:]
+        return chr(int(digits, 16)) if digits else " " if kind.isalpha() else kind
+
+    if "\\" not in text:
+        return text
+    # JSON writes a character beyond U+FFFF as two halves.
+    return _ESCAPE.sub(meant, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _plain(text: str) -> str:

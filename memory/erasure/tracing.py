@@ -1,9 +1,10 @@
 """From what was asked for to every event that holds or repeats its content. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 
-from ...events.claims import Claim, name_key
+from ...events.claims import name_key
 from ...events.documents import (
     Described,
     DocumentEvent,
@@ -17,7 +18,6 @@ from ...events.records import RecordWritten, spelled
 from ...events.types import (
     ClaimsExtracted,
     EpisodeRecorded,
-    EpisodeRetracted,
     Event,
     ExtractionFailed,
     episode_event_id,
@@ -26,9 +26,20 @@ from ...events.types import (
 from ...language.claude.quotes import telling_words
 from ...projector.routing import attribute_key
 from ..dreams.authors import DREAM
+from ..dreams.making import NO_REASON
 from ..writes.inputs import CALLER
 from .history import History, Record
+from .phrases import repeating
 from .targets import Target, texts_in
+from .words import (
+    claim_words,
+    content_of,
+    given_author,
+    given_reason,
+    quotations,
+    wordings,
+    words_of,
+)
 
 
 class Trace:
@@ -36,16 +47,21 @@ class Trace:
         self._history = history
         self.events: set[str] = set()
         """The ids of those that must go."""
+        self.echoing_documents: list[str] = []
+        """Those that go whole, because their labels repeat a chunk that goes."""
+        self.relabelled: set[str] = set()
+        """The events that go only for their reason or author, and whose effect must stay."""
         self._redone: set[str] = set()
         if target.scope == "namespace":
             self.events.update(history.events)
             return
-        self._take(self._asked_for(target))
-        while self.events and self._take(
-            [*self._borrowing_keys(), *self._borrowing_words(), *self._quoting(), *self._emptied()]
-        ):
-            pass
+        self._follow(self._asked_for(target))
+        while echoing := self._echoing_documents():
+            self.echoing_documents += echoing
+            self._follow(self._of_documents(set(echoing)))
         self._take([*self._spelling_chunks(), *self._emptied_documents()])
+        self.relabelled = set(self._labelled_with_it(target))
+        self.events |= self.relabelled
 
     @property
     def episodes(self) -> list[str]:
@@ -57,31 +73,25 @@ class Trace:
         return sorted(each for each in self._redone if not self.takes_episode(each))
 
     @property
-    def echoing_documents(self) -> list[str]:
-        """Those that lose chunks, and whose metadata would keep words that only those had."""
-        lost: dict[str | None, set[str]] = defaultdict(set)
-        episodes = self._history.episodes
-        for each in self.episodes:
-            lost[episodes[each].document] |= telling_words(episodes[each].text)
-        lost.pop(None, None)
-        for each, episode in episodes.items():
-            if episode.document in lost and not self.takes_episode(each):
-                lost[episode.document] -= telling_words(episode.text)
-        echoing = {
-            event.document
-            for identity, event in self._history.events.items()
-            if isinstance(event, Labelled)
-            and identity not in self.events
-            and event.document in lost
-            and lost[event.document] & telling_words(*texts_in(event.metadata))
-        }
-        return sorted(echoing)
+    def concerned_edits(self) -> set[str]:
+        """The edits that go, the decisions on them, and the decisions on those."""
+        found: set[str] = set()
+        for identity, edit in self._history.edits.items():
+            if identity in self.events or not found.isdisjoint(edit.edits):
+                found.add(edit.edit)
+        return found
 
     def takes_episode(self, episode: str) -> bool:
         return episode_event_id(episode) in self.events
 
     def takes_claims_of(self, episode: str) -> bool:
         return episode in self._redone or self.takes_episode(episode)
+
+    def _follow(self, ids: Iterable[str]) -> None:
+        """Takes these, and all that repeats them."""
+        rules = (self._borrowing_keys, self._borrowing_words, self._quoting, self._emptied)
+        while self._take(ids):
+            ids = [each for rule in (*rules, self._deciding, self._reworded) for each in rule()]
 
     def _take(self, ids: Iterable[str]) -> bool:
         """Adds these and all that draw on them. False if none is new."""
@@ -107,21 +117,20 @@ class Trace:
     def _asked_for(self, target: Target) -> Iterator[str]:
         history = self._history
         yield from map(episode_event_id, target.episodes)
+        yield from target.events
         # A version builds on the last, so a name in any label takes the whole document.
         documents = {target.document} - {None} | {
             event.document
             for event in history.events.values()
             if isinstance(event, Labelled | UploadEnded) and target.is_named_in(words_of(event))
         }
-        for identity, event in history.events.items() if documents else ():
-            if isinstance(event, EpisodeRecorded | DocumentEvent) and event.document in documents:
-                yield identity
+        yield from self._of_documents(documents)
         records: set[Record] = set()
         for identity, event in history.events.items() if target.names else ():
-            if target.is_named_in(words_of(event)):
+            if target.is_named_in(content_of(event)):
                 if isinstance(event, ClaimsExtracted):
                     # "She likes tea" is about her too. A claim that was only proposed is not.
-                    is_about = target.is_named_in([_claim_words(each) for each in event.claims])
+                    is_about = target.is_named_in([claim_words(each) for each in event.claims])
                     yield episode_event_id(event.episode) if is_about else identity
                 elif isinstance(event, RecordWritten):
                     records.add(history.writes[identity].record)
@@ -133,6 +142,69 @@ class Trace:
                 episode = history.episodes.get(write.event.episode)
                 is_told = episode and episode.text and write.record in records
                 yield episode_event_id(write.event.episode) if is_told else identity
+
+    def _of_documents(self, documents: Collection[str | None]) -> Iterator[str]:
+        for identity, event in self._history.events.items() if documents else ():
+            if isinstance(event, EpisodeRecorded | DocumentEvent) and event.document in documents:
+                yield identity
+
+    def _echoing_documents(self) -> list[str]:
+        """Labels cannot go alone, since each version of a document builds on the last."""
+        history = self._history
+        lost: dict[str | None, list[str]] = defaultdict(list)
+        kept: dict[str | None, list[str]] = defaultdict(list)
+        for each, episode in history.episodes.items():
+            (lost if self.takes_episode(each) else kept)[episode.document].append(episode.text)
+        labels: dict[str, list[object]] = defaultdict(list)
+        going = self.events.union(self._emptied_documents())
+        for identity, event in history.events.items():
+            if isinstance(event, Labelled) and event.document in lost and identity not in going:
+                labels[event.document] += [event.metadata, getattr(event, "title", None)]
+        return [
+            document
+            for each, words in labels.items()
+            for document in repeating({each: words}, lost[each], kept[each])
+        ]
+
+    def _deciding(self) -> Iterator[str]:
+        """Why an edit was reverted or reviewed is about what the edit was about."""
+        concerned = self.concerned_edits
+        for identity, edit in self._history.edits.items():
+            if edit.edit in concerned and edit.reason != NO_REASON:
+                yield identity
+
+    def _reworded(self) -> Iterator[str]:
+        """A caller's wording may come from anywhere. A dream's comes from the facts it names."""
+        edits = self._history.edits.items()
+        return self._repeating({id: [*wordings(e)] for id, e in edits if e.author != DREAM})
+
+    def _labelled_with_it(self, target: Target) -> Iterator[str]:
+        """Reasons that repeat what goes, whatever they are reasons for, and authors of the name."""
+        reasons: dict[str, object] = {}
+        for identity, event in self._history.events.items():
+            if identity not in self.events:
+                reasons[identity] = reason = given_reason(event)
+                if target.is_named_in(reason, given_author(event)):
+                    yield identity
+        taken = (edit for id, edit in self._history.edits.items() if id in self.events)
+        yield from self._repeating(reasons, [text for edit in taken for text in wordings(edit)])
+
+    def _repeating(self, suspects: Mapping[str, object], lost: Iterable[str] = ()) -> Iterator[str]:
+        """Those that stay so far, and hold a phrase which only what goes had."""
+        events = self._history.events
+
+        def said(goes: bool) -> Iterator[object]:
+            for identity, event in events.items():
+                is_said = isinstance(event, EpisodeRecorded | Labelled | RecordWritten)
+                if is_said and (identity in self.events) == goes:
+                    yield words_of(event)
+            # An episode that is extracted again still says what its claims said.
+            for episode, claim in self._history.claims.values():
+                if self.takes_episode(episode) == goes:
+                    yield claim_words(claim)
+
+        staying = {id: words for id, words in suspects.items() if words and id not in self.events}
+        return repeating(staying, chain(lost, said(goes=True)), said(goes=False))
 
     def _spelling_chunks(self) -> list[str]:
         """What stands between a text's chunks may repeat their words."""
@@ -217,7 +289,7 @@ class Trace:
                 names.update(map(name_key, (claim.subject, *claim.entities)))
                 names.add(attribute_key(claim.attribute))
         for identity, edit in history.edits.items():
-            (lost if identity in self.events else kept).update(_wordings(edit))
+            (lost if identity in self.events else kept).update(wordings(edit))
         lost -= kept
         for identity, edit in history.edits.items():
             key = attribute_key if edit.kind == "merge_attributes" else name_key
@@ -226,7 +298,7 @@ class Trace:
                 any(map(self.takes_claims_of, stated_in))
                 or (edit.kind == "reprocess" and self.takes_claims_of(edit.episodes[0]))
                 or (edit.author == DREAM and not names.issuperset(map(key, edit.names)))
-                or not lost.isdisjoint(_quotations(edit))
+                or not lost.isdisjoint(quotations(edit))
             ):
                 yield identity
 
@@ -243,56 +315,9 @@ class Trace:
         if isinstance(event, RecordWritten):
             episode = self._history.episodes.get(event.episode)
             return episode is not None and not episode.text
-        is_given = isinstance(event, ClaimsExtracted) and event.extractor == CALLER
-        return is_given or isinstance(event, EpisodeRecorded)
+        is_claimed = isinstance(event, ClaimsExtracted) and event.extractor == CALLER
+        return is_claimed or isinstance(event, EpisodeRecorded)
 
     def _extraction_of(self, write: RecordWritten) -> str:
         own = self._history.extractions[write.episode]
         return next((event_id(each) for each in own if each.attempt == write.attempt), "")
-
-
-def words_of(event: Event) -> list[object]:
-    """The parts of an event in which people's words stand. Schemas and options have none."""
-    match event:
-        case EpisodeRecorded():
-            labels = (event.speaker, event.session, event.agent, event.document)
-            return [event.text, labels, event.metadata]
-        case ClaimsExtracted():
-            refused = [(each.text, each.reason) for each in (*event.rejected, *event.unmapped)]
-            return [*map(_claim_words, event.claims), refused]
-        case Described():
-            voices = (event.speaker, event.session, event.agent)
-            labels = (event.document, event.title, event.name, event.url, event.source, event.stamp)
-            return [labels, voices, event.metadata]
-        case Labelled():
-            return [event.document, event.source, event.stamp, event.metadata]
-        case DocumentSpelled():
-            return [event.usual, list(event.glue.values())]
-        case ExtractionFailed() | UploadEnded():
-            return [event.error]
-        case EpisodeRetracted():
-            return [event.reason]
-        case RecordWritten():
-            return [*event.values.values(), *event.key.values(), event.record]
-        case EditMade():
-            own = (event.before, event.after, event.reason, event.names, event.entities)
-            return [own, event.text, event.derived and _claim_words(event.derived)]
-        case _:
-            return []
-
-
-def _claim_words(claim: Claim) -> tuple[object, ...]:
-    return claim.subject, claim.attribute, claim.value, claim.text, claim.entities
-
-
-def _wordings(edit: EditMade) -> Iterator[str]:
-    return filter(None, (edit.text, edit.derived and edit.derived.text))
-
-
-def _quotations(edit: EditMade) -> Iterator[str]:
-    """Facts are quoted whole, with " | " between them, in a reason after a colon."""
-    for field in (edit.before, edit.after, edit.reason, edit.reason.partition(": ")[2]):
-        yield field
-        yield from field.partition(" | ")[::2]
-        yield from field.rpartition(" | ")[::2]
-        yield from field.split(" | ")
