@@ -44,6 +44,6 @@ const connected = globalThis.fetch;
 globalThis.fetch = () => Promise.reject(new Error("down"));
 others.push(await turn("Said in the outage.", ""));
 globalThis.fetch = connected;
-await turn("[Fri 2026-03-06 09:30 UTC] Said after it.", "");
+await turn(`[Fri 2026-03-06 09:30 UTC] Said after it: hk_${"5e".repeat(24)}`, "");
 
 console.log(JSON.stringify({ recalled, others, warnings }));

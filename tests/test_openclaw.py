@@ -301,7 +301,7 @@ def test_our_plugin_recalls_captures_and_outlasts_an_outage(server):
             ("user", "Nadia", "Am I allergic to anything?"),
             ("assistant", None, "Yes, to sesame."),
             ("user", "Nadia", "Said in the outage."),
-            ("user", "Nadia", "Said after it."),
+            ("user", "Nadia", "Said after it: [secret removed]"),
         ],
         "by:signal._2b_31": [("tool", None, "From another agent.")],
     }

@@ -1,6 +1,6 @@
 """Claude Code's hook: recalls before a turn, and stores the turn after it.
 
-It runs on every prompt, so against a server it loads only the standard library. It never fails:
+It runs on every prompt, so it recalls from a server with only the standard library. It never fails:
 Claude Code takes the exit status 2 as an order to drop the prompt, or to keep talking.
 """
 
@@ -20,13 +20,14 @@ from ...events.errors import Conflict, HithertoError, InvalidInput, Unavailable
 from ..cli import default_namespace
 from ..codes import error_of
 from . import turns
+from .redaction import redacted
 
 if TYPE_CHECKING:
     from ...memory.facade import Memory
 
 _TIMEOUT_S = 5
-_LOCAL_CAPTURE_TIMEOUT_S = 60
-"""With no server to carry on, the extraction has to end in this process."""
+_CAPTURE_TIMEOUT_S = 60
+"""The first capture compiles the list of secrets, and with no server each one extracts too."""
 _QUERY_CHARS = 2_000
 _CONTEXT_TOKENS = 1_500
 """At most 6,000 characters. Claude Code swaps more than 10,000 for a preview."""
@@ -82,7 +83,7 @@ class _Server:
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise InvalidInput("HITHERTO_URL must be like http://127.0.0.1:8642.")
         connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        self._connection = connect(parts.netloc.rpartition("@")[2])
+        self._connection = connect(parts.netloc.rpartition("@")[2], timeout=_timeout_s(_TIMEOUT_S))
         self._path = f"{parts.path.rstrip('/')}/v1/namespaces/{quote(namespace, safe='')}"
         self.close = self._connection.close
 
@@ -102,6 +103,8 @@ class _Server:
             self._connection.request("POST", f"{self._path}/{route}", json.dumps(body), headers)
             response = self._connection.getresponse()
             content = response.read()
+        except TimeoutError as error:
+            raise Unavailable(f"No answer within {self._connection.timeout:g} s.") from error
         except OSError as error:
             raise Unavailable(f"The server at HITHERTO_URL cannot be reached: {error}.") from error
         if response.status == 200:
@@ -124,7 +127,8 @@ def _answer(target: Open) -> None:
 
     try:
         event = _event()
-        timeout_s = _timeout_s(event)
+        is_recall = event["hook_event_name"] == "UserPromptSubmit"
+        timeout_s = _timeout_s(_TIMEOUT_S if is_recall else _CAPTURE_TIMEOUT_S)
     except InvalidInput as error:
         return _print(_warning(error))
     worker = threading.Thread(target=work, args=(event,), daemon=True)
@@ -144,10 +148,9 @@ def _event() -> Json:
     raise InvalidInput("The standard input is not the JSON of a Claude Code hook.")
 
 
-def _timeout_s(event: Json) -> float:
+def _timeout_s(default: float) -> float:
     if not (given := os.environ.get("HITHERTO_HOOK_TIMEOUT_S")):
-        is_quick = event["hook_event_name"] == "UserPromptSubmit" or os.environ.get("HITHERTO_URL")
-        return _TIMEOUT_S if is_quick else _LOCAL_CAPTURE_TIMEOUT_S
+        return default
     with suppress(ValueError):
         if 0 < float(given) <= 600:
             return float(given)
@@ -173,6 +176,7 @@ def _capture(opened: Open, event: Json) -> Json:
     )
     if not episodes:
         return {}
+    episodes = [each | {"text": redacted(each["text"])} for each in episodes]
     memory = opened()
     with suppress(Conflict, InvalidInput):
         memory.store(episodes)

@@ -3,12 +3,13 @@
 from io import BytesIO
 from typing import Annotated
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, Form, Request
 from pydantic import Field
 
 from ...events.claims import Role
 from ...memory import results
 from ...memory.writes.inputs import EpisodeInput
+from ..agents.redaction import redacted
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Upload
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])
@@ -54,9 +55,16 @@ def ingest(memory: InNamespace, body: IngestRequest) -> results.Ingested:
 
 
 @router.post("/episodes/batch")
-def ingest_batch(memory: InNamespace, body: IngestBatchRequest) -> results.BatchIngested:
-    """Remembers up to 1,000 messages, all or none."""
-    return memory.ingest_batch(**body.model_dump())
+def ingest_batch(
+    memory: InNamespace, body: IngestBatchRequest, request: Request
+) -> results.BatchIngested:
+    """Remembers up to 1,000 messages, all or none. With the header `Hitherto-Redact: secrets`,
+    API tokens and private keys are taken out of their text first."""
+    fields = body.model_dump()
+    if request.headers.get("hitherto-redact") == "secrets":
+        for episode in fields["episodes"]:
+            episode["text"] = redacted(episode["text"])
+    return memory.ingest_batch(**fields)
 
 
 @router.post("/episodes/chat")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request
 
 from ...memory.adapting import ingest_unseen, not_extracted, time_in
 from ...memory.serving import check_role
+from ..agents.redaction import redacted
 from ..http.problems import Refusal
 from .parameters import Body, Theirs, spelled
 from .shapes import Json, brief
@@ -37,7 +38,8 @@ def ingest(memory: Theirs, body: IngestRequest) -> Json:
     at = time_in(memory, body.date, "document_date") if body.date else None
     labels: dict[str, Any] = {"at": at, "session": body.session, "agent": body.agent}
     if (turns := turns_in(body.text)) is not None:
-        facts = ingest_unseen(memory, [{"role": r, "text": text, **labels} for r, text in turns])
+        said = [{"role": role, "text": redacted(text), **labels} for role, text in turns]
+        facts = ingest_unseen(memory, said)
     elif body.text.strip():
         stored = memory.ingest(body.text, **labels)
         if stored.episode.status == "failed":

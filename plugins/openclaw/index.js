@@ -166,6 +166,7 @@ async function post(config, namespace, route, body) {
     method: "POST",
     headers: {
       "Content-Type": "application/json",
+      "Hitherto-Redact": "secrets",
       ...(config.apiKey && { Authorization: `Bearer ${config.apiKey}` }),
     },
     body: JSON.stringify(body),
