@@ -12,6 +12,7 @@ from anyio.to_thread import run_sync
 
 from ...events.errors import InvalidInput, Unauthenticated, Unavailable
 from ...memory.checks import check_namespace
+from ...memory.network import names_loopback, needing_proxy
 from .methods import Methods
 from .requests import Exchange, Request, content_of, lost, segment
 
@@ -39,15 +40,13 @@ class _Connected(Methods):
         )
         self._owns_connections = True
         self._host = _host_of(self._url)
-        self._http = self._open(
-            timeout=httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S)),
-            # A proxy's loopback is not ours.
-            mounts=dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]")),
-        )
+        timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
+        with needing_proxy():
+            self._http = self._open(timeout, is_direct=names_loopback(self._url))
 
     __init__.__qualname__ = "Client.__init__"  # A wrong argument's TypeError quotes this.
 
-    def _open(self, **options: Any) -> object:
+    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
         raise NotImplementedError
 
     @property
@@ -95,8 +94,10 @@ class Client(_Connected):
     Threads may share it.
     """
 
-    def _open(self, **options: Any) -> object:
-        return httpx2.Client(**options)
+    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
+        return httpx2.Client(
+            timeout=timeout, transport=httpx2.HTTPTransport() if is_direct else None
+        )
 
     def _run(self, exchange: Exchange) -> bytes:
         step = _advance(exchange, None)
@@ -120,8 +121,9 @@ class Client(_Connected):
 class AsyncClient(_Connected):
     """As `Client`, with methods to await."""
 
-    def _open(self, **options: Any) -> object:
-        return httpx2.AsyncClient(**options)
+    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
+        transport = httpx2.AsyncHTTPTransport() if is_direct else None
+        return httpx2.AsyncClient(timeout=timeout, transport=transport)
 
     async def _run(self, exchange: Exchange) -> bytes:
         # In a thread, as a step may read or write a file.

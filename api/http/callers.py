@@ -2,7 +2,6 @@
 
 import asyncio
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
@@ -10,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...events.errors import Forbidden, HithertoError, Unauthenticated
 from ...memory.facade import Memory
+from ...memory.network import is_loopback, names_loopback
 from ...memory.serving import requires_key
 from .peers import Peer, peer_at
 from .problems import problem_of
@@ -22,13 +22,6 @@ _DOUBTS: dict[Peer, str] = {
     "other account": "comes from another account",
     "unknown": "comes from an account that the system does not name",
 }
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def secret_in(request: HTTPConnection) -> str:
@@ -91,7 +84,7 @@ async def _doubt_about(request: HTTPConnection) -> str | None:
         return _DOUBTS["proxy"]
     # A page in the user's browser can reach loopback too; it gives itself away by its name.
     urls = (f"//{headers.get('host', 'localhost')}", headers.get("origin", "//localhost"))
-    if not all(map(_names_loopback, urls)):
+    if not all(map(names_loopback, urls)):
         return "has a Host or an Origin that is not loopback"
     if client and _is_ip(client.host) and not is_loopback(client.host):
         return "comes from another machine"
@@ -106,10 +99,3 @@ def _is_ip(host: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _names_loopback(url: str) -> bool:
-    try:
-        return is_loopback(urlsplit(url).hostname)
-    except ValueError:
-        return False

@@ -11,8 +11,9 @@ from ...events.errors import InvalidInput
 from ...memory.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
+from ...memory.network import is_loopback
 from ...memory.serving import requires_key
-from .callers import MAKE_A_KEY, is_loopback
+from .callers import MAKE_A_KEY
 from .problems import Refusal
 
 _IMPORT = re.compile(r"/v1/namespaces/[^/]+/import")

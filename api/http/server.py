@@ -11,9 +11,9 @@ import uvicorn
 
 from ...events.errors import Unavailable
 from ...memory.facade import Memory
+from ...memory.network import is_loopback
 from ...memory.serving import wind_down
 from .app import create_app
-from .callers import is_loopback
 from .guards import check_address
 from .observing import Observer
 

@@ -12,6 +12,7 @@ from anthropic.types import Message, OutputConfigParam, TextBlockParam
 from pydantic import BaseModel, ValidationError
 
 from ...events.claims import Usage
+from ...events.network import names_loopback, needing_proxy
 from .settings import ClaudeSettings
 
 A = TypeVar("A", bound=BaseModel)
@@ -55,7 +56,7 @@ class Claude:
             base_url=settings.claude_url,
             timeout=anthropic.Timeout(settings.claude_timeout_s, connect=10),
             max_retries=settings.claude_retries,
-            http_client=anthropic.DefaultHttpxClient(event_hooks={"response": [_bound_wait]}),
+            http_client=_http_client(settings.claude_url or os.getenv("ANTHROPIC_BASE_URL", "")),
         )
 
     def ask(self, system: Sequence[str], data: str, shape: type[A]) -> Answered[A] | Failed:
@@ -102,6 +103,14 @@ class Claude:
 
 def _cached(text: str) -> TextBlockParam:
     return {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
+
+
+def _http_client(url: str) -> httpx2.Client:
+    hooks = {"response": [_bound_wait]}
+    if names_loopback(url):
+        return httpx2.Client(event_hooks=hooks, transport=httpx2.HTTPTransport())
+    with needing_proxy():
+        return anthropic.DefaultHttpxClient(event_hooks=hooks)
 
 
 def _bound_wait(response: httpx2.Response) -> None:

@@ -10,6 +10,7 @@ import httpx2
 from pydantic import SecretStr
 
 from ...events.errors import Unavailable
+from ...events.network import names_loopback, needing_proxy
 from .wire import PROVIDERS, Request
 
 T = TypeVar("T")
@@ -51,9 +52,11 @@ class Service:
                 raise Unavailable(f"{self.url} needs a key: set {known.key_variable} or {setting}.")
         if not (secret.isascii() and secret.isprintable()):
             raise Unavailable(f"The key for {self.url} has a character that no key has.")
-        self._client = httpx2.Client(
-            headers={"Authorization": f"Bearer {secret}"} if secret else {}
-        )
+        with needing_proxy():
+            self._client = httpx2.Client(
+                headers={"Authorization": f"Bearer {secret}"} if secret else {},
+                transport=httpx2.HTTPTransport() if names_loopback(self.url) else None,
+            )
         self._failure = ""
         self._retry_at = 0.0
 
