@@ -39,6 +39,10 @@ class Log(Protocol):
     """Safe to share between threads. Every read sees every append that has returned, in any
     process."""
 
+    def identity(self) -> str:
+        """Tells this log from any other, even one that was given the same commits."""
+        ...
+
     def namespaces(self) -> list[str]:
         """Those with a commit, sorted."""
         ...

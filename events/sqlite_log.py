@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from .commits import FORMAT, Commit, Head
@@ -30,6 +31,12 @@ _PAGE_COMMITS = 500
 class SqliteLog:
     def __init__(self, path: Path) -> None:
         self._database = connect(path, _SCHEMA, version=FORMAT, durable=True)
+
+    def identity(self) -> str:
+        """Made when first asked for."""
+        with self._database.write() as connection:
+            connection.execute(f"CREATE TABLE IF NOT EXISTS identity AS SELECT '{token_hex(16)}'")
+            return connection.execute("SELECT * FROM identity").fetchall()[0][0]
 
     def namespaces(self) -> list[str]:
         return sorted(self.heads())

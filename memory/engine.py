@@ -126,7 +126,7 @@ class Engine:
         self.projector.catch_up(namespace, position)
 
     def _open_graph(self) -> GraphStore:
-        graph = self.storage.open_graph(self._refill)
+        graph = self.storage.open_graph(self.journal.log, self._refill)
         self._opened.callback(graph.close)
         return graph
 

@@ -1,8 +1,9 @@
 """Which log and which graph store the settings choose. No other module asks."""
 
 import socket
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Generator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..events.errors import HithertoError, InvalidInput
@@ -10,10 +11,11 @@ from ..events.extras import needing_extra
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
 from ..graph.answers import Answered, Query
-from ..graph.neo4j.marker import FedByKafka
+from ..graph.neo4j import marker
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
+from .lazy import Lazy
 from .settings import Settings
 
 LOG_FILE = "log.db"
@@ -76,14 +78,13 @@ class Storage:
                 f"HITHERTO_KAFKA, or use another home. To start an embedded log here, delete "
                 f"{index.name}."
             )
-        if is_new and self._settings.neo4j:
-            try:
-                with closing(self._open_neo4j()) as graph:
-                    graph.checkpoint("default")
-            except FedByKafka as error:
-                raise InvalidInput(str(error)) from error
-            except HithertoError:
-                pass  # The log works without the graph, and the graph's first use reports this.
+        if is_new:
+            self._check_mark("")
+
+    def check_graph(self, graph: GraphStore) -> None:
+        """For a job that must not begin on the log if the graph is another log's."""
+        with _refusing_another_log():
+            graph.checkpoint("default")
 
     def open_log(self) -> Log:
         if not self._settings.kafka:
@@ -91,16 +92,63 @@ class Storage:
         with needing_extra("kafka"):
             from ..events.kafka.log import KafkaLog
 
-        return KafkaLog(self._settings, self._home)
+        return KafkaLog(self._settings, self._home, self._admit_topics)
 
-    def open_graph(self, refill: Callable[[str, int], None]) -> GraphStore:
+    def open_graph(self, log: Log, refill: Callable[[str, int], None]) -> GraphStore:
         """`refill` replays a namespace up to a position, after a damaged file was replaced."""
         if not self._settings.neo4j:
             return SqliteStore(self._home / "graph.db", refill)
-        return self._open_neo4j()
-
-    def _open_neo4j(self) -> GraphStore:
         with needing_extra("neo4j"):
             from ..graph.neo4j.store import Neo4jStore
 
-        return Neo4jStore(self._settings, "kafka" if self._settings.kafka else "embedded")
+        identity = Lazy(log.identity)
+
+        def admit(run: marker.Run) -> str:
+            feeder = self._feeder(identity.get())
+            marker.admit(feeder, log, run)
+            return feeder.id
+
+        return Neo4jStore(self._settings, admit)
+
+    def _admit_topics(self, identity: str) -> None:
+        """A home's index is named after the topics that it was used with."""
+        indexes = sorted(path.name for path in self._home.glob("kafka-*.db"))
+        if f"kafka-{identity}.db" in indexes:
+            return
+        if indexes:
+            raise InvalidInput(
+                f"The home {self._home} was used with another Kafka log, and {self.log_name} "
+                f"{'are not that log' if identity else 'do not exist'}. Check HITHERTO_KAFKA and "
+                "HITHERTO_KAFKA_TOPIC, or use another home. To give this home a new log, delete "
+                f"{' and '.join(f'{name}*' for name in indexes)} in it."
+            )
+        self._check_mark(identity)
+
+    def _check_mark(self, identity: str) -> None:
+        """For a log that is new, or new to this home."""
+        if not self._settings.neo4j:
+            return
+        with _refusing_another_log():
+            with needing_extra("neo4j"):
+                from ..graph.neo4j.connection import Connection
+
+            check = partial(marker.check, self._feeder(identity))
+            with closing(Connection(self._settings, {}, check)) as connection:
+                connection.check_admission()
+
+    def _feeder(self, identity: str) -> marker.Feeder:
+        kafka = self._settings.kafka
+        # A copy of log.db has the identity of its original.
+        where = self._settings.kafka_topic if kafka else self._home.resolve()
+        kind = "kafka" if kafka else "embedded"
+        return marker.Feeder(kind, self.log_name, identity and f"{identity} {where}")
+
+
+@contextmanager
+def _refusing_another_log() -> Generator[None]:
+    try:
+        yield
+    except marker.OtherLog as error:
+        raise InvalidInput(str(error)) from error
+    except HithertoError:
+        pass  # The log works without the graph, and the graph's first use reports this.

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -27,9 +27,15 @@ _FAILURE_HOLDS_S = 0.25
 
 
 class KafkaLog:
-    def __init__(self, settings: KafkaSettings, home: Path) -> None:
+    def __init__(
+        self, settings: KafkaSettings, home: Path, admit: Callable[[str], None] = lambda _: None
+    ) -> None:
         """Refuses unsafe topics. A broker that is down is no reason not to start: each call
-        tries it again, and says so."""
+        tries it again, and says so.
+
+        `admit` may refuse the topics, by their identity, before anything is made for them. It gets
+        an empty one if they do not exist."""
+        self._admit = admit
         self._settings = settings
         self._home = home
         self._endpoint = Endpoint(settings)
@@ -45,6 +51,9 @@ class KafkaLog:
             raise
         except Unavailable:
             pass
+
+    def identity(self) -> str:
+        return self._connected().topics.identity
 
     def namespaces(self) -> list[str]:
         return sorted(self.heads())
@@ -186,9 +195,9 @@ class KafkaLog:
 
     def _checked(self) -> Reader:
         if self._reader:
-            checked_topics(self._endpoint, self._settings, self._reader.topics)
+            checked_topics(self._endpoint, self._settings, self._reader.topics, self._admit)
             return self._reader
-        topics = checked_topics(self._endpoint, self._settings, None)
+        topics = checked_topics(self._endpoint, self._settings, None, self._admit)
         broker = Broker(self._endpoint, topics.places())
         with ExitStack() as unless_done:
             unless_done.callback(broker.close)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from ..errors import Damaged
+from ..errors import Damaged, InvalidInput
 from .broker import Broker, Place
 from .clients import connect, translated
 from .endpoint import Endpoint, Refused
@@ -34,7 +34,9 @@ class Topics(NamedTuple):
         return [Place(t, n) for t in (self.commits, self.keys) for n in range(self.partitions)]
 
 
-def checked_topics(endpoint: Endpoint, settings: KafkaSettings, known: Topics | None) -> Topics:
+def checked_topics(
+    endpoint: Endpoint, settings: KafkaSettings, known: Topics | None, admit: Callable[[str], None]
+) -> Topics:
     """Creates them if they are missing, unless this process has `known` them."""
     commits, keys = f"{settings.kafka_topic}-commits", f"{settings.kafka_topic}-keys"
     erasing = {
@@ -44,6 +46,13 @@ def checked_topics(endpoint: Endpoint, settings: KafkaSettings, known: Topics | 
     }
     with translated(endpoint), connect(endpoint, KafkaAdminClient) as admin:
         found = _describe(admin, commits, keys)
+        if commits not in found and known is None:
+            try:
+                admit("")
+            except InvalidInput:
+                # A process that started beside this one may have made and claimed them meanwhile.
+                if commits not in (found := _describe(admin, commits, keys)):
+                    raise
         if commits not in found and known is None:
             # The keys' topic comes first, and so settles the count between racing processes.
             if keys not in found:
@@ -61,10 +70,12 @@ def checked_topics(endpoint: Endpoint, settings: KafkaSettings, known: Topics | 
         str(found[name]["topic_id"]).replace("-", "")[:16] for name in sorted(found)
     )
     topics = Topics(commits, keys, count, identity)
-    if known not in (None, topics):
+    if known is None:
+        admit(identity)
+    elif known != topics:
         raise Damaged(
             f"Topics {commits} and {keys} were replaced or given more partitions while this "
-            "process was running. If they are the right ones, restart it."
+            "process was running. Restart it to learn how to go on."
         )
     return topics
 

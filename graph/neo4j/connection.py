@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any, Literal, LiteralString, cast
 
@@ -11,7 +11,7 @@ from neo4j import READ_ACCESS, WRITE_ACCESS, Driver, GraphDatabase, Query, Sessi
 from neo4j.exceptions import DriverError, Neo4jError
 
 from ...events.errors import Unavailable
-from .marker import FedByKafka, LogKind, admit
+from .marker import IS_OURS, OtherLog, Run
 from .settings import Neo4jSettings
 
 _SCHEMA_TRIES = 8
@@ -29,16 +29,20 @@ _NOT_LET_IN = tuple(
     for name in ("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")
 )
 
+Admit = Callable[[Run], str | None]
+"""Raises `OtherLog`, or returns the id of the log that the database is marked with."""
+
 
 class Connection:
     """Safe to share between threads."""
 
     def __init__(
-        self, settings: Neo4jSettings, schema: Mapping[str, str], log: LogKind | None = None
+        self, settings: Neo4jSettings, schema: Mapping[str, str], admit: Admit | None = None
     ) -> None:
-        """`schema` has the statement that makes each index or constraint, by its name. Whether
-        the `log` may feed this database is checked whenever the schema is."""
-        self.log: LogKind | None = log
+        """`schema` has the statement that makes each index or constraint, by its name. `admit`
+        runs whenever the schema is checked."""
+        self.feeder: str | None = None
+        self._admit = admit
         self._settings = settings
         self._schema = schema
         self._driver: Driver | None = None
@@ -55,7 +59,9 @@ class Connection:
         return self._prepared(statement, parameters, check_schema=True)
 
     def check_admission(self) -> None:
-        self.run_with_schema("RETURN 1")
+        """The database may have been emptied, or handed to another log, since it admitted us."""
+        if not self.run(f"RETURN {IS_OURS}", feeder=self.feeder)[0][0]:
+            self.run_with_schema("RETURN 1")
 
     @contextmanager
     def read_session(self) -> Generator[Session]:
@@ -81,10 +87,10 @@ class Connection:
         try:
             if check_schema:
                 self._make_schema()
-                admit(self.log, lambda text: self._run(text, {}))
+                self.feeder = self._admit(self._run) if self._admit else None
                 self._has_schema = True
             return self._run(statement, parameters)
-        except FedByKafka:
+        except OtherLog:
             self._has_schema = False  # So each call asks again, until the database is handed over.
             raise
         except Neo4jError as error:

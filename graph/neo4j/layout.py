@@ -83,6 +83,11 @@ def state_of(checkpoint: Checkpoint, tables: Iterable[str]) -> str:
     return to_json([signature(), checkpoint, sorted(tables)]).decode()
 
 
+def checkpoint_in(state: str) -> Checkpoint:
+    """Whichever version wrote it."""
+    return Checkpoint(*from_json(state)[1])
+
+
 def read_state(namespace: str, state: str) -> tuple[Checkpoint, list[str]]:
     written_by, checkpoint, tables = from_json(state)
     if written_by != signature():

@@ -1,30 +1,94 @@
-"""The node that says that a Kafka log feeds this database, and so keeps embedded logs out.
+"""The node that names the one log that feeds this database.
 
-An embedded log leaves none, which lets a deployment move from it to Kafka on the same database.
+Cypher sees the whole database, and the API keys that guard it are in that log. So a process on
+any other log neither reads nor writes it.
 """
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ...events.errors import Unavailable
+from ...events.log import Log
+from .layout import checkpoint_in
 
-LogKind = Literal["embedded", "kafka"]
-Run = Callable[[str], list[list[Any]]]
+Run = Callable[[str, dict[str, Any]], list[list[Any]]]
 
-IS_MARKED = "EXISTS { (:HithertoLog) }"
+IS_OURS = "($feeder IS NULL OR EXISTS { (:HithertoLog {kind: 'feeder', id: $feeder}) })"
+
+_CHECK = (
+    "Check HITHERTO_KAFKA, HITHERTO_KAFKA_TOPIC and HITHERTO_HOME, or name an empty database. "
+    "If this log replaces the other, stop the other's processes and run"
+)
+_CLAIM = """MERGE (l:HithertoLog {kind: 'feeder'})
+SET l.locked = true REMOVE l.locked
+WITH l WHERE coalesce(l.id, '') = $previous
+SET l.id = $id, l.log = $log, l.name = $name"""
 
 
-class FedByKafka(Unavailable):
-    pass
+class OtherLog(Unavailable):
+    """The database belongs to a log other than this process's."""
 
 
-def admit(log: LogKind | None, run: Run) -> None:
-    if log == "kafka":
-        run("MERGE (:HithertoLog {kind: 'kafka'})")
-    elif log == "embedded" and run(f"RETURN {IS_MARKED}")[0][0]:
-        raise FedByKafka(
-            "A Kafka log feeds this Neo4j database, and `kafka` is not set. Set HITHERTO_KAFKA, "
-            "or unset HITHERTO_NEO4J. To hand the database to an embedded log, stop the processes "
-            "on Kafka, run `MATCH (l:HithertoLog) DELETE l` on Neo4j, and then "
-            "`hitherto rebuild --all-namespaces`."
+class Feeder(NamedTuple):
+    kind: Literal["embedded", "kafka"]
+    name: str
+    id: str = ""
+    """The log's identity, a space, and where it is. Empty for a log that is not made yet, and in
+    the mark of version 0.1."""
+
+    def may_follow(self, other: "Feeder") -> bool:
+        """Whether this may be the other log, moved. It has yet to show the same commits."""
+        if other.kind == "kafka":
+            return self.kind == "kafka" and bool(self.id) and other.id in ("", self.id)
+        return self.kind == "kafka" or self.id.partition(" ")[0] == other.id.partition(" ")[0]
+
+
+def check(feeder: Feeder, run: Run) -> None:
+    """Writes nothing, and needs no open log. New topics pass beside an embedded log's graph,
+    since that log may be about to be imported."""
+    _check_mark(feeder, _mark(run))
+    if feeder.kind == "embedded" and _checkpoints(run):
+        raise _other_commits(feeder)
+
+
+def admit(feeder: Feeder, log: Log, run: Run) -> None:
+    """Marks the database as this log's, if no other has it and the log holds all that it shows."""
+    while not (mark := _mark(run)) or mark.id != feeder.id:
+        _check_mark(feeder, mark)
+        for namespace, state in _checkpoints(run):
+            reached = checkpoint_in(state)
+            head = log.head_at(namespace, reached.position)
+            if head is None or head.hash != reached.hash:
+                raise _other_commits(feeder)
+        ours = {"id": feeder.id, "log": feeder.kind, "name": feeder.name}
+        run(_CLAIM, {"previous": mark.id if mark else "", **ours})
+
+
+def _mark(run: Run) -> Feeder | None:
+    found = run(
+        "MATCH (l:HithertoLog) RETURN coalesce(l.log, 'kafka'), coalesce(l.name, 'its topics'), "
+        "coalesce(l.id, '') AS id ORDER BY id DESC LIMIT 1",
+        {},
+    )
+    return Feeder(*found[0]) if found else None
+
+
+def _checkpoints(run: Run) -> list[list[Any]]:
+    return run("MATCH (c:HithertoCheckpoint) WHERE c.position > 0 RETURN c.namespace, c.state", {})
+
+
+def _check_mark(feeder: Feeder, mark: Feeder | None) -> None:
+    if mark and not feeder.may_follow(mark):
+        whose = "A Kafka log" if mark.kind == "kafka" else "An embedded log"
+        raise OtherLog(
+            f"{whose} feeds this Neo4j database, from {mark.name}. This process is on another "
+            f"log, in {feeder.name}. {_CHECK} `MATCH (l:HithertoLog) DELETE l` on Neo4j."
         )
+
+
+def _other_commits(feeder: Feeder) -> OtherLog:
+    return OtherLog(
+        f"This Neo4j database was built from another log, with commits that are not in "
+        f"{feeder.name}. {_CHECK} `MATCH (n:HithertoCheckpoint|HithertoView|HithertoRow|"
+        "HithertoSpare|HithertoLog) CALL (n) { DETACH DELETE n } IN TRANSACTIONS` on Neo4j."
+    )

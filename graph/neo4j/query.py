@@ -41,17 +41,18 @@ def run(snapshot: Snapshot, query: Query) -> Answered:
         except BaseException as error:
             outcome.set_exception(error)
 
-    _refuse_during_rebuild(store)
+    _check_view(store)
     # A daemon, lest an abandoned query keep the process from ending.
     threading.Thread(target=ask, name=_THREAD, daemon=True).start()
     if not wait([outcome], query.timeout_s + _GRACE_S).done:
         raise query.timed_out()
     answer, notices = outcome.result()
-    _refuse_during_rebuild(store)
+    _check_view(store)
     return Answered(answer, position, notices)
 
 
-def _refuse_during_rebuild(store: Neo4jStore) -> None:
+def _check_view(store: Neo4jStore) -> None:
+    store.check_admission()
     if store.is_rebuilding():
         raise Unavailable(
             "A namespace on Neo4j is half rebuilt, so Cypher could answer wrongly. Try again when "

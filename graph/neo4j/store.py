@@ -18,9 +18,8 @@ from ..snapshot import Snapshot
 from ..store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
 from ..tables import TABLES
 from . import bulk, layout, writes
-from .connection import Connection
+from .connection import Admit, Connection
 from .known import Known
-from .marker import LogKind
 from .reads import Reader, Swapped, settled_state
 from .settings import Neo4jSettings
 from .spares import Spares
@@ -37,9 +36,8 @@ class Neo4jStore:
 
     edition = 1
 
-    def __init__(self, settings: Neo4jSettings, log: LogKind | None = None) -> None:
-        """`log` is the kind that feeds it. A database that Kafka feeds refuses an embedded one."""
-        self._connection = Connection(settings, layout.schema(), log)
+    def __init__(self, settings: Neo4jSettings, admit: Admit | None = None) -> None:
+        self._connection = Connection(settings, layout.schema(), admit)
         self._spares = Spares(self._connection)
         self._known: dict[str, Known] = {}
         self._lock = threading.Lock()
@@ -155,6 +153,9 @@ class Neo4jStore:
         """A READ-mode session. Failing to reach Neo4j is `Unavailable`; a statement's own errors
         come through as the driver's."""
         return self._connection.read_session()
+
+    def check_admission(self) -> None:
+        self._connection.check_admission()
 
     def is_rebuilding(self) -> bool:
         """Whether the analyst's view may hold a namespace twice, or a part of it."""

@@ -17,7 +17,7 @@ from ..store import Checkpoint, Version
 from ..tables import TABLES
 from .connection import Connection
 from .layout import OPEN, beginning, checksum, key, properties, serial, state_of
-from .marker import IS_MARKED
+from .marker import IS_OURS
 from .view_changes import ViewChanges
 
 _LABEL_NUMBERS = {label: checksum(label) for label in NODES}
@@ -68,7 +68,7 @@ _APPLY = "\n".join(
     [
         LOCK_CHECKPOINT,
         "WHERE c.position = $before.position AND c.generation = $before.generation",
-        f"AND NOT ($yields_to_kafka AND {IS_MARKED})",
+        f"AND {IS_OURS}",
         MOVE_CHECKPOINT,
         "WITH 1 AS moved",
         *(
@@ -100,7 +100,6 @@ def apply(
     tables: Collection[str],
 ) -> bool:
     """One statement, and so one transaction. False if the checkpoint is not `before`."""
-    yields_to_kafka = connection.log == "embedded"
     if not before.generation:
         provide_checkpoint(connection, batch.before.namespace)
     generation, encode = after.generation, RowEncoder(after.generation)
@@ -108,7 +107,7 @@ def apply(
         _APPLY,
         **checkpoint_parameters(batch.before.namespace, after, tables),
         before=before._asdict(),
-        yields_to_kafka=yields_to_kafka,
+        feeder=connection.feeder,
         closed=_closings(generation, batch),
         rows=[encode(version) for versions in batch.opened.values() for version in versions],
         cut=[edge_parameter(edge) for edge in view.cut],
@@ -120,8 +119,8 @@ def apply(
         created=[node_parameter(generation, node) for node in view.created],
         joined=[edge_parameter(edge) for edge in view.joined],
     )
-    if yields_to_kafka and not moved:
-        connection.check_admission()  # Kafka may have taken over since this process started.
+    if not moved:
+        connection.check_admission()
     return bool(moved)
 
 

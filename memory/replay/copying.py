@@ -8,7 +8,7 @@ from ...events.commits import Commit
 from ...events.erasure import FROZEN
 from ...events.errors import Conflict, InvalidInput
 from ...events.journal import Entry, Journal
-from ...events.log import Log
+from ...events.log import RESERVED, Log
 from ...events.types import NamespaceFrozen, event_id
 from ..checks import check_namespace
 from ..engine import Engine
@@ -84,8 +84,10 @@ def _copy_all(source: Engine, target: Engine) -> Digests:
     for name, position in heads.items():
         if shared := min(position, log.head(name).position):
             _expect(log, name, next(origin.read(name, shared - 1, shared)).commit)
-    for name, position in heads.items():
-        copy(origin, name, position, log, name)
+    # API keys first, and the graph last: it admits only a log that holds all its namespaces.
+    for name in sorted(heads, key=lambda each: each != RESERVED):
+        copy(origin, name, heads[name], log, name)
+    for name in heads:
         finish(target, name)
     return audit.digests(target, heads)
 

@@ -102,6 +102,7 @@ def restore(engine: Engine, file: File) -> Backup:
             raise InvalidInput(f"{name} cannot be restored. {error}") from error
         log = engine.journal.log
         ahead = _ahead(source.log, log, manifest.heads)
+        engine.storage.check_graph(engine.graph)
         # API keys first, so that no memory is ever here without them.
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
             copy(source, namespace, manifest.heads[namespace].position, log, namespace)
