@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import backends
 import pytest
 from backends import eventually
-from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
+from kafka import KafkaAdminClient, KafkaProducer, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 from test_log_conformance import commit_after
 
@@ -19,7 +19,8 @@ from hitherto import Conflict, Damaged, InvalidInput, Unavailable
 from hitherto.events.commits import Head, chain
 from hitherto.events.errors import OutcomeUnknown
 from hitherto.events.journal import Journal
-from hitherto.events.kafka.broker import Broker
+from hitherto.events.kafka import configs
+from hitherto.events.kafka.broker import Broker, Place
 from hitherto.events.kafka.log import KafkaLog
 from hitherto.events.kafka.records import Record, commit_records, key_name, partition_of
 from hitherto.events.types import EpisodeRetracted
@@ -86,6 +87,30 @@ def delete(admin, *names):
     eventually(lambda: set(names).isdisjoint(admin.list_topics()))
 
 
+def with_policy(monkeypatch, lag_ms):
+    """The broker turns topics down as a managed service does."""
+    create = KafkaAdminClient.create_topics
+
+    def policed(admin, topics):
+        (asked,) = (each["configs"] for each in topics.values())
+        reasons = [
+            f"Config property '{name}' with value '{asked[name]}' is lower than the minimum "
+            f"allowed value of {least}."
+            for name, least in {"segment.bytes": 50 << 20, "max.compaction.lag.ms": lag_ms}.items()
+            if int(asked.get(name, least)) < least
+        ]
+        if "unclean.leader.election.enable" in asked:
+            reasons.append("unclean.leader.election.enable may not be set.")
+        if reasons:
+            response = f"Result(error_code=44, error_message={reasons[0]!r}, configs=[])"
+            raise errors.PolicyViolationError(
+                f"Request '{asked}' failed with response '{response}'."
+            )
+        return create(admin, topics)
+
+    monkeypatch.setattr(KafkaAdminClient, "create_topics", policed)
+
+
 class TestTopics:
     def test_they_are_made_to_keep_everything(self, open_log, admin, topic):
         open_log(kafka_replicas=1)
@@ -144,8 +169,62 @@ class TestTopics:
         with pytest.raises(Damaged, match=r"Set segment\.bytes=1048576, max\.compaction\.lag"):
             open_log()
 
+    @pytest.mark.parametrize("which", ["commits", "keys"])
+    @pytest.mark.parametrize("in_sync", ["1", "2"])
+    def test_one_copy_that_is_not_flushed_is_refused(self, open_log, admin, topic, which, in_sync):
+        made = {"commits": configs.COMMITS, "keys": configs.KEYS | {"max.compaction.lag.ms": "9"}}
+        for name, each in made.items():
+            safety = {"min.insync.replicas": in_sync} if name == which else {"flush.messages": "1"}
+            shape = {"num_partitions": 1, "configs": each | safety}
+            admin.create_topics({f"{topic}-{name}": shape}, wait_for_metadata=True)
+
+        with pytest.raises(Damaged, match=f"^Topic {topic}-{which} .* Set flush.messages=1 "):
+            open_log()
+
+    @pytest.mark.parametrize(
+        ("replicas", "in_sync", "flush", "advice"),
+        [
+            (3, "1", "1000", "min.insync.replicas=2"),
+            (2, "1", "1000", "flush.messages=1"),
+            (3, "2", "1000", None),
+            (2, "2", "1000", None),
+            (2, "1", "1", None),
+        ],
+    )
+    def test_replicas_count_only_if_a_write_waits_for_them(self, replicas, in_sync, flush, advice):
+        actual = {"min.insync.replicas": in_sync, "flush.messages": flush}
+
+        found = configs.losses("t", actual, configs.COMMITS, replicas)
+
+        assert [advice in each for each in found] == ([True] if advice else [])
+
+    def test_a_service_s_minimums_are_taken_and_told(self, open_memory, topic, monkeypatch):
+        with_policy(monkeypatch, lag_ms=21_600_000)
+        memory = open_memory()
+        memory.ingest("Hello.", id="m1", claims=[])
+
+        assert "within 22230 s while a server" in " ".join(memory.erase("m1").notices)
+        with pytest.raises(Damaged, match="raise kafka_compaction_s"):
+            open_memory(kafka_compaction_s=3600)
+
+    def test_a_quiet_topic_with_large_segments_drops_its_keys(self, open_log, topic, monkeypatch):
+        with_policy(monkeypatch, lag_ms=2_000)
+        monkeypatch.setattr("hitherto.events.kafka.log._CHECK_EVERY_S", 0.5)
+        log = open_log(kafka_compaction_s=2, kafka_partitions=1)
+        commit, keys = commit_after(Head(), "x")
+        log.append("a", commit, keys)
+        log.destroy("a", [keys[0].id])
+
+        def stored():
+            log.heads()  # As a projector does.
+            broker, place = log._reader.broker, Place(f"{topic}-keys", 0)
+            return [each.value for each in broker.fetch(place, 0, broker.ends([place])[place])[0]]
+
+        assert keys[0].secret in stored()
+        eventually(lambda: keys[0].secret not in stored())
+
     def test_more_replicas_than_brokers_are_refused(self, open_log):
-        with pytest.raises(Unavailable, match="Check kafka_replicas"):
+        with pytest.raises(Unavailable, match=r"only 1 broker.*\. Check kafka_replicas"):
             open_log(kafka_replicas=99)
 
     def test_added_partitions_are_refused(self, open_log, admin, topic):

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection, Generator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from .endpoint import Endpoint, Refused
 from .follower import GroupFollower
 from .index import Index
 from .reader import Reader
-from .records import commit_records, destruction, key_name, key_record, partition_of
+from .records import NUDGE, commit_records, destruction, key_name, key_record, partition_of
 from .settings import KafkaSettings
 from .topics import check_history, checked_topics
 
@@ -44,6 +44,7 @@ class KafkaLog:
         """The position of each head that was last returned."""
         self._checking = threading.Lock()
         self._checked_at = -math.inf
+        self._nudged_at = time.monotonic()
         self._failure = (-math.inf, HithertoError())
         try:
             self._connected()
@@ -154,9 +155,16 @@ class KafkaLog:
             stored = reader.index.pieces([key_name(namespace, each) for each in key_ids])
             sent = reader.broker.send(place, destruction(stored))
             reader.read_up_to(place, sent[-1].offset + 1)
+        lag_s, has_small_segments = reader.topics.compaction
+        kept = (
+            f"Kafka keeps the destroyed keys until it compacts {place.topic}, which is due within"
+        )
+        if has_small_segments:
+            return [f"{kept} {lag_s} s."]
+        due_s = lag_s + self._settings.kafka_compaction_s + _CHECK_EVERY_S
         return [
-            f"Kafka keeps the destroyed keys until it compacts {place.topic}, which is due within "
-            f"{self._settings.kafka_compaction_s} s."
+            f"{kept} {due_s} s while a server or projector runs. If none does, they last "
+            f"until the first write to this namespace after {lag_s} s."
         ]
 
     def close(self) -> None:
@@ -194,9 +202,12 @@ class KafkaLog:
             return self._reader
 
     def _checked(self) -> Reader:
-        if self._reader:
-            checked_topics(self._endpoint, self._settings, self._reader.topics, self._admit)
-            return self._reader
+        if reader := self._reader:
+            reader.topics = checked_topics(
+                self._endpoint, self._settings, reader.topics, self._admit
+            )
+            self._nudge(reader)
+            return reader
         topics = checked_topics(self._endpoint, self._settings, None, self._admit)
         broker = Broker(self._endpoint, topics.places())
         with ExitStack() as unless_done:
@@ -205,6 +216,16 @@ class KafkaLog:
             index = Index(self._home / f"kafka-{topics.identity}.db")
             unless_done.pop_all()
         return Reader(broker, topics, index)
+
+    def _nudge(self, reader: Reader) -> None:
+        """Segments too large to fill must end by age, also those of a quiet partition."""
+        topics, now = reader.topics, time.monotonic()
+        is_due = now >= self._nudged_at + self._settings.kafka_compaction_s
+        if is_due and not topics.compaction.has_small_segments:
+            with suppress(Unavailable):  # Reads may still work, and the next check tries again.
+                for partition in range(topics.partitions):
+                    reader.broker.send(Place(topics.keys, partition), [NUDGE])
+                self._nudged_at = now
 
 
 def _place(reader: Reader, topic: str, namespace: str) -> Place:

@@ -82,13 +82,17 @@ def key_record(namespace: str, key: Key) -> Record:
     return Record(key_name(namespace, key.id), key.secret)
 
 
+NUDGE = Record(b"filler", None)
+"""Kafka finishes a segment that is past its time only when another record comes."""
+
+
 def destruction(key_names: Iterable[bytes]) -> list[Record]:
     """Kafka never compacts the segment that it is writing, and on an idle topic never ends it.
     Two fillers cannot share a segment, so they put the tombstones behind a finished one."""
     tombstones = [Record(name, None) for name in key_names]
     # Random, or a broker that compresses would make them fit.
     filler = Record(b"filler", secrets.token_bytes(SEGMENT_BYTES // 2))
-    return [*tombstones, filler, filler, filler._replace(value=None)]
+    return [*tombstones, filler, filler, NUDGE]
 
 
 def key_name(namespace: str, key_id: str) -> bytes:

@@ -1,8 +1,8 @@
-"""Creates the two topics, and refuses settings under which Kafka would lose history or keep
-erased keys."""
+"""Creates the two topics, and refuses those that are unsafe."""
 
 # pyright: reportMissingTypeStubs=false
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,16 +11,19 @@ from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from ..errors import Damaged, InvalidInput
+from . import configs
 from .broker import Broker, Place
 from .clients import connect, translated
 from .endpoint import Endpoint, Refused
-from .records import PART_BYTES, SEGMENT_BYTES, label_of
+from .records import label_of
 from .settings import KafkaSettings
 
-_NO_LOSS = {"unclean.leader.election.enable": "false"}
-_COMMITS = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1", **_NO_LOSS}
-_KEYS = {"cleanup.policy": "compact", **_NO_LOSS}
-_MIN_RECORD_BYTES = PART_BYTES + (64 << 10)
+_REFUSALS = (
+    errors.InvalidConfigurationError,
+    errors.InvalidPartitionsError,
+    errors.InvalidReplicationFactorError,
+    errors.PolicyViolationError,
+)
 
 
 class Topics(NamedTuple):
@@ -29,6 +32,7 @@ class Topics(NamedTuple):
     partitions: int
     identity: str
     """Differs on another cluster, and after either topic is deleted and made again."""
+    compaction: configs.Compaction
 
     def places(self) -> list[Place]:
         return [Place(t, n) for t in (self.commits, self.keys) for n in range(self.partitions)]
@@ -39,11 +43,6 @@ def checked_topics(
 ) -> Topics:
     """Creates them if they are missing, unless this process has `known` them."""
     commits, keys = f"{settings.kafka_topic}-commits", f"{settings.kafka_topic}-keys"
-    erasing = {
-        "segment.bytes": str(SEGMENT_BYTES),
-        "min.compaction.lag.ms": "0",
-        "max.compaction.lag.ms": str(settings.kafka_compaction_s * 1000),
-    }
     with translated(endpoint), connect(endpoint, KafkaAdminClient) as admin:
         found = _describe(admin, commits, keys)
         if commits not in found and known is None:
@@ -56,28 +55,36 @@ def checked_topics(
         if commits not in found and known is None:
             # The keys' topic comes first, and so settles the count between racing processes.
             if keys not in found:
-                found |= _create(admin, settings, keys, settings.kafka_partitions, _KEYS | erasing)
-            found |= _create(admin, settings, commits, len(found[keys]["partitions"]), _COMMITS)
+                asked = configs.KEYS | configs.erasing(settings)
+                found |= _create(admin, settings, keys, settings.kafka_partitions, asked)
+            found |= _create(
+                admin, settings, commits, len(found[keys]["partitions"]), configs.COMMITS
+            )
         for name in (commits, keys):
             if name not in found:
                 raise Damaged(f"Topic {name} is gone from {endpoint.name}. Restore it.")
-        _check_configs(admin, settings, commits, _COMMITS, {})
-        _check_configs(admin, settings, keys, _KEYS, erasing)
+        actual = {name: _configs_of(admin, settings, name) for name in (commits, keys)}
+    problems = [
+        *configs.losses(commits, actual[commits], configs.COMMITS, _replicas(found[commits])),
+        *configs.losses(keys, actual[keys], configs.KEYS, _replicas(found[keys])),
+        *configs.kept_keys(keys, actual[keys], settings),
+    ]
+    if problems:
+        raise Damaged(" ".join(problems))
     count = len(found[commits]["partitions"])
     if len(found[keys]["partitions"]) != count:
         raise Damaged(f"Topics {commits} and {keys} must have the same number of partitions.")
     identity = "-".join(
         str(found[name]["topic_id"]).replace("-", "")[:16] for name in sorted(found)
     )
-    topics = Topics(commits, keys, count, identity)
     if known is None:
         admit(identity)
-    elif known != topics:
+    elif (known.identity, known.partitions) != (identity, count):
         raise Damaged(
             f"Topics {commits} and {keys} were replaced or given more partitions while this "
             "process was running. Restart it to learn how to go on."
         )
-    return topics
+    return Topics(commits, keys, count, identity, configs.compaction(actual[keys], settings))
 
 
 def check_history(broker: Broker, topics: Topics) -> None:
@@ -112,50 +119,49 @@ def _describe(admin: Any, *names: str) -> dict[str, Any]:
     return found
 
 
+def _replicas(topic: dict[str, Any]) -> int:
+    return min(len(partition["replica_nodes"]) for partition in topic["partitions"])
+
+
 def _create(
-    admin: Any, settings: KafkaSettings, name: str, partitions: int, configs: dict[str, str]
+    admin: Any, settings: KafkaSettings, name: str, partitions: int, needed: dict[str, str]
 ) -> dict[str, Any]:
     replicas = settings.kafka_replicas or min(len(admin.describe_cluster()["brokers"]), 3)
-    # Kafka trusts replicas in place of the disk; with too few of them, it must sync each write.
-    durability = {"min.insync.replicas": "2"} if replicas > 2 else {"flush.messages": "1"}
-    topic = {
-        "num_partitions": partitions,
-        "replication_factor": replicas,
-        "configs": {**configs, **durability, "max.message.bytes": str(1 << 20)},
-    }
+    shape = {"num_partitions": partitions, "replication_factor": replicas}
+    asked = {**needed, **configs.durable(replicas), "max.message.bytes": str(1 << 20)}
+    while reason := _refusal(admin, name, {**shape, "configs": asked}):
+        if (less := configs.conceded(asked, reason)) == asked:
+            raise Refused(
+                f"Kafka will not create topic {name} with {replicas} replicas and {partitions} "
+                f"partitions: {reason.rstrip('.')}. Check kafka_replicas and kafka_partitions, or "
+                "make the topic yourself."
+            )
+        asked = less
+    return _awaited(settings, lambda: _describe(admin, name), f"topic {name} has not appeared")
+
+
+def _refusal(admin: Any, name: str, topic: dict[str, Any]) -> str | None:
+    """The broker's reason, if it will not make the topic."""
     try:
         admin.create_topics({name: topic})
     except errors.TopicAlreadyExistsError:
         pass
-    except (errors.InvalidReplicationFactorError, errors.PolicyViolationError) as error:
-        raise Refused(
-            f"Kafka will not create topic {name} with {replicas} replicas and {partitions} "
-            f"partitions ({type(error).__name__}). Check kafka_replicas and kafka_partitions."
-        ) from error
-    return _awaited(settings, lambda: _describe(admin, name), f"topic {name} has not appeared")
+    except _REFUSALS as error:
+        # kafka-python quotes the whole request and response.
+        text = str(error).rpartition("failed with response")[2]
+        said = re.search(r"error_message=(['\"])(.+?)\1, ", text)
+        return said[2] if said else text
+    return None
 
 
-def _check_configs(
-    admin: Any, settings: KafkaSettings, name: str, needed: dict[str, str], at_most: dict[str, str]
-) -> None:
+def _configs_of(admin: Any, settings: KafkaSettings, name: str) -> dict[str, str]:
     resource = ConfigResource(ConfigResourceType.TOPIC, name)
     described = _awaited(
         settings,
         lambda: admin.describe_configs([resource], config_filter="all")["topic"][name],
         f"it does not show the settings of topic {name}; the user needs DescribeConfigs",
     )
-    actual = {setting: entry["value"] for setting, entry in described.items()}
-    wrong = [
-        f"{setting}={value} (it is {actual[setting]})"
-        for setting, value in needed.items()
-        if actual.get(setting, value) != value
-    ]
-    if int(actual.get("max.message.bytes", _MIN_RECORD_BYTES)) < _MIN_RECORD_BYTES:
-        wrong.append(f"max.message.bytes={_MIN_RECORD_BYTES} or more")
-    if wrong:
-        raise Damaged(f"Topic {name} could lose history. Set {', '.join(wrong)} on it.")
-    if over := [f"{s}={most}" for s, most in at_most.items() if int(actual.get(s, 0)) > int(most)]:
-        raise Damaged(f"Topic {name} could keep erased keys. Set {', '.join(over)} on it.")
+    return {each: entry["value"] for each, entry in described.items() if entry["value"] is not None}
 
 
 def _awaited(
