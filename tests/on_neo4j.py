@@ -29,10 +29,8 @@ class OnNeo4j:
             while self.run(f"MATCH (n:{label}) WITH n LIMIT 5000 DETACH DELETE n RETURN 1 LIMIT 1"):
                 pass
 
-    def run_alone(self, statement):
-        """For one that commits by itself."""
-        with self._driver.session(database="neo4j") as session:
-            session.run(statement).consume()
+    def session(self):
+        return self._driver.session(database="neo4j")
 
     def run(self, statement, **parameters):
         return self._driver.execute_query(statement, parameters, database_="neo4j").records

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+import neo4j
 import on_neo4j
 import pytest
 from backends import eventually, on_kafka, seeds
@@ -276,6 +277,46 @@ def test_a_database_that_kafka_feeds_refuses_an_embedded_log(
 
     graph.run(re.search("`(MATCH.*?)`", str(refusal.value))[1])
     assert [fact.value for fact in running.facts().facts] == ["Lima"]
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_a_query_waits_for_what_any_process_has_written(graph, open_memory, monkeypatch, scheme):
+    memory = open_memory(neo4j=graph.settings.neo4j.replace("bolt", scheme))
+    memory.ingest(**lives_in("Oslo"))
+    with graph.session() as other:
+        other.run("MATCH (e:Episode) SET e.text = 'Changed.'").consume()
+        written = other.last_bookmarks().raw_values
+    awaited, begin = [], neo4j.Session.begin_transaction
+
+    def noting(session, **options):
+        awaited.append(session.last_bookmarks().raw_values)
+        return begin(session, **options)
+
+    monkeypatch.setattr(neo4j.Session, "begin_transaction", noting)
+    assert "Changed." in str(memory.cypher("MATCH (e:Episode) RETURN e.text").rows)
+    assert awaited == [written] != [frozenset()]
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_a_missing_database_is_named_and_only_the_default_gives_way(graph, memory, scheme):
+    class WithAnotherDefault(on_neo4j.Neo4jSettings):
+        neo4j_database: str = "absent"
+
+    memory.ingest(**lives_in("Oslo"))
+    server = {
+        "neo4j": graph.settings.neo4j.replace("bolt", scheme),
+        "neo4j_password": graph.settings.neo4j_password,
+    }
+
+    with closing(Neo4jStore(WithAnotherDefault(**server))) as store:
+        assert store.checkpoint("default").position > 0
+        with store.read_session() as session:
+            assert session.run("MATCH (f:Fact) RETURN f.value").value() == ["Oslo"]
+    with (
+        closing(Neo4jStore(WithAnotherDefault(**server, neo4j_database="absent"))) as store,
+        pytest.raises(Unavailable, match=r"no database named absent.*HITHERTO_NEO4J_DATABASE"),
+    ):
+        store.checkpoint("default")
 
 
 class TestRebuilds:

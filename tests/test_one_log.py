@@ -27,7 +27,8 @@ def topic(kafka_server, home, monkeypatch):
 
 
 def follow_advice(graph, refusal):
-    graph.run_alone(re.search("`(MATCH.*?)`", str(refusal.value))[1])
+    with graph.session() as session:
+        session.run(re.search("`(MATCH.*?)`", str(refusal.value))[1]).consume()
 
 
 def as_the_first_release_left_it(graph):

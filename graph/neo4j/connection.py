@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any, Literal, LiteralString, cast
 
-from neo4j import READ_ACCESS, WRITE_ACCESS, Driver, GraphDatabase, Query, Session
+from neo4j import READ_ACCESS, WRITE_ACCESS, Bookmarks, Driver, GraphDatabase, Query, Session
 from neo4j.exceptions import DriverError, Neo4jError
 
 from ...events.errors import Unavailable
@@ -19,8 +19,8 @@ _PING_AFTER_IDLE_S = 1
 """So that a restarted or frozen server is noticed within the connection's timeout."""
 _SILENCE_HOLDS_S = 1
 """Calls that queued behind a timeout share it, or each would add its own."""
+_NOT_FOUND = "Neo.ClientError.Database.DatabaseNotFound"
 _NOT_SERVING = (
-    "Neo.ClientError.Database.DatabaseNotFound",
     "Neo.TransientError.General.DatabaseUnavailable",
     "Neo.TransientError.Database.DatabaseUnavailable",
 )
@@ -31,6 +31,10 @@ _NOT_LET_IN = tuple(
 
 Admit = Callable[[Run], str | None]
 """Raises `OtherLog`, or returns the id of the log that the database is marked with."""
+
+
+class _NoDatabase(Unavailable):
+    pass
 
 
 class Connection:
@@ -44,6 +48,7 @@ class Connection:
         self.feeder: str | None = None
         self._admit = admit
         self._settings = settings
+        self._database = settings.neo4j_database
         self._schema = schema
         self._driver: Driver | None = None
         self._has_schema = False
@@ -65,13 +70,18 @@ class Connection:
 
     @contextmanager
     def read_session(self) -> Generator[Session]:
-        """The errors of a statement itself come through as the driver raised them.
+        """It sees every write that the leader has, whichever member of a cluster serves it. The
+        errors of a statement itself come through as the driver raised them.
 
         It has a driver of its own, as an abandoned query may outlive `close`.
         """
+        with self._session(WRITE_ACCESS, self._database) as leader:
+            # A bookmark covers the databases that were read, up to their last commit.
+            leader.run("MATCH (l:HithertoLog) RETURN count(l)").consume()
+            latest = leader.last_bookmarks()
         with (
             closing(Connection(self._settings, {})) as own,
-            own._session(READ_ACCESS, notifications="WARNING") as session,
+            own._session(READ_ACCESS, self._database, latest, "WARNING") as session,
         ):
             yield session
 
@@ -100,12 +110,30 @@ class Connection:
         # Statements are put together from our own names alone; users' text is in the parameters.
         text = cast(LiteralString, statement)
         query = Query(text, timeout=self._settings.neo4j_transaction_timeout_s)
-        with self._session(WRITE_ACCESS) as session:
+        try:
+            return self._rows(self._database, query, parameters)
+        except _NoDatabase:
+            if "neo4j_database" in self._settings.model_fields_set:
+                raise
+            # Aura names the database after the instance. One that is only starting is listed too.
+            listed = self._rows("system", Query("SHOW DATABASES YIELD name, home"), {})
+            home = next((name for name, is_home in listed if is_home), None)
+            if home is None or self._settings.neo4j_database in (row[0] for row in listed):
+                raise
+            self._database = home
+            return self._rows(home, query, parameters)
+
+    def _rows(self, database: str, query: Query, parameters: dict[str, Any]) -> list[list[Any]]:
+        with self._session(WRITE_ACCESS, database) as session:
             return [list(record) for record in session.run(query, parameters)]
 
     @contextmanager
     def _session(
-        self, mode: str, notifications: Literal["WARNING"] | None = None
+        self,
+        mode: str,
+        database: str,
+        bookmarks: Bookmarks | None = None,
+        notifications: Literal["WARNING"] | None = None,
     ) -> Generator[Session]:
         started = time.monotonic()
         silent_at, silence = self._silence
@@ -113,7 +141,8 @@ class Connection:
             raise self._unreachable(silence)
         try:
             with self._open().session(  # pyright: ignore[reportUnknownMemberType]
-                database=self._settings.neo4j_database,
+                database=database,
+                bookmarks=bookmarks,
                 default_access_mode=mode,
                 notifications_min_severity=notifications,
             ) as session:
@@ -128,6 +157,12 @@ class Connection:
                 raise Unavailable(
                     f"Neo4j does not let the user {self._settings.neo4j_user} in: {error.message} "
                     "Check HITHERTO_NEO4J_USER and HITHERTO_NEO4J_PASSWORD."
+                ) from error
+            if error.code == _NOT_FOUND:
+                self._has_schema = False
+                raise _NoDatabase(
+                    f"Neo4j has no database named {database}, or is still starting it. Check "
+                    "HITHERTO_NEO4J_DATABASE. On Aura the name may be the instance's id."
                 ) from error
             if error.code in _NOT_SERVING:
                 raise self._unreachable(error.message) from error

@@ -38,6 +38,8 @@ def run(snapshot: Snapshot, query: Query) -> Answered:
             with store.read_session() as session:
                 answer = _answer(session, query)
             outcome.set_result(answer)
+        except Neo4jError as error:
+            outcome.set_exception(Unavailable(f"Neo4j cannot begin the query: {error.message}"))
         except BaseException as error:
             outcome.set_exception(error)
 
