@@ -8,6 +8,7 @@ import pytest
 from crm import CRM, account, changes, customer, deleted, employee, managers, write
 
 from hitherto import Conflict, InvalidInput, NotFound, TooLarge
+from hitherto.events.types import EpisodeRetracted
 
 RELABELLED = {"Customer.name": "label", "Employee.name": "label"}
 NOTES = "objects: {Note: {fields: {text: {type: str, required: true}, done: {type: bool}}}}"
@@ -288,18 +289,52 @@ def test_a_retracted_write_is_not_reported_as_made_again(crm):
 
 
 @pytest.mark.embedded_will_do
-def test_a_key_that_a_retraction_leaves_on_two_records_names_neither(backend, crm):
+@pytest.mark.parametrize("undo", ["retract", "erase"])
+@pytest.mark.parametrize("freed_by", ["rename", "delete"])
+def test_no_write_is_taken_away_if_two_records_would_share_a_key(backend, crm, undo, freed_by):
+    (old,) = write(crm, customer("Birch", seats=1), at="2026-01-01").accepted
+    (new,) = write(crm, customer("Ash", seats=2), at="2026-01-01").accepted
+    if freed_by == "rename":
+        write(crm, customer("Elm") | {"key": "Birch"}, at="2026-02-01", episode="freed")
+    else:
+        write(crm, deleted(customer("Birch")), at="2026-02-01", episode="freed")
+    position = write(crm, customer("Birch") | {"id": new.id}, at="2026-03-01").position
+
+    with pytest.raises(Conflict, match=f"{old.id} and {new.id} would share a key from 2026-03-01"):
+        getattr(crm, undo)("freed")
+
+    assert crm.position().position == position
+    write(crm, customer("Oak") | {"id": new.id}, at="2026-03-01")
+    getattr(crm, undo)("freed")
+    assert crm.sql("SELECT name, seats FROM Customer ORDER BY 1").rows == [["Birch", 1], ["Oak", 2]]
+
+
+def test_a_key_that_an_older_release_left_on_two_records_names_neither(crm):
     (old,) = write(crm, customer("Birch", seats=1)).accepted
     renamed = write(crm, customer("Elm") | {"key": "Birch"})
     (new,) = write(crm, customer("Birch", seats=2)).accepted
-    crm.retract(renamed.episodes[0])
+    crm._engine.journal.append("default", [EpisodeRetracted(episode=renamed.episodes[0])])
 
     with pytest.raises(InvalidInput, match=f"share this key: {old.id} and {new.id}"):
         crm.record("Customer", "Birch")
     by_key = crm.write_records([customer("Birch", seats=3), deleted(customer("Birch"))])
     assert ["share this key" in each.reason for each in by_key.rejected] == [True, True]
+    crm.retract(write(crm, {"type": "Customer", "id": old.id, "values": {"seats": 4}}).episodes[0])
     write(crm, customer("Oak") | {"id": new.id})
     assert crm.record("Customer", "Birch").id == old.id
+
+
+def test_a_backdated_delete_says_whether_the_record_is_gone(crm):
+    def outcome(name, at):
+        return write(crm, deleted(customer(name)), at=at).accepted[0].outcome
+
+    write(crm, customer("Birch"), customer("Elm"), at="2026-01-01")
+    write(crm, customer("Birch", seats=5), customer("Elm", seats=5), at="2026-05-01")
+
+    assert outcome("Birch", "2026-03-01") == "interrupted"
+    assert [outcome("Elm", "2026-06-01"), outcome("Elm", "2026-03-01")] == ["deleted"] * 2
+    assert crm.sql("SELECT name FROM Customer").rows == [["Birch"]]
+    assert crm.records("Customer", as_of="2026-04-01").records == []
 
 
 @pytest.mark.embedded_will_do

@@ -80,6 +80,8 @@ def _written(result: results.RecordsWritten) -> Iterator[Part]:
     lacking = Counter(f"{each.type}.{name}" for each in result.accepted for name in each.missing)
     for name, count in lacking.items():
         yield f"{name} is required, and is empty in {count:,}."
+    if counts["interrupted"]:
+        yield "An interrupted record is still there, as a later write brings it back."
     for each in result.rejected:
         yield f"Rejected: {each.reason}"
 

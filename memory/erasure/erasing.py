@@ -16,11 +16,13 @@ from ...events.types import (
     episode_event_id,
 )
 from ...graph.aliases import entity_keys, with_aliases
-from ...graph.rows import SourceRow
+from ...graph.records import id_in
+from ...graph.rows import SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ..access.roles import covers
 from ..documents.uploads import waiting
 from ..engine import Engine
+from ..records.unique_keys import check_keys_stay_unique
 from ..writes.planned import append_planned
 from .copies import copies_of
 from .history import History
@@ -58,6 +60,8 @@ def erase(
     _check_exists(namespace, history, target)
     if any(history.episodes[each].document for each in target.episodes & history.episodes.keys()):
         _check_takes_no_document(target, Trace(history, target))
+    if history.writes and target.scope != "namespace":
+        engine.read_head(namespace, lambda now: _check_keys(now, history, target))
     # Copies go first: after a crash the original still knows the entity's other names.
     known = copies_of(engine, namespace)
     copies = _erase_in(engine, known, target, dry_run)
@@ -193,6 +197,13 @@ def _check_takes_no_document(target: Target, trace: Trace) -> None:
             f"The title or metadata of document {trace.echoing_documents[0]!r} repeats this "
             "passage, and would keep it. Erase the whole document instead. Nothing was erased."
         )
+
+
+def _check_keys(now: Snapshot, history: History, target: Target) -> None:
+    erased = Trace(history, target).events & history.writes.keys()
+    gone = {(write.episode, write.record) for write in (history.writes[e].event for e in erased)}
+    rows = now.having(WriteRow, "episode", {episode for episode, _ in gone})
+    check_keys_stay_unique(now, [row for row in rows if (row.episode, id_in(row.record)) in gone])
 
 
 def _left_standing(history: History, target: Target, trace: Trace) -> Iterator[str]:

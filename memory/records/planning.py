@@ -18,7 +18,7 @@ from ..access.fields import Sight
 from .directory import Directory, Holder, one_named
 from .permitting import check_permitted, permitted_request
 from .requests import Name, Request
-from .results import AcceptedRecord, RejectedRecord
+from .results import AcceptedRecord, Outcome, RejectedRecord
 
 _OUR_ID = re.compile(r"r[0-9a-f]{16}")
 
@@ -299,9 +299,17 @@ class _Planner:
             index=index,
             type=kind.name,
             id=id_in(record),
-            outcome="deleted" if after is None else "created" if before is None else "updated",
+            outcome=self._outcome(record, before, after),
             missing=[] if after is None else self._missing(kind, after),
         )
+
+    def _outcome(self, record: str, before: Values | None, after: Values | None) -> Outcome:
+        if after is not None:
+            return "created" if before is None else "updated"
+        now = self._origin.now
+        is_written_again = any(write.at <= now for write in self._stored.later_writes(record))
+        stands = any(row.starts <= now < row.ends for row in self._stored.states(record))
+        return "interrupted" if is_written_again and stands else "deleted"
 
     def _missing(self, kind: RecordType, values: Mapping[str, object]) -> list[str]:
         return missing_from(self._sight.schema.by_name[kind.name], values)

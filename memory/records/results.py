@@ -8,7 +8,7 @@ from pydantic import Field
 from ...events.claims import Frozen, Role
 from ...events.records import RecordType, Value
 
-Outcome = Literal["created", "updated", "deleted"]
+Outcome = Literal["created", "updated", "deleted", "interrupted"]
 
 
 class SchemaDetail(Frozen):
@@ -30,7 +30,9 @@ class AcceptedRecord(Frozen):
     index: int = Field(description="Its place in the request, from 0.")
     type: str
     id: str
-    outcome: Outcome
+    outcome: Outcome = Field(
+        description="`interrupted` is a backdated delete after which a later write brings it back."
+    )
     missing: list[str] = Field(description="Required fields that are still empty.")
 
 

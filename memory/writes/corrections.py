@@ -8,7 +8,7 @@ from ...events.errors import Conflict, InvalidInput, NotFound
 from ...events.types import EpisodeRecorded, EpisodeRetracted, episode_event_id, event_id
 from ...graph.aliases import paths_to_entities
 from ...graph.edits import edit_of, edits_naming, entity_target
-from ...graph.rows import AliasRow, FactRow, SourceRow
+from ...graph.rows import AliasRow, FactRow, SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ..checks import MAX_CLAIM_CHARS, check_text
 from ..dreams.authors import author_of
@@ -16,6 +16,8 @@ from ..dreams.deciding import decision
 from ..dreams.making import NO_REASON, as_events, on_names
 from ..engine import Engine
 from ..reads.views import facts_closed_by, facts_stated_in, oldest_first, show_facts
+from ..records.changes import bears_on_records
+from ..records.unique_keys import check_keys_stay_unique
 from ..results import Retracted, Written
 from .planned import bears_on_edits, commit_planned
 
@@ -32,7 +34,12 @@ def retract(engine: Engine, namespace: str, episode: str, reason: str | None) ->
             f"Namespace {namespace} has no episode {episode!r}. To retract a fact, give the "
             "episode that `why` shows as its source."
         )
-    engine.journal.append(namespace, [event])
+
+    def plan(now: Snapshot) -> tuple[list[EpisodeRetracted], None]:
+        check_keys_stay_unique(now, now.having(WriteRow, "episode", [episode]))
+        return [event], None
+
+    commit_planned(engine, namespace, plan, bears_on_records)
     (position,) = log.positions(namespace, [event_id(event)]).values()
     as_of = engine.viewpoint(namespace, None, None).as_of
 
