@@ -16,4 +16,9 @@ def parts(result: BaseModel) -> Iterable[str | Table] | None:
     if not result.namespaces:
         return [f"{heading} no namespaces."]
     rows = [(name, str(position)) for name, position in result.namespaces.items()]
-    return [f"{heading}:", table(("Namespace", "Position"), rows), f"The log: {result.log}"]
+    return [
+        f"{heading}:",
+        table(("Namespace", "Position"), rows),
+        f"The log: {result.log}",
+        f"Erasures and revocations are included up to {when(result.erasures_until)}.",
+    ]

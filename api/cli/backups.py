@@ -16,6 +16,9 @@ from .commands import Command, check_whole_home
 def backup(
     memory: Memory,
     path: Annotated[str, typer.Argument(metavar="PATH", help="- is the standard output.")],
+    ledger_only: Annotated[
+        bool, typer.Option("--ledger-only", help="Only the list of erasures and revocations.")
+    ] = False,
 ) -> Backup | None:
     """Write every namespace, the API keys and the settings to one file.
 
@@ -23,27 +26,34 @@ def backup(
 
     Examples:
       hitherto backup monday.zip
+      hitherto backup ledger.json --ledger-only
     """
     check_whole_home(memory)
     with _tidy_when_stopped():
-        taken = memory.backup(sys.stdout.buffer if path == "-" else path)
+        taken = memory.backup(sys.stdout.buffer if path == "-" else path, ledger_only=ledger_only)
     return None if path == "-" else taken
 
 
 def restore(
     memory: Memory,
     path: Annotated[str, typer.Argument(metavar="PATH", help="- is the standard input.")],
+    ledger: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="A newer ledger or backup, or the old home."),
+    ] = None,
 ) -> Backup:
     """Read a backup into a home, and build its graph.
 
-    The home must be empty, or hold an earlier part of the same history.
+    The home must be empty, or hold an earlier part of the same history. Later erasures and
+    revocations are applied if the home or --ledger knows of them.
 
     Examples:
       hitherto restore monday.zip --home ./restored
+      hitherto restore monday.zip --home ./restored --ledger ledger.json
     """
     check_whole_home(memory)
     with _tidy_when_stopped():
-        return memory.restore(sys.stdin.buffer if path == "-" else path)
+        return memory.restore(sys.stdin.buffer if path == "-" else path, ledger=ledger)
 
 
 @contextmanager

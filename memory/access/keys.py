@@ -14,6 +14,7 @@ from ...graph.records import schema_at
 from ..bounded import Input
 from ..checks import check_namespace, check_text, shown
 from ..engine import Engine
+from ..erasure import removals
 from ..times.moments import moment
 from ..writes.inputs import GivenTime
 from .keyring import Held, Keyring, digest_of
@@ -66,6 +67,7 @@ def revoke(engine: Engine, keyring: Keyring, name: str) -> KeyChanged:
         # The name is not repeated, in case it is a secret.
         raise NotFound("No key has that name. Give its name, as the list of keys shows it.")
     position = engine.journal.append(RESERVED, [KeyRevoked(name=name)]).position
+    removals.note(engine.home, engine.journal, RESERVED)
     return KeyChanged(position=position, key=show(keyring, keyring.held()[name]))
 
 

@@ -79,6 +79,11 @@ def erase(
     return report.model_copy(update={"copies": shown})
 
 
+def erase_again(engine: Engine, namespace: str, target: Target) -> list[str]:
+    """In this namespace alone, since each of its copies had an erasure of its own."""
+    return _erase(engine, namespace, History(), target, dry_run=False).notices
+
+
 def _erase_in(engine: Engine, copies: list[str], target: Target, dry_run: bool) -> list[str]:
     # A copy has no say: it loses a whole document where its original would refuse.
     events = frozenset(map(episode_event_id, target.episodes))

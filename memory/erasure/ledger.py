@@ -50,6 +50,11 @@ class Ledger:
                 ):
                     path.unlink()
 
+    def reset(self, namespace: str) -> None:
+        """After a restore, the same numbers may stand for other erasures."""
+        for path in self._folder.glob(f"{file_name(namespace)}.*.done"):
+            path.unlink(missing_ok=True)
+
     def _path(self, namespace: str, number: int, state: str) -> Path:
         return self._folder / f"{file_name(namespace)}.{number}.{state}"
 

@@ -15,6 +15,7 @@ from ..documents import uploads
 from ..engine import Engine
 from ..writes import extracting
 from ..writes.planned import bears_on_edits, commit_planned
+from . import removals
 from .ledger import Ledger
 
 _SWEEP_EVERY_S = 30
@@ -28,6 +29,8 @@ def finish(engine: Engine, namespace: str, *, insist: bool = False) -> list[str]
     ledger, head = Ledger(engine.home), engine.journal.log.head(namespace)
     count = engine.journal.erasures(namespace).count
     notices: list[str] = []
+    if count:
+        removals.note(engine.home, engine.journal, namespace)
     if count and (insist or not ledger.is_scrubbed(namespace, count)):
         with _scrubbing[f"{namespace} {engine.home}"]:
             if insist or not ledger.is_scrubbed(namespace, count):

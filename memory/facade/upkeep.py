@@ -8,18 +8,25 @@ from .handle import Handle
 
 class Upkeep(Handle):
     @needs("admin", everywhere=True)
-    def backup(self, file: File) -> Backup:
-        """Writes every namespace, the API keys and `config.yaml` to one file. Writers go on."""
-        from ..upkeep.backups import back_up
+    def backup(self, file: File, *, ledger_only: bool = False) -> Backup:
+        """Writes every namespace, the API keys and `config.yaml` to one file. Writers go on.
 
-        return back_up(self._engine, file)
+        `ledger_only` writes just the list of erasures and revocations, which holds no content.
+        """
+        from ..upkeep.backups import back_up, back_up_ledger
+
+        return (back_up_ledger if ledger_only else back_up)(self._engine, file)
 
     @needs("admin", everywhere=True)
-    def restore(self, file: File) -> Backup:
-        """Reads a backup into this home, which must be empty or share its history."""
+    def restore(self, file: File, *, ledger: File | None = None) -> Backup:
+        """Reads a backup into this home, which must be empty or share its history.
+
+        It applies the later erasures and revocations that this home knows of, and those of
+        `ledger`: a ledger, a newer backup or another home.
+        """
         from ..upkeep.backups import restore
 
-        return restore(self._engine, file)
+        return restore(self._engine, file, ledger)
 
     @needs("read", fields=True, in_namespace=False)
     def ready(self) -> Readiness:

@@ -5,9 +5,10 @@ import shutil
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
@@ -21,6 +22,9 @@ from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
 from ..documents import uploads
 from ..engine import Engine
+from ..erasure import removals
+from ..erasure.ledger import Ledger
+from ..erasure.removals import Removal
 from ..erasure.scrubbing import finish
 from ..files.delivery import deliver
 from ..files.textfiles import File, reading, user_path
@@ -28,7 +32,9 @@ from ..replay import audit
 from ..replay.copying import copy
 from ..settings import CONFIG_FILE
 from ..storage import LOG_FILE
+from . import ledgers
 from .journal import WatchedJournal
+from .ledgers import LEDGER_FILE, LedgerFile
 from .restored_config import place_config
 from .results import Backup
 
@@ -43,12 +49,13 @@ class _Manifest(Frozen):
     taken_at: datetime
     heads: dict[str, Head]
 
-    def result(self, engine: Engine, notices: list[str]) -> Backup:
+    def result(self, engine: Engine, notices: list[str], until: datetime | None = None) -> Backup:
         positions = {name: head.position for name, head in self.heads.items() if name != RESERVED}
         return Backup(
             taken_at=self.taken_at,
             log=engine.storage.log_name,
             namespaces=positions,
+            erasures_until=until or self.taken_at,
             notices=notices,
         )
 
@@ -76,20 +83,27 @@ def back_up(engine: Engine, file: File) -> Backup:
         uploads.copy_all(engine.home, folder)
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = _Manifest(taken_at=taken_at, heads=_heads(log))
-            _check(_journal(engine, log), manifest.heads)
-        if not manifest.heads:
-            # Most likely a mistyped home or topic, whose backup would replace a good one.
-            raise InvalidInput(
-                f"The log in {engine.storage.log_name} is empty, so no backup was written."
-            )
+            _check(copied := _journal(engine, log), manifest.heads)
+            ledger = ledgers.ledger_of(copied, list(removals.in_home(engine.home)), taken_at)
+        _check_not_empty(engine, manifest)
+        (folder / LEDGER_FILE).write_bytes(ledger.encoded())
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
-        members = [folder / _MANIFEST, folder / LOG_FILE, engine.home / CONFIG_FILE]
-        members += uploads.all_files(folder)
+        members = [folder / _MANIFEST, folder / LEDGER_FILE, folder / LOG_FILE]
+        members += [engine.home / CONFIG_FILE, *uploads.all_files(folder)]
         deliver(_zipped([path for path in members if path.exists()], folder), file)
     return manifest.result(engine, [])
 
 
-def restore(engine: Engine, file: File) -> Backup:
+def back_up_ledger(engine: Engine, file: File) -> Backup:
+    _check_target(engine, file)
+    manifest = _Manifest(taken_at=from_micros(engine.now()), heads=_heads(engine.journal.log))
+    _check_not_empty(engine, manifest)
+    noted = list(removals.in_home(engine.home))
+    deliver([ledgers.ledger_of(engine.journal, noted, manifest.taken_at).encoded()], file)
+    return manifest.result(engine, ["This is only the ledger. It holds no memory to restore."])
+
+
+def restore(engine: Engine, file: File, ledger: File | None) -> Backup:
     """Checks all of the backup, and that it fits this log, before it writes."""
     with reading(file) as (name, stream), _scratch() as folder, ExitStack() as stack:
         manifest, config = _unpack(name, stream, folder)
@@ -103,24 +117,101 @@ def restore(engine: Engine, file: File) -> Backup:
         log = engine.journal.log
         ahead = _ahead(source.log, log, manifest.heads)
         engine.storage.check_graph(engine.graph)
+        given = [] if ledger is None else [_given_ledger(engine, ledger, source.log)]
+        carried = [each for held in (*given, *_ledger_in(name, folder)) for each in held.removals]
+        # Kept first, so that a restore which is cut short or repeated still knows of them.
+        removals.keep(engine.home, carried)
+        known, revoked = list(removals.in_home(engine.home)), 0
         # API keys first, so that no memory is ever here without them.
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
             copy(source, namespace, manifest.heads[namespace].position, log, namespace)
+            if namespace == RESERVED:
+                revoked = ledgers.revoke_again(engine, known)
             for upload, path in uploads.files_of(folder, namespace).items():
                 uploads.keep(engine.home, namespace, upload, path.read_bytes())
-    notices = place_config(engine, config)
-    # Not a catch-up: the graph may be ahead, left from the log that was lost.
+    notices, erased = place_config(engine, config), 0
     for namespace in sorted(manifest.heads.keys() - {RESERVED}):
+        notices += _unlisted(engine, namespace, known)
+        Ledger(engine.home).reset(namespace)
+        # Not a catch-up: the graph may be ahead, left from the log that was lost.
         audit.rebuild(engine, namespace)
+        told = ledgers.erase_as_known(engine, namespace, known)
+        erased += told is not None
         uploads.sweep(engine, namespace)
-        notices += finish(engine, namespace)
+        notices += [*(told or ()), *finish(engine, namespace)]
+    until = max([manifest.taken_at, *filter(None, (each.complete_at for each in given))])
+    if erased or revoked:
+        notices.append(
+            f"Later erasures and revocations were applied. Namespaces erased from: {erased}. "
+            f"Keys revoked: {revoked}."
+        )
+    if not ahead and not any(each.complete_at for each in given):
+        notices.append(
+            f"Erasures and revocations of keys are included up to {until.isoformat()}, and later "
+            "ones only if this home knew of them. To apply others, restore again with --ledger "
+            "and a newer ledger, a newer backup or the old home."
+        )
     if ahead:
         notices.append(
             f"This log already went past the backup in {ahead} of its namespaces, and keeps those "
             "commits. To go back to the backup's moment, restore into an empty home, or on "
             "Kafka into new topics."
         )
-    return manifest.result(engine, list(dict.fromkeys(notices)))
+    return manifest.result(engine, list(dict.fromkeys(notices)), until)
+
+
+def _given_ledger(engine: Engine, file: File, backup: Log) -> LedgerFile:
+    if isinstance(file, str | PathLike) and user_path(file).is_dir():
+        name, ledger = str(file), ledgers.ledger_of_home(engine, user_path(file))
+    else:
+        with reading(file) as (name, stream), _scratch() as folder:
+            with (folder / "given").open("w+b") as held:
+                shutil.copyfileobj(stream, held, _CHUNK_BYTES)
+                held.seek(0)
+                is_backup = held.read(2) == b"PK"
+                taken_at = _unpack(name, held, folder)[0].taken_at if is_backup else None
+            if not is_backup:
+                (folder / "given").rename(folder / LEDGER_FILE)
+            if found := _ledger_in(name, folder):
+                (ledger,) = found
+            else:  # A backup without a ledger still has its log.
+                with closing(SqliteLog(folder / LOG_FILE)) as log:
+                    ledger = ledgers.ledger_of(_journal(engine, log), (), taken_at)
+    origins = {removals.origin_of(backup, namespace) for namespace in backup.namespaces()}
+    if origins.isdisjoint(ledger.origins):
+        raise InvalidInput(f"{name} knows nothing of this backup's log. Nothing was written.")
+    return ledger
+
+
+def _ledger_in(name: str, folder: Path) -> list[LedgerFile]:
+    try:
+        return [LedgerFile.model_validate_json(p.read_bytes()) for p in folder.glob(LEDGER_FILE)]
+    except ValueError as error:
+        raise InvalidInput(
+            f"{name} holds no whole Hitherto ledger. Nothing was written."
+        ) from error
+
+
+def _unlisted(engine: Engine, namespace: str, known: Collection[Removal]) -> Iterator[str]:
+    """A home may have counted erasures for which its ledger has no entry."""
+    both = [
+        *ledgers.concerning(engine, namespace, known),
+        *removals.in_log(engine.journal, namespace),
+    ]
+    listed = {each.recorded_at for each in both}
+    if (count := Ledger(engine.home).scrubbed(namespace) - len(listed)) > 0:
+        yield (
+            f"This home saw {count} more erasures in namespace {namespace}, and does not know "
+            "what they took. Repeat them."
+        )
+
+
+def _check_not_empty(engine: Engine, manifest: _Manifest) -> None:
+    """Most likely a mistyped home or topic, whose backup would replace a good one."""
+    if not manifest.heads:
+        raise InvalidInput(
+            f"The log in {engine.storage.log_name} is empty, so no backup was written."
+        )
 
 
 def _check_target(engine: Engine, file: File) -> None:
@@ -215,6 +306,8 @@ def _unpack(name: str, stream: BinaryIO, folder: Path) -> tuple[_Manifest, bytes
                 with archive.open(inside + LOG_FILE) as log, (folder / LOG_FILE).open("wb") as out:
                     shutil.copyfileobj(log, out, _CHUNK_BYTES)
                 _unpack_uploads(archive, inside, folder)
+                if inside + LEDGER_FILE in archive.namelist():
+                    (folder / LEDGER_FILE).write_bytes(archive.read(inside + LEDGER_FILE))
                 has_config = inside + CONFIG_FILE in archive.namelist()
                 config = archive.read(inside + CONFIG_FILE) if has_config else None
                 return _Manifest.model_validate(fields), config

@@ -1,0 +1,111 @@
+"""A ledger as an operator carries it, and how a restore applies it."""
+
+from collections.abc import Collection
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from ...events.claims import Frozen
+from ...events.errors import Damaged
+from ...events.journal import Journal
+from ...events.keys import KeyRevoked
+from ...events.log import RESERVED
+from ...events.sqlite_log import SqliteLog
+from ...events.times import from_micros
+from ..access.keyring import Keyring
+from ..engine import Engine
+from ..erasure import removals
+from ..erasure.erasing import erase_again
+from ..erasure.removals import Removal
+from ..erasure.targets import Target
+from ..storage import LOG_FILE
+
+LEDGER_FILE = "ledger.json"
+
+
+class LedgerFile(Frozen):
+    hitherto_ledger: Literal[1]
+    complete_at: AwareDatetime | None
+    """It lacks none that came before. None if it was made without a log."""
+    origins: list[str]
+    """The hashes of its namespaces' first commits."""
+    removals: list[Removal]
+
+    def encoded(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+def ledger_of(
+    journal: Journal | None, more: Collection[Removal], at: datetime | None
+) -> LedgerFile:
+    found, origins = set(more), {each.origin for each in more}
+    if journal:
+        for namespace in journal.log.namespaces():
+            found.update(removals.in_log(journal, namespace))
+            origins.add(removals.origin_of(journal.log, namespace))
+    ordered = sorted(found, key=lambda each: (each.recorded_at, each.namespace))
+    return LedgerFile(hitherto_ledger=1, complete_at=at, origins=sorted(origins), removals=ordered)
+
+
+def ledger_of_home(engine: Engine, home: Path) -> LedgerFile:
+    """Its log may be what was lost."""
+    noted, now = list(removals.in_home(home)), from_micros(engine.now())
+    if (home / LOG_FILE).is_file():
+        with suppress(Damaged), closing(SqliteLog(home / LOG_FILE)) as log:
+            return ledger_of(Journal(log, engine.now), noted, now)
+    return ledger_of(None, noted, None)
+
+
+def revoke_again(engine: Engine, known: Collection[Removal]) -> int:
+    """Returns how many keys it revoked."""
+    held = Keyring(engine).held()
+    names = {
+        name
+        for each in concerning(engine, RESERVED, known)
+        for name in each.ids
+        if name in held and not held[name].revoked_at and held[name].created_at < each.recorded_at
+    }
+    if names:
+        engine.journal.append(RESERVED, [KeyRevoked(name=name) for name in sorted(names)])
+    return len(names)
+
+
+def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -> list[str] | None:
+    """Repeats them all as one erasure, and returns its notices. None if nothing was left to erase.
+
+    Each takes only what was recorded before it: a log that was once restored without it may have
+    used an id again.
+    """
+    if not (due := concerning(engine, namespace, known)):
+        return None
+    journal = engine.journal
+    head, erasures = journal.log.head(namespace), journal.erasures(namespace)
+    readable = {
+        envelope.id: commit.head.recorded_at
+        for commit in journal.commits(namespace, 0, head.position)
+        for envelope in commit.envelopes
+        if envelope.type not in ("erased", "namespace_frozen")
+        and not erasures.cover(envelope.id, commit.head.position)
+    }
+    emptied_at = max((each.recorded_at for each in due if each.scope == "namespace"), default=0)
+    if readable and max(readable.values()) < emptied_at:
+        return erase_again(engine, namespace, Target("namespace"))
+    # What was written since rests on the schema and the options.
+    ids = {
+        identity
+        for identity, at in readable.items()
+        if at < emptied_at and not identity.startswith(("schema:", "option:"))
+    }
+    for each in due:
+        ids.update(id for id in each.ids if id in readable and readable[id] < each.recorded_at)
+    if not ids:
+        return None
+    return erase_again(engine, namespace, Target("episodes", events=frozenset(ids)))
+
+
+def concerning(engine: Engine, namespace: str, known: Collection[Removal]) -> list[Removal]:
+    origin = removals.origin_of(engine.journal.log, namespace)
+    return [each for each in known if (each.namespace, each.origin) == (namespace, origin)]
