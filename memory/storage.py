@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from ..events.errors import HithertoError, InvalidInput
 from ..events.extras import needing_extra
@@ -31,6 +32,7 @@ class Storage:
     def __init__(self, home: Path, settings: Settings) -> None:
         self._home = home
         self._settings = settings
+        self._log_covers_graph = False
 
     @property
     def log_is_shared(self) -> bool:
@@ -62,7 +64,12 @@ class Storage:
         """A store with no Cypher of its own is copied, through its port, into ladybug."""
         if self._settings.neo4j:
             from ..graph.neo4j import query as on_neo4j
+            from ..graph.neo4j.store import Neo4jStore
 
+            # A log whose files were put back from a copy has its old identity, and its old keys.
+            if not self._log_covers_graph:
+                cast(Neo4jStore, snapshot.store).check_commits(self.log_name, log)
+                self._log_covers_graph = True
             return on_neo4j.run(snapshot, query)
         from ..graph.cypher import embedded as on_a_copy
 

@@ -117,6 +117,22 @@ def test_a_moved_home_keeps_its_graph_and_an_old_copy_does_not(graph, open_memor
     assert len(open_memory(home=tmp_path / "moved").cypher(TEXTS).rows) == 2
 
 
+def test_a_home_put_back_from_a_copy_sees_no_later_text(graph, open_memory, home, tmp_path):
+    with open_memory() as memory:
+        memory.ingest("Hello.", claims=[])
+    shutil.copytree(home, tmp_path / "copy")
+    with open_memory(namespace="acme") as memory:
+        memory.ingest("The code is Zebra.", claims=[])
+    shutil.rmtree(home)
+    (tmp_path / "copy").rename(home)
+    memory = open_memory()
+
+    with pytest.raises(Unavailable, match="built from another log") as refusal:
+        memory.cypher(TEXTS)
+    follow_advice(graph, refusal)
+    assert memory.cypher(TEXTS).rows == [["Hello."]]
+
+
 def test_topics_get_an_embedded_log_s_graph_with_its_commits(graph, topic, open_memory, tmp_path):
     with open_memory(kafka="", home=tmp_path / "old") as old:
         for name in "ab":

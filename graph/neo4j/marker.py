@@ -48,20 +48,25 @@ def check(feeder: Feeder, run: Run) -> None:
     since that log may be about to be imported."""
     _check_mark(feeder, _mark(run))
     if feeder.kind == "embedded" and _checkpoints(run):
-        raise _other_commits(feeder)
+        raise _other_commits(feeder.name)
 
 
 def admit(feeder: Feeder, log: Log, run: Run) -> None:
     """Marks the database as this log's, if no other has it and the log holds all that it shows."""
     while not (mark := _mark(run)) or mark.id != feeder.id:
         _check_mark(feeder, mark)
-        for namespace, state in _checkpoints(run):
-            reached = checkpoint_in(state)
-            head = log.head_at(namespace, reached.position)
-            if head is None or head.hash != reached.hash:
-                raise _other_commits(feeder)
+        check_commits(feeder.name, log, run)
         ours = {"id": feeder.id, "log": feeder.kind, "name": feeder.name}
         run(_CLAIM, {"previous": mark.id if mark else "", **ours})
+
+
+def check_commits(name: str, log: Log, run: Run) -> None:
+    """That the log, in `name`, holds all that the graph was built from."""
+    for namespace, state in _checkpoints(run):
+        reached = checkpoint_in(state)
+        head = log.head_at(namespace, reached.position)
+        if head is None or head.hash != reached.hash:
+            raise _other_commits(name)
 
 
 def _mark(run: Run) -> Feeder | None:
@@ -86,9 +91,9 @@ def _check_mark(feeder: Feeder, mark: Feeder | None) -> None:
         )
 
 
-def _other_commits(feeder: Feeder) -> OtherLog:
+def _other_commits(name: str) -> OtherLog:
     return OtherLog(
         f"This Neo4j database was built from another log, with commits that are not in "
-        f"{feeder.name}. {_CHECK} `MATCH (n:HithertoCheckpoint|HithertoView|HithertoRow|"
+        f"{name}. {_CHECK} `MATCH (n:HithertoCheckpoint|HithertoView|HithertoRow|"
         "HithertoSpare|HithertoLog) CALL (n) { DETACH DELETE n } IN TRANSACTIONS` on Neo4j."
     )

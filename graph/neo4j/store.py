@@ -11,13 +11,14 @@ from neo4j import Session
 from neo4j.exceptions import Neo4jError
 
 from ...events.errors import Unavailable
+from ...events.log import Log
 from ..batch import Batch
 from ..lookups import Seek, arranged, meeting, seek_for
 from ..rows import Row
 from ..snapshot import Snapshot
 from ..store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
 from ..tables import TABLES
-from . import bulk, layout, writes
+from . import bulk, layout, marker, writes
 from .connection import Admit, Connection
 from .known import Known
 from .reads import Reader, Swapped, settled_state
@@ -156,6 +157,10 @@ class Neo4jStore:
 
     def check_admission(self) -> None:
         self._connection.check_admission()
+
+    def check_commits(self, name: str, log: Log) -> None:
+        self.check_admission()
+        marker.check_commits(name, log, lambda text, given: self._connection.run(text, **given))
 
     def is_rebuilding(self) -> bool:
         """Whether the analyst's view may hold a namespace twice, or a part of it."""
