@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple, cast
 
@@ -41,15 +41,22 @@ class Answered(NamedTuple):
 
 
 def capped(
-    columns: Iterable[str], rows: Iterable[Iterable[Any]], limit: int, native: Callable[[Any], Any]
+    columns: Iterable[str],
+    rows: Iterable[Collection[Any]],
+    limit: int,
+    native: Callable[[Any], Any],
 ) -> Answer:
     """`native` turns one of an engine's own values into Python's, and returns any other as is."""
     kept: list[list[Any]] = []
     size = 0
     for row in rows:
+        # Measured first, because encoding makes a row several times as large.
+        least = sum(len(cell) for cell in row if isinstance(cell, str | bytes))
+        if len(kept) == limit or size + least > MAX_ANSWER_BYTES:
+            return Answer(list(columns), kept, truncated=True)
         cells = [_plain(cell, native, 0) for cell in row]
         size += len(json.dumps(cells))
-        if len(kept) == limit or size > MAX_ANSWER_BYTES:
+        if size > MAX_ANSWER_BYTES:
             return Answer(list(columns), kept, truncated=True)
         kept.append(cells)
     return Answer(list(columns), kept, truncated=False)

@@ -12,7 +12,7 @@ from ..events.journal import Journal, NamespaceLocks
 from ..events.log import RESERVED
 from ..events.types import Event
 from ..graph.snapshot import Snapshot
-from ..graph.sql.copies import Copies
+from ..graph.sql.pool import Pool
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
@@ -47,11 +47,12 @@ class Engine:
         self.underway = Underway()
         self.planning = NamespaceLocks()
         """By namespace, so that this process's planned writes do not overtake each other."""
-        self.copies = Copies()
+        self.copies = Pool()
         self.is_closed = False
         self.parts_are_closed = False
         """Later than `is_closed`, by the time that background work takes to end."""
         self._opened = ExitStack()
+        self._opened.callback(self.copies.close)
         self._background = Background()
         self.tallies = Tallies()
         self.probe = Probe(self._touch_storage)

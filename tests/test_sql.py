@@ -1,10 +1,14 @@
 """SQL reads one namespace and changes nothing; `ask` shows what it rests on."""
 
 import re
+import sys
+import time
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 from crm import CRM, account, customer, employee, write
+from doors import serving
 from scripted_claude import answer, failure
 
 from hitherto import InvalidInput, Unavailable
@@ -163,3 +167,64 @@ def test_a_double_quoted_name_must_exist(memory):
     ):
         with pytest.raises(InvalidInput, match=cause):
             memory.sql(query)
+
+
+STUCK = "SELECT instr(hex(zeroblob(4000000)), hex(zeroblob(2000000)) || '1')"
+"""Minutes inside one function, where SQLite cannot be interrupted."""
+
+
+def children():
+    tasks = Path("/proc/self/task").glob("*/children")
+    return {pid for task in tasks for pid in task.read_text().split()}
+
+
+def test_a_query_ends_on_time_inside_a_function(crm):
+    began = time.monotonic()
+    with pytest.raises(InvalidInput, match=r"longer than 0\.2 s"):
+        crm.sql(STUCK, timeout_s=0.2)
+
+    assert time.monotonic() - began < 5
+    assert crm.sql("SELECT count(*) FROM Customer").rows == [[2]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
+def test_memory_is_capped(crm):
+    with pytest.raises(InvalidInput, match="1 GiB of memory"):
+        crm.sql("SELECT " + ",".join(["zeroblob(8000000)"] * 200), timeout_s=60)
+
+    assert crm.sql("SELECT zeroblob(8000000), zeroblob(8000000), zeroblob(8000000)").truncated
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+def test_a_child_is_kept_until_an_erasure(memory):
+    before = children()
+    memory.ingest("I live in Oslo.", speaker="Nia", id="said")
+    assert memory.sql("SELECT value FROM facts").rows == [["Oslo"]]
+    (child,) = children() - before
+    assert memory.in_namespace("other").sql("SELECT value FROM facts").rows == []
+    assert children() - before == {child}
+
+    memory.erase("said")
+
+    assert child not in children()
+    assert memory.sql("SELECT value FROM facts_history").rows == []
+
+
+def test_one_tenants_queries_leave_others_their_threads(memory):
+    secrets = {
+        name: memory.create_key(name, role="read", namespaces=[name]).secret for name in "ab"
+    }
+    with serving() as client, ThreadPoolExecutor(60) as pool:
+
+        def sql(name, query):
+            body, headers = {"query": query, "timeout_s": 1}, {"X-API-Key": secrets[name]}
+            return client.post(f"/v1/namespaces/{name}/sql", json=body, headers=headers).status_code
+
+        assert sql("b", "SELECT 1") == 200
+        flood = [pool.submit(sql, "a", STUCK) for _ in range(60)]
+        wait(flood, return_when=FIRST_COMPLETED)
+
+        assert sql("b", "SELECT count(*) FROM facts") == 200
+        assert client.get("/api/ready").status_code == 200
+        assert sum(each.done() for each in flood) < 30
+        assert {each.result() for each in flood} == {422, 503}

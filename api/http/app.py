@@ -25,6 +25,7 @@ from . import (
 )
 from .callers import Gate
 from .guards import BodyLimit
+from .lanes import Lanes
 from .openapi import PROBLEMS, Documented
 from .problems import answer_errors_as_problems
 
@@ -61,4 +62,5 @@ def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
     answer_errors_as_problems(app)
     app.add_middleware(BodyLimit)
     app.add_middleware(Gate)
+    app.add_middleware(Lanes)
     return app

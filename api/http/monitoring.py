@@ -1,11 +1,14 @@
 """Routes for load balancers and for Prometheus."""
 
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from ...memory import serving
 from ...memory.facade import Memory
 from ...memory.upkeep.results import Readiness
+from .lanes import READY
 from .meters import meters_of
 from .parameters import Home
 
@@ -14,11 +17,12 @@ router = APIRouter(tags=["Operate"])
 _PROMETHEUS = "text/plain; version=0.0.4"
 
 
-@router.get("/api/ready", responses={503: {"model": Readiness}})
-def ready(request: Request, response: Response) -> Readiness:
+@router.get(READY, responses={503: {"model": Readiness}})
+async def ready(request: Request, response: Response) -> Readiness:
     """Needs no key. Answers 503 while the log or the graph is down, or the server is stopping."""
     memory: Memory = request.app.state.memory
-    readiness = memory.ready()
+    # On a thread of its own, since the shared ones may all be busy.
+    readiness = await run_sync(memory.ready, limiter=CapacityLimiter(1))
     response.status_code = 200 if readiness.ready else 503
     return readiness
 

@@ -3,35 +3,30 @@
 import hashlib
 import json
 import os
-import pickle
 import shutil
-import subprocess
-import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from ...events.errors import InvalidInput, Unavailable
 from ...events.extras import needing_extra
 from ...events.log import file_name
 from ..answers import Answer, Answered, Query
+from ..children import Child, Reply, place
 from ..snapshot import Snapshot
 from .loading import SCHEMA, stage
 
 MAX_COPIES = 4
 _BUILD_TIMEOUT_S = 900
 _START_S = 2
-"""What the child gets, beyond the query's timeout, to start and to open its copy."""
+"""What the child gets, beyond the query's timeout, to open its copy."""
 _NO_DATETIME = "function DATETIME does not exist"
 _TIME_HINT = " Use $as_of for the present, and timestamp('2026-03-01') for another time."
 
 _building = threading.Lock()
-_running = threading.BoundedSemaphore(4)
-"""Each child may take two gigabytes."""
 
 
 class _Unreadable(Unavailable):
@@ -48,11 +43,11 @@ def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Ans
     copy = folder / f"{file_name(snapshot.namespace)}-{digest}.lbug"
     _provide(copy, snapshot)
     try:
-        return Answered(_ask(copy, query), snapshot.position, [])
+        return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
     except _Unreadable:  # It is damaged, or other queries' copies have just pushed it out.
         copy.unlink(missing_ok=True)
     _provide(copy, snapshot)
-    return Answered(_ask(copy, query), snapshot.position, [])
+    return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
 
 
 def discard(folder: Path, namespace: str) -> None:
@@ -78,7 +73,7 @@ def _provide(copy: Path, snapshot: Snapshot) -> None:
                 built.chmod(0o600)
                 built.replace(copy)
             _prune(copy.parent)
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         raise Unavailable(f"Cannot copy the graph into {copy.parent}: {error}") from error
 
 
@@ -104,15 +99,12 @@ def _prune(folder: Path) -> None:
             path.unlink()
 
 
-def _ask(copy: Path, query: Query) -> Answer:
-    if not _running.acquire(timeout=query.timeout_s):
-        raise Unavailable("Too many Cypher queries are running. Try again.")
+def _ask(copy: Path, namespace: str, query: Query) -> Answer:
     try:
-        reply = _in_child(copy, query, query.timeout_s + _START_S)
-    except subprocess.TimeoutExpired:
+        with place(namespace, query.timeout_s):
+            reply = _in_child(copy, query, query.timeout_s + _START_S)
+    except TimeoutError:
         raise query.timed_out() from None
-    finally:
-        _running.release()
     if "unreadable" in reply:
         raise _Unreadable(f"ladybug cannot open {copy}: {reply['unreadable']}")
     if reply.get("error") == "Interrupted.":
@@ -123,15 +115,6 @@ def _ask(copy: Path, query: Query) -> Answer:
     return Answer(**reply)
 
 
-def _in_child(file: Path, job: Query | list[str], timeout_s: float) -> dict[str, Any]:
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", f"{__package__}.worker"],
-        input=pickle.dumps((file.name, job, timeout_s + 1)),
-        capture_output=True,
-        cwd=file.parent,
-        timeout=timeout_s,
-    )
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        return {"error": f"it crashed ({said or f'exit status {done.returncode}'})."}
-    return json.loads(done.stdout)
+def _in_child(file: Path, job: Query | list[str], timeout_s: float) -> Reply:
+    with closing(Child(f"{__package__}.worker", file.parent)) as child:
+        return child.ask((file.name, job), timeout_s)

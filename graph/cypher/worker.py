@@ -1,32 +1,22 @@
-"""The child process that holds ladybug, so that a runaway query or a crash costs only itself.
+"""The child process that holds ladybug, so that a runaway query or a crash costs only itself."""
 
-It reads one pickled job from its parent and answers in JSON.
-"""
-
-import faulthandler
-import json
-import pickle
-import sys
 from collections.abc import Iterator
 from decimal import Decimal
-from pathlib import Path
 from typing import Any, cast
 
 import ladybug
 
 from ..answers import Answer, Query, capped, node
+from ..children import Reply, cap_memory, serve
 
 _BUFFER_BYTES = 1 << 30
 _MAX_FILE_BYTES = 1 << 36
 _THREADS = 2
 
 
-def main() -> None:
-    file, job, lifetime_s = pickle.load(sys.stdin.buffer)
-    # Should the parent be killed, nobody else would end this process.
-    faulthandler.dump_traceback_later(lifetime_s, exit=True)
-    reply = _ask(file, job) if isinstance(job, Query) else _build(file, job)
-    sys.stdout.write(json.dumps(reply))
+def _run(job: tuple[str, Query | list[str]]) -> Reply:
+    file, work = job
+    return _ask(file, work) if isinstance(work, Query) else _build(file, work)
 
 
 def _open(file: str, *, read_only: bool) -> ladybug.Database:
@@ -51,23 +41,9 @@ def _ask(file: str, query: Query) -> dict[str, Any]:
         connection = ladybug.Connection(_open(file, read_only=True))
     except RuntimeError as error:
         return {"unreadable": str(error)}
-    _cap_memory()
-    try:
-        return _answer(connection, query)._asdict()
-    except (RuntimeError, ValueError, OverflowError, MemoryError) as error:
-        return {"error": str(error) or type(error).__name__}
-
-
-def _cap_memory() -> None:
-    """Large lists live outside the buffer pool, and would grow until the timeout."""
-    if sys.platform == "linux":
-        import resource
-
-        pages = int(Path("/proc/self/statm").read_text().split()[0])
-        cap = pages * resource.getpagesize() + _BUFFER_BYTES
-        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-        if soft == resource.RLIM_INFINITY or cap < soft:
-            resource.setrlimit(resource.RLIMIT_AS, (cap, hard))
+    # Large lists live outside the buffer pool, and would grow until the timeout.
+    cap_memory()
+    return _answer(connection, query)._asdict()
 
 
 def _answer(connection: ladybug.Connection, query: Query) -> Answer:
@@ -97,4 +73,4 @@ def _native(value: Any) -> Any:
 
 
 if __name__ == "__main__":
-    main()
+    serve(_run)

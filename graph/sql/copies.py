@@ -9,8 +9,10 @@ from typing import TypeVar, cast
 
 from ..snapshot import Snapshot
 from ..store import R
+from . import dialect
 
 C = TypeVar("C", bound="Copy")
+Key = tuple[str, int, Hashable]
 
 _MAX_COPIES = 256
 _MAX_BYTES = 256 << 20
@@ -20,14 +22,7 @@ class Copy:
     """A database in memory that holds nothing of any other namespace."""
 
     def __init__(self) -> None:
-        self.connection = sqlite3.connect(
-            ":memory:",
-            isolation_level=None,
-            check_same_thread=False,
-            detect_types=sqlite3.PARSE_DECLTYPES,
-            # A cached statement would not pass the authorizer again.
-            cached_statements=0,
-        )
+        self.connection = dialect.connect()
         self.lock = threading.Lock()
         self.size = 0
         self.is_torn = False
@@ -52,13 +47,12 @@ class Copies:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._held: OrderedDict[tuple[str, int, Hashable], Copy] = OrderedDict()
+        self._held: OrderedDict[Key, Copy] = OrderedDict()
 
     @contextmanager
     def lent(self, snapshot: Snapshot, shape: Hashable, make: Callable[[], C]) -> Generator[C]:
         """To one thread at a time. `shape` tells the copies of one namespace apart."""
-        namespace = snapshot.namespace
-        key = (namespace, snapshot.store.checkpoint(namespace).generation, shape)
+        key = key_of(snapshot, shape)
         while True:
             with self._lock:
                 copy = self._held.pop(key, None)
@@ -75,6 +69,10 @@ class Copies:
         with self._lock:
             for key in [key for key in self._held if key[0] == namespace]:
                 del self._held[key]
+
+
+def key_of(snapshot: Snapshot, shape: Hashable) -> Key:
+    return snapshot.namespace, snapshot.store.checkpoint(snapshot.namespace).generation, shape
 
 
 def difference(snapshot: Snapshot, kind: type[R], position: int) -> tuple[list[R], list[R]]:

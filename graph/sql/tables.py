@@ -1,8 +1,6 @@
 """The tables that SQL sees, and how the graph's rows fill them."""
 
-import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,41 +9,18 @@ from ...events.sqlite import marks
 from ...events.times import from_micros
 from ..records import FOREVER, id_in, values_of
 from ..rows import FactRow, RecordRow
+from .dialect import BOOLEAN, BY_TIME
 
 FACTS = "facts"
 HISTORY = "_history"
-BY_TIME = "by_time"
 
 _DECLARED = {
     "int": "INTEGER",
     "float": "REAL",
-    "bool": "HITHERTO_BOOLEAN",
+    "bool": BOOLEAN,
     "datetime": f"TEXT COLLATE {BY_TIME}",
 }
 _FACT_TEXTS = ("text", "subject", "attribute", "value", "polarity", "category", "role")
-
-
-def _boolean(stored: bytes) -> object:
-    """A UNION may put other values in a boolean column. They come as text, whatever they were."""
-    if stored in (b"0", b"1"):
-        return stored == b"1"
-    text = stored.decode(errors="replace")
-    for number in (int, float):
-        with suppress(ValueError):
-            if str(found := number(text)) == text:
-                return found
-    return text
-
-
-# A declared type is the only way to tell a boolean from a number. The name is ours alone.
-sqlite3.register_converter("HITHERTO_BOOLEAN", _boolean)
-
-
-def by_time(one: str, other: str) -> int:
-    """As text, a time with no fraction of a second would come after those with one."""
-    if len(one) != len(other):
-        one, other = (f"{t[:-1]}.000000Z" if t[19:] == "Z" else t for t in (one, other))
-    return (one > other) - (one < other)
 
 
 class Table(NamedTuple):

@@ -1,6 +1,6 @@
 """SQL on a namespace's records and facts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, cast
 
 from ...events.errors import InvalidInput
@@ -31,7 +31,7 @@ def sql(
     query = Query(
         check_text(text, "query", MAX_QUERY_CHARS), _checked(parameters), limit, timeout_s
     )
-    answer = run(engine, graph, sight, as_of, query)
+    answer = engine.copies.run(graph, *_mirror_for(graph, sight), as_of, query)
     return Table(
         position=graph.position,
         as_of=from_micros(as_of),
@@ -40,12 +40,20 @@ def sql(
     )
 
 
-def run(engine: Engine, graph: Snapshot, sight: Sight, as_of: int, query: Query) -> Answer:
-    make, shape = Mirror, (schema_row(graph).version,)
+def select(
+    engine: Engine, graph: Snapshot, sight: Sight, table: str, as_of: int, query: Query
+) -> Answer:
+    """A query of our own on one table, which needs no caps."""
+    with engine.copies.lent(graph, *_mirror_for(graph, sight)) as mirror:
+        return mirror.select(graph, table, as_of, query)
+
+
+def _mirror_for(graph: Snapshot, sight: Sight) -> tuple[Hashable, Callable[[], Mirror]]:
+    """Its shape, and how to make it."""
+    version = schema_row(graph).version
     if sight.is_narrowed:
-        make, shape = NarrowMirror, (*shape, sight.schema.model_dump_json())
-    with engine.copies.lent(graph, shape, lambda: make(sight.schema)) as mirror:
-        return mirror.run(graph, as_of, query)
+        return (version, sight.schema.model_dump_json()), lambda: NarrowMirror(sight.schema)
+    return version, lambda: Mirror(sight.schema)
 
 
 def _checked(parameters: object) -> dict[str, Any]:

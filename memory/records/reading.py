@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from ...events.errors import InvalidInput, NotFound
@@ -22,7 +23,7 @@ from ..checks import check_digits, shown
 from ..engine import Engine
 from .directory import Directory, one_named
 from .planning import missing_from
-from .querying import run
+from .querying import select
 from .requests import checked_name
 from .results import Record, RecordDetail, RecordHit, Records
 from .values import checked_value, field_named, type_named
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from ...graph.sql.keywords import Keywords
 
 _CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
-_LIST_TIMEOUT_S = 30
 _MAX_CONDITIONS = 100
 _RELATED = 80
 _LINKS_EACH = 10
@@ -90,7 +90,9 @@ def listed(
         f"ORDER BY {', '.join([*map(quoted, kind.key), identity])} "
         f"LIMIT {limit + 1} OFFSET {page.offset}"
     )
-    answer = run(engine, graph, sight, page.as_of, Query(text, parameters, limit, _LIST_TIMEOUT_S))
+    answer = select(
+        engine, graph, sight, kind.name, page.as_of, Query(text, parameters, limit, inf)
+    )
     records = [reference(kind.name, each) for (each,) in answer.rows]
     rows = {row.record: row for row in _holding(graph, sight, kind, records, page.as_of)}
     following = page._replace(position=graph.position, offset=page.offset + limit)

@@ -1,0 +1,47 @@
+"""Shares the server's threads. A request beyond its sender's share waits, and holds none."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack
+from weakref import WeakValueDictionary
+
+from anyio.to_thread import current_default_thread_limiter
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from .callers import secret_in
+from .problems import Refusal, route_path
+
+READY = "/api/ready"
+_THREADS = 128
+_FOR_KEY = 32
+_FOR_KEY_IN_NAMESPACE = 8
+_WAIT_S = 60
+_NAMESPACE = re.compile(r"/(?:v1/namespaces|ns)/([^/]*)")
+
+
+class Lanes:
+    """It goes by the secret that is sent, since looking up its key would take a thread."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._lanes = WeakValueDictionary[tuple[object, ...], asyncio.Semaphore]()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or route_path(scope) == READY:
+            return await self._app(scope, receive, send)
+        current_default_thread_limiter().total_tokens = _THREADS
+        sender = asyncio.get_running_loop(), secret_in(HTTPConnection(scope)).strip()
+        named = _NAMESPACE.match(route_path(scope))
+        widths = {(*sender, named and named[1]): _FOR_KEY_IN_NAMESPACE, sender: _FOR_KEY}
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(_WAIT_S):
+                    for name, width in widths.items():
+                        lane = self._lanes.setdefault(name, asyncio.Semaphore(width))
+                        await held.enter_async_context(lane)
+            except TimeoutError:
+                detail = "Too many of your requests are waiting. Nothing was written. Try again."
+                refusal = Refusal("unavailable", detail, {"Retry-After": "1"})
+                return await refusal(scope, receive, send)
+            return await self._app(scope, receive, send)

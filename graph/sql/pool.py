@@ -1,0 +1,125 @@
+"""Callers' SQL, run in child processes that keep their copy between queries."""
+
+import re
+import sqlite3
+import threading
+from collections.abc import Callable, Generator, Hashable
+from contextlib import contextmanager, suppress
+
+from ...events.errors import InvalidInput, Unavailable
+from ..answers import Answer, Query
+from ..children import Child, Reply, place
+from ..snapshot import Snapshot
+from . import tables
+from .copies import Copies, Key, key_of
+from .mirror import Mirror
+
+_LOAD_TIMEOUT_S = 60
+_NEAR = re.compile(r'near "(.*)": syntax error')
+
+
+class _Reader(Child):
+    def __init__(self) -> None:
+        super().__init__(f"{__package__}.worker")
+        self.key: Key | None = None
+        self.positions: dict[str, int | None] = {}
+        """Of each table in the copy that it holds."""
+        self.names: set[str] = set()
+        """Of the tables and their columns, in lower case."""
+
+    def load(self, key: Key, mirror: Mirror) -> None:
+        self.key = None
+        reply = {"error": "it took too long"}
+        with suppress(TimeoutError):
+            reply = self.ask(mirror.connection.serialize(), _LOAD_TIMEOUT_S)
+        if reply:
+            self.close()
+            raise Unavailable(f"Cannot copy the tables for the query: {reply['error']}")
+        self.key, self.positions, self.names = key, dict(mirror.positions), mirror.names
+
+    def run(self, position: int, as_of: int, query: Query) -> Reply:
+        histories = {
+            (name + tables.HISTORY).lower(): (name, reached == position)
+            for name, reached in self.positions.items()
+        }
+        try:
+            return self.ask((query, tables.instant(as_of), histories), query.timeout_s)
+        except TimeoutError:
+            raise query.timed_out() from None
+
+    def explained(self, reply: Reply) -> InvalidInput:
+        cause = reply["error"].rstrip(".")
+        if reply.get("writes") or "because it is a view" in cause:
+            return InvalidInput("SQL here is read-only: give one SELECT statement.")
+        if cause.startswith("no such table"):
+            cause += f". The tables are: {', '.join(self.positions)}"
+        elif cause.startswith("no such column"):
+            cause += ". If that was meant as text, put it in single quotes"
+        elif (near := _NEAR.fullmatch(cause)) and near[1].lower() in self.names:
+            cause += f'. If that name is an SQL keyword, it needs double quotes: "{near[1]}"'
+        return InvalidInput(f"The query cannot run: {cause}.")
+
+
+class Pool(Copies):
+    """It starts a child only when all are busy, so there are no more than may run at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._idle: list[_Reader] = []
+        self._busy: set[_Reader] = set()
+        self._moving = threading.Lock()
+
+    def run(
+        self,
+        snapshot: Snapshot,
+        shape: Hashable,
+        make: Callable[[], Mirror],
+        as_of: int,
+        query: Query,
+    ) -> Answer:
+        if not hasattr(sqlite3.Connection, "serialize"):
+            raise Unavailable("SQL needs a SQLite that can serialize, as 3.36 and later can.")
+        key = key_of(snapshot, shape)
+        with place(snapshot.namespace, query.timeout_s), self._reader(key) as reader:
+            reply: Reply = {"needs": []}
+            if reader.key == key:
+                reply = reader.run(snapshot.position, as_of, query)
+            while "needs" in reply:
+                with self.lent(snapshot, shape, make) as mirror:
+                    mirror.bring_to(snapshot, reply["needs"])
+                    reader.load(key, mirror)
+                reply = reader.run(snapshot.position, as_of, query)
+            if "error" in reply:
+                raise reader.explained(reply)
+        return Answer(**reply)
+
+    def drop(self, namespace: str) -> None:
+        super().drop(namespace)
+        self.close()
+
+    def close(self) -> None:
+        """Ends every child, since one may still have bytes of a copy that it held before. A busy
+        one ends with its query."""
+        with self._moving:
+            idle, self._idle = self._idle, []
+            self._busy.clear()
+        for reader in idle:
+            reader.close()
+
+    @contextmanager
+    def _reader(self, key: Key) -> Generator[_Reader]:
+        with self._moving:
+            self._idle = [each for each in self._idle if each.is_alive]
+            fitting = [each for each in self._idle if each.key == key] or self._idle
+            if reader := fitting[0] if fitting else None:
+                self._idle.remove(reader)
+            self._busy.add(reader := reader or _Reader())
+        try:
+            yield reader
+        finally:
+            with self._moving:
+                if is_kept := reader in self._busy:
+                    self._busy.remove(reader)
+                    self._idle.append(reader)
+            if not is_kept:
+                reader.close()
