@@ -11,6 +11,10 @@ from pathlib import Path
 from .errors import Damaged, Unavailable
 from .files import identity, locked
 
+MAX_IDLE = 8
+"""Each connection keeps up to 2 MB of pages."""
+MIN_SQLITE = (3, 35)
+"""The first with `RETURNING`."""
 _BUSY_TIMEOUT_S = 30
 _UNREADABLE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 ALTERED = "its tables are not as they were made"
@@ -31,6 +35,12 @@ class Database(ABC):
     """
 
     def __init__(self, path: Path, schema: Sequence[str], version: int) -> None:
+        if sqlite3.sqlite_version_info < MIN_SQLITE:
+            raise Unavailable(
+                "Hitherto needs SQLite {}.{} or later, ".format(*MIN_SQLITE)
+                + f"and this Python has {sqlite3.sqlite_version}. Use a Python with a newer "
+                "SQLite, such as one from python.org, uv or conda-forge, or the Docker image."
+            )
         self._path = path
         self._schema = schema
         self._version = version
@@ -59,7 +69,7 @@ class Database(ABC):
             raise
         finally:
             if connection:
-                self._idle.append(connection)
+                self._give_back(connection)
 
     @contextmanager
     def write(self) -> Generator[sqlite3.Connection]:
@@ -95,6 +105,12 @@ class Database(ABC):
     @abstractmethod
     def _damaged(self, cause: str, connection: Connection | None) -> Damaged | None:
         """Deals with damage to the file. Gives the error to raise in place of SQLite's, if any."""
+
+    def _give_back(self, connection: Connection) -> None:
+        if len(self._idle) >= MAX_IDLE:
+            with suppress(Unavailable), locked(self._path.parent):
+                return connection.close()
+        return self._idle.append(connection)
 
     def _close_idle(self, but_for: int | None = None) -> None:
         kept: list[Connection] = []

@@ -1,9 +1,9 @@
 """Whether two phrases say the same. Only listed differences are ignored; any other word counts."""
 
 import re
-from functools import lru_cache
 
 from ..events.unicode import normalized
+from .caches import word_cache
 from .local.vocabulary import FUNCTION_WORDS, word_set
 
 LIKING = word_set("like likes love loves enjoy enjoys adore adores")
@@ -61,7 +61,7 @@ def unaccented(text: str) -> str:
     return normalized("NFC", bare)
 
 
-@lru_cache(maxsize=4096)
+@word_cache
 def american(word: str) -> str:
     for pattern, spelling in _SPELLINGS:
         word = pattern.sub(spelling, word)

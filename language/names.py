@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from .caches import word_cache
 from .likeness import american, singular, unaccented
 
 _TITLES = {
@@ -111,7 +111,7 @@ def attribute_spelling(key: str) -> str:
     return " ".join(map(american, _unpunctuated(key.replace("e-mail", "email")).split()))
 
 
-@lru_cache(maxsize=4096)
+@word_cache
 def attribute_stem(key: str) -> str:
     """The same for spellings, plurals and synonyms."""
     *first, last = attribute_spelling(key).split() or [key]

@@ -6,7 +6,7 @@ import json
 import pytest
 from doors import run
 
-from hitherto import Damaged, InvalidInput, Memory
+from hitherto import Damaged, InvalidInput, Memory, Unavailable
 
 
 @pytest.mark.parametrize("backend", ["kafka"], indirect=True)
@@ -61,3 +61,13 @@ def test_a_command_on_the_whole_home_refuses_one_namespace(command, tmp_path):
     done = run(command, tmp_path, "-n", "bo", check=False)
 
     assert (done.returncode, "takes every namespace" in done.stderr) == (2, True)
+
+
+def test_an_old_sqlite_is_refused_before_a_log_is_made(home, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr("sqlite3.sqlite_version", "3.34.1")
+
+    with pytest.raises(Unavailable, match=r"SQLite 3\.35 or later, and this Python has 3\.34\.1"):
+        Memory(home).ingest("Hello.")
+
+    assert not (home / "log.db").exists()

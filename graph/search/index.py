@@ -2,10 +2,8 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
-from operator import call
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from ..store import GraphStore, R
 from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .ledgers import IdLedger, Ledger, flag, moment, number
+from .memo import Memo
 from .numbering import NONE, Metadata, Names, Numbering
 from .wording import (
     TRAITS,
@@ -25,10 +24,7 @@ from .wording import (
     refers_back,
 )
 
-Memo = Callable[..., Any]
-
 _BATCH = 10_000
-_MAX_MEMOS, _MEMO_BYTES = 4_000, 2_000
 _MAX_INSERTED_SHARE = 0.005
 """Past this share of new turns, sorting them all is quicker than finding each one's place."""
 
@@ -50,9 +46,7 @@ class Index:
 
     def __init__(self, *, with_vectors: bool, cues: Cues) -> None:
         self.cues = cues
-        self.memo = lru_cache(_MAX_MEMOS)(call)
-        """Calls a pure function with the arguments after it, or gives its earlier result. Those
-        hold users' words, so they are kept here, where an erasure drops them."""
+        self.memo = Memo()
         self.position = 0
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
@@ -189,9 +183,8 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        """An estimate of the memory held."""
-        caches = self.vocabulary.nbytes + self.memo.cache_info().currsize * _MEMO_BYTES
-        return caches + sum(holder.nbytes for holder in self._holders.values())
+        """An estimate of the memory held, without the memo's."""
+        return self.vocabulary.nbytes + sum(holder.nbytes for holder in self._holders.values())
 
     def _place_turns(self) -> None:
         at, arrival = self.episodes["at"], self.episodes["arrival"]

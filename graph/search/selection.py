@@ -8,7 +8,7 @@ from ..snapshot import Snapshot
 from .columns import FOREVER, Floats, greatest
 from .fading import Fading
 from .filters import Offered
-from .index import Memo
+from .memo import Memo
 from .needs import needs_of
 from .numbering import NONE
 from .query import Query

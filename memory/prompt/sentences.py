@@ -7,7 +7,7 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from ...events.claims import Role
-from ...graph.search.index import Memo
+from ...graph.search.memo import Memo
 from ...graph.search.terms import terms
 from ...language.acts import Acts, acts_of, sentences_of
 from ...language.borrowed import borrowed_spans

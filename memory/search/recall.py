@@ -242,14 +242,19 @@ class Recall:
 
     def _evict(self) -> None:
         with self._lock:
-            total = sum(held.nbytes for held in self._held.values())
+            total = sum(map(_weight, self._held.values()))
             while len(self._held) > (1 if total > self._max_bytes else _MAX_NAMESPACES):
                 _, oldest = self._held.popitem(last=False)
                 oldest.dropped = True
-                total -= oldest.nbytes
+                total -= _weight(oldest)
             small = [name for name, held in self._held.items() if 0 < held.nbytes < _SMALL_BYTES]
             for name in small[:-_MAX_SMALL]:
                 self._held.pop(name).dropped = True
+
+
+def _weight(held: Held) -> int:
+    """The memo grows after a search has weighed its index."""
+    return held.nbytes + held.index.memo.nbytes
 
 
 def fading_of(settings: FadingSettings) -> Fading:

@@ -11,8 +11,8 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow, i
 from ...graph.search.columns import Mask, mask_of
 from ...graph.search.corpus import Corpus
 from ...graph.search.filters import offer
-from ...graph.search.index import Memo
 from ...graph.search.ledgers import IdLedger
+from ...graph.search.memo import Memo
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
 from ..engine import Engine

@@ -1,9 +1,9 @@
 """Which words name the same kind of event, and which kinds cover others."""
 
 import re
-from functools import lru_cache
 
 from ...graph.search.terms import is_guess, terms
+from ...language.caches import word_cache
 
 Kind = frozenset[str]
 """The terms that a mention must all have."""
@@ -57,7 +57,7 @@ _GROUPS = [group.split(",") for group in _SAME.split()]
 _STANDS_FOR = {_stems(word)[0]: _stems(group[0])[0] for group in _GROUPS for word in group}
 
 
-@lru_cache(maxsize=50_000)
+@word_cache
 def _of_word(word: str) -> tuple[str, ...]:
     return tuple(_STANDS_FOR.get(term, term) for term in _stems(word) if not is_guess(term))
 
