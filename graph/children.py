@@ -24,12 +24,16 @@ MAX_CHILDREN = 4
 MAX_BYTES = 1 << 30
 """What a query may take, beyond what its child holds when it starts."""
 _MAX_IN_NAMESPACE = 2
+_NICENESS = 5
+"""Queries give way to the server's other work."""
 
 Reply = dict[str, Any]
 
 _running: list[str] = []
 """The namespace of each query."""
 _changed = threading.Condition()
+_children = weakref.WeakSet["Child"]()
+_is_ending = threading.Event()
 
 
 @contextmanager
@@ -67,6 +71,15 @@ class Child:
         except OSError as error:
             raise Unavailable(f"Cannot start a process for the query: {error}.") from error
         self.close: Callable[[], object] = weakref.finalize(self, _end, self._process)
+        with _changed:
+            _children.add(self)
+        if _is_ending.is_set():
+            self.close()
+            raise Unavailable("The server is stopping.")
+
+    def kill(self) -> None:
+        """Unlike `close`, it may be called while another thread waits for a reply."""
+        self._process.kill()
 
     @property
     def is_alive(self) -> bool:
@@ -93,6 +106,14 @@ class Child:
         return {"error": f"it crashed (exit status {self._process.returncode})."}
 
 
+def end_all() -> None:
+    """For a process that is about to exit, and would wait for the threads that wait for them."""
+    _is_ending.set()
+    with _changed:
+        for child in _children:
+            child.kill()
+
+
 def _end(process: "subprocess.Popen[bytes]") -> None:
     with suppress(OSError), process:
         process.kill()
@@ -100,6 +121,8 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 def serve(answer: Callable[[Any], Reply]) -> None:
     """The child's side."""
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     with suppress(EOFError):
         while True:
             job, timeout_s = pickle.load(sys.stdin.buffer)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..events.claims import Usage
 from ..events.keys import KeyRole
+from ..graph import children
 from .access.roles import Need, check, needs
 from .erasure import scrubbing
 from .facade.handle import Handle
@@ -69,3 +70,8 @@ def wind_down(memory: Handle) -> None:
     """Prepares a quick `close`: background extraction ends at its next commit, and the rest stays
     pending for the next process. Calls are still answered, but `ready` says no."""
     memory._engine.wind_down()
+
+
+def end_queries() -> None:
+    """Ends all SQL and embedded Cypher in this process, for good."""
+    children.end_all()

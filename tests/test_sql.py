@@ -1,6 +1,7 @@
 """SQL reads one namespace and changes nothing; `ask` shows what it rests on."""
 
 import re
+import subprocess
 import sys
 import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -228,3 +229,21 @@ def test_one_tenants_queries_leave_others_their_threads(memory):
         assert client.get("/api/ready").status_code == 200
         assert sum(each.done() for each in flood) < 30
         assert {each.result() for each in flood} == {422, 503}
+
+
+def test_a_process_that_is_ending_does_not_wait_for_its_queries(memory):
+    script = f"""if True:
+        import sys, threading, time
+        from hitherto import Memory
+        from hitherto.memory.serving import end_queries
+        memory = Memory()
+        memory.sql("SELECT 1")
+        for _ in range(5):
+            threading.Thread(target=lambda: memory.sql({STUCK!r}, timeout_s=40)).start()
+        time.sleep(0.5)
+        end_queries()
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+
+    assert b"The server is stopping" in done.stderr
+    assert done.returncode == 0

@@ -3,11 +3,12 @@
 import asyncio
 import re
 from contextlib import AsyncExitStack
+from functools import partial
 from weakref import WeakValueDictionary
 
 from anyio.to_thread import current_default_thread_limiter
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .callers import secret_in
 from .problems import Refusal, route_path
@@ -17,6 +18,8 @@ _THREADS = 128
 _FOR_KEY = 32
 _FOR_KEY_IN_NAMESPACE = 8
 _WAIT_S = 60
+_JSON_BYTES_A_SECOND = 4 << 20
+_UNPACED_BYTES = 32 << 10
 _NAMESPACE = re.compile(r"/(?:v1/namespaces|ns)/([^/]*)")
 
 
@@ -31,7 +34,8 @@ class Lanes:
         if scope["type"] != "http" or route_path(scope) == READY:
             return await self._app(scope, receive, send)
         current_default_thread_limiter().total_tokens = _THREADS
-        sender = asyncio.get_running_loop(), secret_in(HTTPConnection(scope)).strip()
+        request = HTTPConnection(scope)
+        sender = asyncio.get_running_loop(), secret_in(request).strip()
         named = _NAMESPACE.match(route_path(scope))
         widths = {(*sender, named and named[1]): _FOR_KEY_IN_NAMESPACE, sender: _FOR_KEY}
         async with AsyncExitStack() as held:
@@ -44,4 +48,17 @@ class Lanes:
                 detail = "Too many of your requests are waiting. Nothing was written. Try again."
                 refusal = Refusal("unavailable", detail, {"Retry-After": "1"})
                 return await refusal(scope, receive, send)
+            is_json = "json" in request.headers.get("content-type", "").lower()
+            if is_json and not route_path(scope).endswith("/import"):
+                pace = self._lanes.setdefault((*sender, "pace", None), asyncio.Semaphore())
+                receive = partial(_paced, receive, pace)
             return await self._app(scope, receive, send)
+
+
+async def _paced(receive: Receive, pace: asyncio.Semaphore) -> Message:
+    """JSON is parsed on the event loop, which no sender may keep busy."""
+    message = await receive()
+    if (size := len(message.get("body", b""))) > _UNPACED_BYTES or message.get("more_body"):
+        async with pace:
+            await asyncio.sleep(size / _JSON_BYTES_A_SECOND)
+    return message

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import sys
 import time
 from collections.abc import Callable
 from threading import Event
@@ -12,11 +13,12 @@ import uvicorn
 from ...events.errors import Unavailable
 from ...memory.facade import Memory
 from ...memory.network import is_loopback
-from ...memory.serving import wind_down
+from ...memory.serving import end_queries, wind_down
 from .app import create_app
 from .guards import check_address
 from .observing import Observer
 
+_SWITCH_S = 0.0005
 _GRACE_S = 25
 """For requests under way. Kubernetes kills a process 30 s after it asks it to stop."""
 
@@ -42,6 +44,7 @@ class _Server(uvicorn.Server):
         while time.monotonic() < deadline and not self.force_exit:
             await asyncio.sleep(0.05)
         await super().shutdown(sockets)
+        end_queries()
 
 
 def serve(
@@ -71,6 +74,8 @@ def serve(
         url = f"http://{name}:{listener.getsockname()[1]}"
         tell(f"Serving {memory.home}. The console is at {url} and the API docs at {url}/docs")
         _logger.info("Serving at %s.", url)
+        # A short request hands the GIL over dozens of times, and waits this long for each return.
+        sys.setswitchinterval(_SWITCH_S)
         config = uvicorn.Config(
             Observer(create_app(memory, local_only=is_loopback(host))),
             log_config=None,

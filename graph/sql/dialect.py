@@ -1,12 +1,16 @@
 """What we add to SQLite's SQL: the clock, booleans, and the order of times."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from ..answers import Answer, Query, capped
 
 BY_TIME = "by_time"
 BOOLEAN = "HITHERTO_BOOLEAN"
+
+Step = tuple[str, Sequence[Sequence[object]]]
+"""A statement, and the rows to run it with."""
 
 
 class Connection(sqlite3.Connection):

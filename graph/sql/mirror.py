@@ -34,21 +34,29 @@ class Mirror(Copy):
         self.connection.as_of[0] = tables.instant(as_of)
         return dialect.answer(self.connection, query)
 
-    def bring_to(self, snapshot: Snapshot, names: Collection[str]) -> None:
+    def bring_to(self, snapshot: Snapshot, names: Collection[str]) -> list[dialect.Step] | None:
+        """Gives the steps that would do the same to a duplicate, unless it filled a table."""
         behind: dict[int | None, list[str]] = defaultdict(list)
         for name in names:
             if (position := self.positions[name]) != snapshot.position:
                 behind[position].append(name)
+        steps: list[dialect.Step] = []
         for position, some in behind.items():
             with self.changing() as connection:
                 for name, (gone, come) in self._changes(snapshot, some, position).items():
                     table = self._tables[name]
-                    ends = ((cells[0], cells[-2]) for cells in map(table.cells, gone))
-                    connection.executemany(table.deletion(), ends)
-                    connection.executemany(table.insertion(), map(table.cells, come))
-                    for statement in table.indexes() if position is None else ():
-                        connection.execute(statement)
+                    if position is None:
+                        connection.executemany(table.insertion(), map(table.cells, come))
+                        for statement in table.indexes():
+                            connection.execute(statement)
+                    else:
+                        ends = [(cells[0], cells[-2]) for cells in map(table.cells, gone)]
+                        rows = list(map(table.cells, come))
+                        for step in (table.deletion(), ends), (table.insertion(), rows):
+                            connection.executemany(*step)
+                            steps.append(step)
                     self.positions[name] = snapshot.position
+        return None if None in behind else steps
 
     def _changes(self, snapshot: Snapshot, names: Collection[str], position: int | None) -> Changes:
         found: Changes = {}

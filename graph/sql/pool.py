@@ -27,11 +27,15 @@ class _Reader(Child):
         self.names: set[str] = set()
         """Of the tables and their columns, in lower case."""
 
-    def load(self, key: Key, mirror: Mirror) -> None:
+    def load(self, key: Key, mirror: Mirror, snapshot: Snapshot, names: list[str]) -> None:
+        """Brings those tables to the snapshot, in the mirror and here."""
+        is_alike = self.key == key and self.positions == mirror.positions
+        steps = mirror.bring_to(snapshot, names)
+        job = steps if is_alike and steps is not None else mirror.connection.serialize()
         self.key = None
         reply = {"error": "it took too long"}
         with suppress(TimeoutError):
-            reply = self.ask(mirror.connection.serialize(), _LOAD_TIMEOUT_S)
+            reply = self.ask(job, _LOAD_TIMEOUT_S)
         if reply:
             self.close()
             raise Unavailable(f"Cannot copy the tables for the query: {reply['error']}")
@@ -86,8 +90,7 @@ class Pool(Copies):
                 reply = reader.run(snapshot.position, as_of, query)
             while "needs" in reply:
                 with self.lent(snapshot, shape, make) as mirror:
-                    mirror.bring_to(snapshot, reply["needs"])
-                    reader.load(key, mirror)
+                    reader.load(key, mirror, snapshot, reply["needs"])
                 reply = reader.run(snapshot.position, as_of, query)
             if "error" in reply:
                 raise reader.explained(reply)

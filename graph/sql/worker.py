@@ -16,16 +16,22 @@ _QUOTED = re.compile(
 )
 """A string, a name or a comment. The group is a name in double quotes."""
 
+Asked = tuple[Query, str, dict[str, tuple[str, bool]]]
+"""A query, its `as_of`, and for each of SQLite's tables our name and whether it is up to date."""
+
 
 class Worker:
     def __init__(self) -> None:
         self._connection = dialect.connect()
 
-    def answer(self, job: bytes | tuple[Query, str, dict[str, tuple[str, bool]]]) -> Reply:
-        """Takes a copy, or a query with its `as_of` and the tables: each one's name and whether it
-        is up to date. If the query reads one that is not, the reply `needs` all that it reads."""
+    def answer(self, job: bytes | list[dialect.Step] | Asked) -> Reply:
+        """Takes a copy, changes to it, or a query. If that reads a table that is not up to date,
+        the reply `needs` all that it reads."""
         if isinstance(job, bytes):
             self._load(job)
+            return {}
+        if isinstance(job, list):
+            self._change(job)
             return {}
         query, as_of, tables = job
         read: set[str] = set()
@@ -53,6 +59,13 @@ class Worker:
             return dialect.answer(connection, query)._asdict()
         except sqlite3.Error as error:
             return {"error": str(error), "writes": bool(refused)}
+
+    def _change(self, steps: list[dialect.Step]) -> None:
+        self._connection.set_authorizer(None)
+        with self._connection as connection:
+            connection.execute("BEGIN")
+            for step in steps:
+                connection.executemany(*step)
 
     def _load(self, image: bytes) -> None:
         self._connection.close()
