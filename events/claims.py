@@ -52,12 +52,16 @@ class Claim(Frozen):
     contradicts: tuple[str, ...] = ()
     calls_off: bool | None = None
     """On an `end`: it also closes the plans for its value. `as_logged` sets it."""
+    joins: bool | None = None
+    """On an `add`: it is one fact with a `set` of its value. `as_logged` sets it."""
 
 
 def as_logged(claim: Claim) -> Claim:
-    """An `end` says how far it reaches, so that those stored without the mark replay as before."""
+    """A claim says how far it reaches, so that those stored without the mark replay as before."""
     if claim.mode == "end" and claim.value and claim.happened is None:
         return claim.model_copy(update={"calls_off": True})
+    if claim.mode == "add" and claim.polarity == "positive":
+        return claim.model_copy(update={"joins": True})
     return claim
 
 

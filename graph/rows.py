@@ -67,7 +67,8 @@ class ClaimRow(NamedTuple):
     number: int
     """Its place among the claims of its episode."""
     role: Role
-    mode: Mode
+    mode: Mode | Literal["join"]
+    """`join` is an `add` that is one fact with a `set` of its value."""
     polarity: Polarity
     subject: str
     attribute: str

@@ -3,30 +3,43 @@
 from collections.abc import Iterable, Iterator
 
 from ..events.claims import name_key
-from ..graph.rows import ClaimRow, FactRow, MentionRow, Row, SourceRow
+from ..graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow, Row, SourceRow
+from . import joins
 from .draft import Draft
 from .kernel import Window, timeline
-from .stretches import Stretch, affected, whole_lanes
+from .stretches import Stretch, affected
 
 
 def rederive(draft: Draft) -> bool:
     """Brings the facts into line with the claims that the draft adds and removes. Returns whether
     any fact was looked at."""
     added, removed = _filed(draft.added(ClaimRow)), _filed(draft.removed(ClaimRow))
+    joined = joins.joined_slots(draft, added, removed)
+    added, removed = ([c for c in claims if c.slot not in joined] for claims in (added, removed))
     stretches = list(affected(draft.before, added, removed))
+    lanes = joined | {claim.value_lane for claim in draft.before.having(ClaimRow, "slot", joined)}
     stale = [fact for stretch in stretches for fact in stretch.stale]
+    stale += draft.before.having(FactRow, "lane", lanes)
     draft.remove(stale)
     draft.remove(draft.before.having(SourceRow, "fact", {fact.id for fact in stale}))
     draft.remove(mention for fact in stale for mention in mentions(fact))
     for stretch in stretches:
         draft.add(_derived(stretch))
-    return bool(stretches)
+    _rerun_whole(draft, joined)
+    return bool(stretches or joined)
 
 
 def derive_whole(claims: Iterable[ClaimRow]) -> Iterator[Row]:
     """What the claims of whole slots give, with no shortcut."""
-    for lane, inputs in whole_lanes(_filed(claims)).items():
-        yield from _derived(Stretch(lane, inputs, stale=[]))
+    for lane, window in joins.windows(_filed(claims)):
+        yield from _rows(lane, window)
+
+
+def _rerun_whole(draft: Draft, slots: set[str]) -> None:
+    claims = draft.having(ClaimRow, "slot", slots)
+    draft.remove(draft.having(RedirectRow, "key", [joins.mark(slot).key for slot in slots]))
+    draft.add(map(joins.mark, sorted(set(joins.joined_values(claims).values()))))
+    draft.add(derive_whole(claims))
 
 
 def _filed(claims: Iterable[ClaimRow]) -> list[ClaimRow]:

@@ -27,7 +27,7 @@ def claim_row(claim: Claim, episode: EpisodeRow, attempt: int, number: int) -> C
         arrival=episode.arrival,
         number=number,
         role=episode.role,
-        mode=claim.mode,
+        mode="join" if claim.joins and claim.mode == "add" else claim.mode,
         polarity=claim.polarity,
         subject=claim.subject,
         attribute=claim.attribute,
@@ -77,7 +77,7 @@ def by_name(claim: ClaimRow, entity: str, attribute: str) -> ClaimRow:
     slot = _hashed(entity, attribute)
     occasion = "" if claim.happened_from is None or not claim.value else str(claim.happened_from)
     lane = _hashed(slot, name_key(claim.value), occasion)
-    is_addition = claim.mode == "add" and claim.polarity == "positive"
+    is_addition = claim.mode in ("add", "join") and claim.polarity == "positive"
     return claim._replace(
         slot=slot, set_lane=None if is_addition else slot, value_lane=lane, own_lane=lane
     )

@@ -1,5 +1,6 @@
 """Generated histories of claims, and a naive reading of the kernel's rules to judge them by."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -86,16 +87,39 @@ def true_at(history, moment):
     found = []
     for role, heard in (("user", [c for c in history if c.role == "user"]), ("assistant", history)):
         heard = [c for c in heard if not any(_prevents(end, c) for end in heard)]
-        lanes = [(_one_at_a_time, [c for c in heard if c.mode != "add" or c.negative])]
-        lanes += [
-            (_one_of_many, [c for c in heard if c.mode == "end" or _what(c) == what])
-            for what in set(map(_what, heard))
-        ]
-        for states_a_fact, claims in lanes:
-            holder = _holder(claims, states_a_fact, moment)
-            if holder and holder.role == role:
-                found.append((holder.value, holder.negative, role))
+        sets = [c for c in heard if c.mode != "add" or c.negative]
+        holder = _holder(sets, _one_at_a_time, moment)
+        holders = [holder]
+        for what in set(map(_what, heard)):
+            claims = [c for c in heard if c.mode == "end" or _what(c) == what]
+            added = _holder(claims, _one_of_many, moment)
+            is_one_fact = added and holder and _told(added) == _told(holder)
+            holders.append(None if is_one_fact else added)
+        found += [(c.value, c.negative, role) for c in holders if c and c.role == role]
     return sorted(found)
+
+
+def agrees(found, history, moment):
+    """Whether these are the facts at the moment. The reference does not work out when a `set`
+    replaces a value that was both set and added, so it may hold such a value for longer."""
+    extra = Counter(true_at(history, moment))
+    extra.subtract(found)
+    stated = {(c.value, c.mode) for c in history if not c.negative and c.start <= moment}
+    sets = [c for c in history if c.mode == "set" and not c.negative and c.start <= moment]
+    return all(
+        count == 0
+        or (
+            count > 0
+            and not negative
+            and {(value, "set"), (value, "add")} <= stated
+            and len(sets) > 1
+        )
+        for (value, negative, _), count in extra.items()
+    )
+
+
+def _told(claim):
+    return _what(claim), claim.negative, claim.role
 
 
 def _what(claim):

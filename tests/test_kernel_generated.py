@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from backends import seeds
-from histories import day, generate, read_dated, true_at
+from histories import agrees, day, generate, read_dated
 
 from hitherto.graph.sqlite_store import SqliteStore
 from hitherto.projector import facts, stretches
@@ -37,7 +37,7 @@ def test_timelines_agree_with_the_naive_reference(memory, hundred):
         found = space.facts(all=True).facts
 
         for moment in range(-9, 34):
-            assert holding(found, day(moment)) == true_at(history, moment), (seed, moment)
+            assert agrees(holding(found, day(moment)), history, moment), (seed, moment)
         stated = {f"m{said.arrival}" for said in history if said.mode != "end"}
         assert {source for fact in found for source in fact.sources} == stated, seed
         assert max(Counter(fact.id for fact in found).values(), default=1) == 1, seed
@@ -65,7 +65,7 @@ def test_rerunning_a_stretch_equals_rerunning_the_slot(memory, monkeypatch, seed
     assert memory.verify().problems == []
     found = memory.facts(all=True, limit=1000).facts
     for moment in {said.start for said in live}:
-        assert holding(found, day(moment)) == true_at(live, moment)
+        assert agrees(holding(found, day(moment)), live, moment)
 
 
 @pytest.mark.parametrize(("backdated", "role"), [(False, "user"), (True, "user"), (False, "tool")])

@@ -1,5 +1,7 @@
 """The kernel's rules, one named case each."""
 
+from itertools import permutations
+
 import pytest
 from histories import Said, day, read_dated
 
@@ -313,3 +315,42 @@ def test_a_scheduled_value_that_is_called_off_never_starts(say, windows):
 
     assert windows() == [("Oslo", "01-01", None), ("Lima", "03-01", "03-01")]
     assert [(fact.value, fact.status) for fact in ended.superseded] == [("Lima", "ended")]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("modes", [("set", "add"), ("add", "set")])
+def test_a_value_that_is_set_and_added_is_one_fact(memory, say, windows, modes, order):
+    said = [("01-01", "Bern", modes[0]), ("02-01", "bern", modes[1]), ("03-01", "Graz", "set")]
+    for at, value, mode in map(said.__getitem__, order):
+        say(at, value, mode=mode)
+
+    assert windows() == [("Bern", "01-01", "03-01"), ("Graz", "03-01", None)]
+    assert len(memory.facts(as_of="2025-02-15").facts[0].sources) == 2
+    assert memory.verify().problems == []
+
+
+def test_an_add_stands_alone_before_and_after_the_set_of_its_value(backend, memory, say, windows):
+    say("01-01", "Bern", mode="add")
+    joined = say("02-01", "Bern")
+    say("03-01", "Graz")
+    say("04-01", "Bern", mode="add")
+
+    assert (joined.superseded, len(joined.facts)) == ([], 1)
+    assert windows() == [
+        ("Bern", "01-01", "03-01"),
+        ("Graz", "03-01", None),
+        ("Bern", "04-01", None),
+    ]
+    memory.retract(joined.episode.id)
+    assert windows() == [("Bern", "01-01", None), ("Graz", "03-01", None)]
+    assert memory.verify().problems == []
+
+
+def test_an_add_that_was_stored_without_the_mark_stays_apart(memory, say, windows, monkeypatch):
+    monkeypatch.setattr(inputs, "as_logged", lambda claim: claim)
+    say("01-01", "Bern")
+    say("02-01", "Bern", mode="add")
+    monkeypatch.undo()
+
+    memory.rebuild()
+    assert windows() == [("Bern", "01-01", None), ("Bern", "02-01", None)]

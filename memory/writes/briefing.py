@@ -131,7 +131,7 @@ def _known(row: ClaimRow) -> KnownClaim:
         subject=row.subject,
         attribute=row.attribute,
         value=row.value,
-        mode=row.mode,
+        mode="add" if row.mode == "join" else row.mode,
         polarity=row.polarity,
         category=row.category,
         text=row.text,
