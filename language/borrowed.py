@@ -13,10 +13,9 @@ from .acts import acts_of, sentences_of
 
 Span = tuple[int, int]
 
-_CERTAIN, _SURE, _LIKELY = 0.9, 0.7, 0.3
-"""How probable a lead must be: alone, if it points at a text, and beside one that is set off."""
-_LONGEST_LEAD = 300
-_QUOTED_WORDS = 4
+_CERTAIN, _SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.3, 0.1
+"""How probable a lead must be: alone, pointing at a text, set off from one, and as a heading."""
+_LONGEST_LEAD, _LONGEST_HEADING, _QUOTED_WORDS = 300, 100, 4
 
 
 def _any_of(listing: str) -> str:
@@ -31,18 +30,26 @@ def _pattern(*alternatives: str) -> re.Pattern[str]:
 _I = r"""i im ive we my our yo soy estoy vivo tengo trabajo mis? somos ich mein\w* wir je j mon ma
     nous eu sou moro tenho meu minha io sono abito ho mio mia ik mijn я меня мо[йяи] мы"""
 _FIRST_PERSON = _pattern(_any_of(_I), "[我私僕]", r"저는|나는")
-_TEXT = _any_of(
-    r"""this these that it following below text sentences? paragraphs? grammar spelling essay letter
-    e-?mail message bio profile post review draft cv resume speech story poem lyrics"""
+_THIS = "this these above below following esto eso ça ceci isso questo dette это"
+_PAPER = "letter e-?mail message bio profile post review draft cv resume speech"
+_TEXT = rf"""{_PAPER} text sentences? para(?:graph)?s? lines? grammar spelling essay story poem
+    lyrics verse chorus chapter scene ending reply respond response answer i_say tl.dr out_of_\d+"""
+_POINTS_AT = _pattern(_any_of(_THIS) + r"(?! (?:is|\w*day|\w+ing|week|month|year)\b)")
+_NAMES_TEXT = _pattern(_any_of(_TEXT), r"^\W*[a-z]+\.? #?\d+\b")
+_POINTS = _pattern(_any_of(f"{_THIS} that it das"), r"\?$")
+_OWN_TEXT = _pattern(
+    r"\bmy (?:own |new |cover |dating )?" + _any_of(_PAPER), "(?:mail|letter) to my"
 )
-_SOMEBODY = _any_of("my our a an her his their")
+_ABOUT_ME = _pattern(
+    _any_of("about_me i_wrote remember details context idea normal long_story hey hi hello")
+)
 _TO_WORK_ON = _pattern(
     _any_of(
         r"""proofread translate rewrite rephrase paraphrase reword summari[sz]e critique polish
         fix correct(?=_) edit(?=_) shorten improve tidy make(?=_this_(?:sound|more|less|\w+er\b))"""
     )
     + r"(?: \S+){0,3}? "
-    + _TEXT,
+    + _any_of(f"{_THIS} {_TEXT} that it"),
     _any_of(
         r"""how_(?:do|would)_(?:you|i)_say is_this_(?:a_scam|spam|legit) traduce(?:me)? tradu[zi]s?
         traduci übersetze? corr[ií][gj][ae](?:me|z)? correggi korrigiere? переведи исправь"""
@@ -52,7 +59,7 @@ _TO_WORK_ON = _pattern(
 _GHOSTED = _pattern(
     _any_of("write draft compose") + r"(?: \S+){1,6}? (?:as|on behalf of|in the voice of) ",
     _any_of("bio cv resume profile cover_letter statement essay")
-    + rf" for {_SOMEBODY} (?!new|job)",
+    + r" for (?:my|our|an?|her|his|their) (?!new|job)",
     _any_of("write invent make_up")
     + r"(?: \S+){0,3}? "
     + _any_of("story poem song fake fictional"),
@@ -83,8 +90,12 @@ _DREAM = _pattern(
 _WISH = _pattern(
     _any_of(
         r"""i_wish_(?:i|we|my) if_only ojalá_\w+ si_(?:me_|yo_)?\w+(?:ara|iera) se_eu_\w+sse
-        si_j.\w+ais ich_wünschte wenn_ich_(?:\w+_){1,6}(?:hätte|wäre|würde) если_бы"""
+        si_j.\w+ais ich_wünschte wenn_ich_(?:\w+_){1,6}(?:hätte|wäre|würde) если_бы
+        in_(?:another|my_next)_life in_(?:a_parallel|an_alternate)_(?:universe|world|timeline)"""
     )
+)
+_FRAME = _pattern(
+    r"\W*(?:(?:in|dans|en|according to) (?!\d|\w+,)|(?:i )?(?:told|convinced) .*\bi\b)"
 )
 _GAME = _pattern(
     r"^\W*(?:\w+,? )?(?:let'?s )?(?:pretend|role-? ?play)\b",
@@ -100,9 +111,6 @@ _IN_EARNEST = _pattern(
     )
 )
 _TURN = _pattern(r"[,;] (?:but|pero|aber|mais|mas|anyway)\b", r"\b(?:but|and) (?:then )?i woke\b")
-_POINTS = _pattern(
-    _any_of("that this it above below following esto eso das ça ceci isso questo это"), r"\?$"
-)
 _MARKUP = re.compile(
     r"^[ \t]{0,8}>[^\n]*"
     r"|^[ \t-]{0,20}(?:(?:begin )?forwarded message|original message"
@@ -168,7 +176,7 @@ def _quotations(text: str) -> Iterator[Span]:
 
 
 def _is_lead(words: str, least: float) -> bool:
-    if len(words) > _LONGEST_LEAD or not words.strip():
+    if len(words) > _LONGEST_LEAD or not words.strip() or _OWN_TEXT.search(words):
         return False
     acts = acts_of(words)
     if acts.borrowed >= least or _GHOSTED.search(words):
@@ -185,6 +193,7 @@ def _led(text: str, marked: list[Span]) -> Iterator[Span]:
         for start, end in sentences_of(text)
     ]
     followers = {bisect_right(sentences, start, key=lambda s: s.start) for start, _ in marked}
+    heading = _heading(text, sentences)
     free = index = 0  # The sentences from `free` on are not yet accounted for.
     while index < len(sentences):
         sentence, after, span = sentences[index], index + 1, None
@@ -198,17 +207,35 @@ def _led(text: str, marked: list[Span]) -> Iterator[Span]:
         elif (start := _start_within(sentence.text)) is not None:
             after = _reach(sentences, index, inline=True)
             span = sentence.start + start, sentences[after - 1].end
-        elif followers.isdisjoint((index, index + 1)) and _brings_in(sentences, index):
+        elif followers.isdisjoint((index, index + 1)) and (
+            index == heading or (index > heading and _brings_in(sentences, index))
+        ):
             after = _reach(sentences, index, inline=False)
             if any(map(_tells, sentences[index + 1 : after])):
                 span = sentences[index + 1].start, sentences[after - 1].end
             else:
                 span = _looking_back(sentences[free:index], sentence)
             free = after
+        framed = _FRAME.match(sentence.text) and _FIRST_PERSON.search(sentence.text)
+        if framed and acts_of(sentence.text).borrowed >= _LIKELY and not (unreal or start):
+            yield sentence.start, sentence.end  # "In the game I am a farmer."
         if span:
             yield span
             free = after
         index = after
+
+
+def _heading(text: str, sentences: list[_Sentence]) -> int:
+    """The last sentence of a short first line that names a text or points at one, or else -1."""
+    line, _, rest = text.partition("\n")
+    if len(line) > _LONGEST_HEADING or not _FIRST_PERSON.search(rest):
+        return -1
+    acts, personal = acts_of(line), _FIRST_PERSON.search(line)
+    points = _NAMES_TEXT.search(line) or (_POINTS_AT.search(line) and not personal)
+    is_own = _OWN_TEXT.search(line) or _ABOUT_ME.search(line) or (personal and acts.news > 0.5)
+    if is_own or acts.news > _CERTAIN or not (points or acts.borrowed >= _POSSIBLE):
+        return -1
+    return sum(each.end <= len(line) for each in sentences) - 1
 
 
 def _start_within(sentence: str) -> int | None:
@@ -225,9 +252,8 @@ def _start_within(sentence: str) -> int | None:
                 return mark.end()
     quoted, _, tag = sentence.rpartition(", ")
     tagged = len(tag.split()) == 2 and (_SAYS.search(tag) or _SAYS.search(tag.split()[0]))
-    return (
-        0 if tagged and _FIRST_PERSON.match(quoted) and not _FIRST_PERSON.search(tag[4:]) else None
-    )
+    is_quoted = tagged and _FIRST_PERSON.match(quoted) and not _FIRST_PERSON.search(tag[4:])
+    return 0 if is_quoted else None
 
 
 def _brings_in(sentences: list[_Sentence], index: int) -> bool:
@@ -276,7 +302,7 @@ def _tells(sentence: _Sentence) -> bool:
 
 def _looking_back(before: list[_Sentence], lead: _Sentence) -> Span | None:
     """A lead with nothing after it speaks of what came before ("Translate that into Dutch"), or
-    is itself the story ("In the game I am a farmer")."""
+    is itself the story ("My character is a farmer")."""
     told = next(filter(_tells, before), None)
     if told and (before[-1].paragraph != lead.paragraph or _POINTS.search(lead.text)):
         return told.start, before[-1].end
