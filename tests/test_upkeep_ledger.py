@@ -9,7 +9,7 @@ import pytest
 from doors import run
 from markers import MARKER, files_holding, keys_of_events_holding, plant, says, values
 
-from hitherto import InvalidInput, Unauthenticated
+from hitherto import Conflict, InvalidInput, Unauthenticated
 
 
 @pytest.fixture
@@ -105,6 +105,68 @@ def test_a_forgotten_fact_stays_forgotten(memory, empty, tmp_path):
     empty.restore(tmp_path / "old.zip", ledger=memory.home)
 
     assert (values(empty), empty.digest().digest) == ([], memory.digest().digest)
+
+
+@pytest.fixture
+def merged(memory, tmp_path):
+    """A backup with a merge, whose reason has since gone with the episode that it repeats."""
+    says(memory, "Bob", "home", "Oslo", "2025-01-01")
+    says(memory, "Robert", "job", "cook", "2025-01-01")
+    reason = f"Both signed as {MARKER} last winter."
+    memory.ingest(reason, id="letter", claims=[])
+    memory.edit([{"kind": "merge_entities", "name": "Bob", "into": "Robert", "reason": reason}])
+    memory.backup(tmp_path / "old.zip")
+    memory.erase("letter")
+    return tmp_path / "old.zip"
+
+
+def test_an_edit_that_lost_only_its_reason_is_made_again(memory, merged, empty):
+    for _ in range(2):
+        empty.restore(merged, ledger=memory.home)
+
+    (live,), (restored,) = memory.edits().edits, empty.edits().edits
+    assert (restored.id, restored.kind, restored.reason) == (live.id, "merge_entities", live.reason)
+    assert empty.digest().digest == memory.digest().digest
+    assert keys_of_events_holding(empty, MARKER) == files_holding(empty.home, MARKER) == []
+    assert empty.verify().ok
+
+
+@pytest.mark.parametrize("in_two_steps", [False, True])
+def test_it_is_not_made_again_if_a_later_erasure_took_it(memory, merged, empty, in_two_steps):
+    memory.backup(first := merged.with_name("first.json"), ledger_only=True)
+    memory.erase(entity="Bob")
+    if in_two_steps:
+        empty.restore(merged, ledger=first)
+
+    empty.restore(merged, ledger=memory.home)
+
+    assert (empty.edits().edits, keys_of_events_holding(empty, "Robert")) == ([], [])
+
+
+@pytest.mark.parametrize("erased", ["early", "late"])
+def test_a_newer_backup_fits_unless_the_older_was_erased_from(
+    memory, open_memory, tmp_path, erased
+):
+    says(memory, "Ana", "home", "Porto", "2025-01-01", "early")
+    memory.backup(older := tmp_path / "older.zip")
+    says(memory, "Cy", "home", "Rome", "2025-01-01", "late")
+    memory.erase(erased)
+    memory.backup(newer := tmp_path / "newer.zip")
+    expected = values(memory)
+    memory.close()
+    (memory.home / "log.db").unlink()
+    restored = open_memory()
+    restored.restore(older)
+
+    if erased == "early":
+        with pytest.raises(Conflict, match="--home NEW_HOME --ledger THIS_HOME"):
+            restored.restore(newer)
+        restored = open_memory(home=tmp_path / "new")
+        run("restore", newer, "--home", restored.home, "--ledger", memory.home)
+    else:
+        restored.restore(newer)
+
+    assert values(restored) == expected
 
 
 def test_a_wrong_ledger_is_refused_before_anything_is_written(old, empty, open_memory, tmp_path):

@@ -14,6 +14,7 @@ from ...graph.snapshot import Snapshot
 from ..dreams.authors import ERASURE
 from ..dreams.making import as_events
 from .history import History
+from .removals import successor
 from .tracing import Trace
 
 _AFTER = {"pin": "pinned", "forget": "forgotten"}
@@ -31,15 +32,15 @@ def carried_over(
     marks: list[Mark] = []
     again = set(trace.to_extract_again)
     waiting = {row.id for row in rows if row.status == "proposed"}
-    proposals: list[Edit] = []
+    made: list[EditMade] = []
     for edit in taken:
         is_intact = f"edit:{edit.edit}" in trace.relabelled and edit.kind not in DECISIONS
         if is_intact and edit.edit in waiting:
-            proposals.append(_unsigned(edit))
+            made.append(_made_again(now, edit, moment, needs_review=True))
         elif edit.edit not in applied:
             continue
         elif is_intact:
-            edits += [] if _is_overruled(now, edit) else [_unsigned(edit)]
+            made += [] if _is_overruled(now, edit) else [_made_again(now, edit, moment)]
         elif edit.kind == "pin" or edit.kind == "forget":
             stated = {each: history.claims[each] for each in edit.claims if each in history.claims}
             kept = {c: s.claim for c, s in stated.items() if not trace.takes_claims_of(s.episode)}
@@ -53,8 +54,7 @@ def carried_over(
             left = tuple(each for each in edit.edits if f"edit:{each}" not in trace.events)
             if left:
                 edits.append(Edit(kind=edit.kind, before="", after="", reason=_REASON, edits=left))
-    proposed = as_events(now, proposals, moment, ERASURE, needs_review=lambda edit: True)
-    return [*as_events(now, edits, moment, ERASURE), *proposed], marks
+    return [*made, *as_events(now, edits, moment, ERASURE)], marks
 
 
 def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
@@ -68,9 +68,11 @@ def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
     return events
 
 
-def _unsigned(edit: EditMade) -> Edit:
+def _made_again(now: Snapshot, edit: EditMade, moment: int, needs_review: bool = False) -> EditMade:
     fields = edit.model_dump(include=set(Edit.model_fields))
-    return Edit.model_validate(fields | {"reason": _REASON})
+    (event,) = as_events(now, [Edit.model_validate(fields | {"reason": _REASON})], moment, ERASURE)
+    identity = successor(f"edit:{edit.edit}").removeprefix("edit:")
+    return event.model_copy(update={"edit": identity, "needs_review": needs_review})
 
 
 def _is_overruled(now: Snapshot, edit: EditMade) -> bool:

@@ -29,6 +29,13 @@ class Removal(Frozen):
     scope: Scope | Literal["key"]
     ids: tuple[str, ...]
     """The erased events, or the revoked key's name. Empty for a whole namespace."""
+    made_again: tuple[str, ...] = ()
+    """Of those, the edits that lost only their reason or author."""
+
+
+def successor(edit: str) -> str:
+    """The event id of an edit that is made again, by which a restore can tell that it was."""
+    return f"edit:{sha256(edit.encode()).hexdigest()[:16]}"
 
 
 def origin_of(log: Log, namespace: str) -> str:
@@ -46,14 +53,17 @@ def in_log(journal: Journal, namespace: str) -> Iterator[Removal]:
         positions = log.positions(namespace, list(map(erasure_event_id, numbers))).values()
     for position in sorted(positions, reverse=True):
         (entry,) = journal.read(namespace, position - 1, position)
+        beside = {envelope.id for envelope in entry.commit.envelopes}
         for event in entry.events:
             if isinstance(event, Erased | KeyRevoked):
+                ids = event.events if isinstance(event, Erased) else (event.name,)
                 yield Removal(
                     namespace=namespace,
                     origin=origin,
                     recorded_at=entry.commit.head.recorded_at,
                     scope=event.scope if isinstance(event, Erased) else "key",
-                    ids=event.events if isinstance(event, Erased) else (event.name,),
+                    ids=ids,
+                    made_again=tuple(each for each in ids if successor(each) in beside),
                 )
 
 

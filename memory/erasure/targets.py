@@ -35,6 +35,8 @@ class Target:
     """The keys of all the entity's names."""
     events: frozenset[str] = frozenset()
     """The ids of events that must go here because they went elsewhere."""
+    relabelled: frozenset[str] = frozenset()
+    """Likewise, of edits that went only for their reason or author."""
 
     def is_named_in(self, *values: object) -> bool:
         """As whole words, whatever their case and accents, anywhere in these texts or JSON."""

@@ -61,6 +61,7 @@ class Trace:
             self._follow(self._of_documents(set(echoing)))
         self._take([*self._spelling_chunks(), *self._emptied_documents()])
         self.relabelled = set(self._labelled_with_it(target))
+        self.relabelled |= target.relabelled - self.events
         self.events |= self.relabelled
 
     @property

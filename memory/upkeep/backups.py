@@ -267,8 +267,10 @@ def _ahead(source: Log, log: Log, heads: Mapping[str, Head]) -> int:
         if shared and log.head_at(namespace, shared) != source.head_at(namespace, shared):
             what = "The list of API keys" if namespace == RESERVED else f"Namespace {namespace}"
             raise Conflict(
-                f"{what} has a history of its own here. Nothing was written. "
-                "Restore into an empty home, or on Kafka into new topics."
+                f"{what} has a history of its own here: it was written to, or an earlier restore "
+                "applied later erasures or revocations to it. Nothing was written. Restore into "
+                "a new home with `hitherto restore FILE --home NEW_HOME --ledger THIS_HOME`, and "
+                "on Kafka into new topics."
             )
         count += stored > head.position
     return count

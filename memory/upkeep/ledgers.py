@@ -77,7 +77,7 @@ def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -
     """Repeats them all as one erasure, and returns its notices. None if nothing was left to erase.
 
     Each takes only what was recorded before it: a log that was once restored without it may have
-    used an id again.
+    used an id again. An edit's id is never used again.
     """
     if not (due := concerning(engine, namespace, known)):
         return None
@@ -100,10 +100,27 @@ def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -
         if at < emptied_at and not identity.startswith(("schema:", "option:"))
     }
     for each in due:
-        ids.update(id for id in each.ids if id in readable and readable[id] < each.recorded_at)
+        held = readable.keys() & each.ids
+        ids.update(id for id in held if id.startswith("edit:") or readable[id] < each.recorded_at)
     if not ids:
         return None
-    return erase_again(engine, namespace, Target("episodes", events=frozenset(ids)))
+    # An edit that was made again may have gone for good in a later erasure.
+    gone = {id for each in due for id in each.ids}
+    relabelled = frozenset(
+        id
+        for each in due
+        for id in each.made_again
+        if id in ids and each.recorded_at > emptied_at and removals.successor(id) not in gone
+    )
+    target = Target("episodes", events=frozenset(ids - relabelled), relabelled=relabelled)
+    notices = erase_again(engine, namespace, target)
+    more = journal.erasures(namespace).events - erasures.events - ids
+    if edits := sorted(id.removeprefix("edit:") for id in more if id.startswith("edit:")):
+        notices.append(
+            f"In namespace {namespace}, these edits were erased too, as they quote or repeat what "
+            f"went: {', '.join(edits)}."
+        )
+    return notices
 
 
 def concerning(engine: Engine, namespace: str, known: Collection[Removal]) -> list[Removal]:
