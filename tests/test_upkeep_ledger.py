@@ -131,6 +131,29 @@ def test_an_edit_that_lost_only_its_reason_is_made_again(memory, merged, empty):
     assert empty.verify().ok
 
 
+@pytest.mark.parametrize("written_since", [False, True])
+def test_a_rewording_stays_if_an_earlier_one_goes(memory, empty, tmp_path, written_since):
+    fact = says(memory, "Bo", "home", "Oslo", "2025-01-01").facts[0]
+    memory.ingest(reason := f"The {MARKER} letter came.", id="letter", claims=[])
+    rewrite = {"kind": "rewrite", "facts": [fact.id]}
+    memory.edit([rewrite | {"text": "Bo resides in Oslo.", "reason": reason}])
+    memory.backup(tmp_path / "old.zip")
+    if written_since:
+        memory.erase("letter")
+        empty.restore(tmp_path / "old.zip")
+    writer = empty if written_since else memory
+    (later,) = writer.edit([rewrite | {"text": "Bo has a flat in Oslo."}]).edits
+    if not written_since:
+        memory.backup(tmp_path / "old.zip")
+        memory.erase("letter")
+
+    notices = empty.restore(tmp_path / "old.zip", ledger=memory.home).notices
+
+    assert [each.text for each in empty.facts().facts] == ["Bo has a flat in Oslo."]
+    assert not any(later.id in notice for notice in notices)
+    assert keys_of_events_holding(empty, MARKER) == []
+
+
 @pytest.mark.parametrize("in_two_steps", [False, True])
 def test_it_is_not_made_again_if_a_later_erasure_took_it(memory, merged, empty, in_two_steps):
     memory.backup(first := merged.with_name("first.json"), ledger_only=True)

@@ -37,6 +37,8 @@ class Target:
     """The ids of events that must go here because they went elsewhere."""
     relabelled: frozenset[str] = frozenset()
     """Likewise, of edits that went only for their reason or author."""
+    traced: frozenset[str] = frozenset()
+    """Likewise, of edits that take nothing with them, since all that rests on them is known."""
 
     def is_named_in(self, *values: object) -> bool:
         """As whole words, whatever their case and accents, anywhere in these texts or JSON."""

@@ -60,9 +60,9 @@ class Trace:
             self.echoing_documents += echoing
             self._follow(self._of_documents(set(echoing)))
         self._take([*self._spelling_chunks(), *self._emptied_documents()])
-        self.relabelled = set(self._labelled_with_it(target))
+        self.relabelled = set(self._labelled_with_it(target)) - target.traced
         self.relabelled |= target.relabelled - self.events
-        self.events |= self.relabelled
+        self.events |= self.relabelled | target.traced
 
     @property
     def episodes(self) -> list[str]:

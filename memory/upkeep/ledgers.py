@@ -112,7 +112,16 @@ def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -
         for id in each.made_again
         if id in ids and each.recorded_at > emptied_at and removals.successor(id) not in gone
     )
-    target = Target("episodes", events=frozenset(ids - relabelled), relabelled=relabelled)
+    # Traced anew, a rewording that went for its reason would take the one that overruled it.
+    last = max(readable.values())
+    traced = frozenset(
+        id
+        for each in due
+        for id in each.ids
+        if id in ids and id not in relabelled and id.startswith("edit:") and last < each.recorded_at
+    )
+    followed = frozenset(ids - relabelled - traced)
+    target = Target("episodes", events=followed, relabelled=relabelled, traced=traced)
     notices = erase_again(engine, namespace, target)
     more = journal.erasures(namespace).events - erasures.events - ids
     if edits := sorted(id.removeprefix("edit:") for id in more if id.startswith("edit:")):
