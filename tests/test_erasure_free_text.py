@@ -94,3 +94,52 @@ def test_an_edit_outlasts_its_reason_and_its_author(memory, labels):
     assert keys_of_events_holding(memory, MARKER) == []
     assert [(f.text, f.pinned) for f in memory.facts().facts] == [("Bo loves tea.", True)]
     assert [edit.after for edit in memory.edits(status="proposed").edits] == ["Bo adores tea."]
+
+
+def handbook(memory, passage, **labels):
+    text = f"# Leave\n\nStaff get leave.\n\n# Contacts\n\n{passage}\n\n# Parking\n\nIt is free."
+    memory.add_document(text, id="handbook", **labels)
+
+
+@pytest.mark.parametrize(
+    ("passage", "metadata", "left"),
+    [
+        ("Ana Silva leads the team.", {"team": "hr"}, 2),
+        ("Ana Silva of HR works in human resources.", {"a": "human resources", "b": "HR"}, 2),
+        ("Ana Silva sits in room 2.", {"version": 2}, 2),
+        ("Ana Silva joined on 2024-05-01, in June.", {"on": "2024-05-01", "due": "June"}, 2),
+        ("Ana Silva has the badge zx81k7.", {"badge": "ZX81K7"}, 0),
+        ("Ana Silva is on unpaid sick leave.", {"gist": "about unpaid sick leave"}, 0),
+    ],
+)
+def test_a_document_goes_whole_only_for_a_real_repeat(memory, passage, metadata, left):
+    handbook(memory, passage, metadata=metadata)
+
+    memory.erase(entity="Ana Silva")
+
+    assert len(memory.episodes().episodes) == left
+
+
+@pytest.mark.parametrize(
+    ("erased", "stays"),
+    [("My sister lives in Rome.", True), ("A person rang.", True), ("Bo lives in Oslo.", False)],
+)
+def test_one_ordinary_word_takes_no_wording_and_no_reason(memory, erased, stays):
+    claim = {"subject": "Bo", "attribute": "city", "value": "Oslo"}
+    (fact,) = memory.ingest("Bo: Oslo", claims=[claim]).facts
+    text = "Bo lives in Oslo, Norway."
+    memory.edit([{"kind": "rewrite", "facts": [fact.id], "text": text, "reason": "same person"}])
+    memory.ingest(erased, id="other", claims=[])
+
+    memory.erase("other")
+
+    assert [(e.after, e.reason) for e in memory.edits().edits] == [(text, "same person")] * stays
+
+
+def test_a_windows_path_holds_no_escapes(memory):
+    path = r"C:\temp\ted"
+    for text in (f"Logs are in {path}", f'See "{path}".', json.dumps({"path": path})):
+        memory.ingest(text, claims=[])
+    named = memory.ingest("It said " + json.dumps({"to": "Dear\tEd"}), claims=[]).episode.id
+
+    assert memory.erase(entity="Ed").episodes == [named]

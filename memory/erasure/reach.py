@@ -69,4 +69,4 @@ class Reach:
 
     @cached_property
     def _phrases(self) -> set[Phrase]:
-        return phrases_in(*map(words_of, self._taken))
+        return set(phrases_in(*map(words_of, self._taken)))

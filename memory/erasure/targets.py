@@ -1,5 +1,6 @@
 """What an erasure was asked to take, and whether a text mentions an entity."""
 
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -22,7 +23,9 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"
 """To `re`, their vowel signs are not letters."""
 _LETTER = rf"(?:[^\W_{UNSPACED}{_HANGUL}]|[{_INDIC}])"
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
-_ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt"'/\\])""")
+_STRING = re.compile(r'"((?:[^"\\]|\\.?)*+)(?:"|\Z)', re.DOTALL)
+_DRIVE = re.compile(r"\b[A-Za-z]:\\(?!\\)")
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|')")
 _MAX_NESTING = 4
 
 
@@ -76,14 +79,15 @@ def target_of(
     return Target("episodes", frozenset(check_text(each, "an episode's id") for each in ids))
 
 
-def texts_in(value: object) -> Iterator[str]:
+def texts_in(value: object, *, keys: bool = True) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping):
-        yield from texts_in(list(cast(Mapping[object, object], value).items()))
+        fields = cast(Mapping[object, object], value)
+        yield from texts_in(list(fields.items() if keys else fields.values()), keys=keys)
     elif isinstance(value, list | tuple):
         for each in cast(Iterable[object], value):
-            yield from texts_in(each)
+            yield from texts_in(each, keys=keys)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         yield str(value)
 
@@ -102,14 +106,26 @@ def forms_of(text: str) -> Iterator[str]:
 
 
 def _without_backslashes(text: str) -> str:
+    """Escapes such as a tab's count only in a JSON string, since a Windows path has them too."""
+
+    def spelled(string: re.Match[str]) -> str:
+        if "\\" not in string[1] or (is_prose and _DRIVE.search(string[1])):
+            return string[0]
+        try:
+            # Without its quotes, so that it is not decoded twice.
+            return " " + json.loads(f'"{string[1]}"', strict=False) + " "
+        except ValueError:
+            return string[0]
+
     def meant(escape: re.Match[str]) -> str:
-        kind, digits = escape[0][1], escape[0][2:]
-        return chr(int(digits, 16)) if digits else " " if kind.isalpha() else kind
+        return chr(int(digits, 16)) if (digits := escape[0][2:]) else "'"
 
     if "\\" not in text:
         return text
+    is_prose = not text.lstrip().startswith(("{", "[", '"'))
+    text = _ESCAPE.sub(meant, _STRING.sub(spelled, text))
     # JSON writes a character beyond U+FFFF as two halves.
-    return _ESCAPE.sub(meant, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _plain(text: str) -> str:
