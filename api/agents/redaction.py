@@ -20,9 +20,11 @@ _NOT_LISTED = [
         rb"(?<![\w-])(sk-(?=[\w-]{0,80}[A-Za-z0-9]{20})[\w-]{32,})",
         # The list wants both halves of an AWS key.
         rb"\b(A[KS]IA[A-Z0-9]{16})\b",
-        # Any provider's, where the text says what it is. Paths and names have no such run.
+        # Any provider's, where the text says what it is. Paths and names have no such run,
+        # a call is code, and a coin's "token" is a public address.
         rb"(?i:(?:api|access|secret)[ _-]?key|token|secret|bearer)(?: is)?[\s:=\"'`]{1,8}"
-        rb"((?=[\w+/=-]{0,40}(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{16})[\w+/=-]{24,}(?:\.[\w+/=-]+)*)",
+        rb"(?!0x[0-9a-fA-F]{40}\b)(?=[\w+/=-]{0,40}(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{16})"
+        rb"([\w+/=-]{24,}+(?:\.[\w+/=-]+)*+)(?!\()",
         # A private key that was cut short, so that its last line is missing.
         rb"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s\\]++[\w+/=]{16,})+)",
     )
