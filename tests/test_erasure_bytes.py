@@ -97,7 +97,7 @@ def test_a_marker_and_its_keys_leave_an_idle_kafka_and_neo4j(backend, home, open
             assert MARKER.encode() not in on_kafka(reader)
         memory.rebuild()
     newcomer = open_memory(
-        kafka_compaction_s=1, home=home if backend.name == "embedded" else home / "new"
+        kafka_compaction_s=1, home=home / "new" if "kafka" in backend.name else home
     )
     assert newcomer.verify().ok
     assert values(newcomer) == ["Porto"]
