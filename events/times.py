@@ -1,6 +1,6 @@
-"""Instants as integer microseconds since 1970 UTC, the form in which they are compared."""
+"""Instants as integer microseconds since 1970 UTC, in which they are compared; days in words."""
 
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -13,3 +13,7 @@ def to_micros(moment: datetime) -> int:
 def from_micros(micros: int, offset_s: int = 0) -> datetime:
     moment = _EPOCH + micros * _MICROSECOND
     return moment.astimezone(timezone(timedelta(seconds=offset_s))) if offset_s else moment
+
+
+def full_date(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"

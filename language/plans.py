@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from ..events.claims import Period
+from ..events.times import full_date
 from .dates import find_dates
 from .dates.sentence import Order
 from .extraction import DatePhrase
@@ -136,7 +137,7 @@ def _dated(period: Period, found: DatePhrase) -> str:
     """The date in words that mean the same whenever they are read."""
     phrase = found.text
     start, last = period.start, period.end - timedelta(microseconds=1)
-    first_day, last_day = (f"{day.day} {day:%B %Y}" for day in (start, last))
+    first_day, last_day = full_date(start), full_date(last)
     if re.search(r"\b\d{4}\b", phrase):
         return phrase
     if period.precision in ("minute", "hour", "day") and first_day == last_day:

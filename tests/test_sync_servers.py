@@ -80,7 +80,7 @@ def test_tls_is_verified_and_the_password_is_shown_nowhere(memory, mail, dovecot
     with pytest.raises(Unavailable, match="certificate verify failed"):
         memory.sync(url)
     with monkeypatch.context() as patched, pytest.raises(Unavailable, match="verify failed"):
-        patched.setattr(f"{MAILBOX}._is_this_machine", lambda host: False)
+        patched.setattr(f"{MAILBOX}.is_loopback", lambda host: False)
         memory.sync(mail.url)  # It starts TLS with any other host.
     monkeypatch.setenv("SSL_CERT_FILE", str(dovecot[2]))
     monkeypatch.setenv("WRONG", PASSWORD + "s")

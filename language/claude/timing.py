@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from ...events.claims import Claim, Period
+from ...events.times import full_date
 from ..extraction import DatePhrase
 from .prompt import DateWords
 from .quotes import locate
@@ -91,19 +92,15 @@ def _calendar(period: Period) -> str:
     start, last = period.start, period.end - timedelta(microseconds=1)
     length = period.end - start
     if length <= timedelta(hours=1):
-        return f"{_day(start)}, {start:%H:%M}"
+        return f"{full_date(start)}, {start:%H:%M}"
     if length < timedelta(days=1):
-        return f"{_day(start)}, {start:%H:%M} to {period.end:%H:%M}"
+        return f"{full_date(start)}, {start:%H:%M} to {period.end:%H:%M}"
     if period.precision == "week" and length == timedelta(weeks=1):
-        return f"week of {_day(start)}"
+        return f"week of {full_date(start)}"
     if start.day != 1 or period.end.day != 1:
-        ends = _day(start), _day(last)
+        ends = full_date(start), full_date(last)
     elif start.month != 1 or period.end.month != 1:
         ends = f"{start:%B %Y}", f"{last:%B %Y}"
     else:
         ends = str(start.year), str(last.year)
     return " to ".join(dict.fromkeys(ends))
-
-
-def _day(moment: datetime) -> str:
-    return f"{moment.day} {moment:%B %Y}"

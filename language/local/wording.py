@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from ...events.times import full_date
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
@@ -114,7 +115,7 @@ def _calendar(last: Token, tokens: Tokens) -> str:
     if not date or _RELATIVE.isdisjoint(t.word for t in tokens if t.date is date):
         return ""
     start, precision = date.period.start, date.period.precision
-    day = f"{start.day} {start:%B %Y}"
+    day = full_date(start)
     if precision == "week":
         return f" (week of {day})"
     return f" ({start.strftime(_FORMATS[precision]) if precision in _FORMATS else day})"

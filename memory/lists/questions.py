@@ -1,16 +1,16 @@
 """Answers a question about a list, or about what is coming up, from the user's own words."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from ...events.claims import Period
-from ...events.times import from_micros, to_micros
+from ...events.times import from_micros, full_date, to_micros
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ..engine import Engine
 from ..search.labels import Labels
-from ..summaries.answers import Answer, Item
+from ..summaries.answers import Answer, Item, counted
 from .agenda import plans
 from .checklists import follow
 from .entries import Entry
@@ -90,8 +90,8 @@ def _checklist(reader: Reader, now: datetime, name: str, whose: str | None) -> A
     names = {name or entry.list_name for entry in entries}
     summary = (
         f"{'The lists have' if len(names) > 1 else f'The {min(names)} list has'} "
-        f"{_count(entries, 'open item')} on {_day(now)}, "
-        f"going by what was said since {_day(entries[-1].said.at)}."
+        f"{_count(entries, 'open item')} on {full_date(now)}, "
+        f"going by what was said since {full_date(entries[-1].said.at)}."
     )
     return _answer(reader, summary, entries, "done or dropped", with_lists=len(names) > 1)
 
@@ -101,7 +101,7 @@ def _agenda(reader: Reader, now: datetime, period: Period | None) -> Answer | No
     start, end = (max(now, period.start), period.end) if period else (now, None)
     dated = sorted(((e.when, e) for e in found if e.when), key=lambda each: each[0].start)
     entries = [e for when, e in dated if when.end > start and (not end or when.start < end)]
-    span = f"from {_day(start)} " + (f"to {_day(end - _AN_INSTANT)}" if end else "on")
+    span = f"from {full_date(start)} " + (f"to {full_date(end - _AN_INSTANT)}" if end else "on")
     summary = f"Memory knows of {_count(entries, 'dated plan')} {span}."
     return _answer(reader, summary, entries, "cancelled", with_lists=False) if entries else None
 
@@ -129,22 +129,18 @@ def _item(entry: Entry, with_speaker: bool, with_list: bool) -> Item:
     for note, later in (("moved", entry.moved), ("unclear", entry.doubt)):
         if later:
             who = f"{later.speaker} " if later.speaker not in (None, speaker) else ""
-            text += f' ({note}: {who}said on {_day(later.at)}, "{later.text}")'
+            text += f' ({note}: {who}said on {full_date(later.at)}, "{later.text}")'
     return Item(text, entry.said.at.date(), list(dict.fromkeys(entry.sources)))
 
 
 def _count(entries: list[Entry], noun: str) -> str:
-    count = sum(entry.is_open for entry in entries)
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+    return counted(sum(entry.is_open for entry in entries), noun)
 
 
 def _when(period: Period) -> str:
     start, last = period.start, period.end - _AN_INSTANT
     if start.date() != last.date():
-        return f"{'From' if period.precision == 'day' else 'Within'} {_day(start)} to {_day(last)}"
+        opening = "From" if period.precision == "day" else "Within"
+        return f"{opening} {full_date(start)} to {full_date(last)}"
     is_timed = period.precision in ("minute", "hour") and last - start < timedelta(hours=1)
-    return f"{start:%A} {_day(start)}" + (f", {start:%H:%M}" if is_timed else "")
+    return f"{start:%A} {full_date(start)}" + (f", {start:%H:%M}" if is_timed else "")

@@ -19,3 +19,7 @@ class Answer(NamedTuple):
     """Each gets a line if there is room, in this order."""
     sources: Sequence[str]
     """Every episode that it takes into account. They are not shown again as evidence."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)

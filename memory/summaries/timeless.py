@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from ...events.times import from_micros
+from ...events.times import from_micros, full_date
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.dates import find_dates
 from ...language.extraction import DatePhrase
@@ -45,7 +45,7 @@ def _note(date: DatePhrase) -> str:
         day = date.period.end - timedelta(microseconds=1)
     if precision in ("month", "season", "year"):
         return f"{day:%Y}" if precision == "year" else f"{day:%B %Y}"
-    return f"{'week of ' if precision == 'week' else ''}{day.day} {day:%B %Y}"
+    return f"{'week of ' if precision == 'week' else ''}{full_date(day)}"
 
 
 def _replaced(before: str, date: DatePhrase, note: str, after: str) -> str:

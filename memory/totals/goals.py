@@ -6,9 +6,10 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from ..summaries.answers import counted
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measure_of
 from .kinds import EVERYDAY, MONEY, Kind, kind_words
-from .ledger import Ledger, counted, dates, written
+from .ledger import Ledger, dates, written
 from .markers import EVERY
 from .mentions import Mention
 from .questions import Days

@@ -117,7 +117,3 @@ def dates(days: Days, *, year: bool = True) -> str:
     if first.year != last.year:
         return f"{first.day} {first:%b} {first.year} – {end}"
     return f"{first.day}–{end}" if first.month == last.month else f"{first.day} {first:%b} – {end}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)

@@ -9,13 +9,13 @@ from ...events.times import from_micros
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..search.labels import Labels
-from ..summaries.answers import Answer, Item
+from ..summaries.answers import Answer, Item, counted
 from .amounts import SOME_CURRENCY, measure_of
 from .candidates import Wanted, speakers_of
 from .counting import FOREVER, involves, read_mentions
 from .goals import DAYS_IN, Goal, goals_in, standing
 from .kinds import EVERYDAY, EXPENSE, INCOME, MEMBERS, TRIP, Kind, kind_words
-from .ledger import Ledger, counted, dates, day_of, micros_of, written
+from .ledger import Ledger, dates, day_of, micros_of, written
 from .mentions import DAY_US, Mention
 from .occasions import Occasion, distinct
 from .questions import DAY, Days, Question, read_question

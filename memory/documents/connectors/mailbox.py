@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from functools import partial
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import imapclient  # pyright: ignore[reportMissingTypeStubs]
 
 from ....events.errors import InvalidInput, Unavailable
+from ....events.network import is_loopback
 from ....language.documents.reading import check_size
 from ..settings import Source
 from .bookmarks import mark
@@ -77,7 +77,7 @@ class Mailbox:
         self._client = _imapclient.IMAPClient(
             self._host, self._port, ssl=self._starts_secure, ssl_context=context, timeout=_TIMEOUT_S
         )
-        if not self._starts_secure and not _is_this_machine(self._host):
+        if not self._starts_secure and not is_loopback(self._host):
             self._client.starttls(context)
         if self._password.isascii():
             self._client.login(self._user, self._password)
@@ -111,10 +111,3 @@ class Mailbox:
             raise Unavailable(f"Cannot reach {self.name} ({error}).") from None
         except imaplib.IMAP4.error as error:
             raise InvalidInput(f"Cannot read {self.name}: {error}") from None
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
