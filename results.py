@@ -3,6 +3,7 @@
 from .events.claims import Claim, Period, Rejection, Usage
 from .events.records import RecordField, RecordType
 from .memory.access.results import ApiKey, ApiKeys, Caller, KeyChanged, KeyMade
+from .memory.core.options import Configured
 from .memory.documents.connectors.results import SourceSynced, Synced, SyncFailure
 from .memory.documents.results import (
     Chunk,
@@ -17,7 +18,6 @@ from .memory.documents.results import (
     FileChange,
     FilesIngested,
 )
-from .memory.dreams.audited import Edit, Original
 from .memory.dreams.results import (
     Decided,
     Dream,
@@ -29,7 +29,6 @@ from .memory.dreams.results import (
 )
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
 from .memory.imports.results import Imported
-from .memory.options import Configured
 from .memory.reads.overviews import (
     Clocks,
     Connection,
@@ -55,7 +54,20 @@ from .memory.records.results import (
     SchemaChange,
     SchemaDetail,
 )
-from .memory.results import (
+from .memory.summaries.results import (
+    Amount,
+    Context,
+    Counted,
+    CountedEvent,
+    Profile,
+    Recalled,
+    Section,
+    UncountedEvent,
+)
+from .memory.upkeep.health import Health, StoppedNamespace
+from .memory.upkeep.results import Backup, Readiness
+from .memory.views.edits import Edit, Original
+from .memory.views.results import (
     Alias,
     Aliases,
     Asked,
@@ -95,18 +107,6 @@ from .memory.results import (
     Why,
     Written,
 )
-from .memory.summaries.results import (
-    Amount,
-    Context,
-    Counted,
-    CountedEvent,
-    Profile,
-    Recalled,
-    Section,
-    UncountedEvent,
-)
-from .memory.upkeep.health import Health, StoppedNamespace
-from .memory.upkeep.results import Backup, Readiness
 
 __all__ = [
     "AcceptedRecord",

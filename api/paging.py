@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..memory.checks import MAX_PAGE
+from ..memory.core.checks import MAX_PAGE
 from ..memory.documents.results import Document
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..events.errors import InvalidInput
-from ..memory.checks import shown
+from ..memory.core.checks import shown
 from ..memory.files.textfiles import parse_json
 
 _CONDITION = re.compile(r"([^=!<>]+(?:!=|<=|>=|=|<|>))(.*)", re.DOTALL)

@@ -30,7 +30,7 @@ from hitherto import HithertoError, Memory
 from hitherto.language.extraction import Utterance
 from hitherto.language.local import LocalExtractor
 from hitherto.language.local.vocabulary import NUMBER_WORDS
-from hitherto.memory.results import Fact
+from hitherto.memory.views.results import Fact
 
 PAGE = 1000
 SAMPLE = 100

@@ -30,12 +30,12 @@ from hitherto.graph.search.ranking import rank, weigh
 from hitherto.graph.search.view import View
 from hitherto.graph.store import Version
 from hitherto.language.embedding import DIMENSIONS
+from hitherto.memory.core.moments import moment
 from hitherto.memory.search.cues import CUES
 from hitherto.memory.search.embedders import Embedders
 from hitherto.memory.search.recall import Question, read_question
 from hitherto.memory.search.vectors import VectorCache
 from hitherto.memory.settings import Settings
-from hitherto.memory.times.moments import moment
 
 _COMMIT = 20_000
 _QUERIES = 100

@@ -15,15 +15,15 @@ from ..graph.rows import EpisodeRow, FactRow, LinkRow, StatusRow
 from ..graph.snapshot import Snapshot
 from ..projector.projection import position_of
 from .access.roles import needs
-from .checks import MAX_BATCH, MAX_PAGE
+from .core.checks import MAX_BATCH, MAX_PAGE
+from .core.episodes import NewEpisode, fingerprint
+from .core.moments import Time
 from .facade.handle import Handle
 from .facade.recalling import Recalling
-from .reads.views import facts_stated_in, oldest_first, show_episodes, show_facts
-from .results import Episode, Fact
+from .messages.ingest import new_episode, save_batch
 from .times.loose_times import loose_time
-from .times.moments import Time
-from .writes.ingest import new_episode, save_batch
-from .writes.inputs import NewEpisode, fingerprint
+from .views.results import Episode, Fact
+from .views.rows import facts_stated_in, oldest_first, show_episodes, show_facts
 
 if TYPE_CHECKING:
     from .totals.questions import Question

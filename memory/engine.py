@@ -16,16 +16,16 @@ from ..graph.sql.pool import Pool
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
+from .core.background import Background
+from .core.moments import KnownAt, Time, Viewpoint, viewpoint
+from .extraction.underway import Underway
 from .lazy import Lazy
 from .settings import Settings
 from .storage import Storage
-from .times.moments import KnownAt, Time, Viewpoint, viewpoint
-from .upkeep.background import Background
 from .upkeep.journal import WatchedJournal
 from .upkeep.privacy import keep_private, make_home
 from .upkeep.readiness import Probe
 from .upkeep.tallies import Tallies
-from .writes.underway import Underway
 
 if TYPE_CHECKING:
     from .search.recall import Recall

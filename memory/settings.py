@@ -14,7 +14,7 @@ from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
 from ..language.claude.settings import ClaudeSettings
 from ..language.models.settings import ModelSettings
-from .checks import located, parse
+from .core.checks import located, parse
 from .documents.settings import DocumentSettings
 from .dreams.settings import DreamSettings
 from .files.textfiles import read_text, reading, user_path

@@ -30,7 +30,7 @@ from hitherto.api.mcp.tools import TOOLS
 from hitherto.events.records import Schema
 from hitherto.graph.analyst import EDGES, NODES
 from hitherto.graph.sql.tables import HISTORY, of_schema
-from hitherto.memory import checks
+from hitherto.memory.core import checks
 from hitherto.memory.settings import Settings
 
 ROOT = Path(__file__).parent.parent

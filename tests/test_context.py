@@ -242,7 +242,7 @@ def test_the_profile_holds_only_what_lasts(memory):
 
 
 def test_junk_that_an_earlier_extractor_stored_stays_out(memory, monkeypatch):
-    monkeypatch.setattr("hitherto.memory.writes.inputs.CALLER", "local")
+    monkeypatch.setattr("hitherto.memory.core.episodes.CALLER", "local")
     for text, subject, voice in (
         ("I have to go.", "Ana", {"speaker": "Ana"}),
         ("Coffee is a popular drink.", "Coffee", {"speaker": "Ana"}),

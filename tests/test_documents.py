@@ -11,7 +11,7 @@ from markers import MARKER, files_holding
 from scripted_claude import answer, claim, claims
 
 from hitherto import InvalidInput, NotFound
-from hitherto.memory.documents.citing import body_of
+from hitherto.memory.views.citations import body_of
 
 FILES = Path(__file__).parent / "documents"
 PARIS, NUTS, ACME = "I live in Paris.", "I am allergic to nuts.", "I work at Acme."

@@ -18,7 +18,7 @@ from test_records_from_text import change, records
 
 from hitherto import Damaged
 from hitherto.memory.erasure import erasing, scrubbing
-from hitherto.memory.writes import extracting
+from hitherto.memory.extraction import attempts
 from hitherto.projector import batching, replay
 
 
@@ -60,15 +60,15 @@ class TestInterruptions:
             memory.rebuild()
 
     def test_an_extraction_that_ends_after_it_is_dropped(self, home, open_memory, monkeypatch):
-        memory, other, read = open_memory(), open_memory(), extracting._read
+        memory, other, read = open_memory(), open_memory(), attempts._read
 
         def read_then_erase(*arguments):
-            monkeypatch.setattr(extracting, "_read", read)
+            monkeypatch.setattr(attempts, "_read", read)
             found = read(*arguments)
             other.erase("secret")
             return found
 
-        monkeypatch.setattr(extracting, "_read", read_then_erase)
+        monkeypatch.setattr(attempts, "_read", read_then_erase)
         said = {"secret": MARKER, "kept": "Oslo"}
         saved = memory.ingest_batch([{"id": i, "text": f"I like {v}."} for i, v in said.items()])
         assert [(each.id, each.status) for each in saved.episodes] == [("kept", "done")]

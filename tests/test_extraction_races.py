@@ -11,7 +11,8 @@ from scripted_claude import claim, claims
 
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubbing
-from hitherto.memory.writes import extracting, ingest, underway
+from hitherto.memory.extraction import attempts, underway
+from hitherto.memory.messages import ingest
 
 OSLO = "I live in Oslo."
 
@@ -21,7 +22,7 @@ class Stall:
 
     def __init__(self, monkeypatch):
         self.began, self.may_end, self.texts = threading.Event(), threading.Event(), []
-        read = extracting._read
+        read = attempts._read
 
         def stalled(engine, namespace, window, wants_records):
             self.texts += [episode.text for episode in window]
@@ -30,7 +31,7 @@ class Stall:
                 assert self.may_end.wait(60)
             return read(engine, namespace, window, wants_records)
 
-        monkeypatch.setattr(extracting, "_read", stalled)
+        monkeypatch.setattr(attempts, "_read", stalled)
 
     @contextmanager
     def holding(self):
@@ -103,7 +104,7 @@ def test_waiting_retries_do_not_each_repeat_a_failure(memory, stall, pool, monke
 def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
     memory, stall, pool, monkeypatch
 ):
-    monkeypatch.setattr(extracting, "_EPISODES_PER_COMMIT", 1)
+    monkeypatch.setattr(attempts, "_EPISODES_PER_COMMIT", 1)
     memory.ingest_batch([{"text": OSLO}, {"text": "Thanks!"}], wait=False)
     with stall.holding():
         (retry,) = waiting_retries(memory, pool, 1)

@@ -210,7 +210,7 @@ class TestTheEpisodeIsSavedFirst:
             crashed.setattr(Engine, "in_background", lambda self, work: None)
             open_memory().ingest("I live in Oslo.", wait=False)
 
-        monkeypatch.setattr("hitherto.memory.writes.ingest._RESUME_EVERY_S", 0)
+        monkeypatch.setattr("hitherto.memory.messages.ingest._RESUME_EVERY_S", 0)
         running.ingest("Thanks again!")
         running.close()
         assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]

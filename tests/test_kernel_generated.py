@@ -14,7 +14,7 @@ from hitherto.projector import facts, stretches
 @pytest.fixture(autouse=True)
 def dated_claims(memory, monkeypatch):
     monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
-    monkeypatch.setattr("hitherto.memory.writes.extracting.needs_memory", lambda *_: False)
+    monkeypatch.setattr("hitherto.memory.extraction.attempts.needs_memory", lambda *_: False)
 
 
 def holding(all_facts, moment):

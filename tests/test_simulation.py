@@ -21,7 +21,7 @@ from hitherto import Conflict, HithertoError, InvalidInput, Memory
 from hitherto.events.claims import Claim
 from hitherto.language.extraction import Extraction
 from hitherto.language.local import LocalExtractor
-from hitherto.memory.writes import corrections
+from hitherto.memory.edits import corrections
 from hitherto.projector import stretches
 
 SUBJECTS = ["Ada", "Ada", "Addie", "Ada Quill", "Bo"]

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 from histories import Said, day, read_dated
 
-from hitherto.memory.writes import inputs
+from hitherto.memory.core import episodes
 
 
 @pytest.fixture
@@ -274,7 +274,7 @@ def test_an_end_calls_off_the_plans_ahead_and_leaves_what_is_over(memory, trip):
 
 
 def test_an_end_that_was_stored_without_the_mark_calls_nothing_off(memory, trip, monkeypatch):
-    monkeypatch.setattr(inputs, "as_logged", lambda claim: claim)
+    monkeypatch.setattr(episodes, "as_logged", lambda claim: claim)
     trip(12, 40)
     trip(20, mode="end")
     monkeypatch.undo()
@@ -347,7 +347,7 @@ def test_an_add_stands_alone_before_and_after_the_set_of_its_value(backend, memo
 
 
 def test_an_add_that_was_stored_without_the_mark_stays_apart(memory, say, windows, monkeypatch):
-    monkeypatch.setattr(inputs, "as_logged", lambda claim: claim)
+    monkeypatch.setattr(episodes, "as_logged", lambda claim: claim)
     say("01-01", "Bern")
     say("02-01", "Bern", mode="add")
     monkeypatch.undo()

@@ -14,7 +14,7 @@ from anyio.to_thread import run_sync
 from pydantic import BaseModel
 
 from ...events.errors import HithertoError, OutcomeUnknown
-from ...memory.checks import parse
+from ...memory.core.checks import parse
 from ..paging import Backing
 from .folder import Folder
 

@@ -11,9 +11,9 @@ from anyio.to_thread import run_sync
 from langgraph.store import base
 
 from ...events.errors import NotFound
-from ...memory.checks import MAX_PAGE
+from ...memory.core.checks import MAX_PAGE
 from ...memory.documents.results import Document
-from ...memory.results import EpisodeHit
+from ...memory.views.results import EpisodeHit
 from ..paging import Backing, every_document
 from .matching import fits, has_fields
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 
-from ...memory import results
-from ...memory.checks import MAX_REQUEST_BYTES
+from ...memory.core.checks import MAX_REQUEST_BYTES
 from ...memory.facade import Memory
 from ...memory.files.textfiles import read_text
+from ...memory.views import results
 from ..pairs import text_pairs
 from .commands import AsOf, Command, KnownAt, tell
 

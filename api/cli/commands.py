@@ -14,8 +14,8 @@ from ...memory.documents.connectors.results import Synced
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
-from ...memory.results import Verified
 from ...memory.upkeep.health import Health
+from ...memory.views.results import Verified
 from . import default_namespace, hints
 
 Command = Callable[..., BaseModel | None]

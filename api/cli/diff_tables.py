@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...memory.results import Diff
+from ...memory.views.results import Diff
 from .layout import Part, fact_cell, plain, table, window
 
 

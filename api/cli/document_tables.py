@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from rich.table import Table
 
 from ...memory.documents import results
-from ...memory.documents.citing import spots_of
+from ...memory.views.citations import spots_of
 from .layout import Cell, Part, fact_table, next_page, table, when, with_details
 
 _LISTED_FILES = 30

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...memory.dreams import results
-from ...memory.dreams.audited import Edit
+from ...memory.views.edits import Edit
 from .diff_tables import diff_parts
 from .hints import suggest
 from .layout import Part, excerpt, fact_table, next_page, plain, rows_or, table, when

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ...events.claims import Period
-from ...memory.documents.citing import body_of
 from ...memory.records.results import HeldValue, Record
-from ...memory.results import Episode, Fact
+from ...memory.views.citations import body_of
+from ...memory.views.results import Episode, Fact
 
 Cell = str | Text
 Part = str | Table

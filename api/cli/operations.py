@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from ...events.errors import InvalidInput
-from ...memory import results
+from ...memory.core.options import Configured
 from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
 from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
-from ...memory.options import Configured
 from ...memory.upkeep.health import Health
+from ...memory.views import results
 from .commands import Command, KnownAt, Limit, check_whole_home
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...events.errors import Conflict, InvalidInput, Unavailable
 from ...memory.documents.results import FileChange, FilesIngested, chat_change, file_change
 from ...memory.facade import Memory
-from ...memory.results import ChatIngested
+from ...memory.views.results import ChatIngested
 from .commands import tell
 
 _AS_IS = {"id": None, "title": None, "extract": True}

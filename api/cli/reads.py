@@ -5,9 +5,9 @@ from typing import Annotated, cast
 import typer
 
 from ...events.claims import Category
-from ...memory import results
 from ...memory.facade import Memory
 from ...memory.search.searching import Kind
+from ...memory.views import results
 from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 

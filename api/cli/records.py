@@ -9,7 +9,7 @@ import typer
 from ...events.errors import InvalidInput
 from ...memory.facade import Memory
 from ...memory.records import results
-from ...memory.results import Asked
+from ...memory.views.results import Asked
 from ..pairs import conditions, record_name, text_pairs
 from .commands import AsOf, Command, KnownAt, Limit
 

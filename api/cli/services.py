@@ -12,8 +12,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...memory import results, serving
+from ...memory import serving
 from ...memory.facade import Memory
+from ...memory.views import results
 from .commands import Command, tell
 
 _logger = logging.getLogger("hitherto")

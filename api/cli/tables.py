@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Table
 
 from ...events.claims import Claim
-from ...memory import results
-from ...memory.results import Hit
+from ...memory.views import results
+from ...memory.views.results import Hit
 from . import (
     backup_tables,
     document_tables,

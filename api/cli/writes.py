@@ -9,10 +9,10 @@ import typer
 
 from ...events.claims import Role
 from ...events.errors import InvalidInput
-from ...memory import results
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.files.textfiles import parse_json
+from ...memory.views import results
 from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Metadata, tell
 from .dreams import Author

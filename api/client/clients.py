@@ -11,7 +11,7 @@ import httpx2
 from anyio.to_thread import run_sync
 
 from ...events.errors import InvalidInput, Unauthenticated, Unavailable
-from ...memory.checks import check_namespace
+from ...memory.core.checks import check_namespace
 from ...memory.network import names_loopback, needing_proxy
 from .methods import Methods
 from .requests import Exchange, Request, content_of, lost, segment

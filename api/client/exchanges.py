@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, cast
 
 from ...events.errors import Forbidden, InvalidInput, TooLarge, Unavailable
-from ...memory.checks import MAX_FILE_BYTES, MAX_REQUEST_BYTES
+from ...memory.core.checks import MAX_FILE_BYTES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import NOT_CONTENT
 from ...memory.files.delivery import deliver
 from ...memory.files.textfiles import File, read_text, reading

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 import httpx2
 
 from ...events.errors import InvalidInput, OutcomeUnknown, RateLimited, Unavailable
-from ...memory.checks import as_json
+from ...memory.core.checks import as_json
 from ..codes import error_of
 
 Arguments = dict[str, Any]

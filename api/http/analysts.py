@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from ...memory import results
+from ...memory.views import results
 from .downloads import download
 from .parameters import (
     NAMESPACE_PATH,

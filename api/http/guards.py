@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...events.errors import InvalidInput
-from ...memory.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
+from ...memory.core.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
 from ...memory.network import is_loopback

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from ...events.errors import Damaged, InvalidInput, Unavailable
-from ...memory.checks import check_namespace
+from ...memory.core.checks import check_namespace
 from ...memory.serving import key_name
 from ...memory.upkeep.logs import describe, request_id
 from .meters import meters_of

@@ -9,8 +9,8 @@ from pydantic import ConfigDict, Field, Json, StrictFloat, StrictInt, field_vali
 
 from ...events.claims import Role
 from ...events.errors import InvalidInput
-from ...memory.bounded import Input
-from ...memory.checks import shown
+from ...memory.core.bounded import Input
+from ...memory.core.checks import shown
 from ...memory.facade import Memory
 from .callers import admitted
 from .problems import route_path

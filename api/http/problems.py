@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from ...events.errors import HithertoError, InvalidInput, OutcomeUnknown, RateLimited
-from ...memory.checks import refusal
+from ...memory.core.checks import refusal
 from ..codes import CRASHED, ERRORS, code_of
 
 MEDIA_TYPE = "application/problem+json"

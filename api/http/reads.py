@@ -7,9 +7,9 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from ...events.claims import Category
-from ...memory import results
+from ...memory.core.episodes import Text
 from ...memory.search.searching import Kind
-from ...memory.writes.inputs import Text
+from ...memory.views import results
 from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Recall and look back"])

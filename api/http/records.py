@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import Field, StrictInt
 
 from ...memory.records import results
-from ...memory.results import Asked, Table
+from ...memory.views.results import Asked, Table
 from ..pairs import conditions, record_name, text_pairs
 from .parameters import NAMESPACE_PATH, AsOf, Body, Clocked, InNamespace, KnownAt, QueryRequest
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, Request
 from pydantic import Field
 
 from ...events.claims import Role
-from ...memory import results
-from ...memory.writes.inputs import EpisodeInput
+from ...memory.core.episodes import EpisodeInput
+from ...memory.views import results
 from ..agents.redaction import redacted
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Upload
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import Field, StrictInt
 
 from ...events.claims import Category, Mode, Polarity
-from ...memory.bounded import Input
-from ...memory.writes.inputs import Text
+from ...memory.core.bounded import Input
+from ...memory.core.episodes import Text
 
 
 class Clocked(Input):

@@ -15,7 +15,7 @@ from pydantic_core.core_schema import NullableSchema, WithDefaultSchema
 from starlette.types import Receive, Scope, Send
 
 from ...events.errors import HithertoError
-from ...memory.checks import MAX_REQUEST_BYTES, parse, shown
+from ...memory.core.checks import MAX_REQUEST_BYTES, parse, shown
 from ...memory.facade import Memory
 from ..codes import CRASHED
 from .tools import INSTRUCTIONS, TOOLS

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from ...events.claims import Frozen
 from ...memory.facade import Memory
+from ...memory.messages.notices import STORED
 from ...memory.summaries.results import Context
-from ...memory.writes.notices import STORED
 from . import arguments
 from .wording import brief, briefs, line, quote, recalled, receipt
 

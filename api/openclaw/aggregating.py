@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ...events.errors import InvalidInput
 from ...memory.adapting import total_asked
-from ...memory.checks import check_text
+from ...memory.core.checks import check_text
 from ...memory.facade import Memory
 from ...memory.serving import check_role
 from ...memory.summaries.results import Amount, CountedEvent

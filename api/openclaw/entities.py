@@ -7,10 +7,10 @@ from fastapi import APIRouter
 from ...events.claims import name_key
 from ...events.errors import Conflict, NotFound
 from ...memory.adapting import Traced, trace
-from ...memory.checks import MAX_PAGE, shown
+from ...memory.core.checks import MAX_PAGE, shown
 from ...memory.facade import Memory
-from ...memory.results import FactHit, History
 from ...memory.serving import check_role
+from ...memory.views.results import FactHit, History
 from . import shapes
 from .parameters import Body, Theirs
 from .shapes import Json

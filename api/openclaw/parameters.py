@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 from fastapi import Depends, Request
 from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, field_validator
 
-from ...memory.bounded import Bounded
+from ...memory.core.bounded import Bounded
 from ...memory.facade import Memory
 from ...memory.serving import key_name
 from ..http.parameters import Home

@@ -7,11 +7,11 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ...memory.adapting import Traced, every_fact, tallies, time_in, trace
-from ...memory.checks import MAX_PAGE
+from ...memory.core.checks import MAX_PAGE
+from ...memory.core.moments import Time
 from ...memory.facade import Memory
-from ...memory.results import FactHit
 from ...memory.serving import check_role
-from ...memory.times.moments import Time
+from ...memory.views.results import FactHit
 from . import shapes
 from .aggregating import AggregateRequest, answer
 from .parameters import MAX_TOP_K, AnyTopK, Body, Theirs, TopK, spelled

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, cast
 
 from ...memory.adapting import Link, Traced
-from ...memory.results import Fact
+from ...memory.views.results import Fact
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ...events.errors import InvalidInput, NotFound, Unavailable
 from ...memory.adapting import trace
-from ...memory.checks import parse
+from ...memory.core.checks import parse
 from ...memory.documents.results import Document
 from ...memory.facade import Memory
 from ...memory.serving import check_role

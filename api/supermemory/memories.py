@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from ...events.errors import InvalidInput, NotFound
-from ...memory.checks import MAX_PAGE
+from ...memory.core.checks import MAX_PAGE
 from ...memory.facade import Memory
 from ...memory.serving import check_role
 from . import shapes

@@ -7,8 +7,8 @@ from fastapi import Depends, Query
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ...memory.bounded import Bounded
-from ...memory.checks import MAX_PAGE, one_of
+from ...memory.core.bounded import Bounded
+from ...memory.core.checks import MAX_PAGE, one_of
 from ...memory.facade import Memory
 from ..http.parameters import Home
 

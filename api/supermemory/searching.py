@@ -9,10 +9,10 @@ from pydantic import Field, StrictInt
 
 from ...events.errors import InvalidInput
 from ...memory.adapting import metadata_in_use, trace
-from ...memory.checks import MAX_PAGE
+from ...memory.core.checks import MAX_PAGE
 from ...memory.facade import Memory
-from ...memory.results import EpisodeHit, Fact, FactHit
 from ...memory.search.searching import Kind
+from ...memory.views.results import EpisodeHit, Fact, FactHit
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json

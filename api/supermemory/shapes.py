@@ -6,10 +6,10 @@ from datetime import datetime
 
 from ...events.errors import NotFound
 from ...memory.adapting import Traced, episodes_named, trace
-from ...memory.checks import MAX_PAGE
+from ...memory.core.checks import MAX_PAGE
 from ...memory.documents.results import Document, DocumentDetail
 from ...memory.facade import Memory
-from ...memory.results import Fact
+from ...memory.views.results import Fact
 from .parameters import Json
 
 _STATUSES = {"queued": "queued", "extracting": "indexing", "done": "done"}

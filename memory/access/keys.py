@@ -11,12 +11,12 @@ from ...events.keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...graph.records import schema_at
-from ..bounded import Input
-from ..checks import check_namespace, check_text, shown
+from ..core.bounded import Input
+from ..core.checks import check_namespace, check_text, shown
+from ..core.episodes import GivenTime
+from ..core.moments import moment
 from ..engine import Engine
 from ..erasure import removals
-from ..times.moments import moment
-from ..writes.inputs import GivenTime
 from .keyring import Held, Keyring, digest_of
 from .results import ApiKey, KeyChanged, KeyMade
 from .roles import EVERYWHERE

@@ -18,9 +18,9 @@ from ...events.errors import (
 from ...events.times import from_micros, to_micros
 from ...events.types import EpisodeRecorded, Event
 from ...language.documents.model import NeedsRecognition
-from ..checks import MAX_BATCH, check_text
+from ..core.checks import MAX_BATCH, check_text
 from ..engine import Engine
-from ..writes.ingest_chat import Progress
+from ..messages.chat_files import Progress
 from . import planning, results, uploads
 from .changing import commit
 from .cutting import Cut, cut

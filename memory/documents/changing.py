@@ -10,9 +10,9 @@ from ...events.times import from_micros, to_micros
 from ...events.types import Event
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
+from ..core.commit import commit_planned
+from ..core.moments import Time, moment
 from ..engine import Engine
-from ..times.moments import Time, moment
-from ..writes.planned import commit_planned
 from . import results, uploads
 from .planning import Stored, new_change, relabel, stored
 from .requests import check_id, checked

@@ -7,8 +7,8 @@ from ...events.claims import Role
 from ...events.errors import InvalidInput, TooLarge
 from ...language.documents import chunking
 from ...language.documents.model import MAX_DOCUMENT_CHARS, Block, Options, Reading
+from ..core.episodes import without_recall
 from ..settings import Settings
-from ..writes.inputs import without_recall
 from .requests import Request
 
 _OWN_WORDS = ("text", "markdown")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import SplitResult, quote, urljoin, urlsplit
 
 from ...events.errors import InvalidInput, TooLarge
-from ..checks import shown
+from ..core.checks import shown
 from .addresses import Network, is_allowed
 
 MAX_FETCH_BYTES = 50 << 20

@@ -8,7 +8,7 @@ from ...events.errors import Conflict, InvalidInput
 from ..engine import Engine
 from ..files import transcripts
 from ..files.textfiles import reading, user_path
-from ..writes.ingest_chat import Progress, ingest_chat
+from ..messages.chat_files import Progress, ingest_chat
 from . import results
 from .adding import add_many, add_one
 from .connectors.folder import Folder, path_name, read_file

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..engine import Engine
-from ..writes import extracting
-from ..writes.ingest_chat import Progress
+from ..extraction import attempts
+from ..messages.chat_files import Progress
 
 _CHUNKS_PER_STEP = 50
 
@@ -40,7 +40,7 @@ def follow(
         for some in steps:
             if engine.extractor.window is not None:
                 make_vectors()
-            extracting.extract(engine, namespace, some)
+            attempts.extract(engine, namespace, some)
             positions.append(engine.catch_up(namespace))
             report(done := done + 1, total)
     make_vectors()

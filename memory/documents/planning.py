@@ -23,7 +23,7 @@ from ...graph.records import FOREVER
 from ...graph.rows import DocumentRow, SpellingRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...projector.documents import latest_versions, parts_of
-from ..writes.inputs import fingerprint
+from ..core.episodes import fingerprint
 from .cutting import Cut, Passage, role_of
 from .requests import Labels, Request
 from .results import Outcome

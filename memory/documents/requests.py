@@ -11,10 +11,10 @@ from pydantic import Field
 from ...events.claims import Role
 from ...events.errors import InvalidInput, TooLarge
 from ...language.documents.model import MAX_DOCUMENT_BYTES
-from ..bounded import Input
-from ..checks import check_text, parse
-from ..times.moments import moment
-from ..writes.inputs import GivenTime, Text, check_metadata, fingerprint
+from ..core.bounded import Input
+from ..core.checks import check_text, parse
+from ..core.episodes import GivenTime, Text, check_metadata, fingerprint
+from ..core.moments import moment
 
 MAX_ID_CHARS = 2_048
 MAX_UPLOAD_BYTES = MAX_DOCUMENT_BYTES + (1 << 19)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ...events.claims import Frozen, Role
-from ..results import ChatIngested, Fact, Place, Read, Written
+from ..views.results import ChatIngested, Fact, Place, Read, Written
 
 DocumentStatus = Literal["queued", "extracting", "done", "failed", "deleted"]
 Outcome = Literal["added", "revised", "updated", "unchanged", "queued", "rejected"]

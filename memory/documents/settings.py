@@ -6,7 +6,7 @@ from typing import Annotated, cast
 from pydantic import BeforeValidator, Field, field_validator
 
 from ...events.claims import Frozen
-from ..checks import check_namespace
+from ..core.checks import check_namespace
 
 
 class Source(Frozen):

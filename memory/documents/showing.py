@@ -20,10 +20,10 @@ from ...graph.rows import (
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.documents import latest_versions, parts_of
-from ..checks import check_page, check_text, shown
-from ..reads.views import oldest_first, show_facts
+from ..core.checks import check_page, check_text, shown
+from ..views.citations import place_of
+from ..views.rows import oldest_first, show_facts
 from . import results
-from .citing import place_of
 from .requests import MAX_ID_CHARS, check_id
 from .spelling import spelled
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from ...events.errors import InvalidInput, NotFound
-from ..writes.ingest_chat import Progress
+from ..messages.chat_files import Progress
 from .connectors.bookmarks import Bookmark, Seen, mark
 from .connectors.interface import Connector, Item, Listing
 from .connectors.results import SourceSynced, SyncFailure

@@ -2,7 +2,7 @@
 
 from ...events.errors import InvalidInput
 from ...events.keys import acting_key
-from ..checks import check_text
+from ..core.checks import check_text
 
 DREAM = "dream"
 ERASURE = "erasure"

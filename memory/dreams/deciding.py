@@ -12,11 +12,11 @@ from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import project
 from ...projector.routing import attribute_key
-from ..checks import check_text
+from ..core.checks import check_text
+from ..core.commit import bears_on_edits, commit_planned
 from ..engine import Engine
 from ..reads.diffs import Side, compare
-from ..results import Diff
-from ..writes.planned import bears_on_edits, commit_planned
+from ..views.results import Diff
 from . import listing, results, showing
 from .making import as_events, reason_of
 

@@ -12,7 +12,7 @@ from ...graph.rows import DreamRow, EditRow, TargetRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.projection import position_of
-from ..checks import check_text, one_of, shown
+from ..core.checks import check_text, one_of, shown
 from ..engine import Engine
 from . import results, showing
 

@@ -8,7 +8,7 @@ from ...events.edits import Edit, EditKind, EditMade
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Rows
-from ..checks import MAX_CLAIM_CHARS, check_text
+from ..core.checks import MAX_CLAIM_CHARS, check_text
 
 NO_REASON = "Asked for."
 

@@ -11,9 +11,9 @@ from ...graph.edits import edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
+from ..core.commit import bears_on_edits, commit_planned
 from ..engine import Engine
-from ..reads.views import oldest_first, resolve_facts, show_facts
-from ..writes.planned import bears_on_edits, commit_planned
+from ..views.rows import oldest_first, resolve_facts, show_facts
 from . import results, showing
 from .deciding import decision
 from .making import as_events, on_facts, reason_of

@@ -12,8 +12,8 @@ from ...events.log import RESERVED
 from ...events.times import from_micros, to_micros
 from ...events.types import event_id
 from ...graph.snapshot import Snapshot
+from ..core.options import options_at
 from ..engine import Engine
-from ..options import options_at
 from .authors import DREAM
 from .reconsidering import reconsider
 from .rewriting import due_plans

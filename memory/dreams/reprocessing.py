@@ -12,12 +12,13 @@ from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.routing import claim_row
-from ..checks import check_text
+from ..core.checks import check_text
+from ..core.commit import bears_on_edits, commit_planned
+from ..core.episodes import CALLER
 from ..engine import Engine
-from ..writes.extracting import Outcome, attempts
-from ..writes.inputs import CALLER
-from ..writes.planned import bears_on_edits, commit_planned
-from . import audited, results, showing
+from ..extraction.attempts import Outcome, attempts
+from ..views import edits as audited
+from . import results, showing
 from .making import as_events, new_id
 
 

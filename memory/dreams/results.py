@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from ...events.claims import Frozen, Usage
-from ..results import Diff, Fact, Written
-from .audited import Edit
+from ..views.edits import Edit
+from ..views.results import Diff, Fact, Written
 
 
 class Edits(Frozen):

@@ -17,9 +17,9 @@ from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
 from ...projector.projection import position_of, project
+from ..core.commit import Overtaken, commit_planned
+from ..core.options import options_at
 from ..engine import Engine
-from ..options import options_at
-from ..writes.planned import Overtaken, commit_planned
 from . import results, showing
 from .authors import DREAM
 from .deriving import derive

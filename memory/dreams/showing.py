@@ -10,7 +10,7 @@ from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
 from ..engine import Engine
-from .audited import Edit, Original
+from ..views.edits import Edit, Original
 from .authors import DREAM
 from .results import Dreamt, Marked
 

@@ -13,12 +13,12 @@ from ...events.types import Event
 from ...graph.rows import ClaimRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.merges import can_merge
-from ..bounded import Input
-from ..checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
+from ..core.bounded import Input
+from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
+from ..core.commit import bears_on_edits, commit_planned
+from ..core.episodes import ClaimInput, checked_claim
 from ..engine import Engine
-from ..reads.views import resolve_facts
-from ..writes.inputs import ClaimInput, checked_claim
-from ..writes.planned import bears_on_edits, commit_planned
+from ..views.rows import resolve_facts
 from . import results, showing
 from .making import NO_REASON, as_events, new_id, on_facts, on_names
 

@@ -20,10 +20,10 @@ from ...graph.records import id_in
 from ...graph.rows import SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ..access.roles import covers
+from ..core.commit import append_planned
 from ..documents.uploads import waiting
 from ..engine import Engine
 from ..records.unique_keys import check_keys_stay_unique
-from ..writes.planned import append_planned
 from .copies import copies_of
 from .history import History
 from .keeping import carried_over

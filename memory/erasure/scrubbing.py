@@ -11,10 +11,10 @@ from ...events.erasure import FROZEN, Erased, erasure_event_id
 from ...events.errors import HithertoError
 from ...events.journal import NamespaceLocks
 from ...projector.replay import clear_scratch
+from ..core.commit import bears_on_edits, commit_planned
 from ..documents import uploads
 from ..engine import Engine
-from ..writes import extracting
-from ..writes.planned import bears_on_edits, commit_planned
+from ..extraction import attempts
 from . import removals
 from .ledger import Ledger
 
@@ -115,15 +115,15 @@ def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:
     if log.positions(namespace, [FROZEN]):
         return []
     before = log.head(namespace).position
-    pending = extracting.unfinished(engine, namespace, ("pending",))
+    pending = attempts.unfinished(engine, namespace, ("pending",))
     # A mark needs its episode's new claims now, even if another thread is at it too.
     wanted = {mark.episode for each in _with_marks(engine, namespace, first) for mark in each.marks}
     wanted.update(engine.underway.untaken(namespace, pending))
     due = [each for each in pending if each in wanted]
-    extracting.extract(engine, namespace, due)
+    attempts.extract(engine, namespace, due)
     _put_marks_back(engine, namespace, first)
     notices = engine.recall.index(namespace, before, engine.catch_up(namespace))
-    if failed := set(due) & set(extracting.unfinished(engine, namespace, ("failed",))):
+    if failed := set(due) & set(attempts.unfinished(engine, namespace, ("failed",))):
         notices.append(
             f"{len(failed)} episodes could not be extracted again. Run "
             f"`hitherto retry -n {namespace}`, and then `hitherto erasures --finish` to put their "

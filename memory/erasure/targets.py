@@ -14,7 +14,7 @@ from ...events.erasure import Scope
 from ...events.errors import InvalidInput, TooLarge
 from ...events.unicode import normalized
 from ...language.claude.quotes import UNSPACED
-from ..checks import MAX_BATCH, check_text
+from ..core.checks import MAX_BATCH, check_text
 from ..documents.requests import MAX_ID_CHARS
 
 _HANGUL = "\uac00-\ud7a3"

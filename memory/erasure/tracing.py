@@ -25,9 +25,9 @@ from ...events.types import (
 )
 from ...language.claude.quotes import telling_words
 from ...projector.routing import attribute_key
+from ..core.episodes import CALLER
 from ..dreams.authors import DREAM
 from ..dreams.making import NO_REASON
-from ..writes.inputs import CALLER
 from .history import History, Record
 from .phrases import repeating
 from .targets import Target, texts_in

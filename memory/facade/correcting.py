@@ -1,8 +1,8 @@
 """The methods of `Memory` that put it right."""
 
-from .. import results
 from ..access.roles import needs
-from ..writes import corrections
+from ..edits import corrections
+from ..views import results
 from .handle import Handle
 
 

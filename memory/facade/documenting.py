@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 from ...events.claims import Role
 from ..access.roles import needs
+from ..core.moments import KnownAt, Time
 from ..documents import results
-from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 

@@ -7,13 +7,13 @@ from ...events.edits import EditKind, EditStatus
 from ...events.errors import InvalidInput
 from ...events.times import to_micros
 from ..access.roles import needs
-from ..checks import MAX_PAGE, check_page
+from ..core.checks import MAX_PAGE, check_page
+from ..core.moments import KnownAt, Time, moment
 from ..dreams import deciding, listing, marking, results
 from ..dreams.authors import author_of
 from ..dreams.deciding import Selection
 from ..dreams.reprocessing import reprocess
 from ..dreams.submitting import submit
-from ..times.moments import KnownAt, Time, moment
 from .recalling import Recalling
 
 _SPARE_HITS = 100

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ..access.roles import needs
-from ..checks import check_page
+from ..core.checks import check_page
 from ..erasure import listing, results, scrubbing
 from .handle import Handle
 

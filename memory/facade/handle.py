@@ -10,12 +10,12 @@ from ...events.errors import InvalidInput
 from ...events.keys import KeyCreated
 from ...graph.snapshot import Snapshot
 from ..access.keyring import Keyring
-from ..checks import check_namespace
+from ..core.checks import check_namespace
+from ..core.moments import KnownAt, Time
 from ..engine import Engine
 from ..erasure.scrubbing import finish_begun
 from ..settings import find_home, load_settings
 from ..storage import Storage
-from ..times.moments import KnownAt, Time
 
 T = TypeVar("T")
 

@@ -2,13 +2,13 @@
 
 from os import PathLike
 
-from .. import results
 from ..access.roles import needs
+from ..core.moments import KnownAt
 from ..files.textfiles import File
 from ..imports.results import Imported
 from ..replay import audit, copying, transfer
 from ..settings import find_home
-from ..times.moments import KnownAt
+from ..views import results
 from .handle import Handle
 
 

@@ -6,8 +6,8 @@ from typing import Self
 from ...events.keys import KeyRole
 from ..access import keys, results
 from ..access.roles import needs
-from ..checks import parse
-from ..times.moments import Time
+from ..core.checks import parse
+from ..core.moments import Time
 from .handle import Handle
 
 

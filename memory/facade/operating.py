@@ -6,16 +6,16 @@ from threading import Event
 
 from ...events.errors import InvalidInput
 from ...events.log import RESERVED
-from .. import results
 from ..access.roles import Need, check, covers, needs
-from ..checks import check_namespace, check_page
-from ..options import Configured, change, options_at, organisation_options
+from ..core.checks import check_namespace, check_page
+from ..core.moments import KnownAt
+from ..core.options import Configured, change, options_at, organisation_options
+from ..messages import ingest
 from ..replay import audit, copying
 from ..settings import CONFIG_FILE, config_template, find_home
-from ..times.moments import KnownAt
 from ..upkeep.health import Health, health
 from ..upkeep.privacy import write_new
-from ..writes import ingest
+from ..views import results
 from .handle import Handle
 
 _ORGANISATION = Need("admin", everywhere=True)

@@ -7,14 +7,14 @@ from typing import Any, Literal
 from ...events.claims import Category
 from ...events.errors import Forbidden, InvalidInput
 from ...graph.snapshot import Snapshot
-from .. import results
 from ..access.keys import why_no_cypher
 from ..access.roles import has_field_permissions, needs
-from ..checks import check_page, check_text
+from ..core.checks import check_page, check_text
+from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
 from ..reads import listings, lookback, neighbours, overviews, timelines, trails
 from ..search.searching import Kind, search
-from ..times.moments import KnownAt, Time
+from ..views import results
 from .handle import Handle
 
 

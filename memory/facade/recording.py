@@ -7,13 +7,13 @@ from ...graph.records import schema_row
 from ...graph.snapshot import Snapshot
 from ..access.fields import Sight, sight_of
 from ..access.roles import needs
-from ..checks import check_page
+from ..core.checks import check_page
+from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
 from ..records import querying, reading, results, schemas, writing
 from ..records.lineage import lineage
 from ..records.values import type_named
-from ..results import Asked, Table
-from ..times.moments import KnownAt, Time
+from ..views.results import Asked, Table
 from .handle import Handle
 
 RecordName = str | int | Mapping[str, Any]

@@ -5,13 +5,14 @@ from os import PathLike
 from typing import Any
 
 from ...events.claims import Role
-from .. import results
 from ..access.roles import needs
+from ..core.moments import Time
 from ..documents.results import FilesIngested
+from ..extraction import attempts
 from ..files.textfiles import File
-from ..times.moments import Time
-from ..writes import extracting, ingest
-from ..writes.ingest_chat import Progress, ingest_chat
+from ..messages import ingest
+from ..messages.chat_files import Progress, ingest_chat
+from ..views import results
 from .handle import Handle
 
 
@@ -111,7 +112,7 @@ class Remembering(Handle):
 
         draft = None if schema is None else given_schema(schema)
         fields = {"text": text, "at": at, "speaker": speaker, "role": role}
-        return extracting.dry_run(
+        return attempts.dry_run(
             self._engine, self._namespace, ingest.new_episode(self._engine, fields).recorded, draft
         )
 

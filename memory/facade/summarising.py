@@ -5,10 +5,10 @@ from typing import Any
 
 from ...events.errors import InvalidInput
 from ..access.roles import needs
-from ..checks import MAX_TEXT_CHARS, check_page, check_text, shown
+from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, shown
+from ..core.moments import KnownAt, Time
 from ..search.labels import checked_labels
 from ..summaries import results
-from ..times.moments import KnownAt, Time
 from .handle import Handle
 
 _CONTEXT_TOKENS = range(100, 100_001)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
-from ..checks import MAX_REQUEST_BYTES
+from ..core.checks import MAX_REQUEST_BYTES
 from .textfiles import File, not_json, parse_json, read_text, reading
 
 _BLANK = re.compile(r"\s*")

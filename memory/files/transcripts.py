@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
 from ...events.errors import InvalidInput
-from ..checks import located, shown
+from ..core.checks import located, shown
 from ..times.spelled_times import read_spelled_time
 from .jsonfiles import documents
 

@@ -9,10 +9,10 @@ from pydantic import AliasChoices, Field
 
 from ...events.errors import InvalidInput
 from ...events.times import from_micros
-from ..checks import MAX_NAME_CHARS, shown
+from ..core.checks import MAX_NAME_CHARS, shown
+from ..core.episodes import NewEpisode
 from ..engine import Engine
-from ..writes.ingest import new_episode
-from ..writes.inputs import NewEpisode
+from ..messages.ingest import new_episode
 from .fields import Foreign, Label, parse_at, time_at
 from .sources import Item
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from ...events.errors import InvalidInput
-from ..checks import located, parse
+from ..core.checks import located, parse
+from ..core.moments import moment
 from ..engine import Engine
 from ..files.transcripts import written_time
-from ..times.moments import moment
 
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 """An id, which some programs write as a number."""

@@ -10,13 +10,14 @@ from ...events.errors import Conflict, InvalidInput
 from ...events.types import episode_event_id
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
+from ..core.episodes import NewEpisode
+from ..edits import corrections
 from ..engine import Engine
+from ..extraction import attempts
 from ..files.textfiles import File, reading, user_path
+from ..messages.chat_files import in_batches
+from ..messages.ingest import finish, save_batch
 from ..replay import audit, transfer
-from ..writes import corrections, extracting
-from ..writes.ingest import finish, save_batch
-from ..writes.ingest_chat import in_batches
-from ..writes.inputs import NewEpisode
 from . import openclaw, sources
 from .chats import chat_episodes
 from .mem0 import mem0_sources
@@ -69,7 +70,7 @@ def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
     stored = engine.journal.log.positions(namespace, list(map(episode_event_id, ids)))
     new = [each for each in episodes if episode_event_id(each.recorded.episode) not in stored]
     before = engine.journal.log.head(namespace).position
-    if cut_short := set(extracting.abandoned(engine, namespace)).intersection(ids):
+    if cut_short := set(attempts.abandoned(engine, namespace)).intersection(ids):
         notices += finish(engine, namespace, [e for e in ids if e in cut_short], before).notices
     for batch in in_batches(new):
         notices += save_batch(engine, namespace, batch, wait=True, advise=False).notices

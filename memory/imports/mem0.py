@@ -13,9 +13,9 @@ from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ...events.unicode import normalized
-from ..checks import shown
+from ..core.checks import shown
 from ..engine import Engine
-from ..writes.ingest import new_episode
+from ..messages.ingest import new_episode
 from .fields import Foreign, Label, parse_at, time_at
 from .notes import SPEAKER, Note, Source
 from .sources import Item

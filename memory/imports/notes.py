@@ -16,9 +16,9 @@ from ...events.types import ClaimsExtracted, EpisodeRecorded, claim_id, extracti
 from ...language.extraction import Utterance
 from ...language.local import LocalExtractor
 from ...projector.routing import attribute_key
-from ..checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
+from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
+from ..core.episodes import CALLER, NewEpisode
 from ..engine import Engine
-from ..writes.inputs import CALLER, NewEpisode
 
 SPEAKER = "User"
 """Whom the extractor means by a speaker with no name."""

@@ -14,11 +14,11 @@ from ...events.claims import Category, Period
 from ...events.errors import InvalidInput, Unavailable
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
-from ..checks import MAX_NAME_CHARS, check_text, shown
+from ..core.checks import MAX_NAME_CHARS, check_text, shown
+from ..core.moments import moment
 from ..engine import Engine
+from ..messages.ingest import new_episode
 from ..times.loose_times import loose_time
-from ..times.moments import moment
-from ..writes.ingest import new_episode
 from .notes import Note, Source
 from .sources import KNOWN
 

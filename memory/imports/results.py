@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..results import Written
+from ..views.results import Written
 
 Product = Literal["hitherto", "openclaw-supermemory", "chatgpt", "claude", "mem0"]
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from ...events.errors import InvalidInput, TooLarge
-from ..checks import MAX_FILE_BYTES
+from ..core.checks import MAX_FILE_BYTES
 from ..files.jsonfiles import documents
 from ..files.textfiles import read_text, reading
 

@@ -12,12 +12,12 @@ from ...graph import exports
 from ...graph.answers import MAX_ANSWER_BYTES, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
-from ..checks import check_text, shown
+from ..core.checks import check_text, shown
+from ..core.moments import KnownAt, Time
 from ..engine import Engine
 from ..files.delivery import deliver
 from ..files.textfiles import File
-from ..results import Table
-from ..times.moments import KnownAt, Time
+from ..views.results import Table
 from .queries import MAX_QUERY_CHARS, check_limits, if_truncated
 
 _MAX_PARAMETER_DEPTH = 16

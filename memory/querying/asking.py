@@ -9,12 +9,12 @@ from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ...graph.sql import tables
 from ..access.fields import whole_sight
-from ..checks import MAX_CLAIM_CHARS, check_text
+from ..core.checks import MAX_CLAIM_CHARS, check_text
+from ..core.moments import Viewpoint
 from ..engine import Engine
 from ..records.querying import sql
-from ..results import Asked, EpisodeHit, Hit, Searched, Table
 from ..search.searching import search
-from ..times.moments import Viewpoint
+from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
 
 _MAX_QUERIES = 3
 _MAX_ROWS = 200

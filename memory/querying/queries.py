@@ -4,7 +4,7 @@ from typing import Any
 
 from ...events.errors import InvalidInput
 from ...graph.answers import MAX_ANSWER_BYTES, Answer
-from ..checks import shown
+from ..core.checks import shown
 
 MAX_QUERY_CHARS = 20_000
 MAX_ROWS = 100_000

@@ -14,11 +14,11 @@ from ...graph.aliases import entity_keys
 from ...graph.rows import AliasRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, R, Scalar
-from ..checks import check_label, shown
-from ..results import Alias, Aliases, Entities, Entity, Episodes, Facts, Stats
+from ..core.checks import check_label, shown
+from ..views.results import Alias, Aliases, Entities, Entity, Episodes, Facts, Stats
+from ..views.rows import holds, show_episodes, show_facts
 from .census import census
 from .overviews import Failures
-from .views import holds, show_episodes, show_facts
 
 _ARRIVAL = re.compile("[0-9]{1,18}")
 _SCAN_PAGE = 1_000

@@ -9,10 +9,8 @@ from ...graph.rows import AliasRow, ClaimRow, FactRow, LinkRow, MentionRow, Sour
 from ...graph.snapshot import Snapshot
 from ..dreams import showing
 from ..engine import Engine
-from ..results import Diff, EpisodeDetail, History, Source, Why
-from .causes import edits_behind
-from .diffs import Side, compare
-from .views import (
+from ..views.results import Diff, EpisodeDetail, History, Source, Why
+from ..views.rows import (
     facts_stated_in,
     holds,
     not_found,
@@ -21,6 +19,8 @@ from .views import (
     show_episodes,
     show_facts,
 )
+from .causes import edits_behind
+from .diffs import Side, compare
 
 
 def episode(snapshot: Snapshot, as_of: int, identity: str) -> EpisodeDetail:

@@ -8,9 +8,9 @@ from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import FactRow, MentionRow
 from ...graph.snapshot import Snapshot
+from ..views.rows import holds, oldest_first
 from .listings import spellings
 from .overviews import Connection, Neighbourhood
-from .views import holds, oldest_first
 
 _STEPS = 2
 _MENTIONS_A_STEP = 2_000

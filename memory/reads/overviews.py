@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from ...events.claims import Frozen, Polarity
-from ..results import Commit, Episode, Fact, Read
+from ..views.results import Commit, Episode, Fact, Read
 
 
 class Clocks(Read):

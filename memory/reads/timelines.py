@@ -7,10 +7,10 @@ from ...graph.lookups import LOWEST
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, R
+from ..core.moments import Viewpoint
 from ..engine import Engine
-from ..times.moments import Viewpoint
+from ..views.rows import oldest_first, resolve_facts, show_facts
 from .overviews import Clocks, Slot, Timeline
-from .views import oldest_first, resolve_facts, show_facts
 
 _FACTS_A_SLOT = 10
 """How many facts are looked at for each slot that is wanted."""

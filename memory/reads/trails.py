@@ -6,9 +6,9 @@ from ...graph.rows import ClaimRow, LinkRow, SourceRow, TargetRow, is_derived
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..replay.audit import show_commit
+from ..views.rows import resolve_facts
 from .causes import edits_behind
 from .overviews import Trail
-from .views import resolve_facts
 
 _COMMITS_AN_END = 10
 

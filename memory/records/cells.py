@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from ...events.errors import InvalidInput
-from ..checks import shown
+from ..core.checks import shown
 from ..times.spelled_times import read_spelled_time
 
 _DECORATION = re.compile(r"^([+-]?)\s*[$€£¥]?\s*([+-]?)|\s*[$€£¥]$")

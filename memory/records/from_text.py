@@ -11,8 +11,8 @@ from ...graph.snapshot import Snapshot
 from ...language.extraction import Extraction
 from ...projector.rules import FIRST_HAND
 from ..access.fields import whole_sight
+from ..core.commit import commit_planned
 from ..engine import Engine
-from ..writes.planned import commit_planned
 from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
 from .results import ExtractedRecord, FieldChange

@@ -14,7 +14,7 @@ from ...projector.record_timelines import field_windows, with_lost_ends
 from ...projector.records import end_rows, lives_by_record
 from ..access.fields import Sight
 from ..engine import Engine
-from ..reads.views import show_episodes
+from ..views.rows import show_episodes
 from .directory import Directory, one_named
 from .requests import checked_name
 from .results import HeldValue, Lineage, RecordSource

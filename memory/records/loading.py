@@ -5,7 +5,7 @@ from typing import cast
 from ...events.errors import InvalidInput
 from ...events.records import RecordType
 from ..access.fields import sight_of
-from ..checks import MAX_FILE_BYTES
+from ..core.checks import MAX_FILE_BYTES
 from ..engine import Engine
 from ..files.jsonfiles import objects_in
 from ..files.textfiles import File, read_text, reading

@@ -15,7 +15,7 @@ from ...language.dates import find_dates
 from ...language.extraction import ProposedRecord, new_record_id
 from ...language.local.fields import holds_its_name, likeness, words_in
 from ..access.fields import whole_sight
-from ..checks import MAX_PAGE
+from ..core.checks import MAX_PAGE
 from ..engine import Engine
 from .cells import Numbers
 from .reading import Cursor, listed

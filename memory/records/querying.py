@@ -11,10 +11,10 @@ from ...graph.snapshot import Snapshot
 from ...graph.sql.mirror import Mirror
 from ...graph.sql.narrowing import NarrowMirror
 from ..access.fields import Sight
-from ..checks import check_text, shown
+from ..core.checks import check_text, shown
 from ..engine import Engine
 from ..querying.queries import MAX_QUERY_CHARS, check_limits, if_truncated
-from ..results import Table
+from ..views.results import Table
 
 
 def sql(

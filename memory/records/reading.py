@@ -19,7 +19,7 @@ from ...graph.store import Condition
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
 from ..access.fields import Sight
-from ..checks import check_digits, shown
+from ..core.checks import check_digits, shown
 from ..engine import Engine
 from .directory import Directory, one_named
 from .planning import missing_from

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from ...events.errors import InvalidInput
 from ...events.records import RecordType, Schema, Value
 from ...graph.records import key_of
-from ..checks import check_digits, shown
+from ..core.checks import check_digits, shown
 from .values import checked_value, field_named, type_named
 
 _PARTS = ("type", "values", "id", "key", "delete")

@@ -15,9 +15,9 @@ from ...graph.records import Values, key_of, schema_at, schema_row, values_of
 from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import in_order
-from ..checks import check_text, shown
+from ..core.checks import check_text, shown
+from ..core.commit import commit_planned
 from ..engine import Engine
-from ..writes.planned import commit_planned
 from .changes import bears_on_records
 from .results import SchemaChange
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...events.errors import InvalidInput
 from ...events.records import RecordField, RecordType
-from ..checks import shown
+from ..core.checks import shown
 from .cells import Dates, Numbers
 from .values import field_named, loosely
 

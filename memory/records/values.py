@@ -10,8 +10,8 @@ from typing import TypeVar
 from ...events.errors import InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, Value
-from ..checks import MAX_CLAIM_CHARS, check_digits, check_text, shown
-from ..times.moments import moment
+from ..core.checks import MAX_CLAIM_CHARS, check_digits, check_text, shown
+from ..core.moments import moment
 
 T = TypeVar("T")
 

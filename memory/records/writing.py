@@ -22,13 +22,13 @@ from ...events.types import (
 from ...graph.snapshot import Snapshot
 from ..access.fields import Sight, sight_of
 from ..access.roles import has_field_permissions
-from ..checks import shown
 from ..collector import collector_paused
+from ..core.checks import shown
+from ..core.commit import commit_planned
+from ..core.episodes import CALLER, fingerprint
+from ..core.moments import Time
 from ..engine import Engine
-from ..times.moments import Time
-from ..writes.ingest import new_episode, with_ids
-from ..writes.inputs import CALLER, fingerprint
-from ..writes.planned import commit_planned
+from ..messages.ingest import new_episode, with_ids
 from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
 from .results import FieldChange, RecordsWritten

@@ -7,7 +7,7 @@ from os import PathLike
 from ...events.errors import InvalidInput
 from ...events.records import FieldType, RecordField, RecordType, Schema, Value
 from ...graph.sql.tables import FACTS, HISTORY
-from ..checks import check_text, shown
+from ..core.checks import check_text, shown
 from ..files.textfiles import File, read_text, reading
 from .values import checked_value
 from .yaml_tree import Part, read_yaml

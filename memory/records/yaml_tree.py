@@ -7,7 +7,7 @@ from typing import Any, cast
 import yaml
 
 from ...events.errors import InvalidInput
-from ..checks import shown
+from ..core.checks import shown
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"

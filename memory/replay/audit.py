@@ -13,10 +13,10 @@ from ...events.types import Event
 from ...graph.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
-from ..checks import shown
 from ..collector import collector_paused
+from ..core.checks import shown
 from ..engine import Engine
-from ..results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
+from ..views.results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
 
 _EVENTS_AN_OUTLINE = 2_000
 _COMMITS_A_READ = 16

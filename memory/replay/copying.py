@@ -10,12 +10,12 @@ from ...events.errors import Conflict, InvalidInput
 from ...events.journal import Entry, Journal
 from ...events.log import RESERVED, Log
 from ...events.types import NamespaceFrozen, event_id
-from ..checks import check_namespace
+from ..core.checks import check_namespace
 from ..engine import Engine
 from ..erasure.copies import follow_source
 from ..erasure.scrubbing import finish
-from ..results import Digest, Digests
 from ..storage import LOG_FILE, embedded
+from ..views.results import Digest, Digests
 from . import audit
 
 

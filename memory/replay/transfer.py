@@ -17,7 +17,7 @@ from ...events.journal import Entry
 from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
 from ...events.types import EpisodeRecorded, Event
 from ...projector.replay import rehearse
-from ..checks import located, parse
+from ..core.checks import located, parse
 from ..engine import Engine
 from ..erasure.scrubbing import finish
 from ..files.delivery import deliver

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from ..checks import check_label
-from ..writes.inputs import check_metadata
+from ..core.checks import check_label
+from ..core.episodes import check_metadata
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from ...events.times import from_micros
 from ...graph.records import FOREVER
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
-from ..checks import MAX_TEXT_CHARS, check_page, check_text, one_of
+from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of
+from ..core.moments import Viewpoint
 from ..engine import Engine
-from ..reads.views import show_episodes, show_facts
 from ..records.reading import found
-from ..results import EpisodeHit, FactHit, Hit, Searched
-from ..times.moments import Viewpoint
+from ..views.results import EpisodeHit, FactHit, Hit, Searched
+from ..views.rows import show_episodes, show_facts
 from .labels import checked_labels
 
 if TYPE_CHECKING:

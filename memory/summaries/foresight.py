@@ -6,7 +6,7 @@ from datetime import datetime
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
-from ..results import Fact
+from ..views.results import Fact
 
 
 def is_premature(fact: Fact, as_of: datetime) -> bool:

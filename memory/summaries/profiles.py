@@ -6,12 +6,12 @@ from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import AliasRow, FactRow, MentionRow
 from ...graph.search.outline import Chosen, Request
 from ...graph.snapshot import Snapshot
+from ..core.options import options_at
 from ..engine import Engine
-from ..options import options_at
-from ..reads.views import show_facts
-from ..results import Fact
 from ..search.recall import fading_of
 from ..search.searching import if_nothing_known
+from ..views.results import Fact
+from ..views.rows import show_facts
 from .foresight import as_then_told
 from .results import Profile, Section
 from .timeless import timeless

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from ...events.claims import Frozen, Period
-from ..results import Fact, Read
+from ..views.results import Fact, Read
 
 Reason = Literal["planned", "cancelled", "vague", "uncertain", "someone_else"]
 

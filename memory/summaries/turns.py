@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ...graph.edits import edits_naming, in_force
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ..documents.citing import citations
 from ..dreams.authors import DREAM
-from ..results import Citation
+from ..views.citations import citations
+from ..views.results import Citation
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,9 +8,9 @@ from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...language import dates
 from ...language.extraction import DatePhrase
-from ..checks import shown
+from ..core.checks import shown
+from ..core.moments import Time, moment
 from ..engine import Engine
-from .moments import Time, moment
 from .spelled_times import read_spelled_time
 
 _MAX_CHARS = 100

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import partial
 
 from ...events.errors import InvalidInput
-from ..checks import shown
+from ..core.checks import shown
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ][\d:.,]+(?:[Zz]|[+-][\d:]+)?)?")
 _YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")

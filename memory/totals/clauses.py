@@ -12,7 +12,7 @@ from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.acts import sentences_of
 from ...language.borrowed import blanked, borrowed_spans
-from ..writes.inputs import CALLER
+from ..core.episodes import CALLER
 from .amounts import Figure, figures_in, measure_of, without_amounts, written_out
 from .kinds import EMPTY_WORDS, kind_words
 from .markers import BARE, MAX_CHARS

@@ -11,11 +11,11 @@ from ...events.errors import InvalidInput
 from ...events.times import from_micros, to_micros
 from ...graph.aliases import entity_keys
 from ...graph.snapshot import Snapshot
-from ..checks import shown
+from ..core.checks import shown
+from ..core.moments import Time, is_bare_date, moment
 from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.results import Amount, Counted, CountedEvent, Reason, UncountedEvent
-from ..times.moments import Time, is_bare_date, moment
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
 from .candidates import Wanted, candidates, speakers_of
 from .corrections import correct

@@ -1,7 +1,7 @@
 """Where the settings from a backup go."""
 
 from ...events.errors import InvalidInput
-from ..checks import parse
+from ..core.checks import parse
 from ..engine import Engine
 from ..files.delivery import deliver
 from ..settings import CONFIG_FILE, Settings, read_config

@@ -14,13 +14,13 @@ from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ...graph.rows import StatusRow
 from ...graph.snapshot import Snapshot
-from ..checks import MAX_BATCH, located, parse
+from ..core.checks import MAX_BATCH, located, parse
+from ..core.episodes import EpisodeInput, NewEpisode, prepare
 from ..engine import Engine
-from ..reads.views import facts_closed_by, facts_stated_in, show_episodes, show_facts, show_recorded
+from ..extraction import attempts
 from ..records import from_text
-from ..results import BatchIngested, BatchItem, Ingested
-from . import extracting
-from .inputs import EpisodeInput, NewEpisode, prepare
+from ..views.results import BatchIngested, BatchItem, Ingested
+from ..views.rows import facts_closed_by, facts_stated_in, show_episodes, show_facts, show_recorded
 from .notices import claim_notices
 
 T = TypeVar("T")
@@ -112,8 +112,8 @@ def save_batch(
 def retry(engine: Engine, namespace: str) -> BatchIngested:
     _read_uploads(engine, namespace)
     before = engine.journal.log.head(namespace).position
-    ids = extracting.unfinished(engine, namespace, ("pending", "failed"))
-    extracting.extract(engine, namespace, engine.underway.untaken(namespace, ids))
+    ids = attempts.unfinished(engine, namespace, ("pending", "failed"))
+    attempts.extract(engine, namespace, engine.underway.untaken(namespace, ids))
     engine.underway.wait_for(namespace, ids)
     saved = _indexed(engine, namespace, before)
     statuses = engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids))
@@ -129,7 +129,7 @@ def resume(engine: Engine, namespace: str) -> None:
         if engine.journal.log.positions(namespace, [FROZEN]):
             return
         before = engine.journal.log.head(namespace).position
-        if ids := extracting.abandoned(engine, namespace):
+        if ids := attempts.abandoned(engine, namespace):
             finish(engine, namespace, ids, before)
         _read_uploads(engine, namespace)
 
@@ -175,7 +175,7 @@ def _save(engine: Engine, namespace: str, episodes: Sequence[NewEpisode], wait: 
         if is_due:
             engine.resumed_at[namespace] = time.monotonic()
             # Asked now: in the background it could find this caller's next episode instead.
-            if extracting.abandoned(engine, namespace):
+            if attempts.abandoned(engine, namespace):
                 resume(engine, namespace)
     except Unavailable as error:
         engine.resumed_at.pop(namespace, None)
@@ -214,7 +214,7 @@ def _distinct(episodes: Sequence[NewEpisode]) -> list[NewEpisode]:
 
 
 def finish(engine: Engine, namespace: str, ids: list[str], indexed_upto: int) -> Saved:
-    extracting.extract(engine, namespace, ids)
+    attempts.extract(engine, namespace, ids)
     return _indexed(engine, namespace, indexed_upto)
 
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from ..events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
-from ..graph.rows import Status
-from .dreams.audited import Edit
-from .records.results import ExtractedRecord, FieldChange, RecordHit
+from ...events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
+from ...graph.rows import Status
+from ..records.results import ExtractedRecord, FieldChange, RecordHit
+from .edits import Edit
 
 FactStatus = Literal["current", "scheduled", "superseded", "ended"]
 

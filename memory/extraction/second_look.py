@@ -18,7 +18,7 @@ from ...language.acts import acts_of
 from ...language.extraction import USER, Extraction, Turn
 from ...language.local.vocabulary import LIGHT_WORDS
 from ...projector.routing import attribute_key
-from .briefing import turn_of
+from .briefs import turn_of
 
 Read = Callable[[Sequence[Turn]], list[Extraction]]
 Earlier = Sequence[tuple[EpisodeRow, Extraction]]

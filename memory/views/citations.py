@@ -8,7 +8,7 @@ from ...graph.records import FOREVER
 from ...graph.rows import ChunkRow, DocumentRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...language.documents.chunking import TRAIL
-from ..results import Citation, Episode, Place
+from .results import Citation, Episode, Place
 
 
 def body_of(episode: Episode) -> str:

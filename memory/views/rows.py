@@ -12,9 +12,9 @@ from ...events.types import EpisodeRecorded
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, LinkRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
-from ..checks import check_text
-from ..documents.citing import citations
-from ..results import Episode, Fact, FactStatus
+from ..core.checks import check_text
+from .citations import citations
+from .results import Episode, Fact, FactStatus
 
 _OUTCOME = ("status", "error", "extractor", "input_tokens", "output_tokens")
 

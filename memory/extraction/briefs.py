@@ -14,11 +14,11 @@ from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...language.extraction import Context, KnownClaim, KnownRecord, Turn, Utterance
 from ...projector.rules import closes, in_order, is_set
+from ..core.moments import Viewpoint
+from ..core.options import options_at, organisation_options
 from ..engine import Engine
-from ..options import options_at, organisation_options
 from ..records.reading import related
 from ..search.searching import search
-from ..times.moments import Viewpoint
 
 _RECENT_TURNS = 10
 _RELATED_FACTS = 15

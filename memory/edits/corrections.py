@@ -10,16 +10,16 @@ from ...graph.aliases import paths_to_entities
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import AliasRow, FactRow, SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
-from ..checks import MAX_CLAIM_CHARS, check_text
+from ..core.checks import MAX_CLAIM_CHARS, check_text
+from ..core.commit import bears_on_edits, commit_planned
 from ..dreams.authors import author_of
 from ..dreams.deciding import decision
 from ..dreams.making import NO_REASON, as_events, on_names
 from ..engine import Engine
-from ..reads.views import facts_closed_by, facts_stated_in, oldest_first, show_facts
 from ..records.changes import bears_on_records
 from ..records.unique_keys import check_keys_stay_unique
-from ..results import Retracted, Written
-from .planned import bears_on_edits, commit_planned
+from ..views.results import Retracted, Written
+from ..views.rows import facts_closed_by, facts_stated_in, oldest_first, show_facts
 
 
 def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:

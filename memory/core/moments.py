@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...events.errors import InvalidInput
 from ...events.log import Log
 from ...events.times import to_micros
-from ..checks import shown
+from .checks import shown
 
 Time = str | datetime | date
 """ISO 8601 text, a datetime or a date."""

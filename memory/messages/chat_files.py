@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ...events.errors import Conflict
 from ...graph.rows import Status, StatusRow
 from ...graph.snapshot import Snapshot
-from ..checks import MAX_FILE_BYTES
+from ..core.checks import MAX_FILE_BYTES
+from ..core.episodes import NewEpisode, fingerprint
 from ..engine import Engine
 from ..files.textfiles import File, read_text, reading
 from ..files.transcripts import Message, is_chat, read_messages
-from ..results import ChatIngested
+from ..views.results import ChatIngested
 from .ingest import check_ids_are_free, new_episode, save_batch
-from .inputs import NewEpisode, fingerprint
 
 Progress = Callable[[int, int], None]
 """Called with how many are done and how many there are."""

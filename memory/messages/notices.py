@@ -9,8 +9,8 @@ from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.names import attribute_stem
 from ...projector.rules import is_set
-from ..checks import shown
-from .inputs import CALLER, NewEpisode
+from ..core.checks import shown
+from ..core.episodes import CALLER, NewEpisode
 
 STORED = " In memory, "
 """What follows this in a notice quotes earlier writes."""

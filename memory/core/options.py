@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from pydantic import Field, JsonValue
 
-from ..events.claims import Frozen
-from ..events.errors import InvalidInput, TooLarge
-from ..events.log import RESERVED
-from ..events.types import OptionChanged
-from ..graph.rows import OptionRow
-from ..graph.snapshot import Snapshot
+from ...events.claims import Frozen
+from ...events.errors import InvalidInput, TooLarge
+from ...events.log import RESERVED
+from ...events.types import OptionChanged
+from ...graph.rows import OptionRow
+from ...graph.snapshot import Snapshot
+from ..engine import Engine
 from .checks import MAX_CLAIM_CHARS, check_text, parse
-from .engine import Engine
 
 _MAX_BUCKETS = 50
 

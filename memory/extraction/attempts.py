@@ -18,12 +18,12 @@ from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...language.extraction import Context, Extraction, Turn
 from ...projector.episodes import episode_row
-from ..documents.passages import as_read, chunk_leads, without_echoes
+from ..core.episodes import fault_in
 from ..engine import Engine
 from ..records import from_text
-from ..results import Extracted, FoundDate
-from .briefing import brief, turn_of, with_records
-from .inputs import fault_in
+from ..views.results import Extracted, FoundDate
+from .briefs import brief, turn_of, with_records
+from .chunks import as_read, chunk_leads, without_echoes
 from .second_look import needs_memory, reread
 
 Outcome = ClaimsExtracted | ExtractionFailed

@@ -14,10 +14,10 @@ from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
 from ...language.sentences import sentence_for
-from .. import checks
-from ..bounded import Input
-from ..checks import check_text, located
-from ..times.moments import Time, is_bare_date, moment
+from . import checks
+from .bounded import Input
+from .checks import check_text, located
+from .moments import Time, is_bare_date, moment
 
 CALLER = "caller"
 """Stands as the extractor of claims that came with their episode."""

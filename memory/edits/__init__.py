@@ -1,0 +1,1 @@
+"""Edits: making, reviewing and reverting them, and their audit trail."""

@@ -1,0 +1,1 @@
+"""Facts, episodes and edits as callers see them."""

@@ -1,1 +1,0 @@
-"""Remembering and correcting: from a request to its commits."""
