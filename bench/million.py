@@ -29,7 +29,7 @@ from hitherto.graph.search.index import Index
 from hitherto.graph.search.ranking import rank, weigh
 from hitherto.graph.search.view import View
 from hitherto.graph.store import Version
-from hitherto.language.embedding import DIMENSIONS
+from hitherto.language.models.embedding import DIMENSIONS
 from hitherto.memory.core.moments import moment
 from hitherto.memory.search.cues import CUES
 from hitherto.memory.search.embedders import Embedders

@@ -141,7 +141,7 @@ class Engine:
     def _open_extractor(self) -> Extractor:
         if self.uses_claude:
             with needing_extra("claude"):
-                from ..language.claude.extractor import ClaudeExtractor
+                from ..language.llm.extractor import ClaudeExtractor
 
             claude = ClaudeExtractor(self.settings, self.settings.date_order)
             self._opened.callback(claude.close)

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from ..events.errors import InvalidInput
 from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
-from ..language.claude.settings import ClaudeSettings
+from ..language.llm.settings import ClaudeSettings
 from ..language.models.settings import ModelSettings
 from .core.checks import located, parse
 from .documents.settings import DocumentSettings

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from hitherto.events.sqlite import connect
 from hitherto.events.sqlite_pool import MAX_IDLE
 from hitherto.graph.search import memo
-from hitherto.language.likeness import american
+from hitherto.language.similarity.phrases import american
 
 
 def test_a_burst_leaves_few_connections_open(tmp_path):

@@ -20,10 +20,10 @@ from scripted_claude import (
 )
 
 from hitherto.events.claims import Claim, Usage
-from hitherto.language.claude.extractor import ClaudeExtractor
-from hitherto.language.claude.pieces import calls
-from hitherto.language.claude.settings import ClaudeSettings
 from hitherto.language.extraction import Context, KnownClaim, Turn, Utterance
+from hitherto.language.llm.extractor import ClaudeExtractor
+from hitherto.language.llm.pieces import calls
+from hitherto.language.llm.settings import ClaudeSettings
 
 AT = datetime.fromisoformat("2026-03-05T14:30-05:00")  # A Thursday.
 OSLO = claim("I live in Oslo", "Nia", "home", "Oslo")

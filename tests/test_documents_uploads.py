@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from hitherto import Unavailable
-from hitherto.language.documents import ocr
-from hitherto.language.documents.model import Block
+from hitherto.language.readers import ocr
+from hitherto.language.readers.blocks import Block
 
 SCAN = (Path(__file__).parent / "documents/made/notice.png").read_bytes()
 

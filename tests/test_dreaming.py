@@ -17,7 +17,7 @@ from hitherto.events.errors import Unavailable
 from hitherto.events.times import to_micros
 from hitherto.events.types import NamespaceFrozen
 from hitherto.graph.rows import FactRow, is_derived
-from hitherto.language import plans
+from hitherto.language.wording import plans
 from hitherto.memory.core import options
 from hitherto.memory.dreams import nightly, running
 from hitherto.memory.serving import dream_nightly

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hitherto.language.names import attribute_stem, name_likeness, parse_name
-from hitherto.language.paraphrases import Phrasing, outline, paraphrase
-from hitherto.language.plans import is_past_plan, may_be_plan, read_plan
+from hitherto.language.similarity.names import attribute_stem, name_likeness, parse_name
+from hitherto.language.similarity.paraphrases import Phrasing, outline, paraphrase
+from hitherto.language.wording.plans import is_past_plan, may_be_plan, read_plan
 
 SAID = datetime(2026, 3, 4, 10, tzinfo=UTC)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hitherto.events.errors import Unavailable
-from hitherto.language.embedding import DIMENSIONS, REPOSITORY, REVISION
+from hitherto.language.models.embedding import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
 from hitherto.memory.search import meaning
 from hitherto.memory.search.embedders import Embedders

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto.language.sentences import sentence_for
+from hitherto.language.wording.claims import sentence_for
 
 
 def claim(attribute, value, subject="api", **more):

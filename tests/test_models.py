@@ -11,11 +11,11 @@ import pytest
 
 from hitherto import InvalidInput
 from hitherto.events.errors import Unavailable
-from hitherto.language.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models import calibration, wire
+from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
 from hitherto.language.models.hub import Finder, Source
-from hitherto.language.models.reranking import DEFAULT_MODEL
+from hitherto.language.models.reranker import DEFAULT_MODEL
 from hitherto.memory.search import meaning, reembedding
 from hitherto.memory.search.vectors import Origin, VectorCache
 

@@ -9,8 +9,8 @@ from scripted_claude import claims
 from threaded import served
 
 from hitherto import AsyncClient, Client, Unavailable
-from hitherto.language.claude.client import Claude
-from hitherto.language.claude.settings import ClaudeSettings
+from hitherto.language.llm.claude import Claude
+from hitherto.language.llm.settings import ClaudeSettings
 from hitherto.language.models.hosted import Service
 
 ELSEWHERE = "https://memory.invalid"

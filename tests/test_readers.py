@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 from hitherto.events.errors import InvalidInput, Unavailable
-from hitherto.language.documents import archives
-from hitherto.language.documents.chunking import MAX_CHARS, chunks
-from hitherto.language.documents.layout import Line, arrange
-from hitherto.language.documents.model import Block, NeedsRecognition, Options
-from hitherto.language.documents.reading import read
+from hitherto.language.readers import archives
+from hitherto.language.readers.blocks import Block, NeedsRecognition, Options
+from hitherto.language.readers.chunks import MAX_CHARS, chunks
+from hitherto.language.readers.files import read
+from hitherto.language.readers.layout import Line, arrange
 
 FILES = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("documents/*/*.*")}
 TEXT_FILES = ["notes.txt", "notes.md", "article.html", "stock.csv", "letter.eml", "letters.mbox"]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from conversations import Conversation
 from pydantic import BaseModel
 
-from hitherto.language.claude.client import Claude, Failed
-from hitherto.language.claude.settings import ClaudeSettings
+from hitherto.language.llm.claude import Claude, Failed
+from hitherto.language.llm.settings import ClaudeSettings
 
 from .interface import Failure, System
 from .manifests import Row, by_category, mean_and_margin, save, tokens

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..acts import acts_of
+from ..speech.acts import acts_of
 from .attributes import ATTRIBUTES
 from .idioms import in_plain_words
 from .rewordings import reworded

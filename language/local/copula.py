@@ -1,30 +1,14 @@
 """Clauses with "be": "Z is X's Y", "I am a nurse", "I am 40"."""
 
 from .assignments import is_occupation, is_person, is_time, read_assignment, read_role, role_phrase
-from .attributes import (
-    ATTRIBUTES,
-    COMMON_NOUNS,
-    CONDITIONS,
-    NOT_PLACES,
-)
+from .attributes import ATTRIBUTES, COMMON_NOUNS, CONDITIONS, NOT_PLACES
 from .habits import given_up
-from .nouns import (
-    entity_of,
-    is_name,
-    name_value,
-    slot_of,
-    value_of,
-)
+from .nouns import entity_of, is_name, name_value, slot_of, value_of
 from .products import product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Tokens, implied, words
-from .vocabulary import (
-    FUNCTION_WORDS,
-    LIGHT_WORDS,
-    is_number,
-    word_set,
-)
+from .vocabulary import FUNCTION_WORDS, LIGHT_WORDS, is_number, word_set
 
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
 _ALSO_PASTIMES = word_set(

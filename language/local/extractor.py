@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Literal
 
 from ...events.claims import Claim, name_key
-from ..acts import Acts, acts_of
-from ..borrowed import blanked, borrowed_spans
 from ..dates import find_dates
 from ..extraction import USER, DatePhrase, Extraction, Turn, Utterance
+from ..speech.acts import Acts, acts_of
+from ..speech.borrowed import blanked, borrowed_spans
 from .actions import read_action
 from .changes import read_change
 from .claims import ON_RECORD, as_written, claims_of, corrected, dates_of, quotations, span_of

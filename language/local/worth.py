@@ -3,7 +3,7 @@
 import re
 
 from ...events.claims import Claim
-from ..acts import Acts, acts_of
+from ..speech.acts import Acts, acts_of
 from .attributes import ATTRIBUTES
 from .claims import dates_of
 from .reading import Reading

@@ -13,7 +13,7 @@ from ...events.claims import Category, Claim, Mode, Polarity, Role, as_logged, n
 from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
-from ...language.sentences import sentence_for
+from ...language.wording.claims import sentence_for
 from . import checks
 from .bounded import Input
 from .checks import check_text, located

@@ -17,7 +17,7 @@ from ...events.errors import (
 )
 from ...events.times import from_micros, to_micros
 from ...events.types import EpisodeRecorded, Event
-from ...language.documents.model import NeedsRecognition
+from ...language.readers.blocks import NeedsRecognition
 from ..core.checks import MAX_BATCH, check_text
 from ..engine import Engine
 from ..messages.chat_files import Progress

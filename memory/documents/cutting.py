@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...events.claims import Role
 from ...events.errors import InvalidInput, TooLarge
-from ...language.documents import chunking
-from ...language.documents.model import MAX_DOCUMENT_CHARS, Block, Options, Reading
+from ...language.readers import chunks
+from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, Options, Reading
 from ..core.episodes import without_recall
 from ..settings import Settings
 from .requests import Request
@@ -38,7 +38,7 @@ def cut(request: Request, settings: Settings, recognise: bool) -> Cut:
     format, reading = _read(request, options)
     title = given.title or reading.title or request.file_name
     passages: list[Passage] = []
-    for chunk in chunking.chunks(reading.blocks):
+    for chunk in chunks.chunks(reading.blocks):
         if (body := without_recall(chunk.body.text)).strip():
             block = chunk.body._replace(text=body, at=_aware(chunk.body.at, settings))
             text = chunk._replace(body=block).text(title or next(iter(chunk.headings), None))
@@ -57,7 +57,7 @@ def role_of(request: Request, format: str | None) -> Role:
 
 
 def _read(request: Request, options: Options) -> tuple[str, Reading]:
-    from ...language.documents.reading import read
+    from ...language.readers.files import read
 
     if not isinstance(request.content, str):
         return read(request.content, request.name, options)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ...events.claims import Role
 from ...events.errors import InvalidInput, TooLarge
-from ...language.documents.model import MAX_DOCUMENT_BYTES
+from ...language.readers.blocks import MAX_DOCUMENT_BYTES
 from ..core.bounded import Input
 from ..core.checks import check_text, parse
 from ..core.episodes import GivenTime, Text, check_metadata, fingerprint

@@ -6,10 +6,10 @@ from ...events.claims import Usage, name_key
 from ...events.edits import Edit
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import FactRow, MentionRow
-from ...language.claude import dreaming
-from ...language.claude.client import Claude, Failed
-from ...language.claude.settings import ClaudeSettings
-from ...language.plans import is_past_plan, may_be_plan
+from ...language.llm import dreams
+from ...language.llm.claude import Claude, Failed
+from ...language.llm.settings import ClaudeSettings
+from ...language.wording.plans import is_past_plan, may_be_plan
 from .deriving import is_premise, unheard_of
 from .making import on_facts
 from .scene import Scene, T
@@ -47,8 +47,8 @@ class Consultant:
             if not self._may_call():
                 break
             page = worded[start : start + _PER_CALL]
-            drafts = [dreaming.Draft(edits[index].before, edits[index].after) for index in page]
-            answer = self._take(dreaming.reword(self._claude, drafts))
+            drafts = [dreams.Draft(edits[index].before, edits[index].after) for index in page]
+            answer = self._take(dreams.reword(self._claude, drafts))
             if answer is None:
                 break
             self._rejected += sum(text is None for text in answer.values())
@@ -61,8 +61,8 @@ class Consultant:
         for facts in _pages(scene):
             if not self._may_call():
                 break
-            stated = [dreaming.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
-            answer = self._take(dreaming.derive(self._claude, stated))
+            stated = [dreams.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
+            answer = self._take(dreams.derive(self._claude, stated))
             if answer is None:
                 break
             self._rejected += answer.count(None)
@@ -79,7 +79,7 @@ class Consultant:
         self._calls += 1
         return not self._stopped
 
-    def _take(self, outcome: dreaming.Checked[T] | Failed) -> T | None:
+    def _take(self, outcome: dreams.Checked[T] | Failed) -> T | None:
         """A failed call may have cost tokens too."""
         spent = dict(outcome.usage)
         self.usage = Usage(**{name: tokens + spent[name] for name, tokens in self.usage})

@@ -7,7 +7,7 @@ from ...events.edits import Edit
 from ...graph.aliases import entity_keys
 from ...graph.rows import ClaimRow, FactRow, RedirectRow
 from ...graph.snapshot import Snapshot
-from ...language.names import (
+from ...language.similarity.names import (
     DOUBTFUL,
     Likeness,
     attribute_spelling,

@@ -10,8 +10,8 @@ from ...events.edits import Edit
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
-from ...language.likeness import LIKING
-from ...language.paraphrases import Phrasing, fuller, outline, paraphrase
+from ...language.similarity.paraphrases import Phrasing, fuller, outline, paraphrase
+from ...language.similarity.phrases import LIKING
 from ...projector.merges import can_merge
 from ...projector.routing import attribute_key
 from ...projector.rules import in_order, is_first_hand, is_set, lane_of

@@ -7,7 +7,7 @@ from ...events.edits import Edit, EditMade
 from ...graph.edits import edit_of, edits_naming, in_force, signature_of
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
-from ...language import plans
+from ...language.wording import plans
 from .authors import DREAM
 from .deriving import denials, denies
 from .rewriting import REASON, plans_among, renews

@@ -8,8 +8,8 @@ from ...events.edits import Edit
 from ...events.times import from_micros, to_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
-from ...language import plans
 from ...language.dates.sentence import Order
+from ...language.wording import plans
 from .making import on_facts
 from .precedents import refused_statements, statement
 from .scene import Scene, grouped, is_editable

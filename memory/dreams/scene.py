@@ -9,8 +9,8 @@ from typing import TypeVar
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
-from ...language.names import attribute_stem, first_name, parse_name
-from ...language.plans import may_be_plan
+from ...language.similarity.names import attribute_stem, first_name, parse_name
+from ...language.wording.plans import may_be_plan
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

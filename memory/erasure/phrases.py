@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ...events.claims import name_key
 from ...events.unicode import normalized
-from ...language.claude.quotes import UNSPACED
+from ...language.llm.quotes import UNSPACED
 from ...language.local.vocabulary import FUNCTION_WORDS
 from .targets import forms_of, texts_in
 

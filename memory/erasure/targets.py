@@ -13,7 +13,7 @@ from ...events.claims import name_key
 from ...events.erasure import Scope
 from ...events.errors import InvalidInput, TooLarge
 from ...events.unicode import normalized
-from ...language.claude.quotes import UNSPACED
+from ...language.llm.quotes import UNSPACED
 from ..core.checks import MAX_BATCH, check_text
 from ..documents.requests import MAX_ID_CHARS
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from ...events.claims import Period
-from ...language.acts import acts_of
 from ...language.dates import find_dates
 from ...language.dates.sentence import Order
+from ...language.speech.acts import acts_of
 from .entries import BULLET, PAST, Entry, Fit, Sentence, best, pattern, words_of
 
 _MAX_WORDS = 12

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...language.acts import acts_of
+from ...language.speech.acts import acts_of
 from .entries import PAST, Entry, Fit, Sentence, best, pattern, words_of
 from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 

@@ -11,7 +11,7 @@ from ...events.claims import Period
 from ...events.times import from_micros
 from ...graph.rows import EpisodeRow
 from ...graph.search.terms import terms
-from ...language.acts import sentences_of
+from ...language.speech.acts import sentences_of
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 

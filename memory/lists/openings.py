@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ...language.acts import acts_of
+from ...language.speech.acts import acts_of
 from .entries import BULLET, Entry, Sentence, pattern, words_of
 
 TODO, SHOPPING = "to-do", "shopping"

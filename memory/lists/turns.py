@@ -16,9 +16,9 @@ from ...graph.search.filters import offer
 from ...graph.search.numbering import NONE
 from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
-from ...language.acts import sentences_of
-from ...language.borrowed import blanked, borrowed_spans
 from ...language.dates import find_dates
+from ...language.speech.acts import sentences_of
+from ...language.speech.borrowed import blanked, borrowed_spans
 from ..engine import Engine
 from ..search.labels import Labels
 from .entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of

@@ -7,7 +7,7 @@ from operator import attrgetter
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
-from ...language.names import attribute_stem
+from ...language.similarity.names import attribute_stem
 from ...projector.rules import is_set
 from ..core.checks import shown
 from ..core.episodes import CALLER, NewEpisode

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...graph.search.terms import terms
-from ...language.acts import acts_of
+from ...language.speech.acts import acts_of
 from ..summaries.turns import Statement, Turn
 from .lines import fact_line, quote_line
 from .page import Line

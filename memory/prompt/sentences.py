@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...events.claims import Role
 from ...graph.search.memo import Memo
 from ...graph.search.terms import terms
-from ...language.acts import Acts, acts_of, sentences_of
-from ...language.borrowed import borrowed_spans
+from ...language.speech.acts import Acts, acts_of, sentences_of
+from ...language.speech.borrowed import borrowed_spans
 from ..summaries.turns import Turn
 
 NEWS = 0.2

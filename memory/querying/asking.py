@@ -45,8 +45,8 @@ def ask(engine: Engine, namespace: str, point: Viewpoint, question: str, top_k: 
     if not engine.uses_claude:
         return _asked(found, notices=[*found.notices, _NO_CLAUDE])
     with needing_extra("claude"):
-        from ...language.claude.answering import next_step
-        from ...language.claude.client import Claude, Failed
+        from ...language.llm.answers import next_step
+        from ...language.llm.claude import Claude, Failed
 
     queries: list[dict[str, Any]] = []
     document = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.index import Cues
-from ...language import acts
+from ...language.speech import acts
 from ..lists import cues as lists
 from ..totals import amounts, kinds, markers
 from ..totals.markers import MARKERS, markers_of

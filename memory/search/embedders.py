@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...events.errors import Unavailable
-from ...language.embedding import REPOSITORY, Embedder, Recipe, measure
+from ...language.models.embedding import REPOSITORY, Embedder, Recipe, measure
 from ...language.models.encoders import ROLE, Encoder, HostedEncoder, LocalEncoder
 from ...language.models.hub import Finder, on_disk
 from ...language.models.settings import ModelSettings

@@ -14,7 +14,7 @@ from ...events.errors import Damaged, Unavailable
 from ...graph.search.index import Index
 from ...graph.search.view import View
 from ...graph.store import GraphStore
-from ...language.embedding import Embedder
+from ...language.models.embedding import Embedder
 from ...language.models.settings import ModelSettings
 from .embedders import Embedders
 from .reembedding import Reembedder, texts_between

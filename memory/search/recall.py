@@ -25,8 +25,8 @@ from ...graph.search.ranking import Match, Weighed, rank, weigh
 from ...graph.search.view import View
 from ...graph.store import GraphStore
 from ...language import dates
-from ...language.embedding import Vectors
-from ...language.models.reranking import Reranker
+from ...language.models.embedding import Vectors
+from ...language.models.reranker import Reranker
 from ..settings import Settings
 from ..summaries.settings import FadingSettings
 from .cues import CUES

@@ -10,7 +10,7 @@ from ...events.errors import HithertoError
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.wording import meaning_of
 from ...graph.store import GraphStore
-from ...language.embedding import Embedder
+from ...language.models.embedding import Embedder
 from .vectors import Origin, VectorCache
 
 _STEP_COMMITS = 200

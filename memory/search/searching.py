@@ -19,7 +19,7 @@ from ..views.rows import show_episodes, show_facts
 from .labels import checked_labels
 
 if TYPE_CHECKING:
-    from ...language.models.reranking import Reranker
+    from ...language.models.reranker import Reranker
 
 Kind = Literal["fact", "episode", "record"]
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...events.sqlite import chunks, connect, marks
 from ...events.sqlite_healing import healed
 from ...events.sqlite_pool import Database
-from ...language.embedding import Embedder, Recipe
 from ...language.models.calibration import Calibration
+from ...language.models.embedding import Embedder, Recipe
 
 _SCHEMA = [
     """CREATE TABLE vector (namespace TEXT NOT NULL, model TEXT NOT NULL,

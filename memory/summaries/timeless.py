@@ -7,7 +7,7 @@ from ...events.times import from_micros, full_date
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.dates import find_dates
 from ...language.extraction import DatePhrase
-from ...language.plans import CALENDAR_NOTE
+from ...language.wording.plans import CALENDAR_NOTE
 
 _BOUND = re.compile(r"(?:since|until|till|by|before|after|from|for|starting|as of|through) ", re.I)
 _GOVERNED = re.compile(r"\b(?:since|until|till|by|before|after|from|for|to|of|starting) $", re.I)

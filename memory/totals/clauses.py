@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow
-from ...language.acts import sentences_of
-from ...language.borrowed import blanked, borrowed_spans
+from ...language.speech.acts import sentences_of
+from ...language.speech.borrowed import blanked, borrowed_spans
 from ..core.episodes import CALLER
 from .amounts import Figure, figures_in, measure_of, without_amounts, written_out
 from .kinds import EMPTY_WORDS, kind_words

@@ -3,7 +3,7 @@
 import re
 
 from ...graph.search.terms import is_guess, terms
-from ...language.caches import word_cache
+from ...language.english.words import word_cache
 
 Kind = frozenset[str]
 """The terms that a mention must all have."""

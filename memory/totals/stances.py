@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from ...language.acts import acts_of
+from ...language.speech.acts import acts_of
 from .amounts import CURRENCIES, Figure, figures_in
 from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, PURCHASE, TRIP, Kind, kind_words, kinds_in
 from .markers import CALLS_OFF, EVERY, GOAL

@@ -7,7 +7,7 @@ from ...events.times import from_micros
 from ...graph.records import FOREVER
 from ...graph.rows import ChunkRow, DocumentRow, EpisodeRow
 from ...graph.snapshot import Snapshot
-from ...language.documents.chunking import TRAIL
+from ...language.readers.chunks import TRAIL
 from .results import Citation, Episode, Place
 
 

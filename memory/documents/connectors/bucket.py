@@ -13,7 +13,7 @@ from minio import Minio
 from minio.error import MinioException, S3Error
 
 from ....events.errors import InvalidInput, Unavailable
-from ....language.documents.reading import check_size
+from ....language.readers.files import check_size
 from ..settings import Source
 from .interface import Item, Listing, printable
 

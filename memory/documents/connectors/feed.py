@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 import feedparser  # pyright: ignore[reportMissingTypeStubs]
 
 from ....events.errors import InvalidInput, Unavailable
-from ....language.documents.pages import html_blocks
+from ....language.readers.pages import html_blocks
 from ..addresses import Network
 from ..fetching import Fetched, Fetcher, public_url, split_url
 from ..settings import Source

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from ....events.errors import InvalidInput
-from ....language.documents.reading import check_size
+from ....language.readers.files import check_size
 from ...files.textfiles import user_path
 from .interface import Item, Listing, always, never, printable
 

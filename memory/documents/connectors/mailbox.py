@@ -14,7 +14,7 @@ import imapclient  # pyright: ignore[reportMissingTypeStubs]
 
 from ....events.errors import InvalidInput, Unavailable
 from ....events.network import is_loopback
-from ....language.documents.reading import check_size
+from ....language.readers.files import check_size
 from ..settings import Source
 from .bookmarks import mark
 from .interface import Item, Listing, never

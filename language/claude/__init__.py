@@ -1,1 +1,0 @@
-"""The Claude extractor. Importing this package loads no SDK."""

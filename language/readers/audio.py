@@ -1,0 +1,94 @@
+"""Speech in audio and video files, half a minute at a time."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import av
+import numpy as np
+
+from . import whisper
+from .blocks import Block, NeedsRecognition, Options, Reading, Unreadable, iso_date
+from .decoding import one_line
+from .subtitles import sentences
+from .whisper import RATE, WINDOW, Samples
+
+MAX_HOURS = 6
+
+_av: Any = av
+# Other formats, such as playlists, would let a file name further files to open.
+_FORMATS = "wav,mp3,aac,flac,ogg,aiff,mov,mp4,m4a,matroska,webm,amr"
+_SILENCE = 1e-3
+_MISSING_S = 2
+
+
+def read_audio(data: bytes, options: Options) -> Reading:
+    _check_wave_length(data)
+    _check_last_ogg_page(data)
+    with _av.open(io.BytesIO(data), options={"format_whitelist": _FORMATS}) as container:
+        if not container.streams.audio:
+            raise Unreadable("it has no sound")
+        if (container.duration or 0) / _av.time_base > MAX_HOURS * 3600:
+            raise _too_long()
+        if not options.recognise:
+            raise NeedsRecognition
+        tags = {name.lower(): value for name, value in container.metadata.items()}
+        cues = list(_cues(_samples(container), whisper.load(options.whisper_model)))
+    title = one_line(tags.get("title", "")) or None
+    return Reading(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
+
+
+def _check_wave_length(data: bytes) -> None:
+    """A recorder that streams leaves the length at zero or near its maximum."""
+    declared = int.from_bytes(data[4:8], "little")
+    if data.startswith(b"RIFF") and len(data) + _MISSING_S * RATE < declared < 0x7FFF0000:
+        raise Unreadable(f"it is truncated ({len(data):,} of {declared + 8:,} bytes are there)")
+
+
+def _check_last_ogg_page(data: bytes) -> None:
+    """A page has 27 bytes of header, the last of which counts the lengths that follow."""
+    if data.startswith(b"OggS"):
+        page = data[data.rfind(b"OggS\0") :]
+        if len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
+            raise Unreadable("it is truncated (its last page is not whole)")
+
+
+def _samples(container: Any) -> Iterator[Samples]:
+    resampler = _av.AudioResampler("flt", "mono", RATE)
+    for frame in container.decode(audio=0):
+        yield from (each.to_ndarray()[0] for each in resampler.resample(frame))
+    yield from (each.to_ndarray()[0] for each in resampler.resample(None))
+
+
+def _cues(pieces: Iterator[Samples], model: whisper.Whisper) -> Iterator[Block]:
+    held: Samples = np.zeros(0, np.float32)
+    start = 0
+    while True:
+        parts, size = [held], len(held)
+        while size <= WINDOW and (piece := next(pieces, None)) is not None:
+            parts.append(piece)
+            size += len(piece)
+        held = np.concatenate(parts)
+        if size < RATE // 10:
+            return
+        if start > MAX_HOURS * 3600 * RATE:
+            raise _too_long()
+        # The model would date the first words to the start of a silence, or make some up.
+        is_loud = np.abs(held) > _SILENCE
+        end = int(is_loud.argmax()) - RATE // 2 if is_loud.any() else size
+        if end < RATE // 10:
+            end = size if size <= WINDOW else _quietest(held)
+            for second, text in model.transcribe(held[:end]):
+                yield Block(text, second=int(start / RATE + second))
+        held, start = held[end:], start + end
+
+
+def _quietest(samples: Samples) -> int:
+    """Where, in the last third of a window, a cut is least likely to split a word."""
+    step, first = RATE // 5, WINDOW * 2 // 3
+    loudness = np.abs(samples[first:WINDOW]).reshape(-1, step).mean(axis=1)
+    return first + int(loudness.argmin()) * step + step // 2
+
+
+def _too_long() -> Unreadable:
+    return Unreadable(f"it is over {MAX_HOURS} hours long. Split it")

@@ -1,0 +1,108 @@
+"""The one way in: bytes and a name to a typed, titled, dated list of blocks."""
+
+from ...events.errors import HithertoError, InvalidInput, TooLarge
+from ...events.extras import needing_extra
+from . import mail, pages, subtitles, tables, text
+from .blocks import (
+    MAX_DOCUMENT_BYTES,
+    MAX_DOCUMENT_CHARS,
+    DocumentType,
+    NeedsRecognition,
+    Options,
+    Reading,
+    Unreadable,
+)
+from .decoding import clean, decode
+from .detection import detect, is_xml, text_type
+
+_MAX_NESTING = 3
+
+
+def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentType, Reading]:
+    """Raises `InvalidInput` with the name and the cause, or `Unavailable` for a missing part."""
+    check_size(len(content), name)
+    try:
+        if isinstance(content, str):
+            content = clean(content)
+            found = text_type(content, name)
+        else:
+            found = detect(content, name)
+        reading = _read(found, content, options, depth=0)
+        size = sum(len(block.text) for block in reading.blocks)
+        if not size:
+            raise Unreadable("it is empty" if not content.strip() else "it holds no text")
+        if size > MAX_DOCUMENT_CHARS:
+            raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
+    except Unreadable as error:
+        raise InvalidInput(f"Cannot read {name}: {error}.") from error
+    return found, reading
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise TooLarge(f"{name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB. Split it.")
+
+
+def _read(found: DocumentType, content: bytes | str, options: Options, depth: int) -> Reading:
+    def attachment(data: bytes, name: str, inner: Options) -> Reading:
+        if depth >= _MAX_NESTING:
+            raise Unreadable("it is nested too deeply")
+        return _read(detect(data, name), data, inner, depth + 1)
+
+    try:
+        if found in ("email", "mbox"):
+            data = content if isinstance(content, bytes) else content.encode()
+            reader = mail.read_message if found == "email" else mail.read_mailbox
+            return reader(data, options, attachment)
+        if isinstance(content, str):
+            return _read_text(found, content)
+        return _read_bytes(found, content, options)
+    except (HithertoError, NeedsRecognition):
+        raise
+    except Exception as error:  # Each parser has errors of its own for a malformed file.
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        raise Unreadable(f"it is truncated or damaged ({cause})") from error
+
+
+def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Reading:
+    match found:
+        case "pdf":
+            with needing_extra("documents"):
+                from .pdf import read_pdf
+            return read_pdf(data, options)
+        case "docx":
+            with needing_extra("documents"):
+                from .word import read_docx
+            return read_docx(data)
+        case "xlsx":
+            with needing_extra("documents"):
+                from .workbooks import read_xlsx
+            return read_xlsx(data)
+        case "image":
+            with needing_extra("ocr"):
+                from .ocr import read_image
+            return read_image(data, options)
+        case "audio":
+            with needing_extra("audio"):
+                from .audio import read_audio
+            return read_audio(data, options)
+        case "html":
+            return pages.read_page(pages.decode_page(data, options.encoding))
+        case _:
+            return _read_text(found, decode(data, options.encoding))
+
+
+def _read_text(found: DocumentType, content: str) -> Reading:
+    match found:
+        case "html":
+            return pages.read_page(content)
+        case "markdown":
+            return text.read_markdown(content)
+        case "csv":
+            return tables.read_csv(content)
+        case "subtitles":
+            return subtitles.read_subtitles(content)
+        case _ if is_xml(content):
+            return Reading([block._replace(prose=False) for block in text.paragraphs(content)])
+        case _:
+            return Reading(text.paragraphs(content))

@@ -1,0 +1,1 @@
+"""Whether two names, phrases or statements say the same."""
