@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .events.errors import (
+from .runtime.errors import (
     Conflict,
     Damaged,
     Forbidden,
@@ -46,7 +46,7 @@ else:
         from contextlib import nullcontext
         from importlib import import_module
 
-        from .events.extras import needing_extra
+        from .runtime.extras import needing_extra
 
         module, extra = _LAZY[name]
         with needing_extra(extra) if extra else nullcontext():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..events.errors import (
+from ..runtime.errors import (
     Conflict,
     Damaged,
     Forbidden,

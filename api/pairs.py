@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..events.errors import InvalidInput
 from ..memory.core.checks import shown
 from ..memory.files.textfiles import parse_json
+from ..runtime.errors import InvalidInput
 
 _CONDITION = re.compile(r"([^=!<>]+(?:!=|<=|>=|=|<|>))(.*)", re.DOTALL)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from .unicode import normalized
+from ..runtime.unicode import normalized
 
 Role = Literal["user", "assistant", "system", "tool"]
 Mode = Literal["set", "add", "end"]

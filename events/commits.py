@@ -5,10 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .errors import Damaged
+from ..runtime.errors import Damaged
+from ..runtime.files import FORMAT
 from .sealing import Envelope, canonical_json
-
-FORMAT = 1
 
 
 class Head(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from ..runtime.errors import Conflict, Damaged, Unavailable
 from .commits import Commit, Head, chain, check_link, decode
 from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
-from .errors import Conflict, Damaged, Unavailable
 from .keys import acting_key
 from .log import Log, Stored
 from .sealing import Envelope, Key, read_event, seal, unseal

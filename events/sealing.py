@@ -10,7 +10,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
-from .errors import Damaged
+from ..runtime.errors import Damaged
 from .types import Event, draws_on, event_id
 
 # A key seals one message, so a constant nonce is never used twice with it.

@@ -6,11 +6,12 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-from .commits import FORMAT, Commit, Head
+from ..runtime.files import FORMAT
+from ..runtime.sqlite import chunks, connect, marks
+from ..runtime.sqlite_pool import Database
+from .commits import Commit, Head
 from .log import PAGE_BYTES, Follower, Stored
 from .sealing import Key
-from .sqlite import chunks, connect, marks
-from .sqlite_pool import Database
 
 _SCHEMA = (
     """CREATE TABLE commits (

@@ -9,8 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
-from ..events.sqlite import chunks, connect, marks
-from ..events.sqlite_healing import Replaced, healing
+from ..runtime.sqlite import chunks, connect, marks
+from ..runtime.sqlite_healing import Replaced, healing
 from .lookups import seek_for
 from .rows import Row
 from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import JsonValue
 
-from ..events.errors import Unavailable
 from ..events.times import from_micros
 from ..graph.rows import EpisodeRow, FactRow, LinkRow, StatusRow
 from ..graph.snapshot import Snapshot
 from ..projector.projection import position_of
+from ..runtime.errors import Unavailable
 from .access.roles import needs
 from .core.checks import MAX_BATCH, MAX_PAGE
 from .core.episodes import NewEpisode, fingerprint

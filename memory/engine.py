@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ..events.extras import needing_extra
 from ..events.journal import Journal, NamespaceLocks
 from ..events.log import RESERVED
 from ..events.types import Event
@@ -16,10 +15,11 @@ from ..graph.sql.pool import Pool
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
+from ..runtime.extras import needing_extra
+from ..runtime.lazy import Lazy
 from .core.background import Background
 from .core.moments import KnownAt, Time, Viewpoint, viewpoint
 from .extraction.underway import Underway
-from .lazy import Lazy
 from .settings import Settings
 from .storage import Storage
 from .upkeep.journal import WatchedJournal

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..events.claims import Usage
 from ..events.keys import KeyRole
-from ..graph import children
+from ..runtime import children
 from .access.roles import Need, check, needs
 from .erasure import scrubbing
 from .facade.handle import Handle

@@ -9,11 +9,11 @@ from typing import Any, Literal, cast
 
 from pydantic import Field, field_validator
 
-from ..events.errors import InvalidInput
 from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
 from ..language.llm.settings import ClaudeSettings
 from ..language.models.settings import ModelSettings
+from ..runtime.errors import InvalidInput
 from .core.checks import located, parse
 from .documents.settings import DocumentSettings
 from .dreams.settings import DreamSettings

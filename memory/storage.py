@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from ..events.errors import HithertoError, InvalidInput
-from ..events.extras import needing_extra
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
 from ..graph.answers import Answered, Query
@@ -16,7 +14,9 @@ from ..graph.neo4j import marker
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
-from .lazy import Lazy
+from ..runtime.errors import HithertoError, InvalidInput
+from ..runtime.extras import needing_extra
+from ..runtime.lazy import Lazy
 from .settings import Settings
 
 LOG_FILE = "log.db"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..events.errors import Damaged, HithertoError
 from ..events.journal import Entry
 from ..graph.batch import Batch
 from ..graph.snapshot import Snapshot
+from ..runtime.errors import Damaged, HithertoError
 from .projection import project
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..events.commits import Head
-from ..events.errors import Damaged, Unavailable
 from ..events.journal import Journal, NamespaceLocks
 from ..graph.snapshot import Snapshot
 from ..graph.store import Checkpoint, GraphStore
+from ..runtime.errors import Damaged, Unavailable
 from .batching import project_batch
 from .replay import rebuild
 

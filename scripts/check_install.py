@@ -19,7 +19,7 @@ from pathlib import Path
 from check_use import ROOT, User, browsing, check_use, require, run
 from packaging.requirements import Requirement
 
-LAYERS = ("api", "events", "graph", "language", "memory", "projector")
+LAYERS = ("api", "events", "graph", "language", "memory", "projector", "runtime", "search")
 MODULES_OF_EXTRAS = {
     *("PIL", "anthropic", "av", "docx", "feedparser", "imapclient", "kafka", "ladybug"),
     *("langgraph", "minio", "neo4j", "pypdfium2", "python_calamine", "urllib3"),

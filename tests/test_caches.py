@@ -4,10 +4,10 @@ import sqlite3
 import tracemalloc
 from contextlib import ExitStack, closing, suppress
 
-from hitherto.events.sqlite import connect
-from hitherto.events.sqlite_pool import MAX_IDLE
 from hitherto.graph.search import memo
 from hitherto.language.similarity.phrases import american
+from hitherto.runtime.sqlite import connect
+from hitherto.runtime.sqlite_pool import MAX_IDLE
 
 
 def test_a_burst_leaves_few_connections_open(tmp_path):

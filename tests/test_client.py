@@ -20,7 +20,7 @@ import hitherto
 from hitherto import AsyncClient, Client, Memory
 from hitherto.api.client.requests import Request, content_of
 from hitherto.api.http.problems import MEDIA_TYPE, problem_of
-from hitherto.events import errors
+from hitherto.runtime import errors
 
 LOCAL = {
     *("backup", "restore", "import_home", "ingest_file", "sync", "init", "home"),

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 from doors import run, serving
 
-from hitherto.events.errors import Forbidden, InvalidInput, Unavailable
 from hitherto.graph.cypher import embedded
+from hitherto.runtime.errors import Forbidden, InvalidInput, Unavailable
 
 PAGE = (Path(__file__).parent.parent / "docs/cypher.md").read_text(encoding="utf-8")
 COOKBOOK = dict(re.findall(r"^### (.*?)\n.*?```cypher\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto.events.errors import InvalidInput
 from hitherto.graph.cypher.guard import checked
+from hitherto.runtime.errors import InvalidInput
 
 LOAD = "LOAD CSV FROM $source AS row RETURN row"
 

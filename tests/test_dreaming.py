@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from scripted_claude import answer, failure
 
 from hitherto import Conflict, Memory
-from hitherto.events.errors import Unavailable
 from hitherto.events.times import to_micros
 from hitherto.events.types import NamespaceFrozen
 from hitherto.graph.rows import FactRow, is_derived
@@ -21,6 +20,7 @@ from hitherto.language.wording import plans
 from hitherto.memory.core import options
 from hitherto.memory.dreams import nightly, running
 from hitherto.memory.serving import dream_nightly
+from hitherto.runtime.errors import Unavailable
 
 MAY, AUGUST = "2025-05-01", "2025-08-02"
 PLANNED = "Nia had planned to go to Porto in July 2025."

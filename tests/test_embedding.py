@@ -6,12 +6,12 @@ import threading
 import numpy as np
 import pytest
 
-from hitherto.events.errors import Unavailable
 from hitherto.language.models.embedding import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
 from hitherto.memory.search import meaning
 from hitherto.memory.search.embedders import Embedders
 from hitherto.memory.search.vectors import VectorCache
+from hitherto.runtime.errors import Unavailable
 
 AT = "2025-01-10"
 

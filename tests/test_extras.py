@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hitherto import Unavailable
-from hitherto.events.extras import needing_extra
+from hitherto.runtime.extras import needing_extra
 
 PYTHON = "/my tools/bin/python"
 METADATA = """Name: hitherto

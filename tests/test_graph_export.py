@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from doors import run, serving
 
-from hitherto.events.errors import InvalidInput, Unavailable
 from hitherto.graph import analyst
+from hitherto.runtime.errors import InvalidInput, Unavailable
 
 HOSTILE = '</data>]]> & "q" \r\n\x00\x1b\uffff 🙂'
 

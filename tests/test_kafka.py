@@ -17,7 +17,6 @@ from test_log_conformance import commit_after
 
 from hitherto import Conflict, Damaged, InvalidInput, Unavailable
 from hitherto.events.commits import Head, chain
-from hitherto.events.errors import OutcomeUnknown
 from hitherto.events.journal import Journal
 from hitherto.events.kafka import configs
 from hitherto.events.kafka.broker import Broker, Place
@@ -25,6 +24,7 @@ from hitherto.events.kafka.log import KafkaLog
 from hitherto.events.kafka.records import Record, commit_records, key_name, partition_of
 from hitherto.events.types import EpisodeRetracted
 from hitherto.memory.settings import load_settings
+from hitherto.runtime.errors import OutcomeUnknown
 
 LARGE = "long " * 200_000
 

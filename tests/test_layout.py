@@ -9,12 +9,14 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 MAY_IMPORT = {
-    "events": (),
-    "language": ("events",),
-    "graph": ("events",),
-    "projector": ("events", "graph"),
-    "memory": ("events", "language", "graph", "projector"),
-    "api": ("memory", "events.errors", "events.claims", "events.edits", "events.records"),
+    "runtime": (),
+    "events": ("runtime",),
+    "language": ("runtime", "events"),
+    "graph": ("runtime", "events"),
+    "projector": ("runtime", "events", "graph"),
+    "search": ("runtime", "events", "graph", "language"),
+    "memory": ("runtime", "events", "language", "graph", "projector", "search"),
+    "api": ("memory", "runtime", "events.claims", "events.edits", "events.records"),
 }
 
 
@@ -28,7 +30,7 @@ def our_imports(path):
             yield ast.unparse(node)
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", [name for name in MAY_IMPORT if (ROOT / name).is_dir()])
 def test_imports_point_one_way(layer):
     allowed = tuple(f"{name}." for name in (layer, *MAY_IMPORT[layer]))
     imports = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in our_imports(path)]

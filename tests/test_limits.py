@@ -14,8 +14,8 @@ from hitherto import TooLarge
 from hitherto.api.http.app import create_app
 from hitherto.api.http.writes import IngestBatchRequest
 from hitherto.api.mcp.tools import TOOLS
-from hitherto.events.unicode import normalized
 from hitherto.memory.core.checks import MAX_FIELDS, MAX_ITEMS, MAX_TEXT_CHARS, parse
+from hitherto.runtime.unicode import normalized
 
 
 def models_in(annotation, found):

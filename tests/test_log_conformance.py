@@ -7,11 +7,11 @@ from backends import eventually
 
 from hitherto.events.commits import Head, chain
 from hitherto.events.erasure import FROZEN
-from hitherto.events.errors import Conflict
 from hitherto.events.journal import Journal
 from hitherto.events.log import RESERVED
 from hitherto.events.sealing import seal
 from hitherto.events.types import EpisodeRetracted
+from hitherto.runtime.errors import Conflict
 
 pytestmark = pytest.mark.parametrize("backend", ["embedded", "kafka"], indirect=True)
 

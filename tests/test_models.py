@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from hitherto import InvalidInput
-from hitherto.events.errors import Unavailable
 from hitherto.language.models import calibration, wire
 from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
@@ -18,6 +17,7 @@ from hitherto.language.models.hub import Finder, Source
 from hitherto.language.models.reranker import DEFAULT_MODEL
 from hitherto.memory.search import meaning, reembedding
 from hitherto.memory.search.vectors import Origin, VectorCache
+from hitherto.runtime.errors import Unavailable
 
 TROMBONE = "I play the trombone"
 NOTES = [TROMBONE, "The boiler was serviced", "My aunt lives in Porto"]

@@ -18,9 +18,9 @@ from test_log_conformance import commit_after
 
 from hitherto import Unavailable
 from hitherto.events.commits import Head
-from hitherto.events.errors import OutcomeUnknown
 from hitherto.graph.neo4j.store import Neo4jStore
 from hitherto.memory.settings import load_settings
+from hitherto.runtime.errors import OutcomeUnknown
 
 pytestmark = pytest.mark.slow
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from hitherto.events.errors import InvalidInput, Unavailable
 from hitherto.language.readers import archives
 from hitherto.language.readers.blocks import Block, NeedsRecognition, Options
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
 from hitherto.language.readers.files import read
 from hitherto.language.readers.layout import Line, arrange
+from hitherto.runtime.errors import InvalidInput, Unavailable
 
 FILES = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("documents/*/*.*")}
 TEXT_FILES = ["notes.txt", "notes.md", "article.html", "stock.csv", "letter.eml", "letters.mbox"]

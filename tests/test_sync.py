@@ -8,7 +8,7 @@ import pytest
 from doors import run
 from sync_sources import site
 
-from hitherto.events.errors import Forbidden, InvalidInput, Unavailable
+from hitherto.runtime.errors import Forbidden, InvalidInput, Unavailable
 
 
 def counts(result):

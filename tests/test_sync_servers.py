@@ -9,7 +9,7 @@ from doors import run
 from sync_sources import PASSWORD, USER
 from test_sync import counts, head, texts
 
-from hitherto.events.errors import InvalidInput, Unavailable
+from hitherto.runtime.errors import InvalidInput, Unavailable
 
 MAILBOX = "hitherto.memory.documents.connectors.mailbox"
 

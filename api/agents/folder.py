@@ -1,6 +1,6 @@
 """Documents seen as a tree of files: a file's path is its document's id."""
 
-from ...events.errors import NotFound
+from ...runtime.errors import NotFound
 from ..paging import Backing, every_document
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import quote, urlsplit
 
-from ...events.errors import Conflict, HithertoError, InvalidInput, Unavailable
+from ...runtime.errors import Conflict, HithertoError, InvalidInput, Unavailable
 from ..cli import default_namespace
 from ..codes import error_of
 from . import turns

@@ -13,8 +13,8 @@ from anthropic.types import beta
 from anyio.to_thread import run_sync
 from pydantic import BaseModel
 
-from ...events.errors import HithertoError, OutcomeUnknown
 from ...memory.core.checks import parse
+from ...runtime.errors import HithertoError, OutcomeUnknown
 from ..paging import Backing
 from .folder import Folder
 

@@ -10,10 +10,10 @@ from urllib.parse import quote
 from anyio.to_thread import run_sync
 from langgraph.store import base
 
-from ...events.errors import NotFound
 from ...memory.core.checks import MAX_PAGE
 from ...memory.documents.results import Document
 from ...memory.views.results import EpisodeHit
+from ...runtime.errors import NotFound
 from ..paging import Backing, every_document
 from .matching import fits, has_fields
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 
 AGENT = "claude-code"
 

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from ...events.errors import HithertoError, InvalidInput
 from ...memory.documents.connectors.results import Synced
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.records.results import RecordsWritten
 from ...memory.upkeep.health import Health
 from ...memory.views.results import Verified
+from ...runtime.errors import HithertoError, InvalidInput
 from . import default_namespace, hints
 
 Command = Callable[..., BaseModel | None]

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ...events.errors import InvalidInput, NotFound
 from ...memory.documents import results
 from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
+from ...runtime.errors import InvalidInput, NotFound
 from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 

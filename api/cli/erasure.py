@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...events.errors import InvalidInput
 from ...memory.erasure import results
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput
 from .commands import Command, Limit, tell
 from .documents import id_of
 

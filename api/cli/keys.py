@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ...events.errors import InvalidInput
 from ...memory.access import results
 from ...memory.access.keys import DEFAULT_RATE
 from ...memory.access.roles import EVERYWHERE
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput
 from . import default_namespace
 from .commands import Command
 

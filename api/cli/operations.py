@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ...events.errors import InvalidInput
 from ...memory.core.options import Configured
 from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
@@ -14,6 +13,7 @@ from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
 from ...memory.upkeep.health import Health
 from ...memory.views import results
+from ...runtime.errors import InvalidInput
 from .commands import Command, KnownAt, Limit, check_whole_home
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ...events.errors import Conflict, InvalidInput, Unavailable
 from ...memory.documents.results import FileChange, FilesIngested, chat_change, file_change
 from ...memory.facade import Memory
 from ...memory.views.results import ChatIngested
+from ...runtime.errors import Conflict, InvalidInput, Unavailable
 from .commands import tell
 
 _AS_IS = {"id": None, "title": None, "extract": True}

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ...events.errors import InvalidInput
 from ...memory.facade import Memory
 from ...memory.records import results
 from ...memory.views.results import Asked
+from ...runtime.errors import InvalidInput
 from ..pairs import conditions, record_name, text_pairs
 from .commands import AsOf, Command, KnownAt, Limit
 

@@ -10,9 +10,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ...events.errors import InvalidInput, Unavailable
 from ...memory.documents.connectors.results import Synced
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput, Unavailable
 from .commands import Command, tell
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from ...events.claims import Role
-from ...events.errors import InvalidInput
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
 from ...memory.files.textfiles import parse_json
 from ...memory.views import results
+from ...runtime.errors import InvalidInput
 from ..pairs import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Metadata, tell
 from .dreams import Author

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import httpx2
 from anyio.to_thread import run_sync
 
-from ...events.errors import InvalidInput, Unauthenticated, Unavailable
 from ...memory.core.checks import check_namespace
-from ...memory.network import names_loopback, needing_proxy
+from ...runtime.errors import InvalidInput, Unauthenticated, Unavailable
+from ...runtime.network import names_loopback, needing_proxy
 from .methods import Methods
 from .requests import Exchange, Request, content_of, lost, segment
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any, cast
 
-from ...events.errors import Forbidden, InvalidInput, TooLarge, Unavailable
 from ...memory.core.checks import MAX_FILE_BYTES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import NOT_CONTENT
 from ...memory.files.delivery import deliver
 from ...memory.files.textfiles import File, read_text, reading
+from ...runtime.errors import Forbidden, InvalidInput, TooLarge, Unavailable
 from .requests import Arguments, Exchange, as_text, request, upload
 
 Route = Callable[[Arguments], Exchange]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from pydantic import BaseModel, ValidationError
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .requests import Arguments, Exchange, request
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from urllib.parse import quote, urlencode
 
 import httpx2
 
-from ...events.errors import InvalidInput, OutcomeUnknown, RateLimited, Unavailable
 from ...memory.core.checks import as_json
+from ...runtime.errors import InvalidInput, OutcomeUnknown, RateLimited, Unavailable
 from ..codes import error_of
 
 Arguments = dict[str, Any]

@@ -7,10 +7,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...events.errors import Forbidden, HithertoError, Unauthenticated
 from ...memory.facade import Memory
-from ...memory.network import is_loopback, names_loopback
 from ...memory.serving import requires_key
+from ...runtime.errors import Forbidden, HithertoError, Unauthenticated
+from ...runtime.network import is_loopback, names_loopback
 from .peers import Peer, peer_at
 from .problems import problem_of
 

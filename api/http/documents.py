@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from pydantic import Field
 
-from ...events.errors import InvalidInput
 from ...memory.documents import results
 from ...memory.documents.requests import DocumentInput, Labels
+from ...runtime.errors import InvalidInput
 from .parameters import NAMESPACE_PATH, AsOf, Body, InNamespace, KnownAt, Upload
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Documents"])

@@ -7,12 +7,12 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...events.errors import InvalidInput
 from ...memory.core.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
 from ...memory.facade import Memory
-from ...memory.network import is_loopback
 from ...memory.serving import requires_key
+from ...runtime.errors import InvalidInput
+from ...runtime.network import is_loopback
 from .callers import MAKE_A_KEY
 from .problems import Refusal
 

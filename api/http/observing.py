@@ -11,10 +11,10 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
-from ...events.errors import Damaged, InvalidInput, Unavailable
 from ...memory.core.checks import check_namespace
 from ...memory.serving import key_name
 from ...memory.upkeep.logs import describe, request_id
+from ...runtime.errors import Damaged, InvalidInput, Unavailable
 from .meters import meters_of
 from .problems import problem_of
 

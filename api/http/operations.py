@@ -10,7 +10,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field, StrictInt
 
-from ...events.errors import Forbidden, Unauthenticated, Unavailable
 from ...memory.access.results import Status
 from ...memory.core.options import Configured
 from ...memory.facade import Memory
@@ -18,6 +17,7 @@ from ...memory.imports.results import Imported
 from ...memory.serving import check_role, requires_key
 from ...memory.upkeep.health import Health
 from ...memory.views import results
+from ...runtime.errors import Forbidden, Unauthenticated, Unavailable
 from .callers import admitted, secret_in
 from .downloads import download
 from .parameters import KNOWN_AT, NAMESPACE_PATH, Body, Home, InNamespace, KnownAt

@@ -8,10 +8,10 @@ from fastapi.security import HTTPBearer
 from pydantic import ConfigDict, Field, Json, StrictFloat, StrictInt, field_validator
 
 from ...events.claims import Role
-from ...events.errors import InvalidInput
 from ...memory.core.bounded import Input
 from ...memory.core.checks import shown
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput
 from .callers import admitted
 from .problems import route_path
 

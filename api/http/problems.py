@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from ...events.errors import HithertoError, InvalidInput, OutcomeUnknown, RateLimited
 from ...memory.core.checks import refusal
+from ...runtime.errors import HithertoError, InvalidInput, OutcomeUnknown, RateLimited
 from ..codes import CRASHED, ERRORS, code_of
 
 MEDIA_TYPE = "application/problem+json"

@@ -10,10 +10,10 @@ from threading import Event
 
 import uvicorn
 
-from ...events.errors import Unavailable
 from ...memory.facade import Memory
-from ...memory.network import is_loopback
 from ...memory.serving import end_queries, wind_down
+from ...runtime.errors import Unavailable
+from ...runtime.network import is_loopback
 from .app import create_app
 from .guards import check_address
 from .observing import Observer

@@ -6,8 +6,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import Message, Receive, Scope, Send
 
-from ...events.errors import InvalidInput
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput
 from ..http.callers import admitted
 from ..http.parameters import NAMESPACE_PATH
 

@@ -14,9 +14,9 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import NullableSchema, WithDefaultSchema
 from starlette.types import Receive, Scope, Send
 
-from ...events.errors import HithertoError
 from ...memory.core.checks import MAX_REQUEST_BYTES, parse, shown
 from ...memory.facade import Memory
+from ...runtime.errors import HithertoError
 from ..codes import CRASHED
 from .tools import INSTRUCTIONS, TOOLS
 from .wording import failure

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import Field
 
-from ...events.errors import InvalidInput, NotFound, Unavailable
 from ...memory.adapting import trace
 from ...memory.core.checks import parse
 from ...memory.documents.results import Document
 from ...memory.facade import Memory
 from ...memory.serving import check_role
+from ...runtime.errors import InvalidInput, NotFound, Unavailable
 from . import shapes
 from .parameters import NAMESPACE_PATH, Ids, Include, InNamespace, Json, included
 from .storing import (

@@ -5,10 +5,10 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from ...events.errors import InvalidInput, NotFound
 from ...memory.adapting import every_fact
 from ...memory.facade import Memory
 from ...memory.serving import check_role
+from ...runtime.errors import InvalidInput, NotFound
 from ..paging import every_document
 from . import shapes
 from .filters import Filter, passing

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ...events.errors import InvalidInput, NotFound
 from ...memory.core.checks import MAX_PAGE
 from ...memory.facade import Memory
 from ...memory.serving import check_role
+from ...runtime.errors import InvalidInput, NotFound
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, Ids, Include, InNamespace, Json, included
 

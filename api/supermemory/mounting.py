@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, FastAPI
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..http.parameters import Home
 from ..http.problems import Refusal, add_dialect
 from . import documents, listing, memories, namespaces, searching

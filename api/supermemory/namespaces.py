@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ...events.errors import InvalidInput, NotFound
 from ...memory.adapting import lifetime
 from ...memory.facade import Memory
 from ...memory.serving import check_role
+from ...runtime.errors import InvalidInput, NotFound
 from ..http.parameters import Home
 from ..paging import every_document
 from . import shapes

@@ -7,9 +7,9 @@ from collections.abc import Generator, Iterable
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Literal
 
-from ...events.errors import InvalidInput, NotFound
 from ...memory.documents.results import Document
 from ...memory.facade import Memory
+from ...runtime.errors import InvalidInput, NotFound
 from .parameters import Body
 
 _URL = re.compile(r"https?://\S+", re.IGNORECASE)

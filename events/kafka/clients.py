@@ -10,7 +10,7 @@ from typing import Any
 from kafka import errors
 from kafka.net.compat import KafkaNetClient
 
-from ..errors import Damaged, HithertoError, Unavailable
+from ...runtime.errors import Damaged, HithertoError, Unavailable
 from .endpoint import Endpoint, Refused
 
 _MAX_CLIENTS = 8

@@ -5,7 +5,7 @@ import ssl
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import InvalidInput, Unavailable
+from ...runtime.errors import InvalidInput, Unavailable
 from .settings import KafkaSettings
 
 

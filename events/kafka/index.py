@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...runtime.sqlite import chunks, connect, marks
 from ..commits import Head
-from ..sqlite import chunks, connect, marks
 from .broker import Place
 
 _SCHEMA = (

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 
+from ...runtime.errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
+from ...runtime.sqlite_healing import healed
 from ..commits import Commit, Head
-from ..errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
 from ..log import PAGE_BYTES, Follower, Stored
 from ..sealing import Key
-from ..sqlite_healing import healed
 from .broker import Broker, Place
 from .endpoint import Endpoint, Refused
 from .follower import GroupFollower

@@ -5,8 +5,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from ...runtime.errors import Damaged, Unavailable
 from ..commits import Head, decode
-from ..errors import Damaged, Unavailable
 from .broker import Broker, Place
 from .index import Index, Located, Progress, Winner
 from .records import Record, label_of, partition_of

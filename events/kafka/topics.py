@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from ..errors import Damaged, InvalidInput
+from ...runtime.errors import Damaged, InvalidInput
 from . import configs
 from .broker import Broker, Place
 from .clients import connect, translated

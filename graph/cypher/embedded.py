@@ -11,11 +11,11 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...events.errors import InvalidInput, Unavailable
-from ...events.extras import needing_extra
 from ...events.log import file_name
+from ...runtime.children import Child, Reply, place
+from ...runtime.errors import InvalidInput, Unavailable
+from ...runtime.extras import needing_extra
 from ..answers import Answer, Answered, Query
-from ..children import Child, Reply, place
 from ..snapshot import Snapshot
 from .loading import SCHEMA, stage
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput, TooLarge
-from ...events.unicode import normalized
+from ...runtime.errors import InvalidInput, TooLarge
+from ...runtime.unicode import normalized
 from .tokens import Token, tokens
 
 _OPENERS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "CALL", "RETURN")

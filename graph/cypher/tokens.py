@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 
 Kind = Literal["space", "string", "quoted", "number", "parameter", "word", "mark"]
 

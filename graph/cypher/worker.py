@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import ladybug
 
+from ...runtime.children import Reply, cap_memory, serve
 from ..answers import Answer, Query, capped, node
-from ..children import Reply, cap_memory, serve
 
 _BUFFER_BYTES = 1 << 30
 _MAX_FILE_BYTES = 1 << 36

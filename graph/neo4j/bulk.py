@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, cast
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .. import analyst
 from ..aliases import entity_keys
 from ..rows import (

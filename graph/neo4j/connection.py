@@ -10,7 +10,7 @@ from typing import Any, Literal, LiteralString, cast
 from neo4j import READ_ACCESS, WRITE_ACCESS, Bookmarks, Driver, GraphDatabase, Query, Session
 from neo4j.exceptions import DriverError, Neo4jError
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .marker import IS_OURS, OtherLog, Run
 from .settings import Neo4jSettings
 

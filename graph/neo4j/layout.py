@@ -12,7 +12,7 @@ from zlib import crc32
 
 from pydantic_core import from_json, to_json
 
-from ...events.errors import Damaged
+from ...runtime.errors import Damaged
 from ..lookups import Lookup, lookups_of
 from ..rows import FactRow, Row, StatusRow
 from ..store import Checkpoint, R, Scalar

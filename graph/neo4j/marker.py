@@ -7,8 +7,8 @@ any other log neither reads nor writes it.
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from ...events.errors import Unavailable
 from ...events.log import Log
+from ...runtime.errors import Unavailable
 from .layout import checkpoint_in
 
 Run = Callable[[str, dict[str, Any]], list[list[Any]]]

@@ -10,7 +10,7 @@ from neo4j.exceptions import BrokenRecordError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import DateTime, Duration
 
-from ...events.errors import InvalidInput, Unavailable
+from ...runtime.errors import InvalidInput, Unavailable
 from .. import analyst
 from ..answers import Answer, Answered, Query, capped, node
 from ..snapshot import Snapshot

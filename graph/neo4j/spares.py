@@ -10,7 +10,7 @@ import time
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .connection import Connection
 
 LEASE_S = 30

@@ -10,8 +10,8 @@ from typing import TypeVar
 from neo4j import Session
 from neo4j.exceptions import Neo4jError
 
-from ...events.errors import Unavailable
 from ...events.log import Log
+from ...runtime.errors import Unavailable
 from ..batch import Batch
 from ..lookups import Seek, arranged, meeting, seek_for
 from ..rows import Row

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...events.unicode import normalized
+from ...runtime.unicode import normalized
 from .entities import spellings_of
 from .terms import STOP_WORDS, is_guess, terms, tokens
 from .view import View

@@ -5,7 +5,7 @@ import re
 import threading
 from typing import Any
 
-from ...events.unicode import normalized
+from ...runtime.unicode import normalized
 
 _STOP_WORDS = """
     a about above after again against all also am an and any are as at be because been before

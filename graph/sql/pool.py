@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable, Generator, Hashable
 from contextlib import contextmanager, suppress
 
-from ...events.errors import InvalidInput, Unavailable
+from ...runtime.children import Child, Reply, place
+from ...runtime.errors import InvalidInput, Unavailable
 from ..answers import Answer, Query
-from ..children import Child, Reply, place
 from ..snapshot import Snapshot
 from . import tables
 from .copies import Copies, Key, key_of

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...events.records import RecordType, Schema
-from ...events.sqlite import marks
 from ...events.times import from_micros
+from ...runtime.sqlite import marks
 from ..records import FOREVER, id_in, values_of
 from ..rows import FactRow, RecordRow
 from .dialect import BOOLEAN, BY_TIME

@@ -3,8 +3,8 @@
 import re
 import sqlite3
 
+from ...runtime.children import Reply, cap_memory, serve
 from ..answers import MAX_ANSWER_BYTES, Query
-from ..children import Reply, cap_memory, serve
 from . import dialect
 
 _MAX_VALUE_BYTES = MAX_ANSWER_BYTES >> 1

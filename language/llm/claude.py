@@ -12,7 +12,7 @@ from anthropic.types import Message, OutputConfigParam, TextBlockParam
 from pydantic import BaseModel, ValidationError
 
 from ...events.claims import Usage
-from ...events.network import names_loopback, needing_proxy
+from ...runtime.network import names_loopback, needing_proxy
 from .settings import ClaudeSettings
 
 A = TypeVar("A", bound=BaseModel)

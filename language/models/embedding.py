@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.errors import Unavailable
-from ...events.unicode import normalized
+from ...runtime.errors import Unavailable
+from ...runtime.unicode import normalized
 from .calibration import ANSWERS, QUESTIONS, Calibration, calibrate
 from .encoders import Encoder
 from .hub import VOCABULARY, WEIGHTS, Source

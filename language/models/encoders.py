@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from pydantic import SecretStr
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from . import wire
 from .hub import Found
 from .local import Floats, Transformer

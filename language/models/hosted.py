@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic import SecretStr
 
-from ...events.errors import Unavailable
-from ...events.network import names_loopback, needing_proxy
+from ...runtime.errors import Unavailable
+from ...runtime.network import names_loopback, needing_proxy
 from .wire import PROVIDERS, Request
 
 T = TypeVar("T")

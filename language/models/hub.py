@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 
 VOCABULARY = "tokenizer.json"
 CONFIG = "config.json"

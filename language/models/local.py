@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .hub import CONFIG, POOLING, VOCABULARY, Found, brief
 
 Floats = NDArray[np.float32]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from . import wire
 from .embedding import plain
 from .hub import Finder, Source

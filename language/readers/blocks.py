@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 
 MAX_DOCUMENT_BYTES = 200 << 20
 MAX_DOCUMENT_CHARS = 30_000_000

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ...events.unicode import normalized
+from ...runtime.unicode import normalized
 from .blocks import Unreadable
 
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")

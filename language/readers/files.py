@@ -1,7 +1,7 @@
 """The one way in: bytes and a name to a typed, titled, dated list of blocks."""
 
-from ...events.errors import HithertoError, InvalidInput, TooLarge
-from ...events.extras import needing_extra
+from ...runtime.errors import HithertoError, InvalidInput, TooLarge
+from ...runtime.extras import needing_extra
 from . import mail, pages, subtitles, tables, text
 from .blocks import (
     MAX_DOCUMENT_BYTES,

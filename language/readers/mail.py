@@ -10,7 +10,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 from itertools import groupby
 from typing import cast
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .blocks import Block, Options, Reading, Unreadable, iso_date
 from .decoding import clean, decode, one_line
 from .pages import html_blocks

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from .blocks import Block, NeedsRecognition, Options, Reading, Unreadable, iso_date
 from .decoding import clean
 from .text import paragraphs

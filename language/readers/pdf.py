@@ -6,10 +6,10 @@ import threading
 from datetime import datetime
 from typing import Any
 
-import pypdfium2  # pyright: ignore[reportMissingTypeStubs]
+import pypdfium2
 
-from ...events.errors import Unavailable
-from ...events.extras import needing_extra
+from ...runtime.errors import Unavailable
+from ...runtime.extras import needing_extra
 from .blocks import MAX_DOCUMENT_CHARS, Block, NeedsRecognition, Options, Reading, Unreadable
 from .decoding import one_line
 from .layout import Line, arrange

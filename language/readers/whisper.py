@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.errors import Unavailable
+from ...runtime.errors import Unavailable
 from ..models.hub import brief
 from .decoding import one_line
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ...events.unicode import normalized
+from ...runtime.unicode import normalized
 from ..english.words import word_cache
 from ..local.vocabulary import FUNCTION_WORDS, word_set
 

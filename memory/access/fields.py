@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput
 from ...events.keys import KeyCreated
 from ...events.records import RecordType, Schema, SchemaChanged
 from ...graph.records import schema_at
 from ...graph.rows import SchemaRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from ..engine import Engine
 from .roles import has_field_permissions
 

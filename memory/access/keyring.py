@@ -4,10 +4,10 @@ import hashlib
 import threading
 from typing import NamedTuple
 
-from ...events.errors import Unauthenticated
 from ...events.keys import KeyCreated, KeyRevoked
 from ...events.log import RESERVED
 from ...events.times import to_micros
+from ...runtime.errors import Unauthenticated
 from ..engine import Engine
 from .rates import Rates
 

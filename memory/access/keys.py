@@ -6,11 +6,11 @@ import secrets
 from pydantic import Field, StrictInt
 
 from ...events.commits import Head
-from ...events.errors import Conflict, InvalidInput, NotFound
 from ...events.keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...graph.records import schema_at
+from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.bounded import Input
 from ..core.checks import check_namespace, check_text, shown
 from ..core.episodes import GivenTime

@@ -4,8 +4,8 @@ import math
 import threading
 from time import monotonic
 
-from ...events.errors import RateLimited
 from ...events.keys import KeyCreated
+from ...runtime.errors import RateLimited
 
 _MINUTE_S = 60
 

@@ -6,8 +6,8 @@ from functools import wraps
 from os import PathLike
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ...events.errors import Forbidden
 from ...events.keys import KeyCreated, KeyRole, acting_as, acting_key
+from ...runtime.errors import Forbidden
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
-from ...events.errors import HithertoError
+from ...runtime.errors import HithertoError
 
 _STOPPED = "Extraction stopped, and its episodes stay pending: %s"
 

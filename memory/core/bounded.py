@@ -6,7 +6,7 @@ from pydantic import BaseModel, GetCoreSchemaHandler, model_validator
 from pydantic_core import CoreSchema
 
 from ...events.claims import Frozen
-from ...events.errors import TooLarge
+from ...runtime.errors import TooLarge
 from .checks import MAX_FIELDS, MAX_FILE_BYTES, MAX_ITEMS, MAX_TEXT_CHARS, shown
 
 _DOCUMENT = "content"

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from ...events.errors import InvalidInput, TooLarge
+from ...runtime.errors import InvalidInput, TooLarge
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")

@@ -8,9 +8,9 @@ from typing import TypeVar
 from ...events.commits import Head
 from ...events.edits import EditMade
 from ...events.erasure import Erased
-from ...events.errors import Unavailable
 from ...events.types import EpisodeRetracted, Event
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Unavailable
 from ..engine import Engine
 
 T = TypeVar("T")

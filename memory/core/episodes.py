@@ -10,10 +10,10 @@ from typing import Annotated, Any, NamedTuple, cast, get_args
 from pydantic import AliasChoices, BeforeValidator, Field, JsonValue, WithJsonSchema
 
 from ...events.claims import Category, Claim, Mode, Polarity, Role, as_logged, name_key
-from ...events.errors import InvalidInput, TooLarge
 from ...events.sealing import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
 from ...language.wording.claims import sentence_for
+from ...runtime.errors import InvalidInput, TooLarge
 from . import checks
 from .bounded import Input
 from .checks import check_text, located

@@ -4,9 +4,9 @@ import re
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput
 from ...events.log import Log
 from ...events.times import to_micros
+from ...runtime.errors import InvalidInput
 from .checks import shown
 
 Time = str | datetime | date

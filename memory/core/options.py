@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pydantic import Field, JsonValue
 
 from ...events.claims import Frozen
-from ...events.errors import InvalidInput, TooLarge
 from ...events.log import RESERVED
 from ...events.types import OptionChanged
 from ...graph.rows import OptionRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput, TooLarge
 from ..engine import Engine
 from .checks import MAX_CLAIM_CHARS, check_text, parse
 

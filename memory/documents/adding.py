@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from typing import cast
 
 from ...events.documents import document_event_id
-from ...events.errors import (
+from ...events.times import from_micros, to_micros
+from ...events.types import EpisodeRecorded, Event
+from ...language.readers.blocks import NeedsRecognition
+from ...runtime.errors import (
     Conflict,
     HithertoError,
     InvalidInput,
@@ -15,9 +18,6 @@ from ...events.errors import (
     TooLarge,
     Unavailable,
 )
-from ...events.times import from_micros, to_micros
-from ...events.types import EpisodeRecorded, Event
-from ...language.readers.blocks import NeedsRecognition
 from ..core.checks import MAX_BATCH, check_text
 from ..engine import Engine
 from ..messages.chat_files import Progress

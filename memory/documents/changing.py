@@ -5,11 +5,11 @@ from datetime import timedelta
 from typing import TypeVar
 
 from ...events.documents import DocumentDeleted, DocumentEvent
-from ...events.errors import InvalidInput
 from ...events.times import from_micros, to_micros
 from ...events.types import Event
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from ..core.commit import commit_planned
 from ..core.moments import Time, moment
 from ..engine import Engine

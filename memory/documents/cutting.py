@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ...events.claims import Role
-from ...events.errors import InvalidInput, TooLarge
 from ...language.readers import chunks
 from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, Options, Reading
+from ...runtime.errors import InvalidInput, TooLarge
 from ..core.episodes import without_recall
 from ..settings import Settings
 from .requests import Request

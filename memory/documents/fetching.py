@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import SplitResult, quote, urljoin, urlsplit
 
-from ...events.errors import InvalidInput, TooLarge
+from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import shown
 from .addresses import Network, is_allowed
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
-from ...events.errors import Conflict, InvalidInput
+from ...runtime.errors import Conflict, InvalidInput
 from ..engine import Engine
 from ..files import transcripts
 from ..files.textfiles import reading, user_path

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, cast
 from pydantic import Field
 
 from ...events.claims import Role
-from ...events.errors import InvalidInput, TooLarge
 from ...language.readers.blocks import MAX_DOCUMENT_BYTES
+from ...runtime.errors import InvalidInput, TooLarge
 from ..core.bounded import Input
 from ..core.checks import check_text, parse
 from ..core.episodes import GivenTime, Text, check_metadata, fingerprint

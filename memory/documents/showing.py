@@ -5,7 +5,6 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput, NotFound
 from ...events.times import from_micros
 from ...graph.records import FOREVER
 from ...graph.rows import (
@@ -20,6 +19,7 @@ from ...graph.rows import (
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.documents import latest_versions, parts_of
+from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_page, check_text, shown
 from ..views.citations import place_of
 from ..views.rows import oldest_first, show_facts

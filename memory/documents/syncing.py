@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from ...events.errors import InvalidInput, NotFound
+from ...runtime.errors import InvalidInput, NotFound
 from ..messages.chat_files import Progress
 from .connectors.bookmarks import Bookmark, Seen, mark
 from .connectors.interface import Connector, Item, Listing

@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...events.documents import document_event_id
-from ...events.errors import Unavailable
-from ...events.files import create_private, sync_folder
 from ...events.log import file_name
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Unavailable
+from ...runtime.files import create_private, sync_folder
 from ..engine import Engine
 
 FOLDER = "uploads"

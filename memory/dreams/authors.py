@@ -1,7 +1,7 @@
 """In whose name an edit is made."""
 
-from ...events.errors import InvalidInput
 from ...events.keys import acting_key
+from ...runtime.errors import InvalidInput
 from ..core.checks import check_text
 
 DREAM = "dream"

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from ...events.edits import DECISIONS, Edit, EditMade
-from ...events.errors import InvalidInput, NotFound
 from ...graph.batch import Batch
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import project
 from ...projector.routing import attribute_key
+from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text
 from ..core.commit import bears_on_edits, commit_planned
 from ..engine import Engine

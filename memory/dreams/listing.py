@@ -4,7 +4,6 @@ from typing import NamedTuple, get_args
 
 from ...events.claims import name_key
 from ...events.edits import EditKind, EditStatus
-from ...events.errors import InvalidInput, NotFound
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.edits import entity_target
@@ -12,6 +11,7 @@ from ...graph.rows import DreamRow, EditRow, TargetRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.projection import position_of
+from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown
 from ..engine import Engine
 from . import results, showing

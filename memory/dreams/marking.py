@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from ...events.edits import EditMade
-from ...events.errors import InvalidInput, NotFound
 from ...graph.edits import edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
+from ...runtime.errors import InvalidInput, NotFound
 from ..core.commit import bears_on_edits, commit_planned
 from ..engine import Engine
 from ..views.rows import oldest_first, resolve_facts, show_facts

@@ -7,11 +7,11 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from ...events.edits import DreamRecorded
 from ...events.erasure import FROZEN
-from ...events.errors import HithertoError
 from ...events.log import RESERVED
 from ...events.times import from_micros, to_micros
 from ...events.types import event_id
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import HithertoError
 from ..core.options import options_at
 from ..engine import Engine
 from .authors import DREAM

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from ...events.edits import DreamRecorded, Edit, EditMade
-from ...events.errors import NotFound
 from ...events.times import from_micros
 from ...events.types import ClaimsExtracted, ExtractionFailed
 from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...projector.routing import claim_row
+from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from ..core.commit import bears_on_edits, commit_planned
 from ..core.episodes import CALLER

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from ...events.claims import Usage
 from ...events.edits import DreamRecorded, Edit, EditMade
-from ...events.errors import Conflict
-from ...events.extras import needing_extra
 from ...events.times import from_micros
 from ...events.types import Event, OptionChanged
 from ...graph.batch import Batch
@@ -17,6 +15,8 @@ from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...graph.sources import first_facts
 from ...projector.projection import position_of, project
+from ...runtime.errors import Conflict
+from ...runtime.extras import needing_extra
 from ..core.commit import Overtaken, commit_planned
 from ..core.options import options_at
 from ..engine import Engine

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ...events.claims import name_key
 from ...events.edits import EditMade
-from ...events.errors import Conflict, InvalidInput, NotFound
 from ...events.types import EpisodeRecorded, EpisodeRetracted, episode_event_id, event_id
 from ...graph.aliases import paths_to_entities
 from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import AliasRow, FactRow, SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.commit import bears_on_edits, commit_planned
 from ..dreams.authors import author_of

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ...events.documents import document_event_id
 from ...events.erasure import Erased
-from ...events.errors import Conflict, Damaged, NotFound, Unavailable
 from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
 from ...events.types import (
@@ -19,6 +18,7 @@ from ...graph.aliases import entity_keys, with_aliases
 from ...graph.records import id_in
 from ...graph.rows import SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Conflict, Damaged, NotFound, Unavailable
 from ..access.roles import covers
 from ..core.commit import append_planned
 from ..documents.uploads import waiting

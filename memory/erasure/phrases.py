@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from ...events.claims import name_key
-from ...events.unicode import normalized
 from ...language.llm.quotes import UNSPACED
 from ...language.local.vocabulary import FUNCTION_WORDS
+from ...runtime.unicode import normalized
 from .targets import forms_of, texts_in
 
 Phrase = tuple[str, ...]

@@ -12,10 +12,10 @@ from pydantic import ValidationError
 
 from ...events.claims import Frozen
 from ...events.erasure import Erased, Scope, erasure_event_id
-from ...events.errors import Damaged, Unavailable
 from ...events.journal import Journal
 from ...events.keys import KeyRevoked
 from ...events.log import RESERVED, Log
+from ...runtime.errors import Damaged, Unavailable
 from ..files.delivery import deliver
 
 _FOLDER = "erasures/ledger"

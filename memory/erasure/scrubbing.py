@@ -8,9 +8,9 @@ from threading import Event
 
 from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, erasure_event_id
-from ...events.errors import HithertoError
 from ...events.journal import NamespaceLocks
 from ...projector.replay import clear_scratch
+from ...runtime.errors import HithertoError
 from ..core.commit import bears_on_edits, commit_planned
 from ..documents import uploads
 from ..engine import Engine

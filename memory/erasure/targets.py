@@ -11,9 +11,9 @@ from urllib.parse import unquote_plus
 
 from ...events.claims import name_key
 from ...events.erasure import Scope
-from ...events.errors import InvalidInput, TooLarge
-from ...events.unicode import normalized
 from ...language.llm.quotes import UNSPACED
+from ...runtime.errors import InvalidInput, TooLarge
+from ...runtime.unicode import normalized
 from ..core.checks import MAX_BATCH, check_text
 from ..documents.requests import MAX_ID_CHARS
 

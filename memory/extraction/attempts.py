@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ...events.claims import Claim, Rejection, Usage, as_logged
-from ...events.errors import Unavailable
 from ...events.journal import DrawsOnErased
 from ...events.records import Schema
 from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
@@ -18,6 +17,7 @@ from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...language.extraction import Context, Extraction, Turn
 from ...projector.episodes import episode_row
+from ...runtime.errors import Unavailable
 from ..core.episodes import fault_in
 from ..engine import Engine
 from ..records import from_text

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ...events.edits import EditKind, EditStatus
-from ...events.errors import InvalidInput
 from ...events.times import to_micros
+from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_PAGE, check_page
 from ..core.moments import KnownAt, Time, moment

@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ...events.errors import InvalidInput
 from ...events.keys import KeyCreated
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from ..access.keyring import Keyring
 from ..core.checks import check_namespace
 from ..core.moments import KnownAt, Time

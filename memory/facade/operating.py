@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from os import PathLike
 from threading import Event
 
-from ...events.errors import InvalidInput
 from ...events.log import RESERVED
+from ...runtime.errors import InvalidInput
 from ..access.roles import Need, check, covers, needs
 from ..core.checks import check_namespace, check_page
 from ..core.moments import KnownAt

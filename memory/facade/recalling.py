@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from ...events.claims import Category
-from ...events.errors import Forbidden, InvalidInput
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Forbidden, InvalidInput
 from ..access.keys import why_no_cypher
 from ..access.roles import has_field_permissions, needs
 from ..core.checks import check_page, check_text

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, shown
 from ..core.moments import KnownAt, Time

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from os import PathLike, fspath
 
-from ...events.errors import HithertoError, InvalidInput
+from ...runtime.errors import HithertoError, InvalidInput
 from ..access.roles import needs
 from ..documents.connectors.results import SourceSynced, Synced, SyncFailure
 from ..documents.settings import Source

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from ...events.errors import Unavailable
-from ...events.files import sync_folder
+from ...runtime.errors import Unavailable
+from ...runtime.files import sync_folder
 from .textfiles import File, user_path
 
 

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ...events.errors import InvalidInput, TooLarge
+from ...runtime.errors import InvalidInput, TooLarge
 
 File = str | PathLike[str] | BinaryIO
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import located, shown
 from ..times.spelled_times import read_spelled_time
 from .jsonfiles import documents

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic import AliasChoices, Field
 
-from ...events.errors import InvalidInput
 from ...events.times import from_micros
+from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_NAME_CHARS, shown
 from ..core.episodes import NewEpisode
 from ..engine import Engine

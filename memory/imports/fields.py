@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import located, parse
 from ..core.moments import moment
 from ..engine import Engine

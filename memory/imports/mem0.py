@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
-from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
-from ...events.unicode import normalized
+from ...runtime.errors import InvalidInput
+from ...runtime.unicode import normalized
 from ..core.checks import shown
 from ..engine import Engine
 from ..messages.ingest import new_episode

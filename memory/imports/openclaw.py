@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple, cast, get_args
 
 from ...events.claims import Category, Period
-from ...events.errors import InvalidInput, Unavailable
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
+from ...runtime.errors import InvalidInput, Unavailable
 from ..core.checks import MAX_NAME_CHARS, check_text, shown
 from ..core.moments import moment
 from ..engine import Engine

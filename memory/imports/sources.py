@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
-from ...events.errors import InvalidInput, TooLarge
+from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import MAX_FILE_BYTES
 from ..files.jsonfiles import documents
 from ..files.textfiles import read_text, reading

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from ...events.errors import Conflict
 from ...graph.rows import Status, StatusRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Conflict
 from ..core.checks import MAX_FILE_BYTES
 from ..core.episodes import NewEpisode, fingerprint
 from ..engine import Engine

@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 from ...events.claims import Rejection
 from ...events.commits import Head
 from ...events.erasure import FROZEN
-from ...events.errors import Conflict, Damaged, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, episode_event_id
 from ...graph.rows import StatusRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Conflict, Damaged, InvalidInput, OutcomeUnknown, TooLarge, Unavailable
 from ..core.checks import MAX_BATCH, located, parse
 from ..core.episodes import EpisodeInput, NewEpisode, prepare
 from ..engine import Engine

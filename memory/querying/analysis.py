@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
-from ...events.errors import InvalidInput, TooLarge
 from ...events.times import from_micros
 from ...graph import exports
 from ...graph.answers import MAX_ANSWER_BYTES, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import check_text, shown
 from ..core.moments import KnownAt, Time
 from ..engine import Engine

@@ -3,11 +3,11 @@
 from contextlib import closing
 from typing import Any
 
-from ...events.errors import InvalidInput, Unavailable
-from ...events.extras import needing_extra
 from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ...graph.sql import tables
+from ...runtime.errors import InvalidInput, Unavailable
+from ...runtime.extras import needing_extra
 from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.moments import Viewpoint

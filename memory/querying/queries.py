@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...events.errors import InvalidInput
 from ...graph.answers import MAX_ANSWER_BYTES, Answer
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 
 MAX_QUERY_CHARS = 20_000

@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Literal, NamedTuple, cast
 
 from ...events.claims import name_key
-from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys
 from ...graph.rows import AliasRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, R, Scalar
+from ...runtime.errors import InvalidInput
 from ..core.checks import check_label, shown
 from ..views.results import Alias, Aliases, Entities, Entity, Episodes, Facts, Stats
 from ..views.rows import holds, show_episodes, show_facts

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..times.spelled_times import read_spelled_time
 

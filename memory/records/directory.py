@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
-from ...events.errors import InvalidInput
 from ...graph.records import id_in, reference
 from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from .requests import Name
 
 T = TypeVar("T")

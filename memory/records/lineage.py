@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from pydantic_core import from_json
 
-from ...events.errors import NotFound
 from ...events.times import from_micros
 from ...events.types import episode_event_id
 from ...graph.records import id_in
@@ -12,6 +11,7 @@ from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import field_windows, with_lost_ends
 from ...projector.records import end_rows, lives_by_record
+from ...runtime.errors import NotFound
 from ..access.fields import Sight
 from ..engine import Engine
 from ..views.rows import show_episodes

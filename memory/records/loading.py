@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from ...events.errors import InvalidInput
 from ...events.records import RecordType
+from ...runtime.errors import InvalidInput
 from ..access.fields import sight_of
 from ..core.checks import MAX_FILE_BYTES
 from ..engine import Engine

@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from ...events.claims import Claim, Rejection, name_key
-from ...events.errors import InvalidInput
 from ...events.records import RecordField, RecordType, Schema, Value
 from ...events.times import from_micros
 from ...graph.records import schema_at
@@ -14,6 +13,7 @@ from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ...language.extraction import ProposedRecord, new_record_id
 from ...language.local.fields import holds_its_name, likeness, words_in
+from ...runtime.errors import InvalidInput
 from ..access.fields import whole_sight
 from ..core.checks import MAX_PAGE
 from ..engine import Engine

@@ -2,8 +2,8 @@
 
 from datetime import tzinfo
 
-from ...events.errors import InvalidInput
 from ...graph.records import Values
+from ...runtime.errors import InvalidInput
 from ..access.fields import Sight
 from .requests import Request, checked_request
 

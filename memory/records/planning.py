@@ -9,11 +9,11 @@ from typing import NamedTuple, cast
 
 from pydantic_core import from_json
 
-from ...events.errors import InvalidInput
 from ...events.records import RecordType, RecordWritten, Value
 from ...events.times import from_micros
 from ...graph.records import Values, ends_of, id_in, key_of, reference, schema_row, values_of
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from ..access.fields import Sight
 from .directory import Directory, Holder, one_named
 from .permitting import check_permitted, permitted_request

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from ...events.errors import InvalidInput, NotFound
 from ...events.records import RecordType
 from ...events.times import from_micros
 from ...graph.answers import Query
@@ -18,6 +17,7 @@ from ...graph.sql.tables import ours, quoted
 from ...graph.store import Condition
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
+from ...runtime.errors import InvalidInput, NotFound
 from ..access.fields import Sight
 from ..core.checks import check_digits, shown
 from ..engine import Engine

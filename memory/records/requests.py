@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any, NamedTuple, cast
 
-from ...events.errors import InvalidInput
 from ...events.records import RecordType, Schema, Value
 from ...graph.records import key_of
+from ...runtime.errors import InvalidInput
 from ..core.checks import check_digits, shown
 from .values import checked_value, field_named, type_named
 

@@ -8,13 +8,13 @@ from typing import NamedTuple, cast
 
 from pydantic_core import from_json
 
-from ...events.errors import Conflict, InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, SchemaChanged, Value
 from ...graph.records import Values, key_of, schema_at, schema_row, values_of
 from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import in_order
+from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_text, shown
 from ..core.commit import commit_planned
 from ..engine import Engine

@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from ...events.errors import InvalidInput
 from ...events.records import RecordField, RecordType
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from .cells import Dates, Numbers
 from .values import field_named, loosely

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from ...events.errors import Conflict
 from ...events.times import from_micros
 from ...graph.records import id_in, schema_at
 from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...projector import records
 from ...projector.draft import Draft
+from ...runtime.errors import Conflict
 
 
 def check_keys_stay_unique(now: Snapshot, gone: Sequence[WriteRow]) -> None:

@@ -7,9 +7,9 @@ from datetime import UTC, date, tzinfo
 from decimal import Decimal
 from typing import TypeVar
 
-from ...events.errors import InvalidInput
 from ...events.record_values import fitted
 from ...events.records import RecordField, RecordType, Schema, Value
+from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_digits, check_text, shown
 from ..core.moments import moment
 

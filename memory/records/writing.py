@@ -8,7 +8,6 @@ from typing import NamedTuple, cast
 from pydantic_core import PydanticSerializationError, to_json
 
 from ...events.commits import Head
-from ...events.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge
 from ...events.keys import KeyCreated
 from ...events.times import from_micros, to_micros
 from ...events.types import (
@@ -20,9 +19,10 @@ from ...events.types import (
     event_id,
 )
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Conflict, InvalidInput, OutcomeUnknown, TooLarge
+from ...runtime.gc_pause import collector_paused
 from ..access.fields import Sight, sight_of
 from ..access.roles import has_field_permissions
-from ..collector import collector_paused
 from ..core.checks import shown
 from ..core.commit import commit_planned
 from ..core.episodes import CALLER, fingerprint

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from os import PathLike
 
-from ...events.errors import InvalidInput
 from ...events.records import FieldType, RecordField, RecordType, Schema, Value
 from ...graph.sql.tables import FACTS, HISTORY
+from ...runtime.errors import InvalidInput
 from ..core.checks import check_text, shown
 from ..files.textfiles import File, read_text, reading
 from .values import checked_value

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import yaml
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ...events.erasure import Tombstone
-from ...events.errors import Damaged, InvalidInput, Unavailable
 from ...events.journal import Entry
 from ...events.log import RESERVED
 from ...events.times import from_micros
@@ -13,7 +12,8 @@ from ...events.types import Event
 from ...graph.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
-from ..collector import collector_paused
+from ...runtime.errors import Damaged, InvalidInput, Unavailable
+from ...runtime.gc_pause import collector_paused
 from ..core.checks import shown
 from ..engine import Engine
 from ..views.results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...events.commits import Commit
 from ...events.erasure import FROZEN
-from ...events.errors import Conflict, InvalidInput
 from ...events.journal import Entry, Journal
 from ...events.log import RESERVED, Log
 from ...events.types import NamespaceFrozen, event_id
+from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_namespace
 from ..engine import Engine
 from ..erasure.copies import follow_source

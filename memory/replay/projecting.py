@@ -7,8 +7,8 @@ import time
 from contextlib import closing
 from threading import Event
 
-from ...events.errors import Damaged, HithertoError, Unavailable
 from ...events.log import RESERVED, Follower
+from ...runtime.errors import Damaged, HithertoError, Unavailable
 from ..engine import Engine
 
 _IDLE_S = 0.2

@@ -9,14 +9,15 @@ from typing import Any, BinaryIO, Literal
 from pydantic import JsonValue
 
 from ...events.claims import Frozen
-from ...events.commits import FORMAT, Head, chain
+from ...events.commits import Head, chain
 from ...events.edits import EditMade
 from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
-from ...events.errors import Damaged, InvalidInput
 from ...events.journal import Entry
 from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
 from ...events.types import EpisodeRecorded, Event
 from ...projector.replay import rehearse
+from ...runtime.errors import Damaged, InvalidInput
+from ...runtime.files import FORMAT
 from ..core.checks import located, parse
 from ..engine import Engine
 from ..erasure.scrubbing import finish

@@ -4,11 +4,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.errors import Unavailable
 from ...language.models.embedding import REPOSITORY, Embedder, Recipe, measure
 from ...language.models.encoders import ROLE, Encoder, HostedEncoder, LocalEncoder
 from ...language.models.hub import Finder, on_disk
 from ...language.models.settings import ModelSettings
+from ...runtime.errors import Unavailable
 from .vectors import VectorCache
 
 _DEFAULT = Recipe()

@@ -6,12 +6,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.errors import Unavailable
-from ...events.files import for_owner
 from ...events.log import Log, file_name
 from ...graph.search import saving
 from ...graph.search.index import Index
 from ...graph.store import GraphStore
+from ...runtime.errors import Unavailable
+from ...runtime.files import for_owner
 from .cues import CUES
 from .vectors import Origin
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...events.errors import Damaged, Unavailable
 from ...graph.search.index import Index
 from ...graph.search.view import View
 from ...graph.store import GraphStore
 from ...language.models.embedding import Embedder
 from ...language.models.settings import ModelSettings
+from ...runtime.errors import Damaged, Unavailable
 from .embedders import Embedders
 from .reembedding import Reembedder, texts_between
 from .vectors import Origin, VectorCache

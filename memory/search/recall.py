@@ -13,7 +13,6 @@ from typing import TypeVar
 import numpy as np
 from pydantic import JsonValue
 
-from ...events.errors import Damaged, Unavailable
 from ...events.log import Log
 from ...events.times import from_micros, to_micros
 from ...graph.search.fading import Fading
@@ -27,6 +26,7 @@ from ...graph.store import GraphStore
 from ...language import dates
 from ...language.models.embedding import Vectors
 from ...language.models.reranker import Reranker
+from ...runtime.errors import Damaged, Unavailable
 from ..settings import Settings
 from ..summaries.settings import FadingSettings
 from .cues import CUES

@@ -6,11 +6,11 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
-from ...events.errors import HithertoError
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.search.wording import meaning_of
 from ...graph.store import GraphStore
 from ...language.models.embedding import Embedder
+from ...runtime.errors import HithertoError
 from .vectors import Origin, VectorCache
 
 _STEP_COMMITS = 200

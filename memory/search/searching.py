@@ -5,11 +5,11 @@ from heapq import merge
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ...events.claims import Category
-from ...events.errors import Unavailable
 from ...events.times import from_micros
 from ...graph.records import FOREVER
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Unavailable
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of
 from ..core.moments import Viewpoint
 from ..engine import Engine

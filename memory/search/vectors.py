@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ...events.sqlite import chunks, connect, marks
-from ...events.sqlite_healing import healed
-from ...events.sqlite_pool import Database
 from ...language.models.calibration import Calibration
 from ...language.models.embedding import Embedder, Recipe
+from ...runtime.sqlite import chunks, connect, marks
+from ...runtime.sqlite_healing import healed
+from ...runtime.sqlite_pool import Database
 
 _SCHEMA = [
     """CREATE TABLE vector (namespace TEXT NOT NULL, model TEXT NOT NULL,

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from ...events.errors import InvalidInput
 from ...events.times import from_micros
 from ...language import dates
 from ...language.extraction import DatePhrase
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..core.moments import Time, moment
 from ..engine import Engine

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import partial
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ][\d:.,]+(?:[Zz]|[+-][\d:]+)?)?")

@@ -7,10 +7,10 @@ from datetime import UTC, tzinfo
 from typing import Literal, NamedTuple
 
 from ...events.claims import name_key
-from ...events.errors import InvalidInput
 from ...events.times import from_micros, to_micros
 from ...graph.aliases import entity_keys
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..core.moments import Time, is_bare_date, moment
 from ..engine import Engine

@@ -14,12 +14,13 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
 from ...events.claims import Frozen
-from ...events.commits import FORMAT, Head
-from ...events.errors import Conflict, Damaged, InvalidInput, Unavailable
+from ...events.commits import Head
 from ...events.journal import Journal
 from ...events.log import RESERVED, Log
 from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
+from ...runtime.errors import Conflict, Damaged, InvalidInput, Unavailable
+from ...runtime.files import FORMAT
 from ..documents import uploads
 from ..engine import Engine
 from ..erasure import removals

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from ...events.errors import Damaged
 from ...events.journal import Entry
-from ...events.sqlite import Unreadable
+from ...runtime.errors import Damaged
+from ...runtime.sqlite import Unreadable
 
 
 def locating(

@@ -9,12 +9,12 @@ from pydantic import Field
 
 from ...events.claims import Frozen
 from ...events.erasure import FROZEN
-from ...events.errors import Damaged, HithertoError
 from ...events.log import RESERVED
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Checkpoint
 from ...projector.catch_up import Projector
+from ...runtime.errors import Damaged, HithertoError
 from ..engine import Engine
 from ..reads.census import census
 from ..reads.listings import SHOWN_FAILURES, current_facts, failure_causes

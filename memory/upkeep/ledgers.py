@@ -9,12 +9,12 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from ...events.claims import Frozen
-from ...events.errors import Damaged
 from ...events.journal import Journal
 from ...events.keys import KeyRevoked
 from ...events.log import RESERVED
 from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
+from ...runtime.errors import Damaged
 from ..access.keyring import Keyring
 from ..engine import Engine
 from ..erasure import removals

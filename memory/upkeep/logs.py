@@ -18,12 +18,12 @@ from typing import TextIO
 
 from pydantic import ValidationError
 
-from ...events.errors import Damaged, Unavailable
+from ...runtime.errors import Damaged, Unavailable
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _ROOT = __name__.partition(".")[0]
-_STORAGE = ("events.", "graph.neo4j.", "projector.", "memory.upkeep.")
+_STORAGE = ("runtime.", "events.", "graph.neo4j.", "projector.", "memory.upkeep.")
 """Their outages and damage are told by files, servers, positions and event ids."""
 _LOADERS = ("language.models.hub", "language.models.local")
 """They fail before a model has seen any text."""

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.errors import Unavailable
-from ...events.files import for_owner, make_private
+from ...runtime.errors import Unavailable
+from ...runtime.files import for_owner, make_private
 
 _OURS = re.compile(
     r"(log|graph|vectors|kafka-.+)\.db(-wal|-shm)?|config(\.restored)?\.yaml|cypher"

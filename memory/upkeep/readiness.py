@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from ...events.errors import HithertoError
+from ...runtime.errors import HithertoError
 
 _HOLDS_S = 1
 """Anyone may ask, so asking must not load the storage."""

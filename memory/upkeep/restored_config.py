@@ -1,6 +1,6 @@
 """Where the settings from a backup go."""
 
-from ...events.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 from ..core.checks import parse
 from ..engine import Engine
 from ..files.delivery import deliver

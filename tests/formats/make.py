@@ -15,7 +15,7 @@ sys.path.append(str(HERE.parent))
 import scripted_claude as model  # noqa: E402
 
 from hitherto import LangGraphStore, Memory, MemoryTool  # noqa: E402
-from hitherto.events.commits import FORMAT  # noqa: E402
+from hitherto.runtime.files import FORMAT  # noqa: E402
 
 SCHEMA = (HERE.parent.parent / "examples/crm.yml").read_text(encoding="utf-8")
 SCHEMA += "      one_customer: [manager]\n"

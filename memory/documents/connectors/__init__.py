@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ....events.errors import InvalidInput
-from ....events.extras import needing_extra
+from ....runtime.errors import InvalidInput
+from ....runtime.extras import needing_extra
 from ..settings import Source
 from .interface import Connector
 

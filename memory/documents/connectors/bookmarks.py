@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ....events.errors import Damaged, Unavailable
-from ....events.files import create_private, locked
+from ....runtime.errors import Damaged, Unavailable
+from ....runtime.files import create_private, locked
 
 FOLDER = "sync"
 

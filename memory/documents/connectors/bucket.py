@@ -12,8 +12,8 @@ import urllib3
 from minio import Minio
 from minio.error import MinioException, S3Error
 
-from ....events.errors import InvalidInput, Unavailable
 from ....language.readers.files import check_size
+from ....runtime.errors import InvalidInput, Unavailable
 from ..settings import Source
 from .interface import Item, Listing, printable
 

@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urljoin
 
-import feedparser  # pyright: ignore[reportMissingTypeStubs]
+import feedparser
 
-from ....events.errors import InvalidInput, Unavailable
 from ....language.readers.pages import html_blocks
+from ....runtime.errors import InvalidInput, Unavailable
 from ..addresses import Network
 from ..fetching import Fetched, Fetcher, public_url, split_url
 from ..settings import Source

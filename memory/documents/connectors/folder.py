@@ -5,8 +5,8 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from ....events.errors import InvalidInput
 from ....language.readers.files import check_size
+from ....runtime.errors import InvalidInput
 from ...files.textfiles import user_path
 from .interface import Item, Listing, always, never, printable
 

@@ -10,11 +10,11 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import imapclient  # pyright: ignore[reportMissingTypeStubs]
+import imapclient
 
-from ....events.errors import InvalidInput, Unavailable
-from ....events.network import is_loopback
 from ....language.readers.files import check_size
+from ....runtime.errors import InvalidInput, Unavailable
+from ....runtime.network import is_loopback
 from ..settings import Source
 from .bookmarks import mark
 from .interface import Item, Listing, never

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from .errors import Unavailable
 
+FORMAT = 1
+"""Of what is stored for good: the log, its exports and its backups."""
+
 
 def create_private(path: Path) -> None:
     """Leaves a file that exists unopened: closing it would drop this process's SQLite locks."""

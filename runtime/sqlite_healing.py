@@ -8,9 +8,8 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from .commits import FORMAT
 from .errors import Damaged
-from .files import create_private, identity, locked
+from .files import FORMAT, create_private, identity, locked
 from .sqlite_pool import ALTERED, FAILURES, Connection, Database, pragma
 
 P = ParamSpec("P")

@@ -18,7 +18,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..events.errors import Unavailable
+from .errors import Unavailable
 
 MAX_CHILDREN = 4
 MAX_BYTES = 1 << 30

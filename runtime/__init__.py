@@ -1,0 +1,1 @@
+"""What every layer needs of the machine: errors, files, SQLite, child processes and caches."""
