@@ -1,15 +1,18 @@
 """Many tenants on one server, each with a namespace and a key of its own. Linux only.
 
     python bench/tenants.py [--clients 64] [--namespaces 1000] [--seconds 300] [--embeddings none]
+        [--index-memory-mb 16] [--rate 50]
 
 Every tenant uses the same names and episode ids, and values that carry its number. The clients
 write, read, and try one tenant's key on another's namespace. It exits with 1 on any unexpected
 status, on a value in the wrong tenant's answer, or if a write is not read back. It reports the
 server's resident memory at each tenth of the run. In a run of two minutes or more, that must grow
-by less than a tenth in the second half.
+by less than a tenth in the second half. The tenants' data grows all the time, so the cap on search
+indexes is small enough to be reached: at the default, memory would follow the data up to 1 GiB.
 """
 
 import argparse
+import math
 import os
 import re
 import resource
@@ -28,6 +31,7 @@ from processes import Client, Command, keep_to_local_parts, report
 from hitherto import Memory
 
 _SETTLED_S, _LEVEL = 120, 1.1
+_REQUESTS_A_ROUND = 5
 _MARK = re.compile(r"zq(\d+)x", re.IGNORECASE)
 _READS: list[tuple[str, dict[str, Any] | None]] = [
     ("search", {"query": "Where does Ada0 live?"}),
@@ -49,7 +53,8 @@ class Caller:
         self.times_ms: list[float] = []
         self.problems: list[str] = []
 
-    def run(self, until: float) -> None:
+    def run(self, until: float, round_s: float) -> None:
+        """All clients start their rounds on the same beat, so that paced requests still overlap."""
         with closing(self._client):
             while not self.times_ms or time.monotonic() < until:
                 tenant, other = self._chance.sample(range(len(self._keys)), 2)
@@ -57,6 +62,8 @@ class Caller:
                 self._ask(tenant, other, *self._chance.choice(_READS))
                 for read in self._chance.sample(_READS, 2):
                     self._ask(other, other, *read)
+                if round_s:
+                    time.sleep(-time.monotonic() % round_s)
 
     def _write_and_read_back(self, tenant: int) -> None:
         self.counts[f"written by {tenant}"] += 1
@@ -91,15 +98,17 @@ def _cpu_s(pid: int | None) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
-def load(server: Command, keys: list[str], clients: int, seconds: float) -> None:
+def load(server: Command, keys: list[str], clients: int, seconds: float, rate: float) -> None:
     port = server.port()
     callers = [Caller(number, port, keys) for number in range(clients)]
     started, cpu_s, resident_mb = time.monotonic(), _cpu_s(server.pid), []
+    round_s, served = clients * _REQUESTS_A_ROUND / rate, list[int]()
     with ThreadPoolExecutor(clients) as pool:
-        running = [pool.submit(caller.run, started + seconds) for caller in callers]
+        running = [pool.submit(caller.run, started + seconds, round_s) for caller in callers]
         for _ in range(10):
             time.sleep(seconds / 10)
             resident_mb.append(_resident_mb(server.pid))
+            served.append(sum(len(caller.times_ms) for caller in callers))
     took_s, cpu_s = time.monotonic() - started, _cpu_s(server.pid) - cpu_s
     counts = sum((caller.counts for caller in callers), Counter[str]())
     times_ms = [each for caller in callers for each in caller.times_ms]
@@ -116,6 +125,7 @@ def load(server: Command, keys: list[str], clients: int, seconds: float) -> None
         "requests a second of the server's CPU": round(len(times_ms) / cpu_s),
         "median ms": round(median(times_ms)),
         "95th percentile ms": round(quantiles(times_ms, n=20)[-1]),
+        "requests by each tenth": served,
         "resident MB": resident_mb,
     }
     report(figures, problems)
@@ -127,8 +137,11 @@ def main() -> None:
     parser.add_argument("--namespaces", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--embeddings", help="default: the local model")
+    parser.add_argument("--index-memory-mb", default="16")
+    parser.add_argument("--rate", type=float, default=math.inf, help="requests a second, at most")
     given = parser.parse_args()
     keep_to_local_parts()
+    os.environ["HITHERTO_INDEX_MEMORY_MB"] = given.index_memory_mb
     with TemporaryDirectory() as scratch:
         home = Path(scratch, "home")
         with Memory(home) as memory:
@@ -140,7 +153,7 @@ def main() -> None:
         chosen = ["--embeddings", given.embeddings] if given.embeddings else []
         server = Command(home, Path(scratch), *chosen, "serve", "--port", "0")
         try:
-            load(server, keys, given.clients, given.seconds)
+            load(server, keys, given.clients, given.seconds, given.rate)
         finally:
             server.kill()
 

@@ -218,12 +218,11 @@ def test_rows_of_one_fact_that_close_in_different_batches_stay_closed(open_memor
     assert index.mentions.believed(2).tolist() == [False, False]
 
 
-def test_only_the_latest_small_indexes_are_kept(open_memory, monkeypatch, reads):
-    monkeypatch.setattr(recall, "_MAX_SMALL", 2)
-    memory = open_memory(embeddings="none")
-    for name in "abc":
-        memory.in_namespace(name).ingest_batch([told(0)])
-    for name, is_built in zip("abccba", [True, True, True, False, False, True], strict=True):
+def test_even_the_smallest_indexes_count_towards_the_cap(open_memory, reads):
+    memory = open_memory(embeddings="none", index_memory_mb=1)
+    for name in range(20):
+        memory.in_namespace(str(name)).ingest_batch([told(0)])
+    for name, is_built in [*((str(n), True) for n in range(20)), ("10", False), ("0", True)]:
         reads.clear()
         assert memory.in_namespace(name).search("kettle").results
         assert (0 in reads) == is_built

@@ -39,9 +39,8 @@ T = TypeVar("T")
 
 _MAX_DATES = 8
 _MAX_NAMESPACES = 4_096
-_SMALL_BYTES = 64 << 10
-_MAX_SMALL = 128
-"""A small index is mostly overhead, which `nbytes` leaves out, and is quick to build again."""
+_EMPTY_BYTES = 60 << 10
+"""What the objects of an index take, whatever its rows."""
 _MIN_UNSAVED_ROWS = 2_000
 _MAX_UNSAVED_SHARE = 0.03
 """An index is saved once it has read both of these from the graph: what a new process rereads."""
@@ -247,14 +246,11 @@ class Recall:
                 _, oldest = self._held.popitem(last=False)
                 oldest.dropped = True
                 total -= _weight(oldest)
-            small = [name for name, held in self._held.items() if 0 < held.nbytes < _SMALL_BYTES]
-            for name in small[:-_MAX_SMALL]:
-                self._held.pop(name).dropped = True
 
 
 def _weight(held: Held) -> int:
     """The memo grows after a search has weighed its index."""
-    return held.nbytes + held.index.memo.nbytes
+    return _EMPTY_BYTES + held.nbytes + held.index.memo.nbytes
 
 
 def fading_of(settings: FadingSettings) -> Fading:
