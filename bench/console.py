@@ -20,7 +20,7 @@ import speed
 
 from hitherto import Memory
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/support"))
 from browser import chromium
 
 _RECORDS = 1_000

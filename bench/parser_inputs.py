@@ -62,7 +62,7 @@ def dates(scratch: Path) -> Iterator[Parser]:
             assert phrase.period.start < phrase.period.end
             free = end
 
-    yield Parser(st.tuples(_texts("language/dates", "tests/test_dates.py"), _TIMES), read)
+    yield Parser(st.tuples(_texts("language/dates", "tests/language/test_dates.py"), _TIMES), read)
 
 
 @contextmanager
@@ -74,7 +74,9 @@ def extractor(scratch: Path) -> Iterator[Parser]:
             assert claim.span and 0 <= claim.span[0] < claim.span[1] <= len(given[0])
             assert not (claim.valid_from and claim.valid_to) or claim.valid_from < claim.valid_to
 
-    yield Parser(st.tuples(_texts("language/local", "tests/test_local_*.py"), _TIMES), read)
+    yield Parser(
+        st.tuples(_texts("language/local", "tests/language/grammar/test_*.py"), _TIMES), read
+    )
 
 
 @contextmanager

@@ -124,7 +124,7 @@ def check_missing_extra(user: User, pip: dict[str, str]) -> None:
     ingest = (
         "ingest",
         "--file",
-        shutil.copy(ROOT / "tests/documents/made/handbook.pdf", user.work),
+        shutil.copy(ROOT / "tests/fixtures/documents/made/handbook.pdf", user.work),
     )
     refusal = user.run("hitherto", *ingest, "--json", fails=True)
     advice = re.search(r'`documents` extra .*? run: ([^"\n]+)', refusal)

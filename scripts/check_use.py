@@ -37,7 +37,7 @@ _NOT_A_NEW_USERS = re.compile(
     r"HITHERTO_|ANTHROPIC_|PYTHON|XDG_|VIRTUAL_ENV|HF_HOME|HF_HUB_CACHE|HUGGINGFACE_HUB_CACHE"
 )
 
-browsing = runpy.run_path(ROOT / "tests/browser.py")["chromium"]
+browsing = runpy.run_path(ROOT / "tests/support/browser.py")["chromium"]
 
 
 def require(holds, complaint: str) -> None:

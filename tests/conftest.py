@@ -70,7 +70,7 @@ def pytest_collection_modifyitems(items):
         key=lambda item: (not uses_shared_servers(item), "new_server" not in item.fixturenames)
     )
     for item in items:
-        group = "servers" if uses_shared_servers(item) else item.path.stem
+        group = "servers" if uses_shared_servers(item) else item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(group))
 
 
