@@ -1,4 +1,4 @@
-"""Fits graph/search/weights.py and networks.py, and scores them on conversations left out.
+"""Fits search/ranking/weights.py and networks.py, and scores them on conversations left out.
 
 python bench/fit.py LOCOMO.json BEAM_FOLDER [--write] [--home FOLDER]
 """
@@ -17,7 +17,8 @@ import training
 from conversations import Conversation, read_beam, read_locomo
 
 from hitherto import Memory
-from hitherto.graph.search import networks, ranking, shortlist, weights
+from hitherto.search.ranking import networks, shortlist, weights
+from hitherto.search.ranking import scores as ranking
 
 _FOLDS = 5
 _PENALTY = 1.0

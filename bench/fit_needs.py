@@ -1,4 +1,4 @@
-"""Fits the chance that a prompt needs a turn, and writes it to `graph/search/need_weights.py`.
+"""Fits the chance that a prompt needs a turn, and writes it to `search/prompts/weights.py`.
 
     python bench/fit_needs.py HOME MEMORA_FILE ...
 
@@ -16,7 +16,8 @@ import speed
 from harness import checks
 
 from hitherto import Memory
-from hitherto.graph.search import need_weights, needs
+from hitherto.search.prompts import usefulness
+from hitherto.search.prompts import weights as need_weights
 
 PENALTY = 0.1
 MAY_COUNT_AGAINST = ("bias", "best_match", "lacks_name", "later", "later_lasting")
@@ -51,7 +52,7 @@ def like_facts():
 
 def examples(memory, case, questions):
     """For each question, the features of the user's turns and whether each is needed."""
-    memory, describe, seen = memory.in_namespace(case.name), needs.describe, []
+    memory, describe, seen = memory.in_namespace(case.name), usefulness.describe, []
     for start in range(memory.stats().episodes, len(case.turns), 500):
         memory.ingest_batch(case.turns[start : start + 500])
 
@@ -59,11 +60,11 @@ def examples(memory, case, questions):
         features, turns = describe(weighed, *rest), weighed.pool.episodes
         places = np.flatnonzero(weighed.pool.ranked & (turns["by_user"] > 0))
         table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
-        table["calm"] = np.full(len(places), needs.calm_of(weighed.pool.view))
+        table["calm"] = np.full(len(places), usefulness.calm_of(weighed.pool.view))
         seen.append((table, [turns.id_of(place) for place in places]))
         return features
 
-    with mock.patch.multiple(needs, describe=record, WEIGHTS={}):
+    with mock.patch.multiple(usefulness, describe=record, WEIGHTS={}):
         for text, as_of, needed in questions:
             cited = memory.context(text, as_of=as_of).memories
             if any(each.kind == "computed" for each in cited):

@@ -22,20 +22,20 @@ import speed
 
 from hitherto.events.times import to_micros
 from hitherto.graph.rows import EpisodeRow, FactRow, MentionRow, SourceRow
-from hitherto.graph.search import saving
-from hitherto.graph.search.fading import Fading
-from hitherto.graph.search.filters import offer
-from hitherto.graph.search.index import Index
-from hitherto.graph.search.ranking import rank, weigh
-from hitherto.graph.search.view import View
 from hitherto.graph.store import Version
 from hitherto.language.models.embedding import DIMENSIONS
 from hitherto.memory.core.moments import moment
 from hitherto.memory.search.cues import CUES
-from hitherto.memory.search.embedders import Embedders
-from hitherto.memory.search.recall import Question, read_question
-from hitherto.memory.search.vectors import VectorCache
 from hitherto.memory.settings import Settings
+from hitherto.search.index import file_format
+from hitherto.search.index.index import Index
+from hitherto.search.index.view import View
+from hitherto.search.query.filters import offer
+from hitherto.search.ranking.age import Fading
+from hitherto.search.ranking.scores import rank, weigh
+from hitherto.search.searcher import SearchQuery, read_question
+from hitherto.search.vectors.cache import VectorCache
+from hitherto.search.vectors.embedders import Embedders
 
 _COMMIT = 20_000
 _QUERIES = 100
@@ -72,13 +72,13 @@ def build(path: Path, facts: int) -> None:
             vectors = chance.integers(-127, 128, (len(batch), DIMENSIONS), np.int8)
             texts.set_vectors(list(texts.unembedded), vectors)
     with path.open("w+b") as file:
-        saving.save(index, {"questions": random.Random(0).sample(questions, _QUERIES)}, file)
+        file_format.save(index, {"questions": random.Random(0).sample(questions, _QUERIES)}, file)
 
 
 def search(path: Path) -> None:
     index, started = Index(with_vectors=True, cues=CUES), time.process_time()
     with path.open("rb") as file:
-        questions = saving.load(index, file)["questions"]
+        questions = file_format.load(index, file)["questions"]
     print(f"{len(index.facts):,} facts, loaded in {time.process_time() - started:.2f} s of CPU")
     with tempfile.TemporaryDirectory() as folder:
         vectors = VectorCache(Path(folder, "vectors.db"), len)
@@ -86,7 +86,7 @@ def search(path: Path) -> None:
     view, now, times = View(index, index.position), time.time_ns() // 1_000, []
     now = max(now, int(index.episodes["at"].max()))
     kinds, fading = frozenset({"fact", "episode"}), Fading(730, 365, 180)
-    scope = Question("", 0, now, 10, False, False, kinds, None, None, None, {}, None, fading)
+    scope = SearchQuery("", 0, now, 10, False, False, kinds, None, None, None, {}, None, fading)
     for text in questions:
         started = time.process_time()
         query = read_question(view, text, now)

@@ -15,7 +15,7 @@ from conversations import Conversation, Probe
 from extraction import as_conversation, read_lines
 
 from hitherto import Memory
-from hitherto.graph.search import shortlist
+from hitherto.search.ranking import shortlist
 
 
 def pooled(path: Path) -> Conversation:

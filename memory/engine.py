@@ -28,7 +28,7 @@ from .upkeep.readiness import Probe
 from .upkeep.tallies import Tallies
 
 if TYPE_CHECKING:
-    from .search.recall import Recall
+    from ..search.searcher import Searcher
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ class Engine:
         return self._projector.get()
 
     @property
-    def recall(self) -> "Recall":
+    def recall(self) -> "Searcher":
         return self._recall.get()
 
     @property
@@ -131,10 +131,11 @@ class Engine:
         self._opened.callback(graph.close)
         return graph
 
-    def _open_recall(self) -> "Recall":
-        from .search.recall import Recall
+    def _open_recall(self) -> "Searcher":
+        from ..search.searcher import Searcher
+        from .search.cues import CUES
 
-        recall = Recall(self.journal.log, self.graph, self.home, self.settings)
+        recall = Searcher(self.journal.log, self.graph, self.home, self.settings, CUES)
         self._opened.callback(recall.close)
         return recall
 

@@ -12,13 +12,12 @@ from pydantic import Field, field_validator
 from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
 from ..language.llm.settings import ClaudeSettings
-from ..language.models.settings import ModelSettings
 from ..runtime.errors import InvalidInput
+from ..search.settings import SearchSettings
 from .core.checks import located, parse
 from .documents.settings import DocumentSettings
 from .dreams.settings import DreamSettings
 from .files.textfiles import read_text, reading, user_path
-from .summaries.settings import FadingSettings
 
 CONFIG_FILE = "config.yaml"
 _MAX_CONFIG_BYTES = 1 << 20
@@ -26,9 +25,8 @@ _MAX_CONFIG_BYTES = 1 << 20
 
 class Settings(
     DocumentSettings,
-    FadingSettings,
+    SearchSettings,
     DreamSettings,
-    ModelSettings,
     ClaudeSettings,
     Neo4jSettings,
     KafkaSettings,
@@ -40,9 +38,6 @@ class Settings(
     extractor: Literal["auto", "local", "claude"] = Field(
         "local",
         description="local, claude (sends text to Anthropic), or auto: claude if it has a key.",
-    )
-    index_memory_mb: int = Field(
-        1024, ge=1, description="The memory for search indexes, over all namespaces."
     )
 
     @property

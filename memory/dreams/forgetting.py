@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...events.claims import name_key
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import FactRow
-from ...graph.search.terms import is_guess, terms, tokens
 from ...graph.snapshot import Snapshot
+from ...search.terms import is_guess, terms, tokens
 
 _POSSESSIVE = re.compile(r"(\w+)['’]s\b")
 _NEAREST = 3

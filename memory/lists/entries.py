@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ...events.claims import Period
 from ...events.times import from_micros
 from ...graph.rows import EpisodeRow
-from ...graph.search.terms import terms
 from ...language.speech.acts import sentences_of
+from ...search.terms import terms
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 

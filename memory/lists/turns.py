@@ -10,15 +10,15 @@ import numpy as np
 from ...events.claims import Period
 from ...events.times import from_micros, to_micros
 from ...graph.rows import EpisodeRow, FactRow
-from ...graph.search.columns import FOREVER, Mask
-from ...graph.search.entities import about
-from ...graph.search.filters import offer
-from ...graph.search.numbering import NONE
-from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ...language.speech.acts import sentences_of
 from ...language.speech.borrowed import blanked, borrowed_spans
+from ...search.index.columns import FOREVER, Mask
+from ...search.index.strings import NONE
+from ...search.index.view import View
+from ...search.query.entities import about
+from ...search.query.filters import offer
 from ..engine import Engine
 from ..search.labels import Labels
 from .entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of

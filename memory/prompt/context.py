@@ -1,14 +1,14 @@
 """What memory holds on a question, as text for a prompt."""
 
 from ...events.times import from_micros
-from ...graph.search.selection import select
 from ...graph.snapshot import Snapshot
 from ...language.speech.acts import acts_of
+from ...search.prompts.selection import select
+from ...search.searcher import SearchQuery, fading_of
 from ..engine import Engine
 from ..lists.questions import list_for
 from ..records.reading import found
 from ..search.labels import Labels
-from ..search.recall import Question, fading_of
 from ..search.searching import if_nothing_known
 from ..summaries.answers import Answer
 from ..summaries.results import Context, Recalled
@@ -36,7 +36,7 @@ def context(
     limit = min(max(max_tokens // _TOKENS_A_TURN, _TURNS[0]), _TURNS[-1])
     if acts_of(query).chatter >= _ONLY_CHATTER:  # "Thanks!" would find every other thank-you.
         limit = 0
-    question = Question(
+    question = SearchQuery(
         text=query,
         position=snapshot.position,
         as_of=as_of,

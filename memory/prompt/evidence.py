@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from ...events.claims import name_key
-from ...graph.search.selection import Selection
 from ...graph.snapshot import Snapshot
+from ...search.prompts.selection import Selection
 from ..summaries.turns import Turn, load_turns
 from . import excerpts
 from .lines import fact_line

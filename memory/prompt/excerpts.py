@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...graph.search.terms import terms
 from ...language.speech.acts import acts_of
+from ...search.terms import terms
 from ..summaries.turns import Statement, Turn
 from .lines import fact_line, quote_line
 from .page import Line

@@ -7,10 +7,10 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from ...events.claims import Role
-from ...graph.search.memo import Memo
-from ...graph.search.terms import terms
 from ...language.speech.acts import Acts, acts_of, sentences_of
 from ...language.speech.borrowed import borrowed_spans
+from ...search.index.text_cache import TextCache
+from ...search.terms import terms
 from ..summaries.turns import Turn
 
 NEWS = 0.2
@@ -50,7 +50,7 @@ class Sentence(NamedTuple):
     is_borrowed: bool
 
 
-def sentences_in(turn: Turn, memo: Memo) -> Sequence[Sentence]:
+def sentences_in(turn: Turn, memo: TextCache) -> Sequence[Sentence]:
     """Without the line in which a chunk has its title and headings."""
     text, citation = turn.episode.text, turn.citation
     body = text.find("\n") + 1 if citation and (citation.title or citation.headings) else 0

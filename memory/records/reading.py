@@ -29,7 +29,7 @@ from .results import Record, RecordDetail, RecordHit, Records
 from .values import checked_value, field_named, type_named
 
 if TYPE_CHECKING:
-    from ...graph.sql.keywords import Keywords
+    from ...search.records import Keywords
 
 _CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
 _MAX_CONDITIONS = 100
@@ -164,7 +164,7 @@ def _holding(
 
 
 def _keywords(engine: Engine, graph: Snapshot) -> AbstractContextManager["Keywords"]:
-    from ...graph.sql.keywords import Keywords  # Its word tables would slow every command's start.
+    from ...search.records import Keywords  # Its word tables would slow every command's start.
 
     return engine.copies.lent(graph, "keywords", Keywords)
 

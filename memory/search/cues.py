@@ -4,8 +4,8 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ...graph.rows import EpisodeRow, FactRow
-from ...graph.search.index import Cues
 from ...language.speech import acts
+from ...search.index.index import Cues
 from ..lists import cues as lists
 from ..totals import amounts, kinds, markers
 from ..totals.markers import MARKERS, markers_of

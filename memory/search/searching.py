@@ -40,13 +40,16 @@ def search(
     metadata: Mapping[str, Any] | None = None,
     entity: str | None = None,
 ) -> Searched:
-    from .recall import Question, fading_of  # It brings in numpy, which most commands do without.
+    from ...search.searcher import (
+        SearchQuery,  # It brings in numpy, which most commands do without.
+        fading_of,  # It brings in numpy, which most commands do without.
+    )
 
     top_k, reranker = check_page(top_k, "top_k"), engine.recall.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
     labels = checked_labels(agent, session, metadata)
-    question = Question(
+    question = SearchQuery(
         text=check_text(query, "query", MAX_TEXT_CHARS),
         position=point.position,
         as_of=point.as_of,
@@ -105,7 +108,7 @@ def if_nothing_known(engine: Engine, snapshot: Snapshot) -> list[str]:
 
 def _reranked(searched: Searched, reranker: "Reranker", query: str, top_k: int) -> Searched:
     """The scores stay in their places, so they still fall, and on the usual scale."""
-    from .recall import not_reranked
+    from ...search.searcher import not_reranked
 
     hits, notices = list(searched.results), list(searched.notices)
     best = hits[: reranker.depth]

@@ -4,11 +4,11 @@ from ...events.claims import name_key
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import AliasRow, FactRow, MentionRow
-from ...graph.search.outline import Chosen, Request
 from ...graph.snapshot import Snapshot
+from ...search.prompts.profile import Chosen, ProfileQuery
+from ...search.searcher import fading_of
 from ..core.options import options_at
 from ..engine import Engine
-from ..search.recall import fading_of
 from ..search.searching import if_nothing_known
 from ..views.results import Fact
 from ..views.rows import show_facts
@@ -26,7 +26,9 @@ def profile(
     limit: int,
 ) -> Profile:
     topics = options_at(snapshot).buckets
-    request = Request(snapshot.position, as_of, name, topics, limit, fading_of(engine.settings))
+    request = ProfileQuery(
+        snapshot.position, as_of, name, topics, limit, fading_of(engine.settings)
+    )
     outline, notices = engine.recall.outline(snapshot.namespace, request)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})

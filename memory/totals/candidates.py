@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow, is_derived
-from ...graph.search.columns import Mask, mask_of
-from ...graph.search.corpus import Corpus
-from ...graph.search.filters import offer
-from ...graph.search.ledgers import IdLedger
-from ...graph.search.memo import Memo
-from ...graph.search.view import View
 from ...graph.snapshot import Snapshot
+from ...search.index.columns import Mask, mask_of
+from ...search.index.corpus import Corpus
+from ...search.index.tables import IdTable
+from ...search.index.text_cache import TextCache
+from ...search.index.view import View
+from ...search.query.filters import offer
 from ..engine import Engine
 from ..search.labels import Labels
 from .clauses import Backing, Clause, clauses_of
@@ -53,10 +53,10 @@ def speakers_of(engine: Engine, snapshot: Snapshot, as_of: int) -> tuple[list[st
 
 def candidates(
     engine: Engine, snapshot: Snapshot, wanted: Wanted, as_of: int
-) -> tuple[list[Clause], Memo]:
+) -> tuple[list[Clause], TextCache]:
     """In the order in which they were said."""
 
-    def look(view: View) -> tuple[dict[str, str], Memo]:
+    def look(view: View) -> tuple[dict[str, str], TextCache]:
         return _find(view, wanted), view.index.memo
 
     asked_in, memo = engine.recall.look_up(snapshot.namespace, snapshot.position, look)
@@ -116,7 +116,7 @@ def _find(view: View, wanted: Wanted) -> dict[str, str]:
     }
 
 
-def _of_kind(rows: IdLedger[EpisodeRow] | IdLedger[FactRow], texts: Corpus, wanted: Wanted) -> Mask:
+def _of_kind(rows: IdTable[EpisodeRow] | IdTable[FactRow], texts: Corpus, wanted: Wanted) -> Mask:
     found = _naming(texts, wanted.kind - {TRIP})
     if TRIP in wanted.kind:
         found &= (rows["travels"] > 0) | _naming(texts, {TRIP}) | _naming(texts, {FLIGHT})

@@ -2,8 +2,8 @@
 
 import re
 
-from ...graph.search.terms import is_guess, terms
 from ...language.english.words import word_cache
+from ...search.terms import is_guess, terms
 
 Kind = frozenset[str]
 """The terms that a mention must all have."""

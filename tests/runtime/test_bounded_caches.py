@@ -4,10 +4,10 @@ import sqlite3
 import tracemalloc
 from contextlib import ExitStack, closing, suppress
 
-from hitherto.graph.search import memo
 from hitherto.language.similarity.phrases import american
 from hitherto.runtime.sqlite import connect
 from hitherto.runtime.sqlite_pool import MAX_IDLE
+from hitherto.search.index import text_cache
 
 
 def test_a_burst_leaves_few_connections_open(tmp_path):
@@ -23,7 +23,7 @@ def test_a_burst_leaves_few_connections_open(tmp_path):
 
 
 def test_a_memo_weighs_its_texts_and_keeps_those_used_last():
-    kept, calls = memo.Memo(), []
+    kept, calls = text_cache.TextCache(), []
     texts = [letter * 500_000 for letter in "abcdefgh"]
 
     def read(text):
@@ -34,7 +34,7 @@ def test_a_memo_weighs_its_texts_and_keeps_those_used_last():
         assert kept(read, text) == text[0]
 
     assert "".join(calls) == "abcdefgha"
-    assert memo.MAX_BYTES / 2 < kept.nbytes <= memo.MAX_BYTES
+    assert text_cache.MAX_BYTES / 2 < kept.nbytes <= text_cache.MAX_BYTES
 
 
 def test_long_words_are_not_kept():

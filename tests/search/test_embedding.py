@@ -8,10 +8,10 @@ import pytest
 
 from hitherto.language.models.embedding import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
-from hitherto.memory.search import meaning
-from hitherto.memory.search.embedders import Embedders
-from hitherto.memory.search.vectors import VectorCache
 from hitherto.runtime.errors import Unavailable
+from hitherto.search.vectors import sync
+from hitherto.search.vectors.cache import VectorCache
+from hitherto.search.vectors.embedders import Embedders
 
 AT = "2025-01-10"
 
@@ -105,7 +105,7 @@ def test_vectors_are_filled_in_once_the_model_is_there(hybrid, tmp_path, monkeyp
 
 
 def test_a_long_backlog_is_filled_in_behind_the_search(hybrid, memory, monkeypatch):
-    monkeypatch.setattr(meaning, "_FILL_BUDGET_S", -1)
+    monkeypatch.setattr(sync, "_FILL_BUDGET_S", -1)
     memory.ingest("I play the trombone", at=AT, claims=[])
     assert "keywords alone" in hybrid.search("trombone").notices[0]
     for thread in threading.enumerate():

@@ -6,11 +6,12 @@ import shutil
 import numpy as np
 import pytest
 
-from hitherto.graph.search import candidates, numbering, saving
-from hitherto.graph.search.columns import greatest
-from hitherto.graph.search.index import Index
-from hitherto.memory.search import recall
 from hitherto.memory.search.cues import CUES
+from hitherto.search import searcher
+from hitherto.search.index import file_format, strings
+from hitherto.search.index.columns import greatest
+from hitherto.search.index.index import Index
+from hitherto.search.ranking import candidates
 
 THINGS = ["kettle", "ladder", "canoe", "violin", "tractor", "lantern"]
 QUESTIONS = ["Where is Owner7's kettle?", "canoe shed3", "What did Ines say of the violin?"]
@@ -39,7 +40,7 @@ def answers(memory, **options):
 
 @pytest.fixture
 def filled(open_memory, monkeypatch):
-    monkeypatch.setattr(recall, "_MIN_UNSAVED_ROWS", 100)
+    monkeypatch.setattr(searcher, "_MIN_UNSAVED_ROWS", 100)
     memory = open_memory(embeddings="none")
     memory.ingest_batch([told(number) for number in range(60)])
     return memory
@@ -79,12 +80,12 @@ def test_the_greatest_scores_are_those_that_a_full_sort_gives():
 
 
 def test_packed_strings_keep_their_numbers_when_hashes_collide(monkeypatch):
-    monkeypatch.setattr(numbering, "crc32", len)
-    keys, numbers = ["", "ab", "cd", "é", "\ud800", "xyz"], numbering.Numbering()
+    monkeypatch.setattr(strings, "crc32", len)
+    keys, numbers = ["", "ab", "cd", "é", "\ud800", "xyz"], strings.Numbering()
     for key in keys:
         assert numbers[key] == keys.index(key)
         numbers.parts()
-    assert [numbers.find(key) for key in [*keys, "ef"]] == [*range(6), numbering.UNKNOWN]
+    assert [numbers.find(key) for key in [*keys, "ef"]] == [*range(6), strings.UNKNOWN]
     assert [numbers.key(number) for number in range(numbers.size)] == keys
 
 
@@ -181,7 +182,7 @@ def test_erasure_leaves_no_word_in_a_saved_index(filled, open_memory, monkeypatc
         return call
 
     if overtaken:
-        owner = recall.IndexFiles if overtaken == "before the draft" else saving
+        owner = searcher.IndexFiles if overtaken == "before the draft" else file_format
         monkeypatch.setattr(owner, "save", erasing_first(owner.save))
     answers(filled)
     if not overtaken:
@@ -207,7 +208,7 @@ def test_saved_vectors_serve_only_their_own_model(filled, open_memory, pooling, 
 
 
 def test_rows_of_one_fact_that_close_in_different_batches_stay_closed(open_memory, monkeypatch):
-    monkeypatch.setattr("hitherto.graph.search.index._BATCH", 1)
+    monkeypatch.setattr("hitherto.search.index.index._BATCH", 1)
     memory = open_memory(embeddings="none")
     claim = {"subject": "Ines", "attribute": "friend", "value": "Karl", "entities": ["Karl"]}
     memory.ingest("Ines knows Karl.", id="gone", claims=[claim])

@@ -15,9 +15,9 @@ from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
 from hitherto.language.models.hub import Finder, Source
 from hitherto.language.models.reranker import DEFAULT_MODEL
-from hitherto.memory.search import meaning, reembedding
-from hitherto.memory.search.vectors import Origin, VectorCache
 from hitherto.runtime.errors import Unavailable
+from hitherto.search.vectors import reembedder, sync
+from hitherto.search.vectors.cache import Origin, VectorCache
 
 TROMBONE = "I play the trombone"
 NOTES = [TROMBONE, "The boiler was serviced", "My aunt lives in Porto"]
@@ -62,7 +62,7 @@ def gate(monkeypatch):
         return embed(self, texts, *options)
 
     monkeypatch.setattr(Embedder, "embed", held_back)
-    monkeypatch.setattr(meaning, "_FILL_BUDGET_S", -1)
+    monkeypatch.setattr(sync, "_FILL_BUDGET_S", -1)
     yield gate
     gate.set()
 
@@ -139,7 +139,7 @@ class TestAChangedModel:
 
     def test_a_restart_goes_on_where_it_stopped(self, open_memory, other, home, monkeypatch):
         tell(open_memory(embeddings="local"))
-        monkeypatch.setattr(reembedding, "_STEP_COMMITS", 1)
+        monkeypatch.setattr(reembedder, "_STEP_COMMITS", 1)
         made, embed, has_failed = [], Embedder.embed, threading.Event()
 
         def failing_once(self, texts, *options):

@@ -5,8 +5,8 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from hitherto.graph.search import networks, ranking, shortlist, weights
-from hitherto.graph.search.shortlist import parse
+from hitherto.search.ranking import networks, scores, shortlist, weights
+from hitherto.search.ranking.shortlist import parse
 
 TABLES = ("HYBRID", "KEYWORDS_ONLY")
 
@@ -97,6 +97,6 @@ def test_later_turns_change_no_past_score(busy):
     ],
 )
 def test_a_question_is_embedded_as_its_subject_would_ask_it(busy, question, embedded):
-    with mock.patch.object(ranking, "find_clues", wraps=ranking.find_clues) as spy:
+    with mock.patch.object(scores, "find_clues", wraps=scores.find_clues) as spy:
         busy.search(question)
     assert spy.call_args.args[1].passages == [embedded]

@@ -27,9 +27,9 @@ from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
 from hitherto.language.models.hub import Finder, Source
 from hitherto.memory.engine import Engine
-from hitherto.memory.search.reembedding import Reembedder
 from hitherto.memory.serving import wind_down
 from hitherto.memory.upkeep.logs import logging_as_json
+from hitherto.search.vectors.reembedder import Reembedder
 
 MARKER = "Zanzibar"
 EPISODES = "/v1/namespaces/{namespace}/episodes"

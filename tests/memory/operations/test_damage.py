@@ -14,9 +14,9 @@ from contextlib import closing
 import pytest
 
 from hitherto import Damaged, Memory, Unavailable
-from hitherto.memory.search.vectors import Origin, VectorCache
 from hitherto.runtime.sqlite import connect
 from hitherto.runtime.sqlite_healing import Replaced, healing
+from hitherto.search.vectors.cache import Origin, VectorCache
 
 PAGE = 4096
 

@@ -1,0 +1,1 @@
+"""Search over one namespace. `searcher.Searcher` is the way in."""

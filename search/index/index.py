@@ -1,0 +1,207 @@
+"""Everything that search knows of one namespace, at every position up to the last that it read."""
+
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ...graph.rows import AliasRow, EpisodeRow, FactRow, ForgottenRow, MentionRow, SourceRow
+from ...graph.store import GraphStore, R
+from .columns import FOREVER, Column, Ints, Parts, prefixed
+from .corpus import Corpus, Vocabulary
+from .strings import NONE, Metadata, Names, Numbering
+from .tables import IdTable, RowTable, flag, moment, number
+from .text_cache import TextCache
+from .wording import (
+    TRAITS,
+    counter,
+    in_first_person,
+    keywords_of,
+    meaning_of,
+    mentions_time,
+    refers_back,
+)
+
+_BATCH = 10_000
+_MAX_INSERTED_SHARE = 0.005
+"""Past this share of new turns, sorting them all is quicker than finding each one's place."""
+
+
+class Cues(NamedTuple):
+    """Numbers up to 127 that the caller reads from each row, and gets back by name."""
+
+    version: str
+    """Changes when the same row would give other numbers."""
+    episode_names: Sequence[str]
+    """The percentages `news`, `lasting` and `change` must be among them."""
+    of_episode: Callable[[EpisodeRow], Sequence[int]]
+    fact_names: Sequence[str]
+    of_fact: Callable[[FactRow], Sequence[int]]
+
+
+class Index:
+    """Not thread-safe. If `advance` raises, the index is torn and must be dropped."""
+
+    def __init__(self, *, with_vectors: bool, cues: Cues) -> None:
+        self.cues = cues
+        self.memo = TextCache()
+        self.position = 0
+        self.unsaved = 0
+        """How many rows it has read from the graph since it was made, loaded or saved."""
+        self.vocabulary = Vocabulary()
+        self.episode_texts = Corpus(self.vocabulary, with_vectors)
+        self.fact_texts = Corpus(self.vocabulary, with_vectors)
+        self.labels = labels = Numbering()
+        self.names = names = Names()
+        self.metadata = metadata = Metadata()
+        # A fact has the id of one of its claims, so they share their numbers.
+        episode_ids, claim_ids = Numbering(), Numbering()
+        self.episodes = IdTable[EpisodeRow](
+            episode_ids,
+            id=number(lambda row: episode_ids[row.id]),
+            at=moment(lambda row: row.at),
+            local_at=moment(lambda row: row.at + row.offset_s * 1_000_000),
+            ends=moment(lambda row: _or_forever(row.valid_to)),
+            arrival=moment(lambda row: row.arrival),
+            speaker=number(lambda row: names.as_spoken(row.speaker) if row.speaker else NONE),
+            by_user=flag(lambda row: row.role == "user"),
+            is_source=flag(lambda row: row.role == "tool" or row.document is not None),
+            session=number(lambda row: NONE if row.session is None else labels[row.session]),
+            agent=number(lambda row: NONE if row.agent is None else labels[row.agent]),
+            metadata=number(lambda row: metadata[row.metadata]),
+            asks=flag(lambda row: "?" in row.text or "？" in row.text),
+            personal=flag(lambda row: in_first_person(row.text)),
+            refers_back=flag(lambda row: refers_back(row.text)),
+            mentions_time=flag(lambda row: mentions_time(row.text)),
+            **{trait: flag(counter(trait)) for trait in TRAITS},
+        )
+        self.facts = IdTable[FactRow](
+            claim_ids,
+            id=number(lambda row: claim_ids[row.id]),
+            subject=number(lambda row: names.as_spoken(row.subject)),
+            category=number(lambda row: labels[row.category]),
+            by_user=flag(lambda row: row.role == "user"),
+            by_tool=flag(lambda row: row.role == "tool"),
+            personal=flag(lambda row: meaning_of(row) != row.text),
+            valid_from=moment(lambda row: row.valid_from),
+            valid_to=moment(lambda row: _or_forever(row.valid_to)),
+            is_single=flag(lambda row: row.lane == row.slot),
+            pinned=flag(lambda row: row.pinned),
+            ended_by=number(lambda row: claim_ids[row.ended_by] if row.ended_by else NONE),
+            happened_from=moment(lambda row: _or_forever(row.happened_from)),
+            happened_to=moment(lambda row: _or_forever(row.happened_to)),
+        )
+        self.episodes.note(cues.episode_names, cues.of_episode)
+        self.facts.note(cues.fact_names, cues.of_fact)
+        self.sources = RowTable[SourceRow](
+            ["claim", "fact"],
+            claim=number(lambda row: claim_ids[row.claim]),
+            fact=number(lambda row: claim_ids[row.fact]),
+            episode=number(lambda row: episode_ids[row.episode]),
+        )
+        self.mentions = RowTable[MentionRow](
+            ["fact", "name"],
+            fact=number(lambda row: claim_ids[row.fact]),
+            name=number(lambda row: names[row.entity]),
+        )
+        self.aliases = RowTable[AliasRow](
+            ["name"],
+            name=number(lambda row: names[row.key]),
+            entity=number(lambda row: names[row.entity_key]),
+        )
+        self.forgotten = RowTable[ForgottenRow](
+            ["claim"],
+            claim=number(lambda row: claim_ids[row.claim]),
+            episode=number(lambda row: episode_ids[row.episode]),
+        )
+        self.turns = Column(np.int32)
+        """The episodes' rows, thread by thread in the order of their saying."""
+        self._numberings = {
+            "episode_ids": episode_ids,
+            "claim_ids": claim_ids,
+            "labels": labels,
+            "names": names,
+            "metadata": metadata,
+            "terms": self.vocabulary.terms,
+        }
+        self._holders = self._numberings | {
+            "episodes": self.episodes,
+            "facts": self.facts,
+            "sources": self.sources,
+            "mentions": self.mentions,
+            "aliases": self.aliases,
+            "forgotten": self.forgotten,
+            "episode_texts": self.episode_texts,
+            "fact_texts": self.fact_texts,
+        }
+
+    def advance(self, graph: GraphStore, namespace: str, upto: int) -> None:
+        """Reads what changed since the last call, up to a position."""
+        after = self.position
+        if upto <= after:
+            return
+
+        def read(ledger: RowTable[R], kind: type[R]) -> Iterator[list[R]]:
+            versions = iter(graph.versions(namespace, kind, after, upto))
+            while batch := list(islice(versions, _BATCH)):
+                self.unsaved += len(batch)
+                yield ledger.apply(batch, after)
+
+        for episodes in read(self.episodes, EpisodeRow):
+            said = [row.text for row in episodes]
+            self.episode_texts.extend(said, said)
+        for facts in read(self.facts, FactRow):
+            self.fact_texts.extend(list(map(meaning_of, facts)), list(map(keywords_of, facts)))
+        for batches in (
+            read(self.sources, SourceRow),
+            read(self.mentions, MentionRow),
+            read(self.aliases, AliasRow),
+            read(self.forgotten, ForgottenRow),
+        ):
+            for _ in batches:
+                pass
+        self.episodes.link()
+        self.facts.link()
+        self._place_turns()
+        for numbering in self._numberings.values():
+            numbering.tidy()
+        self.position = upto
+
+    def threads(self, rows: Ints) -> Ints:
+        """An episode's thread is its session. Without one it is its agent, as a negative."""
+        sessions = self.episodes["session"].take(rows)
+        return np.where(sessions == NONE, -2 - self.episodes["agent"].take(rows), sessions)
+
+    def parts(self) -> Parts:
+        """All but the position, and the texts that wait for vectors."""
+        parts: Parts = {"turns": self.turns}
+        for name, holder in self._holders.items():
+            parts |= prefixed(name, holder.parts())
+        return parts
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate of the memory held, without the memo's."""
+        return self.vocabulary.nbytes + sum(holder.nbytes for holder in self._holders.values())
+
+    def _place_turns(self) -> None:
+        at, arrival = self.episodes["at"], self.episodes["arrival"]
+        session, agent = self.episodes["session"], self.episodes["agent"]
+        turns = self.turns.values
+
+        def key(row: int) -> tuple[int, ...]:
+            thread = -2 - agent.item(row) if session.item(row) == NONE else session.item(row)
+            return thread, at.item(row), arrival.item(row)
+
+        if len(at) - len(turns) > _MAX_INSERTED_SHARE * len(at):
+            order = np.lexsort((arrival, at, self.threads(np.arange(len(at)))))
+            self.turns.adopt(order.astype(np.int32))
+        elif added := sorted(range(len(turns), len(at)), key=key):
+            before = [bisect(turns, key(row), key=key) for row in added]
+            self.turns.adopt(np.insert(turns, before, added))
+
+
+def _or_forever(time: int | None) -> int:
+    return FOREVER if time is None else time

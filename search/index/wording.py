@@ -1,0 +1,83 @@
+"""The texts by which a row is found, and what its wording says of it."""
+
+import re
+from collections.abc import Callable
+
+from ...graph.rows import EpisodeRow, FactRow
+
+_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?|about me|myself)\b")
+_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
+    r"|(?:week|weekend|month|year)s?)\b"
+)
+_TAKES_BACK = r"\b(?:no[n]?|nein|não|sorry|oops|wait|actually|meant?|typo|digo|perdón)\b"
+_OPENS_TAKING_BACK = re.compile(rf".{{0,8}}{_TAKES_BACK}", re.IGNORECASE)
+_REFERS_BACK = re.compile(rf"\d|{_TAKES_BACK}|\b(?:not|instead|it|that|cancel)\b", re.IGNORECASE)
+TRAITS = {
+    "numbers": re.compile(r"[0-9]+"),
+    "proper_nouns": re.compile(r" (?<=[a-z] )[A-Z][a-z]"),
+    "quotes": re.compile(r'["“”]'),
+    "addresses": re.compile(r"[Yy]our?\b"),
+    "recounts": re.compile(
+        r"(?:I|We| we)(?:['’]ve)? (?:\w+ )?(?:\w+ed|went|got|had|took|made|saw|met|did|bought|won"
+        r"|lost|found|began|ran|read|wrote|was|were|been)\b"
+    ),
+    "says_when": re.compile(
+        r"[Yy]esterday| ago\b|other day"
+        r"|(?:[Ll]ast|[Nn]ext|[Tt]his|past) (?:week|month|year|night|summer|winter|\w+day)"
+    ),
+}
+"""Marks of a turn that tells something, or that only responds."""
+MAX_TRAIT = 3
+_TRAIT_CHARACTERS = 600
+# The other categories' names are everyday words, which would match too much.
+_ASKED_FOR_BY_NAME = ("decision", "insight", "preference")
+_THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
+
+
+def meaning_of(row: EpisodeRow | FactRow) -> str:
+    """What is embedded. A fact about a person is put in the first person: a name would fill much
+    of a short sentence's vector, and names are matched on their own."""
+    if isinstance(row, EpisodeRow):
+        return row.text
+    is_name = row.subject.istitle() and row.subject.replace(" ", "").isalpha()
+    if user := _THE_USER.match(row.text) if row.subject.lower() == "user" else None:
+        rest = row.text[user.end() :]
+    elif is_name and row.category not in ("project", "insight"):
+        rest = row.text.removeprefix(row.subject)
+    else:
+        return row.text
+    if rest.startswith(("'s ", "’s ")):
+        return f"My{rest[2:]}"
+    return f"I{rest}" if rest.startswith(" ") else row.text
+
+
+def keywords_of(fact: FactRow) -> str:
+    """A caller's sentence need not repeat the subject, the attribute, value or category."""
+    text = fact.text.lower()
+    parts = [fact.subject, fact.attribute.replace("_", " "), fact.value]
+    if fact.category in _ASKED_FOR_BY_NAME:
+        parts.append(fact.category)
+    return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
+
+
+def counter(trait: str) -> Callable[[EpisodeRow], int]:
+    """Counts a trait in an episode's opening."""
+    find = TRAITS[trait].findall
+    return lambda row: min(len(find(row.text, 0, _TRAIT_CHARACTERS)), MAX_TRAIT)
+
+
+def in_first_person(text: str) -> bool:
+    return _FIRST_PERSON.search(text) is not None
+
+
+def refers_back(text: str) -> int:
+    """1 if it has a figure or a word by which it could put the turn before it right, and 2 if it
+    opens with such a word."""
+    if _OPENS_TAKING_BACK.match(text):
+        return 2
+    return _REFERS_BACK.search(text, 0, _TRAIT_CHARACTERS) is not None
+
+
+def mentions_time(text: str) -> bool:
+    return _TIME.search(text.lower()) is not None

@@ -1,0 +1,1 @@
+"""Which turns a prompt needs, and which facts a profile shows."""

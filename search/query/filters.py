@@ -1,0 +1,91 @@
+"""Which of the believed rows a search may offer, before any is ranked."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from ..index.columns import Mask, mask_of
+from ..index.strings import NONE
+from ..index.view import View
+from .entities import about
+
+
+class Scope(Protocol):
+    @property
+    def as_of(self) -> int: ...
+    @property
+    def ended(self) -> bool: ...
+    @property
+    def scheduled(self) -> bool: ...
+    @property
+    def agent(self) -> str | None: ...
+    @property
+    def session(self) -> str | None: ...
+    @property
+    def category(self) -> str | None: ...
+    @property
+    def entity(self) -> str | None: ...
+    @property
+    def metadata(self) -> Mapping[str, object]: ...
+
+
+class Offered(NamedTuple):
+    facts: Mask
+    episodes: Mask
+    holding: Mask
+    """The facts that hold at `as_of`."""
+    stale_sources: Mask
+    """For each of the view's sources, whether its episode states a fact that is now outdated."""
+
+
+def offer(view: View, scope: Scope) -> Offered:
+    index = view.index
+    started = index.facts["valid_from"] <= scope.as_of
+    ended = index.facts["valid_to"] <= scope.as_of
+    holding = started & ~ended
+    facts, episodes = view.facts.copy(), view.episodes.copy()
+    episodes[view.forgotten] = False
+    stale = mask_of([], len(view.source_facts))
+    if not scope.ended:
+        facts &= ~ended
+        episodes &= index.episodes["ends"] > scope.as_of
+        if (over := ended & view.facts).any():
+            stale = _drop_outdated(view, over, episodes)
+    if not scope.scheduled:
+        facts &= started
+        if (unsaid := episodes & (index.episodes["at"] > scope.as_of)).any():
+            episodes ^= unsaid
+            unsaid_sources = unsaid.take(view.source_episodes) & facts.take(view.source_facts)
+            episodes[view.source_episodes[unsaid_sources]] = True
+
+    if scope.agent is not None or scope.session is not None or scope.metadata:
+        wanted = view.episodes.copy()
+        for field, label in (("agent", scope.agent), ("session", scope.session)):
+            if label is not None:
+                wanted &= index.episodes[field] == index.labels.find(label)
+        if scope.metadata:
+            wanted &= index.metadata.holding(scope.metadata)[index.episodes["metadata"]]
+        episodes &= wanted
+        facts &= view.facts_of(wanted)
+    if scope.category is not None:
+        in_category = index.facts["category"] == index.labels.find(scope.category)
+        facts &= in_category
+        episodes &= view.episodes_of(in_category)
+    if scope.entity is not None:
+        its_facts, its_episodes = about(view, scope.entity)
+        facts &= its_facts
+        episodes &= its_episodes
+    return Offered(facts, episodes, holding, stale)
+
+
+def _drop_outdated(view: View, over: Mask, episodes: Mask) -> Mask:
+    """Unmarks the episodes whose facts are all outdated. Returns the outdated sources."""
+    index, sources = view.index, view.sources_of_facts(over)
+    fact, episode = view.source_facts.take(sources), view.source_episodes.take(sources)
+    # A period that was already over when it was told is a reminiscence, and stays true.
+    ran_out_later = index.facts["valid_to"].take(fact) > index.episodes["at"].take(episode)
+    is_stale = (index.facts["ended_by"].take(fact) != NONE) | ran_out_later
+    stale = mask_of(sources[is_stale], len(view.source_facts))
+    outdated = mask_of(episode[is_stale], len(episodes))
+    outdated[view.source_episodes[outdated.take(view.source_episodes) & ~stale]] = False
+    episodes &= ~outdated
+    return stale

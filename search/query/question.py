@@ -1,0 +1,218 @@
+"""Reads a question: whom it names, when it asks about, and which terms are left as its topic."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...runtime.unicode import normalized
+from ..index.view import View
+from ..index.wording import in_first_person
+from ..terms import STOP_WORDS, is_guess, terms, tokens
+from .entities import spellings_of
+
+_MAX_CHARACTERS = 16_000
+_MAX_NAME_WORDS = 6
+_MAX_NAMES = 16
+_MAX_PASSAGES = 8
+_SHORT_WORDS = 24
+_MANY_EPISODES = 50
+"""Rewording a question helps to choose among many turns. Among a few it blurs the line between
+an answer and none."""
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_POSSESSIVE = re.compile(r"['’]s\b")
+_PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.I)
+_ASKS_SEVERAL = re.compile(
+    r"^(?:\w+ )?(?:what|which) (?:\w+ ){0,3}?\w+[^s\W]s (?:has|have|do|does|did|are|were)\b"
+    r"|^(?:what|who) (?:are|were)\b|\b(?:how many|has|have|both)\b",
+    re.IGNORECASE,
+)
+_ASKS_NAME = re.compile(r"\b(?:where|who|names?|city|cities|country|countries|places?)\b", re.I)
+_ASKS_FIGURE = re.compile(r"\b(?:how (?:much|many|big|far|long|old)|when|time|number|date)\b", re.I)
+_ASKS_OF_SELF = re.compile(
+    r"\b(?:my|our|we|about me|suggest\w*|recommend\w*)\b|(?<!how )\b(?:am|do|did|have|was) I\b",
+    re.IGNORECASE,
+)
+_ASKS_ASSISTANT = re.compile(
+    r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made)|your (?:advice|answer|suggestion)s?"
+    r"|the assistant)\b",
+    re.IGNORECASE,
+)
+_FIRST_PERSON = {
+    "i and you": "we",
+    "has i": "have I",
+    "does i": "do I",
+    "is i": "am I",
+    "he": "I",
+    "she": "I",
+    "his": "my",
+    "her": "my",
+}
+_THIRD_PERSON = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b", re.IGNORECASE | re.ASCII)
+# Words of the asking rather than of the thing asked about.
+_FRAMING = frozenset(
+    terms(
+        "tell know remember recall remind mention say happen please kind type sort thing anything "
+        "something everything many much long often currently recently latest lately talk "
+        "discuss chat conversation"
+    )
+)
+
+
+class Dated(NamedTuple):
+    """A date that the question names: its characters, and its period in microseconds."""
+
+    span: tuple[int, int]
+    start: int
+    end: int
+
+
+class Name(NamedTuple):
+    spellings: set[int]
+    """The numbers of the entity's names, aliases included."""
+    terms: tuple[str, ...]
+    speaks: bool
+    is_person: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: list[str]
+    """Distinct and sorted. A speaker's name is not among them: people rarely say their own."""
+    sentences: list[set[str]]
+    """The terms that an answer should hold. A long question has a set for each sentence."""
+    passages: list[str]
+    """What to embed."""
+    names: list[Name]
+    dates: Sequence[Dated]
+    asks_when: bool
+    asks_several: bool
+    """Whether the answer is likely a list, or spread over time."""
+    asks_name: bool
+    asks_figure: bool
+    asks_of_self: bool
+    """Whether it asks about the asker's own life, as "how do I boil an egg?" does not."""
+    asks_assistant: bool
+    """Whether it asks for what the assistant said."""
+    personal: bool
+    """Whether it is asked in the first person."""
+    proper_nouns: set[str]
+    """The terms of its capitalised words; empty for a long prompt."""
+
+
+def clip(text: str) -> str:
+    """The question in the form that `read` takes. Of a very long one, both ends are kept."""
+    if len(text) > _MAX_CHARACTERS:
+        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
+    return normalized("NFC", text)
+
+
+def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = None) -> Query:
+    """A question that is put about an `entity` is read as if it named that entity."""
+    found = _find_names(view, text)
+    names = [name for name, _ in found]
+    given = spellings_of(view, entity) if entity else set[int]()
+    if given and all(given != name.spellings for name in names):
+        names.append(_name(view, given, ""))
+    topic = _blank(text, [span for name, spans in found if name.speaks for span in spans])
+    undated = _blank(topic, [date.span for date in dates])
+    is_long = len(text.split()) > _SHORT_WORDS
+    wanted = [
+        {term for term in terms(sentence) if not is_guess(term)} - _FRAMING
+        for sentence in (_SENTENCE_END.split(undated) if is_long else [undated])
+    ]
+    sentences = [required for required in wanted if required]
+    all_terms = set(terms(topic))
+    personal = in_first_person(text)
+    if all_terms and not (sentences or names or dates or personal):
+        sentences = [all_terms]
+    # Facts about a person are embedded without the name, so the question is too.
+    people = [spans for name, spans in found if name.speaks or name.is_person]
+    if not terms(nameless := _blank(text, [span for spans in people for span in spans])):
+        nameless = topic
+    elif people and not personal and view.episode_count >= _MANY_EPISODES:
+        nameless = _as_asked_by(text, people)
+    proper_nouns = [] if is_long else _PROPER_NOUN.findall(undated)
+    return Query(
+        terms=sorted(all_terms),
+        sentences=sentences,
+        passages=_passages(nameless, is_long) if sentences or personal else [],
+        names=names,
+        dates=dates,
+        asks_when=_ASKS_WHEN.search(text) is not None,
+        asks_several=_ASKS_SEVERAL.search(text) is not None,
+        asks_name=_ASKS_NAME.search(text) is not None,
+        asks_figure=_ASKS_FIGURE.search(text) is not None,
+        asks_of_self=_ASKS_OF_SELF.search(text) is not None,
+        asks_assistant=_ASKS_ASSISTANT.search(text) is not None,
+        personal=personal,
+        proper_nouns=set(terms(" ".join(proper_nouns))),
+    )
+
+
+def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]]]:
+    """The known entities that the text names, longest name first, each with its spans."""
+    words = tokens(text)
+    found: dict[frozenset[int], tuple[Name, list[tuple[int, int]]]] = {}
+    first = 0
+    while first < len(words) and len(found) < _MAX_NAMES:
+        following = words[first : first + _MAX_NAME_WORDS]
+        length, numbers = _longest_name(view, [w[0] for w in following])
+        run = words[first : first + length]
+        start, end = run[0][1], run[-1][2]
+        first += length
+        # "Will" and "The Who" are names only where their capitals say so.
+        is_common = all(word in STOP_WORDS for word, _, _ in run)
+        opens_sentence = length == 1 and start == 0 and len(words) > 1
+        if not numbers or (is_common and (text[start:end].islower() or opens_sentence)):
+            continue
+        if is_common and end - start == 1:
+            continue
+        spellings = {other for number in numbers for other in view.spellings(number)}
+        name = _name(view, spellings, text[start:end])
+        if possessive := _POSSESSIVE.match(text, end):
+            end = possessive.end()
+        found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))
+    return list(found.values())
+
+
+def _name(view: View, spellings: set[int], written: str) -> Name:
+    return Name(spellings, tuple(terms(written)), view.speaks(spellings), view.is_person(spellings))
+
+
+def _longest_name(view: View, words: list[str]) -> tuple[int, list[int]]:
+    for length in range(len(words), 0, -1):
+        whole, longer = view.index.names.spelled(words[:length])
+        numbers = [number for number in whole if view.knows(number)]
+        if longer and view.speaks(longer):
+            # A speaker also goes by a first name.
+            numbers += [number for number in longer if view.speaks([number])]
+        if numbers:
+            return length, numbers
+    return 1, []
+
+
+def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _as_asked_by(text: str, people: Sequence[Sequence[tuple[int, int]]]) -> str:
+    """The question as the first of the people would ask it. People speak of themselves in the
+    first person, and facts about them are embedded so too."""
+    spans = [(span, place == 0) for place, spans in enumerate(people) for span in spans]
+    for (start, end), is_first in sorted(spans, reverse=True):
+        plain, possessive = ("I", "my") if is_first else ("you", "your")
+        pronoun = possessive if _POSSESSIVE.fullmatch(text, end - 2, end) else plain
+        text = text[:start] + pronoun + text[end:]
+    return _THIRD_PERSON.sub(lambda words: _FIRST_PERSON[words[0].lower()], text)
+
+
+def _passages(text: str, is_long: bool) -> list[str]:
+    """One vector blurs a long prompt, so its opening and closing sentences get their own."""
+    sentences = [s for s in _SENTENCE_END.split(text) if terms(s)] if is_long else []
+    if len(sentences) >= _MAX_PASSAGES:
+        sentences = sentences[:2] + sentences[3 - _MAX_PASSAGES :]
+    return list(dict.fromkeys(" ".join(passage.split()) for passage in (text, *sentences)))

@@ -1,0 +1,66 @@
+"""What age, repetition and pins add to a row's rank. None of them decides whether it is found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..index.columns import FOREVER, Floats, Ints, distinct, mask_of
+from ..index.view import View
+
+DAY_US = 86_400 * 1_000_000
+
+# In the units of the weights. Together they stay under what a fact gains by holding, and a pin
+# outweighs any number of repeats.
+_FADED = 0.4
+_REPEATED = 0.25
+_PINNED = 0.3
+
+
+class Fading(NamedTuple):
+    """The ages at which half of the fading has happened, or 0 for none."""
+
+    facts_days: int
+    preferences_days: int
+    episodes_days: int
+
+
+def fact_standing(view: View, rows: Ints, as_of: int, fading: Fading) -> Floats:
+    facts = view.index.facts
+    last, episodes = mentions(view, rows, as_of)
+    preference = facts["category"][rows] == view.index.labels.find("preference")
+    faded = np.where(
+        preference,
+        _faded(last, as_of, fading.preferences_days),
+        _faded(last, as_of, fading.facts_days),
+    )
+    repeated = preference * (1 - 1 / np.maximum(episodes, 1))
+    return _REPEATED * repeated + np.where(facts["pinned"][rows], _PINNED, -_FADED * faded)
+
+
+def episode_standing(view: View, rows: Ints, as_of: int, fading: Fading) -> Floats:
+    return -_FADED * _faded(view.index.episodes["at"][rows], as_of, fading.episodes_days)
+
+
+def mentions(view: View, rows: Ints, as_of: int) -> tuple[Ints, Ints]:
+    """When each fact was last stated by `as_of`, and in how many episodes. One that was only
+    told later counts from its start. `rows` are sorted."""
+    index, size = view.index, len(rows)
+    sources = view.sources_of_facts(mask_of(rows, len(view.facts)))
+    episodes = view.source_episodes.take(sources)
+    facts, times = (
+        rows.searchsorted(view.source_facts.take(sources)),
+        index.episodes["at"][episodes],
+    )
+    told = times <= as_of
+    last = np.full(size, -FOREVER)
+    np.maximum.at(last, facts[told], times[told])
+    counts = np.bincount(distinct(facts[told] << 32 | episodes[told]) >> 32, minlength=size)
+    return np.where(counts, last, index.facts["valid_from"][rows]), counts
+
+
+def _faded(times: Ints, as_of: int, half_days: int) -> Floats:
+    """From 0 towards 1. Whole days keep a repeated search's scores the same."""
+    if not half_days:
+        return np.zeros(len(times))
+    age_days = np.maximum(as_of // DAY_US - times // DAY_US, 0)
+    return age_days / (age_days + half_days)

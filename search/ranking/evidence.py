@@ -1,0 +1,182 @@
+"""How well each row matches a query on its own: by keywords, meaning, names and dates.
+
+`Clues` are of all the rows. That work grows with the namespace, so it is kept to postings and
+masks. `Evidence` is of the pool's rows alone.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..index.columns import Floats, Ints, Mask, mask_of, places
+from ..index.corpus import Corpus
+from ..index.view import View
+from ..query.entities import About, about_names
+from ..query.question import Query
+from .age import DAY_US
+
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.5
+_PRIOR_ROWS = 100
+"""Rarity is judged as if this many unrelated rows were there too, so that a word which both rows
+of a tiny store hold still counts."""
+_TOLD_WITHIN_US = 7 * DAY_US
+
+
+class Posting(NamedTuple):
+    rows: Ints
+    """The believed rows that hold a term, in order."""
+    rarity: float
+
+
+class Clues(NamedTuple):
+    """For one kind of row. Arrays are indexed by the index's rows."""
+
+    texts: Corpus
+    keywords: Floats
+    """BM25."""
+    postings: dict[str, Posting]
+    about: list[About]
+    """For each name in the query."""
+    dated: Floats | None
+    """How well the row falls in a named period, if one is named."""
+
+
+class Term(NamedTuple):
+    rows: Ints
+    """The places in the pool that hold it, in order."""
+    rarity: float
+    is_seen: bool
+    """Whether any believed row holds it, in the pool or not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One value for each row."""
+
+    keywords: Floats
+    """BM25."""
+    coverage: Floats
+    """The share of the question's terms that the row holds, weighted by their rarity."""
+    meaning: Floats
+    """The cosine of the vectors."""
+    embedded: Mask
+    """Whether `meaning` could be measured."""
+    named: Floats
+    """The share of the named entities that the row is about."""
+    own: Mask
+    """Whether a named entity is the fact's subject, or the episode's speaker."""
+    dated: Floats
+    """How well the row falls in a named period."""
+    terms: dict[str, Term]
+
+
+def find_clues(view: View, query: Query) -> tuple[Clues, Clues]:
+    """Of the facts and of the episodes."""
+    index = view.index
+    named = [about_names(view, name.spellings, in_wording=True) for name in query.names]
+    dated = _in_period(view, query) if query.dates else (None, None)
+
+    def of(kind: int, texts: Corpus, believed: Mask, total: int) -> Clues:
+        about = [pair[kind] for pair in named]
+        keywords, postings = _bm25(texts, believed, total, view.mean_lengths[kind], query, about)
+        return Clues(texts, keywords, postings, about, dated[kind])
+
+    return (
+        of(0, index.fact_texts, view.facts, view.fact_count),
+        of(1, index.episode_texts, view.episodes, view.episode_count),
+    )
+
+
+def gather(clues: Clues, query: Query, vectors: NDArray[np.int8], rows: Ints) -> Evidence:
+    """The evidence for those rows of the index."""
+    size = len(rows)
+    found = {
+        term: Term(places(posting.rows, rows)[0], posting.rarity, len(posting.rows) > 0)
+        for term, posting in clues.postings.items()
+    }
+    named, own = np.zeros(size), mask_of([], size)
+    for about in clues.about:
+        named += about.rows.take(rows) / len(clues.about)
+        own |= about.own.take(rows)
+    return Evidence(
+        keywords=clues.keywords.take(rows).astype(np.float64),
+        coverage=coverage(query, found, size, lambda rows: rows),
+        meaning=clues.texts.similarity(vectors, rows),
+        embedded=clues.texts.has_vector(rows) if len(vectors) else mask_of([], size),
+        named=named,
+        own=own,
+        dated=np.zeros(size) if clues.dated is None else clues.dated.take(rows).astype(np.float64),
+        terms=found,
+    )
+
+
+def coverage(
+    query: Query, found: dict[str, Term], size: int, credit: Callable[[Ints], Ints]
+) -> Floats:
+    """The share of its best sentence that each place covers. `credit` maps the rows that hold a
+    term to the places that count as holding it."""
+    best = np.zeros(size)
+    for sentence in query.sentences:
+        wanted = [found[term] for term in sorted(sentence)]
+        total = sum(term.rarity for term in wanted)
+        if len(query.sentences) > 1:
+            # One word of a long prompt is not enough, even if it is all that a sentence has.
+            total = max(total, 1.5 * max(term.rarity for term in wanted))
+        covered = np.zeros(size)
+        for term in wanted:
+            covered[credit(term.rows)] += term.rarity / total
+        np.maximum(best, covered, out=best)
+    return best
+
+
+def _bm25(
+    texts: Corpus, believed: Mask, total: int, mean_length: float, query: Query, about: list[About]
+) -> tuple[Floats, dict[str, Posting]]:
+    # A row about an entity holds the entity's name, however the row spells it.
+    implied: dict[str, Mask] = {}
+    for name, named in zip(query.names, about, strict=True):
+        for term in name.terms:
+            implied[term] = named.rows | implied[term] if term in implied else named.rows
+    scores = np.zeros(len(believed), np.float32)
+    postings: dict[str, Posting] = {}
+    for term in sorted(set(query.terms).union(*query.sentences)):
+        rows, counts = texts.counts(term)
+        if term in implied:
+            every = np.flatnonzero(implied[term] | mask_of(rows, len(believed)))
+            padded = np.ones(len(every), np.uint8)
+            padded[every.searchsorted(rows)] = counts
+            rows, counts = every, padded
+        if total < len(believed):
+            keep = believed.take(rows)
+            rows, counts = rows[keep], counts[keep]
+        rarity = math.log((total + _PRIOR_ROWS) / (len(rows) + 1))
+        postings[term] = Posting(rows, rarity)
+        if len(rows):
+            damping = texts.lengths.values.take(rows).astype(np.float32)
+            damping *= _SATURATION * _LENGTH_PENALTY / mean_length
+            damping += _SATURATION * (1 - _LENGTH_PENALTY)
+            damping += counts
+            np.add.at(scores, rows, np.float32(rarity * (_SATURATION + 1)) * counts / damping)
+    return scores, postings
+
+
+def _in_period(view: View, query: Query) -> tuple[Floats, Floats]:
+    facts, said = view.index.facts, view.index.episodes["local_at"]
+    fact_dated, episode_dated = np.zeros(len(facts), np.float32), np.zeros(len(said), np.float32)
+    for _, start, end in query.dates:
+        rows = np.flatnonzero((facts["happened_from"] < end) & (start < facts["happened_to"]))
+        # "Last year" overlaps every day of it, and says little about any.
+        rows = rows[facts["happened_to"][rows] - facts["happened_from"][rows] <= 31 * (end - start)]
+        fact_dated[rows] = 1
+        fact_dated[(start <= facts["valid_from"]) & (facts["valid_from"] < end)] = 1
+        episode_dated[view.episodes_of(mask_of(rows, len(facts)))] = 1
+        # People tell of a thing in the days after it.
+        rows = np.flatnonzero((start <= said) & (said < end + _TOLD_WITHIN_US))
+        told = np.minimum(1 - (said[rows] - end) / _TOLD_WITHIN_US, 1)
+        episode_dated[rows] = np.maximum(episode_dated[rows], told)
+    return fact_dated, episode_dated

@@ -1,0 +1,1 @@
+"""The vectors of texts: the models, their cache, and how they reach an index."""

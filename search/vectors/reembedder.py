@@ -1,0 +1,129 @@
+"""Gives whole namespaces the current model's vectors, in the background, and drops the others."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+
+from ...graph.rows import EpisodeRow, FactRow
+from ...graph.store import GraphStore
+from ...language.models.embedding import Embedder
+from ...runtime.errors import HithertoError
+from ..index.wording import meaning_of
+from .cache import Origin, VectorCache
+
+_STEP_COMMITS = 200
+_RETRY_AFTER_S = 30
+_POLL_S = 0.1
+
+_logger = logging.getLogger("hitherto")
+
+
+class Reembedder:
+    """One thread, which lives while there is work. It reads the graph and builds no index."""
+
+    def __init__(
+        self, graph: GraphStore, vectors: VectorCache, load: Callable[[], Embedder]
+    ) -> None:
+        self._graph = graph
+        self._vectors = vectors
+        self._load = load
+        self._changed = threading.Condition()
+        self._queue: OrderedDict[str, None] = OrderedDict()
+        self._thread: threading.Thread | None = None
+        self._is_closed = False
+        self.failure = ""
+        """Why the last attempt failed, if it did."""
+
+    def add(self, namespaces: Iterable[str]) -> None:
+        with self._changed:
+            self._queue.update(dict.fromkeys(namespaces))
+            if self._queue and self._thread is None and not self._is_closed:
+                self._thread = threading.Thread(target=self._run, name="re-embedding")
+                self._thread.start()
+
+    def hurry(self, namespace: str, wait_s: float) -> None:
+        """Makes it the next, and waits a little for it to be done."""
+        with self._changed:
+            self.add([namespace])
+            self._queue.move_to_end(namespace, last=False)
+            self._changed.wait_for(lambda: namespace not in self._queue or self.failure, wait_s)
+
+    def close(self) -> None:
+        """Waits for one batch at most."""
+        with self._changed:
+            self._is_closed, thread = True, self._thread
+        if thread is not None:
+            thread.join()
+
+    def _run(self) -> None:
+        while namespace := self._next():
+            try:
+                is_done, self.failure = self._work_on(namespace), ""
+            except Exception as error:
+                self._rest(namespace, error)
+                continue
+            with self._changed:
+                if is_done:
+                    del self._queue[namespace]
+                    self._changed.notify_all()
+
+    def _next(self) -> str | None:
+        with self._changed:
+            if self._queue and not self._must_stop():
+                return next(iter(self._queue))
+            self._thread = None
+            return None
+
+    def _work_on(self, namespace: str) -> bool:
+        """False if it was cut short: by a rebuild, an erasure or the end of the process."""
+        embedder, vectors = self._load(), self._vectors
+        checkpoint = self._graph.checkpoint(namespace)
+        origin = Origin(namespace, checkpoint.generation)
+        for after in range(
+            vectors.progress(origin, embedder.tag), checkpoint.position, _STEP_COMMITS
+        ):
+            upto = min(after + _STEP_COMMITS, checkpoint.position)
+            texts = set(texts_between(self._graph, namespace, after, upto))
+            missing = list(texts - vectors.get(namespace, embedder.tag, texts).keys())
+            for start in range(0, len(missing), embedder.batch):
+                if self._must_stop() or not vectors.is_current(origin):
+                    return False
+                vectors.fill(origin, missing[start : start + embedder.batch], embedder)
+                self.failure = ""
+            vectors.note_progress(origin, embedder.tag, upto)
+            if upto < checkpoint.position and self._must_stop():
+                return False
+        if not vectors.is_current(origin):
+            return False
+        vectors.drop_others(namespace, embedder.tag)
+        return True
+
+    def _rest(self, namespace: str, error: Exception) -> None:
+        is_ours = isinstance(error, HithertoError)
+        failure = str(error) if is_ours else f"It met {type(error).__name__}."
+        with self._changed:
+            is_new, self.failure = failure != self.failure, failure
+            self._queue.move_to_end(namespace)
+            self._changed.notify_all()
+        # An interpreter that is exiting refuses work a moment before its main thread ends.
+        time.sleep(_POLL_S)
+        if is_new and not self._must_stop():
+            _logger.warning("Embedding is paused. %s", error, exc_info=None if is_ours else error)
+        deadline = time.monotonic() + _RETRY_AFTER_S
+        while time.monotonic() < deadline and not self._must_stop():
+            time.sleep(_POLL_S)
+
+    def _must_stop(self) -> bool:
+        return self._is_closed or not threading.main_thread().is_alive()
+
+
+def texts_between(graph: GraphStore, namespace: str, after: int, upto: int) -> list[str]:
+    """What is embedded for the rows that were opened in (`after`, `upto`]."""
+    return [
+        meaning_of(version.row)
+        for kind in (EpisodeRow, FactRow)
+        for version in graph.versions(namespace, kind, after, upto)
+        if version.since > after
+    ]
