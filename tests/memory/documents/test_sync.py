@@ -6,6 +6,7 @@ import time
 
 import pytest
 from doors import run
+from paths import DOCUMENTS
 from sync_sources import counts, head, site, texts
 
 from hitherto.runtime.errors import Forbidden, InvalidInput, Unavailable
@@ -97,8 +98,8 @@ def test_a_bad_file_stops_nothing_and_the_exit_status_says_so_until_it_is_mended
     assert (last["added"], last["unchanged"], last["failures"]) == (1, 2, [])
 
 
-def test_a_file_that_lacks_its_reader_is_tried_again(memory, folder, monkeypatch, request):
-    picture = request.path.parent / "documents/made/notice.png"
+def test_a_file_that_lacks_its_reader_is_tried_again(memory, folder, monkeypatch):
+    picture = DOCUMENTS / "made/notice.png"
     (folder / "a.png").write_bytes(picture.read_bytes())
     with monkeypatch.context() as patched:
         patched.setenv("PATH", "")
