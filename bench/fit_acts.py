@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hitherto.language.english.sentences import sentences_of
 from hitherto.language.speech import acts
 
 LABELS = acts.Acts._fields
@@ -49,7 +50,7 @@ def memora(path):
         )
         for turn in session["conversation"]:
             text = turn["message"]
-            sentences = [text[start:end] for start, end in acts.sentences_of(text)]
+            sentences = [text[start:end] for start, end in sentences_of(text)]
             if turn["speaker"] == "ai_agent" or not sentences:
                 continue
             if not turn["share_memory"]:

@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Protocol
 
-from ..events.claims import Claim, Period, Rejection, Role, Usage
+from ..events.claims import Claim, Rejection, Role, Usage
 from ..events.records import Schema, Value
+from .dates.phrase import DatePhrase
 
 USER = "User"
 """The subject for a user who has no name."""
@@ -26,19 +27,6 @@ class Utterance:
     """Who an assistant is talking to."""
     employers: frozenset[str] = frozenset()
     """The keys of names in it that memory knows as employers."""
-
-
-@dataclass(frozen=True, slots=True)
-class DatePhrase:
-    text: str
-    """The whole phrase with its preposition ("on Friday"), so that it can be cut out."""
-    span: tuple[int, int]
-    period: Period
-    relation: Literal["at", "since", "until", "between"] = "at"
-    """How the phrase bounds its statement: `since` from `period.start` on, `until` up to
-    `period.end`, `between` for the whole period, `at` somewhere within it."""
-    ambiguous: bool = False
-    """A numeric date that reads both ways, such as 03/04/2026. The order setting chose."""
 
 
 @dataclass(frozen=True, slots=True)

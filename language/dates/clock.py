@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.words import word_set
 from .sentence import Sentence
 from .stretches import DAY, Stretch, floor
 
 _DIGITS = re.compile(r"(?<![\d$€£.:/])(\d\d?)(?:[:.](\d\d)(?::\d\d)?)?(?!\d|[.,:/]\d)", re.ASCII)
 _MERIDIEM = re.compile(r"([ap])(?:\.m\.?|m\b|(?<=\d[ap])\b)", re.IGNORECASE | re.ASCII)
-_LEADS = lex.words("at @ around about by from between")
+_LEADS = word_set("at @ around about by from between")
 _NAMED = {"noon": 12, "midday": 12, "midnight": 24}
 _FIRST_MORNING_HOUR = 7
 """A bare "at 5" is in the afternoon, and a bare "at 9" in the morning."""

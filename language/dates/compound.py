@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.words import numbered, word_set
 from . import named, relative
 from .clock import TimeOfDay, time_of_day
 from .holidays import holiday
@@ -29,13 +30,13 @@ _SIMPLE = (
     relative.rolling,
     relative.calendar_unit,
 )
-_CONTAINERS = lex.words("unit current year month quarter season counted weekend")
-_ONE_DAY = lex.words("date digits fraction weekday ordinal holiday counted")
+_CONTAINERS = word_set("unit current year month quarter season counted weekend")
+_ONE_DAY = word_set("date digits fraction weekday ordinal holiday counted")
 _STEPS = lex.BACKWARD | lex.FORWARD | lex.PRESENT
-_PARTS = lex.numbered(
+_PARTS = numbered(
     "early/earlier/start/beginning mid/middle late/later/end rest/remainder/remaining", first=0
 )
-_PART_ADJECTIVES = lex.words("early earlier mid late later")
+_PART_ADJECTIVES = word_set("early earlier mid late later")
 _MOST_LAYERS = 3
 
 
@@ -77,7 +78,7 @@ def _day_by_its_part(s: Sentence, i: int) -> tuple[When, TimeOfDay] | None:
         step, part, stop = 0, "night", j + 1
     elif s[j] in ("this", "last") and s[j + 1] in lex.DAY_PARTS:
         step, part, stop = -(s[j] == "last"), s[j + 1], j + 2
-        if step and (s[j - 1] == "the" or s[j - 1] in lex.POSSESSIVES or s[stop] == "of"):
+        if step and (s[j - 1] == "the" or s[j - 1] in lex.OWNERS or s[stop] == "of"):
             return None
     elif s[i] == "the" and s[i + 1] in lex.DAY_PARTS and s[i + 2] == "of":
         day = _nested(s, i + 3)
@@ -148,7 +149,7 @@ def _part_of(s: Sentence, i: int) -> When | None:
         return None
     if base.weak and (s.counts_something(base.stop) or base.kind in ("ordinal", "weekday")):
         return None
-    if s[i - 1] in lex.POSSESSIVES:
+    if s[i - 1] in lex.OWNERS:
         return None
     if base.kind == "current" and s[base.stop - 1] == "day":
         # "At the end of the day" is an idiom, and "by the end of the day" a deadline.
@@ -213,9 +214,7 @@ def _stepped(s: Sentence, i: int) -> When | None:
     unclear = s[j + 1] in ("may", "march", "sat", "sun", "wed") and not s.capital(j + 1)
     if base.weak and ((unclear and way == "this") or s[base.stop] == "of"):
         return None
-    if s[i - 1] in lex.POSSESSIVES or (
-        j > i and way == "following" and looks_back(s, i, base.stop)
-    ):
+    if s[i - 1] in lex.OWNERS or (j > i and way == "following" and looks_back(s, i, base.stop)):
         return None
 
     def make() -> Stretch | None:

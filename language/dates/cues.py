@@ -1,30 +1,32 @@
 """Decides from the words around it whether a time is meant as one."""
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.numbers import ORDINAL_ENDINGS, ORDINALS
+from ..english.words import word_set
 from .sentence import Sentence
 from .stretches import When
 from .tense import is_a_change, is_habitual, lean_of
 
-_BOUNDS = lex.words("since until till til through thru starting beginning effective")
-_SURE = _BOUNDS | lex.words("in during throughout")
-_LOOSE = lex.words("from by before after around between circa")
-_DAY_CUES = _BOUNDS | _LOOSE | lex.words("on due dated")
-_SCHEDULING = lex.words(
+_BOUNDS = word_set("since until till til through thru starting beginning effective")
+_SURE = _BOUNDS | word_set("in during throughout")
+_LOOSE = word_set("from by before after around between circa")
+_DAY_CUES = _BOUNDS | _LOOSE | word_set("on due dated")
+_SCHEDULING = word_set(
     "moved pushed postponed rescheduled scheduled planned set booked slated delayed shifted "
     "extended back forward deadline due date slipped"
 )
-_FINISHING = lex.words("done finished completed delivered shipped submitted released launched")
-_EVENTS = lex.words(
+_FINISHING = word_set("done finished completed delivered shipped submitted released launched")
+_EVENTS = word_set(
     "deadline birthday anniversary meeting appointment wedding launch date exam party today "
     "tomorrow interview flight due"
 )
-_TRAVEL = lex.words("back leave leaving leaves arrive arriving arrives return returning")
-_NAMING = lex.words("named called name sister friend daughter wife aunt dog cat ms mrs mr dr")
-_RECURRING = lex.words("every each")
-_IN_A_SERIES = lex.words(
+_TRAVEL = word_set("back leave leaving leaves arrive arriving arrives return returning")
+_NAMING = word_set("named called name sister friend daughter wife aunt dog cat ms mrs mr dr")
+_RECURRING = word_set("every each")
+_IN_A_SERIES = word_set(
     "other single and or , / & on at in the to through - year month week day morning afternoon "
     "evening night last am pm :"
-).union(lex.WEEKDAYS, lex.MONTHS, lex.SEASONS, lex.ORDINALS, lex.ORDINAL_ENDINGS)
+).union(lex.WEEKDAYS, lex.MONTHS, lex.SEASONS, ORDINALS, ORDINAL_ENDINGS)
 _SERIES_TOKENS = 10
 
 
@@ -38,7 +40,7 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
         return False
     if not when.weak:
         # "A Friday" and "the third Friday" leave open which one.
-        unplaced = s[start - 1] in ("a", "any", *lex.ORDINALS, *lex.ORDINAL_ENDINGS)
+        unplaced = s[start - 1] in ("a", "any", *ORDINALS, *ORDINAL_ENDINGS)
         return not (when.kind == "weekday" and when.floats and unplaced)
     lead = s[start - 1]
     if lead == "of" and s[start - 2] == "as":
@@ -115,7 +117,7 @@ def _month(s: Sentence, start: int, stop: int, lead: str) -> bool:
     name = s[stop - 1]
     if name in lex.PLAIN_MONTHS:
         return lead not in _NAMING
-    surname = s.capital(stop) and s[stop] != "i" and s[stop] not in lex.FUNCTION_WORDS
+    surname = s.capital(stop) and s[stop] != "i" and s[stop] not in lex.AFTER_A_NUMBER
     if s[stop] == "'s" or (name in lex.NAME_MONTHS and surname):
         return False
     if name in ("may", "march") and not s.capital(stop - 1):

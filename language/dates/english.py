@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..english import calendar as lex
+from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
+from ..english.words import word_set
 from . import holidays
-from . import lexicon as lex
 from .compound import point
 from .cues import is_meant
 from .ranges import lasting, time_range
@@ -39,12 +41,12 @@ _LEADS = {
 }
 _KEY_WORDS = holidays.KEY_WORDS.union(
     lex.MONTHS, lex.WEEKDAYS, lex.SEASONS, lex.NEAR_DAYS, lex.TONIGHT, lex.DAY_PARTS, lex.UNITS,
-    lex.ORDINALS, lex.ORDINAL_ENDINGS, lex.DECADES,
-    lex.words("weekend ago now date q s thousand nineteen twenty ytd"),
+    ORDINALS, ORDINAL_ENDINGS, lex.DECADES,
+    word_set("weekend ago now date q s thousand nineteen twenty ytd"),
 )  # fmt: skip
 _OPENERS = _KEY_WORDS.union(
-    holidays.FIRST_WORDS, lex.CARDINALS, lex.TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
-    lex.words(
+    holidays.FIRST_WORDS, CARDINALS, TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
+    word_set(
         "the a an in at for from between within half few several couple about around almost "
         "nearly roughly approximately exactly early earlier mid middle late later start beginning "
         "end rest final noon midday midnight w cy calendar ' ‘"

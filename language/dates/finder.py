@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timezone
 
 from ...events.claims import Period
-from ..extraction import DatePhrase
 from .english import read_english
 from .foreign import read_foreign
+from .phrase import DatePhrase
 from .sentence import Order, Sentence, Tense, sentence_spans
 from .stretches import Stretch
 

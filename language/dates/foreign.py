@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
 
+from ..english.calendar import MONTHS
+from ..english.words import word_set
 from .english import Reading, Relation
-from .lexicon import MONTHS, words
 from .sentence import Sentence
 from .stretches import Stretch, choose, day_of, if_exists, midnight, whole, yearly
 
@@ -105,7 +106,7 @@ _LANGUAGES = (
         "в", "с", "до|по",
     ),
 )  # fmt: skip
-_KEYS = [(each, words(f"{each.months} {each.keys}") - MONTHS.keys()) for each in _LANGUAGES]
+_KEYS = [(each, word_set(f"{each.months} {each.keys}") - MONTHS.keys()) for each in _LANGUAGES]
 _ALL_KEYS = frozenset(key for _, keys in _KEYS for key in keys)
 _EAST_ASIAN_KEYS = frozenset("年月日天周週")
 _EAST_ASIAN = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from . import lexicon as lex
+from ..english.words import word_set
 from .sentence import Sentence
 from .stretches import DAY, Stretch, When, midnight, whole, yearly
 
@@ -91,7 +91,7 @@ _BY_NAME = {
 FIRST_WORDS = frozenset(name[0] for name in _BY_NAME)
 KEY_WORDS = frozenset(name[-1] for name in _BY_NAME)
 _LONGEST_TOKENS = 7
-_OTHER_CALENDARS = lex.words("chinese lunar jewish persian islamic orthodox canadian happy merry a")
+_OTHER_CALENDARS = word_set("chinese lunar jewish persian islamic orthodox canadian happy merry a")
 
 
 def holiday(s: Sentence, i: int) -> When | None:

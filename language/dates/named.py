@@ -3,16 +3,17 @@
 from dataclasses import replace
 from datetime import datetime
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.words import word_set
 from .sentence import Number, Sentence
 from .stretches import DAY, Stretch, When, cyclic, day_of, fixed, midnight, shift, whole, yearly
 
-_JOINERS = lex.words("- / .")
-_VERB_MONTHS = lex.words("may march mar")
+_JOINERS = word_set("- / .")
+_VERB_MONTHS = word_set("may march mar")
 _RECENT_FROM = 1900
-_CLOCK_WORDS = lex.words("am pm o")
-_BEFORE_A_DOTTED_DAY = lex.words("on am dem den zum vom bis ab :") | {""}
-_NOT_BEFORE_A_DAY = lex.words("$ € £ # version v room page")
+_CLOCK_WORDS = word_set("am pm o")
+_BEFORE_A_DOTTED_DAY = word_set("on am dem den zum vom bis ab :") | {""}
+_NOT_BEFORE_A_DAY = word_set("$ € £ # version v room page")
 
 
 def month_first(s: Sentence, i: int) -> When | None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from . import lexicon as lex
+from ..english import calendar as lex
 from .sentence import Sentence
 from .stretches import Stretch, When, day_of, fixed, midnight, whole, yearly
 

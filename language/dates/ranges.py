@@ -3,15 +3,16 @@
 from dataclasses import replace
 from datetime import datetime
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.words import word_set
 from .compound import pinned, point
 from .named import day_of_month
 from .relative import Duration, duration
 from .sentence import Sentence
 from .stretches import DAY, Stretch, When, existing, fixed, joined, whole
 
-_STARTING = lex.words("from starting beginning commencing")
-_DAYS = lex.words("date digits fraction ordinal")
+_STARTING = word_set("from starting beginning commencing")
+_DAYS = word_set("date digits fraction ordinal")
 
 
 def time_range(s: Sentence, i: int, first: When | None) -> When | None:

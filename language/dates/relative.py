@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.words import word_set
 from .named import weekend_of
 from .sentence import Sentence
 from .stretches import DAY, Stretch, When, fixed, floor, joined, shift, whole
 from .tense import lean_of, looks_back
 
 _DECIMAL = re.compile(r"\d{1,3}\.\d{1,2}(?![\d.])", re.ASCII)
-_ROUGHLY = lex.words("about around roughly almost nearly approximately over just exactly only like")
-_WORKING = lex.words("business working work")
+_ROUGHLY = word_set("about around roughly almost nearly approximately over just exactly only like")
+_WORKING = word_set("business working work")
 _FEW = (2, 4)
 _MOST_PARTS = 4
 _AHEAD_UNITS = {
@@ -210,7 +211,7 @@ def calendar_unit(s: Sentence, i: int) -> When | None:
     bare = stop == i + 1
     if bare and s[i - 1] != "the":
         return None
-    if not bare and (s[stop] == "of" or s[i - 1] in lex.POSSESSIVES or _retold(s, i, stop)):
+    if not bare and (s[stop] == "of" or s[i - 1] in lex.OWNERS or _retold(s, i, stop)):
         return None
     if unit == "day" and (s[i] == "last" or (s[i] == "this" and s[i - 1] != "on")):
         return None
@@ -245,15 +246,15 @@ def rolling(s: Sentence, i: int) -> When | None:
         measured = s[i + 1] == "hour" or (s[i - 1] == "the" and s[i - 2] in _ACROSS)
         if way == "past" or (measured and (way == "last" or s[i + 1] in ("hour", "day"))):
             length = Duration(((1, lex.UNITS[s[i + 1]]),), i + 2)
-    if not length or s[length.stop] == "of" or s[i - 1] in lex.POSSESSIVES | _BEFORE_VERB:
+    if not length or s[length.stop] == "of" or s[i - 1] in lex.OWNERS | _BEFORE_VERB:
         return None
     if _retold(s, i, length.stop) or s[length.stop - 1] == "minute":
         return None
     return window(s, length, way in lex.FORWARD)
 
 
-_ACROSS = lex.words("in over during for within")
-_BEFORE_VERB = lex.words("will 'll to can should would could may might must they usually only")
+_ACROSS = word_set("in over during for within")
+_BEFORE_VERB = word_set("will 'll to can should would could may might must they usually only")
 
 
 def window(s: Sentence, length: Duration, ahead: bool) -> When:

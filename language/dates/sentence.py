@@ -6,7 +6,9 @@ from collections.abc import Container, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
+from ..english.words import word_set
 
 Order = Literal["day-first", "month-first"]
 Tense = Literal["past", "future"]
@@ -17,8 +19,8 @@ _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|(?<=\w)['’](?:s|ll|ve|d|m|re|t)\b|\S", 
 _BREAK = re.compile(r"[!?;\n。]|\.(?=\s)")
 _MONTH_NEXT = re.compile(r"\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[\w.]*\Z")
-_NOT_LAST = lex.ABBREVIATIONS | lex.words("st a.m p.m mr mrs ms dr")
-_CURRENCIES = lex.words("$ € £ ¥ ₹")
+_NOT_LAST = lex.ABBREVIATIONS | word_set("st a.m p.m mr mrs ms dr")
+_CURRENCIES = word_set("$ € £ ¥ ₹")
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -98,25 +100,25 @@ class Sentence:
         return self[i - 1].isdigit() and self[i + 1].isdigit() and not day_and_year
 
     def spelled(self, i: int) -> Number | None:
-        if self[i] in lex.CARDINALS:
-            return lex.CARDINALS[self[i]], i + 1
-        if self[i] not in lex.TENS:
+        if self[i] in CARDINALS:
+            return CARDINALS[self[i]], i + 1
+        if self[i] not in TENS:
             return None
         j = self.skip(i + 1, "-")
-        ones = lex.CARDINALS.get(self[j], 10)
-        return (lex.TENS[self[i]] + ones, j + 1) if ones < 10 else (lex.TENS[self[i]], i + 1)
+        ones = CARDINALS.get(self[j], 10)
+        return (TENS[self[i]] + ones, j + 1) if ones < 10 else (TENS[self[i]], i + 1)
 
     def cardinal(self, i: int) -> Number | None:
         value = self.digits(i)
         return self.spelled(i) if value is None else (value, i + 1)
 
     def ordinal(self, i: int) -> Number | None:
-        if self[i + 1] in lex.ORDINAL_ENDINGS and (value := self.digits(i, 2)):
+        if self[i + 1] in ORDINAL_ENDINGS and (value := self.digits(i, 2)):
             return value, i + 2
-        if self[i] in lex.ORDINALS:
-            return lex.ORDINALS[self[i]], i + 1
-        if self[i] in lex.TENS and self[j := self.skip(i + 1, "-")] in lex.ORDINALS:
-            return lex.TENS[self[i]] + lex.ORDINALS[self[j]], j + 1
+        if self[i] in ORDINALS:
+            return ORDINALS[self[i]], i + 1
+        if self[i] in TENS and self[j := self.skip(i + 1, "-")] in ORDINALS:
+            return TENS[self[i]] + ORDINALS[self[j]], j + 1
         return None
 
     def day_number(self, i: int) -> Number | None:
@@ -149,8 +151,8 @@ class Sentence:
         if word in lex.MEASURES or (self.glued(i) and word.isalnum()):
             return True
         plural = word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us"))
-        return plural and word not in lex.FUNCTION_WORDS and not self.capital(i)
+        return plural and word not in lex.AFTER_A_NUMBER and not self.capital(i)
 
     def ends_noun_phrase(self, i: int) -> bool:
         """The token cannot be a noun that the words before it describe."""
-        return self[i] in lex.FUNCTION_WORDS or not (self[i].isalnum() or self[i] == "%")
+        return self[i] in lex.AFTER_A_NUMBER or not (self[i].isalnum() or self[i] == "%")

@@ -1,55 +1,49 @@
 """Judges whether a phrase looks back or ahead, from the verbs nearest to it."""
 
-from . import lexicon as lex
+from ..english import calendar as lex
+from ..english.inflection import IRREGULAR_PASTS
+from ..english.words import word_set
 from .sentence import Sentence
 from .stretches import Lean
 
 _REACH_TOKENS = 30
-_FUTURE = lex.words(
+_FUTURE = word_set(
     "will 'll won't shall gonna wanna let lets can should must need needs want wants hope hoping "
     "plan plans planning intend expect expecting upcoming please remind"
 )
-_PAST = lex.words(
-    "was wasn were weren did didn had hadn been went came got took made saw met left began bought "
-    "sold gave found lost won ran flew drove wrote spoke told said sent paid spent built broke "
-    "fell felt ate drank slept kept held heard knew thought brought caught taught became chose "
-    "grew threw wore woke swam sang rode drew led stood born gone done seen taken given written "
-    "forgot quit ago 've haven hasn"
+_PAST = IRREGULAR_PASTS | word_set(
+    "was wasn were weren didn hadn been born quit ago 've haven hasn"
 )
-_PRESENT = lex.words("is am are 'm 're isn aren starts begins ends opens closes expires leaves")
-_NOT_VERBS = lex.words(
-    "need speed feed seed indeed hundred red bed wed shed proceed exceed succeed"
-)
-_BEFORE_ADJECTIVE = (lex.POSSESSIVES | _PRESENT) | lex.words(
+_PRESENT = word_set("is am are 'm 're isn aren starts begins ends opens closes expires leaves")
+_NOT_VERBS = word_set("need speed feed seed indeed hundred red bed wed shed proceed exceed succeed")
+_BEFORE_ADJECTIVE = (lex.OWNERS | _PRESENT) | word_set(
     "a an the be get getting so very really super pretty"
 )
-_PLANNED = lex.words(
-    "due deadline scheduled rescheduled supposed postponed extended delayed slated"
-)
-_INTENDED = lex.words("decided agreed promised planned going about")
-_HAVE = lex.words("have has 've haven hasn")
-_CHANGES = lex.words(
+_PLANNED = word_set("due deadline scheduled rescheduled supposed postponed extended delayed slated")
+_INTENDED = word_set("decided agreed promised planned going about")
+_HAVE = word_set("have has 've haven hasn")
+_CHANGES = word_set(
     "moved move moves moving pushed postponed rescheduled reschedule changed change shifted "
     "slipped raised lowered increased decreased rose grew dropped"
 )
-_ARRANGED = lex.words(
+_ARRANGED = word_set(
     "booked rebooked reserved scheduled arranged planned organised organized ordered registered "
     "signed bought invited"
 )
-_ADMISSIONS = lex.words(
+_ADMISSIONS = word_set(
     "ticket tickets invite invitation invited reservation appointment booked signed registered"
 )
-_OBTAINED = _ARRANGED | lex.words("got made received won")
-_TIMETABLED = lex.words("start begin leave fly starting")
-_TAKING_EFFECT = lex.words("starting beginning commencing effective starts begins")
-_AGREED = lex.words("accepted signed booked reserved renewed extended")
-_SETTLED = (_OBTAINED | _AGREED) | lex.words(
+_OBTAINED = _ARRANGED | word_set("got made received won")
+_TIMETABLED = word_set("start begin leave fly starting")
+_TAKING_EFFECT = word_set("starting beginning commencing effective starts begins")
+_AGREED = word_set("accepted signed booked reserved renewed extended")
+_SETTLED = (_OBTAINED | _AGREED) | word_set(
     "offered hired landed promoted enrolled approved agreed announced resigned"
 )
-_LASTING = lex.words(
+_LASTING = word_set(
     "was were been had worked lived stayed studied taught played used served attended spent ran"
 )
-_HABITUAL = lex.words("usually always often typically normally generally sometimes")
+_HABITUAL = word_set("usually always often typically normally generally sometimes")
 
 
 def lean_of(s: Sentence, start: int, stop: int) -> Lean:

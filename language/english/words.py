@@ -1,17 +1,51 @@
-"""A cache for functions of one word."""
+"""What a word is, and the ways to write down a list of words."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import TypeVar
 
 T = TypeVar("T")
 
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Japanese and Chinese leave no spaces, so there each character counts as a word."""
+WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+
 _MAX_WORDS = 32_768
 _MAX_CHARACTERS = 64
 
 
+def word_set(listing: str) -> frozenset[str]:
+    """Entries are separated by white space; an underscore joins the words of a phrase."""
+    return frozenset(entry.replace("_", " ") for entry in listing.split())
+
+
+def any_of(listing: str) -> str:
+    """A pattern for any entry as a whole word. Entries are patterns, listed as for `word_set`."""
+    return r"\b(?:" + "|".join(listing.split()).replace("_", " ") + r")\b"
+
+
+def pattern(*alternatives: str) -> re.Pattern[str]:
+    """It matches any of them, in any letter case."""
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+def numbered(listing: str, first: int = 1, step: int = 1) -> dict[str, int]:
+    """Numbers the words in order. Spellings joined by a slash share a number."""
+    return {
+        spelling: first + index * step
+        for index, entry in enumerate(listing.split())
+        for spelling in entry.split("/")
+    }
+
+
+def by_spelling(groups: str) -> dict[str, str]:
+    """Maps each word to the first of its group, whose words are joined by commas."""
+    return {word: group.split(",")[0] for group in groups.split() for word in group.split(",")}
+
+
 def word_cache(function: Callable[[str], T]) -> Callable[[str], T]:
-    """It keeps no long word: one may be as long as a whole text."""
+    """A cache for a function of one word. It keeps no long word: one may be a whole text."""
     cached = lru_cache(_MAX_WORDS)(function)
 
     @wraps(function)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from ...events.claims import Claim, Rejection
 from ..dates import find_dates
+from ..dates.phrase import DatePhrase
 from ..dates.sentence import Order, Tense
-from ..extraction import DatePhrase, KnownClaim, ProposedRecord
+from ..extraction import KnownClaim, ProposedRecord
+from ..similarity.phrases import telling_words
 from .pieces import Piece
 from .prompt import DateWords, Page, Proposal
-from .quotes import locate, telling_words
+from .quotes import locate
 from .records import RecordVerdict
 from .times import placed
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from ...events.claims import Claim, Period
 from ...events.times import full_date
-from ..extraction import DatePhrase
+from ..dates.phrase import DatePhrase
 from .prompt import DateWords
 from .quotes import locate
 

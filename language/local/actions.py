@@ -1,5 +1,7 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
+from ..english.classes import ARTICLES, DETERMINERS, FUNCTION_WORDS, LIGHT_WORDS, PRONOUNS
+from ..english.words import word_set
 from .assignments import is_occupation, is_person, is_time, read_assignment, read_role
 from .attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WEEKDAYS, WORKPLACES
 from .changes import old_value, renewed
@@ -21,16 +23,7 @@ from .reading import Context, Reading
 from .syntax import Clause
 from .tallies import is_tallied
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import (
-    ARTICLES,
-    DETERMINERS,
-    FUNCTION_WORDS,
-    LIGHT_WORDS,
-    PRONOUNS,
-    is_number,
-    mentions,
-    word_set,
-)
+from .vocabulary import is_number, mentions
 
 _PART_TIME = word_set(
     "weekends part-time sometimes occasionally evenings summers half second_job side_job "

@@ -2,6 +2,9 @@
 
 import re
 
+from ..english.classes import FUNCTION_WORDS, LIGHT_WORDS, PREPOSITIONS, PRONOUNS
+from ..english.inflection import FORMS
+from ..english.words import word_set
 from .attributes import (
     ATTRIBUTES,
     COLOURS,
@@ -28,17 +31,8 @@ from .places import with_region
 from .products import car_model
 from .reading import Context, Reading
 from .tokens import Token, Tokens, words
-from .verbs import FORMS, has_form
-from .vocabulary import (
-    FUNCTION_WORDS,
-    LIGHT_WORDS,
-    PREPOSITIONS,
-    PRONOUNS,
-    describes,
-    is_number,
-    phrase_at,
-    word_set,
-)
+from .verbs import has_form
+from .vocabulary import describes, is_number, phrase_at
 
 _SCHEDULED = word_set(
     "scheduled_for scheduled set_for planned_for booked_for set_to held happening"

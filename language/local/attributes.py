@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...events.claims import Category
-from .vocabulary import word_set
+from ..english.words import word_set
 
 Holds = Literal["person", "amount", "date", "place", "thing", "state"]
 

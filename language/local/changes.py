@@ -1,5 +1,7 @@
 """Clauses that report a change: a new value or a successor."""
 
+from ..english.classes import DETERMINERS, PRONOUNS
+from ..english.words import word_set
 from .assignments import is_occupation, is_person, is_time, read_assignment, read_role, role_phrase
 from .attributes import ATTRIBUTES, CONDITIONS, STREETS
 from .endings import read_ending
@@ -10,7 +12,7 @@ from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, spell, words
 from .verbs import lemma_of
-from .vocabulary import DETERMINERS, PRONOUNS, is_number, phrase_at, word_set
+from .vocabulary import is_number, phrase_at
 
 _ALTERING = word_set(
     """move change switch update shift push pull bring slip postpone reschedule delay extend

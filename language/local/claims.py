@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...events.claims import Claim, name_key
-from ..extraction import DatePhrase, Utterance
+from ..dates.phrase import DatePhrase
+from ..english.classes import PRONOUNS
+from ..english.words import word_set
+from ..extraction import Utterance
 from .attributes import PROJECT_WIDE
 from .clauses import Statement
 from .nouns import is_identified, is_name, names_in, value_of
@@ -14,7 +17,7 @@ from .stops import undotted
 from .syntax import Clause
 from .timing import Timing, place
 from .tokens import Token, Tokens, spell, words
-from .vocabulary import PRONOUNS, is_number, mentions, phrase_at, word_set
+from .vocabulary import is_number, mentions, phrase_at
 from .wording import sentence, with_gloss
 
 _LOOKING_BACK = word_set(

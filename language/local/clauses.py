@@ -3,6 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..english.classes import (
+    ALSO,
+    AUXILIARIES,
+    CEASED,
+    CONJUNCTIONS,
+    DETERMINERS,
+    NOW,
+    OPENERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    SUBORDINATORS,
+)
+from ..english.words import word_set
 from ..speech.acts import acts_of
 from .attributes import ATTRIBUTES
 from .idioms import in_plain_words
@@ -20,21 +33,7 @@ from .stance import (
 from .syntax import TIME_LEADS, Clause, parse
 from .tokens import Token, Tokens, implied, spell, words
 from .verbs import has_form
-from .vocabulary import (
-    ALSO,
-    AUXILIARIES,
-    CEASED,
-    CONJUNCTIONS,
-    DETERMINERS,
-    NOW,
-    OPENERS,
-    PREPOSITIONS,
-    PRONOUNS,
-    SUBORDINATORS,
-    mentions,
-    phrase_at,
-    word_set,
-)
+from .vocabulary import mentions, phrase_at
 
 _BREAKS = word_set(", ; : - – — -- … ( ) [ ] ， ；")
 _CLOSING_MARKS = ".,;:!?…-–—([*~\"'。！？，；"

@@ -1,5 +1,7 @@
 """Clauses with "be": "Z is X's Y", "I am a nurse", "I am 40"."""
 
+from ..english.classes import FUNCTION_WORDS, LIGHT_WORDS
+from ..english.words import word_set
 from .assignments import is_occupation, is_person, is_time, read_assignment, read_role, role_phrase
 from .attributes import ATTRIBUTES, COMMON_NOUNS, CONDITIONS, NOT_PLACES
 from .habits import given_up
@@ -8,7 +10,7 @@ from .products import product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Tokens, implied, words
-from .vocabulary import FUNCTION_WORDS, LIGHT_WORDS, is_number, word_set
+from .vocabulary import is_number
 
 _SIDELINES = word_set("volunteer part-time amateur aspiring former retired ex future hobby weekend")
 _ALSO_PASTIMES = word_set(

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from ..english.classes import FUNCTION_WORDS, PREPOSITIONS
+from ..english.words import word_set
 from .attributes import ATTRIBUTES, IDENTIFYING
 from .nouns import apposed_name
 from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import FUNCTION_WORDS, PREPOSITIONS, word_set
 
 _JOINTS = word_set(", ; and ( - – —")
 _OWN = word_set("my our his her their")

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from ..english.classes import ADVERBS, FUNCTION_WORDS, PREPOSITIONS, PRONOUNS
+from ..english.words import word_set
 from .assignments import role_phrase
 from .attributes import CLUBS
 from .habits import given_up
@@ -12,7 +14,7 @@ from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
-from .vocabulary import ADVERBS, FUNCTION_WORDS, PREPOSITIONS, PRONOUNS, phrase_at, word_set
+from .vocabulary import phrase_at
 
 _LEAVING = word_set("leave quit resign_from retire_from")
 _DISMISSED = word_set("fired laid_off let_go made_redundant sacked")

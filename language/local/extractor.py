@@ -7,7 +7,9 @@ from typing import Literal
 
 from ...events.claims import Claim, name_key
 from ..dates import find_dates
-from ..extraction import USER, DatePhrase, Extraction, Turn, Utterance
+from ..dates.phrase import DatePhrase
+from ..english.classes import FUNCTION_WORDS
+from ..extraction import USER, Extraction, Turn, Utterance
 from ..speech.acts import Acts, acts_of
 from ..speech.borrowed import blanked, borrowed_spans
 from .actions import read_action
@@ -32,7 +34,6 @@ from .timing import mark_duration
 from .tokens import Tokens, sentences, words
 from .twins import twin_endings
 from .verbs import has_form
-from .vocabulary import FUNCTION_WORDS
 from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 
 DateOrder = Literal["day-first", "month-first"]

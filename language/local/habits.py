@@ -1,13 +1,15 @@
 """What someone has, uses or does, filed so that any wording of its ending finds it."""
 
 from ...events.claims import Category
+from ..english.classes import PREPOSITIONS
+from ..english.words import word_set
 from .attributes import ATTRIBUTES, CLUBS, WEEKDAYS
 from .nouns import entity_of, name_value, slot_of, value_of
 from .products import product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Tokens, implied, words
-from .vocabulary import PREPOSITIONS, phrase_at, word_set
+from .vocabulary import phrase_at
 
 HIRING = word_set("rent lease subscribe")
 _HOLDING = word_set("have own rent lease")

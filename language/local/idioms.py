@@ -2,10 +2,12 @@
 
 import re
 
+from ..english.classes import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, NOW
+from ..english.inflection import FORMS
+from ..english.words import word_set
 from .attributes import ATTRIBUTES, COMMON_NOUNS, DOSE_UNITS, NOT_PLACES
 from .tokens import Token, Tokens, implied
-from .verbs import FORMS
-from .vocabulary import FILLERS, FUNCTION_WORDS, LIGHT_WORDS, NOW, is_number, phrase_at, word_set
+from .vocabulary import is_number, phrase_at
 
 # A pattern fits the start of a clause, or all of it if it ends in a full stop. Bars separate
 # choices, and a question mark makes a word optional. Capitals stand for a kind of phrase, which

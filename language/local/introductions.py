@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from ..english.classes import LIGHT_WORDS, TITLES
+from ..english.words import word_set
 from .attributes import CONDITIONS, OCCUPATIONS, PEOPLES
 from .clauses import Statement
 from .reading import Context
 from .syntax import Clause, parse
 from .tokens import Token, Tokens, implied, words
-from .vocabulary import LIGHT_WORDS, TITLES, is_number, word_set
+from .vocabulary import is_number
 
 _GREETINGS = word_set("hi hello hey hiya heya howdy greetings morning afternoon evening")
 _WITH_A_GREETING = _GREETINGS | word_set("good there all everyone again oh")

@@ -4,6 +4,21 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..english.classes import (
+    ARTICLES,
+    CONJUNCTIONS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    LIGHT_WORDS,
+    PREPOSITIONS,
+    PRONOUNS,
+    SUBORDINATORS,
+    TITLES,
+    VAGUE,
+)
+from ..english.inflection import FORMS
+from ..english.numbers import NUMBER_WORDS
+from ..english.words import word_set
 from .attributes import (
     ATTRIBUTES,
     COMMON_NOUNS,
@@ -17,22 +32,8 @@ from .attributes import (
 )
 from .reading import Context
 from .tokens import Token, Tokens, implied, spell, words
-from .verbs import FORMS, has_form
-from .vocabulary import (
-    ARTICLES,
-    CONJUNCTIONS,
-    DETERMINERS,
-    FUNCTION_WORDS,
-    LIGHT_WORDS,
-    NUMBER_WORDS,
-    PREPOSITIONS,
-    PRONOUNS,
-    SUBORDINATORS,
-    TITLES,
-    VAGUE,
-    is_number,
-    word_set,
-)
+from .verbs import has_form
+from .vocabulary import is_number
 
 _COMMON = LIGHT_WORDS | COMMON_NOUNS | RHETORICAL
 _ALWAYS_MINE = word_set("rent home landlord salary mortgage weight")

@@ -1,5 +1,7 @@
 """Where someone is placed: on a plan, a floor or a team, in a grade, a school or a club."""
 
+from ..english.classes import FUNCTION_WORDS
+from ..english.words import word_set
 from .assignments import is_person
 from .attributes import ATTRIBUTES, CLUBS
 from .changes import old_value
@@ -8,7 +10,7 @@ from .nouns import entity_of, is_identified, name_value, value_of
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Tokens, words
-from .vocabulary import FUNCTION_WORDS, is_number, word_set
+from .vocabulary import is_number
 
 _BEING = word_set("be sit work go attend study")
 _MOVING = word_set("move switch transfer upgrade downgrade change start join enrol enroll")

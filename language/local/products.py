@@ -1,6 +1,6 @@
 """Rival products: who switches to one leaves the others."""
 
-from .vocabulary import word_set
+from ..english.words import word_set
 
 _RIVALS = {
     "editor": """vim neovim nvim emacs vscode vs_code visual_studio sublime helix zed intellij

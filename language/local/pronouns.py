@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from ..extraction import DatePhrase
+from ..dates.phrase import DatePhrase
+from ..english.classes import FUNCTION_WORDS, PRONOUNS
+from ..english.words import word_set
 from .assignments import is_person, is_time
 from .attributes import ATTRIBUTES, KIN, PROJECT_WIDE
 from .changes import renewed
@@ -11,7 +13,7 @@ from .reading import Context, Reading
 from .stance import substance
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
-from .vocabulary import FUNCTION_WORDS, PRONOUNS, describes, word_set
+from .vocabulary import describes
 
 _CUES = {
     "home": word_set("moved relocated live living"),

@@ -1,5 +1,7 @@
 """Doses, bills and pay: statements in which a new figure replaces the old one."""
 
+from ..english.classes import FUNCTION_WORDS
+from ..english.words import word_set
 from .assignments import read_assignment
 from .attributes import DOSE_UNITS
 from .habits import HIRING
@@ -7,7 +9,7 @@ from .nouns import entity_of, name_value, value_of
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
-from .vocabulary import FUNCTION_WORDS, is_number, word_set
+from .vocabulary import is_number
 
 _NO_DRUG = word_set("of at my the on a dose")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...events.claims import Category, Mode
-from ..extraction import DatePhrase
+from ..dates.phrase import DatePhrase
 from .tokens import Token, Tokens
 
 Aspect = Literal["state", "change", "event", "aside"]

@@ -1,8 +1,10 @@
 """Whole sentences that the grammar reads more easily in another order."""
 
+from ..english.classes import NOW, OPENERS
+from ..english.words import word_set
 from .attributes import ATTRIBUTES
 from .tokens import Token, Tokens, implied, words
-from .vocabulary import NOW, OPENERS, phrase_at, word_set
+from .vocabulary import phrase_at
 
 _POLITE = word_set("please ok ,")
 

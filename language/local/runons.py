@@ -1,9 +1,6 @@
 """Where one clause runs into the next with no mark between them."""
 
-from .frames import match_frame
-from .tokens import Tokens, words
-from .verbs import FORMS, has_form, lemma_of
-from .vocabulary import (
+from ..english.classes import (
     ADVERBS,
     AUXILIARIES,
     DESCRIPTIONS,
@@ -14,8 +11,12 @@ from .vocabulary import (
     PREPOSITIONS,
     SMALL_TALK,
     SUBORDINATORS,
-    word_set,
 )
+from ..english.inflection import FORMS
+from ..english.words import word_set
+from .frames import match_frame
+from .tokens import Tokens, words
+from .verbs import has_form, lemma_of
 
 CIRCUMSTANCES = word_set("when whenever while once after before since until as")
 _INTERJECTED = (

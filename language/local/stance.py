@@ -1,31 +1,23 @@
 """Whether words assert anything: questions, suppositions, hedges and small talk do not."""
 
-from .tokens import Tokens
-from .verbs import FORMS, VerbGroup
-from .vocabulary import (
+from ..english.classes import (
     AUXILIARIES,
     DETERMINERS,
+    HEDGES,
     LIGHT_WORDS,
     PRONOUNS,
-    mentions,
-    phrase_at,
-    word_set,
+    QUESTION_WORDS,
 )
+from ..english.inflection import FORMS
+from ..english.words import word_set
+from .tokens import Tokens
+from .verbs import VerbGroup
+from .vocabulary import mentions, phrase_at
 
-_QUESTION_WORDS = word_set("what who where when why how which whose")
 _SUPPOSITIONS = word_set(
     """if unless suppose supposing imagine assuming hypothetically pretend let_us_say say_i say_we
     say_my say_the in_theory for_example for_instance provided_that in_a_perfect_world ideally
     in_my_dream i_dreamt i_dreamed roleplay role-play translate"""
-)
-_HEDGES = word_set(
-    """maybe perhaps probably possibly presumably supposedly allegedly apparently likely unlikely
-    wish_i wish_we hope_i hope_we guess_i guess_my think_i think_my hopefully
-    i_think i_guess i_suppose i_believe i_reckon i_assume i_suspect i_bet i_imagine i_doubt i_wish
-    i_hope we_hope i_wonder wondering i_thought do_not_think not_sure pretty_sure not_certain unsure
-    am_guessing my_guess thinking_i thinking_we thinking_of thinking_about considering toying_with
-    tempted_to rumour rumor rumoured rumored i_heard i_hear seems seem seemed sounds_like looks_like
-    it_appears whether iirc afaik just_kidding kidding jk joking someday or_something"""
 )
 _TAKING_BACK = word_set("just_kidding kidding jk only_joking joking i_wish i_think maybe or_not")
 _TELLING = word_set("pregnant sick ill dead broken remote tall rich poor")
@@ -52,7 +44,7 @@ def asks(tokens: Tokens) -> bool:
     if len(tokens) < 2:
         return False
     first, second = tokens[0], tokens[1]
-    if first.word in _QUESTION_WORDS:
+    if first.word in QUESTION_WORDS:
         if first.word == "what" and second.word in ("a", "an"):
             return False
         return first.word != "when" or second.word in AUXILIARIES
@@ -75,11 +67,11 @@ def is_tentative(verb: VerbGroup) -> bool:
 
 
 def hedges(tokens: Tokens) -> bool:
-    return mentions(tokens, _HEDGES)
+    return mentions(tokens, HEDGES)
 
 
 def casts_doubt(tokens: Tokens, index: int) -> bool:
-    return bool(phrase_at(tokens, index, _HEDGES) or phrase_at(tokens, index, _SUPPOSITIONS))
+    return bool(phrase_at(tokens, index, HEDGES) or phrase_at(tokens, index, _SUPPOSITIONS))
 
 
 def takes_back(tokens: Tokens) -> bool:

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from .attributes import ATTRIBUTES, COLOURS, CONDITIONS, PEOPLES
-from .tokens import Token, Tokens, implied, words
-from .verbs import FORMS, VerbGroup, has_form, read_verb_group
-from .vocabulary import (
+from ..english.classes import (
     ALSO,
     AUXILIARIES,
     BEFORE_A_VERB,
@@ -19,11 +16,13 @@ from .vocabulary import (
     SUBJECT_PRONOUNS,
     SUBORDINATORS,
     TITLES,
-    describes,
-    is_number,
-    phrase_at,
-    word_set,
 )
+from ..english.inflection import FORMS
+from ..english.words import word_set
+from .attributes import ATTRIBUTES, COLOURS, CONDITIONS, PEOPLES
+from .tokens import Token, Tokens, implied, words
+from .verbs import VerbGroup, has_form, read_verb_group
+from .vocabulary import describes, is_number, phrase_at
 
 _MAX_SUBJECT_TOKENS = 10
 _MARKERS = FILLERS | NOW | ALSO | CEASED | {"please"}

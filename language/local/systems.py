@@ -2,6 +2,8 @@
 
 import re
 
+from ..english.classes import LIGHT_WORDS
+from ..english.words import word_set
 from .attributes import KINDS
 from .changes import old_value
 from .nouns import entity_of, is_identified, name_value, slot_of, value_of
@@ -9,7 +11,7 @@ from .products import DEVICES, product_kind
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
-from .vocabulary import LIGHT_WORDS, phrase_at, word_set
+from .vocabulary import phrase_at
 
 _RUNNING = word_set("run use be listen have")
 _SWITCHING = word_set("upgrade update downgrade bump migrate move switch roll revert pin change")

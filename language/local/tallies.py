@@ -3,6 +3,8 @@
 import re
 
 from ...events.claims import Category
+from ..english.classes import FUNCTION_WORDS, SUBJECT_PRONOUNS, SUBORDINATORS
+from ..english.words import word_set
 from .assignments import is_time
 from .habits import habit_slot, measure_of
 from .nouns import name_value
@@ -10,15 +12,7 @@ from .reading import Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
 from .verbs import has_form
-from .vocabulary import (
-    FUNCTION_WORDS,
-    SUBJECT_PRONOUNS,
-    SUBORDINATORS,
-    is_number,
-    mentions,
-    phrase_at,
-    word_set,
-)
+from .vocabulary import is_number, mentions, phrase_at
 
 _ATTITUDES = word_set(
     """be want try know say tell think remember look hope feel like love hate plan add mean see

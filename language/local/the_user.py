@@ -5,20 +5,21 @@ Only a token's `word` changes. Its `text` stays, so what is kept as written is s
 
 from dataclasses import dataclass
 
-from .attributes import ATTRIBUTES, IDENTIFYING
-from .syntax import opens_a_predicate
-from .tokens import Token, Tokens, spell, words
-from .verbs import FORMS, has_form, lemma_of, third_person
-from .vocabulary import (
+from ..english.classes import (
     AUXILIARIES,
     BEFORE_A_VERB,
     DETERMINERS,
     FUNCTION_WORDS,
     OPENERS,
     PREPOSITIONS,
-    mentions,
-    word_set,
 )
+from ..english.inflection import FORMS, third_person
+from ..english.words import word_set
+from .attributes import ATTRIBUTES, IDENTIFYING
+from .syntax import opens_a_predicate
+from .tokens import Token, Tokens, spell, words
+from .verbs import has_form, lemma_of
+from .vocabulary import mentions
 
 _ANOTHER_VOICE = word_set("i me my we our you your")
 _OF_SOFTWARE = word_set(

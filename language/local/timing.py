@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from ...events.claims import Mode, Period, Precision
 from ..dates import find_dates
-from ..extraction import DatePhrase
+from ..dates.phrase import DatePhrase
+from ..english.words import word_set
 from .reading import Reading
 from .syntax import Clause
 from .tokens import spell, words
-from .vocabulary import word_set
 
 _LONG = ("month", "season", "year", "decade")
 _UNITS = word_set("day weekend week fortnight month")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..extraction import DatePhrase
+from ..dates.phrase import DatePhrase
 from .stops import Stop, stop_of
 
 MAX_SENTENCE_TOKENS = 120

@@ -3,11 +3,13 @@
 from itertools import pairwise
 
 from ...events.times import full_date
+from ..english.classes import BEFORE_A_VERB, MODALS
+from ..english.inflection import FORMS, third_person
+from ..english.words import word_set
 from .reading import Context, Reading
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
-from .verbs import FORMS, has_form, third_person
-from .vocabulary import BEFORE_A_VERB, MODALS, word_set
+from .verbs import has_form
 
 _RELATIVE = word_set(
     """yesterday today tonight tomorrow last next this ago past monday tuesday wednesday thursday

@@ -3,6 +3,9 @@
 import re
 
 from ...events.claims import Claim
+from ..english.classes import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS
+from ..english.inflection import FORMS
+from ..english.words import word_set
 from ..speech.acts import Acts, acts_of
 from .attributes import ATTRIBUTES
 from .claims import dates_of
@@ -10,8 +13,6 @@ from .reading import Reading
 from .stance import asks, casts_doubt, is_small_talk, substance
 from .syntax import Clause
 from .tokens import Tokens, words
-from .verbs import FORMS
-from .vocabulary import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS, word_set
 
 NEWS, _LIKELY, _POSSIBLE, _UNLIKELY = 0.6, 0.4, 0.2, 0.04
 _SLOTS = {known.name for known in ATTRIBUTES.values()} | {"allergy", "diet"}

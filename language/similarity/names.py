@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..english.inflection import american, singular
 from ..english.words import word_cache
-from .phrases import american, singular, unaccented
+from .phrases import unaccented
 
 _TITLES = {
     **{title: title for title in ("dr", "prof", "mr", "mrs", "ms", "miss", "mx", "sir", "the")},

@@ -4,18 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..english.inflection import singular
 from ..local.attributes import ATTRIBUTES
 from .names import DOUBTFUL, Likeness, parse_name
-from .phrases import (
-    LIKING,
-    content,
-    gist,
-    is_country,
-    particulars,
-    singular,
-    split_place,
-    unaccented,
-)
+from .phrases import LIKING, content, gist, is_country, particulars, split_place, unaccented
 
 _EXACT = re.compile(r"pass|code|key|token|user|handle|login|name|title|spell|branch|\bid\b")
 """Attributes in whose values every character may count."""

@@ -2,40 +2,22 @@
 
 import re
 
+from ...events.claims import name_key
 from ...runtime.unicode import normalized
-from ..english.words import word_cache
-from ..local.vocabulary import FUNCTION_WORDS, word_set
+from ..english.calendar import MONTH_NAMES, WEEKDAY_NAMES
+from ..english.classes import ARTICLES, FUNCTION_WORDS, NEGATIONS
+from ..english.inflection import american, gerund
+from ..english.numbers import NUMBER_WORDS, ORDINALS
+from ..english.words import WORD, word_set
 
 LIKING = word_set("like likes love loves enjoy enjoys adore adores")
 
-_WORD = re.compile(r"[^\s,;:!?()\"“”]+(?:(?<=\d)[,:]\d[^\s,;:!?()\"“”]*)*")
+_TOKEN = re.compile(r"[^\s,;:!?()\"“”]+(?:(?<=\d)[,:]\d[^\s,;:!?()\"“”]*)*")
 _STRESS = word_set("really truly absolutely totally genuinely definitely greatly")
-_ARTICLES = word_set("a an the")
-_NEGATIONS = word_set("not no never cannot without neither nor")
-_NUMBERS = word_set(
-    """one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty
-    hundred thousand million half once twice first second third"""
-)
-_DATES = word_set(
-    """january february march april may june july august september october november december
-    monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday
-    spring summer autumn winter last next ago"""
-)
-_SPELLINGS = [
-    (re.compile(pattern), american)
-    for pattern, american in (
-        (r"^(col|fav|flav|behavi|neighb|hon|hum|lab|harb|od|endeav)our", r"\1or"),
-        (r"^(cent|theat|met|lit|fib|kilomet)re(s?)$", r"\1er\2"),
-        (r"^([a-z]{4,})is(ation|ations|ed|er|ers|ing)$", r"\1iz\2"),
-        (r"^(travel|cancel|model|label|counsel)l(ed|ing|er|or)", r"\1\2"),
-        (r"^(licen|defen|offen)ce", r"\1se"),
-        (r"^(program)me(s?)$", r"\1\2"),
-        (r"^(catalog|dialog)ue(s?)$", r"\1\2"),
-        (r"^grey$", "gray"),
-        (r"^e-mail", "email"),
-        (r"^fave?$", "favorite"),
-    )
-]
+_PARTICULARS = word_set(
+    """hundred thousand million half today tonight tomorrow yesterday spring summer autumn winter
+    last next ago"""
+).union(NEGATIONS, NUMBER_WORDS, ORDINALS, MONTH_NAMES, WEEKDAY_NAMES)
 _COUNTRIES = word_set(
     """afghanistan albania algeria angola argentina armenia australia austria azerbaijan bahrain
     bangladesh belarus belgium bolivia bosnia botswana brazil bulgaria cambodia cameroon canada
@@ -61,19 +43,6 @@ def unaccented(text: str) -> str:
     return normalized("NFC", bare)
 
 
-@word_cache
-def american(word: str) -> str:
-    for pattern, spelling in _SPELLINGS:
-        word = pattern.sub(spelling, word)
-    return word
-
-
-def singular(word: str) -> str:
-    if len(word) < 4 or not word.isalpha() or word.endswith(("ss", "us", "is", "news")):
-        return word
-    return re.sub(r"(?<=..)ies$", "y", re.sub(r"(?<=ss|sh|ch)es$|(?<!ie)s$", "", word))
-
-
 def is_country(name: str) -> bool:
     return unaccented(name).casefold().removeprefix("the ").strip(". ") in _COUNTRIES
 
@@ -90,7 +59,7 @@ def gist(phrase: str, *, liked: bool = False) -> tuple[str, ...]:
 
     `liked` says that the phrase follows such a verb. Capitalised words stay as they are.
     """
-    spoken = [word.rstrip(".") or word for word in _WORD.findall(phrase.replace("’", "'"))]
+    spoken = [word.rstrip(".") or word for word in _TOKEN.findall(phrase.replace("’", "'"))]
     kept: list[str] = []
     infinitive = False
     for index, original in enumerate(spoken):
@@ -99,7 +68,7 @@ def gist(phrase: str, *, liked: bool = False) -> tuple[str, ...]:
         if plain and index + 1 < len(spoken):
             # "A few friends" are not "few friends".
             turns_sense = word == "a" and spoken[index + 1] in ("few", "little")
-            if (word in _ARTICLES and not turns_sense) or word in _STRESS:
+            if (word in ARTICLES and not turns_sense) or word in _STRESS:
                 continue
             if word == "to" and (kept[-1] == "like" if kept else liked):
                 infinitive = True
@@ -112,20 +81,10 @@ def gist(phrase: str, *, liked: bool = False) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def gerund(verb: str) -> str:
-    if re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", verb):
-        return f"{verb}{verb[-1]}ing"
-    return re.sub(r"(?<=.[^eoy])e$", "", verb) + "ing"
-
-
 def particulars(text: str) -> frozenset[str]:
     """Its numbers, dates and negations, in which two statements of one fact never differ."""
     words = ("not" if word.endswith("n't") else word for word in gist(text))
-    return frozenset(
-        word
-        for word in words
-        if word in _NEGATIONS or word in _NUMBERS or word in _DATES or re.search(r"\d", word)
-    )
+    return frozenset(word for word in words if word in _PARTICULARS or re.search(r"\d", word))
 
 
 def content(text: str) -> frozenset[str]:
@@ -136,5 +95,11 @@ def content(text: str) -> frozenset[str]:
 
 def proper_words(text: str) -> frozenset[str]:
     """Its capitalised words, in lower case and with no possessive."""
-    words = (word.rstrip(".").replace("’", "'") for word in _WORD.findall(text))
-    return frozenset(w.casefold().removesuffix("'s") for w in words if w[:1].isupper()) - _ARTICLES
+    words = (word.rstrip(".").replace("’", "'") for word in _TOKEN.findall(text))
+    return frozenset(w.casefold().removesuffix("'s") for w in words if w[:1].isupper()) - ARTICLES
+
+
+def telling_words(*texts: str) -> set[str]:
+    """The words by which one text can be seen to draw on another."""
+    # A lone "s" is what is left of a possessive.
+    return set(WORD.findall(name_key(" ".join(texts)))) - FUNCTION_WORDS - {"s"}

@@ -23,10 +23,6 @@ SCALE = 16
 _MAX_WORDS = 120
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,:]\d+)*|[^\W\d_\u3040-\u9fff]+|[^\w\s]")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
-_SENTENCE_END = re.compile(
-    r"[.!?](?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)(?<!\be\.g\.)"
-    r"[.!?]{0,9}[\"”')]?(?=\s)|[。！？]+|\n"
-)
 
 
 class Acts(NamedTuple):
@@ -50,17 +46,6 @@ class Acts(NamedTuple):
     def news(self) -> float:
         """That it is worth remembering."""
         return self.lasting + self.event + self.change + self.task + self.done
-
-
-def sentences_of(text: str) -> list[tuple[int, int]]:
-    """The span of each sentence, with its closing marks and without the space around it."""
-    edges = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
-    parts = ((start, text[start:end]) for start, end in pairwise(edges))
-    return [
-        (start + len(part) - len(part.lstrip()), start + len(part.rstrip()))
-        for start, part in parts
-        if part.strip()
-    ]
 
 
 def acts_of(sentence: str) -> Acts:

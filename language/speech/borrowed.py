@@ -9,7 +9,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .acts import acts_of, sentences_of
+from ..english.sentences import sentences_of
+from ..english.words import any_of, pattern
+from .acts import acts_of
 
 Span = tuple[int, int]
 
@@ -18,99 +20,86 @@ _CERTAIN, _SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.3, 0.1
 _LONGEST_LEAD, _LONGEST_HEADING, _QUOTED_WORDS = 300, 100, 4
 
 
-def _any_of(listing: str) -> str:
-    """Alternatives are separated by white space, and an underscore is a space."""
-    return r"\b(?:" + "|".join(listing.split()).replace("_", " ") + r")\b"
-
-
-def _pattern(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.IGNORECASE)
-
-
 _I = r"""i im ive we my our yo soy estoy vivo tengo trabajo mis? somos ich mein\w* wir je j mon ma
     nous eu sou moro tenho meu minha io sono abito ho mio mia ik mijn я меня мо[йяи] мы"""
-_FIRST_PERSON = _pattern(_any_of(_I), "[我私僕]", r"저는|나는")
+_FIRST_PERSON = pattern(any_of(_I), "[我私僕]", r"저는|나는")
 _THIS = "this these above below following esto eso ça ceci isso questo dette это"
 _PAPER = "letter e-?mail message bio profile post review draft cv resume speech"
 _TEXT = rf"""{_PAPER} text sentences? para(?:graph)?s? lines? grammar spelling essay story poem
     lyrics verse chorus chapter scene ending reply respond response answer i_say tl.dr out_of_\d+"""
-_POINTS_AT = _pattern(_any_of(_THIS) + r"(?! (?:is|\w*day|\w+ing|week|month|year)\b)")
-_NAMES_TEXT = _pattern(_any_of(_TEXT), r"^\W*[a-z]+\.? #?\d+\b")
-_POINTS = _pattern(_any_of(f"{_THIS} that it das"), r"\?$")
-_OWN_TEXT = _pattern(
-    r"\bmy (?:own |new |cover |dating )?" + _any_of(_PAPER), "(?:mail|letter) to my"
+_POINTS_AT = pattern(any_of(_THIS) + r"(?! (?:is|\w*day|\w+ing|week|month|year)\b)")
+_NAMES_TEXT = pattern(any_of(_TEXT), r"^\W*[a-z]+\.? #?\d+\b")
+_POINTS = pattern(any_of(f"{_THIS} that it das"), r"\?$")
+_OWN_TEXT = pattern(r"\bmy (?:own |new |cover |dating )?" + any_of(_PAPER), "(?:mail|letter) to my")
+_ABOUT_ME = pattern(
+    any_of("about_me i_wrote remember details context idea normal long_story hey hi hello")
 )
-_ABOUT_ME = _pattern(
-    _any_of("about_me i_wrote remember details context idea normal long_story hey hi hello")
-)
-_TO_WORK_ON = _pattern(
-    _any_of(
+_TO_WORK_ON = pattern(
+    any_of(
         r"""proofread translate rewrite rephrase paraphrase reword summari[sz]e critique polish
         fix correct(?=_) edit(?=_) shorten improve tidy make(?=_this_(?:sound|more|less|\w+er\b))"""
     )
     + r"(?: \S+){0,3}? "
-    + _any_of(f"{_THIS} {_TEXT} that it"),
-    _any_of(
+    + any_of(f"{_THIS} {_TEXT} that it"),
+    any_of(
         r"""how_(?:do|would)_(?:you|i)_say is_this_(?:a_scam|spam|legit) traduce(?:me)? tradu[zi]s?
         traduci übersetze? corr[ií][gj][ae](?:me|z)? correggi korrigiere? переведи исправь"""
     ),
     r"翻译|翻訳|번역|^\W*translate\b",
 )
-_GHOSTED = _pattern(
-    _any_of("write draft compose") + r"(?: \S+){1,6}? (?:as|on behalf of|in the voice of) ",
-    _any_of("bio cv resume profile cover_letter statement essay")
+_GHOSTED = pattern(
+    any_of("write draft compose") + r"(?: \S+){1,6}? (?:as|on behalf of|in the voice of) ",
+    any_of("bio cv resume profile cover_letter statement essay")
     + r" for (?:my|our|an?|her|his|their) (?!new|job)",
-    _any_of("write invent make_up")
-    + r"(?: \S+){0,3}? "
-    + _any_of("story poem song fake fictional"),
+    any_of("write invent make_up") + r"(?: \S+){0,3}? " + any_of("story poem song fake fictional"),
 )
-_SHOWN = _pattern(
+_SHOWN = pattern(
     r"(?<!\bi )(?<!\bwe )(?<!\byou )"
-    + _any_of("sent wrote posted forwarded texted emailed")
+    + any_of("sent wrote posted forwarded texted emailed")
     + r"(?: me| us)? (?:this|the following)\b",
-    _any_of("text message e-?mail dm reply letter note review post voicemail") + r" from (?!me\b)",
+    any_of("text message e-?mail dm reply letter note review post voicemail") + r" from (?!me\b)",
     r"^\W*(?:fwd?|forwarded)\b",
 )
-_SAYS = _pattern(
+_SAYS = pattern(
     r"(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bthat )(?<!\bbeing )"
-    + _any_of(
+    + any_of(
         r"""said says wrote writes replied replies texted messaged asked asks announced posted reads
         t(?:old|ells) dijo dice escribió schreibt schrieb sagte? écrit dit disse escreveu scrive"""
     )
     + r"(?: me| us)?\W*$"
 )
-_DREAM = _pattern(
-    _any_of(
+_DREAM = pattern(
+    any_of(
         r"""dreamt(?!_of|_about_\w+ing) dreamed_(?:that|i|we|my) in_(?:my|the)_dream(?=,|_i|_we)
         a_(?:\w+_)?(?:dream|nightmare)_(?:that|where|in_which|last_night)
         soñé sonhei geträumt träumte rêvé sognato приснилось"""
     ),
     r"梦见|梦到|夢を見",
 )
-_WISH = _pattern(
-    _any_of(
+_WISH = pattern(
+    any_of(
         r"""i_wish_(?:i|we|my) if_only ojalá_\w+ si_(?:me_|yo_)?\w+(?:ara|iera) se_eu_\w+sse
         si_j.\w+ais ich_wünschte wenn_ich_(?:\w+_){1,6}(?:hätte|wäre|würde) если_бы
         in_(?:another|my_next)_life in_(?:a_parallel|an_alternate)_(?:universe|world|timeline)"""
     )
 )
-_FRAME = _pattern(
+_FRAME = pattern(
     r"\W*(?:(?:in|dans|en|according to) (?!\d|\w+,)|(?:i )?(?:told|convinced) .*\bi\b)"
 )
-_GAME = _pattern(
+_GAME = pattern(
     r"^\W*(?:\w+,? )?(?:let'?s )?(?:pretend|role-? ?play)\b",
     r"^\W*(?:(?:imagine|picture|suppose) (?:this|the following)|let'?s imagine"
     r"|hypothetically(?: speaking)?|(?:a )?thought experiment)\W*$",
 )
-_IN_EARNEST = _pattern(
+_IN_EARNEST = pattern(
     r"\W*"
-    + _any_of(
+    + any_of(
         r"""actually anyway seriously in_reality in_real_life irl btw by_the_way unrelated
         (?:oh_)?(?:and_)?also oh_and fyi as_for_me for_context (?:then_|and_then_)?(?:i_)?woke
         separately por_cierto übrigens au_fait"""
     )
 )
-_TURN = _pattern(r"[,;] (?:but|pero|aber|mais|mas|anyway)\b", r"\b(?:but|and) (?:then )?i woke\b")
+_TURN = pattern(r"[,;] (?:but|pero|aber|mais|mas|anyway)\b", r"\b(?:but|and) (?:then )?i woke\b")
 _MARKUP = re.compile(
     r"^[ \t]{0,8}>[^\n]*"
     r"|^[ \t-]{0,20}(?:(?:begin )?forwarded message|original message"
@@ -122,7 +111,7 @@ _QUOTE = re.compile(
     r'"[^"]{1,4000}"|“[^“”]{1,4000}”|„[^„“”]{1,4000}[“”]|«[^«»]{1,4000}»|「[^「」]{1,4000}」'
     r"|(?<!\S)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){12,1000}['’](?!\w)"
 )
-_NAMING = _pattern(r"\b(?:is|are|was|called|named|titled|to)[ :]+$")
+_NAMING = pattern(r"\b(?:is|are|was|called|named|titled|to)[ :]+$")
 _COLON = re.compile(r":(?=\s|$)|：")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 

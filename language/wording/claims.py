@@ -5,9 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...events.claims import Mode, Polarity
-from ..local.verbs import FORMS, third_person
-from ..local.vocabulary import word_set
-from ..similarity.phrases import singular
+from ..english.inflection import FORMS, singular, third_person
+from ..english.words import word_set
 
 _PREPOSITIONS = word_set(
     "about after against as at before by for from in into of on over through to under via with"

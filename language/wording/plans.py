@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ...events.claims import Period
 from ...events.times import full_date
 from ..dates import find_dates
+from ..dates.phrase import DatePhrase
 from ..dates.sentence import Order
-from ..extraction import DatePhrase
-from ..local.verbs import FORMS
-from ..local.vocabulary import word_set
+from ..english.inflection import FORMS
+from ..english.words import word_set
 
 _VERBS = sorted(
     {lemma for lemma, forms in FORMS.values() if "past" in forms}

@@ -7,7 +7,8 @@ from ...events.edits import Edit
 from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
-from ...language.similarity.phrases import content, is_country, singular
+from ...language.english.inflection import singular
+from ...language.similarity.phrases import content, is_country
 from ...projector.routing import attribute_key
 from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
 from .making import on_facts

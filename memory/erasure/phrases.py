@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from ...events.claims import name_key
-from ...language.llm.quotes import UNSPACED
-from ...language.local.vocabulary import FUNCTION_WORDS
+from ...language.english.calendar import MONTH, WEEKDAY
+from ...language.english.classes import FUNCTION_WORDS
+from ...language.english.words import UNSPACED, WORD
 from ...runtime.unicode import normalized
 from .targets import forms_of, texts_in
 
 Phrase = tuple[str, ...]
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SENTENCE_END = re.compile(r"[.!?:]\s|[\n。]")
 _DATE = re.compile(
     r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]+Z?)?"
-    r"|\b(?:January|February|March|April|May|June|July|August|September|October|November|December"
-    r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:19|20)\d\d)\b"
+    rf"|\b(?:{MONTH}|{WEEKDAY}|(?:19|20)\d\d)\b"
 )
 _IDENTIFIER = re.compile(r"\d{4,}(?<!00)|(?=\D*\d)(?=\d*\D).{5,}")
 """A long number that is not round, or a long mix of letters and digits."""
@@ -31,7 +30,7 @@ def phrases_in(*values: object) -> dict[Phrase, bool]:
     found: dict[Phrase, bool] = {}
     for form in (form for text in texts_in(values, keys=False) for form in forms_of(text)):
         for sentence in _SENTENCE_END.split(normalized("NFC", form)):
-            for phrase, is_distinctive in _phrases_of(_WORD.findall(_DATE.sub(" ", sentence))):
+            for phrase, is_distinctive in _phrases_of(WORD.findall(_DATE.sub(" ", sentence))):
                 found[phrase] = is_distinctive or found.get(phrase, False)
     return found
 

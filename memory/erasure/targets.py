@@ -11,7 +11,7 @@ from urllib.parse import unquote_plus
 
 from ...events.claims import name_key
 from ...events.erasure import Scope
-from ...language.llm.quotes import UNSPACED
+from ...language.english.words import UNSPACED
 from ...runtime.errors import InvalidInput, TooLarge
 from ...runtime.unicode import normalized
 from ..core.checks import MAX_BATCH, check_text

@@ -23,7 +23,7 @@ from ...events.types import (
     episode_event_id,
     event_id,
 )
-from ...language.llm.quotes import telling_words
+from ...language.similarity.phrases import telling_words
 from ...projector.routing import attribute_key
 from ..core.episodes import CALLER
 from ..dreams.authors import DREAM

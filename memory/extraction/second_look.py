@@ -14,8 +14,8 @@ from ...events.claims import Claim, name_key
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
+from ...language.english.classes import LIGHT_WORDS
 from ...language.extraction import USER, Extraction, Turn
-from ...language.local.vocabulary import LIGHT_WORDS
 from ...language.speech.acts import acts_of
 from ...projector.routing import attribute_key
 from .briefs import turn_of

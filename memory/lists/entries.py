@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...events.claims import Period
 from ...events.times import from_micros
 from ...graph.rows import EpisodeRow
-from ...language.speech.acts import sentences_of
+from ...language.english.sentences import sentences_of
 from ...search.terms import terms
 
 pattern = partial(re.compile, flags=re.IGNORECASE)

@@ -12,7 +12,7 @@ from ...events.times import from_micros, to_micros
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
-from ...language.speech.acts import sentences_of
+from ...language.english.sentences import sentences_of
 from ...language.speech.borrowed import blanked, borrowed_spans
 from ...search.index.columns import FOREVER, Mask
 from ...search.index.strings import NONE

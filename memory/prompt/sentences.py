@@ -7,7 +7,8 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from ...events.claims import Role
-from ...language.speech.acts import Acts, acts_of, sentences_of
+from ...language.english.sentences import sentences_of
+from ...language.speech.acts import Acts, acts_of
 from ...language.speech.borrowed import borrowed_spans
 from ...search.index.text_cache import TextCache
 from ...search.terms import terms

@@ -4,6 +4,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ...graph.rows import EpisodeRow, FactRow
+from ...language.english.sentences import sentences_of
 from ...language.speech import acts
 from ...search.index.index import Cues
 from ..lists import cues as lists
@@ -16,7 +17,7 @@ _ACTS = ("news", "lasting", "change", "task", "done")
 
 def _of_episode(row: EpisodeRow) -> list[int]:
     """For each act, the percentage of the user's sentence that most likely does it."""
-    spans = acts.sentences_of(row.text)[:_MAX_SENTENCES] if row.role == "user" else []
+    spans = sentences_of(row.text)[:_MAX_SENTENCES] if row.role == "user" else []
     found = [acts.acts_of(row.text[start:end]) for start, end in spans]
     shares = [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
     return (

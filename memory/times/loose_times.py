@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from ...events.times import from_micros
 from ...language import dates
-from ...language.extraction import DatePhrase
+from ...language.dates.phrase import DatePhrase
 from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..core.moments import Time, moment

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow
-from ...language.speech.acts import sentences_of
+from ...language.english.sentences import sentences_of
 from ...language.speech.borrowed import blanked, borrowed_spans
 from ..core.episodes import CALLER
 from .amounts import Figure, figures_in, measure_of, without_amounts, written_out

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from ...language.dates import find_dates
-from ...language.speech.acts import sentences_of
+from ...language.english.sentences import sentences_of
 from .amounts import SOME_CURRENCY, figures_in, measure_of, without_amounts
 from .kinds import kind_words
 from .markers import GOAL

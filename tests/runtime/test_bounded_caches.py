@@ -4,7 +4,7 @@ import sqlite3
 import tracemalloc
 from contextlib import ExitStack, closing, suppress
 
-from hitherto.language.similarity.phrases import american
+from hitherto.language.english.inflection import american
 from hitherto.runtime.sqlite import connect
 from hitherto.runtime.sqlite_pool import MAX_IDLE
 from hitherto.search.index import text_cache
