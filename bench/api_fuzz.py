@@ -30,7 +30,7 @@ from schemathesis import GenerationMode
 from starlette.testclient import TestClient
 
 from hitherto import Memory
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 _WAITS = "GET /v1/namespaces/{namespace}/position"
 """It waits for a position, and by design answers 503 if that does not come."""

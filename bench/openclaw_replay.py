@@ -16,7 +16,7 @@ from pathlib import Path
 from starlette.testclient import TestClient
 
 from hitherto import Memory
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 PLUGIN_THRESHOLD = 0.55
 COUNTS_BY_NAME = ("categories", "entity_groups")

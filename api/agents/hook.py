@@ -19,8 +19,8 @@ from urllib.parse import quote, urlsplit
 from ...runtime.errors import Conflict, HithertoError, InvalidInput, Unavailable
 from ..cli import default_namespace
 from ..codes import error_of
+from ..redaction import redacted
 from . import turns
-from .redaction import redacted
 
 if TYPE_CHECKING:
     from ...memory.facade import Memory

@@ -14,8 +14,8 @@ from ...memory.core.checks import MAX_PAGE
 from ...memory.documents.results import Document
 from ...memory.views.results import EpisodeHit
 from ...runtime.errors import NotFound
-from ..paging import Backing, every_document
-from .matching import fits, has_fields
+from ..pages import Backing, every_document
+from .store_filters import fits, has_fields
 
 _NAME = "langgraph"
 

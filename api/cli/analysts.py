@@ -11,7 +11,7 @@ from ...memory.core.checks import MAX_REQUEST_BYTES
 from ...memory.facade import Memory
 from ...memory.files.textfiles import read_text
 from ...memory.views import results
-from ..pairs import text_pairs
+from ..arguments import text_pairs
 from .commands import AsOf, Command, KnownAt, tell
 
 QueryText = Annotated[str, typer.Argument(metavar="QUERY", help="- is the standard input.")]

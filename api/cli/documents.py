@@ -9,7 +9,7 @@ from ...memory.documents import results
 from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
 from ...runtime.errors import InvalidInput, NotFound
-from ..pairs import metadata_pairs
+from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="Or the path of a file that was ingested.")]

@@ -8,7 +8,7 @@ from ...events.claims import Category
 from ...memory.facade import Memory
 from ...memory.search.searching import Kind
 from ...memory.views import results
-from ..pairs import metadata_pairs
+from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 
 Agent = Annotated[str | None, typer.Option(metavar="ID", help="Only from this agent.")]

@@ -10,7 +10,7 @@ from ...memory.facade import Memory
 from ...memory.records import results
 from ...memory.views.results import Asked
 from ...runtime.errors import InvalidInput
-from ..pairs import conditions, record_name, text_pairs
+from ..arguments import conditions, record_name, text_pairs
 from .commands import AsOf, Command, KnownAt, Limit
 
 Type = Annotated[str, typer.Argument(metavar="TYPE")]

@@ -53,7 +53,7 @@ def serve(
       hitherto serve
       hitherto serve --port 9000
     """
-    from ..http.server import serve
+    from ..server import serve
 
     chores: list[Callable[..., object]] = [serving.dream_nightly, serving.follow_erasures]
     with _service(memory, log_level) as stop, ThreadPoolExecutor() as pool:

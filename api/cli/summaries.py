@@ -6,7 +6,7 @@ import typer
 
 from ...memory.facade import Memory
 from ...memory.summaries import results
-from ..pairs import metadata_pairs
+from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 from .reads import Agent, Session
 

@@ -13,7 +13,7 @@ from ...memory.facade import Memory
 from ...memory.files.textfiles import parse_json
 from ...memory.views import results
 from ...runtime.errors import InvalidInput
-from ..pairs import metadata_pairs
+from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Metadata, tell
 from .dreams import Author
 from .places import ingest_places

@@ -9,7 +9,7 @@ from ...memory import serving
 from ...memory.facade import Memory
 from ...memory.upkeep.results import Readiness
 from .lanes import READY
-from .meters import meters_of
+from .metrics import meters_of
 from .parameters import Home
 
 router = APIRouter(tags=["Operate"])

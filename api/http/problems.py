@@ -45,9 +45,9 @@ class Refusal(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         state = getattr(scope.get("app"), "state", None)
-        dialects: list[tuple[re.Pattern[str], Dialect]] = getattr(state, "dialects", [])
-        for paths, dialect in dialects:
-            if paths.match(route_path(scope)):
+        dialects: Mapping[str, Dialect] = getattr(state, "dialects", {})
+        for paths, dialect in dialects.items():
+            if re.match(paths, route_path(scope)):
                 status, body = dialect(self)
                 answer = Response(json.dumps(body), status, self._given_headers, "application/json")
                 return await answer(scope, receive, send)
@@ -56,11 +56,6 @@ class Refusal(Response):
 
 Dialect = Callable[[Refusal], tuple[int, object]]
 """Gives the status and the body that another product would."""
-
-
-def add_dialect(app: FastAPI, paths: str, dialect: Dialect) -> None:
-    """`paths` is a pattern for their start."""
-    app.state.dialects = [*getattr(app.state, "dialects", ()), (re.compile(paths), dialect)]
 
 
 def problem_of(error: HithertoError) -> Refusal:
@@ -73,7 +68,9 @@ def problem_of(error: HithertoError) -> Refusal:
     return Refusal(code, str(error), headers, **more)
 
 
-def answer_errors_as_problems(app: FastAPI) -> None:
+def answer_errors_as_problems(app: FastAPI, dialects: Mapping[str, Dialect]) -> None:
+    """Each dialect stands under a pattern for the start of its product's paths."""
+    app.state.dialects = dialects
     for kind in (HithertoError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _as_problem)
 

@@ -8,7 +8,7 @@ from pydantic import Field, StrictInt
 
 from ...memory.records import results
 from ...memory.views.results import Asked, Table
-from ..pairs import conditions, record_name, text_pairs
+from ..arguments import conditions, record_name, text_pairs
 from .parameters import NAMESPACE_PATH, AsOf, Body, Clocked, InNamespace, KnownAt, QueryRequest
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Records"])

@@ -9,7 +9,7 @@ from pydantic import Field
 from ...events.claims import Role
 from ...memory.core.episodes import EpisodeInput
 from ...memory.views import results
-from ..agents.redaction import redacted
+from ..redaction import redacted
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Upload
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Remember and correct"])

@@ -18,8 +18,8 @@ from ...memory.core.checks import MAX_REQUEST_BYTES, parse, shown
 from ...memory.facade import Memory
 from ...runtime.errors import HithertoError
 from ..codes import CRASHED
+from .replies import failure
 from .tools import INSTRUCTIONS, TOOLS
-from .wording import failure
 
 _VERSION = version("hitherto")
 

@@ -9,7 +9,7 @@ from ...memory.facade import Memory
 from ...memory.messages.notices import STORED
 from ...memory.summaries.results import Context
 from . import arguments
-from .wording import brief, briefs, line, quote, recalled, receipt
+from .replies import brief, briefs, line, quote, recalled, receipt
 
 INSTRUCTIONS = (
     "Long-term memory that lasts across conversations and knows when each fact was true. Call "

@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 from paths import DOCUMENTS
 
 from hitherto import InvalidInput, TooLarge
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 from hitherto.memory.documents import fetching
 from hitherto.memory.documents.addresses import is_allowed, networks
 from hitherto.memory.documents.fetching import Fetcher

@@ -8,7 +8,7 @@ import pytest
 from paths import ROOT
 
 from hitherto import Damaged
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 from hitherto.events.commits import Head, chain, decode
 from hitherto.events.sealing import Envelope
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 
 @contextmanager

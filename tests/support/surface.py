@@ -24,9 +24,9 @@ import hitherto
 from hitherto import results
 from hitherto.api.cli.app import app as commands
 from hitherto.api.codes import ERRORS
-from hitherto.api.http.app import create_app
 from hitherto.api.http.problems import Problem
 from hitherto.api.mcp.tools import TOOLS
+from hitherto.api.server import create_app
 from hitherto.events.records import Schema
 from hitherto.graph.analyst import EDGES, NODES
 from hitherto.graph.sql.tables import HISTORY, of_schema

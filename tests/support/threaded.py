@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import uvicorn
 from paths import ROOT
 
-from hitherto.api.http.app import create_app
-from hitherto.api.http.observing import Observer
+from hitherto.api.http.observer import Observer
+from hitherto.api.server import create_app
 
 EXAMPLES = ROOT / "examples"
 

@@ -16,8 +16,8 @@ from route_rules import READ, WRITE
 from threaded import run_example, served
 
 from hitherto import Memory
+from hitherto.api.mcp.replies import brief
 from hitherto.api.mcp.server import server_of
-from hitherto.api.mcp.wording import brief
 
 CALLS = {
     "remember": ({"text": "Hello.", "claims": []}, WRITE),
@@ -241,7 +241,7 @@ def test_the_example(open_server, monkeypatch, capsys):
 
 @pytest.mark.slow
 def test_the_server_starts_without_the_sdk():
-    script = "import sys, hitherto.api.http.app; print(*sys.modules)"
+    script = "import sys, hitherto.api.server; print(*sys.modules)"
 
     assert "mcp" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
 

@@ -10,8 +10,8 @@ import pytest
 from doors import run
 from fastapi.testclient import TestClient
 
-from hitherto.api.agents.redaction import MARK, redacted
-from hitherto.api.http.app import create_app
+from hitherto.api.redaction import MARK, redacted
+from hitherto.api.server import create_app
 
 _RANDOM = random.Random(7)
 

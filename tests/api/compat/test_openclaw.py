@@ -16,7 +16,7 @@ from route_rules.openclaw import ROUTES
 from starlette.testclient import TestClient
 
 from hitherto import Memory, Unavailable
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 from hitherto.language.local import LocalExtractor
 
 STORY = [

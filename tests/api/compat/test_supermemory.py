@@ -16,7 +16,7 @@ from supermemory import Supermemory
 from supermemory.errors import BadRequestError, NotFoundError
 
 from hitherto import Memory
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 NOTES = {
     "a": ("Ines likes green tea.", {"team": "Sales", "rank": 1, "tags": ["hot"], "open": True}),

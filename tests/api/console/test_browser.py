@@ -14,7 +14,7 @@ from crm import CRM, customer
 from playwright.sync_api import expect
 from scripted_claude import claim, claims, refusal
 
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 PATIENCE_MS = 60_000
 REPORT_BREACHES = """addEventListener("securitypolicyviolation",

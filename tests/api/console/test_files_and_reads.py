@@ -9,7 +9,7 @@ from paths import ROOT
 from starlette.testclient import TestClient
 
 from hitherto import NotFound
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 from hitherto.memory.reads import census
 
 STATIC = ROOT / "api" / "console" / "static"

@@ -20,9 +20,8 @@ from paths import ROOT
 from prometheus_client.parser import text_string_to_metric_families
 
 from hitherto import Unavailable
-from hitherto.api.http.app import create_app
-from hitherto.api.http.observing import Observer
-from hitherto.api.http.server import _GRACE_S
+from hitherto.api.http.observer import Observer
+from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
 from hitherto.language.models.hub import Finder, Source

@@ -11,9 +11,9 @@ from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel, ValidationError
 
 from hitherto import TooLarge
-from hitherto.api.http.app import create_app
 from hitherto.api.http.writes import IngestBatchRequest
 from hitherto.api.mcp.tools import TOOLS
+from hitherto.api.server import create_app
 from hitherto.memory.core.checks import MAX_FIELDS, MAX_ITEMS, MAX_TEXT_CHARS, parse
 from hitherto.runtime.unicode import normalized
 
@@ -43,7 +43,7 @@ def test_every_field_of_every_request_is_measured_before_it_is_read(memory):
     excesses = [text, [text], {"a": text}, list(numbers), dict.fromkeys(map(str, numbers))]
 
     assert {"http", "mcp", "openclaw", "supermemory"} <= {
-        m.__module__.split(".")[2] for m in models
+        part for m in models for part in m.__module__.split(".")
     }
     for model in models:
         with pytest.raises(TooLarge):

@@ -11,7 +11,7 @@ from route_rules import READ
 from starlette.testclient import TestClient
 
 from hitherto import Memory
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 
 MARKER = "Zanzibar"
 OPEN = {"GET /api/health": {"status": "ok"}, "GET /api/ready": {"ready": True}}

@@ -20,7 +20,7 @@ from hitherto import (
     Unauthenticated,
     Unavailable,
 )
-from hitherto.api.http.app import create_app
+from hitherto.api.server import create_app
 from hitherto.events.log import RESERVED
 from hitherto.memory.access import rates
 from hitherto.memory.serving import requires_key

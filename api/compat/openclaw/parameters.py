@@ -5,10 +5,10 @@ from typing import Annotated, Any, cast
 from fastapi import Depends, Request
 from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, field_validator
 
-from ...memory.core.bounded import Bounded
-from ...memory.facade import Memory
-from ...memory.serving import key_name
-from ..http.parameters import Home
+from ....memory.core.bounded import Bounded
+from ....memory.facade import Memory
+from ....memory.serving import key_name
+from ...http.parameters import Home
 
 MAX_TOP_K = 100
 

@@ -6,17 +6,17 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...memory.adapting import Traced, every_fact, tallies, time_in, trace
-from ...memory.core.checks import MAX_PAGE
-from ...memory.core.moments import Time
-from ...memory.facade import Memory
-from ...memory.serving import check_role
-from ...memory.views.results import FactHit
+from ....memory.adapting import Traced, every_fact, tallies, time_in, trace
+from ....memory.core.checks import MAX_PAGE
+from ....memory.core.moments import Time
+from ....memory.facade import Memory
+from ....memory.serving import check_role
+from ....memory.views.results import FactHit
 from . import shapes
-from .aggregating import AggregateRequest, answer
+from .ingest import unstamped
 from .parameters import MAX_TOP_K, AnyTopK, Body, Theirs, TopK, spelled
 from .shapes import Json
-from .transcripts import unstamped
+from .totals import AggregateRequest, answer
 
 router = APIRouter()
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import Message, Receive, Scope, Send
 
@@ -11,12 +11,11 @@ from ...runtime.errors import InvalidInput
 from ..http.callers import admitted
 from ..http.parameters import NAMESPACE_PATH
 
-
-def mount(app: FastAPI) -> None:
-    for path in ("/mcp", f"{NAMESPACE_PATH}/mcp"):
-        app.add_api_route(path, _mcp, methods=["POST"], include_in_schema=False)
+router = APIRouter(include_in_schema=False)
 
 
+@router.post("/mcp")
+@router.post(f"{NAMESPACE_PATH}/mcp")
 async def _mcp(request: Request) -> Response:
     if request.query_params:
         raise InvalidInput(f"MCP takes no query. For a namespace, use {NAMESPACE_PATH}/mcp.")

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ...memory.adapting import lifetime
-from ...memory.facade import Memory
-from ...memory.serving import check_role
-from ...runtime.errors import InvalidInput, NotFound
-from ..http.parameters import Home
-from ..paging import every_document
+from ....memory.adapting import lifetime
+from ....memory.facade import Memory
+from ....memory.serving import check_role
+from ....runtime.errors import InvalidInput, NotFound
+from ...http.parameters import Home
+from ...pages import every_document
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json, Limit, Page, paged
 

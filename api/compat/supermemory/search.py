@@ -7,12 +7,12 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import Field, StrictInt
 
-from ...memory.adapting import metadata_in_use, trace
-from ...memory.core.checks import MAX_PAGE
-from ...memory.facade import Memory
-from ...memory.search.searching import Kind
-from ...memory.views.results import EpisodeHit, Fact, FactHit
-from ...runtime.errors import InvalidInput
+from ....memory.adapting import metadata_in_use, trace
+from ....memory.core.checks import MAX_PAGE
+from ....memory.facade import Memory
+from ....memory.search.searching import Kind
+from ....memory.views.results import EpisodeHit, Fact, FactHit
+from ....runtime.errors import InvalidInput
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json

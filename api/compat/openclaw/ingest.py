@@ -1,20 +1,29 @@
 """Routes that remember, and those that have no counterpart here."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 from fastapi import APIRouter, Request
 
-from ...memory.adapting import ingest_unseen, not_extracted, time_in
-from ...memory.serving import check_role
-from ..agents.redaction import redacted
-from ..http.problems import Refusal
+from ....memory.adapting import ingest_unseen, not_extracted, time_in
+from ....memory.serving import check_role
+from ...http.problems import Refusal
+from ...redaction import redacted
 from .parameters import Body, Theirs, spelled
 from .shapes import Json, brief
-from .transcripts import turns_in
 
 router = APIRouter()
 
+_TURN = re.compile(r"^\[(user|assistant)\]: ?", re.IGNORECASE | re.MULTILINE)
+_PLACEHOLDER = "(context from agent turn)"
+"""It stands for the user's words when only a reply is sent."""
+_INJECTED = re.compile(
+    r"^## [^\n]{1,200}\n\nRelevant memories from prior sessions:\n\n(?:[^\n]+(?:\n|\Z))+",
+    re.MULTILINE,
+)
+_STAMP = re.compile(r"\A\s*\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]")
+"""OpenClaw dates each prompt: "[Fri 2026-03-06 09:30 UTC]"."""
 _INSTEAD = {
     "ingest_raw": "POST /v1/namespaces/{namespace}/episodes with `claims: []`",
     "ingest-media": "POST /v1/namespaces/{namespace}/documents",
@@ -37,7 +46,7 @@ def ingest(memory: Theirs, body: IngestRequest) -> Json:
     check_role(memory, "write")
     at = time_in(memory, body.date, "document_date") if body.date else None
     labels: dict[str, Any] = {"at": at, "session": body.session, "agent": body.agent}
-    if (turns := turns_in(body.text)) is not None:
+    if (turns := _turns_in(body.text)) is not None:
         said = [{"role": role, "text": redacted(text), **labels} for role, text in turns]
         facts = ingest_unseen(memory, said)
     elif body.text.strip():
@@ -67,3 +76,18 @@ def _unsupported(request: Request, memory: Theirs) -> Refusal:
 
 for _name in _INSTEAD:
     router.add_api_route(f"/{_name}", _unsupported, methods=["POST"], response_model=None)
+
+
+def unstamped(prompt: str) -> str:
+    return _STAMP.sub("", prompt).strip()
+
+
+def _turns_in(text: str) -> list[tuple[str, str]] | None:
+    """Each role with its words, less the memories that the plugin had put before them. None if
+    the text is no transcript of the supermemory-claw plugin."""
+    before, *parts = _TURN.split(text.replace("\r\n", "\n"))
+    if before.strip() or not parts:
+        return None
+    said = (unstamped(_INJECTED.sub("", unstamped(words))) for words in parts[1::2])
+    turns = zip(map(str.lower, parts[::2]), said, strict=True)
+    return [(role, words) for role, words in turns if words not in ("", _PLACEHOLDER)]

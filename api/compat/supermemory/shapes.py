@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from ...memory.adapting import Traced, episodes_named, trace
-from ...memory.core.checks import MAX_PAGE
-from ...memory.documents.results import Document, DocumentDetail
-from ...memory.facade import Memory
-from ...memory.views.results import Fact
-from ...runtime.errors import NotFound
+from ....memory.adapting import Traced, episodes_named, trace
+from ....memory.core.checks import MAX_PAGE
+from ....memory.documents.results import Document, DocumentDetail
+from ....memory.facade import Memory
+from ....memory.views.results import Fact
+from ....runtime.errors import NotFound
 from .parameters import Json
 
 _STATUSES = {"queued": "queued", "extracting": "indexing", "done": "done"}

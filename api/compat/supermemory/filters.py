@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
 
-from ...memory.adapting import Traced, episodes_named
-from ...memory.facade import Memory
+from ....memory.adapting import Traced, episodes_named
+from ....memory.facade import Memory
 from .parameters import Body
 
 Metadata = Mapping[str, Any]

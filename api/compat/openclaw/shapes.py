@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from ...memory.adapting import Link, Traced
-from ...memory.views.results import Fact
+from ....memory.adapting import Link, Traced
+from ....memory.views.results import Fact
 
 Json = dict[str, Any]
 

@@ -15,7 +15,7 @@ from ...memory.core.checks import check_namespace
 from ...memory.serving import key_name
 from ...memory.upkeep.logs import describe, request_id
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
-from .meters import meters_of
+from .metrics import meters_of
 from .problems import problem_of
 
 _ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)

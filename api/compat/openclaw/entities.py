@@ -4,13 +4,13 @@ from uuid import NAMESPACE_OID, uuid5
 
 from fastapi import APIRouter
 
-from ...events.claims import name_key
-from ...memory.adapting import Traced, trace
-from ...memory.core.checks import MAX_PAGE, shown
-from ...memory.facade import Memory
-from ...memory.serving import check_role
-from ...memory.views.results import FactHit, History
-from ...runtime.errors import Conflict, NotFound
+from ....events.claims import name_key
+from ....memory.adapting import Traced, trace
+from ....memory.core.checks import MAX_PAGE, shown
+from ....memory.facade import Memory
+from ....memory.serving import check_role
+from ....memory.views.results import FactHit, History
+from ....runtime.errors import Conflict, NotFound
 from . import shapes
 from .parameters import Body, Theirs
 from .shapes import Json

@@ -1,4 +1,4 @@
-"""The server that runs the application."""
+"""The application, put together from every door's routes, and the server that runs it."""
 
 import asyncio
 import logging
@@ -6,23 +6,85 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from importlib.metadata import version
 from threading import Event
 
 import uvicorn
+from fastapi import FastAPI
 
-from ...memory.facade import Memory
-from ...memory.serving import end_queries, wind_down
-from ...runtime.errors import Unavailable
-from ...runtime.network import is_loopback
-from .app import create_app
-from .guards import check_address
-from .observing import Observer
+from ..memory.facade import Memory
+from ..memory.serving import end_queries, wind_down
+from ..runtime.errors import Unavailable
+from ..runtime.network import is_loopback
+from .compat.openclaw import routes as openclaw
+from .compat.supermemory import routes as supermemory
+from .console import routes as console
+from .http import (
+    analysts,
+    documents,
+    dreams,
+    erasure,
+    keys,
+    monitoring,
+    operations,
+    overviews,
+    reads,
+    records,
+    summaries,
+    writes,
+)
+from .http.callers import Gate
+from .http.lanes import Lanes
+from .http.limits import BodyLimit, check_address
+from .http.observer import Observer
+from .http.openapi import PROBLEMS, Documented
+from .http.problems import answer_errors_as_problems
+from .mcp import routes as mcp
 
 _SWITCH_S = 0.0005
 _GRACE_S = 25
 """For requests under way. Kubernetes kills a process 30 s after it asks it to stop."""
 
 _logger = logging.getLogger("hitherto")
+
+
+def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
+    """Unless `local_only`, it asks for an API key even while there is none."""
+    app = Documented(
+        title="Hitherto",
+        summary="Long-term memory that knows when each fact was true and when it was learned.",
+        version=version("hitherto"),
+        responses=PROBLEMS,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name.rstrip("_"),
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.memory, app.state.local_only = memory, local_only
+    for door in (
+        writes,
+        documents,
+        reads,
+        summaries,
+        overviews,
+        records,
+        dreams,
+        analysts,
+        operations,
+        erasure,
+        keys,
+        monitoring,
+    ):
+        app.include_router(door.router)
+    for door in (openclaw, supermemory, mcp):
+        app.include_router(door.router)
+    console.mount(app)
+    answer_errors_as_problems(
+        app, {each.PATHS: each.error_body for each in (openclaw, supermemory)}
+    )
+    app.add_middleware(BodyLimit)
+    app.add_middleware(Gate)
+    app.add_middleware(Lanes)
+    return app
 
 
 class _Server(uvicorn.Server):

@@ -7,10 +7,10 @@ from fastapi import Depends, Query
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ...memory.core.bounded import Bounded
-from ...memory.core.checks import MAX_PAGE, one_of
-from ...memory.facade import Memory
-from ..http.parameters import Home
+from ....memory.core.bounded import Bounded
+from ....memory.core.checks import MAX_PAGE, one_of
+from ....memory.facade import Memory
+from ...http.parameters import Home
 
 T = TypeVar("T")
 Json = dict[str, Any]
