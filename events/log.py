@@ -1,6 +1,5 @@
 """The port to a log, which stores sealed commits and their keys and reads neither."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
@@ -11,11 +10,6 @@ RESERVED = "@organisation"
 """Holds what belongs to no user. No caller can name it, and it is never projected."""
 
 PAGE_BYTES = 8 << 20
-
-
-def file_name(namespace: str) -> str:
-    """Stands for the namespace in a file's name, where case or a colon could not be kept."""
-    return hashlib.sha256(namespace.encode()).hexdigest()[:24]
 
 
 class Stored(NamedTuple):

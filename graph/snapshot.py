@@ -20,6 +20,11 @@ class Snapshot:
     namespace: str
     position: int
 
+    @property
+    def generation(self) -> int:
+        """Of the graph that the store holds now."""
+        return self.store.checkpoint(self.namespace).generation
+
     def having(self, kind: type[R], field: str, values: Collection[str]) -> list[R]:
         return self.select(kind, (field, "in", values)) if values else []
 
@@ -46,3 +51,16 @@ class Snapshot:
 
     def count_by(self, kind: type[Row], field: str, *where: Condition) -> dict[Scalar | None, int]:
         return self.store.count(self.namespace, self.position, kind, *where, by=field)
+
+    def difference(self, kind: type[R], position: int) -> tuple[list[R], list[R]]:
+        """The rows that go and the rows that come, on the way here from `position`."""
+        low, high = sorted((position, self.position))
+        closed: list[R] = []
+        opened: list[R] = []
+        if low < high:
+            for row, since, until in self.store.versions(self.namespace, kind, low, high):
+                if until is None:
+                    opened.append(row)
+                elif since <= low:
+                    closed.append(row)
+        return (closed, opened) if position == low else (opened, closed)

@@ -15,6 +15,7 @@ from ..graph.sql.pool import Pool
 from ..graph.store import GraphStore
 from ..language.extraction import Extractor
 from ..projector.catch_up import Projector
+from ..projector.replay import ReplayRemains
 from ..runtime.extras import needing_extra
 from ..runtime.lazy import Lazy
 from .core.background import Background
@@ -47,7 +48,8 @@ class Engine:
         self.underway = Underway()
         self.planning = NamespaceLocks()
         """By namespace, so that this process's planned writes do not overtake each other."""
-        self.copies = Pool()
+        self.caches = self.storage.caches
+        self.copies = Pool(self.caches)
         self.is_closed = False
         self.parts_are_closed = False
         """Later than `is_closed`, by the time that background work takes to end."""
@@ -60,10 +62,10 @@ class Engine:
         keep_private(home)
         self._opened.callback(keep_private, home)
         self._opened.callback(self.journal.log.close)
-        self._graph = Lazy(self._open_graph)
+        self._graph = self.caches.lazy(self._open_graph)
         self._projector = Lazy(lambda: Projector(self.journal, self.graph, home))
         self._extractor = Lazy(self._open_extractor)
-        self._recall = Lazy(self._open_recall)
+        self._recall = self.caches.lazy(self._open_recall)
 
     @property
     def graph(self) -> GraphStore:
@@ -129,6 +131,7 @@ class Engine:
     def _open_graph(self) -> GraphStore:
         graph = self.storage.open_graph(self.journal.log, self._refill)
         self._opened.callback(graph.close)
+        ReplayRemains(self.caches, self.journal, graph)
         return graph
 
     def _open_recall(self) -> "Searcher":

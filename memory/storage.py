@@ -14,6 +14,7 @@ from ..graph.neo4j import marker
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore
+from ..runtime.caches import Caches, FileCache
 from ..runtime.errors import HithertoError, InvalidInput
 from ..runtime.extras import needing_extra
 from ..runtime.lazy import Lazy
@@ -33,6 +34,8 @@ class Storage:
         self._home = home
         self._settings = settings
         self._log_covers_graph = False
+        self.caches = Caches(home)
+        self._cypher_copies = FileCache(self.caches, "cypher")
 
     @property
     def log_is_shared(self) -> bool:
@@ -74,7 +77,7 @@ class Storage:
         from ..graph.cypher import embedded as on_a_copy
 
         head = log.head_at(snapshot.namespace, snapshot.position)
-        return on_a_copy.run(self._home / "cypher", snapshot, head.hash if head else "", query)
+        return on_a_copy.run(self._cypher_copies, snapshot, head.hash if head else "", query)
 
     def check_choice(self) -> None:
         """A forgotten variable must not start a second history, which no server would see."""

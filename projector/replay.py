@@ -11,7 +11,6 @@ from typing import cast
 
 from ..events.commits import Head
 from ..events.journal import Entry, Journal
-from ..events.log import file_name
 from ..graph.records import schema_at
 from ..graph.rows import (
     ClaimRow,
@@ -27,6 +26,8 @@ from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore, R, Version
 from ..graph.tables import TABLES
+from ..runtime.caches import Cache, Caches
+from ..runtime.files import file_name
 from . import records
 from .batching import project_batch
 from .facts import derive_whole
@@ -64,13 +65,23 @@ def rehearse(
         pass
 
 
-def clear_scratch(journal: Journal, namespace: str, folder: Path) -> None:
-    """Deletes what replays from before the last erasure have written, or left behind."""
-    current = _scratch_name(journal, namespace)
-    for path in folder.glob(f"{current.rpartition('.')[0]}.*"):
-        if not path.name.startswith(current):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(path)
+class ReplayRemains(Cache):
+    """What a rebuild leaves behind: scratch folders, and the graph that it replaced."""
+
+    def __init__(self, caches: Caches, journal: Journal, graph: GraphStore) -> None:
+        super().__init__(caches)
+        self._home = caches.home
+        self._journal = journal
+        self._graph = graph
+
+    def purge(self, namespace: str) -> list[str]:
+        """Spares the scratch of replays that began after the last erasure."""
+        current = _scratch_name(self._journal, namespace)
+        for path in self._home.glob(f"{current.rpartition('.')[0]}.*"):
+            if not path.name.startswith(current):
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(path)
+        return self._graph.scrub(namespace)
 
 
 def _scratch_name(journal: Journal, namespace: str) -> str:

@@ -1,5 +1,6 @@
 """Data files: private to their owner, and replaced by one process at a time."""
 
+import hashlib
 import os
 import stat
 import sys
@@ -80,3 +81,8 @@ def _opened(folder: Path) -> Generator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+def file_name(namespace: str) -> str:
+    """Stands for the namespace in a file's name, where case or a colon could not be kept."""
+    return hashlib.sha256(namespace.encode()).hexdigest()[:24]

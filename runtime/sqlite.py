@@ -1,11 +1,12 @@
 """Opening a SQLite file: a durable one, which has no other copy, or one that is derived."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
+from .batches import batched
 from .errors import Damaged, Unavailable
 from .files import create_private, identity, locked
 from .sqlite_healing import DerivedDatabase
@@ -30,10 +31,9 @@ def connect(path: Path, schema: Sequence[str], *, version: int = 0, durable: boo
     return (_DurableDatabase if durable else DerivedDatabase)(path, schema, version)
 
 
-def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def chunks(values: Iterable[T]) -> Iterator[list[T]]:
     """`values` in pieces small enough to be the parameters of one statement."""
-    for start in range(0, len(values), _MAX_PARAMETERS):
-        yield values[start : start + _MAX_PARAMETERS]
+    return batched(values, _MAX_PARAMETERS)
 
 
 def marks(count: int) -> str:

@@ -8,7 +8,7 @@ from ..events.records import spelled
 from ..graph.records import values_of
 from ..graph.rows import RecordRow
 from ..graph.snapshot import Snapshot
-from ..graph.sql.copies import Copy, difference
+from ..graph.sql.copies import Copy
 from .terms import terms
 
 _MAX_TERMS = 32
@@ -68,7 +68,7 @@ class Keywords(Copy):
         if self._position == snapshot.position:
             return
         with self.changing() as connection:
-            gone, come = difference(snapshot, RecordRow, self._position)
+            gone, come = snapshot.difference(RecordRow, self._position)
             where = "FROM state WHERE record = ? AND ends = ?"
             keys = [(row.record, row.ends) for row in gone]
             connection.executemany(f"DELETE FROM words WHERE rowid = (SELECT rowid {where})", keys)

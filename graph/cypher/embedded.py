@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...events.log import file_name
+from ...runtime.caches import FileCache
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.extras import needing_extra
@@ -33,14 +33,13 @@ class _Unreadable(Unavailable):
     pass
 
 
-def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Answered:
-    """`folder` keeps the copies. `commit_hash` is that of the snapshot's last commit."""
+def run(copies: FileCache, snapshot: Snapshot, commit_hash: str, query: Query) -> Answered:
+    """`commit_hash` is that of the snapshot's last commit."""
     with needing_extra("cypher"):
         engine = version("ladybug")
-    generation = snapshot.store.checkpoint(snapshot.namespace).generation
-    identity = json.dumps([snapshot.namespace, commit_hash, generation, engine, SCHEMA])
+    identity = json.dumps([snapshot.namespace, commit_hash, snapshot.generation, engine, SCHEMA])
     digest = hashlib.sha256(identity.encode()).hexdigest()[:32]
-    copy = folder / f"{file_name(snapshot.namespace)}-{digest}.lbug"
+    copy = copies.path(snapshot.namespace, f"-{digest}.lbug")
     _provide(copy, snapshot)
     try:
         return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
@@ -48,13 +47,6 @@ def run(folder: Path, snapshot: Snapshot, commit_hash: str, query: Query) -> Ans
         copy.unlink(missing_ok=True)
     _provide(copy, snapshot)
     return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
-
-
-def discard(folder: Path, namespace: str) -> None:
-    """Deletes the namespace's copies, and those that are being built."""
-    for path in folder.glob(f"{file_name(namespace)}-*"):
-        with suppress(FileNotFoundError):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _provide(copy: Path, snapshot: Snapshot) -> None:

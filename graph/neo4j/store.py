@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeVar
 
+from cachetools import LRUCache
 from neo4j import Session
 from neo4j.exceptions import Neo4jError
 
@@ -40,7 +41,8 @@ class Neo4jStore:
     def __init__(self, settings: Neo4jSettings, admit: Admit | None = None) -> None:
         self._connection = Connection(settings, layout.schema(), admit)
         self._spares = Spares(self._connection)
-        self._known: dict[str, Known] = {}
+        self._known = LRUCache[str, Known](_MAX_KNOWN_NAMESPACES)
+        """Read and written under the lock."""
         self._lock = threading.Lock()
 
     def checkpoint(self, namespace: str) -> Checkpoint:
@@ -192,15 +194,19 @@ class Neo4jStore:
                     raise
         return None
 
+    def _held(self, namespace: str) -> Known | None:
+        with self._lock:
+            return self._known.get(namespace)
+
     def _at(self, namespace: str, position: int) -> Known:
-        known = self._known.get(namespace)
+        known = self._held(namespace)
         if known is None or known.checkpoint.position < position:
             return self._refresh(namespace)
         return known
 
     def _refresh(self, namespace: str) -> Known:
         while True:
-            held = self._known.get(namespace)
+            held = self._held(namespace)
             was = held and held.checkpoint
             found = self._fetch_checkpoint(namespace, held)
             with self._lock:
@@ -208,9 +214,6 @@ class Neo4jStore:
                 if now and now.checkpoint == found.checkpoint:
                     return now
                 if now is held and was == (held and held.checkpoint):
-                    self._known.pop(namespace, None)
-                    if len(self._known) >= _MAX_KNOWN_NAMESPACES:
-                        del self._known[next(iter(self._known))]
                     self._known[namespace] = found
                     return found
                 # Another thread learned something meanwhile. Within a generation either will do;

@@ -8,7 +8,7 @@ from ..answers import Answer, Query
 from ..rows import FactRow, RecordRow
 from ..snapshot import Snapshot
 from . import dialect, tables
-from .copies import Copy, difference
+from .copies import Copy
 
 _Rows = Sequence[RecordRow] | Sequence[FactRow]
 Changes = dict[str, tuple[_Rows, _Rows]]
@@ -64,14 +64,12 @@ class Mirror(Copy):
         if tables.FACTS in names:
             is_new = position is None
             found[tables.FACTS] = (
-                ([], snapshot.select(FactRow))
-                if is_new
-                else difference(snapshot, FactRow, position)
+                ([], snapshot.select(FactRow)) if is_new else snapshot.difference(FactRow, position)
             )
         if position is None:
             found |= {name: ([], snapshot.having(RecordRow, "type", [name])) for name in types}
         elif types:
-            gone, come = difference(snapshot, RecordRow, position)
+            gone, come = snapshot.difference(RecordRow, position)
             for name in types:
                 found[name] = (
                     [r for r in gone if r.type == name],

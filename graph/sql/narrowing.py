@@ -8,7 +8,6 @@ from ...events.records import RecordType, Schema
 from ..records import encoded, values_of
 from ..rows import RecordRow
 from ..snapshot import Snapshot
-from .copies import difference
 from .mirror import Changes, Mirror
 
 
@@ -40,7 +39,7 @@ class NarrowMirror(Mirror):
                 kind.name: ([], narrowed(kind, snapshot.having(RecordRow, "type", [kind.name])))
                 for kind in kinds
             }
-        changed = [row for rows in difference(snapshot, RecordRow, position) for row in rows]
+        changed = [row for rows in snapshot.difference(RecordRow, position) for row in rows]
         found: Changes = {}
         for kind in kinds:
             records = {row.record for row in changed if row.type == kind.name}

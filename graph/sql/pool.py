@@ -6,13 +6,17 @@ import threading
 from collections.abc import Callable, Generator, Hashable
 from contextlib import contextmanager, suppress
 
+from ...runtime.caches import Caches
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
 from ..answers import Answer, Query
 from ..snapshot import Snapshot
 from . import tables
-from .copies import Copies, Key, key_of
+from .copies import Copies
 from .mirror import Mirror
+
+Key = tuple[str, int, Hashable]
+"""A copy's namespace, generation and shape."""
 
 _LOAD_TIMEOUT_S = 60
 _NEAR = re.compile(r'near "(.*)": syntax error')
@@ -67,8 +71,8 @@ class _Reader(Child):
 class Pool(Copies):
     """It starts a child only when all are busy, so there are no more than may run at once."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, caches: Caches) -> None:
+        super().__init__(caches)
         self._idle: list[_Reader] = []
         self._busy: set[_Reader] = set()
         self._moving = threading.Lock()
@@ -83,7 +87,7 @@ class Pool(Copies):
     ) -> Answer:
         if not hasattr(sqlite3.Connection, "serialize"):
             raise Unavailable("SQL needs a SQLite that can serialize, as 3.36 and later can.")
-        key = key_of(snapshot, shape)
+        key = snapshot.namespace, snapshot.generation, shape
         with place(snapshot.namespace, query.timeout_s), self._reader(key) as reader:
             reply: Reply = {"needs": []}
             if reader.key == key:
@@ -96,13 +100,17 @@ class Pool(Copies):
                 raise reader.explained(reply)
         return Answer(**reply)
 
-    def drop(self, namespace: str) -> None:
-        super().drop(namespace)
-        self.close()
+    def purge(self, namespace: str) -> None:
+        """Ends every child, since one may still have bytes of a copy that it held before."""
+        super().purge(namespace)
+        self._end_children()
 
     def close(self) -> None:
-        """Ends every child, since one may still have bytes of a copy that it held before. A busy
-        one ends with its query."""
+        super().close()
+        self._end_children()
+
+    def _end_children(self) -> None:
+        """A busy one ends with its query."""
         with self._moving:
             idle, self._idle = self._idle, []
             self._busy.clear()

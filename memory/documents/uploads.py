@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...events.documents import document_event_id
-from ...events.log import file_name
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
-from ...runtime.files import create_private, sync_folder
+from ...runtime.files import create_private, file_name, sync_folder
 from ..engine import Engine
 
 FOLDER = "uploads"

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.log import file_name
 from ...runtime.errors import Unavailable
+from ...runtime.files import file_name
 
 _ABANDONED_S = 3_600
 

@@ -9,7 +9,6 @@ from threading import Event
 from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, erasure_event_id
 from ...events.journal import NamespaceLocks
-from ...projector.replay import clear_scratch
 from ...runtime.errors import HithertoError
 from ..core.commit import bears_on_edits, commit_planned
 from ..documents import uploads
@@ -99,15 +98,10 @@ def _destroy_keys(engine: Engine, namespace: str) -> list[str]:
 
 
 def _scrub_derived(engine: Engine, namespace: str, position: int) -> list[str]:
-    from ...graph.cypher.embedded import discard
-
     reached = engine.projector.catch_up(namespace, position).position
     uploads.sweep(engine, namespace)
-    engine.copies.drop(namespace)
     engine.recall.purge(namespace, reached)
-    discard(engine.home / "cypher", namespace)
-    clear_scratch(engine.journal, namespace, engine.home)
-    return engine.graph.scrub(namespace)
+    return engine.caches.purge(namespace)
 
 
 def _extract_again(engine: Engine, namespace: str, first: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ...events.claims import Period
-from ...events.times import from_micros, to_micros
+from ...events.times import DAY_US, from_micros, to_micros
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 MAX_TURNS = 2_000
 _SHORT_TERMS = 4
-_A_MOMENT, _A_DAY = 30 * 60 * 1_000_000, 86_400 * 1_000_000
+_A_MOMENT = 30 * 60 * 1_000_000
 
 
 class _Turn(NamedTuple):
@@ -89,7 +89,7 @@ class Reader:
             ahead = (ahead | (facts["valid_from"] > self.as_of)) & (facts["ended_by"] == NONE)
             sources = view.sources_of_facts(ahead & offered.facts).tolist()
             stated = {view.source_episodes.item(s): view.source_facts.item(s) for s in sources}
-            opens = cues["at"] + cues["ahead"].astype(np.int64) ** 2 * _A_DAY > self.as_of
+            opens = cues["at"] + cues["ahead"].astype(np.int64) ** 2 * DAY_US > self.as_of
             opens[list(stated)] = True
         else:
             opens = cues["lists"] > 0

@@ -5,7 +5,6 @@ from ...events.types import EpisodeRetracted
 from ...graph.records import id_in, schema_at, values_of
 from ...graph.rows import RecordRow
 from ...graph.snapshot import Snapshot
-from ...graph.sql.copies import difference
 from .results import FieldChange
 
 
@@ -17,7 +16,7 @@ def changes_at(after: Snapshot, at: int) -> list[FieldChange]:
     """What the snapshot's last commit changed in the records that hold at a moment."""
     old, new = (
         {row.record: row for row in rows if row.starts <= at < row.ends}
-        for rows in difference(after, RecordRow, after.position - 1)
+        for rows in after.difference(RecordRow, after.position - 1)
     )
     schema, changes = schema_at(after), list[FieldChange]()
     for record, row in (new | old).items():

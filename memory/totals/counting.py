@@ -7,7 +7,7 @@ from datetime import UTC, tzinfo
 from typing import Literal, NamedTuple
 
 from ...events.claims import name_key
-from ...events.times import from_micros, to_micros
+from ...events.times import DAY_US, from_micros, to_micros
 from ...graph.aliases import entity_keys
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
@@ -21,7 +21,7 @@ from .candidates import Wanted, candidates, speakers_of
 from .corrections import correct
 from .kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
 from .markers import GOAL
-from .mentions import DAY_US, Cast, Mention, names_in, read
+from .mentions import Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
 
 FOREVER = 2**62

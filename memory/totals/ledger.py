@@ -7,10 +7,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from ...events.times import DAY_US
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, measure_of, without_amounts
 from .counting import Bound, Tally, sums_of, tally
 from .kinds import EMPTY_WORDS, MEMBERS, NAMES, STAPLES, kind_words, terms_in
-from .mentions import DAY_US, Mention
+from .mentions import Mention
 from .occasions import Occasion
 from .questions import DAY, Days
 

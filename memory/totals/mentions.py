@@ -6,15 +6,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...events.claims import Period, name_key
-from ...events.times import from_micros, to_micros
+from ...events.times import DAY_US, from_micros, to_micros
 from ...language.dates import find_dates
 from .amounts import CURRENCIES, MONTH, Amounts, times_in, total_of, without_amounts
 from .clauses import VERB, Clause, is_event
 from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, INCOME, MONEY, TRIP, Kind, kind_words, kinds_in
 from .markers import JOURNEY
 from .stances import RECEIVES, REFUND, Stance, stance_of
-
-DAY_US = 86_400 * 1_000_000
 
 _WEEKDAY = r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b"
 _CALENDAR = re.compile(

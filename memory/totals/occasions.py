@@ -5,9 +5,10 @@ from bisect import bisect, insort
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ...events.times import DAY_US
 from .amounts import CURRENCIES, Amounts
 from .kinds import EVERYDAY, MONEY, PURCHASE, STAPLES, TRIP, Kind
-from .mentions import DAY_US, Mention
+from .mentions import Mention
 
 _NEAREST = 50
 """How many events on each side of a mention, in time, it is compared with."""

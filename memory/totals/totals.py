@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from ...events.times import from_micros
+from ...events.times import DAY_US, from_micros
 from ...graph.snapshot import Snapshot
 from ..engine import Engine
 from ..search.labels import Labels
@@ -16,7 +16,7 @@ from .counting import FOREVER, involves, read_mentions
 from .goals import DAYS_IN, Goal, goals_in, standing
 from .kinds import EVERYDAY, EXPENSE, INCOME, MEMBERS, TRIP, Kind, kind_words
 from .ledger import Ledger, dates, day_of, micros_of, written
-from .mentions import DAY_US, Mention
+from .mentions import Mention
 from .occasions import Occasion, distinct
 from .questions import DAY, Days, Question, read_question
 

@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.log import Log, file_name
+from ...events.log import Log
 from ...graph.store import GraphStore
 from ...runtime.errors import Unavailable
-from ...runtime.files import for_owner
+from ...runtime.files import file_name, for_owner
 from ..vectors.cache import Origin
 from . import file_format
 from .index import Cues, Index

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...events.times import DAY_US
 from ..index.columns import FOREVER, Floats, Mask, among
 from ..index.strings import NONE
 from ..index.view import View
 from ..query.entities import about, spelling_out, spellings_of
-from ..ranking.age import DAY_US, Fading, fact_standing, mentions
+from ..ranking.age import Fading, fact_standing, mentions
 
 PREFERENCES = "preferences"
 

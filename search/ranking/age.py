@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...events.times import DAY_US
 from ..index.columns import FOREVER, Floats, Ints, distinct, mask_of
 from ..index.view import View
-
-DAY_US = 86_400 * 1_000_000
 
 # In the units of the weights. Together they stay under what a fact gains by holding, and a pin
 # outweighs any number of repeats.

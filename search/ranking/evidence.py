@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...events.times import DAY_US
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.corpus import Corpus
 from ..index.view import View
 from ..query.entities import About, about_names
 from ..query.question import Query
-from .age import DAY_US
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
