@@ -1,4 +1,4 @@
-"""Fits search/ranking/weights.py and networks.py, and scores them on conversations left out.
+"""Fits search/ranking/weights.py, and scores it on conversations left out.
 
 python bench/fit.py LOCOMO.json BEAM_FOLDER [--write] [--home FOLDER]
 """
@@ -7,88 +7,60 @@ import argparse
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 from unittest import mock
 
 import listwise
 import numpy as np
 import recall
-import training
 from conversations import Conversation, read_beam, read_locomo
 
 from hitherto import Memory
-from hitherto.search.ranking import networks, shortlist, weights
 from hitherto.search.ranking import scores as ranking
+from hitherto.search.ranking import weights
 
 _FOLDS = 5
 _PENALTY = 1.0
-_RISING = ("keywords", "coverage", "meaning", "named", "first_named", "dated", "by_user")
-"""How the inputs begin of which more must never count against a turn."""
 
 Weights = dict[str, float]
-
-
-class Example(NamedTuple):
-    """One question, as the real search saw it."""
-
-    seen: tuple
-    """The pool, the query, and the evidence for facts and for episodes."""
-    features: dict
-    rows: np.ndarray
-    """The turns that could be results."""
-    share: np.ndarray
-    """How much of the question's evidence each turn is."""
-
-
-class Fitted(NamedTuple):
-    weights: Weights
-    network: str
+Example = tuple[dict[str, np.ndarray], np.ndarray]
+"""Of the turns that could be a question's results: their features, and which are its evidence."""
 
 
 def collect(memory: Memory, conversation: Conversation) -> list[Example]:
+    """Each question as the real search saw it."""
     examples = []
     compute = ranking.episode_features
 
     def record(pool, *arguments):
         features = compute(pool, *arguments)
-        ids = [pool.episodes.id_of(place) for place in range(len(pool.episodes))]
-        share = np.isin(ids, evidence) / len(evidence)
         rows = np.flatnonzero(pool.ranked & pool.offered.episodes)
-        if share[rows].any():
-            examples.append(Example((pool, *arguments), features, rows, share))
+        is_evidence = np.isin([pool.episodes.id_of(row) for row in rows], list(probe.evidence))
+        if is_evidence.any():
+            examples.append(({name: each[rows] for name, each in features.items()}, is_evidence))
         return features
 
     with mock.patch.object(ranking, "episode_features", record):
         for probe in conversation.probes:
-            evidence = list(probe.evidence)
             recall.top_turns(memory.in_namespace(conversation.name), probe.question)
     return examples
 
 
-def fit(examples: Sequence[Example]) -> Fitted:
+def fit(examples: Sequence[Example]) -> Weights:
     # A question that is only a name has no vector, and so has fewer features.
-    names = max((list(example.features) for example in examples), key=len)
-    examples = [example for example in examples if len(example.features) == len(names)]
-    matrices = [np.column_stack([each.features[name] for name in names]) for each in examples]
-    pairs = list(zip(examples, matrices, strict=True))
-    whole = [listwise.Example(matrix[e.rows], e.share[e.rows] > 0) for e, matrix in pairs]
+    names = max((list(features) for features, _ in examples), key=len)
+    whole = [
+        listwise.Example(np.column_stack([features[name] for name in names]), is_evidence)
+        for features, is_evidence in examples
+        if len(features) == len(names)
+    ]
     fitted = listwise.fit(whole, _PENALTY).round(2)
-    linear = {name: weight for name, weight in zip(names, fitted.tolist(), strict=True) if weight}
-
-    lists, inputs = [], {}
-    for example, matrix in pairs:
-        strength = matrix @ fitted
-        rows = shortlist.shortlist(strength, example.rows)
-        inputs = shortlist.describe(*example.seen, example.features, strength, rows)
-        columns = np.column_stack(np.broadcast_arrays(*inputs.values()))
-        lists.append(training.Shortlist(columns, example.share[rows]))
-    rising = [name for name in inputs if name.startswith(_RISING)]
-    return Fitted(linear, training.fit(lists, list(inputs), rising, linear))
+    return {name: weight for name, weight in zip(names, fitted.tolist(), strict=True) if weight}
 
 
 def cross_validate(
     home: Path, embeddings: Literal["local", "none"], sets: dict[str, list[Conversation]]
-) -> Fitted:
+) -> Weights:
     """Prints the recall of whole searches with numbers that never saw their conversation.
     Returns those fitted on everything."""
     table = "HYBRID" if embeddings == "local" else "KEYWORDS_ONLY"
@@ -101,10 +73,7 @@ def cross_validate(
             left_out = {label: group[fold::_FOLDS] for label, group in sets.items()}
             seen = examples.keys() - {c.name for group in left_out.values() for c in group}
             fitted = fit([example for name in sorted(seen) for example in examples[name]])
-            with (
-                mock.patch.object(weights, table, fitted.weights),
-                mock.patch.object(networks, table, fitted.network),
-            ):
+            with mock.patch.object(weights, table, fitted):
                 for label, group in left_out.items():
                     scores[label] += recall.score(memory, group)
         for label, held_out in scores.items():
@@ -112,16 +81,12 @@ def cross_validate(
         return fit([example for group in examples.values() for example in group])
 
 
-def write(tables: dict[str, Fitted]) -> None:
-    linear = ['"""The weights of an episode\'s features. Written by bench/fit.py."""']
-    tabled = ['"""The networks that correct a shortlist. Written by bench/fit.py."""']
-    tabled += ["", "# ruff: noqa: E501"]
+def write(tables: dict[str, Weights]) -> None:
+    lines = [f'"""{weights.__doc__}"""']
     for name, fitted in tables.items():
-        entries = (f'    "{feature}": {weight},' for feature, weight in fitted.weights.items())
-        linear += ["", f"{name} = {{", *entries, "}"]
-        tabled += ["", f'{name} = """', fitted.network, '"""']
-    for module, lines in ((weights, linear), (networks, tabled)):
-        Path(module.__file__).write_text("\n".join(lines) + "\n", encoding="utf-8")
+        entries = (f'    "{feature}": {weight},' for feature, weight in fitted.items())
+        lines += ["", f"{name} = {{", *entries, "}"]
+    Path(weights.__file__).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def main() -> None:

@@ -1,21 +1,18 @@
-"""Evidence recall@10 on LongMemEval's evidence turns, which no fit saw, with and without the
-ranking's second look. Every second question is asked of one namespace that holds all their turns.
+"""Evidence recall@10 on LongMemEval's evidence turns, which no fit saw.
+Every second question is asked of one namespace that holds all their turns.
 
 python bench/unseen.py FILE.jsonl
 """
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import recall
 from conversations import Conversation, Probe
 from extraction import as_conversation, read_lines
 
 from hitherto import Memory
-from hitherto.search.ranking import shortlist
 
 
 def pooled(path: Path) -> Conversation:
@@ -41,8 +38,6 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as home, Memory(home, embeddings=embeddings) as memory:
             recall.ingest(memory, [pool])
             recall.report(f"embeddings {embeddings}", recall.score(memory, [pool]))
-            with patch.object(shortlist, "MIN_EPISODES", sys.maxsize):
-                recall.report("  without the second look", recall.score(memory, [pool]))
 
 
 if __name__ == "__main__":

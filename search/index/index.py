@@ -15,8 +15,7 @@ from .strings import NONE, Metadata, Names, Numbering
 from .tables import IdTable, RowTable, flag, moment, number
 from .text_cache import TextCache
 from .wording import (
-    TRAITS,
-    counter,
+    has_figure,
     in_first_person,
     keywords_of,
     meaning_of,
@@ -75,7 +74,7 @@ class Index:
             personal=flag(lambda row: in_first_person(row.text)),
             refers_back=flag(lambda row: refers_back(row.text)),
             mentions_time=flag(lambda row: mentions_time(row.text)),
-            **{trait: flag(counter(trait)) for trait in TRAITS},
+            has_figure=flag(lambda row: has_figure(row.text)),
         )
         self.facts = IdTable[FactRow](
             claim_ids,

@@ -1,7 +1,6 @@
 """The texts by which a row is found, and what its wording says of it."""
 
 import re
-from collections.abc import Callable
 
 from ...graph.rows import EpisodeRow, FactRow
 
@@ -13,23 +12,8 @@ _TIME = re.compile(
 _TAKES_BACK = r"\b(?:no[n]?|nein|não|sorry|oops|wait|actually|meant?|typo|digo|perdón)\b"
 _OPENS_TAKING_BACK = re.compile(rf".{{0,8}}{_TAKES_BACK}", re.IGNORECASE)
 _REFERS_BACK = re.compile(rf"\d|{_TAKES_BACK}|\b(?:not|instead|it|that|cancel)\b", re.IGNORECASE)
-TRAITS = {
-    "numbers": re.compile(r"[0-9]+"),
-    "proper_nouns": re.compile(r" (?<=[a-z] )[A-Z][a-z]"),
-    "quotes": re.compile(r'["“”]'),
-    "addresses": re.compile(r"[Yy]our?\b"),
-    "recounts": re.compile(
-        r"(?:I|We| we)(?:['’]ve)? (?:\w+ )?(?:\w+ed|went|got|had|took|made|saw|met|did|bought|won"
-        r"|lost|found|began|ran|read|wrote|was|were|been)\b"
-    ),
-    "says_when": re.compile(
-        r"[Yy]esterday| ago\b|other day"
-        r"|(?:[Ll]ast|[Nn]ext|[Tt]his|past) (?:week|month|year|night|summer|winter|\w+day)"
-    ),
-}
-"""Marks of a turn that tells something, or that only responds."""
-MAX_TRAIT = 3
-_TRAIT_CHARACTERS = 600
+_DIGIT = re.compile("[0-9]")
+_OPENING_CHARACTERS = 600
 # The other categories' names are everyday words, which would match too much.
 _ASKED_FOR_BY_NAME = ("decision", "insight", "preference")
 _THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
@@ -61,10 +45,8 @@ def keywords_of(fact: FactRow) -> str:
     return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
 
 
-def counter(trait: str) -> Callable[[EpisodeRow], int]:
-    """Counts a trait in an episode's opening."""
-    find = TRAITS[trait].findall
-    return lambda row: min(len(find(row.text, 0, _TRAIT_CHARACTERS)), MAX_TRAIT)
+def has_figure(text: str) -> bool:
+    return _DIGIT.search(text, 0, _OPENING_CHARACTERS) is not None
 
 
 def in_first_person(text: str) -> bool:
@@ -76,7 +58,7 @@ def refers_back(text: str) -> int:
     opens with such a word."""
     if _OPENS_TAKING_BACK.match(text):
         return 2
-    return _REFERS_BACK.search(text, 0, _TRAIT_CHARACTERS) is not None
+    return _REFERS_BACK.search(text, 0, _OPENING_CHARACTERS) is not None
 
 
 def mentions_time(text: str) -> bool:

@@ -45,7 +45,7 @@ def may_correct(view: View, rows: Ints, most_terms: int) -> Mask:
     episodes, lengths = view.index.episodes, view.index.episode_texts.lengths.values
     refers_back = episodes["refers_back"][rows]
     changes = (refers_back > 0) & (episodes["change"][rows] >= _CHANGES_AT_ONCE)
-    changes |= (refers_back > 1) & (episodes["numbers"][rows] > 0)
+    changes |= (refers_back > 1) & (episodes["has_figure"][rows] > 0)
     return changes & (lengths[rows] <= most_terms)
 
 

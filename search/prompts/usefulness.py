@@ -122,7 +122,7 @@ def describe(weighed: Weighed, strength: Floats) -> dict[str, Floats | Mask | fl
         "meaning": meaning - meaning[lead],
         "strength": np.clip((strength - strength[lead]) / _FARTHEST, -1, 0.2),
         "lacks_name": (named[lead] - named).clip(0) * (1 - change),
-        "figure_asked": (episodes["numbers"] > 0) & weighed.query.asks_figure,
+        "figure_asked": (episodes["has_figure"] > 0) & weighed.query.asks_figure,
         "answer_in_topic": in_topic * answers * news,
         "like_lead": np.minimum(like_lead, 0.4),
         "later": later,
@@ -144,7 +144,7 @@ def _worth(weighed: Weighed) -> Floats:
     """From 0, for an assistant's turn that was not asked for, to 1. A request that gives figures
     tells something too."""
     episodes = weighed.pool.episodes
-    told = np.maximum((episodes["news"] + 1) / 101, _SOME_NEWS * (episodes["numbers"] > 0))
+    told = np.maximum((episodes["news"] + 1) / 101, _SOME_NEWS * (episodes["has_figure"] > 0))
     spoken = np.where(episodes["by_user"], told, weighed.query.asks_assistant)
     return np.where(episodes["is_source"], 1, spoken)
 

@@ -16,9 +16,9 @@ _MAX_NAME_WORDS = 6
 _MAX_NAMES = 16
 _MAX_PASSAGES = 8
 _SHORT_WORDS = 24
-_MANY_EPISODES = 50
-"""Rewording a question helps to choose among many turns. Among a few it blurs the line between
-an answer and none."""
+MANY_EPISODES = 50
+"""From this many, a question is reworded and results are spread across conversations. Among a
+few turns, that blurs the line between an answer and none."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
@@ -28,7 +28,6 @@ _ASKS_SEVERAL = re.compile(
     r"|^(?:what|who) (?:are|were)\b|\b(?:how many|has|have|both)\b",
     re.IGNORECASE,
 )
-_ASKS_NAME = re.compile(r"\b(?:where|who|names?|city|cities|country|countries|places?)\b", re.I)
 _ASKS_FIGURE = re.compile(r"\b(?:how (?:much|many|big|far|long|old)|when|time|number|date)\b", re.I)
 _ASKS_OF_SELF = re.compile(
     r"\b(?:my|our|we|about me|suggest\w*|recommend\w*)\b|(?<!how )\b(?:am|do|did|have|was) I\b",
@@ -89,7 +88,6 @@ class Query:
     asks_when: bool
     asks_several: bool
     """Whether the answer is likely a list, or spread over time."""
-    asks_name: bool
     asks_figure: bool
     asks_of_self: bool
     """Whether it asks about the asker's own life, as "how do I boil an egg?" does not."""
@@ -131,7 +129,7 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
     people = [spans for name, spans in found if name.speaks or name.is_person]
     if not terms(nameless := _blank(text, [span for spans in people for span in spans])):
         nameless = topic
-    elif people and not personal and view.episode_count >= _MANY_EPISODES:
+    elif people and not personal and view.episode_count >= MANY_EPISODES:
         nameless = _as_asked_by(text, people)
     proper_nouns = [] if is_long else _PROPER_NOUN.findall(undated)
     return Query(
@@ -142,7 +140,6 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
         dates=dates,
         asks_when=_ASKS_WHEN.search(text) is not None,
         asks_several=_ASKS_SEVERAL.search(text) is not None,
-        asks_name=_ASKS_NAME.search(text) is not None,
         asks_figure=_ASKS_FIGURE.search(text) is not None,
         asks_of_self=_ASKS_OF_SELF.search(text) is not None,
         asks_assistant=_ASKS_ASSISTANT.search(text) is not None,

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from ..index.columns import Floats, Ints, Mask, group_max
 from ..index.view import View
 from ..query.filters import Offered
-from ..query.question import Query
+from ..query.question import MANY_EPISODES, Query
 from . import weights
 from .age import Fading, episode_standing, fact_standing
 from .candidates import Picked, Pool, choose
 from .evidence import Evidence, find_clues, gather
 from .features import episode_features, relative, take
 from .relevance import weigh_relevance
-from .shortlist import corrections
 
 Kind = Literal["fact", "episode"]
 
@@ -30,9 +29,12 @@ _LENDS = 0.35
 _TOLD_IN = 3.0
 _HOLDS = 1.0
 """Puts a fact that holds before the versions that it replaced, where both are wanted."""
-_SPREAD = 8.0
+_MAX_BEHIND = 8.0
 """How far below the best of its kind a row may rank, in the units of the weights."""
 _TEMPERATURE = 4.0
+_CROWDING = 0.2
+"""What the second turn of a conversation loses; twice that if several things are asked for."""
+_MAX_SPREAD_TURNS = 80
 _EPISODE_DISCOUNT = 0.9
 
 
@@ -131,7 +133,7 @@ def episode_strength(weighed: Weighed, as_of: int, fading: Fading) -> tuple[Floa
         strength += weight * features[name]
     relevant = pool.offered.episodes & pool.ranked & _in_context(pool, relevance)
     rows = _contenders(strength, relevant)
-    strength[rows] += corrections(pool, query, facts, episodes, features, strength, rows)
+    strength[rows] += _spread(pool, query, strength[rows], rows)
     strength[rows] += episode_standing(pool.view, pool.episodes.rows[rows], as_of, fading)
     return strength, rows
 
@@ -145,6 +147,19 @@ def fact_strength(facts: Evidence, among: Mask) -> Floats:
         + 1.0 * facts.own
         + 2.0 * facts.dated
     )
+
+
+def _spread(pool: Pool, query: Query, strength: Floats, rows: Ints) -> Floats:
+    """What to add to the strength of `rows`, so that one conversation does not take every place.
+    Only the best are reordered, and none of the others overtakes them."""
+    added = np.zeros(len(rows))
+    if len(rows) > 1 and pool.view.episode_count >= MANY_EPISODES:
+        best = np.flatnonzero(strength >= np.sort(strength)[-_MAX_SPREAD_TURNS:][0])
+        conversation, strength = pool.conversation[rows[best]], strength[best]
+        ahead = (conversation[:, None] == conversation) & (strength[:, None] + 1e-6 < strength)
+        lost = _CROWDING * (1 + query.asks_several) * np.log2(1 + ahead.sum(axis=1))
+        added[best] = lost.max() - lost
+    return added
 
 
 def _stale(pool: Pool, of_facts: Floats) -> Mask:
@@ -167,7 +182,7 @@ def _in_context(pool: Pool, relevance: Floats) -> Mask:
 def _contenders(strength: Floats, relevant: Mask) -> Ints:
     """The rows that get a score. They are chosen before fading, so that age hides none."""
     rows = np.flatnonzero(relevant)
-    return rows[strength[rows].max(initial=-np.inf) - strength[rows] <= _SPREAD]
+    return rows[strength[rows].max(initial=-np.inf) - strength[rows] <= _MAX_BEHIND]
 
 
 def _scores(strength: Floats, relevance: Floats, rows: Ints) -> Floats:

@@ -1,4 +1,4 @@
-"""The weights of an episode's features. Written by bench/fit.py."""
+"""The weights of an episode's features. Written by bench/fit.py, from LoCoMo and BEAM."""
 
 HYBRID = {
     "keywords": 0.76,

@@ -1,14 +1,11 @@
-"""The second look at the best episodes, which only a namespace of some size gets."""
+"""The ranking of episodes in a namespace of some size."""
 
 from unittest import mock
 
-import numpy as np
 import pytest
 
-from hitherto.search.ranking import networks, scores, shortlist, weights
-from hitherto.search.ranking.shortlist import parse
-
-TABLES = ("HYBRID", "KEYWORDS_ONLY")
+from hitherto.search.query.question import MANY_EPISODES
+from hitherto.search.ranking import scores, weights
 
 
 def turn(text, session, speaker="Dana", at="2025-03-10", **rest):
@@ -26,39 +23,21 @@ def ids(memory, question, **options):
 @pytest.fixture
 def busy(memory):
     speakers = ("Dana", "Omar")
-    filler = range(shortlist.MIN_EPISODES)
+    filler = range(MANY_EPISODES)
     memory.ingest_batch(
         [turn(f"Lovely weather, day {n}.", "chat", speakers[n % 2]) for n in filler]
     )
     return memory
 
 
-def test_a_table_is_read_as_a_network():
-    network = parse("a 100 200 0\nb 0 -100 300\nbias 50 0 -100\nsign 1 1 -1")
-    outputs = network({"a": np.array([1.0, 0.0]), "b": 1.0}, 2)
-    assert outputs.tolist() == [1.5 + 1 - 2, 0.5 + 0 - 2]
-
-
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", [weights.HYBRID, weights.KEYWORDS_ONLY])
 def test_a_better_match_never_counts_against_a_turn(table):
-    network, linear = parse(getattr(networks, table)), getattr(weights, table)
-    matching = [n for n in network.names if n.startswith(("keywords", "coverage", "meaning"))]
-    assert matching
-    for name in matching:
-        row = network.weights[network.names.index(name)]
-        assert row[0] + linear.get(name, 0) > -1e-9, name
-        assert (row[1:] * network.signs >= 0).all(), name
+    matching = [name for name in table if name.startswith(("keywords", "coverage", "meaning"))]
+    assert min(table[name] for name in matching) > 0
 
 
-def test_the_network_orders_the_results_and_drops_none(busy):
-    busy.ingest_batch([turn("Kayak trip.", "a", id="bare"), turn("Kayak trip 7.", "b", id="seven")])
-    for weight, order in ((900, ["seven", "bare"]), (-900, ["bare", "seven"])):
-        with mock.patch.object(networks, "KEYWORDS_ONLY", f"numbers {weight} 0\nsign 1 1"):
-            assert ids(busy, "kayak") == order
-
-
-def test_of_like_turns_the_newer_leads_even_past_the_shortlist(busy):
-    years = range(2024, 2024 - shortlist.SIZE - 10, -1)
+def test_of_like_turns_the_newer_leads_even_past_those_that_are_spread(busy):
+    years = range(2024, 2024 - scores._MAX_SPREAD_TURNS - 10, -1)
     busy.ingest_batch(
         [turn("I sold a kayak.", f"s{y}", at=f"{y}-01-01", id=f"y{y}") for y in years]
     )
@@ -68,10 +47,7 @@ def test_of_like_turns_the_newer_leads_even_past_the_shortlist(busy):
 def test_one_conversation_does_not_take_every_place(busy):
     crowd = [turn("Kayak " + "and paddle " * n, "lake", id=f"lake{n}") for n in range(1, 5)]
     busy.ingest_batch([*crowd, turn("Kayak " + "and paddle " * 5, "sea", id="sea")])
-    with (
-        mock.patch.object(weights, "KEYWORDS_ONLY", {"keywords": 1.0}),
-        mock.patch.object(networks, "KEYWORDS_ONLY", "bias 0 0\nsign 1 1"),
-    ):
+    with mock.patch.object(weights, "KEYWORDS_ONLY", {"keywords": 1.0}):
         assert ids(busy, "kayak")[:3] == ["lake1", "sea", "lake2"]
 
 
