@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from ..runtime.errors import Conflict, Damaged, Unavailable
+from ..runtime.sqlite import Unreadable
 from .commits import Commit, Head, chain, check_link, decode
 from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
 from .keys import acting_key
@@ -90,8 +91,17 @@ class Journal:
 
     def read(self, namespace: str, after: int, upto: int) -> Iterator[Entry]:
         """The commits in (`after`, `upto`]. Raises `Damaged` at the first that fails a check."""
-        for page in self._pages(namespace, after, upto):
-            yield from self._open_page(namespace, page)
+        try:
+            for page in self._pages(namespace, after, upto):
+                for entry in self._open_page(namespace, page):
+                    yield entry
+                    after += 1
+        except Unreadable as error:
+            if upto == after + 1:
+                raise _damage(namespace, upto, str(error).removesuffix(".")) from error
+            # A bad page of the file fails a whole run of commits, so that run is read one by one.
+            for position in range(after + 1, upto + 1):
+                yield from self.read(namespace, position - 1, position)
 
     def commits(self, namespace: str, after: int, upto: int) -> Iterator[Commit]:
         """As `read`, without opening their events."""

@@ -17,10 +17,11 @@ from ..runtime.errors import Unavailable
 from .access.roles import needs
 from .core.checks import MAX_BATCH, MAX_PAGE
 from .core.episodes import NewEpisode, fingerprint
+from .core.ingest import new_episode
 from .core.moments import Time
 from .facade.handle import Handle
 from .facade.recalling import Recalling
-from .messages.ingest import new_episode, save_batch
+from .messages.intake import remember_episodes
 from .times.loose_times import loose_time
 from .views.results import Episode, Fact
 from .views.rows import facts_stated_in, oldest_first, show_episodes, show_facts
@@ -191,13 +192,20 @@ def ingest_unseen(memory: Handle, turns: Sequence[Mapping[str, object]]) -> list
         if recorded.text:
             episodes.append(NewEpisode(recorded.model_copy(update={"fingerprint": mark}), claims))
     marks = {episode.recorded.fingerprint for episode in episodes}
-    known = engine.read_head(namespace, lambda now: now.having(StatusRow, "fingerprint", marks))
+    known = engine.namespace(namespace).read(
+        lambda now: now.having(StatusRow, "fingerprint", marks)
+    )
     marks -= {row.fingerprint for row in known}
     unseen = [episode for episode in episodes if episode.recorded.fingerprint in marks]
     for start in range(0, len(unseen), MAX_BATCH):
-        save_batch(engine, namespace, unseen[start : start + MAX_BATCH], wait=True)
+        remember_episodes(
+            engine.namespace(namespace),
+            engine.namespace(namespace).home.extractions,
+            unseen[start : start + MAX_BATCH],
+            wait=True,
+        )
     ids = [episode.recorded.episode for episode in unseen]
-    for row in engine.read_head(namespace, lambda now: now.having(StatusRow, "episode", ids)):
+    for row in engine.namespace(namespace).read(lambda now: now.having(StatusRow, "episode", ids)):
         if row.status == "failed":
             raise not_extracted(namespace, row.error)
 

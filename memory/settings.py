@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -15,6 +14,7 @@ from ..language.llm.settings import ClaudeSettings
 from ..runtime.errors import InvalidInput
 from ..search.settings import SearchSettings
 from .core.checks import located, parse
+from .core.settings import TimeSettings
 from .documents.settings import DocumentSettings
 from .dreams.settings import DreamSettings
 from .files.textfiles import read_text, reading, user_path
@@ -24,6 +24,7 @@ _MAX_CONFIG_BYTES = 1 << 20
 
 
 class Settings(
+    TimeSettings,
     DocumentSettings,
     SearchSettings,
     DreamSettings,
@@ -31,34 +32,20 @@ class Settings(
     Neo4jSettings,
     KafkaSettings,
 ):
-    timezone: str = Field("UTC", description="The zone of times that are given without an offset.")
-    date_order: Literal["month-first", "day-first"] = Field(
-        "month-first", description="How to read 03/04/2026 in a text: month-first or day-first."
-    )
     extractor: Literal["auto", "local", "claude"] = Field(
         "local",
         description="local, claude (sends text to Anthropic), or auto: claude if it has a key.",
     )
 
     @property
-    def zone(self) -> tzinfo:
-        return _zone(self.timezone)
+    def uses_claude(self) -> bool:
+        choice = self.extractor
+        return choice == "claude" or (choice == "auto" and bool(os.getenv("ANTHROPIC_API_KEY")))
 
-    @property
-    def day_first(self) -> bool | None:
-        """None unless the user chose: a file's dates are not read by a default."""
-        return self.date_order == "day-first" if "date_order" in self.model_fields_set else None
-
-    @field_validator("date_order", "extractor", mode="before")
+    @field_validator("extractor", mode="before")
     @classmethod
-    def _any_case(cls, choice: object) -> object:
+    def _extractor_in_any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        _zone(name)
-        return name
 
 
 def find_home(home: str | os.PathLike[str] | None) -> Path:
@@ -117,17 +104,3 @@ def read_config(path: Path) -> dict[str, object]:
         str(name).lower().replace("-", "_"): value
         for name, value in cast(dict[Any, object], values or {}).items()
     }
-
-
-def _zone(name: str) -> tzinfo:
-    if name.upper() == "UTC":
-        return UTC
-    from zoneinfo import ZoneInfo, available_timezones
-
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        for known in available_timezones():
-            if known.lower() == name.lower():
-                return ZoneInfo(known)
-        raise ValueError(f"{name!r} is not a time zone such as Europe/Paris") from None

@@ -26,7 +26,7 @@ class Projector:
     def __init__(self, journal: Journal, graph: GraphStore, scratch: Path | None = None) -> None:
         """`scratch` is the folder for a replay that is too long for memory."""
         self._journal = journal
-        self._graph = graph
+        self.graph = graph
         self._scratch = scratch
         self._locks = NamespaceLocks()
         self._reached: dict[str, Checkpoint] = {}
@@ -55,7 +55,7 @@ class Projector:
             if reached is None or reached.position < self._past_erasures(namespace, position):
                 reached = self.catch_up(namespace, position)
             try:
-                found = look(Snapshot(self._graph, namespace, position))
+                found = look(Snapshot(self.graph, namespace, position))
             except Unavailable:
                 raise  # Asking for the checkpoint would only double the wait.
             except Exception:
@@ -68,7 +68,7 @@ class Projector:
 
     def as_it_stands(self, namespace: str) -> Snapshot:
         """Without catching up, so it may still show what was erased."""
-        return Snapshot(self._graph, namespace, self._checked(namespace).position)
+        return Snapshot(self.graph, namespace, self._checked(namespace).position)
 
     def _past_erasures(self, namespace: str, position: int) -> int:
         """A graph that has not reached the last erasure is wrong about earlier positions too."""
@@ -77,12 +77,12 @@ class Projector:
     def _advance(self, namespace: str, checkpoint: Checkpoint, position: int) -> Checkpoint:
         """Stops early if another projector or a rebuild got in between."""
         if self._past_erasures(namespace, 0) > checkpoint.position:
-            rebuild(self._journal, self._graph, namespace, Head(), self._scratch)
+            rebuild(self._journal, self.graph, namespace, Head(), self._scratch)
             return self._checked(namespace)
         entries = self._journal.read(namespace, checkpoint.position, position)
         may_fill = True
         while checkpoint.position < position:
-            before = Snapshot(self._graph, namespace, checkpoint.position)
+            before = Snapshot(self.graph, namespace, checkpoint.position)
             batch, hash, failure = project_batch(
                 before, entries, max_rows=_BATCH_ROWS, max_commits=_BATCH_COMMITS
             )
@@ -93,7 +93,7 @@ class Projector:
                     return self._checked(namespace)
                 may_fill = False
             if batch.commits:
-                applied = self._graph.apply(namespace, checkpoint, hash, *batch.commits)
+                applied = self.graph.apply(namespace, checkpoint, hash, *batch.commits)
                 if applied is None:
                     return self._checked(namespace)
                 checkpoint = self._remember(namespace, applied)
@@ -107,12 +107,12 @@ class Projector:
         """Builds the graph in bulk. On damage, the batches go as far as they can and report it."""
         if head := self._journal.log.head_at(namespace, position):
             with suppress(Damaged):
-                rebuild(self._journal, self._graph, namespace, head, self._scratch)
+                rebuild(self._journal, self.graph, namespace, head, self._scratch)
                 return True
         return False
 
     def _checked(self, namespace: str) -> Checkpoint:
-        checkpoint = self._graph.checkpoint(namespace)
+        checkpoint = self.graph.checkpoint(namespace)
         if checkpoint.position:
             head = self._journal.log.head_at(namespace, checkpoint.position)
             if head is None or head.hash != checkpoint.hash:

@@ -1,7 +1,7 @@
 """Field permissions: the part of a schema that a key sees, and the part that it may write."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.keys import KeyCreated
 from ...events.records import RecordType, Schema, SchemaChanged
@@ -9,8 +9,11 @@ from ...graph.records import schema_at
 from ...graph.rows import SchemaRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
-from ..engine import Engine
 from .roles import has_field_permissions
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 Path = tuple[str, str]
 """A type's name and a field's."""
@@ -50,7 +53,7 @@ def whole_sight(schema: Schema) -> Sight:
     return Sight(schema, schema)
 
 
-def sight_of(engine: Engine, graph: Snapshot, key: KeyCreated | None) -> Sight:
+def sight_of(engine: "Engine", graph: Snapshot, key: KeyCreated | None) -> Sight:
     whole = schema_at(graph)
     if key is None or not has_field_permissions(key):
         return whole_sight(whole)
@@ -67,7 +70,7 @@ def sight_of(engine: Engine, graph: Snapshot, key: KeyCreated | None) -> Sight:
     return Sight(schema, whole, frozenset(granted(key.write_fields).intersection(_paths(schema))))
 
 
-def _names_today(engine: Engine, graph: Snapshot, schema: Schema) -> dict[Path, Path]:
+def _names_today(engine: "Engine", graph: Snapshot, schema: Schema) -> dict[Path, Path]:
     """A key names fields as they are called now. In the past, the same name may have been
     another field's. Those that were dropped since are left out."""
     names = {path: path for path in _paths(schema)}
@@ -81,7 +84,7 @@ def _names_today(engine: Engine, graph: Snapshot, schema: Schema) -> dict[Path, 
     return names
 
 
-def _changes_since(engine: Engine, graph: Snapshot) -> Iterator[SchemaChanged]:
+def _changes_since(engine: "Engine", graph: Snapshot) -> Iterator[SchemaChanged]:
     namespace, after = graph.namespace, graph.position
     head = engine.journal.log.head(namespace).position
     if head == after:

@@ -2,14 +2,16 @@
 
 import hashlib
 import threading
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.keys import KeyCreated, KeyRevoked
 from ...events.log import RESERVED
 from ...events.times import to_micros
 from ...runtime.errors import Unauthenticated
-from ..engine import Engine
 from .rates import Rates
+
+if TYPE_CHECKING:
+    from ..engine import Engine
 
 
 class Held(NamedTuple):
@@ -26,7 +28,7 @@ def digest_of(secret: str) -> str:
 class Keyring:
     """Each look asks the log for its head, so another process's change counts at once."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: "Engine") -> None:
         self._engine = engine
         self._lock = threading.Lock()
         self._position = 0

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from typing import TYPE_CHECKING
 
 from pydantic import Field, StrictInt
 
@@ -15,11 +16,14 @@ from ..core.bounded import Input
 from ..core.checks import check_namespace, check_text, shown
 from ..core.episodes import GivenTime
 from ..core.moments import moment
-from ..engine import Engine
 from ..erasure import removals
 from .keyring import Held, Keyring, digest_of
 from .results import ApiKey, KeyChanged, KeyMade
 from .roles import EVERYWHERE
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 DEFAULT_RATE = 60_000
 
@@ -41,7 +45,7 @@ class KeyInput(Input):
     write_fields: list[str] | None = Field(None, max_length=_MAX_ITEMS, description=_FIELDS)
 
 
-def create(engine: Engine, keyring: Keyring, given: KeyInput) -> KeyMade:
+def create(engine: "Engine", keyring: Keyring, given: KeyInput) -> KeyMade:
     secret = f"hk_{secrets.token_hex(24)}"
     key = _checked(engine, given, digest_of(secret))
     if keyring.is_expired(key):
@@ -62,12 +66,12 @@ def create(engine: Engine, keyring: Keyring, given: KeyInput) -> KeyMade:
     return KeyMade(position=position, key=made, secret=secret, notices=notices)
 
 
-def revoke(engine: Engine, keyring: Keyring, name: str) -> KeyChanged:
+def revoke(engine: "Engine", keyring: Keyring, name: str) -> KeyChanged:
     if check_text(name, "name") not in keyring.held():
         # The name is not repeated, in case it is a secret.
         raise NotFound("No key has that name. Give its name, as the list of keys shows it.")
     position = engine.journal.append(RESERVED, [KeyRevoked(name=name)]).position
-    removals.note(engine.home, engine.journal, RESERVED)
+    removals.note(engine.folder, engine.journal, RESERVED)
     return KeyChanged(position=position, key=show(keyring, keyring.held()[name]))
 
 
@@ -82,7 +86,7 @@ def show(keyring: Keyring, held: Held) -> ApiKey:
     )
 
 
-def why_no_cypher(engine: Engine, key: KeyCreated) -> str | None:
+def why_no_cypher(engine: "Engine", key: KeyCreated) -> str | None:
     if not engine.storage.cypher_sees_every_namespace or EVERYWHERE in key.namespaces:
         return None
     return (
@@ -91,7 +95,7 @@ def why_no_cypher(engine: Engine, key: KeyCreated) -> str | None:
     )
 
 
-def _checked(engine: Engine, given: KeyInput, digest: str) -> KeyCreated:
+def _checked(engine: "Engine", given: KeyInput, digest: str) -> KeyCreated:
     if not _NAME.fullmatch(given.name):
         raise InvalidInput(
             f"{shown(given.name)} is not a key's name: use 1 to 64 letters, digits and . _ : @ -, "
@@ -124,12 +128,12 @@ def _checked(engine: Engine, given: KeyInput, digest: str) -> KeyCreated:
     )
 
 
-def _unknown_fields(engine: Engine, key: KeyCreated) -> list[str]:
+def _unknown_fields(engine: "Engine", key: KeyCreated) -> list[str]:
     """Not an error, as the schema may come later."""
     paths = {*key.read_fields, *key.write_fields}
     notices: list[str] = []
     for namespace in (each for each in key.namespaces if paths and not each.endswith("*")):
-        types = engine.read_head(namespace, schema_at).types
+        types = engine.namespace(namespace).read(schema_at).types
         known = {f"{kind.name}.{name}" for kind in types for name in (*kind.by_name, "*")}
         if unknown := sorted(paths - known):
             notices.append(f"The schema of namespace {namespace} has no {', '.join(unknown)}.")

@@ -12,8 +12,9 @@ from ...events.types import OptionChanged
 from ...graph.rows import OptionRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput, TooLarge
-from ..engine import Engine
 from .checks import MAX_CLAIM_CHARS, check_text, parse
+from .home import Home
+from .namespace import Namespace
 
 _MAX_BUCKETS = 50
 
@@ -35,21 +36,21 @@ def options_at(snapshot: Snapshot) -> Configured:
     return Configured(position=snapshot.position, **chosen)
 
 
-def organisation_options(engine: Engine) -> Configured:
+def organisation_options(home: Home) -> Configured:
     """Read from the log, as the reserved namespace is never projected."""
-    position = engine.journal.log.head(RESERVED).position
+    position = home.journal.log.head(RESERVED).position
     chosen = {
         event.name: event.value
-        for entry in engine.journal.read(RESERVED, 0, position)
+        for entry in home.journal.read(RESERVED, 0, position)
         for event in entry.events
         if isinstance(event, OptionChanged)
     }
     return parse(Configured, {"position": position, **chosen})
 
 
-def change(engine: Engine, namespace: str, changes: Mapping[str, object]) -> None:
+def change(namespace: Namespace, changes: Mapping[str, object]) -> None:
     options = parse(Options, changes)
-    if namespace == RESERVED and set(changes) - {"steering"}:
+    if namespace.name == RESERVED and set(changes) - {"steering"}:
         raise InvalidInput("The organisation has steering only; the rest is set per namespace.")
     if options.steering.strip():
         check_text(options.steering, "steering", MAX_CLAIM_CHARS)
@@ -63,4 +64,4 @@ def change(engine: Engine, namespace: str, changes: Mapping[str, object]) -> Non
         OptionChanged(change=secrets.token_hex(8), name=name, value=value)
         for name, value in values.items()
     ]
-    engine.journal.append(namespace, events)
+    namespace.append(events)

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ...events.documents import document_event_id
 from ...events.times import from_micros, to_micros
@@ -19,7 +19,7 @@ from ...runtime.errors import (
     Unavailable,
 )
 from ..core.checks import MAX_BATCH, check_text
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..messages.chat_files import Progress
 from . import planning, results, uploads
 from .changing import commit
@@ -29,6 +29,10 @@ from .planning import Plan, Stored
 from .recognising import read_waiting
 from .requests import MAX_ID_CHARS, Request, checked, request_of
 from .showing import show_latest
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _COMMIT_BYTES = 4 << 20
 _COMMIT_DOCUMENTS = 200
@@ -50,14 +54,13 @@ class _Unread(Exception):
 
 
 def add_one(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     fields: Mapping[str, object],
     wait: bool,
     progress: Progress | None = None,
 ) -> results.DocumentAdded:
-    job = _job(engine, fields)
-    added = _add(engine, namespace, [job], wait, progress)
+    job = _job(namespace.home, fields)
+    added = _add(namespace, [job], wait, progress)
     (change,) = added.documents
     if job.error:
         raise job.error
@@ -74,26 +77,26 @@ def add_one(
 
 
 def add_many(
-    engine: Engine, namespace: str, documents: Iterable[object], wait: bool
+    namespace: Namespace, documents: Iterable[object], wait: bool
 ) -> results.DocumentsAdded:
     given = list(documents)
     if len(given) > MAX_BATCH:
         raise TooLarge(f"A batch holds up to {MAX_BATCH:,} documents, not {len(given):,}.")
-    return _add(engine, namespace, (_job(engine, fields) for fields in given), wait)
+    return _add(namespace, (_job(namespace.home, fields) for fields in given), wait)
 
 
 def add_fetched(
-    engine: Engine, namespace: str, fields: Mapping[str, object], wait: bool
+    namespace: Namespace, fields: Mapping[str, object], wait: bool
 ) -> results.DocumentAdded:
     from .addresses import networks
     from .fetching import Fetcher
 
     url = check_text(fields["url"], "url", MAX_ID_CHARS).strip().partition("#")[0]
     encoding = checked(fields).encoding
-    fetched = Fetcher(networks(engine.settings.allowed_networks)).get(url)
+    fetched = Fetcher(networks(namespace.home.settings.allowed_networks)).get(url)
     encoding = encoding or _as_browsers_read(fetched.charset)
     found = {"url": url, "content": fetched.body or b"", "encoding": encoding}
-    return add_one(engine, namespace, {**fields, **found}, wait)
+    return add_one(namespace, {**fields, **found}, wait)
 
 
 def _as_browsers_read(charset: str | None) -> str | None:
@@ -105,7 +108,7 @@ def _as_browsers_read(charset: str | None) -> str | None:
     return "cp1252" if name in ("iso8859-1", "ascii") else charset
 
 
-def _job(engine: Engine, fields: object) -> _Job:
+def _job(engine: "Engine", fields: object) -> _Job:
     try:
         request = request_of(fields, engine.zone)
     except InvalidInput as error:
@@ -115,28 +118,27 @@ def _job(engine: Engine, fields: object) -> _Job:
 
 
 def _add(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     jobs: Iterable[_Job],
     wait: bool,
     progress: Progress | None = None,
 ) -> results.DocumentsAdded:
-    before = position = engine.journal.log.head(namespace).position
+    before = position = namespace.head().position
     done: list[_Job] = []
     chunks: list[str] = []
     for group in _groups(jobs):
-        position, unfinished = _store(engine, namespace, group, wait)
+        position, unfinished = _store(namespace, group, wait)
         chunks += unfinished
         done += group
     notices: list[str] = []
     if any(job.plan.outcome == "queued" for job in done):
-        engine.in_background(lambda: read_waiting(engine, namespace))
+        namespace.home.background.submit(lambda: read_waiting(namespace))
     if not wait and (chunks or position > before):
-        engine.in_background(lambda: follow(engine, namespace, chunks, before))
+        namespace.home.background.submit(lambda: follow(namespace, chunks, before))
     elif wait:
-        position, notices = follow(engine, namespace, chunks, before, progress)
+        position, notices = follow(namespace, chunks, before, progress)
     ids = [job.id for job in done if job.id and not job.error]
-    shown = engine.projector.read(namespace, position, lambda now: show_latest(now, ids))
+    shown = namespace.read_at(position, lambda now: show_latest(now, ids))
     changes = [
         results.DocumentChange(
             id=job.id,
@@ -167,9 +169,7 @@ def _groups(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
         yield group
 
 
-def _store(
-    engine: Engine, namespace: str, group: Sequence[_Job], wait: bool
-) -> tuple[int, list[str]]:
+def _store(namespace: Namespace, group: Sequence[_Job], wait: bool) -> tuple[int, list[str]]:
     """Returns the position, and the chunks that are yet to be extracted."""
     requests = [(job, job.request) for job in group if job.request]
     ids = {request.id for _, request in requests}
@@ -179,50 +179,50 @@ def _store(
         unfinished: list[str] = []
         for job, request in (pair for pair in requests if not pair[0].error):
             was = old[request.id]
-            job.plan = _plan(engine, namespace, job, request, was, wait)
+            job.plan = _plan(namespace, job, request, was, wait)
             events += job.plan.events
             statuses = (was.statuses.get(part.episode) for part in was.parts)
             unfinished += [s.episode for s in statuses if s and s.status in ("pending", "failed")]
         return events, unfinished + [e.episode for e in events if isinstance(e, EpisodeRecorded)]
 
     while True:
-        known = engine.read_head(namespace, lambda now: planning.stored(now, ids))
+        known = namespace.read(lambda now: planning.stored(now, ids))
         for job, request in requests:
             old = known[request.id]
             is_read = job.cut or job.upload or job.error or old.holds(request)
-            if not (is_read or _is_queued(engine, namespace, request, old, wait)):
-                _read(engine, job, request, wait)
+            if not (is_read or _is_queued(namespace, request, old, wait)):
+                _read(namespace.home, job, request, wait)
         try:
-            stored = commit(engine, namespace, ids, plan)
+            stored = commit(namespace, ids, plan)
         except _Unread:
             continue
         except HithertoError as error:
             if not isinstance(error, OutcomeUnknown):
                 with suppress(Unavailable):  # A later sweep removes them.
-                    _discard_unlogged(engine, namespace, group)
+                    _discard_unlogged(namespace, group)
             raise
-        _discard_unlogged(engine, namespace, group)
+        _discard_unlogged(namespace, group)
         for job in group:
             job.request, job.cut, job.plan = None, None, job.plan._replace(events=())
         return stored
 
 
-def _discard_unlogged(engine: Engine, namespace: str, jobs: Iterable[_Job]) -> None:
+def _discard_unlogged(namespace: Namespace, jobs: Iterable[_Job]) -> None:
     """An upload is written before its event. Without that, no erasure would find it."""
     for upload in filter(None, (job.upload for job in jobs)):
-        if not engine.journal.log.positions(namespace, [document_event_id(upload)]):
-            uploads.discard(uploads.path_of(engine.home, namespace, upload))
+        if not namespace.positions([document_event_id(upload)]):
+            uploads.discard(uploads.path_of(namespace.home.folder, namespace.name, upload))
 
 
-def _is_queued(engine: Engine, namespace: str, request: Request, old: Stored, wait: bool) -> bool:
+def _is_queued(namespace: Namespace, request: Request, old: Stored, wait: bool) -> bool:
     """Not if its file is gone: sending it again is the remedy for that."""
     row = old.standing
     if wait or row is None or row.upload is None or row.awaited != request.fingerprint:
         return False
-    return uploads.path_of(engine.home, namespace, row.upload).exists()
+    return uploads.path_of(namespace.home.folder, namespace.name, row.upload).exists()
 
 
-def _read(engine: Engine, job: _Job, request: Request, wait: bool) -> None:
+def _read(engine: "Engine", job: _Job, request: Request, wait: bool) -> None:
     try:
         job.cut = cut(request, engine.settings, recognise=wait)
     except NeedsRecognition:
@@ -231,17 +231,15 @@ def _read(engine: Engine, job: _Job, request: Request, wait: bool) -> None:
         job.error = error
 
 
-def _plan(
-    engine: Engine, namespace: str, job: _Job, request: Request, old: Stored, wait: bool
-) -> Plan:
-    now = from_micros(engine.now()).astimezone(engine.zone)
+def _plan(namespace: Namespace, job: _Job, request: Request, old: Stored, wait: bool) -> Plan:
+    now = from_micros(namespace.now()).astimezone(namespace.zone)
     if old.standing and old.holds(request):
         return planning.keep(old.standing, request.given, to_micros(now))
-    if old.standing and _is_queued(engine, namespace, request, old, wait):
+    if old.standing and _is_queued(namespace, request, old, wait):
         return Plan("queued", planning.relabel(old.standing, request.given, to_micros(now)))
     if job.cut:
         return planning.revise(old, request, job.cut, now)
     if job.upload is None or isinstance(request.content, str):
         raise _Unread
-    uploads.keep(engine.home, namespace, job.upload, request.content)
+    uploads.keep(namespace.home.folder, namespace.name, job.upload, request.content)
     return planning.queue(old, request, job.upload, now)

@@ -10,9 +10,8 @@ from ...events.types import Event
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
-from ..core.commit import commit_planned
 from ..core.moments import Time, moment
-from ..engine import Engine
+from ..core.namespace import Namespace
 from . import results, uploads
 from .planning import Stored, new_change, relabel, stored
 from .requests import check_id, checked
@@ -22,8 +21,7 @@ T = TypeVar("T")
 
 
 def commit(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     ids: Collection[str],
     plan: Callable[[Mapping[str, Stored]], tuple[Sequence[Event], T]],
 ) -> tuple[int, T]:
@@ -37,25 +35,23 @@ def commit(
     def is_ours(event: object) -> bool:
         return isinstance(event, DocumentEvent) and event.document in ids
 
-    position, (may_free_uploads, told) = commit_planned(engine, namespace, decide, is_ours)
+    position, (may_free_uploads, told) = namespace.commit(decide, is_ours)
     if may_free_uploads:
-        uploads.sweep(engine, namespace)
+        uploads.sweep(namespace)
     return position, told
 
 
-def update(
-    engine: Engine, namespace: str, id: str, fields: Mapping[str, object]
-) -> results.DocumentAdded:
+def update(namespace: Namespace, id: str, fields: Mapping[str, object]) -> results.DocumentAdded:
     given = checked(fields)
 
     def plan(old: Mapping[str, Stored]) -> tuple[list[Event], bool]:
-        events = relabel(_standing(namespace, id, old), given, engine.now())
+        events = relabel(_standing(namespace.name, id, old), given, namespace.now())
         return events, bool(events)
 
-    position, changed = commit(engine, namespace, {check_id(id)}, plan)
-    shown = engine.projector.read(namespace, position, lambda now: show_latest(now, [id]))
+    position, changed = commit(namespace, {check_id(id)}, plan)
+    shown = namespace.read_at(position, lambda now: show_latest(now, [id]))
     if id not in shown:
-        raise missing(namespace, id, None)
+        raise missing(namespace.name, id, None)
     return results.DocumentAdded(
         position=position,
         outcome="updated" if changed else "unchanged",
@@ -66,18 +62,18 @@ def update(
     )
 
 
-def delete(engine: Engine, namespace: str, id: str, at: Time | None) -> results.DocumentDeleted:
-    wanted = None if at is None else moment(at, "at", engine.zone)
+def delete(namespace: Namespace, id: str, at: Time | None) -> results.DocumentDeleted:
+    wanted = None if at is None else moment(at, "at", namespace.zone)
 
     def plan(old: Mapping[str, Stored]) -> tuple[list[Event], int]:
-        row = _standing(namespace, id, old)
+        row = _standing(namespace.name, id, old)
         began = from_micros(row.at, row.offset_s)
         if wanted and to_micros(wanted) <= row.at:
             raise InvalidInput(f"at must be after its version's date, {began.isoformat()}.")
-        ends = wanted or max(from_micros(engine.now()), began + timedelta(microseconds=1))
+        ends = wanted or max(from_micros(namespace.now()), began + timedelta(microseconds=1))
         return [DocumentDeleted(change=new_change(), document=id, at=ends)], row.chunks
 
-    position, chunks = commit(engine, namespace, {check_id(id)}, plan)
+    position, chunks = commit(namespace, {check_id(id)}, plan)
     return results.DocumentDeleted(position=position, id=id, chunks_removed=chunks)
 
 

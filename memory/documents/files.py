@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...runtime.errors import Conflict, InvalidInput
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..files import transcripts
 from ..files.textfiles import reading, user_path
 from ..messages.chat_files import Progress, ingest_chat
@@ -14,6 +14,10 @@ from .adding import add_many, add_one
 from .connectors.folder import Folder, path_name, read_file
 from .connectors.interface import Item
 from .requests import checked
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _MESSAGE_FIELDS = ("at", "speaker", "role", "session", "agent", "metadata")
 _OPENING_BYTES = 4096
@@ -39,20 +43,19 @@ def _is_chat(name: str, content: bytes = b"") -> bool:
 
 
 def ingest_file(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     given: str | PathLike[str],
     fields: Mapping[str, Any],
     progress: Progress | None,
 ) -> results.FilesIngested:
     """A lone file's fault is raised. In a folder it is listed, and the rest go on."""
     checked(fields)
-    run, path = _Run(engine, namespace, fields), user_path(given)
+    run, path = _Run(namespace.home, namespace.name, fields), user_path(given)
     report: Progress = progress or (lambda done, total: None)
     if path.is_dir():
         if fields["id"] is not None or fields["title"] is not None:
             raise InvalidInput("An id or a title goes with one file, not with a folder.")
-        listing = Folder(given, engine.home).list("")
+        listing = Folder(given, namespace.home.folder).list("")
         run.files += [_rejected(name, error) for name, error in listing.problems]
         report(0, len(listing.items))
         for done, item in enumerate(listing.items, 1):
@@ -68,17 +71,17 @@ def ingest_file(
         report(0, 1)
         name = path_name(path.resolve())
         document = run.document(name, read_file(path))
-        added = add_one(engine, namespace, document, wait=True, progress=progress)
+        added = add_one(namespace, document, wait=True, progress=progress)
         run.files.append(results.file_change(name, added))
     return results.FilesIngested(
-        position=engine.journal.log.head(namespace).position,
+        position=namespace.head().position,
         files=sorted(run.files, key=lambda file: file.name),
         notices=list(dict.fromkeys(run.notices)),
     )
 
 
 class _Run:
-    def __init__(self, engine: Engine, namespace: str, fields: Mapping[str, Any]) -> None:
+    def __init__(self, engine: "Engine", namespace: str, fields: Mapping[str, Any]) -> None:
         self._engine, self._namespace, self._fields = engine, namespace, fields
         self.files: list[results.FileChange] = []
         self.notices: list[str] = []
@@ -102,12 +105,19 @@ class _Run:
 
     def add_chat(self, name: str, progress: Progress | None) -> None:
         defaults, encoding = {f: self._fields[f] for f in _MESSAGE_FIELDS}, self._fields["encoding"]
-        done = ingest_chat(self._engine, self._namespace, name, defaults, encoding, progress)
+        done = ingest_chat(
+            self._engine.namespace(self._namespace),
+            self._engine.extractions,
+            name,
+            defaults,
+            encoding,
+            progress,
+        )
         self.files.append(results.chat_change(name, done, self._namespace))
 
     def store_batch(self) -> None:
         batch, self.batch = self.batch, []
-        added = add_many(self._engine, self._namespace, batch, wait=True)
+        added = add_many(self._engine.namespace(self._namespace), batch, wait=True)
         self.notices += added.notices
         for fields, change in zip(batch, added.documents, strict=True):
             self.files.append(results.file_change(fields["name"], change))

@@ -8,7 +8,7 @@ from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, Event
 from ...graph.rows import DocumentRow
 from ...runtime.errors import InvalidInput, Unavailable
-from ..engine import Engine
+from ..core.namespace import Namespace
 from . import uploads
 from .changing import commit
 from .cutting import cut
@@ -21,53 +21,53 @@ _LOST = "Its upload is not in this home. Send the file again."
 _reading = NamespaceLocks()
 
 
-def read_waiting(engine: Engine, namespace: str) -> None:
+def read_waiting(namespace: Namespace) -> None:
     """Also tries again those that failed for want of a program or a model."""
-    with _reading[f"{namespace} {engine.home}"]:
-        for row in engine.read_head(namespace, uploads.waiting):
-            _read(engine, namespace, row)
-        uploads.sweep(engine, namespace)
+    with _reading[f"{namespace} {namespace.home.folder}"]:
+        for row in namespace.read(uploads.waiting):
+            _read(namespace, row)
+        uploads.sweep(namespace)
 
 
-def _read(engine: Engine, namespace: str, row: DocumentRow) -> None:
+def _read(namespace: Namespace, row: DocumentRow) -> None:
     identity = document_event_id(row.upload or "")
-    queued = engine.journal.find(namespace, [identity]).get(identity)
+    queued = namespace.find([identity]).get(identity)
     if not isinstance(queued, DocumentQueued):
         return
     try:
-        content = uploads.path_of(engine.home, namespace, queued.change).read_bytes()
-        request = request_of({**queued.request, "content": content}, engine.zone)
+        content = uploads.path_of(namespace.home.folder, namespace.name, queued.change).read_bytes()
+        request = request_of({**queued.request, "content": content}, namespace.zone)
         request = request._replace(fingerprint=queued.fingerprint)
-        found = cut(request, engine.settings, recognise=True)
+        found = cut(request, namespace.home.settings, recognise=True)
     except FileNotFoundError:
-        if not engine.storage.log_is_shared:  # Or another home may be holding it.
-            _fail(engine, namespace, row, _LOST, can_retry=False)
+        if not namespace.home.storage.log_is_shared:  # Or another home may be holding it.
+            _fail(namespace, row, _LOST, can_retry=False)
         return
     except OSError as error:
-        _fail(engine, namespace, row, f"Cannot read its upload: {error.strerror}.", can_retry=True)
+        _fail(namespace, row, f"Cannot read its upload: {error.strerror}.", can_retry=True)
         return
     except (InvalidInput, Unavailable) as error:
-        _fail(engine, namespace, row, str(error), can_retry=isinstance(error, Unavailable))
+        _fail(namespace, row, str(error), can_retry=isinstance(error, Unavailable))
         return
 
     def plan(old: Mapping[str, Stored]) -> tuple[Sequence[Event], list[str]]:
         if not _still_waits(old[row.id], row):
             return [], []
-        now = from_micros(engine.now()).astimezone(engine.zone)
+        now = from_micros(namespace.now()).astimezone(namespace.zone)
         # It dates from when it was sent, however long it had to wait.
         events = revise(old[row.id], request, found._replace(at=found.at or queued.at), now).events
         return events, [each.episode for each in events if isinstance(each, EpisodeRecorded)]
 
-    position, chunks = commit(engine, namespace, {row.id}, plan)
-    follow(engine, namespace, chunks, position - 1)
+    position, chunks = commit(namespace, {row.id}, plan)
+    follow(namespace, chunks, position - 1)
 
 
-def _fail(engine: Engine, namespace: str, row: DocumentRow, error: str, can_retry: bool) -> None:
+def _fail(namespace: Namespace, row: DocumentRow, error: str, can_retry: bool) -> None:
     def plan(old: Mapping[str, Stored]) -> tuple[list[Event], None]:
         ended = UploadEnded(change=new_change(), document=row.id, error=error, can_retry=can_retry)
         return [ended] if _still_waits(old[row.id], row) and error != row.error else [], None
 
-    commit(engine, namespace, {row.id}, plan)
+    commit(namespace, {row.id}, plan)
 
 
 def _still_waits(old: Stored, row: DocumentRow) -> bool:

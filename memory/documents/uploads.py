@@ -12,7 +12,7 @@ from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
 from ...runtime.files import create_private, file_name, sync_folder
-from ..engine import Engine
+from ..core.namespace import Namespace
 
 FOLDER = "uploads"
 PLACE = re.compile(rf"{FOLDER}/[0-9a-f]{{24}}/[0-9a-f]{{16}}")
@@ -70,13 +70,13 @@ def copy_all(home: Path, folder: Path) -> None:
             shutil.copyfile(path, copy)
 
 
-def sweep(engine: Engine, namespace: str) -> None:
+def sweep(namespace: Namespace) -> None:
     """Removes the files for which no document waits: read, replaced, deleted or erased."""
-    if not (files := files_of(engine.home, namespace)):
+    if not (files := files_of(namespace.home.folder, namespace.name)):
         return
     # Asked before the graph, so that an upload which is logged meanwhile counts as neither.
-    logged = engine.journal.log.positions(namespace, list(map(document_event_id, files)))
-    wanted = {row.upload for row in engine.read_head(namespace, waiting)}
+    logged = namespace.positions(list(map(document_event_id, files)))
+    wanted = {row.upload for row in namespace.read(waiting)}
     for upload, path in files.items():
         is_settled = document_event_id(upload) in logged or _is_old(path)
         if upload not in wanted and is_settled:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...events.edits import DECISIONS, Edit, EditMade
 from ...graph.batch import Batch
@@ -13,12 +13,15 @@ from ...projector.projection import project
 from ...projector.routing import attribute_key
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text
-from ..core.commit import bears_on_edits, commit_planned
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..reads.diffs import Side, compare
 from ..views.results import Diff
 from . import listing, results, showing
-from .making import as_events, reason_of
+from .making import as_events, bears_on_edits, reason_of
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 Verdict = Literal["approve", "decline"]
 
@@ -34,14 +37,13 @@ class Selection(NamedTuple):
 
 
 def revert(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     chosen: Selection,
     reason: str | None,
     author: str,
     dry_run: bool,
 ) -> results.Reverted:
-    as_of = engine.viewpoint(namespace, None, None).as_of
+    as_of = namespace.viewpoint().as_of
 
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Reverted]:
         selected = _selected(now, chosen)
@@ -49,26 +51,25 @@ def revert(
         reverts = [row for row in selected if (row.kind, row.status) == ("revert", "applied")]
         revived = {each for row in reverts for each in edit_of(row).edits}
         rows = [row for row in selected if row.status != "reverted" or row.id in revived]
-        events = decision(engine, now, "revert", rows, reason, author)
+        events = decision(namespace.home, now, "revert", rows, reason, author)
         shown = rows if dry_run else _after("revert", rows)
         return events, results.Reverted(
             position=now.position,
             id=events[0].edit if events and not dry_run else None,
             dry_run=dry_run,
-            edits=showing.stored(engine, now, shown),
+            edits=showing.stored(namespace.home, now, shown),
             reverted=[row.id for row in rows],
-            dependents=showing.stored(engine, now, _dependents(now, rows)),
+            dependents=showing.stored(namespace.home, now, _dependents(now, rows)),
             diff=_rehearsed(now, events, as_of) if dry_run else None,
             notices=_left_standing(now, chosen.since, selected),
         )
 
-    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
     return result.model_copy(update={"position": position})
 
 
 def review(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     verdict: Verdict,
     chosen: Selection,
     reason: str | None,
@@ -80,19 +81,19 @@ def review(
             if chosen.edits is not None and row.status not in ("proposed", settled):
                 raise InvalidInput(f"Edit {row.id} is {row.status}, and does not wait for review.")
         waiting = [row for row in rows if row.status == "proposed"]
-        events = decision(engine, now, verdict, waiting, reason, author)
+        events = decision(namespace.home, now, verdict, waiting, reason, author)
         return events, results.Decided(
             position=now.position,
             id=events[0].edit if events else None,
-            edits=showing.stored(engine, now, _after(verdict, waiting)),
+            edits=showing.stored(namespace.home, now, _after(verdict, waiting)),
         )
 
-    position, result = commit_planned(engine, namespace, plan, bears_on_edits)
+    position, result = namespace.commit(plan, bears_on_edits)
     return result.model_copy(update={"position": position})
 
 
 def decision(
-    engine: Engine,
+    engine: "Engine",
     now: Snapshot,
     kind: Verdict | Literal["revert"],
     rows: Sequence[EditRow],

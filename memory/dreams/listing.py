@@ -1,6 +1,6 @@
 """The audit trail: runs, and their edits with the claims that these changed."""
 
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from ...events.claims import name_key
 from ...events.edits import EditKind, EditStatus
@@ -13,8 +13,10 @@ from ...graph.store import Condition
 from ...projector.projection import position_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown
-from ..engine import Engine
 from . import results, showing
+
+if TYPE_CHECKING:
+    from ..engine import Engine
 
 
 class Filter(NamedTuple):
@@ -27,7 +29,7 @@ class Filter(NamedTuple):
     until: int | None = None
 
 
-def runs(engine: Engine, snapshot: Snapshot, limit: int) -> results.Dreams:
+def runs(engine: "Engine", snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
     positions = {row.id: position_of(row.arrival) for row in rows}
     keys = engine.journal.api_keys(snapshot.namespace, positions.values())
@@ -52,7 +54,7 @@ def runs(engine: Engine, snapshot: Snapshot, limit: int) -> results.Dreams:
 
 
 def edits(
-    engine: Engine, snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int
+    engine: "Engine", snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int
 ) -> results.Edits:
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise InvalidInput(f"cursor: {shown(cursor)} is not the `next` of a page.")

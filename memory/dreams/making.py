@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from ...events.claims import Claim
 from ...events.edits import Edit, EditKind, EditMade
 from ...events.times import from_micros
+from ...events.types import EpisodeRetracted
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Rows
 from ..core.checks import MAX_CLAIM_CHARS, check_text
@@ -83,3 +84,8 @@ def as_events(
         )
         for edit in edits
     ]
+
+
+def bears_on_edits(event: object) -> bool:
+    """New claims do not: an edit does the same whether they land before it or after."""
+    return isinstance(event, EditMade | EpisodeRetracted)

@@ -11,12 +11,11 @@ from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_d
 from ...graph.snapshot import Snapshot
 from ...projector.marks import with_equals
 from ...runtime.errors import InvalidInput, NotFound
-from ..core.commit import bears_on_edits, commit_planned
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
 from . import results, showing
 from .deciding import decision
-from .making import as_events, on_facts, reason_of
+from .making import as_events, bears_on_edits, on_facts, reason_of
 
 Mark = Literal["pin", "unpin", "forget"]
 
@@ -24,22 +23,21 @@ _FACT_ID = re.compile("[0-9a-f]{16}")
 
 
 def mark(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     kind: Mark,
     ids: Collection[str],
     author: str,
     reason: str | None = None,
     dry_run: bool = False,
 ) -> results.Marked:
-    as_of = engine.viewpoint(namespace, None, None).as_of
+    as_of = namespace.viewpoint().as_of
     why = reason_of(reason)
 
     def events_on(now: Snapshot, facts: Sequence[FactRow]) -> list[EditMade]:
         claims = _claims_of(now, facts)
         if kind == "unpin":
             pins = _pins_on(now, {claim for each in claims.values() for claim in each})
-            return decision(engine, now, "revert", pins, why, author)
+            return decision(namespace.home, now, "revert", pins, why, author)
         derived = [fact for fact in facts if is_derived(fact)]
         if derived and kind == "pin":
             raise InvalidInput(f"Fact {derived[0].id} is derived. Pin its premises instead.")
@@ -52,8 +50,8 @@ def mark(
             if not is_derived(fact) and not (kind == "pin" and fact.pinned)
         ]
         undone = now.having(EditRow, "id", [fact.id for fact in derived])
-        events = as_events(now, edits, engine.now(), author)
-        return events + decision(engine, now, "revert", undone, why, author)
+        events = as_events(now, edits, namespace.now(), author)
+        return events + decision(namespace.home, now, "revert", undone, why, author)
 
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Marked]:
         facts = _resolved(now, kind, ids)
@@ -65,7 +63,7 @@ def mark(
             position=now.position, dry_run=dry_run, facts=shown, edits=edits, notices=[]
         )
 
-    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
     return result if dry_run else showing.committed(result, position)
 
 

@@ -4,6 +4,7 @@ import logging
 import random
 import threading
 from datetime import date, datetime, time, timedelta, tzinfo
+from typing import TYPE_CHECKING
 
 from ...events.edits import DreamRecorded
 from ...events.erasure import FROZEN
@@ -12,12 +13,16 @@ from ...events.times import from_micros, to_micros
 from ...events.types import event_id
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import HithertoError
+from ..core.namespace import Namespace
 from ..core.options import options_at
-from ..engine import Engine
 from .authors import DREAM
 from .reconsidering import reconsider
 from .rewriting import due_plans
 from .running import DreamOvertaken, dream, opening_scene
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _logger = logging.getLogger("hitherto")
 
@@ -26,7 +31,7 @@ _GLANCE_S = 30
 _ATTEMPTS = 3
 
 
-def dream_nightly(engine: Engine, until: threading.Event) -> None:
+def dream_nightly(engine: "Engine", until: threading.Event) -> None:
     if engine.settings.dream_at == "never":
         until.wait()
         return
@@ -44,7 +49,7 @@ def next_night(after: int, at: time, zone: tzinfo) -> datetime:
     return next(night for night in nights if to_micros(night) > after)
 
 
-def dream_everywhere(engine: Engine, night: date, until: threading.Event) -> None:
+def dream_everywhere(engine: "Engine", night: date, until: threading.Event) -> None:
     try:
         namespaces = [name for name in engine.journal.log.namespaces() if name != RESERVED]
     except Exception:
@@ -56,29 +61,29 @@ def dream_everywhere(engine: Engine, night: date, until: threading.Event) -> Non
         if until.is_set():
             return
         try:
-            _dream_once(engine, namespace, f"night-{night}")
+            _dream_once(engine.namespace(namespace), f"night-{night}")
         except HithertoError as error:
             _logger.error("The dream of %s in namespace %s failed: %s", night, namespace, error)
         except Exception:
             _logger.exception("The dream of %s in namespace %s failed.", night, namespace)
 
 
-def _dream_once(engine: Engine, namespace: str, run_id: str) -> None:
+def _dream_once(namespace: Namespace, run_id: str) -> None:
     def has_work(graph: Snapshot) -> bool:
         if not options_at(graph).dreaming:
             return False
-        scene = opening_scene(engine, graph, engine.now())
+        scene = opening_scene(namespace.home, graph, namespace.now())
         return bool(scene.changed or scene.heard or due_plans(scene) or any(reconsider(scene)))
 
     done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=DREAM))
     for attempt in range(1, _ATTEMPTS + 1):
-        if engine.journal.log.positions(namespace, [done, FROZEN]):
+        if namespace.positions([done, FROZEN]):
             return
         try:
-            if engine.read_head(namespace, has_work):
-                dreamt = dream(engine, namespace, None, False, run_id)
+            if namespace.read(has_work):
+                dreamt = dream(namespace, None, False, run_id)
                 for notice in filter(None, [dreamt.held, *dreamt.notices]):
-                    _logger.warning("Dream %s in namespace %s: %s", run_id, namespace, notice)
+                    _logger.warning("Dream %s in namespace %s: %s", run_id, namespace.name, notice)
             return
         except DreamOvertaken:
             if attempt == _ATTEMPTS:

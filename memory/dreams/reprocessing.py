@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from ...events.edits import DreamRecorded, Edit, EditMade
+from ...events.records import Schema
 from ...events.times import from_micros
 from ...events.types import ClaimsExtracted, ExtractionFailed
 from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
@@ -13,32 +14,32 @@ from ...graph.store import Condition
 from ...projector.routing import claim_row
 from ...runtime.errors import NotFound
 from ..core.checks import check_text
-from ..core.commit import bears_on_edits, commit_planned
 from ..core.episodes import CALLER
-from ..engine import Engine
-from ..extraction.attempts import Outcome, attempts
+from ..core.namespace import Namespace
+from ..extraction.attempts import Outcome
 from ..views import edits as audited
 from . import results, showing
-from .making import as_events, new_id
+from .making import as_events, bears_on_edits, new_id
 
 
 def reprocess(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     episodes: Collection[str] | None,
     session: str | None,
     author: str,
     review: bool,
     dry_run: bool,
 ) -> results.Dreamt:
-    moment = engine.now()
+    moment = namespace.now()
     held = "It was made for review." if review else None
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author, held=held)
-    ids = engine.read_head(namespace, lambda now: _chosen(now, episodes, session))
-    start = engine.journal.log.head(namespace).position
+    ids = namespace.read(lambda now: _chosen(now, episodes, session))
+    start = namespace.head().position
     shown: list[audited.Edit] = []
     notices: list[str] = []
-    for made in attempts(engine, namespace, ids, ("done",), wants_records=False):
+    for made in namespace.home.extractions.reader.with_schema(Schema()).attempts(
+        namespace, ids, ("done",)
+    ):
         outcomes = [attempt.outcome for attempt in made]
 
         def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
@@ -46,14 +47,14 @@ def reprocess(
             events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
             return [run, *_worth_keeping(outcomes, events), *events], showing.planned(now, events)
 
-        position, edits = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+        position, edits = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
         failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
         notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
         shown += edits if dry_run else showing.landed(edits, position)
     if not dry_run:
-        engine.journal.append(namespace, [run])  # A run that found no episode is of record too.
-    position = engine.catch_up(namespace)
-    notices += engine.recall.index(namespace, start, position)
+        namespace.append([run])  # A run that found no episode is of record too.
+    position = namespace.catch_up()
+    notices += namespace.home.searcher.index(namespace.name, start, position)
     return results.Dreamt(
         position=position, id=run.dream, dry_run=dry_run, held=held, edits=shown, notices=notices
     )

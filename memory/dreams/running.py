@@ -17,9 +17,8 @@ from ...graph.sources import first_facts
 from ...projector.projection import position_of, project
 from ...runtime.errors import Conflict
 from ...runtime.extras import needing_extra
-from ..core.commit import Overtaken, commit_planned
+from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
-from ..engine import Engine
 from . import results, showing
 from .authors import DREAM
 from .deriving import derive
@@ -30,6 +29,10 @@ from .merging_facts import merge_facts
 from .reconsidering import reconsider
 from .rewriting import rewrite_plans
 from .scene import Catalogue, Scene
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 if TYPE_CHECKING:
     from .consulting import Consultant
@@ -45,10 +48,10 @@ class DreamOvertaken(Conflict):
 
 
 def dream(
-    engine: Engine, namespace: str, now: int | None, dry_run: bool, run_id: str | None = None
+    namespace: Namespace, now: int | None, dry_run: bool, run_id: str | None = None
 ) -> results.Dreamt:
     """Raises `Conflict` if the namespace takes no dreams, or if other edits landed meanwhile."""
-    moment, identity = engine.now(), run_id or new_id()
+    moment, identity = namespace.now(), run_id or new_id()
     present = moment if now is None else now
 
     def plan(graph: Snapshot) -> tuple[list[Event], results.Dreamt]:
@@ -56,10 +59,16 @@ def dream(
             raise DreamOvertaken(f"Dream {identity} has already run in namespace {namespace}.")
         if not options_at(graph).dreaming:
             raise Conflict(f"Namespace {namespace} is excluded from dreaming by its options.")
-        with _consultant(engine) as consultant:
-            run = _Run(engine, opening_scene(engine, graph, present), identity, moment, consultant)
+        with _consultant(namespace.home) as consultant:
+            run = _Run(
+                namespace.home,
+                opening_scene(namespace.home, graph, present),
+                identity,
+                moment,
+                consultant,
+            )
             run.finish()
-        held = _why_held(len(run.touched), graph, engine.settings.dream_share)
+        held = _why_held(len(run.touched), graph, namespace.home.settings.dream_share)
         events = [e.model_copy(update={"needs_review": True}) if held else e for e in run.events]
         record = DreamRecorded(
             dream=identity,
@@ -85,9 +94,7 @@ def dream(
         return isinstance(event, DreamRecorded | EditMade | OptionChanged)
 
     try:  # Only once, as a plan may cost calls to a model.
-        position, result = commit_planned(
-            engine, namespace, plan, outdates, dry_run=dry_run, attempts=1
-        )
+        position, result = namespace.commit(plan, outdates, dry_run=dry_run, attempts=1)
     except Overtaken:
         raise DreamOvertaken(
             f"Another dream, an edit, an option or an erasure reached namespace {namespace} while "
@@ -96,7 +103,7 @@ def dream(
     return result if dry_run else showing.committed(result, position)
 
 
-def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
+def opening_scene(engine: "Engine", graph: Snapshot, now: int) -> Scene:
     runs = graph.select(DreamRow, ("covers", ">", 0), order=("arrival",), descending=True, limit=1)
     after = runs[0].covers if runs else 0
     if runs and position_of(runs[0].arrival) == after + 1:
@@ -117,7 +124,7 @@ def opening_scene(engine: Engine, graph: Snapshot, now: int) -> Scene:
         retracted={episode.id for episode, _, until in episodes if until is not None},
         now=now,
         last_now=runs[0].now if runs else None,
-        date_order=engine.settings.date_order,
+        date_order=engine.times.date_order,
     )
 
 
@@ -127,7 +134,7 @@ class _Run:
 
     def __init__(
         self,
-        engine: Engine,
+        engine: "Engine",
         scene: Scene,
         identity: str,
         moment: int,
@@ -194,8 +201,8 @@ def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
 
 
 @contextmanager
-def _consultant(engine: Engine) -> Generator["Consultant | None"]:
-    if engine.uses_claude:
+def _consultant(engine: "Engine") -> Generator["Consultant | None"]:
+    if engine.settings.uses_claude:
         with needing_extra("claude"):
             from .consulting import Consultant
 

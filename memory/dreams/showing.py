@@ -1,7 +1,7 @@
 """Edits in the words of the audit trail, each with its commit and the key that made that."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ...events.edits import DECISIONS, EditMade, EditStatus
 from ...events.keys import acting_key
@@ -9,10 +9,13 @@ from ...graph.edits import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
-from ..engine import Engine
 from ..views.edits import Edit, Original
 from .authors import DREAM
 from .results import Dreamt, Marked
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 Made = TypeVar("Made", Dreamt, Marked)
 
@@ -33,7 +36,7 @@ class _Standing(NamedTuple):
     api_key: str | None = None
 
 
-def stored(engine: Engine, graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:
+def stored(engine: "Engine", graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:
     positions = [position_of(row.arrival) for row in rows]
     keys = engine.journal.api_keys(graph.namespace, positions)
     pairs = zip(rows, positions, strict=True)

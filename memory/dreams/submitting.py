@@ -1,7 +1,7 @@
 """Edits that an operator makes by hand. They form a run, and are audited and reverted like one."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
@@ -15,12 +15,15 @@ from ...projector.merges import can_merge
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.bounded import Input
 from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
-from ..core.commit import bears_on_edits, commit_planned
 from ..core.episodes import ClaimInput, checked_claim
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..views.rows import resolve_facts
 from . import results, showing
-from .making import NO_REASON, as_events, new_id, on_facts, on_names
+from .making import NO_REASON, as_events, bears_on_edits, new_id, on_facts, on_names
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _FACTS = {"merge_facts": (2, 100), "rewrite": (1, 1), "derive": (1, 100)}
 """How many facts an edit of each kind names: at least, and at most."""
@@ -38,19 +41,19 @@ class EditInput(Input):
 
 
 def submit(
-    engine: Engine, namespace: str, given: Iterable[object], author: str, dry_run: bool
+    namespace: Namespace, given: Iterable[object], author: str, dry_run: bool
 ) -> results.Dreamt:
     requests = list(given)
     if len(requests) > MAX_BATCH:
         raise TooLarge(f"A run takes up to {MAX_BATCH:,} edits, not {len(requests):,}.")
     if not requests:
         raise InvalidInput("edits is empty.")
-    moment = engine.now()
+    moment = namespace.now()
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author)
 
     def plan(now: Snapshot) -> tuple[list[Event], results.Dreamt]:
-        edits = _checked(engine, now, requests)
-        least = engine.settings.dream_confidence
+        edits = _checked(namespace.home, now, requests)
+        least = namespace.home.settings.dream_confidence
         events = as_events(now, edits, moment, author, run.dream, lambda e: e.confidence < least)
         return [run, *events], results.Dreamt(
             position=now.position,
@@ -61,11 +64,11 @@ def submit(
             notices=[],
         )
 
-    position, result = commit_planned(engine, namespace, plan, bears_on_edits, dry_run=dry_run)
+    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
     return result if dry_run else showing.committed(result, position)
 
 
-def _checked(engine: Engine, now: Snapshot, requests: Sequence[object]) -> list[Edit]:
+def _checked(engine: "Engine", now: Snapshot, requests: Sequence[object]) -> list[Edit]:
     parsed: list[EditInput] = []
     edits: list[Edit] = []
     try:
@@ -84,7 +87,7 @@ def _checked(engine: Engine, now: Snapshot, requests: Sequence[object]) -> list[
 
 
 def _edit(
-    engine: Engine, given: EditInput, facts: list[FactRow], claims: dict[str, ClaimRow]
+    engine: "Engine", given: EditInput, facts: list[FactRow], claims: dict[str, ClaimRow]
 ) -> Edit:
     kind, reason = given.kind, check_text(given.reason, "reason", MAX_CLAIM_CHARS)
     if kind in ("merge_entities", "merge_attributes"):

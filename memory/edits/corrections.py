@@ -11,24 +11,23 @@ from ...graph.rows import AliasRow, FactRow, SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.checks import MAX_CLAIM_CHARS, check_text
-from ..core.commit import bears_on_edits, commit_planned
+from ..core.namespace import Namespace
 from ..dreams.authors import author_of
 from ..dreams.deciding import decision
-from ..dreams.making import NO_REASON, as_events, on_names
-from ..engine import Engine
+from ..dreams.making import NO_REASON, as_events, bears_on_edits, on_names
 from ..records.changes import bears_on_records
 from ..records.unique_keys import check_keys_stay_unique
 from ..views.results import Retracted, Written
 from ..views.rows import facts_closed_by, facts_stated_in, oldest_first, show_facts
 
 
-def retract(engine: Engine, namespace: str, episode: str, reason: str | None) -> Retracted:
+def retract(namespace: Namespace, episode: str, reason: str | None) -> Retracted:
     check_text(episode, "the episode's id")
     event = EpisodeRetracted(
         episode=episode, reason=reason and check_text(reason, "reason", MAX_CLAIM_CHARS)
     )
-    log = engine.journal.log
-    stored = engine.journal.find(namespace, [episode_event_id(episode)])
+    log = namespace.home.journal.log
+    stored = namespace.find([episode_event_id(episode)])
     if not any(isinstance(each, EpisodeRecorded) for each in stored.values()):
         raise NotFound(
             f"Namespace {namespace} has no episode {episode!r}. To retract a fact, give the "
@@ -39,9 +38,9 @@ def retract(engine: Engine, namespace: str, episode: str, reason: str | None) ->
         check_keys_stay_unique(now, now.having(WriteRow, "episode", [episode]))
         return [event], None
 
-    commit_planned(engine, namespace, plan, bears_on_records)
-    (position,) = log.positions(namespace, [event_id(event)]).values()
-    as_of = engine.viewpoint(namespace, None, None).as_of
+    namespace.commit(plan, bears_on_records)
+    (position,) = log.positions(namespace.name, [event_id(event)]).values()
+    as_of = namespace.viewpoint().as_of
 
     def report(after: Snapshot) -> Retracted:
         before = replace(after, position=position - 1)
@@ -56,12 +55,10 @@ def retract(engine: Engine, namespace: str, episode: str, reason: str | None) ->
             reopened=show_facts(after, oldest_first(reopened), as_of),
         )
 
-    return engine.projector.read(namespace, position, report)
+    return namespace.read_at(position, report)
 
 
-def add_alias(
-    engine: Engine, namespace: str, alias: str, entity: str, author: str | None
-) -> Written:
+def add_alias(namespace: Namespace, alias: str, entity: str, author: str | None) -> Written:
     key, entity_key = name_key(check_text(alias, "alias")), name_key(check_text(entity, "entity"))
     if key == entity_key:
         raise InvalidInput(f"{alias!r} and {entity!r} are already one name: case does not count.")
@@ -74,12 +71,12 @@ def add_alias(
         if key in paths_to_entities(now, [entity_key])[entity_key]:
             raise Conflict(f"{entity!r} is already an alias of {alias!r}.")
         edit = on_names("merge_entities", alias.strip(), entity.strip(), NO_REASON)
-        return as_events(now, [edit], engine.now(), author_of(author)), None
+        return as_events(now, [edit], namespace.now(), author_of(author)), None
 
-    return Written(position=commit_planned(engine, namespace, plan, bears_on_edits)[0])
+    return Written(position=namespace.commit(plan, bears_on_edits)[0])
 
 
-def remove_alias(engine: Engine, namespace: str, alias: str, author: str | None) -> Written:
+def remove_alias(namespace: Namespace, alias: str, author: str | None) -> Written:
     """Reverts the merges that made the name an alias."""
     key = name_key(check_text(alias, "alias"))
 
@@ -89,6 +86,6 @@ def remove_alias(engine: Engine, namespace: str, alias: str, author: str | None)
         named = edits_naming(now, [entity_target(alias)])
         merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
-        return decision(engine, now, "revert", own or merges, None, author_of(author)), None
+        return decision(namespace.home, now, "revert", own or merges, None, author_of(author)), None
 
-    return Written(position=commit_planned(engine, namespace, plan, bears_on_edits)[0])
+    return Written(position=namespace.commit(plan, bears_on_edits)[0])

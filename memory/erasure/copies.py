@@ -1,28 +1,33 @@
 """A namespace's read-only copies, which lose whatever it loses."""
 
+from typing import TYPE_CHECKING
+
 from ...events.erasure import FROZEN, VOID, Erased
 from ...events.types import NamespaceFrozen
-from ..engine import Engine
+from ..core.namespace import Namespace
 from .ledger import Ledger
 from .scrubbing import finish
 
+if TYPE_CHECKING:
+    from ..engine import Engine
 
-def copies_of(engine: Engine, namespace: str) -> list[str]:
+
+def copies_of(namespace: Namespace) -> list[str]:
     """The read-only copies that were made of it, or of one of them."""
-    log, sources = engine.journal.log, dict[str, str]()
-    first = log.head_at(namespace, 1)
+    log, sources = namespace.home.journal.log, dict[str, str]()
+    first = log.head_at(namespace.name, 1)
     for name in log.heads() if first else ():
         if log.head_at(name, 1) == first:
-            ending = engine.journal.find(name, [FROZEN]).get(FROZEN)
+            ending = namespace.home.journal.find(name, [FROZEN]).get(FROZEN)
             if isinstance(ending, NamespaceFrozen):
                 sources[name] = ending.source
-    found = [namespace]
+    found = [namespace.name]
     for source in found:
         found += [name for name, of in sources.items() if of == source and name not in found]
     return found[1:]
 
 
-def follow_source(engine: Engine, source: str, copy: str, position: int) -> None:
+def follow_source(engine: "Engine", source: str, copy: str, position: int) -> None:
     """An erasure does not find a copy that is half made, so a finished one looks for it."""
     journal = engine.journal
     journal.log.head(source)
@@ -37,7 +42,7 @@ def follow_source(engine: Engine, source: str, copy: str, position: int) -> None
         if key.secret != VOID and erasures.cover(envelope.id, commit.head.position)
     )
     if missed:
-        Ledger(engine.home).begin(copy, number)
+        Ledger(engine.folder).begin(copy, number)
         journal.append(copy, [Erased(number=number, scope="episodes", events=missed)])
-        finish(engine, copy)
+        finish(engine.namespace(copy))
         follow_source(engine, source, copy, position)  # Another erasure may have had the number.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.documents import document_event_id
 from ...events.erasure import Erased
@@ -20,9 +20,8 @@ from ...graph.rows import SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Conflict, Damaged, NotFound, Unavailable
 from ..access.roles import covers
-from ..core.commit import append_planned
+from ..core.namespace import Namespace
 from ..documents.uploads import waiting
-from ..engine import Engine
 from ..records.unique_keys import check_keys_stay_unique
 from .copies import copies_of
 from .history import History
@@ -33,6 +32,10 @@ from .results import Erasure, Excerpt
 from .scrubbing import finish
 from .targets import Target
 from .tracing import Trace
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _EXCERPTS = 100
 _EXCERPT_CHARS = 200
@@ -51,24 +54,22 @@ class _Plan(NamedTuple):
     report: Erasure
 
 
-def erase(
-    engine: Engine, namespace: str, target: Target, dry_run: bool, key: KeyCreated | None
-) -> Erasure:
+def erase(namespace: Namespace, target: Target, dry_run: bool, key: KeyCreated | None) -> Erasure:
     if target.names:
-        target = replace(target, names=engine.read_head(namespace, lambda now: _names(now, target)))
-    history = _caught_up(engine, namespace, History())
-    _check_exists(namespace, history, target)
+        target = replace(target, names=namespace.read(lambda now: _names(now, target)))
+    history = _caught_up(namespace, History())
+    _check_exists(namespace.name, history, target)
     if any(history.episodes[each].document for each in target.episodes & history.episodes.keys()):
         _check_takes_no_document(target, Trace(history, target))
     if history.writes and target.scope != "namespace":
-        engine.read_head(namespace, lambda now: _check_keys(now, history, target))
+        namespace.read(lambda now: _check_keys(now, history, target))
     # Copies go first: after a crash the original still knows the entity's other names.
-    known = copies_of(engine, namespace)
-    copies = _erase_in(engine, known, target, dry_run)
-    report = _erase(engine, namespace, history, target, dry_run)
+    known = copies_of(namespace)
+    copies = _erase_in(namespace.home, known, target, dry_run)
+    report = _erase(namespace, history, target, dry_run)
     if not dry_run:
-        newer = [name for name in copies_of(engine, namespace) if name not in known]
-        copies += _erase_in(engine, newer, target, dry_run)
+        newer = [name for name in copies_of(namespace) if name not in known]
+        copies += _erase_in(namespace.home, newer, target, dry_run)
     shown = [name for name in copies if covers(key, name)]
     if not report.events and not copies:
         report.notices.insert(0, f"Namespace {namespace} has {_NOTHING[target.scope]} to erase.")
@@ -79,47 +80,47 @@ def erase(
     return report.model_copy(update={"copies": shown})
 
 
-def erase_again(engine: Engine, namespace: str, target: Target) -> list[str]:
+def erase_again(namespace: Namespace, target: Target) -> list[str]:
     """In this namespace alone, since each of its copies had an erasure of its own."""
-    return _erase(engine, namespace, History(), target, dry_run=False).notices
+    return _erase(namespace, History(), target, dry_run=False).notices
 
 
-def _erase_in(engine: Engine, copies: list[str], target: Target, dry_run: bool) -> list[str]:
+def _erase_in(engine: "Engine", copies: list[str], target: Target, dry_run: bool) -> list[str]:
     # A copy has no say: it loses a whole document where its original would refuse.
     events = frozenset(map(episode_event_id, target.episodes))
     target = replace(target, episodes=frozenset(), events=events)
     return [
         name
         for name in copies
-        if _erase(engine, name, _caught_up(engine, name, History()), target, dry_run).events
+        if _erase(
+            engine.namespace(name), _caught_up(engine.namespace(name), History()), target, dry_run
+        ).events
     ]
 
 
-def _erase(
-    engine: Engine, namespace: str, history: History, target: Target, dry_run: bool
-) -> Erasure:
+def _erase(namespace: Namespace, history: History, target: Target, dry_run: bool) -> Erasure:
     plan: _Plan
-    number = engine.journal.erasures(namespace).count + 1
+    number = namespace.erasures().count + 1
 
     def plan_anew(position: int) -> tuple[list[Event], _Plan]:
         nonlocal history, number, plan
-        erasures = engine.journal.erasures(namespace)
+        erasures = namespace.erasures()
         is_stale = erasures.position > history.position or erasures.count >= number
-        history = _caught_up(engine, namespace, History() if is_stale else history)
+        history = _caught_up(namespace, History() if is_stale else history)
         number = erasures.count + 1
-        plan = _planned(engine, namespace, history, target, number)
+        plan = _planned(namespace, history, target, number)
         if plan.events and not dry_run:
-            Ledger(engine.home).begin(namespace, number)
+            Ledger(namespace.home.folder).begin(namespace.name, number)
         return [] if dry_run else plan.events, plan
 
     def outdates(event: object) -> bool:
         return target.scope != "namespace" and not plan.reach.is_clear_of(event)
 
-    position, plan = append_planned(engine, namespace, plan_anew, outdates)
+    position, plan = namespace.commit_to_log(plan_anew, outdates)
     if dry_run:
         return plan.report
     try:
-        notices = [*plan.report.notices, *finish(engine, namespace, insist=bool(plan.events))]
+        notices = [*plan.report.notices, *finish(namespace, insist=bool(plan.events))]
     except Unavailable as error:
         raise Unavailable(
             f"The erasure is in the log and nothing reads its content, but the scrubbing is "
@@ -129,19 +130,17 @@ def _erase(
     return plan.report.model_copy(update={**receipt, "names": [], "excerpts": []})
 
 
-def _planned(
-    engine: Engine, namespace: str, history: History, target: Target, number: int
-) -> _Plan:
+def _planned(namespace: Namespace, history: History, target: Target, number: int) -> _Plan:
     def plan_on(now: Snapshot) -> _Plan:
-        return _plan(engine, now, history, target, number)
+        return _plan(namespace.home, now, history, target, number)
 
     try:
-        return engine.projector.read(namespace, history.position, plan_on)
+        return namespace.read_at(history.position, plan_on)
     except Damaged:
         if target.scope != "namespace":
             raise
     # Taking everything needs the graph only for a count, so a stopped one must not prevent it.
-    stopped = engine.projector.as_it_stands(namespace)
+    stopped = namespace.home.projector.as_it_stands(namespace.name)
     plan = plan_on(stopped)
     plan.report.notices.append(
         f"Its graph is stopped, so facts were counted at position {stopped.position}."
@@ -149,7 +148,7 @@ def _planned(
     return plan
 
 
-def _plan(engine: Engine, now: Snapshot, history: History, target: Target, number: int) -> _Plan:
+def _plan(engine: "Engine", now: Snapshot, history: History, target: Target, number: int) -> _Plan:
     trace, is_whole = Trace(history, target), target.scope == "namespace"
     _check_takes_no_document(target, trace)
     edits, marks = ([], []) if is_whole else carried_over(now, history, trace, engine.now())
@@ -178,9 +177,9 @@ def _plan(engine: Engine, now: Snapshot, history: History, target: Target, numbe
     return _Plan([erased, *edits] if trace.events else [], Reach(history, target, trace), report)
 
 
-def _caught_up(engine: Engine, namespace: str, history: History) -> History:
-    head = engine.journal.log.head(namespace)
-    for entry in engine.journal.read(namespace, history.position, head.position):
+def _caught_up(namespace: Namespace, history: History) -> History:
+    head = namespace.head()
+    for entry in namespace.entries(history.position, head.position):
         history.add(entry)
     return history
 

@@ -2,17 +2,17 @@
 
 from ...events.erasure import Erased, erasure_event_id
 from ...events.times import from_micros
-from ..engine import Engine
+from ..core.namespace import Namespace
 from .ledger import Ledger
 from .results import Erasures, PastErasure
 
 
-def erasures(engine: Engine, namespace: str, limit: int) -> Erasures:
-    journal = engine.journal
-    head, count = journal.log.head(namespace), journal.erasures(namespace).count
+def erasures(namespace: Namespace, limit: int) -> Erasures:
+    journal = namespace.home.journal
+    head, count = journal.log.head(namespace.name), journal.erasures(namespace.name).count
     numbers = range(count, max(count - limit, 0), -1)
-    positions = journal.log.positions(namespace, list(map(erasure_event_id, numbers)))
-    scrubbed = Ledger(engine.home).scrubbed(namespace)
+    positions = journal.log.positions(namespace.name, list(map(erasure_event_id, numbers)))
+    scrubbed = Ledger(namespace.home.folder).scrubbed(namespace.name)
     listed = [
         PastErasure(
             position=position,
@@ -23,7 +23,7 @@ def erasures(engine: Engine, namespace: str, limit: int) -> Erasures:
             scrubbed=event.number <= scrubbed,
         )
         for position in sorted(positions.values(), reverse=True)
-        for entry in journal.read(namespace, position - 1, position)
+        for entry in journal.read(namespace.name, position - 1, position)
         for event in entry.events
         if isinstance(event, Erased)
     ]

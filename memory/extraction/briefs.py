@@ -3,21 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ...events.claims import Claim, name_key
-from ...events.records import Schema
 from ...events.times import from_micros
-from ...graph.records import id_in, values_of
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
-from ...language.extraction import Context, KnownClaim, KnownRecord, Turn, Utterance
+from ...language.extraction import Context, KnownClaim, Turn, Utterance
 from ...projector.rules import closes, in_order, is_set
 from ..core.moments import Viewpoint
+from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
-from ..engine import Engine
-from ..records.reading import related
 from ..search.searching import search
 
 _RECENT_TURNS = 10
@@ -35,34 +31,23 @@ def turn_of(episode: EpisodeRow) -> Turn:
     return Turn(episode.id, said)
 
 
-def brief(engine: Engine, now: Snapshot, window: Sequence[EpisodeRow]) -> Context:
+def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> Context:
     text = "\n".join(episode.text for episode in window).lstrip()[:_SCANNED_CHARS]
     speakers = {name_key(episode.speaker or episode.role) for episode in window}
     own = {episode.id for episode in window}
     about = now.having(ClaimRow, "subject_key", speakers | set(_phrases(text)))
-    related = _related(engine, now, text, max(episode.at for episode in window))
+    related = _related(namespace, now, text, max(episode.at for episode in window))
     claims = {
         claim.id: claim
         for claim in (*related, *_attributes([c for c in about if c.episode not in own]))
         if claim.episode not in own
     }
-    steering = (organisation_options(engine).steering, options_at(now).steering)
+    steering = (organisation_options(namespace.home).steering, options_at(now).steering)
     return Context(
         recent=tuple(map(turn_of, _recent(now, window[0]))),
         known=tuple(map(_known, list(claims.values())[:_KNOWN_CLAIMS])),
         steering=tuple(text for text in steering if text.strip()),
     )
-
-
-def with_records(
-    engine: Engine, context: Context, graph: Snapshot, schema: Schema, window: Sequence[EpisodeRow]
-) -> Context:
-    """Adds the schema, and the records that the window may speak of."""
-    earlier = (turn.utterance.text for turn in reversed(context.recent))
-    text = "\n".join([*(f"{each.speaker or ''} {each.text}" for each in window), *earlier])
-    rows = related(engine, graph, text[: 4 * _SCANNED_CHARS], max(each.at for each in window))
-    known = (KnownRecord(row.type, id_in(row.record), values_of(row)) for row in rows)
-    return replace(context, schema=schema, records=tuple(known))
 
 
 def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
@@ -106,10 +91,9 @@ def _attributes(claims: Sequence[ClaimRow]) -> list[ClaimRow]:
     return sorted(latest, key=lambda claim: (is_set(claim), claim.said), reverse=True)
 
 
-def _related(engine: Engine, now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
+def _related(namespace: Namespace, now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
     found = search(
-        engine,
-        now.namespace,
+        namespace,
         Viewpoint(now.position, as_of),
         text,
         top_k=_RELATED_FACTS,

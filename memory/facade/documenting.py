@@ -45,7 +45,7 @@ class Documenting(Handle):
         fields |= {"speaker": speaker, "role": role, "session": session, "agent": agent}
         fields |= {"metadata": metadata, "source": source, "stamp": stamp}
         fields |= {"encoding": encoding, "extract": extract}
-        return add_one(self._engine, self._namespace, fields, wait)
+        return add_one(self._namespace, fields, wait)
 
     @needs("write")
     def add_documents(
@@ -55,7 +55,7 @@ class Documenting(Handle):
         be read has the outcome `rejected`, and the rest go on."""
         from ..documents.adding import add_many
 
-        return add_many(self._engine, self._namespace, documents, wait)
+        return add_many(self._namespace, documents, wait)
 
     @needs("write")
     def add_url(
@@ -83,7 +83,7 @@ class Documenting(Handle):
         fields = {"id": id, "title": title, "url": url, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata, "source": source}
         fields |= {"stamp": stamp, "encoding": encoding, "extract": extract}
-        return add_fetched(self._engine, self._namespace, fields, wait)
+        return add_fetched(self._namespace, fields, wait)
 
     @needs("write")
     def update_document(
@@ -98,7 +98,7 @@ class Documenting(Handle):
         from ..documents.changing import update
 
         fields = {"metadata": metadata, "source": source, "stamp": stamp}
-        return update(self._engine, self._namespace, id, fields)
+        return update(self._namespace, id, fields)
 
     @needs("write")
     def delete_document(self, id: str, *, at: Time | None = None) -> results.DocumentDeleted:
@@ -106,7 +106,7 @@ class Documenting(Handle):
         them; `erase(document=id)` destroys them."""
         from ..documents.changing import delete
 
-        return delete(self._engine, self._namespace, id, at)
+        return delete(self._namespace, id, at)
 
     @needs("read")
     def document(

@@ -26,7 +26,7 @@ class Dreaming(Recalling):
         """Consolidates what changed since the last run. `now` is taken for the present."""
         from ..dreams.running import dream
 
-        return dream(self._engine, self._namespace, self._micros(now, "now"), dry_run)
+        return dream(self._namespace, self._micros(now, "now"), dry_run)
 
     @needs("operate")
     def edit(
@@ -37,7 +37,7 @@ class Dreaming(Recalling):
         dry_run: bool = False,
     ) -> results.Dreamt:
         """Makes your own merges, rewordings and derivations, as one run."""
-        return submit(self._engine, self._namespace, edits, author_of(author), dry_run)
+        return submit(self._namespace, edits, author_of(author), dry_run)
 
     @needs("operate")
     def reprocess(
@@ -54,7 +54,7 @@ class Dreaming(Recalling):
         With `review` the new claims wait for approval, which applies exactly what was shown.
         """
         by = author_of(author)
-        return reprocess(self._engine, self._namespace, episodes, session, by, review, dry_run)
+        return reprocess(self._namespace, episodes, session, by, review, dry_run)
 
     @needs("read")
     def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Dreams:
@@ -100,7 +100,7 @@ class Dreaming(Recalling):
     ) -> results.Reverted:
         """Undoes a run, some edits, or every run and alias since a time. Later writes are kept."""
         chosen, by = Selection(dream, edits, self._micros(since, "since")), author_of(author)
-        return deciding.revert(self._engine, self._namespace, chosen, reason, by, dry_run)
+        return deciding.revert(self._namespace, chosen, reason, by, dry_run)
 
     @needs("operate")
     def approve(
@@ -113,7 +113,7 @@ class Dreaming(Recalling):
     ) -> results.Decided:
         """Applies edits that wait for review: those of a run, or those named."""
         chosen, by = Selection(dream, edits), author_of(author)
-        return deciding.review(self._engine, self._namespace, "approve", chosen, reason, by)
+        return deciding.review(self._namespace, "approve", chosen, reason, by)
 
     @needs("operate")
     def decline(
@@ -126,16 +126,16 @@ class Dreaming(Recalling):
     ) -> results.Decided:
         """Refuses edits that wait for review. They are not proposed again."""
         chosen, by = Selection(dream, edits), author_of(author)
-        return deciding.review(self._engine, self._namespace, "decline", chosen, reason, by)
+        return deciding.review(self._namespace, "decline", chosen, reason, by)
 
     @needs("write")
     def pin(self, fact: str, *, author: str | None = None) -> results.Marked:
         """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
-        return marking.mark(self._engine, self._namespace, "pin", [fact], author_of(author))
+        return marking.mark(self._namespace, "pin", [fact], author_of(author))
 
     @needs("write")
     def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
-        return marking.mark(self._engine, self._namespace, "unpin", [fact], author_of(author))
+        return marking.mark(self._namespace, "unpin", [fact], author_of(author))
 
     @needs("write")
     def forget(
@@ -159,7 +159,7 @@ class Dreaming(Recalling):
             ids, notices = [facts] if isinstance(facts, str) else list(facts or ()), list[str]()
         else:
             ids, notices = self._meant(query, check_page(top_k, "top_k"))
-        done = marking.mark(self._engine, self._namespace, "forget", ids, by, reason, dry_run)
+        done = marking.mark(self._namespace, "forget", ids, by, reason, dry_run)
         return done.model_copy(update={"notices": notices})
 
     def _meant(self, query: str, top_k: int) -> tuple[list[str], list[str]]:

@@ -27,12 +27,12 @@ class Erasing(Handle):
         from ..erasure.targets import target_of
 
         target = target_of(episodes, document, entity, everything)
-        return erase(self._engine, self._namespace, target, dry_run, self._key)
+        return erase(self._namespace, target, dry_run, self._key)
 
     @needs("operate")
     def erasures(self, *, limit: int = 20) -> results.Erasures:
         """The latest erasures, and whether this home has scrubbed its files of each."""
-        return listing.erasures(self._engine, self._namespace, check_page(limit, "limit"))
+        return listing.erasures(self._namespace, check_page(limit, "limit"))
 
     @needs("admin", everywhere=True)
     def finish_erasures(self) -> None:

@@ -12,6 +12,7 @@ from ...runtime.errors import InvalidInput
 from ..access.keyring import Keyring
 from ..core.checks import check_namespace
 from ..core.moments import KnownAt, Time
+from ..core.namespace import Namespace
 from ..engine import Engine
 from ..erasure.scrubbing import finish_begun
 from ..settings import find_home, load_settings
@@ -25,7 +26,7 @@ class Handle:
         self, home: str | PathLike[str] | None = None, namespace: str = "default", **settings: Any
     ) -> None:
         """`settings` outrank the environment and `config.yaml`."""
-        self._namespace = check_namespace(namespace)
+        self._name = check_namespace(namespace)
         folder = find_home(home)
         chosen = load_settings(folder, settings)
         Storage(folder, chosen).check_choice()
@@ -38,16 +39,16 @@ class Handle:
 
     @property
     def home(self) -> Path:
-        return self._parts.home
+        return self._parts.folder
 
     @property
     def namespace(self) -> str:
-        return self._namespace
+        return self._name
 
     def in_namespace(self, namespace: str) -> Self:
         """A cheap handle on another namespace, good until this `Memory` is closed."""
         other = copy(self)
-        other._namespace, other._owns_engine = check_namespace(namespace), False
+        other._name, other._owns_engine = check_namespace(namespace), False
         return other
 
     def close(self) -> None:
@@ -63,17 +64,19 @@ class Handle:
 
     @property
     def _engine(self) -> Engine:
-        if self._parts.is_closed:
+        if self._parts.is_closing:
             raise InvalidInput("This Memory is closed. Open another.")
         return self._parts
 
+    @property
+    def _namespace(self) -> Namespace:
+        return self._engine.namespace(self._name)
+
     def _position(self, known_at: KnownAt | None) -> int:
-        return self._engine.viewpoint(self._namespace, None, known_at).position
+        return self._namespace.viewpoint(None, known_at).position
 
     def _read(
         self, as_of: Time | None, known_at: KnownAt | None, look: Callable[[Snapshot, int], T]
     ) -> T:
-        position, moment = self._engine.viewpoint(self._namespace, as_of, known_at)
-        return self._engine.projector.read(
-            self._namespace, position, lambda snapshot: look(snapshot, moment)
-        )
+        position, moment = self._namespace.viewpoint(as_of, known_at)
+        return self._namespace.read_at(position, lambda snapshot: look(snapshot, moment))

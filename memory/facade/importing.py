@@ -17,8 +17,8 @@ class Importing(Handle):
     def export(self, file: File, *, known_at: KnownAt | None = None) -> results.Digest:
         """Writes the namespace's whole log, readable, as JSON Lines."""
         position = self._position(known_at)
-        transfer.export(self._engine, self._namespace, position, file)
-        return audit.digest_at(self._engine, self._namespace, position)
+        transfer.export(self._namespace, position, file)
+        return audit.digest_at(self._namespace, position)
 
     @needs("admin")
     def import_(
@@ -32,7 +32,7 @@ class Importing(Handle):
         """
         from ..imports.importing import import_
 
-        return import_(self._engine, self._namespace, file, speaker, user)
+        return import_(self._namespace, file, speaker, user)
 
     @needs("admin", everywhere=True)
     def import_home(self, folder: str | PathLike[str]) -> results.Digests:

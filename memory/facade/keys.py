@@ -14,7 +14,7 @@ from .handle import Handle
 class Keeping(Handle):
     def with_key(self, secret: str) -> Self:
         """A cheap handle that can do only what the key allows, for as long as the key holds."""
-        other = self.in_namespace(self._namespace)
+        other = self.in_namespace(self.namespace)
         other._key = self._keyring.opened_by(str(secret).strip())
         return other
 
@@ -39,7 +39,7 @@ class Keeping(Handle):
         """`namespaces` holds names, prefixes such as `acme:*`, or `*`; by default this namespace.
         With fields, each a `Type.field` or a `Type.*`, the key reaches those and nothing else."""
         given = {"name": name, "role": role, "expires": expires, "rate": rate}
-        given |= {"namespaces": [self._namespace] if namespaces is None else namespaces}
+        given |= {"namespaces": [self.namespace] if namespaces is None else namespaces}
         given |= {"read_fields": read_fields, "write_fields": write_fields}
         return keys.create(self._engine, self._keyring, parse(keys.KeyInput, given))
 

@@ -10,7 +10,6 @@ from ..access.roles import Need, check, covers, needs
 from ..core.checks import check_namespace, check_page
 from ..core.moments import KnownAt
 from ..core.options import Configured, change, options_at, organisation_options
-from ..messages import ingest
 from ..replay import audit, copying
 from ..settings import CONFIG_FILE, config_template, find_home
 from ..upkeep.health import Health, health
@@ -29,8 +28,10 @@ class Operating(Handle):
         write_new(self.home / CONFIG_FILE, config_template())
         names = [namespace.name for namespace in self.namespaces().namespaces]
         for name in names:
-            ingest.resume(self._engine, name)
-        return results.Initialised(home=str(self.home), notices=self._engine.recall.prepare(names))
+            self._engine.extractions.resume(self._engine.namespace(name))
+        return results.Initialised(
+            home=str(self.home), notices=self._engine.searcher.prepare(names)
+        )
 
     @needs("read")
     def log(
@@ -41,12 +42,12 @@ class Operating(Handle):
         check_page(limit, "limit")
         if max_events is not None:
             check_page(max_events, "max_events")
-        return audit.log(self._engine, self._namespace, self._position(known_at), limit, max_events)
+        return audit.log(self._namespace, self._position(known_at), limit, max_events)
 
     @needs("read")
     def digest(self, *, known_at: KnownAt | None = None) -> results.Digest:
         """One hash of all that is believed."""
-        return audit.digest_at(self._engine, self._namespace, self._position(known_at))
+        return audit.digest_at(self._namespace, self._position(known_at))
 
     @needs("operate")
     def rebuild(
@@ -58,22 +59,24 @@ class Operating(Handle):
     ) -> results.Digest:
         """Builds the graph afresh from the log: in place, or else, and then up to `known_at`,
         `into` a separate embedded home or into a read-only namespace."""
-        engine, namespace = self._engine, self._namespace
+        engine, namespace = self._engine, self.namespace
         if into is not None and into_namespace is not None:
             raise InvalidInput("Give `into` or `into_namespace`, not both.")
         if into is not None:
-            return copying.into_home(engine, namespace, self._position(known_at), find_home(into))
+            return copying.into_home(
+                engine.namespace(namespace), self._position(known_at), find_home(into)
+            )
         if into_namespace is not None:
             check(self._key, Need("operate"), check_namespace(into_namespace))
             return copying.into_namespace(
-                engine, namespace, self._position(known_at), into_namespace
+                engine.namespace(namespace), self._position(known_at), into_namespace
             )
         if known_at is not None:
             raise InvalidInput(
                 "A rebuild up to known_at needs a separate home (`into`) or namespace "
                 "(`into_namespace`)."
             )
-        return audit.rebuild(engine, namespace)
+        return audit.rebuild(engine.namespace(namespace))
 
     @needs("operate", everywhere=True)
     def rebuild_all(self, *, into: str | PathLike[str] | None = None) -> results.Digests:
@@ -85,7 +88,7 @@ class Operating(Handle):
     @needs("read")
     def position(self, *, at_least: int = 0, timeout_s: float = 10) -> results.Written:
         """The last position, once the log and the graph have reached `at_least`."""
-        return audit.wait_for(self._engine, self._namespace, at_least, timeout_s)
+        return audit.wait_for(self._namespace, at_least, timeout_s)
 
     @needs("operate")
     def configure(
@@ -98,24 +101,24 @@ class Operating(Handle):
     ) -> Configured:
         """Sets those of this namespace's options that are given, or the organisation's."""
         if organisation:
-            check(self._key, _ORGANISATION, self._namespace)
+            check(self._key, _ORGANISATION, self.namespace)
         given = {"steering": steering, "dreaming": dreaming, "buckets": buckets}
         changes = {name: value for name, value in given.items() if value is not None}
         if changes:
-            change(self._engine, RESERVED if organisation else self._namespace, changes)
+            change(self._engine.namespace(RESERVED if organisation else self.namespace), changes)
         return self.options(organisation=organisation)
 
     @needs("read")
     def options(self, *, organisation: bool = False, known_at: KnownAt | None = None) -> Configured:
         if organisation:
-            check(self._key, _ORGANISATION, self._namespace)
+            check(self._key, _ORGANISATION, self.namespace)
             return organisation_options(self._engine)
         return self._read(None, known_at, lambda graph, _: options_at(graph))
 
     @needs("operate")
     def verify(self) -> results.Verified:
         """Checks that the log's chain is intact and that the graph equals a fresh replay."""
-        return audit.verify(self._engine, self._namespace)
+        return audit.verify(self._namespace)
 
     @needs("read", fields=True, in_namespace=False)
     def namespaces(self) -> results.Namespaces:

@@ -38,9 +38,8 @@ class Recalling(Handle):
         """Facts and episodes, best first. `all` adds the ended and superseded ones and, unless
         `as_of` is given, those yet to start."""
         return search(
-            self._engine,
             self._namespace,
-            self._engine.viewpoint(self._namespace, as_of, known_at),
+            self._namespace.viewpoint(as_of, known_at),
             query,
             top_k=top_k,
             ended=all,
@@ -143,8 +142,8 @@ class Recalling(Handle):
         self, *, as_of: Time | None = None, known_at: KnownAt | None = None
     ) -> overviews.Clocks:
         """The point that these arguments name on both clocks, and how far each clock reaches."""
-        point = self._engine.viewpoint(self._namespace, as_of, known_at)
-        found = timelines.clocks(self._engine, self._namespace, point)
+        point = self._namespace.viewpoint(as_of, known_at)
+        found = timelines.clocks(self._namespace, point)
         if self._key and has_field_permissions(self._key):
             return found.model_copy(update={"earliest": None, "latest": None})
         return found
@@ -205,10 +204,12 @@ class Recalling(Handle):
         check_page(limit, "limit")
         if from_as_of is None and from_known_at is None:
             raise InvalidInput("A diff needs a starting point: give from_as_of or from_known_at.")
-        engine, namespace = self._engine, self._namespace
-        end = engine.viewpoint(namespace, as_of, known_at)
+        engine, namespace = self._engine, self.namespace
+        end = engine.namespace(namespace).viewpoint(as_of, known_at)
         known_then = end.position if from_known_at is None else from_known_at
-        start = engine.viewpoint(namespace, as_of if from_as_of is None else from_as_of, known_then)
+        start = engine.namespace(namespace).viewpoint(
+            as_of if from_as_of is None else from_as_of, known_then
+        )
 
         def compare(graph: Snapshot) -> results.Diff:
             first, last = (replace(graph, position=point.position) for point in (start, end))
@@ -252,9 +253,7 @@ class Recalling(Handle):
 
         if self._key and (reason := why_no_cypher(self._engine, self._key)):
             raise Forbidden(reason)
-        return cypher(
-            self._engine, self._namespace, query, parameters, limit, timeout_s, as_of, known_at
-        )
+        return cypher(self._namespace, query, parameters, limit, timeout_s, as_of, known_at)
 
     @needs("read")
     def export_graph(
@@ -268,5 +267,5 @@ class Recalling(Handle):
         from ..querying.analysis import export_graph
 
         position = self._position(known_at)
-        export_graph(self._engine, self._namespace, position, file, format)
+        export_graph(self._namespace, position, file, format)
         return results.Written(position=position)

@@ -38,9 +38,7 @@ class Recording(Handle):
         from ..records.xmd import given_schema
 
         plan = schemas.checked_plan(rename, convert=convert, clear=clear, drop=drop, rekey=rekey)
-        return schemas.set_schema(
-            self._engine, self._namespace, given_schema(schema), plan, dry_run
-        )
+        return schemas.set_schema(self._namespace, given_schema(schema), plan, dry_run)
 
     @needs("read", fields=True)
     def schema(
@@ -67,7 +65,7 @@ class Recording(Handle):
         """Each has `type` and `values`, and perhaps `id`, `key` or `delete`. The sound ones land in
         one commit. A retry with the same `episode` id counts once."""
         by = writing.Writer(at, speaker, agent, session, episode, if_position, self._key)
-        return writing.write(self._engine, self._namespace, records, by)
+        return writing.write(self._namespace, records, by)
 
     @needs("write", fields=True)
     def load_records(
@@ -87,7 +85,7 @@ class Recording(Handle):
         from ..records.loading import load
 
         by = writing.Writer(at, speaker, agent, session, episode, if_position, self._key)
-        return load(self._engine, self._namespace, file, type, encoding, by)
+        return load(self._namespace, file, type, encoding, by)
 
     @needs("read", fields=True)
     def record(
@@ -175,8 +173,8 @@ class Recording(Handle):
         """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
         from ..querying.asking import ask
 
-        point = self._engine.viewpoint(self._namespace, as_of, known_at)
-        return ask(self._engine, self._namespace, point, question, top_k)
+        point = self._namespace.viewpoint(as_of, known_at)
+        return ask(self._namespace, point, question, top_k)
 
     def _sight(self, graph: Snapshot) -> Sight:
         return sight_of(self._engine, graph, self._key)

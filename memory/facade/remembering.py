@@ -6,11 +6,11 @@ from typing import Any
 
 from ...events.claims import Role
 from ..access.roles import needs
+from ..core.ingest import new_episode
 from ..core.moments import Time
 from ..documents.results import FilesIngested
-from ..extraction import attempts
 from ..files.textfiles import File
-from ..messages import ingest
+from ..messages import intake
 from ..messages.chat_files import Progress, ingest_chat
 from ..views import results
 from .handle import Handle
@@ -38,14 +38,14 @@ class Remembering(Handle):
         """
         fields = {"text": text, "at": at, "speaker": speaker, "role": role, "session": session}
         fields |= {"agent": agent, "id": id, "metadata": metadata, "claims": claims}
-        return ingest.ingest(self._engine, self._namespace, fields, wait)
+        return intake.remember(self._namespace, self._engine.extractions, fields, wait)
 
     @needs("write")
     def ingest_batch(
         self, episodes: Iterable[Mapping[str, Any]], *, wait: bool = True
     ) -> results.BatchIngested:
         """Remembers up to 1,000 messages, all or none. Each has the arguments of `ingest`."""
-        return ingest.ingest_batch(self._engine, self._namespace, episodes, wait)
+        return intake.remember_batch(self._namespace, self._engine.extractions, episodes, wait)
 
     @needs("write")
     def ingest_chat(
@@ -67,7 +67,9 @@ class Remembering(Handle):
         """
         defaults = {"at": at, "speaker": speaker, "role": role, "session": session, "agent": agent}
         defaults |= {"metadata": metadata}
-        return ingest_chat(self._engine, self._namespace, file, defaults, encoding, progress)
+        return ingest_chat(
+            self._namespace, self._engine.extractions, file, defaults, encoding, progress
+        )
 
     @needs("write")
     def ingest_file(
@@ -94,7 +96,7 @@ class Remembering(Handle):
         fields = {"id": id, "title": title, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata}
         fields |= {"encoding": encoding, "extract": extract}
-        return ingest_file(self._engine, self._namespace, path, fields, progress)
+        return ingest_file(self._namespace, path, fields, progress)
 
     @needs("write")
     def extract(
@@ -112,9 +114,8 @@ class Remembering(Handle):
 
         draft = None if schema is None else given_schema(schema)
         fields = {"text": text, "at": at, "speaker": speaker, "role": role}
-        return attempts.dry_run(
-            self._engine, self._namespace, ingest.new_episode(self._engine, fields).recorded, draft
-        )
+        reader = self._engine.extractions.reader.with_schema(draft)
+        return reader.dry_run(self._namespace, new_episode(self._engine, fields).recorded)
 
     @needs("write")
     def retry(self) -> results.BatchIngested:
@@ -122,4 +123,4 @@ class Remembering(Handle):
 
         It also waits for those that are being extracted in the background.
         """
-        return ingest.retry(self._engine, self._namespace)
+        return intake.retry(self._namespace, self._engine.extractions)

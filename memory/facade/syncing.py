@@ -49,7 +49,7 @@ class Syncing(Documenting):
         done: list[SourceSynced] = []
         notices: list[str] = []
         for number, each in enumerate(sources, 1):
-            namespace = each.namespace or self._namespace
+            namespace = each.namespace or self.namespace
             name = f"source {number}"  # As it was typed, it may hold a secret.
             try:
                 connector = connect(each, networks(settings.allowed_networks), self.home)

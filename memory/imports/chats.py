@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from pydantic import AliasChoices, Field
 
@@ -11,10 +11,13 @@ from ...events.times import from_micros
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_NAME_CHARS, shown
 from ..core.episodes import NewEpisode
-from ..engine import Engine
-from ..messages.ingest import new_episode
+from ..core.ingest import new_episode
 from .fields import Foreign, Label, parse_at, time_at
 from .sources import Item
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 T = TypeVar("T")
 
@@ -96,7 +99,7 @@ class _Chat(NamedTuple):
 
 
 def chat_episodes(
-    engine: Engine, product: str, items: Iterable[Item], speaker: str | None
+    engine: "Engine", product: str, items: Iterable[Item], speaker: str | None
 ) -> tuple[list[NewEpisode], list[str]]:
     """Oldest conversation first, and notices. A chat that was branched repeats its first turns."""
     read = _from_chatgpt if product == "chatgpt" else _from_claude
@@ -114,7 +117,7 @@ def chat_episodes(
 
 
 def _episodes(
-    engine: Engine,
+    engine: "Engine",
     product: str,
     where: str,
     chat: _Chat,

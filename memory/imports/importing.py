@@ -11,12 +11,11 @@ from ...graph.edits import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.episodes import NewEpisode
+from ..core.namespace import Namespace
 from ..edits import corrections
-from ..engine import Engine
-from ..extraction import attempts
 from ..files.textfiles import File, reading, user_path
 from ..messages.chat_files import in_batches
-from ..messages.ingest import finish, save_batch
+from ..messages.intake import remember_episodes
 from ..replay import audit, transfer
 from . import openclaw, sources
 from .chats import chat_episodes
@@ -35,60 +34,57 @@ class _Read(NamedTuple):
     notices: list[str]
 
 
-def import_(
-    engine: Engine, namespace: str, file: File, speaker: str | None, user: str | None
-) -> Imported:
+def import_(namespace: Namespace, file: File, speaker: str | None, user: str | None) -> Imported:
     path = user_path(file) if isinstance(file, str | PathLike) else None
     if path and path.is_dir():
         items = list(sources.items_in_folder(path))
-        return _add(
-            engine, namespace, _from_json(engine, namespace, str(path), items, speaker, user)
-        )
-    with reading(file) as (name, given), sources.rewindable(given, engine.home) as stream:
+        return _add(namespace, _from_json(namespace, str(path), items, speaker, user))
+    with reading(file) as (name, given), sources.rewindable(given, namespace.home.folder) as stream:
         if transfer.is_export(stream):
             if speaker is not None or user is not None:
                 raise InvalidInput("A speaker and a user are for other products' exports.")
-            return _add_ours(engine, namespace, name, stream)
+            return _add_ours(namespace, name, stream)
         # A database may have a -wal file beside it, unless it came through a pipe.
-        found = _read(
-            engine, namespace, name, stream, path if stream is given else None, speaker, user
-        )
-    return _add(engine, namespace, found)
+        found = _read(namespace, name, stream, path if stream is given else None, speaker, user)
+    return _add(namespace, found)
 
 
-def _add_ours(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> Imported:
-    before = engine.journal.log.head(namespace).position
-    positions = transfer.import_(engine, namespace, name, stream)
+def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
+    before = namespace.head().position
+    positions = transfer.import_(namespace, name, stream)
     added = sum(position > before for position in positions.values())
-    return _imported(engine, namespace, "hitherto", list(positions), added, 0, [])
+    return _imported(namespace, "hitherto", list(positions), added, 0, [])
 
 
-def _add(engine: Engine, namespace: str, found: _Read) -> Imported:
+def _add(namespace: Namespace, found: _Read) -> Imported:
     product, episodes, aliases, notices = found
     ids = [episode.recorded.episode for episode in episodes]
     # Known by their ids alone, so that what was retracted or erased stays so.
-    stored = engine.journal.log.positions(namespace, list(map(episode_event_id, ids)))
+    stored = namespace.positions(list(map(episode_event_id, ids)))
     new = [each for each in episodes if episode_event_id(each.recorded.episode) not in stored]
-    before = engine.journal.log.head(namespace).position
-    if cut_short := set(attempts.abandoned(engine, namespace)).intersection(ids):
-        notices += finish(engine, namespace, [e for e in ids if e in cut_short], before).notices
+    before = namespace.head().position
+    if cut_short := set(namespace.home.extractions.abandoned(namespace)).intersection(ids):
+        notices += namespace.home.extractions.finish(
+            namespace, [e for e in ids if e in cut_short], before
+        ).notices
     for batch in in_batches(new):
-        notices += save_batch(engine, namespace, batch, wait=True, advise=False).notices
-    added_aliases = _add_aliases(engine, namespace, aliases, notices)
-    return _imported(engine, namespace, product, ids, len(new), added_aliases, notices)
+        notices += remember_episodes(
+            namespace, namespace.home.extractions, batch, wait=True, advise=False
+        ).notices
+    added_aliases = _add_aliases(namespace, aliases, notices)
+    return _imported(namespace, product, ids, len(new), added_aliases, notices)
 
 
 def _imported(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     product: Product,
     episodes: Sequence[str],
     added: int,
     aliases: int,
     notices: Sequence[str],
 ) -> Imported:
-    failed = engine.read_head(namespace, lambda now: now.having(StatusRow, "status", ["failed"]))
-    position = engine.journal.log.head(namespace).position
+    failed = namespace.read(lambda now: now.having(StatusRow, "status", ["failed"]))
+    position = namespace.head().position
     return Imported(
         position=position,
         product=product,
@@ -96,14 +92,13 @@ def _imported(
         already_stored=len(episodes) - added,
         failed=len({row.episode for row in failed}.intersection(episodes)),
         aliases=aliases,
-        digest=audit.digest_at(engine, namespace, position).digest,
+        digest=audit.digest_at(namespace, position).digest,
         notices=list(dict.fromkeys(notices)),
     )
 
 
 def _read(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     name: str,
     stream: BinaryIO,
     path: Path | None,
@@ -115,17 +110,16 @@ def _read(
         raise InvalidInput(f"{name} is a -wal file. Import the database that lies beside it.")
     if start != openclaw.MAGIC:
         read = sources.items_in_zip if start.startswith(b"PK") else sources.items_in
-        return _from_json(engine, namespace, name, list(read(name, stream)), speaker, user)
+        return _from_json(namespace, name, list(read(name, stream)), speaker, user)
     if speaker or user:
         raise InvalidInput(f"{name} names no users, so it takes neither a speaker nor a user.")
-    found = openclaw.read_database(engine, name, stream, path)
-    episodes, notices = with_claims(engine, namespace, found.sources, found.aliases)
+    found = openclaw.read_database(namespace.home, name, stream, path)
+    episodes, notices = with_claims(namespace, found.sources, found.aliases)
     return _Read(openclaw.PRODUCT, episodes, found.aliases, found.notices + notices)
 
 
 def _from_json(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     name: str,
     items: Sequence[sources.Item],
     speaker: str | None,
@@ -140,40 +134,38 @@ def _from_json(
     if product is None:
         raise InvalidInput(f"{name} is not an export that Hitherto knows. {sources.KNOWN}")
     if product == "mem0":
-        memories, notices = mem0_sources(engine, namespace, items, speaker, user)
-        episodes, more = with_claims(engine, namespace, memories, {})
+        memories, notices = mem0_sources(namespace, items, speaker, user)
+        episodes, more = with_claims(namespace, memories, {})
         return _Read(product, episodes, {}, notices + more)
     if user is not None:
         raise InvalidInput(f"{name} is one user's chats. To say who that is, give a speaker.")
-    episodes, notices = chat_episodes(engine, product, items, speaker)
+    episodes, notices = chat_episodes(namespace.home, product, items, speaker)
     return _Read(product, episodes, {}, notices)
 
 
-def _add_aliases(
-    engine: Engine, namespace: str, aliases: Mapping[str, str], notices: list[str]
-) -> int:
+def _add_aliases(namespace: Namespace, aliases: Mapping[str, str], notices: list[str]) -> int:
     added = 0
     for alias, entity in aliases.items():
         keys = {name_key(alias), name_key(entity)}
-        if len(keys) == 1 or _was_made(engine, namespace, alias, keys):
+        if len(keys) == 1 or _was_made(namespace, alias, keys):
             continue
-        if engine.journal.erasures(namespace).count and not _is_mentioned(engine, namespace, keys):
+        if namespace.erasures().count and not _is_mentioned(namespace, keys):
             continue  # The alias would bring back a name that was erased.
-        before = engine.journal.log.head(namespace).position
+        before = namespace.head().position
         try:
-            added += corrections.add_alias(engine, namespace, alias, entity, None).position > before
+            added += corrections.add_alias(namespace, alias, entity, None).position > before
         except (Conflict, InvalidInput) as error:
             notices.append(f"Left out an alias: {error}")
     return added
 
 
-def _was_made(engine: Engine, namespace: str, alias: str, keys: set[str]) -> bool:
+def _was_made(namespace: Namespace, alias: str, keys: set[str]) -> bool:
     """If so, it either stands or was removed on purpose."""
-    edits = engine.read_head(namespace, lambda now: edits_naming(now, [entity_target(alias)]))
+    edits = namespace.read(lambda now: edits_naming(now, [entity_target(alias)]))
     merges = (row for row in edits if row.kind == "merge_entities")
     made = (edit_of(row) for row in merges if row.status in ("applied", "reverted"))
     return any(set(map(name_key, edit.names)) == keys for edit in made)
 
 
-def _is_mentioned(engine: Engine, namespace: str, keys: set[str]) -> bool:
-    return bool(engine.read_head(namespace, lambda now: now.having(MentionRow, "entity", keys)))
+def _is_mentioned(namespace: Namespace, keys: set[str]) -> bool:
+    return bool(namespace.read(lambda now: now.having(MentionRow, "entity", keys)))

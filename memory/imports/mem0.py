@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
@@ -14,11 +14,15 @@ from ...events.types import EpisodeRecorded, episode_event_id
 from ...runtime.errors import InvalidInput
 from ...runtime.unicode import normalized
 from ..core.checks import shown
-from ..engine import Engine
-from ..messages.ingest import new_episode
+from ..core.ingest import new_episode
+from ..core.namespace import Namespace
 from .fields import Foreign, Label, parse_at, time_at
 from .notes import SPEAKER, Note, Source
 from .sources import Item
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _BARE_VERB = re.compile(
     r"(is|was|has|had|does|likes|loves|prefers|enjoys|dislikes|hates|wants|needs|lives|works|uses"
@@ -42,7 +46,7 @@ class _Memory(Foreign):
 
 
 def mem0_sources(
-    engine: Engine, namespace: str, items: Iterable[Item], speaker: str | None, user: str | None
+    namespace: Namespace, items: Iterable[Item], speaker: str | None, user: str | None
 ) -> tuple[list[Source], list[str]]:
     """Oldest first, and notices."""
     memories = [(where, parse_at(where, _Memory, item)) for where, item in items]
@@ -64,14 +68,16 @@ def mem0_sources(
     if undated := sum(not (each.created_at or each.updated_at) for _, each in chosen):
         notices.append(f"Memories with no time, which are dated now: {undated:,}.")
     sources = [
-        _source(engine, where, each, speaker) for where, each in chosen if each.memory.strip()
+        _source(namespace.home, where, each, speaker)
+        for where, each in chosen
+        if each.memory.strip()
     ]
     sources.sort(key=lambda source: source.episode.at)
     latest = list({source.episode.episode: source for source in sources}.values())
-    return _with_earlier_versions(engine, namespace, latest), notices
+    return _with_earlier_versions(namespace, latest), notices
 
 
-def _source(engine: Engine, where: str, memory: _Memory, speaker: str | None) -> Source:
+def _source(engine: "Engine", where: str, memory: _Memory, speaker: str | None) -> Source:
     """An updated memory has only its latest words, so it holds from its update."""
     created = time_at(engine, where, "created_at", memory.created_at)
     updated = time_at(engine, where, "updated_at", memory.updated_at)
@@ -93,7 +99,7 @@ def _source(engine: Engine, where: str, memory: _Memory, speaker: str | None) ->
     return Source(new_episode(engine, fields, where).recorded, [note])
 
 
-def _with_earlier_versions(engine: Engine, namespace: str, new: Sequence[Source]) -> list[Source]:
+def _with_earlier_versions(namespace: Namespace, new: Sequence[Source]) -> list[Source]:
     """A memory that was updated since it was imported keeps its id there, and gets another here."""
     earlier: list[Source] = []
     settled: list[Source] = []
@@ -103,7 +109,7 @@ def _with_earlier_versions(engine: Engine, namespace: str, new: Sequence[Source]
         numbered = [_numbered(source, version) for source in new]
         ids = [episode_event_id(source.episode.episode) for source in numbered]
         nexts = [episode_event_id(_numbered(each, version + 1).episode.episode) for each in new]
-        stored, changed = engine.journal.find(namespace, [*ids, *nexts]), list[Source]()
+        stored, changed = namespace.find([*ids, *nexts]), list[Source]()
         for plain, source, identity, next_id in zip(new, numbered, ids, nexts, strict=True):
             old, now = stored.get(identity), source.episode
             if isinstance(old, EpisodeRecorded) and _follows(now, old, stored.get(next_id)):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.claims import Category, Claim, Period, name_key
 from ...events.erasure import Tombstone
@@ -18,7 +18,11 @@ from ...language.local import LocalExtractor
 from ...projector.routing import attribute_key
 from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..core.episodes import CALLER, NewEpisode
-from ..engine import Engine
+from ..core.namespace import Namespace
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 SPEAKER = "User"
 """Whom the extractor means by a speaker with no name."""
@@ -60,7 +64,7 @@ class _Placed(NamedTuple):
 
 
 def with_claims(
-    engine: Engine, namespace: str, sources: Sequence[Source], aliases: Mapping[str, str]
+    namespace: Namespace, sources: Sequence[Source], aliases: Mapping[str, str]
 ) -> tuple[list[NewEpisode], list[str]]:
     """The episodes, and notices. `sources` are in the order in which the product got them."""
     placed = {
@@ -68,19 +72,17 @@ def with_claims(
         for rank, source in enumerate(sources)
         for number, note in enumerate(source.notes)
     }
-    plan = _Plan(engine, placed, aliases, *_stored(engine, namespace, sources))
+    plan = _Plan(namespace.home, placed, aliases, *_stored(namespace, sources))
     episodes = [NewEpisode(source.episode, plan.extraction(source)) for source in sources]
     late = "Memories that replaced one of a later date, and so start when that one did"
     return episodes, [f"{late}: {plan.postponed:,}."] if plan.postponed else []
 
 
-def _stored(
-    engine: Engine, namespace: str, sources: Sequence[Source]
-) -> tuple[dict[str, Claim], set[str]]:
+def _stored(namespace: Namespace, sources: Sequence[Source]) -> tuple[dict[str, Claim], set[str]]:
     """The claims that an earlier import made of these notes, and the notes erased since."""
     by_event = {extraction_event_id(source.episode.episode, 1): source for source in sources}
     claims, erased = dict[str, Claim](), set[str]()
-    for identity, event in engine.journal.find(namespace, list(by_event)).items():
+    for identity, event in namespace.find(list(by_event)).items():
         notes = by_event[identity].notes
         if isinstance(event, Tombstone):
             erased.update(note.id for note in notes)
@@ -93,7 +95,7 @@ def _stored(
 class _Plan:
     def __init__(
         self,
-        engine: Engine,
+        engine: "Engine",
         placed: Mapping[str, _Placed],
         aliases: Mapping[str, str],
         stored: Mapping[str, Claim],
@@ -101,7 +103,7 @@ class _Plan:
     ) -> None:
         self._placed = {key: each for key, each in placed.items() if key not in erased}
         self._aliases = {name_key(alias): name_key(name) for alias, name in aliases.items()}
-        self._extractor = LocalExtractor(engine.settings.date_order)
+        self._extractor = LocalExtractor(engine.times.date_order)
         self._claims = dict(stored)
         self._taken = set(map(self._place_of, stored.values()))
         self._replaced: dict[str, list[str]] = defaultdict(list)

@@ -8,19 +8,22 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, NamedTuple, cast, get_args
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast, get_args
 
 from ...events.claims import Category, Period
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
 from ...runtime.errors import InvalidInput, Unavailable
 from ..core.checks import MAX_NAME_CHARS, check_text, shown
+from ..core.ingest import new_episode
 from ..core.moments import moment
-from ..engine import Engine
-from ..messages.ingest import new_episode
 from ..times.loose_times import loose_time
 from .notes import Note, Source
 from .sources import KNOWN
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 PRODUCT = "openclaw-supermemory"
 MAGIC = b"SQLite format 3\0"
@@ -49,9 +52,9 @@ class Contents(NamedTuple):
     notices: list[str]
 
 
-def read_database(engine: Engine, name: str, stream: BinaryIO, path: Path | None) -> Contents:
+def read_database(engine: "Engine", name: str, stream: BinaryIO, path: Path | None) -> Contents:
     """Reads a copy: SQLite would fold the `-wal` file into the original, or leave files there."""
-    with TemporaryDirectory(dir=engine.home, prefix="import-") as folder:
+    with TemporaryDirectory(dir=engine.folder, prefix="import-") as folder:
         copy = Path(folder, "memory.db")
         _copy(name, stream, path, copy)
         try:
@@ -115,7 +118,7 @@ def _rows(database: sqlite3.Connection, table: str) -> list[Row]:
 
 
 class _Reader:
-    def __init__(self, engine: Engine, name: str, tables: Mapping[str, Sequence[Row]]) -> None:
+    def __init__(self, engine: "Engine", name: str, tables: Mapping[str, Sequence[Row]]) -> None:
         self._engine, self._name = engine, name
         self._memories = {row["id"]: row for row in tables["memories"] if row["content"]}
         self._chunks = {row["id"]: row for row in tables["source_chunks"] if row["content"]}

@@ -3,12 +3,12 @@
 import re
 from datetime import datetime, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ...events.claims import Period
 from ...events.times import from_micros, full_date, to_micros
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
-from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.answers import Answer, Item, counted
 from .agenda import plans
@@ -16,6 +16,10 @@ from .checklists import follow
 from .entries import Entry
 from .openings import LIST, SHOPPING, TODO, list_name
 from .turns import MAX_TURNS, Reader
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _MAX_CHARACTERS = 400
 _CLAUSE = re.compile(r"[^.,;:!?\n]+\??")
@@ -47,7 +51,7 @@ _AN_INSTANT = timedelta(microseconds=1)
 
 
 def list_for(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     question: str,
@@ -61,7 +65,7 @@ def list_for(
         if not topic or not _ASKS.search(text):
             continue
         now = from_micros(as_of).astimezone(engine.zone)
-        dates = find_dates(text, now, order=engine.settings.date_order)
+        dates = find_dates(text, now, order=engine.times.date_order)
         rest = text.replace(dates[0].text, "") if dates else text
         whose = found[0] if (found := _WHOSE.search(rest)) else None
         others = set(re.findall(r"\w+", rest.replace(topic[0], " "))) - _ASKING - {whose}
@@ -97,7 +101,7 @@ def _checklist(reader: Reader, now: datetime, name: str, whose: str | None) -> A
 
 
 def _agenda(reader: Reader, now: datetime, period: Period | None) -> Answer | None:
-    found = reader.entries(partial(plans, order=reader.engine.settings.date_order))
+    found = reader.entries(partial(plans, order=reader.engine.times.date_order))
     start, end = (max(now, period.start), period.end) if period else (now, None)
     dated = sorted(((e.when, e) for e in found if e.when), key=lambda each: each[0].start)
     entries = [e for when, e in dated if when.end > start and (not end or when.start < end)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,10 +19,13 @@ from ...search.index.strings import NONE
 from ...search.index.view import View
 from ...search.query.entities import about
 from ...search.query.filters import offer
-from ..engine import Engine
 from ..search.labels import Labels
 from .entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of
 from .openings import TODO
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 T = TypeVar("T")
 
@@ -43,7 +46,7 @@ class _Turn(NamedTuple):
 
 @dataclass
 class Reader:
-    engine: Engine
+    engine: "Engine"
     snapshot: Snapshot
     as_of: int
     labels: Labels
@@ -65,7 +68,7 @@ class Reader:
         return [entry for entry in entries if not sources.isdisjoint(entry.sources)]
 
     def _look(self, look: Callable[[View], T]) -> T:
-        return self.engine.recall.look_up(self.snapshot.namespace, self.snapshot.position, look)
+        return self.engine.searcher.look_up(self.snapshot.namespace, self.snapshot.position, look)
 
     def _sentences(self, left: list[Entry]) -> list[Sentence]:
         turns = self._look(lambda view: self._turns(view, left))

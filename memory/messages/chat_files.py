@@ -9,11 +9,14 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import Conflict
 from ..core.checks import MAX_FILE_BYTES
 from ..core.episodes import NewEpisode, fingerprint
-from ..engine import Engine
+from ..core.home import Home
+from ..core.ingest import check_ids_are_free, new_episode
+from ..core.namespace import Namespace
+from ..extraction.queue import Extractions
 from ..files.textfiles import File, read_text, reading
 from ..files.transcripts import Message, is_chat, read_messages
 from ..views.results import ChatIngested
-from .ingest import check_ids_are_free, new_episode, save_batch
+from .intake import remember_episodes
 
 Progress = Callable[[int, int], None]
 """Called with how many are done and how many there are."""
@@ -26,8 +29,8 @@ _BATCH_CHARS = 2_000_000
 
 
 def ingest_chat(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
+    extractions: Extractions,
     file: File,
     defaults: Mapping[str, object],
     encoding: str | None,
@@ -38,12 +41,12 @@ def ingest_chat(
         saved_at = (
             os.fstat(stream.fileno()).st_mtime_ns if isinstance(file, str | os.PathLike) else None
         )
-    messages = read_messages(name, text, engine.settings.day_first)
+    messages = read_messages(name, text, namespace.home.times.day_first)
     # A lone message that comes again may well be news again: A, B, A.
-    occasion = str(saved_at or engine.now()) if len(messages) == 1 else ""
-    episodes = list(_episodes(engine, messages, defaults, occasion))
-    episodes, stored = engine.read_head(namespace, lambda now: _recognised(now, episodes))
-    check_ids_are_free(engine, namespace, episodes)
+    occasion = str(saved_at or namespace.now()) if len(messages) == 1 else ""
+    episodes = list(_episodes(namespace.home, messages, defaults, occasion))
+    episodes, stored = namespace.read(lambda now: _recognised(now, episodes))
+    check_ids_are_free(namespace, episodes)
     finished = {identity for identity, status in stored.items() if status in ("done", "retracted")}
     waiting = [episode for episode in episodes if episode.recorded.episode not in finished]
     notices: list[str] = []
@@ -58,14 +61,14 @@ def ingest_chat(
     report: Progress = progress or (lambda done, total: None)
     report(done, len(episodes))
     for batch in in_batches(waiting):
-        saved = save_batch(engine, namespace, batch, wait=True)
+        saved = remember_episodes(namespace, extractions, batch, wait=True)
         failed += sum(item.status == "failed" for item in saved.episodes)
         notices += saved.notices
         done += len(batch)
         report(done, len(episodes))
     added = len({episode.recorded.episode for episode in episodes} - stored.keys())
     return ChatIngested(
-        position=engine.journal.log.head(namespace).position,
+        position=namespace.head().position,
         added=added,
         already_stored=len(episodes) - added,
         failed=failed,
@@ -74,7 +77,7 @@ def ingest_chat(
 
 
 def _episodes(
-    engine: Engine, messages: Iterable[Message], defaults: Mapping[str, object], previous: str
+    home: Home, messages: Iterable[Message], defaults: Mapping[str, object], previous: str
 ) -> Iterator[NewEpisode]:
     """Gives a message that has no id a fingerprint by which it is known the next time.
 
@@ -86,7 +89,7 @@ def _episodes(
         if given is None:
             continue
         fields = _with_defaults(given, defaults)
-        recorded, claims = new_episode(engine, fields, where)
+        recorded, claims = new_episode(home, fields, where)
         if fields.get("id") is None:
             seen[recorded.fingerprint] += 1
             place = seen[recorded.fingerprint] if given.get("at") else previous

@@ -1,11 +1,12 @@
 """What memory holds on a question, as text for a prompt."""
 
+from typing import TYPE_CHECKING
+
 from ...events.times import from_micros
 from ...graph.snapshot import Snapshot
 from ...language.speech.acts import acts_of
 from ...search.prompts.selection import select
 from ...search.searcher import SearchQuery, fading_of
-from ..engine import Engine
 from ..lists.questions import list_for
 from ..records.reading import found
 from ..search.labels import Labels
@@ -18,6 +19,10 @@ from .page import COMPUTED, RECORDS, Line, Page
 from .sentences import cut
 from .tokens import estimate_tokens
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
 _TOKENS_A_TURN = 40
 _TURNS = range(20, 201)
 _RECORDS = 10
@@ -25,7 +30,7 @@ _ONLY_CHATTER = 0.92
 
 
 def context(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     query: str,
@@ -50,7 +55,7 @@ def context(
         for_prompt=True,
         **vars(labels),
     )
-    selection, notices = engine.recall.ask(
+    selection, notices = engine.searcher.ask(
         snapshot.namespace,
         question,
         lambda weighed: select(weighed, snapshot, as_of, question.fading, limit),

@@ -14,7 +14,7 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import check_text, shown
 from ..core.moments import KnownAt, Time
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..files.delivery import deliver
 from ..files.textfiles import File
 from ..views.results import Table
@@ -29,8 +29,7 @@ _WAYS_TO_THE_PAST = (
 
 
 def cypher(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     text: str,
     parameters: Mapping[str, Any] | None,
     limit: int,
@@ -40,10 +39,10 @@ def cypher(
 ) -> Table:
     statement = checked(check_text(text, "query", MAX_QUERY_CHARS))
     check_limits(limit, timeout_s)
-    log, storage = engine.journal.log, engine.storage
+    log, storage = namespace.home.journal.log, namespace.home.storage
     # Read first, so that a commit that lands meanwhile cannot turn the present into the past.
-    latest = 0 if known_at is None else log.head(namespace).position
-    point = engine.viewpoint(namespace, as_of, known_at)
+    latest = 0 if known_at is None else log.head(namespace.name).position
+    point = namespace.viewpoint(as_of, known_at)
     is_answerable = storage.cypher_sees_the_past or "known_at" in statement.parameters
     if point.position < latest and not is_answerable:
         raise InvalidInput(
@@ -51,11 +50,11 @@ def cypher(
             f"{latest}. {_WAYS_TO_THE_PAST}"
         )
     then = from_micros(point.as_of)
-    ours = {"namespace": namespace, "as_of": then, "known_at": point.position}
+    ours = {"namespace": namespace.name, "as_of": then, "known_at": point.position}
     values = _parameters(statement.parameters, parameters, ours)
     query = Query(statement.text, values, limit, timeout_s)
-    answer, position, warnings = engine.projector.read(
-        namespace, point.position, lambda snapshot: storage.run_cypher(log, snapshot, query)
+    answer, position, warnings = namespace.read_at(
+        point.position, lambda snapshot: storage.run_cypher(log, snapshot, query)
     )
     notices = [*if_truncated(answer, limit), *warnings]
     if known_at is not None and position != point.position:
@@ -70,21 +69,21 @@ def write_table(table: Table, file: IO[str]) -> None:
     exports.write_csv(file, table.columns, table.rows)
 
 
-def export_graph(engine: Engine, namespace: str, position: int, file: File, format: str) -> None:
+def export_graph(namespace: Namespace, position: int, file: File, format: str) -> None:
     if format not in _WRITERS:
         raise InvalidInput(f"format must be graphml or csv, not {shown(format)}.")
     _check_ending(file, format)
 
     def content() -> Iterator[bytes]:
         # Spooled, because a rebuild that lands meanwhile makes the reading start again.
-        with TemporaryFile(dir=engine.home) as spool:
+        with TemporaryFile(dir=namespace.home.folder) as spool:
 
             def write(snapshot: Snapshot) -> None:
                 spool.seek(0)
                 spool.truncate()
                 _WRITERS[format](snapshot, spool)
 
-            engine.projector.read(namespace, position, write)
+            namespace.read_at(position, write)
             spool.seek(0)
             yield from spool
 

@@ -11,7 +11,7 @@ from ...runtime.extras import needing_extra
 from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.moments import Viewpoint
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..records.querying import sql
 from ..search.searching import search
 from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
@@ -39,10 +39,10 @@ _NO_CLAUDE = (
 )
 
 
-def ask(engine: Engine, namespace: str, point: Viewpoint, question: str, top_k: int) -> Asked:
+def ask(namespace: Namespace, point: Viewpoint, question: str, top_k: int) -> Asked:
     check_text(question, "question", MAX_CLAIM_CHARS)
-    found = search(engine, namespace, point, question, top_k=top_k)
-    if not engine.uses_claude:
+    found = search(namespace, point, question, top_k=top_k)
+    if not namespace.home.settings.uses_claude:
         return _asked(found, notices=[*found.notices, _NO_CLAUDE])
     with needing_extra("claude"):
         from ...language.llm.answers import next_step
@@ -53,11 +53,11 @@ def ask(engine: Engine, namespace: str, point: Viewpoint, question: str, top_k: 
         "question": question,
         "as_of": found.as_of.isoformat(),
         "evidence": [_evidence(hit) for hit in found.results],
-        "tables": engine.projector.read(namespace, point.position, _tables),
+        "tables": namespace.read_at(point.position, _tables),
         "queries": queries,
     }
     query, table = None, None
-    with closing(Claude(engine.settings)) as claude:
+    with closing(Claude(namespace.home.settings)) as claude:
         while True:
             may_query = len(queries) < _MAX_QUERIES
             outcome = next_step(claude, document | {"may_query": may_query})
@@ -67,7 +67,7 @@ def ask(engine: Engine, namespace: str, point: Viewpoint, question: str, top_k: 
             if not step.sql.strip() or not may_query:
                 break
             try:
-                table, query = _run(engine, namespace, point, step.sql), step.sql
+                table, query = _run(namespace, point, step.sql), step.sql
                 shown = table.model_dump(mode="json", include={"columns", "rows", "truncated"})
             except InvalidInput as error:
                 shown = {"error": str(error)}
@@ -96,12 +96,12 @@ def _evidence(hit: Hit) -> dict[str, Any]:
     return shown
 
 
-def _run(engine: Engine, namespace: str, point: Viewpoint, text: str) -> Table:
+def _run(namespace: Namespace, point: Viewpoint, text: str) -> Table:
     def look(graph: Snapshot) -> Table:
         sight = whole_sight(schema_at(graph))
-        return sql(engine, graph, sight, point.as_of, text, None, _MAX_ROWS, _TIMEOUT_S)
+        return sql(namespace.home, graph, sight, point.as_of, text, None, _MAX_ROWS, _TIMEOUT_S)
 
-    table = engine.projector.read(namespace, point.position, look)
+    table = namespace.read_at(point.position, look)
     if len(table.model_dump_json()) > _MAX_ROWS_CHARS:
         raise InvalidInput(f"Its rows pass {_MAX_ROWS_CHARS:,} characters. Return less.")
     return table

@@ -1,6 +1,7 @@
 """Looking back: a name's history, why a fact is believed, and what changed between two points."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ...events.claims import name_key
 from ...events.times import from_micros
@@ -8,7 +9,6 @@ from ...graph.aliases import entity_keys, with_aliases
 from ...graph.rows import AliasRow, ClaimRow, FactRow, LinkRow, MentionRow, SourceRow, is_derived
 from ...graph.snapshot import Snapshot
 from ..dreams import showing
-from ..engine import Engine
 from ..views.results import Diff, EpisodeDetail, History, Source, Why
 from ..views.rows import (
     facts_stated_in,
@@ -21,6 +21,9 @@ from ..views.rows import (
 )
 from .causes import edits_behind
 from .diffs import Side, compare
+
+if TYPE_CHECKING:
+    from ..engine import Engine
 
 
 def episode(snapshot: Snapshot, as_of: int, identity: str) -> EpisodeDetail:
@@ -56,7 +59,7 @@ def history(snapshot: Snapshot, as_of: int, name: str, limit: int, scheduled: bo
     )
 
 
-def why(engine: Engine, snapshot: Snapshot, as_of: int, identity: str) -> Why:
+def why(engine: "Engine", snapshot: Snapshot, as_of: int, identity: str) -> Why:
     """`identity` is the id of a fact or of any of its claims."""
     row = resolve_facts(snapshot, [identity])[identity]
     (fact,) = show_facts(snapshot, [row], as_of)

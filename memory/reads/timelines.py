@@ -8,7 +8,7 @@ from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, R
 from ..core.moments import Viewpoint
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
 from .overviews import Clocks, Slot, Timeline
 
@@ -19,10 +19,10 @@ _INDEXED: Condition = ("valid_from", ">=", LOWEST)
 """True of every fact. Without a condition on it, a store would not take the index."""
 
 
-def clocks(engine: Engine, namespace: str, point: Viewpoint) -> Clocks:
-    log = engine.journal.log
-    head = log.head(namespace).position
-    commit = log.head_at(namespace, point.position) if point.position else None
+def clocks(namespace: Namespace, point: Viewpoint) -> Clocks:
+    log = namespace.home.journal.log
+    head = log.head(namespace.name).position
+    commit = log.head_at(namespace.name, point.position) if point.position else None
 
     def look(graph: Snapshot) -> Clocks:
         first, last = (
@@ -40,7 +40,7 @@ def clocks(engine: Engine, namespace: str, point: Viewpoint) -> Clocks:
             latest=from_micros(last[0].valid_from) if last else None,
         )
 
-    return engine.projector.read(namespace, head, look)
+    return namespace.read_at(head, look)
 
 
 def timeline(snapshot: Snapshot, as_of: int, facts: Collection[str] | None, limit: int) -> Timeline:

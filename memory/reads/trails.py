@@ -1,19 +1,24 @@
 """The events behind one fact."""
 
+from typing import TYPE_CHECKING
+
 from ...events.erasure import Tombstone
 from ...events.types import Event, episode_event_id, event_id, extraction_event_id
 from ...graph.rows import ClaimRow, LinkRow, SourceRow, TargetRow, is_derived
 from ...graph.snapshot import Snapshot
-from ..engine import Engine
 from ..replay.audit import show_commit
 from ..views.rows import resolve_facts
 from .causes import edits_behind
 from .overviews import Trail
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
 _COMMITS_AN_END = 10
 
 
-def trail(engine: Engine, snapshot: Snapshot, fact: str) -> Trail:
+def trail(engine: "Engine", snapshot: Snapshot, fact: str) -> Trail:
     wanted = _event_ids(snapshot, fact)
     found = engine.journal.log.positions(snapshot.namespace, wanted).values()
     positions = sorted({each for each in found if each <= snapshot.position})

@@ -1,6 +1,7 @@
 """Where each of a record's values came from, and what it was before."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
@@ -13,19 +14,23 @@ from ...projector.record_timelines import field_windows, with_lost_ends
 from ...projector.records import end_rows, lives_by_record
 from ...runtime.errors import NotFound
 from ..access.fields import Sight
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..views.rows import show_episodes
 from .directory import Directory, one_named
 from .requests import checked_name
 from .results import HeldValue, Lineage, RecordSource
 from .values import type_named
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
 _UNQUOTED: dict[str, None] = dict.fromkeys(("words", "span", "speaker", "agent"))
 """Source text, and labels that may repeat a hidden field."""
 
 
 def lineage(
-    engine: Engine,
+    engine: "Engine",
     graph: Snapshot,
     sight: Sight,
     as_of: int,
@@ -47,7 +52,7 @@ def lineage(
         ends = graph.having(RecordRow, "record", {end.record for end in end_rows(schema, writes)})
         writes = with_lost_ends(schema.by_name[kind.name], writes, lives_by_record(ends))
     episodes = show_episodes(graph, {write.episode for write in writes})
-    api_keys = _api_keys(engine, graph.namespace, episodes)
+    api_keys = _api_keys(engine.namespace(graph.namespace), episodes)
 
     def source(claim: str) -> RecordSource | None:
         write = writes[int(claim)]
@@ -90,8 +95,8 @@ def lineage(
     )
 
 
-def _api_keys(engine: Engine, namespace: str, episodes: Collection[str]) -> dict[str, str | None]:
+def _api_keys(namespace: Namespace, episodes: Collection[str]) -> dict[str, str | None]:
     ids = {episode_event_id(each): each for each in episodes}
-    positions = engine.journal.log.positions(namespace, ids)
-    named = engine.journal.api_keys(namespace, positions.values())
+    positions = namespace.positions(ids)
+    named = namespace.home.journal.api_keys(namespace.name, positions.values())
     return {ids[identity]: named.get(position) for identity, position in positions.items()}

@@ -1,12 +1,12 @@
 """Writing the records of a file: CSV, JSON or JSON Lines."""
 
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ...events.records import RecordType
 from ...runtime.errors import InvalidInput
 from ..access.fields import sight_of
 from ..core.checks import MAX_FILE_BYTES
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..files.jsonfiles import objects_in
 from ..files.textfiles import File, read_text, reading
 from .results import RecordsWritten, RejectedRecord
@@ -14,18 +14,21 @@ from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named
 from .writing import MAX_RECORDS, Writer, write
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 def load(
-    engine: Engine, namespace: str, file: File, type: str | None, encoding: str | None, by: Writer
+    namespace: Namespace, file: File, type: str | None, encoding: str | None, by: Writer
 ) -> RecordsWritten:
     """The whole file is read first. It is then written a commit at a time."""
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_FILE_BYTES, encoding)
     kind = None
     if type is not None:
-        sight = engine.read_head(namespace, lambda graph: sight_of(engine, graph, by.key))
+        sight = namespace.read(lambda graph: sight_of(namespace.home, graph, by.key))
         kind = type_named(sight.schema, type)
-    lines = _lines(engine, name, text, kind)
+    lines = _lines(namespace.home, name, text, kind)
     sound = [index for index, line in enumerate(lines) if not isinstance(line.record, InvalidInput)]
     rejected = [
         RejectedRecord(index=index, type=type, reason=str(line.record))
@@ -38,7 +41,7 @@ def load(
         some = sound[start : start + MAX_RECORDS]
         if part:
             writer = by._replace(episode=by.episode and f"{by.episode}.{part}", if_position=None)
-        done = write(engine, namespace, [lines[index].record for index in some], writer)
+        done = write(namespace, [lines[index].record for index in some], writer)
         position = done.position
         total.episodes.extend(done.episodes)
         total.changed.extend(done.changed)
@@ -56,7 +59,7 @@ def load(
     return total.model_copy(update={"position": position})
 
 
-def _lines(engine: Engine, name: str, text: str, kind: RecordType | None) -> list[Line]:
+def _lines(engine: "Engine", name: str, text: str, kind: RecordType | None) -> list[Line]:
     if text.lstrip().startswith(("{", "[")):
         return [
             Line(where, value if kind is None else _from_row(kind, value))
@@ -64,7 +67,7 @@ def _lines(engine: Engine, name: str, text: str, kind: RecordType | None) -> lis
         ]
     if kind is None:
         raise InvalidInput(f"{name} is not JSON. To read it as CSV, name the records' type.")
-    return read_csv(name, text, kind, engine.settings.day_first)
+    return read_csv(name, text, kind, engine.times.day_first)
 
 
 def _from_row(kind: RecordType, row: object) -> dict[str, object]:

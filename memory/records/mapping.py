@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.claims import Claim, Rejection, name_key
 from ...events.records import RecordField, RecordType, Schema, Value
@@ -16,10 +16,13 @@ from ...language.local.fields import holds_its_name, likeness, words_in
 from ...runtime.errors import InvalidInput
 from ..access.fields import whole_sight
 from ..core.checks import MAX_PAGE
-from ..engine import Engine
 from .cells import Numbers
 from .reading import Cursor, listed
 from .results import Record
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 Request = dict[str, object]
 
@@ -58,7 +61,7 @@ class _Place(NamedTuple):
 
 class Mapper:
     def __init__(
-        self, engine: Engine, graph: Snapshot, schema: Schema, episode: EpisodeRow
+        self, engine: "Engine", graph: Snapshot, schema: Schema, episode: EpisodeRow
     ) -> None:
         self._engine, self._graph, self._schema, self._episode = engine, graph, schema, episode
         self._at = from_micros(episode.at, episode.offset_s)
@@ -161,7 +164,7 @@ class Mapper:
         if field.type in ("int", "float"):
             return Numbers([words, "0.5"], ",").read(words, field.name, field.type == "int")
         if field.type in ("date", "datetime"):
-            found = find_dates(words, self._at, order=self._engine.settings.date_order)
+            found = find_dates(words, self._at, order=self._engine.times.date_order)
             if len(found) == 1 and found[0].period.precision in ("day", "hour", "minute"):
                 start = found[0].period.start
                 return (start.date() if field.type == "date" else start).isoformat()

@@ -1,7 +1,7 @@
 """SQL on a namespace's records and facts."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ...events.times import from_micros
 from ...graph.answers import Answer, Query
@@ -12,13 +12,15 @@ from ...graph.sql.narrowing import NarrowMirror
 from ...runtime.errors import InvalidInput
 from ..access.fields import Sight
 from ..core.checks import check_text, shown
-from ..engine import Engine
 from ..querying.queries import MAX_QUERY_CHARS, check_limits, if_truncated
 from ..views.results import Table
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 def sql(
-    engine: Engine,
+    engine: "Engine",
     graph: Snapshot,
     sight: Sight,
     as_of: int,
@@ -41,7 +43,7 @@ def sql(
 
 
 def select(
-    engine: Engine, graph: Snapshot, sight: Sight, table: str, as_of: int, query: Query
+    engine: "Engine", graph: Snapshot, sight: Sight, table: str, as_of: int, query: Query
 ) -> Answer:
     """A query of our own on one table, which needs no caps."""
     with engine.copies.lent(graph, *_mirror_for(graph, sight)) as mirror:

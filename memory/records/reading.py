@@ -20,13 +20,16 @@ from ...projector.records import by_record
 from ...runtime.errors import InvalidInput, NotFound
 from ..access.fields import Sight
 from ..core.checks import check_digits, shown
-from ..engine import Engine
 from .directory import Directory, one_named
 from .planning import missing_from
 from .querying import select
 from .requests import checked_name
 from .results import Record, RecordDetail, RecordHit, Records
 from .values import checked_value, field_named, type_named
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 if TYPE_CHECKING:
     from ...search.records import Keywords
@@ -57,7 +60,7 @@ class Cursor(NamedTuple):
 
 
 def get(
-    engine: Engine, graph: Snapshot, sight: Sight, as_of: int, type: str, name: object
+    engine: "Engine", graph: Snapshot, sight: Sight, as_of: int, type: str, name: object
 ) -> RecordDetail:
     kind = type_named(sight.schema, type)
     directory, wanted = Directory(graph, as_of), checked_name(kind, name, engine.zone)
@@ -75,7 +78,7 @@ def get(
 
 
 def listed(
-    engine: Engine,
+    engine: "Engine",
     graph: Snapshot,
     sight: Sight,
     kind: RecordType,
@@ -105,7 +108,7 @@ def listed(
 
 
 def found(
-    engine: Engine, graph: Snapshot, text: str, starts_by: int, ends_after: int, top_k: int
+    engine: "Engine", graph: Snapshot, text: str, starts_by: int, ends_after: int, top_k: int
 ) -> list[RecordHit]:
     if not (schema := schema_at(graph)).types:
         return []
@@ -126,7 +129,7 @@ def found(
     ]
 
 
-def related(engine: Engine, graph: Snapshot, text: str, at: int) -> list[RecordRow]:
+def related(engine: "Engine", graph: Snapshot, text: str, at: int) -> list[RecordRow]:
     """The objects that a text may speak of, and their links. All of them while they are few."""
     holding: list[Condition] = [("ends", ">", at), ("starts", "<=", at)]
     if len(few := graph.select(RecordRow, *holding, limit=_RELATED + 1)) <= _RELATED:
@@ -163,14 +166,14 @@ def _holding(
     )
 
 
-def _keywords(engine: Engine, graph: Snapshot) -> AbstractContextManager["Keywords"]:
+def _keywords(engine: "Engine", graph: Snapshot) -> AbstractContextManager["Keywords"]:
     from ...search.records import Keywords  # Its word tables would slow every command's start.
 
     return engine.copies.lent(graph, "keywords", Keywords)
 
 
 def _tests(
-    engine: Engine, kind: RecordType, where: Mapping[str, Any]
+    engine: "Engine", kind: RecordType, where: Mapping[str, Any]
 ) -> tuple[list[str], dict[str, Any]]:
     if not isinstance(cast(object, where), Mapping) or len(where) > _MAX_CONDITIONS:
         raise InvalidInput(f"where maps up to {_MAX_CONDITIONS} fields to values.")

@@ -16,8 +16,7 @@ from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import in_order
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_text, shown
-from ..core.commit import commit_planned
-from ..engine import Engine
+from ..core.namespace import Namespace
 from .changes import bears_on_records
 from .results import SchemaChange
 
@@ -46,14 +45,12 @@ def checked_plan(rename: object, **parts: object) -> Plan:
     return Plan(renames, **{name: paths(name, given) for name, given in parts.items()})
 
 
-def set_schema(
-    engine: Engine, namespace: str, new: Schema, plan: Plan, dry_run: bool
-) -> SchemaChange:
+def set_schema(namespace: Namespace, new: Schema, plan: Plan, dry_run: bool) -> SchemaChange:
     def decide(now: Snapshot) -> tuple[list[SchemaChanged], SchemaChange]:
         old, version = schema_at(now), schema_row(now).version
         if version and old.model_dump() == new.model_dump():
             return [], SchemaChange(position=0, version=version, dry_run=dry_run, changes=[])
-        moment = engine.viewpoint(namespace, None, None).as_of
+        moment = namespace.viewpoint().as_of
         comparison = _Comparison(now, moment, old, new, plan)
         event = SchemaChanged(
             change=secrets.token_hex(8),
@@ -65,7 +62,7 @@ def set_schema(
         result = SchemaChange(position=0, version=version + 1, dry_run=dry_run, changes=changes)
         return [] if dry_run else [event], result
 
-    position, result = commit_planned(engine, namespace, decide, bears_on_records)
+    position, result = namespace.commit(decide, bears_on_records)
     return result.model_copy(update={"position": position})
 
 

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pydantic_core import PydanticSerializationError, to_json
 
@@ -24,14 +24,17 @@ from ...runtime.gc_pause import collector_paused
 from ..access.fields import Sight, sight_of
 from ..access.roles import has_field_permissions
 from ..core.checks import shown
-from ..core.commit import commit_planned
 from ..core.episodes import CALLER, fingerprint
+from ..core.ingest import new_episode, with_ids
 from ..core.moments import Time
-from ..engine import Engine
-from ..messages.ingest import new_episode, with_ids
+from ..core.namespace import Namespace
 from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
 from .results import FieldChange, RecordsWritten
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 MAX_RECORDS = 10_000
 _BULK = 1_000
@@ -51,7 +54,7 @@ class _Retried(Exception):
     pass
 
 
-def write(engine: Engine, namespace: str, records: Iterable[object], by: Writer) -> RecordsWritten:
+def write(namespace: Namespace, records: Iterable[object], by: Writer) -> RecordsWritten:
     if isinstance(records, str | Mapping) or not isinstance(cast(object, records), Iterable):
         raise InvalidInput(f"records must be a list, not {shown(cast(object, records))}.")
     given = list(records)
@@ -60,27 +63,27 @@ def write(engine: Engine, namespace: str, records: Iterable[object], by: Writer)
     if by.if_position is not None and type(by.if_position) is not int:
         raise InvalidInput(f"if_position must be a position, not {shown(by.if_position)}.")
     with collector_paused() if len(given) >= _BULK else nullcontext():
-        return _write(engine, namespace, given, by)
+        return _write(namespace, given, by)
 
 
-def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> RecordsWritten:
-    episode = _episode(engine, given, by)
+def _write(namespace: Namespace, given: list[object], by: Writer) -> RecordsWritten:
+    episode = _episode(namespace.home, given, by)
     identity = episode_event_id(episode.episode)
 
     def planned_on(graph: Snapshot, at: int, now: int) -> Planned:
         origin = Origin(episode.episode, at, now)
-        return plan_records(graph, _sight(engine, graph, by), origin, given, engine.zone)
+        return plan_records(graph, _sight(namespace.home, graph, by), origin, given, namespace.zone)
 
     def decide(now: Snapshot) -> tuple[list[Event], tuple[int, Planned]]:
         # The head may be ahead of our clock, and this write must still come after it.
-        at = to_micros(episode.at) if by.at else engine.viewpoint(namespace, None, None).as_of
-        planned = planned_on(now, at, engine.now())
+        at = to_micros(episode.at) if by.at else namespace.viewpoint().as_of
+        planned = planned_on(now, at, namespace.now())
         dated = episode if by.at else episode.model_copy(update={"at": from_micros(at)})
         done = ClaimsExtracted(episode=episode.episode, attempt=1, extractor=CALLER, claims=())
         return [dated, done, *planned.events] if planned.events else [], (at, planned)
 
     def check(head: Head) -> None:
-        if by.episode and engine.journal.log.positions(namespace, [identity]):
+        if by.episode and namespace.positions([identity]):
             raise _Retried
         if by.if_position not in (None, head.position):
             raise Conflict(
@@ -89,16 +92,16 @@ def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> R
             )
 
     try:
-        position, (at, planned) = commit_planned(engine, namespace, decide, bears_on_records, check)
+        position, (at, planned) = namespace.commit(decide, bears_on_records, check)
     except OutcomeUnknown as error:
         raise with_ids(error, [episode.episode]) from error
     except _Retried:
-        position, at = _first_try(engine, namespace, episode)
-        made = engine.viewpoint(namespace, None, position).as_of
-        planned = engine.projector.read(namespace, position - 1, lambda g: planned_on(g, at, made))
+        position, at = _first_try(namespace, episode)
+        made = namespace.viewpoint(None, position).as_of
+        planned = namespace.read_at(position - 1, lambda g: planned_on(g, at, made))
 
     def changes(after: Snapshot) -> list[FieldChange]:
-        sight = sight_of(engine, after, by.key)
+        sight = sight_of(namespace.home, after, by.key)
         return [each for each in changes_at(after, at) if sight.shows(each.type, each.field)]
 
     return RecordsWritten(
@@ -106,17 +109,17 @@ def _write(engine: Engine, namespace: str, given: list[object], by: Writer) -> R
         episodes=[episode.episode] if planned.events else [],
         accepted=planned.accepted,
         rejected=planned.rejected,
-        changed=engine.projector.read(namespace, position, changes) if planned.events else [],
+        changed=namespace.read_at(position, changes) if planned.events else [],
     )
 
 
-def _sight(engine: Engine, graph: Snapshot, by: Writer) -> Sight:
+def _sight(engine: "Engine", graph: Snapshot, by: Writer) -> Sight:
     if not (sight := sight_of(engine, graph, by.key)).whole.types:
         raise InvalidInput(f"Namespace {graph.namespace} has no record types. Set a schema first.")
     return sight
 
 
-def _episode(engine: Engine, given: Sequence[object], by: Writer) -> EpisodeRecorded:
+def _episode(engine: "Engine", given: Sequence[object], by: Writer) -> EpisodeRecorded:
     labels = {"at": by.at, "speaker": by.speaker, "agent": by.agent, "session": by.session}
     identity = by.episode or f"e{secrets.token_hex(8)}"
     recorded = new_episode(engine, {"text": "-", "id": identity, **labels}).recorded
@@ -131,19 +134,17 @@ def _episode(engine: Engine, given: Sequence[object], by: Writer) -> EpisodeReco
     return recorded.model_copy(update={"text": "", "fingerprint": mark})
 
 
-def _first_try(engine: Engine, namespace: str, episode: EpisodeRecorded) -> tuple[int, int]:
+def _first_try(namespace: Namespace, episode: EpisodeRecorded) -> tuple[int, int]:
     """The position and the time at which this write was stored."""
     identity = episode_event_id(episode.episode)
-    stored = engine.journal.find(namespace, [identity])[identity]
+    stored = namespace.find([identity])[identity]
     if not isinstance(stored, EpisodeRecorded) or stored.fingerprint != episode.fingerprint:
         raise Conflict(
             f"The episode id {episode.episode!r} is already used in namespace {namespace}, for "
             "other content. Give this write another."
         )
-    if engine.journal.log.positions(
-        namespace, [event_id(EpisodeRetracted(episode=episode.episode))]
-    ):
+    if namespace.positions([event_id(EpisodeRetracted(episode=episode.episode))]):
         raise Conflict(
             f"The write {episode.episode!r} was retracted. To make it again, give it another id."
         )
-    return engine.journal.log.positions(namespace, [identity])[identity], to_micros(stored.at)
+    return namespace.positions([identity])[identity], to_micros(stored.at)

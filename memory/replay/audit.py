@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from ...events.erasure import Tombstone
 from ...events.journal import Entry
@@ -15,8 +16,13 @@ from ...projector import replay
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
 from ...runtime.gc_pause import collector_paused
 from ..core.checks import shown
-from ..engine import Engine
-from ..views.results import Commit, Digest, Digests, Log, Namespace, Namespaces, Verified, Written
+from ..core.namespace import Namespace
+from ..views import results
+from ..views.results import Commit, Digest, Digests, Log, Namespaces, Verified, Written
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _EVENTS_AN_OUTLINE = 2_000
 _COMMITS_A_READ = 16
@@ -24,13 +30,13 @@ _MAX_WAIT_S = 60
 _POLL_S = 0.02
 
 
-def log(engine: Engine, namespace: str, upto: int, limit: int, max_events: int | None) -> Log:
+def log(namespace: Namespace, upto: int, limit: int, max_events: int | None) -> Log:
     listed: list[Commit] = []
     events = 0
     while upto and len(listed) < limit and (max_events is None or events < _EVENTS_AN_OUTLINE):
         # Reads start small, because one commit may hold thousands of events.
         size = min(len(listed) + 1, _COMMITS_A_READ, limit - len(listed), upto)
-        for entry in reversed(list(engine.journal.read(namespace, upto - size, upto))):
+        for entry in reversed(list(namespace.entries(upto - size, upto))):
             listed.append(show_commit(entry, entry.events[:max_events]))
             events += len(entry.events)
         upto -= size
@@ -48,51 +54,59 @@ def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
     )
 
 
-def digest_at(engine: Engine, namespace: str, position: int) -> Digest:
-    return Digest(digest=engine.projector.read(namespace, position, digest), position=position)
+def digest_at(namespace: Namespace, position: int) -> Digest:
+    return Digest(digest=namespace.read_at(position, digest), position=position)
 
 
-def rebuild(engine: Engine, namespace: str) -> Digest:
-    head = engine.journal.log.head(namespace)
+def rebuild(namespace: Namespace) -> Digest:
+    head = namespace.head()
     with collector_paused():
-        replay.rebuild(engine.journal, engine.graph, namespace, head, engine.home)
+        replay.rebuild(
+            namespace.home.journal,
+            namespace.home.graph,
+            namespace.name,
+            head,
+            namespace.home.folder,
+        )
     # The swap dropped what was projected meanwhile, and no projector would come back for it soon.
-    engine.projector.catch_up(namespace, engine.journal.log.head(namespace).position)
-    return digest_at(engine, namespace, head.position)
+    namespace.home.projector.catch_up(namespace.name, namespace.head().position)
+    return digest_at(namespace, head.position)
 
 
-def rebuild_all(engine: Engine) -> Digests:
+def rebuild_all(engine: "Engine") -> Digests:
     listed = namespaces(engine).namespaces
-    return Digests(namespaces={each.name: rebuild(engine, each.name) for each in listed})
+    return Digests(namespaces={each.name: rebuild(engine.namespace(each.name)) for each in listed})
 
 
-def digests(engine: Engine, positions: Mapping[str, int]) -> Digests:
+def digests(engine: "Engine", positions: Mapping[str, int]) -> Digests:
     names = sorted(positions.keys() - {RESERVED})
-    return Digests(namespaces={name: digest_at(engine, name, positions[name]) for name in names})
+    return Digests(
+        namespaces={name: digest_at(engine.namespace(name), positions[name]) for name in names}
+    )
 
 
-def wait_for(engine: Engine, namespace: str, position: int, timeout_s: float) -> Written:
+def wait_for(namespace: Namespace, position: int, timeout_s: float) -> Written:
     if not 0 <= timeout_s <= _MAX_WAIT_S:
         raise InvalidInput(f"timeout_s must be from 0 to {_MAX_WAIT_S}.")
     deadline = time.monotonic() + timeout_s
-    while (head := engine.journal.log.head(namespace).position) < position:
+    while (head := namespace.head().position) < position:
         if time.monotonic() > deadline:
             raise Unavailable(
                 f"Namespace {namespace} is still at position {head}, not {shown(position)}."
             )
         time.sleep(_POLL_S)
-    engine.projector.catch_up(namespace, head)
+    namespace.home.projector.catch_up(namespace.name, head)
     return Written(position=head)
 
 
-def verify(engine: Engine, namespace: str) -> Verified:
-    position = engine.journal.log.head(namespace).position
+def verify(namespace: Namespace) -> Verified:
+    position = namespace.head().position
 
     def check(live: Snapshot) -> tuple[list[str], str]:
-        return replay.differences(engine.journal, live, engine.home), digest(live)
+        return replay.differences(namespace.home.journal, live, namespace.home.folder), digest(live)
 
     try:
-        problems, found = engine.projector.read(namespace, position, check)
+        problems, found = namespace.read_at(position, check)
     except Damaged as error:
         problems, found = [str(error)], None
     unwritten = f"Namespace {namespace} was never written, so there was nothing to check."
@@ -105,10 +119,10 @@ def verify(engine: Engine, namespace: str) -> Verified:
     )
 
 
-def namespaces(engine: Engine) -> Namespaces:
+def namespaces(engine: "Engine") -> Namespaces:
     log = engine.journal.log
     listed = [
-        Namespace(name=name, position=log.head(name).position)
+        results.Namespace(name=name, position=log.head(name).position)
         for name in log.namespaces()
         if name != RESERVED
     ]

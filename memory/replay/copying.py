@@ -11,6 +11,7 @@ from ...events.log import RESERVED, Log
 from ...events.types import NamespaceFrozen, event_id
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_namespace
+from ..core.namespace import Namespace
 from ..engine import Engine
 from ..erasure.copies import follow_source
 from ..erasure.scrubbing import finish
@@ -19,28 +20,28 @@ from ..views.results import Digest, Digests
 from . import audit
 
 
-def into_home(engine: Engine, namespace: str, position: int, folder: Path) -> Digest:
-    with closing(_embedded(engine, folder)) as target:
-        _copy_upto(engine, namespace, position, target.journal.log, namespace)
-        finish(target, namespace)
-        return audit.digest_at(target, namespace, position)
+def into_home(namespace: Namespace, position: int, folder: Path) -> Digest:
+    with closing(_embedded(namespace.home, folder)) as target:
+        _copy_upto(namespace.home, namespace.name, position, target.journal.log, namespace.name)
+        finish(target.namespace(namespace.name))
+        return audit.digest_at(target.namespace(namespace.name), position)
 
 
-def into_namespace(engine: Engine, namespace: str, position: int, name: str) -> Digest:
+def into_namespace(namespace: Namespace, position: int, name: str) -> Digest:
     """The copy ends with one more commit, which makes it read-only."""
-    frozen, log = NamespaceFrozen(source=namespace), engine.journal.log
-    if check_namespace(name) == namespace:
+    frozen, log = NamespaceFrozen(source=namespace.name), namespace.home.journal.log
+    if check_namespace(name) == namespace.name:
         raise InvalidInput("Rebuild into a namespace other than this one.")
     if not position:
         raise InvalidInput(f"Namespace {namespace} holds nothing to copy at that point.")
-    for ending in log.positions(namespace, [FROZEN]).values():
+    for ending in log.positions(namespace.name, [FROZEN]).values():
         position = min(position, ending - 1)  # A copy of a copy gets an ending of its own.
     is_done = log.positions(name, [event_id(frozen)]) == {event_id(frozen): position + 1}
-    if not (is_done and log.head_at(name, position) == log.head_at(namespace, position)):
-        _copy_upto(engine, namespace, position, log, name)
-        engine.journal.append(name, [frozen])
-    follow_source(engine, namespace, name, position)
-    return audit.digest_at(engine, name, position + 1)
+    if not (is_done and log.head_at(name, position) == log.head_at(namespace.name, position)):
+        _copy_upto(namespace.home, namespace.name, position, log, name)
+        namespace.home.journal.append(name, [frozen])
+    follow_source(namespace.home, namespace.name, name, position)
+    return audit.digest_at(namespace.home.namespace(name), position + 1)
 
 
 def all_into_home(engine: Engine, folder: Path) -> Digests:
@@ -73,7 +74,7 @@ def copy(source: Journal, namespace: str, upto: int, log: Log, name: str) -> Non
 
 
 def _embedded(engine: Engine, folder: Path) -> Engine:
-    if folder.resolve() == engine.home.resolve() and not engine.storage.log_is_shared:
+    if folder.resolve() == engine.folder.resolve() and not engine.storage.log_is_shared:
         raise InvalidInput(f"{folder} is this home. Name a separate one.")
     return Engine(folder, embedded(engine.settings))
 
@@ -88,7 +89,7 @@ def _copy_all(source: Engine, target: Engine) -> Digests:
     for name in sorted(heads, key=lambda each: each != RESERVED):
         copy(origin, name, heads[name], log, name)
     for name in heads:
-        finish(target, name)
+        finish(target.namespace(name))
     return audit.digests(target, heads)
 
 

@@ -6,10 +6,14 @@ import math
 import time
 from contextlib import closing
 from threading import Event
+from typing import TYPE_CHECKING
 
 from ...events.log import RESERVED, Follower
 from ...runtime.errors import Damaged, HithertoError, Unavailable
-from ..engine import Engine
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _IDLE_S = 0.2
 _OUTAGE_PAUSE_S = 1
@@ -21,7 +25,7 @@ _COMMITS_PER_TURN = 2_000
 _logger = logging.getLogger("hitherto")
 
 
-def project(engine: Engine, until: Event | None) -> None:
+def project(engine: "Engine", until: Event | None) -> None:
     """Without `until`, catches up every namespace that can be, then raises if one could not."""
     if until is None:
         _project_once(engine)
@@ -30,7 +34,7 @@ def project(engine: Engine, until: Event | None) -> None:
         _Run(engine, follower, until).keep_up()
 
 
-def _project_once(engine: Engine) -> None:
+def _project_once(engine: "Engine") -> None:
     causes: list[str] = []
     for namespace, position in engine.journal.log.heads().items():
         if namespace != RESERVED:
@@ -42,13 +46,13 @@ def _project_once(engine: Engine) -> None:
         raise Damaged(" ".join(causes))
 
 
-def _team(engine: Engine) -> str:
+def _team(engine: "Engine") -> str:
     """Only projectors that write to the same graph may split the work."""
     return hashlib.sha256(engine.storage.graph_identity.encode(errors="replace")).hexdigest()[:12]
 
 
 class _Run:
-    def __init__(self, engine: Engine, follower: Follower, until: Event) -> None:
+    def __init__(self, engine: "Engine", follower: Follower, until: Event) -> None:
         self._engine = engine
         self._follower = follower
         self._until = until

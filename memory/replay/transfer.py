@@ -19,7 +19,7 @@ from ...projector.replay import rehearse
 from ...runtime.errors import Damaged, InvalidInput
 from ...runtime.files import FORMAT
 from ..core.checks import located, parse
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..erasure.scrubbing import finish
 from ..files.delivery import deliver
 from ..files.textfiles import File, lines, parse_json
@@ -64,8 +64,8 @@ class _Line(Frozen):
     events: list[_Event | _ErasedEvent]
 
 
-def export(engine: Engine, namespace: str, position: int, file: File) -> None:
-    deliver(_export_lines(engine, namespace, position), file)
+def export(namespace: Namespace, position: int, file: File) -> None:
+    deliver(_export_lines(namespace, position), file)
 
 
 def is_export(stream: BinaryIO) -> bool:
@@ -74,7 +74,7 @@ def is_export(stream: BinaryIO) -> bool:
     return bool(_HEADER.match(start.decode(json.detect_encoding(start), "replace")))
 
 
-def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict[str, int]:
+def import_(namespace: Namespace, name: str, stream: BinaryIO) -> dict[str, int]:
     """Checks the whole file before it writes. Returns the position of each episode in it."""
     positions: dict[str, int] = {}
     erasures, last = Erasures(), 0
@@ -87,12 +87,12 @@ def import_(engine: Engine, namespace: str, name: str, stream: BinaryIO) -> dict
                 erasures = erasures.and_then(event, last)
     try:
         entries = (_as_it_will_read(each, erasures) for each in _read_export(name, stream))
-        rehearse(engine.journal, namespace, entries, last, engine.home)
+        rehearse(namespace.home.journal, namespace.name, entries, last, namespace.home.folder)
     except Damaged as error:
         cause = repr(error.__cause__ or error)[:200]
         raise InvalidInput(f"{name} cannot be replayed ({cause}). Nothing was written.") from error
-    append_missing(_read_export(name, stream), engine.journal.log, namespace)
-    finish(engine, namespace)
+    append_missing(_read_export(name, stream), namespace.home.journal.log, namespace.name)
+    finish(namespace)
     return positions
 
 
@@ -105,11 +105,11 @@ def _as_it_will_read(entry: Entry, erasures: Erasures) -> Entry:
     return entry._replace(events=tuple(events))
 
 
-def _export_lines(engine: Engine, namespace: str, position: int) -> Iterator[bytes]:
-    head = engine.journal.log.head_at(namespace, position) or Head()
-    header = _Header(namespace=namespace, position=head.position, hash=head.hash)
+def _export_lines(namespace: Namespace, position: int) -> Iterator[bytes]:
+    head = namespace.home.journal.log.head_at(namespace.name, position) or Head()
+    header = _Header(namespace=namespace.name, position=head.position, hash=head.hash)
     yield header.model_dump_json().encode() + b"\n"
-    for commit, keys, _ in engine.journal.read(namespace, 0, position):
+    for commit, keys, _ in namespace.entries(0, position):
         events = list(map(_exported, commit.envelopes, keys))
         by = {"api_key": commit.api_key} if commit.api_key else {}
         yield canonical_json({**commit.head._asdict(), **by, "events": events}) + b"\n"

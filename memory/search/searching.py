@@ -12,11 +12,15 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of
 from ..core.moments import Viewpoint
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..records.reading import found
 from ..views.results import EpisodeHit, FactHit, Hit, Searched
 from ..views.rows import show_episodes, show_facts
 from .labels import checked_labels
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 if TYPE_CHECKING:
     from ...language.models.reranker import Reranker
@@ -25,8 +29,7 @@ Kind = Literal["fact", "episode", "record"]
 
 
 def search(
-    engine: Engine,
-    namespace: str,
+    namespace: Namespace,
     point: Viewpoint,
     query: str,
     *,
@@ -45,7 +48,7 @@ def search(
         fading_of,  # It brings in numpy, which most commands do without.
     )
 
-    top_k, reranker = check_page(top_k, "top_k"), engine.recall.reranker
+    top_k, reranker = check_page(top_k, "top_k"), namespace.home.searcher.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
     labels = checked_labels(agent, session, metadata)
@@ -62,7 +65,7 @@ def search(
         category=None if category is None else one_of(category, get_args(Category), "category"),
         metadata=labels.metadata,
         entity=None if entity is None else check_text(entity, "entity"),
-        fading=fading_of(engine.settings),
+        fading=fading_of(namespace.home.settings),
     )
     # A record has none of these labels.
     is_filtered = bool(metadata) or any(
@@ -70,8 +73,8 @@ def search(
     )
 
     def answer(snapshot: Snapshot) -> Searched:
-        matches, notices = engine.recall.search(namespace, question)
-        notices += if_nothing_known(engine, snapshot)
+        matches, notices = namespace.home.searcher.search(namespace.name, question)
+        notices += if_nothing_known(namespace.home, snapshot)
         rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
         facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
         episodes = show_episodes(snapshot, [m.id for m in matches if m.kind == "episode"])
@@ -84,17 +87,17 @@ def search(
         if "record" in question.kinds and not is_filtered:
             starts_by = FOREVER if scheduled else point.as_of
             ends_after = -FOREVER if ended else point.as_of
-            records = found(engine, snapshot, question.text, starts_by, ends_after, depth)
+            records = found(namespace.home, snapshot, question.text, starts_by, ends_after, depth)
             hits = list(merge(records, hits, key=lambda hit: -hit.score))[:depth]
         return Searched(
             position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices
         )
 
-    searched = engine.projector.read(namespace, point.position, answer)
+    searched = namespace.read_at(point.position, answer)
     return _reranked(searched, reranker, question.text, top_k) if reranker else searched
 
 
-def if_nothing_known(engine: Engine, snapshot: Snapshot) -> list[str]:
+def if_nothing_known(engine: "Engine", snapshot: Snapshot) -> list[str]:
     """A mistyped namespace, or the wrong clock, would look like a question with no answer."""
     if snapshot.position:
         return []

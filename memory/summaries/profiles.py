@@ -1,5 +1,7 @@
 """A profile of one entity or of a namespace, derived on read."""
 
+from typing import TYPE_CHECKING
+
 from ...events.claims import name_key
 from ...events.times import from_micros
 from ...graph.aliases import entity_keys, with_aliases
@@ -8,7 +10,6 @@ from ...graph.snapshot import Snapshot
 from ...search.prompts.profile import Chosen, ProfileQuery
 from ...search.searcher import fading_of
 from ..core.options import options_at
-from ..engine import Engine
 from ..search.searching import if_nothing_known
 from ..views.results import Fact
 from ..views.rows import show_facts
@@ -17,9 +18,12 @@ from .results import Profile, Section
 from .timeless import timeless
 from .turns import Statement, Turn, load_turns
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 def profile(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     name: str | None,
@@ -29,7 +33,7 @@ def profile(
     request = ProfileQuery(
         snapshot.position, as_of, name, topics, limit, fading_of(engine.settings)
     )
-    outline, notices = engine.recall.outline(snapshot.namespace, request)
+    outline, notices = engine.searcher.outline(snapshot.namespace, request)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))

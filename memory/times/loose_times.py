@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from ...events.times import from_micros
 from ...language import dates
@@ -10,8 +11,11 @@ from ...language.dates.phrase import DatePhrase
 from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..core.moments import Time, moment
-from ..engine import Engine
 from .spelled_times import read_spelled_time
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _MAX_CHARS = 100
 _YEAR = re.compile(r"(?:19|2[01])\d\d")
@@ -19,7 +23,7 @@ _FOR_EVER = "9999-12-31"
 
 
 def loose_time(
-    engine: Engine, text: str, name: str, now: datetime | None = None, *, last_day: bool = False
+    engine: "Engine", text: str, name: str, now: datetime | None = None, *, last_day: bool = False
 ) -> Time:
     """A period stands for its first day, or its `last_day`. `date_order` settles 03/04/2026."""
     if _YEAR.fullmatch(text.strip()):
@@ -27,7 +31,7 @@ def loose_time(
     if last_day and text.strip() == _FOR_EVER:
         return date(9998, 12, 31)  # The last that a clock here can show.
     with suppress(InvalidInput):
-        spelled = read_spelled_time(text, engine.settings.date_order == "day-first", name)
+        spelled = read_spelled_time(text, engine.times.date_order == "day-first", name)
         moment(spelled, name, engine.zone)
         return spelled
     phrases = date_phrases(engine, text, now) if len(text) <= _MAX_CHARS else []
@@ -38,9 +42,9 @@ def loose_time(
     return day
 
 
-def date_phrases(engine: Engine, text: str, now: datetime | None = None) -> list[DatePhrase]:
+def date_phrases(engine: "Engine", text: str, now: datetime | None = None) -> list[DatePhrase]:
     said = (now or from_micros(engine.now())).astimezone(engine.zone)
-    return dates.find_dates(text, said, tense="past", order=engine.settings.date_order)
+    return dates.find_dates(text, said, tense="past", order=engine.times.date_order)
 
 
 def days_of(phrase: DatePhrase) -> tuple[date, date]:

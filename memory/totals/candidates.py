@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from copy import copy
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from ...search.index.tables import IdTable
 from ...search.index.text_cache import TextCache
 from ...search.index.view import View
 from ...search.query.filters import offer
-from ..engine import Engine
 from ..search.labels import Labels
 from .clauses import Backing, Clause, clauses_of
 from .kinds import FLIGHT, MONEY, TRIP, Kind, search_terms
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _CORRECTED_WITHIN = 4
 """How many turns after a figure a correction may come without naming it."""
@@ -35,7 +38,7 @@ class Wanted(NamedTuple):
     """Goals are read from any time."""
 
 
-def speakers_of(engine: Engine, snapshot: Snapshot, as_of: int) -> tuple[list[str], int]:
+def speakers_of(engine: "Engine", snapshot: Snapshot, as_of: int) -> tuple[list[str], int]:
     """The keys of the users who have a name, and the last one's offset from UTC in seconds."""
 
     def look(view: View) -> tuple[list[str], int]:
@@ -48,18 +51,18 @@ def speakers_of(engine: Engine, snapshot: Snapshot, as_of: int) -> tuple[list[st
             (episodes["local_at"][last] - episodes["at"][last]).sum()
         ) // 10**6
 
-    return engine.recall.look_up(snapshot.namespace, snapshot.position, look)
+    return engine.searcher.look_up(snapshot.namespace, snapshot.position, look)
 
 
 def candidates(
-    engine: Engine, snapshot: Snapshot, wanted: Wanted, as_of: int
+    engine: "Engine", snapshot: Snapshot, wanted: Wanted, as_of: int
 ) -> tuple[list[Clause], TextCache]:
     """In the order in which they were said."""
 
     def look(view: View) -> tuple[dict[str, str], TextCache]:
         return _find(view, wanted), view.index.memo
 
-    asked_in, memo = engine.recall.look_up(snapshot.namespace, snapshot.position, look)
+    asked_in, memo = engine.searcher.look_up(snapshot.namespace, snapshot.position, look)
     episodes = snapshot.having(EpisodeRow, "id", {*asked_in, *filter(None, asked_in.values())})
     texts = {row.id: row.text for row in episodes}
     backings = _backings(snapshot, asked_in, as_of)

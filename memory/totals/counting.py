@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from datetime import UTC, tzinfo
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...events.claims import name_key
 from ...events.times import DAY_US, from_micros, to_micros
@@ -13,7 +13,6 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 from ..core.moments import Time, is_bare_date, moment
-from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 from .amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
@@ -23,6 +22,10 @@ from .kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
 from .markers import GOAL
 from .mentions import Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 FOREVER = 2**62
 Place = Literal["before", "inside", "across", "after"]
@@ -62,7 +65,7 @@ class Tally(NamedTuple):
 
 
 def count(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     kind: str | None,
@@ -105,7 +108,7 @@ def count(
 
 
 def read_mentions(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     wanted: Wanted,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from ...events.times import DAY_US, from_micros
 from ...graph.snapshot import Snapshot
-from ..engine import Engine
 from ..search.labels import Labels
 from ..summaries.answers import Answer, Item, counted
 from .amounts import SOME_CURRENCY, measure_of
@@ -20,6 +20,10 @@ from .mentions import Mention
 from .occasions import Occasion, distinct
 from .questions import DAY, Days, Question, read_question
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
 _MAX_TIES = 3
 _MAX_PEOPLE = 6
 _MARGIN_US = 8 * DAY_US
@@ -29,7 +33,7 @@ _MAX_LISTED = 10
 
 
 def total_for(
-    engine: Engine,
+    engine: "Engine",
     snapshot: Snapshot,
     as_of: int,
     question: str,

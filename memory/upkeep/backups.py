@@ -11,7 +11,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from ...events.claims import Frozen
 from ...events.commits import Head
@@ -21,8 +21,8 @@ from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
 from ...runtime.errors import Conflict, Damaged, InvalidInput, Unavailable
 from ...runtime.files import FORMAT
+from ..core.namespace import Namespace
 from ..documents import uploads
-from ..engine import Engine
 from ..erasure import removals
 from ..erasure.ledger import Ledger
 from ..erasure.removals import Removal
@@ -34,10 +34,13 @@ from ..replay.copying import copy
 from ..settings import CONFIG_FILE
 from ..storage import LOG_FILE
 from . import ledgers
-from .journal import WatchedJournal
 from .ledgers import LEDGER_FILE, LedgerFile
 from .restored_config import place_config
 from .results import Backup
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _MANIFEST = "backup.json"
 _ATTEMPTS = 5
@@ -50,7 +53,7 @@ class _Manifest(Frozen):
     taken_at: datetime
     heads: dict[str, Head]
 
-    def result(self, engine: Engine, notices: list[str], until: datetime | None = None) -> Backup:
+    def result(self, engine: "Engine", notices: list[str], until: datetime | None = None) -> Backup:
         positions = {name: head.position for name, head in self.heads.items() if name != RESERVED}
         return Backup(
             taken_at=self.taken_at,
@@ -74,37 +77,37 @@ class _ScratchLog(SqliteLog):
         self._database.scrub()
 
 
-def back_up(engine: Engine, file: File) -> Backup:
+def back_up(engine: "Engine", file: File) -> Backup:
     _check_target(engine, file)
     with _scratch() as folder:
         taken_at = from_micros(engine.now())
         # Before and after the log, since an upload may be read or sent while that is copied.
-        uploads.copy_all(engine.home, folder)
+        uploads.copy_all(engine.folder, folder)
         _copy_commits(engine, folder / LOG_FILE)
-        uploads.copy_all(engine.home, folder)
+        uploads.copy_all(engine.folder, folder)
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = _Manifest(taken_at=taken_at, heads=_heads(log))
             _check(copied := _journal(engine, log), manifest.heads)
-            ledger = ledgers.ledger_of(copied, list(removals.in_home(engine.home)), taken_at)
+            ledger = ledgers.ledger_of(copied, list(removals.in_home(engine.folder)), taken_at)
         _check_not_empty(engine, manifest)
         (folder / LEDGER_FILE).write_bytes(ledger.encoded())
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         members = [folder / _MANIFEST, folder / LEDGER_FILE, folder / LOG_FILE]
-        members += [engine.home / CONFIG_FILE, *uploads.all_files(folder)]
+        members += [engine.folder / CONFIG_FILE, *uploads.all_files(folder)]
         deliver(_zipped([path for path in members if path.exists()], folder), file)
     return manifest.result(engine, [])
 
 
-def back_up_ledger(engine: Engine, file: File) -> Backup:
+def back_up_ledger(engine: "Engine", file: File) -> Backup:
     _check_target(engine, file)
     manifest = _Manifest(taken_at=from_micros(engine.now()), heads=_heads(engine.journal.log))
     _check_not_empty(engine, manifest)
-    noted = list(removals.in_home(engine.home))
+    noted = list(removals.in_home(engine.folder))
     deliver([ledgers.ledger_of(engine.journal, noted, manifest.taken_at).encoded()], file)
     return manifest.result(engine, ["This is only the ledger. It holds no memory to restore."])
 
 
-def restore(engine: Engine, file: File, ledger: File | None) -> Backup:
+def restore(engine: "Engine", file: File, ledger: File | None) -> Backup:
     """Checks all of the backup, and that it fits this log, before it writes."""
     with reading(file) as (name, stream), _scratch() as folder, ExitStack() as stack:
         manifest, config = _unpack(name, stream, folder)
@@ -121,25 +124,25 @@ def restore(engine: Engine, file: File, ledger: File | None) -> Backup:
         given = [] if ledger is None else [_given_ledger(engine, ledger, source.log)]
         carried = [each for held in (*given, *_ledger_in(name, folder)) for each in held.removals]
         # Kept first, so that a restore which is cut short or repeated still knows of them.
-        removals.keep(engine.home, carried)
-        known, revoked = list(removals.in_home(engine.home)), 0
+        removals.keep(engine.folder, carried)
+        known, revoked = list(removals.in_home(engine.folder)), 0
         # API keys first, so that no memory is ever here without them.
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
             copy(source, namespace, manifest.heads[namespace].position, log, namespace)
             if namespace == RESERVED:
                 revoked = ledgers.revoke_again(engine, known)
             for upload, path in uploads.files_of(folder, namespace).items():
-                uploads.keep(engine.home, namespace, upload, path.read_bytes())
+                uploads.keep(engine.folder, namespace, upload, path.read_bytes())
     notices, erased = place_config(engine, config), 0
     for namespace in sorted(manifest.heads.keys() - {RESERVED}):
-        notices += _unlisted(engine, namespace, known)
-        Ledger(engine.home).reset(namespace)
+        notices += _unlisted(engine.namespace(namespace), known)
+        Ledger(engine.folder).reset(namespace)
         # Not a catch-up: the graph may be ahead, left from the log that was lost.
-        audit.rebuild(engine, namespace)
-        told = ledgers.erase_as_known(engine, namespace, known)
+        audit.rebuild(engine.namespace(namespace))
+        told = ledgers.erase_as_known(engine.namespace(namespace), known)
         erased += told is not None
-        uploads.sweep(engine, namespace)
-        notices += [*(told or ()), *finish(engine, namespace)]
+        uploads.sweep(engine.namespace(namespace))
+        notices += [*(told or ()), *finish(engine.namespace(namespace))]
     until = max([manifest.taken_at, *filter(None, (each.complete_at for each in given))])
     if erased or revoked:
         notices.append(
@@ -161,7 +164,7 @@ def restore(engine: Engine, file: File, ledger: File | None) -> Backup:
     return manifest.result(engine, list(dict.fromkeys(notices)), until)
 
 
-def _given_ledger(engine: Engine, file: File, backup: Log) -> LedgerFile:
+def _given_ledger(engine: "Engine", file: File, backup: Log) -> LedgerFile:
     if isinstance(file, str | PathLike) and user_path(file).is_dir():
         name, ledger = str(file), ledgers.ledger_of_home(engine, user_path(file))
     else:
@@ -193,21 +196,21 @@ def _ledger_in(name: str, folder: Path) -> list[LedgerFile]:
         ) from error
 
 
-def _unlisted(engine: Engine, namespace: str, known: Collection[Removal]) -> Iterator[str]:
+def _unlisted(namespace: Namespace, known: Collection[Removal]) -> Iterator[str]:
     """A home may have counted erasures for which its ledger has no entry."""
     both = [
-        *ledgers.concerning(engine, namespace, known),
-        *removals.in_log(engine.journal, namespace),
+        *ledgers.concerning(namespace, known),
+        *removals.in_log(namespace.home.journal, namespace.name),
     ]
     listed = {each.recorded_at for each in both}
-    if (count := Ledger(engine.home).scrubbed(namespace) - len(listed)) > 0:
+    if (count := Ledger(namespace.home.folder).scrubbed(namespace.name) - len(listed)) > 0:
         yield (
             f"This home saw {count} more erasures in namespace {namespace}, and does not know "
             "what they took. Repeat them."
         )
 
 
-def _check_not_empty(engine: Engine, manifest: _Manifest) -> None:
+def _check_not_empty(engine: "Engine", manifest: _Manifest) -> None:
     """Most likely a mistyped home or topic, whose backup would replace a good one."""
     if not manifest.heads:
         raise InvalidInput(
@@ -215,16 +218,16 @@ def _check_not_empty(engine: Engine, manifest: _Manifest) -> None:
         )
 
 
-def _check_target(engine: Engine, file: File) -> None:
+def _check_target(engine: "Engine", file: File) -> None:
     if isinstance(file, str | Path):
         path = user_path(file).resolve()
         if path.is_dir():
             raise InvalidInput(f"{file} is a folder. Name a file, such as {path / 'backup.zip'}.")
-        if path.parent == engine.home.resolve():
+        if path.parent == engine.folder.resolve():
             raise InvalidInput(f"{file} is in the home. Keep a backup somewhere else.")
 
 
-def _copy_commits(engine: Engine, path: Path) -> None:
+def _copy_commits(engine: "Engine", path: Path) -> None:
     live = engine.journal
     with closing(_ScratchLog(path)) as log:
         log.skip_syncs()
@@ -245,8 +248,8 @@ def _copy_namespace(live: Journal, log: _ScratchLog, namespace: str) -> None:
     raise Unavailable(f"Erasures kept overtaking the copy of {namespace}. No backup was written.")
 
 
-def _journal(engine: Engine, log: Log) -> Journal:
-    return WatchedJournal(log, engine.now, lambda events: None)
+def _journal(engine: "Engine", log: Log) -> Journal:
+    return Journal(log, engine.now)
 
 
 def _heads(log: Log) -> dict[str, Head]:

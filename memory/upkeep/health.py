@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
@@ -15,9 +15,13 @@ from ...graph.snapshot import Snapshot
 from ...graph.store import Checkpoint
 from ...projector.catch_up import Projector
 from ...runtime.errors import Damaged, HithertoError
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..reads.census import census
 from ..reads.listings import SHOWN_FAILURES, current_facts, failure_causes
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 _OVERDUE_MICROS = 2_000_000
 _TRYING_BUDGET_S = 2
@@ -46,7 +50,7 @@ class Health(Frozen):
     problems: list[str]
 
 
-def health(engine: Engine) -> Health:
+def health(engine: "Engine") -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
     totals, failures = Counter[object](), Counter[str]()
     behind: dict[str, int] = {}
@@ -69,7 +73,7 @@ def health(engine: Engine) -> Health:
             totals.update(statuses)
             failures.update(failure_causes(snapshot) if "failed" in statuses else {})
             totals["lag"] += max(head - projected, 0)
-            if projected < head or not _is_in_the_log(engine, namespace, checkpoint):
+            if projected < head or not _is_in_the_log(engine.namespace(namespace), checkpoint):
                 behind[namespace] = projected + 1
         stopped = _stopped(engine, behind)
     except HithertoError as error:
@@ -95,17 +99,17 @@ def _version() -> str:
     return version("hitherto")
 
 
-def _is_in_the_log(engine: Engine, namespace: str, checkpoint: Checkpoint) -> bool:
+def _is_in_the_log(namespace: Namespace, checkpoint: Checkpoint) -> bool:
     if not checkpoint.position:
         return True
-    commit = engine.journal.log.head_at(namespace, checkpoint.position)
+    commit = namespace.home.journal.log.head_at(namespace.name, checkpoint.position)
     return commit is not None and commit.hash == checkpoint.hash
 
 
-def _stopped(engine: Engine, next_positions: dict[str, int]) -> list[StoppedNamespace]:
+def _stopped(engine: "Engine", next_positions: dict[str, int]) -> list[StoppedNamespace]:
     """The projector may run elsewhere, so this tries each overdue commit for itself."""
     # The engine's own projector would make us wait behind a long catch-up.
-    projector = Projector(engine.journal, engine.graph, engine.home)
+    projector = Projector(engine.journal, engine.graph, engine.folder)
     deadline = time.monotonic() + _TRYING_BUDGET_S
     stopped: list[StoppedNamespace] = []
     for namespace, position in sorted(next_positions.items()):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import AwareDatetime
 
@@ -16,12 +16,16 @@ from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros
 from ...runtime.errors import Damaged
 from ..access.keyring import Keyring
-from ..engine import Engine
+from ..core.namespace import Namespace
 from ..erasure import removals
 from ..erasure.erasing import erase_again
 from ..erasure.removals import Removal
 from ..erasure.targets import Target
 from ..storage import LOG_FILE
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
 
 LEDGER_FILE = "ledger.json"
 
@@ -50,7 +54,7 @@ def ledger_of(
     return LedgerFile(hitherto_ledger=1, complete_at=at, origins=sorted(origins), removals=ordered)
 
 
-def ledger_of_home(engine: Engine, home: Path) -> LedgerFile:
+def ledger_of_home(engine: "Engine", home: Path) -> LedgerFile:
     """Its log may be what was lost."""
     noted, now = list(removals.in_home(home)), from_micros(engine.now())
     if (home / LOG_FILE).is_file():
@@ -59,12 +63,12 @@ def ledger_of_home(engine: Engine, home: Path) -> LedgerFile:
     return ledger_of(None, noted, None)
 
 
-def revoke_again(engine: Engine, known: Collection[Removal]) -> int:
+def revoke_again(engine: "Engine", known: Collection[Removal]) -> int:
     """Returns how many keys it revoked."""
     held = Keyring(engine).held()
     names = {
         name
-        for each in concerning(engine, RESERVED, known)
+        for each in concerning(engine.namespace(RESERVED), known)
         for name in each.ids
         if name in held and not held[name].revoked_at and held[name].created_at < each.recorded_at
     }
@@ -73,26 +77,26 @@ def revoke_again(engine: Engine, known: Collection[Removal]) -> int:
     return len(names)
 
 
-def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -> list[str] | None:
+def erase_as_known(namespace: Namespace, known: Collection[Removal]) -> list[str] | None:
     """Repeats them all as one erasure, and returns its notices. None if nothing was left to erase.
 
     Each takes only what was recorded before it: a log that was once restored without it may have
     used an id again. An edit's id is never used again.
     """
-    if not (due := concerning(engine, namespace, known)):
+    if not (due := concerning(namespace, known)):
         return None
-    journal = engine.journal
-    head, erasures = journal.log.head(namespace), journal.erasures(namespace)
+    journal = namespace.home.journal
+    head, erasures = journal.log.head(namespace.name), journal.erasures(namespace.name)
     readable = {
         envelope.id: commit.head.recorded_at
-        for commit in journal.commits(namespace, 0, head.position)
+        for commit in journal.commits(namespace.name, 0, head.position)
         for envelope in commit.envelopes
         if envelope.type not in ("erased", "namespace_frozen")
         and not erasures.cover(envelope.id, commit.head.position)
     }
     emptied_at = max((each.recorded_at for each in due if each.scope == "namespace"), default=0)
     if readable and max(readable.values()) < emptied_at:
-        return erase_again(engine, namespace, Target("namespace"))
+        return erase_again(namespace, Target("namespace"))
     # What was written since rests on the schema and the options.
     ids = {
         identity
@@ -122,8 +126,8 @@ def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -
     )
     followed = frozenset(ids - relabelled - traced)
     target = Target("episodes", events=followed, relabelled=relabelled, traced=traced)
-    notices = erase_again(engine, namespace, target)
-    more = journal.erasures(namespace).events - erasures.events - ids
+    notices = erase_again(namespace, target)
+    more = journal.erasures(namespace.name).events - erasures.events - ids
     if edits := sorted(id.removeprefix("edit:") for id in more if id.startswith("edit:")):
         notices.append(
             f"In namespace {namespace}, these edits were erased too, as they quote or repeat what "
@@ -132,6 +136,6 @@ def erase_as_known(engine: Engine, namespace: str, known: Collection[Removal]) -
     return notices
 
 
-def concerning(engine: Engine, namespace: str, known: Collection[Removal]) -> list[Removal]:
-    origin = removals.origin_of(engine.journal.log, namespace)
-    return [each for each in known if (each.namespace, each.origin) == (namespace, origin)]
+def concerning(namespace: Namespace, known: Collection[Removal]) -> list[Removal]:
+    origin = removals.origin_of(namespace.home.journal.log, namespace.name)
+    return [each for each in known if (each.namespace, each.origin) == (namespace.name, origin)]

@@ -1,20 +1,25 @@
 """Where the settings from a backup go."""
 
+from typing import TYPE_CHECKING
+
 from ...runtime.errors import InvalidInput
 from ..core.checks import parse
-from ..engine import Engine
 from ..files.delivery import deliver
 from ..settings import CONFIG_FILE, Settings, read_config
 from ..storage import CHOSEN_BY
 
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
 _ASIDE = "config.restored.yaml"
 
 
-def place_config(engine: Engine, content: bytes | None) -> list[str]:
+def place_config(engine: "Engine", content: bytes | None) -> list[str]:
     """They never replace a home's own, nor point it at other servers. Returns notices."""
     if content is None:
         return []
-    aside, live = engine.home / _ASIDE, engine.home / CONFIG_FILE
+    aside, live = engine.folder / _ASIDE, engine.folder / CONFIG_FILE
     deliver([content], aside)
     try:
         given, own = read_config(aside), read_config(live)

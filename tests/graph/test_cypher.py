@@ -16,6 +16,7 @@ from doors import run, serving
 from paths import ROOT
 
 from hitherto.graph.cypher import embedded
+from hitherto.memory.core.namespace import Namespace
 from hitherto.runtime.errors import Forbidden, InvalidInput, Unavailable
 
 PAGE = (ROOT / "docs/cypher.md").read_text(encoding="utf-8")
@@ -179,14 +180,15 @@ def test_a_write_during_a_query_does_not_refuse_it(
     backend, memory, open_memory, monkeypatch, known_at, notices
 ):
     tell(memory, "Ada", "home", "Oslo")
-    viewpoint, writer = memory._engine.viewpoint, open_memory()
+    viewpoint, writer = Namespace.viewpoint, open_memory()
 
     def overtaken(*given):
+        monkeypatch.setattr(Namespace, "viewpoint", viewpoint)
         point = viewpoint(*given)
         tell(writer, "Ada", "home", "Lima", "2025-02-01")
         return point
 
-    monkeypatch.setattr(memory._engine, "viewpoint", overtaken)
+    monkeypatch.setattr(Namespace, "viewpoint", overtaken)
     table = memory.cypher(VALUES, known_at=known_at)
 
     assert (table.position, len(table.rows), len(table.notices)) == (2, 2, notices)

@@ -8,12 +8,13 @@ from backends import seeds
 from histories import agrees, day, generate, read_dated
 
 from hitherto.graph.sqlite_store import SqliteStore
+from hitherto.language.local import LocalExtractor
 from hitherto.projector import facts, stretches
 
 
 @pytest.fixture(autouse=True)
 def dated_claims(memory, monkeypatch):
-    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
+    monkeypatch.setattr(LocalExtractor, "read", read_dated)
     monkeypatch.setattr("hitherto.memory.extraction.attempts.needs_memory", lambda *_: False)
 
 

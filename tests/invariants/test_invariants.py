@@ -14,7 +14,8 @@ from histories import generate, read_dated
 
 from hitherto import Conflict
 from hitherto.language.local import LocalExtractor
-from hitherto.memory.engine import Engine
+from hitherto.memory.core.background import Background
+from hitherto.memory.core.home import Home
 
 pytestmark = pytest.mark.usefixtures("backend")
 
@@ -61,7 +62,7 @@ class TestTheLogIsTheOnlyTruth:
 
         backend.delete_graph()
         monkeypatch.setattr(LocalExtractor, "extract", fail)
-        monkeypatch.setattr(Engine, "now", lambda self: 0)
+        monkeypatch.setattr(Home, "now", lambda self: 0)
         memory = open_memory()
 
         assert [memory.digest(known_at=position) for position in positions] == digests
@@ -207,10 +208,10 @@ class TestTheEpisodeIsSavedFirst:
         running = open_memory()
         running.ingest("Thanks!")
         with monkeypatch.context() as crashed:
-            crashed.setattr(Engine, "in_background", lambda self, work: None)
+            crashed.setattr(Background, "submit", lambda self, work: None)
             open_memory().ingest("I live in Oslo.", wait=False)
 
-        monkeypatch.setattr("hitherto.memory.messages.ingest._RESUME_EVERY_S", 0)
+        monkeypatch.setattr("hitherto.memory.messages.intake._RESUME_EVERY_S", 0)
         running.ingest("Thanks again!")
         running.close()
         assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]
@@ -251,7 +252,7 @@ class TestThePastIsStable:
 
     def test_record_time_rises_when_the_clock_falls(self, open_memory, monkeypatch):
         open_memory().ingest(**lives_in("Oslo"))
-        monkeypatch.setattr(Engine, "now", lambda self: 1_000_000)
+        monkeypatch.setattr(Home, "now", lambda self: 1_000_000)
         memory = open_memory()
         memory.ingest(**lives_in("Lima", "Bo"))
         memory.ingest(**lives_in("Pune", "Cy"))
@@ -265,7 +266,7 @@ class TestThePastIsStable:
     "seed", [0, *(pytest.param(seed, marks=pytest.mark.embedded_will_do) for seed in (1, 2, 3))]
 )
 def test_arrival_order_does_not_matter(memory, monkeypatch, seed):
-    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
+    monkeypatch.setattr(LocalExtractor, "read", read_dated)
     rng = random.Random(seed)
     history = generate(rng, size=24, days=40, oddness=0.7, distinct_times=True, dated=0.3)
     in_order, shuffled = memory.in_namespace("in-order"), memory.in_namespace("shuffled")
@@ -322,7 +323,7 @@ class TestReadsSeeEarlierWrites:
         assert [hit.value for hit in hits] == ["Lima"]
 
     def test_that_nobody_has_projected(self, open_memory, monkeypatch):
-        monkeypatch.setattr(Engine, "in_background", lambda self, work: None)
+        monkeypatch.setattr(Background, "submit", lambda self, work: None)
         open_memory().ingest(**lives_in("Oslo"), wait=False)
 
         assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]

@@ -7,7 +7,7 @@ import pytest
 from histories import generate
 
 from hitherto import Damaged
-from hitherto.memory.engine import Engine
+from hitherto.memory.storage import Storage
 from hitherto.projector import batching, catch_up, replay, stretches
 
 pytestmark = pytest.mark.parametrize("backend", ["embedded", "neo4j"], indirect=True)
@@ -30,16 +30,16 @@ def digests(backend, open_memory, monkeypatch):
 @pytest.fixture
 def writes(backend, digests, monkeypatch):
     """What each later write to the graph was: `bulk`, or how many commits."""
-    noted, open_graph = [], Engine._open_graph
+    noted, open_graph = [], Storage.open_graph
 
-    def open_watched(engine):
-        graph = open_graph(engine)
+    def open_watched(*arguments):
+        graph = open_graph(*arguments)
         apply, replace = graph.apply, graph.replace
         graph.apply = lambda *given: noted.append(len(given) - 3) or apply(*given)
         graph.replace = lambda *given: noted.append("bulk") or replace(*given)
         return graph
 
-    monkeypatch.setattr(Engine, "_open_graph", open_watched)
+    monkeypatch.setattr(Storage, "open_graph", open_watched)
     return noted
 
 

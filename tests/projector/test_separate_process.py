@@ -16,7 +16,7 @@ from hitherto.events.log import RESERVED
 from hitherto.events.sealing import seal
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.events.types import EpisodeRetracted
-from hitherto.memory.engine import Engine
+from hitherto.memory.core.background import Background
 from hitherto.projector.catch_up import Projector
 
 both_ends = pytest.mark.parametrize("backend", ["embedded", "kafka-neo4j"], indirect=True)
@@ -25,7 +25,7 @@ both_ends = pytest.mark.parametrize("backend", ["embedded", "kafka-neo4j"], indi
 @pytest.fixture
 def write(backend, open_memory, monkeypatch):
     """Appends to the log, and leaves the graph alone."""
-    monkeypatch.setattr(Engine, "in_background", lambda self, work: None)
+    monkeypatch.setattr(Background, "submit", lambda self, work: None)
     memory = open_memory()
 
     def write_to(*namespaces, city="Oslo"):

@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 from histories import Said, day, read_dated
 
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.core import episodes
 
 
@@ -245,7 +246,7 @@ def test_an_alias_joins_timelines_and_its_removal_parts_them(say, windows, memor
 @pytest.fixture
 def trip(memory, monkeypatch):
     """Tells of a trip to Bergen. Times are day numbers."""
-    monkeypatch.setattr(type(memory._engine.extractor), "read", read_dated)
+    monkeypatch.setattr(LocalExtractor, "read", read_dated)
 
     def trip(said, occasion=None, mode="add", start=None, value="Bergen"):
         arrival = memory.position().position

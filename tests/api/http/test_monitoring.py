@@ -25,6 +25,8 @@ from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
 from hitherto.language.models.hub import Finder, Source
+from hitherto.memory.core.background import Background
+from hitherto.memory.core.namespace import Namespace
 from hitherto.memory.engine import Engine
 from hitherto.memory.serving import wind_down
 from hitherto.memory.upkeep.logs import logging_as_json
@@ -54,7 +56,7 @@ class Extractor:
 
     def __init__(self, monkeypatch, read):
         self.read = lambda turns, context: [read()]
-        monkeypatch.setattr(Engine, "extractor", self)
+        monkeypatch.setattr(Engine, "_open_extractor", lambda engine: self)
 
 
 def test_metrics_count_work_and_name_nobody(memory, monkeypatch):
@@ -67,7 +69,7 @@ def test_metrics_count_work_and_name_nobody(memory, monkeypatch):
     for _ in range(2):
         client.post(f"/v1/namespaces/{MARKER}/episodes", json={"text": MARKER})
     client.request(MARKER.upper(), f"/{MARKER}?query={MARKER}")
-    monkeypatch.setattr(Engine, "in_background", lambda self, work: None)
+    monkeypatch.setattr(Background, "submit", lambda self, work: None)
     memory.ingest_batch([{"text": "Not projected yet."}], wait=False)
 
     found = samples(client)
@@ -117,11 +119,11 @@ def test_logs_name_the_request_and_its_key_and_hold_no_content(memory, monkeypat
         client.get(f"/v1/namespaces/ana/history/{MARKER}", headers={"X-Request-ID": MARKER})
         client.get(f"/v1/namespaces/{MARKER} ?/facts?as_of={MARKER}")
         client.get(f"/v1/namespaces/{MARKER}%20/facts")
-        monkeypatch.setattr(Engine, "viewpoint", crash)
+        monkeypatch.setattr(Namespace, "viewpoint", crash)
         crashed = client.get("/v1/namespaces/ana/facts")
         logging.getLogger("a.library").error(f"It choked on {MARKER}")
-        memory._engine.in_background(crash)
-        memory._engine.in_background(refuse)
+        memory._engine.background.submit(crash)
+        memory._engine.background.submit(refuse)
         memory.close()
 
     output = capsys.readouterr().out

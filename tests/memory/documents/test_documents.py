@@ -155,7 +155,7 @@ def test_at_every_moment_the_facts_are_those_that_some_document_states(memory):
 
 
 def test_a_chunk_that_is_extracted_after_it_left_gives_an_ended_fact(memory, monkeypatch):
-    monkeypatch.setattr(memory._engine, "in_background", lambda work: None)
+    monkeypatch.setattr(memory._engine.background, "submit", lambda work: None)
     assert add(memory, NUTS, "2026-01-01", wait=False).document.status == "extracting"
     assert chunks(memory, "nuts")
     memory.delete_document("me", at="2026-02-01")
@@ -285,7 +285,7 @@ def test_local_facts_do_not_wait_for_vectors(memory, monkeypatch):
         steps.append((after, upto))
         return []
 
-    monkeypatch.setattr(memory._engine.recall, "index", index)
+    monkeypatch.setattr(memory._engine.searcher, "index", index)
     added = add(memory, note(PARIS), "2026-01-01")
 
     assert facts_by_then == [["Paris"]] * 2

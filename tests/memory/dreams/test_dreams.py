@@ -337,7 +337,7 @@ def test_a_dream_that_would_change_too_much_waits_whole(open_memory, pairs, shar
 
 
 def test_an_excluded_namespace_is_refused(memory):
-    options.change(memory._engine, "default", {"dreaming": False})
+    options.change(memory._engine.namespace("default"), {"dreaming": False})
 
     with pytest.raises(Conflict, match="excluded"):
         memory.dream()
@@ -413,7 +413,7 @@ def test_each_night_dreams_once_wherever_there_is_work(memory, open_memory, monk
     say(memory.in_namespace("planned"), "I'm going to Porto in July.")
     for name in ("idle", "planned"):
         memory.in_namespace(name).dream(now=MAY)
-    options.change(memory._engine, "excluded", {"dreaming": False})
+    options.change(memory._engine.namespace("excluded"), {"dreaming": False})
     memory._engine.journal.append("frozen", [NamespaceFrozen(source="busy")])
 
     def dream(engine, namespace, *more):

@@ -259,7 +259,7 @@ def test_keys_are_destroyed_without_opening_the_log(memory, monkeypatch):
     opened, unseal = [], journal.unseal
     monkeypatch.setattr(journal, "unseal", lambda e, key: opened.append(e.type) or unseal(e, key))
 
-    scrubbing._destroy_keys(memory._engine, "default")
+    scrubbing._destroy_keys(memory._engine.namespace("default"))
 
     assert set(opened) == {"erased"}
     assert memory.verify().ok

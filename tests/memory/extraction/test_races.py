@@ -12,7 +12,7 @@ from scripted_claude import claim, claims
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubbing
 from hitherto.memory.extraction import attempts, underway
-from hitherto.memory.messages import ingest
+from hitherto.memory.messages import intake
 
 OSLO = "I live in Oslo."
 
@@ -55,7 +55,9 @@ def pool():
 
 def waiting_retries(memory, pool, count):
     retries = [pool.submit(memory.retry) for _ in range(count)]
-    eventually(lambda: memory._engine.underway._waiting._value == underway._MAX_WAITING - count)
+    eventually(
+        lambda: memory._engine.extractions.underway._waiting._value == underway._MAX_WAITING - count
+    )
     return retries
 
 
@@ -115,7 +117,7 @@ def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
 
 def test_the_background_leaves_alone_what_a_retry_has_begun(memory, stall, pool, monkeypatch):
     queued = []
-    monkeypatch.setattr(memory._engine, "in_background", queued.append)
+    monkeypatch.setattr(memory._engine.background, "submit", queued.append)
     memory.ingest(OSLO, wait=False)
     retry = pool.submit(memory.retry)
     with stall.holding():
@@ -143,7 +145,7 @@ def test_a_forget_is_put_back_though_another_thread_extracts_again(claude, memor
     stall, extract_again = Stall(monkeypatch), scrubbing._extract_again
 
     def after_a_resumption(engine, namespace, first):
-        ingest.resume(engine, namespace)
+        intake.resume(engine, namespace)
         with stall.holding():
             return extract_again(engine, namespace, first)
 
