@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from ..runtime.errors import Damaged
+from ..runtime.priority import give_way
 from .types import Event, draws_on, event_id
 
 # A key seals one message, so a constant nonce is never used twice with it.
@@ -40,6 +41,7 @@ def canonical_json(value: object) -> bytes:
 
 
 def seal(event: Event) -> tuple[Envelope, Key]:
+    give_way()
     random = secrets.token_bytes(44)
     key = Key(random[:12].hex(), random[12:])
     return seal_content(event, event.model_dump(mode="json", exclude_none=True), key), key
@@ -54,6 +56,7 @@ def seal_content(event: Event, content: JsonValue, key: Key) -> Envelope:
 
 def unseal(envelope: Envelope, secret: bytes) -> bytes:
     """The event's JSON."""
+    give_way()
     try:
         return AESGCM(secret).decrypt(_NONCE, b64decode(envelope.sealed), envelope.id.encode())
     except (InvalidTag, ValueError) as error:

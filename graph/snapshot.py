@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..runtime.priority import give_way
 from .rows import Row
 from .store import Condition, GraphStore, R, Scalar
 
@@ -36,6 +37,7 @@ class Snapshot:
         descending: bool = False,
         limit: int | None = None,
     ) -> list[R]:
+        give_way()
         return self.store.select(
             self.namespace,
             self.position,

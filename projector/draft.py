@@ -7,6 +7,7 @@ from typing import cast
 from ..graph.rows import Row
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes, R
+from ..runtime.priority import give_way
 
 
 class Draft:
@@ -47,6 +48,7 @@ def _move(
     undoing: dict[type[Row], dict[Row, None]],
     into: dict[type[Row], dict[Row, None]],
 ) -> None:
+    give_way()
     for row in rows:
         # Hashing a row is dear, and most commits undo none of its kind.
         if (undone := undoing[type(row)]) and row in undone:

@@ -11,6 +11,7 @@ from pydantic_core import from_json, to_json
 from ..events.records import RecordType, Value
 from ..graph.records import FOREVER, Values, encoded, ends_of, key_of, values_of
 from ..graph.rows import ClaimRow, RecordRow, WriteRow
+from ..runtime.priority import give_way
 from .kernel import Window, timeline
 
 EXISTS = ""
@@ -61,6 +62,7 @@ def states(
 
     `seed` stands for all the writes before `writes`: it is the state that they left.
     """
+    give_way()
     if len(writes) == 1:
         found = _after_one(writes[0], seed)
     else:

@@ -10,6 +10,7 @@ from anyio.to_thread import current_default_thread_limiter
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ...runtime.priority import prioritised
 from .callers import secret_in
 from .problems import Refusal, route_path
 
@@ -52,7 +53,8 @@ class Lanes:
             if is_json and not route_path(scope).endswith("/import"):
                 pace = self._lanes.setdefault((*sender, "pace", None), asyncio.Semaphore())
                 receive = partial(_paced, receive, pace)
-            return await self._app(scope, receive, send)
+            with prioritised():
+                return await self._app(scope, receive, send)
 
 
 async def _paced(receive: Receive, pace: asyncio.Semaphore) -> Message:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timezone
 
 from ...events.claims import Period
+from ...runtime.priority import give_way
 from .english import read_english
 from .foreign import read_foreign
 from .phrase import DatePhrase
@@ -24,6 +25,7 @@ def find_dates(
         raise ValueError(f"at needs a UTC offset, and {at.isoformat()} has none")
     phrases: list[DatePhrase] = []
     for first, last in sentence_spans(text):
+        give_way()
         sentence = Sentence(text[first:last], at, tense, order)
         readings = [*read_foreign(sentence), *read_english(sentence)]
         free = 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ...runtime.priority import give_way
 from ..dates.phrase import DatePhrase
 from .stops import Stop, stop_of
 
@@ -131,6 +132,7 @@ def _is_picture(character: str) -> bool:
 
 def _split(chunk: str, start: int, glued: bool, stop: Stop) -> list[Token]:
     """Only outer punctuation comes off, so C++, db-07 and a@b.org stay whole."""
+    give_way()
     end = len(chunk)
     if stop != "ends":
         word = _spell_out(chunk[:-1] if stop == "is silent" else chunk, start, glued)

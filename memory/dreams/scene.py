@@ -11,6 +11,7 @@ from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
 from ...language.similarity.names import attribute_stem, first_name, parse_name
 from ...language.wording.plans import may_be_plan
+from ...runtime.priority import give_way
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -73,6 +74,7 @@ def is_editable(fact: FactRow) -> bool:
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups: dict[K, list[T]] = defaultdict(list)
     for item in items:
+        give_way()
         groups[key(item)].append(item)
     return groups
 

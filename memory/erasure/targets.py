@@ -13,6 +13,7 @@ from ...events.claims import name_key
 from ...events.erasure import Scope
 from ...language.english.words import UNSPACED
 from ...runtime.errors import InvalidInput, TooLarge
+from ...runtime.priority import give_way
 from ...runtime.unicode import normalized
 from ..core.checks import MAX_BATCH, check_text
 from ..documents.requests import MAX_ID_CHARS
@@ -45,6 +46,7 @@ class Target:
 
     def is_named_in(self, *values: object) -> bool:
         """As whole words, whatever their case and accents, anywhere in these texts or JSON."""
+        give_way()
         return bool(self.names) and any(
             self._pattern.search(_plain(form))
             for text in texts_in(values)

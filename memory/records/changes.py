@@ -5,6 +5,7 @@ from ...events.types import EpisodeRetracted
 from ...graph.records import id_in, schema_at, values_of
 from ...graph.rows import RecordRow
 from ...graph.snapshot import Snapshot
+from ...runtime.priority import give_way
 from .results import FieldChange
 
 
@@ -20,6 +21,7 @@ def changes_at(after: Snapshot, at: int) -> list[FieldChange]:
     )
     schema, changes = schema_at(after), list[FieldChange]()
     for record, row in (new | old).items():
+        give_way()
         if kind := schema.by_name.get(row.type):
             was, now = (values_of(rows[record]) if record in rows else {} for rows in (old, new))
             identity = id_in(record)

@@ -14,6 +14,7 @@ from ...events.times import from_micros
 from ...graph.records import Values, ends_of, id_in, key_of, reference, schema_row, values_of
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
+from ...runtime.priority import give_way
 from ..access.fields import Sight
 from .directory import Directory, Holder, one_named
 from .permitting import check_permitted, permitted_request
@@ -91,6 +92,7 @@ class _Planner:
         planned = Planned([], [], [])
         linked: dict[str, tuple[RecordType, int]] = {}
         for index, request in requests.items():
+            give_way()
             kind = request.kind
             try:
                 writes = (self._link if kind.is_relation else self._object)(kind, request, index)

@@ -2,6 +2,7 @@
 
 import re
 
+from ...runtime.priority import give_way
 from .amounts import CURRENCIES, DIGIT, MONTH, amounts_in, written_out
 
 MARKERS = ("money", "measure", "bare", "corrects", "denies_figure", "travels", "recalls", "aims")
@@ -42,6 +43,7 @@ _RECALLS = re.compile(
 
 def markers_of(text: str) -> list[int]:
     """In the order of `MARKERS`. `recalls`: it may name a date long before it was said."""
+    give_way()
     text = text[:MAX_CHARS]
     units = amounts_in(written_out(text)).keys()
     found = (
