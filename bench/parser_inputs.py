@@ -17,8 +17,17 @@ from hypothesis import strategies as st
 from processes import ROOT
 
 from hitherto import Damaged, InvalidInput, Memory
-from hitherto.events.commits import Head, chain, check_link, decode
-from hitherto.events.sealing import Key, canonical_json, read_event, seal_content, unseal
+from hitherto.events.commits import (
+    Head,
+    Key,
+    canonical_json,
+    chain,
+    check_link,
+    decode,
+    read_event,
+    seal_content,
+    unseal,
+)
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.language.dates import find_dates
 from hitherto.language.extraction import Utterance

@@ -1,18 +1,27 @@
 """Events in and out of a log: sealing, chaining and checking, the same on every back end."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 from ..runtime.errors import Conflict, Damaged, Unavailable
 from ..runtime.sqlite import Unreadable
-from .commits import Commit, Head, chain, check_link, decode
+from ..runtime.threads import NamespaceLocks
+from .api_keys import acting_key
+from .commits import (
+    Commit,
+    Envelope,
+    Head,
+    Key,
+    chain,
+    check_link,
+    decode,
+    read_event,
+    seal,
+    unseal,
+)
 from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
-from .keys import acting_key
 from .log import Log, Stored
-from .sealing import Envelope, Key, read_event, seal, unseal
 from .types import Event, event_id
 
 _CONTENTION_TIMEOUT_S = 30
@@ -29,18 +38,6 @@ class Entry(NamedTuple):
 
 class DrawsOnErased(Conflict):
     """An event would repeat content that was erased after it was made."""
-
-
-class NamespaceLocks:
-    """One lock for each namespace in use."""
-
-    def __init__(self) -> None:
-        self._guard = threading.Lock()
-        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
-
-    def __getitem__(self, namespace: str) -> "threading.RLock":
-        with self._guard:
-            return self._locks.setdefault(namespace, threading.RLock())
 
 
 class Journal:

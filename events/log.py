@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from .commits import Commit, Head
-from .sealing import Key
+from .commits import Commit, Head, Key
 
 RESERVED = "@organisation"
 """Holds what belongs to no user. No caller can name it, and it is never projected."""

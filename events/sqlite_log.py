@@ -7,11 +7,9 @@ from secrets import token_hex
 from typing import Any
 
 from ..runtime.files import FORMAT
-from ..runtime.sqlite import chunks, connect, marks
-from ..runtime.sqlite_pool import Database
-from .commits import Commit, Head
+from ..runtime.sqlite import Database, chunks, connect, marks
+from .commits import Commit, Head, Key
 from .log import PAGE_BYTES, Follower, Stored
-from .sealing import Key
 
 _SCHEMA = (
     """CREATE TABLE commits (

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
+from .api_keys import KeyCreated, KeyRevoked
 from .claims import Claim, Frozen, Rejection, Role, Usage
 from .documents import (
     DocumentDeleted,
@@ -18,7 +19,6 @@ from .documents import (
 )
 from .edits import DreamRecorded, EditMade
 from .erasure import FROZEN, Erased, erasure_event_id
-from .keys import KeyCreated, KeyRevoked
 from .records import RecordWritten, SchemaChanged
 
 

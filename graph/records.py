@@ -10,8 +10,6 @@ from ..events.records import RecordType, Schema, Value, spelled
 from .rows import RecordRow, SchemaRow
 from .snapshot import Rows
 
-FOREVER = 1 << 62
-"""The `ends` of a record that nothing has changed or deleted since."""
 SCHEMA = "schema"
 
 Values = dict[str, Value]

@@ -4,7 +4,7 @@ A row never changes. A store keeps it with the positions between which it was be
 names `since` and `until`, which no field can therefore have.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from ..events.claims import Category, Mode, Polarity, Precision, Role
 from ..events.edits import EditKind, EditStatus
@@ -362,3 +362,10 @@ Row = (
     | ChunkRow
     | LapseRow
 )
+
+
+FOREVER = 1 << 62
+"""The `ends` of a record that nothing has changed or deleted since."""
+
+
+R = TypeVar("R", bound=Row)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..runtime.priority import give_way
-from .rows import Row
-from .store import Condition, GraphStore, R, Scalar
+from .rows import R, Row
+from .selection import Condition, Scalar
+from .store import GraphStore
 
 
 class Rows(Protocol):

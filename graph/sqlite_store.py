@@ -9,11 +9,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
-from ..runtime.sqlite import chunks, connect, marks
-from ..runtime.sqlite_healing import Replaced, healing
-from .lookups import seek_for
-from .rows import Row
-from .store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
+from ..runtime.sqlite import Replaced, chunks, connect, healing, marks
+from .rows import R, Row
+from .selection import Condition, Scalar, seek_for
+from .store import Changes, Checkpoint, Version, new_generation
 from .tables import PROJECTION, TABLES
 
 T = TypeVar("T")

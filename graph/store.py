@@ -1,20 +1,14 @@
 """The port to a graph store, which only applies changes and fetches rows."""
 
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from .rows import Row
+from .rows import R, Row
+from .selection import Condition, Scalar
 
-R = TypeVar("R", bound=Row)
 R_co = TypeVar("R_co", bound=Row, covariant=True)
-
-Scalar = str | int
-Condition = (
-    tuple[str, Literal["=", "<", "<=", ">", ">="], Scalar]
-    | tuple[str, Literal["in"], Collection[str]]
-)
 
 
 class Checkpoint(NamedTuple):

@@ -7,7 +7,7 @@ from ..events.log import RESERVED
 from ..graph.sql.pool import Pool
 from ..language.extraction import Extractor
 from ..runtime.extras import needing_extra
-from ..runtime.lazy import Lazy
+from ..runtime.threads import Lazy
 from .core.home import Home
 from .core.namespace import Namespace
 from .extraction.attempts import EpisodeReader

@@ -4,8 +4,8 @@
 from threading import Event
 from typing import NamedTuple
 
+from ..events.api_keys import KeyRole
 from ..events.claims import Usage
-from ..events.keys import KeyRole
 from ..runtime import children
 from .access.roles import Need, check, needs
 from .erasure import scrubbing

@@ -9,7 +9,7 @@ from typing import cast
 
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
-from ..graph.answers import Answered, Query
+from ..graph.analysis.queries import Answered, Query
 from ..graph.neo4j import marker
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
@@ -17,7 +17,7 @@ from ..graph.store import GraphStore
 from ..runtime.caches import Caches, FileCache
 from ..runtime.errors import HithertoError, InvalidInput
 from ..runtime.extras import needing_extra
-from ..runtime.lazy import Lazy
+from ..runtime.threads import Lazy
 from .settings import Settings
 
 LOG_FILE = "log.db"

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ..events.edits import EditMade
-from ..graph.edits import edits_naming, in_force
+from ..graph.draft import Draft
+from ..graph.relations import edits_naming, first_sources, in_force
 from ..graph.rows import EditRow, FactRow, LinkRow, Row, SourceRow
-from ..graph.sources import first_sources
-from .draft import Draft
 from .facts import mentions
-from .routing import entity_lines
 from .rules import FIRST_HAND
+from .slots import entity_lines
 
 
 def rederive(draft: Draft, changed: Sequence[EditMade]) -> None:

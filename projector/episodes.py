@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from ..events.claims import Usage
+from ..events.commits import canonical_json
 from ..events.documents import Part
 from ..events.erasure import Tombstone
 from ..events.records import RecordWritten
-from ..events.sealing import canonical_json
 from ..events.times import to_micros
 from ..events.types import (
     ClaimsExtracted,
@@ -16,10 +16,10 @@ from ..events.types import (
     Event,
     ExtractionFailed,
 )
+from ..graph.draft import Draft
 from ..graph.rows import ClaimRow, EpisodeRow, LinkRow, StatusRow, WriteRow
-from .draft import Draft
 from .records import write_row
-from .routing import claim_row
+from .slots import claim_row
 
 
 def episode_row(event: EpisodeRecorded, arrival: int) -> EpisodeRow:

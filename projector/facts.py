@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from ..events.claims import name_key
+from ..graph.draft import Draft
 from ..graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow, Row, SourceRow
 from . import joins
-from .draft import Draft
 from .kernel import Window, timeline
 from .stretches import Stretch, affected
 

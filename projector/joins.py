@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..graph.records import FOREVER
-from ..graph.rows import ClaimRow, FactRow, RedirectRow
-from .draft import Draft
+from ..graph.draft import Draft
+from ..graph.rows import FOREVER, ClaimRow, FactRow, RedirectRow
 from .kernel import Window, timeline
 from .rules import in_order, is_set
 from .stretches import whole_lanes

@@ -1,12 +1,14 @@
-"""What one commit does to the graph. It calls no extractor and reads no clock."""
+"""What commits do to the graph. It calls no extractor and reads no clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from ..events.commits import canonical_json
 from ..events.documents import DocumentEvent
 from ..events.edits import DreamRecorded, EditMade
 from ..events.erasure import Tombstone
+from ..events.journal import Entry
 from ..events.records import RecordWritten, SchemaChanged
-from ..events.sealing import canonical_json
 from ..events.types import (
     ClaimsExtracted,
     EpisodeRecorded,
@@ -15,16 +17,16 @@ from ..events.types import (
     ExtractionFailed,
     OptionChanged,
 )
+from ..graph.draft import Batch, Draft
 from ..graph.rows import OptionRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes
-from . import decisions, derivations, facts, records
-from .documents import Documents
-from .draft import Draft
+from ..runtime.errors import Damaged, HithertoError
+from . import derivations, edits, facts, records
+from .claims import file_claims
+from .documents import Documents, end_unsupported
 from .episodes import Episodes
-from .filing import file_claims
-from .lapses import end_unsupported
-from .schemas import change_schema
+from .records import change_schema
 
 _EVENTS_PER_COMMIT_BITS = 20
 
@@ -53,9 +55,9 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
             case DocumentEvent():
                 documents.apply(event)
             case DreamRecorded():
-                decisions.record_dream(draft, event, arrival)
+                edits.record_dream(draft, event, arrival)
             case EditMade():
-                decisions.record_edit(draft, event, arrival)
+                edits.record_edit(draft, event, arrival)
             case SchemaChanged():
                 reshaped |= change_schema(draft, event)
             case OptionChanged():
@@ -65,10 +67,48 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
                 episodes.pass_over(event)
             case _:
                 pass
-    changed = decisions.settle(draft)
+    changed = edits.settle(draft)
     file_claims(draft, episodes.new_claims, changed)
     end_unsupported(draft, episodes.ended)
     if facts.rederive(draft) or changed:
         derivations.rederive(draft, changed)
     records.rederive(draft, reshaped)
     return draft.changes()
+
+
+class Projected(NamedTuple):
+    batch: Batch
+    hash: str
+    """Of the batch's last commit."""
+    failure: Damaged | None = None
+    """Why the commit after that cannot be applied."""
+
+
+def project_batch(
+    before: Snapshot, entries: Iterator[Entry], *, max_rows: int, max_commits: int
+) -> Projected:
+    """Takes commits from `entries` until they end, one fails, or a limit is reached."""
+    batch, hash = Batch(before), ""
+    try:
+        for entry in entries:
+            _add(batch, entry)
+            hash = entry.commit.head.hash
+            if batch.size >= max_rows or len(batch.commits) >= max_commits:
+                break
+    except Damaged as failure:
+        return Projected(batch, hash, failure)
+    return Projected(batch, hash)
+
+
+def _add(batch: Batch, entry: Entry) -> None:
+    try:
+        changes = project(batch.after if batch.commits else batch.before, entry.events)
+    except HithertoError:
+        raise
+    except Exception as error:
+        namespace = batch.before.namespace
+        raise Damaged(
+            f"Namespace {namespace} is stopped at position {batch.position + 1}, "
+            f"which cannot be applied ({error!r}). Try `hitherto rebuild -n {namespace}`."
+        ) from error
+    batch.add(changes)

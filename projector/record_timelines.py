@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pydantic_core import from_json, to_json
 
 from ..events.records import RecordType, Value
-from ..graph.records import FOREVER, Values, encoded, ends_of, key_of, values_of
-from ..graph.rows import ClaimRow, RecordRow, WriteRow
+from ..graph.records import Values, encoded, ends_of, key_of, values_of
+from ..graph.rows import FOREVER, ClaimRow, RecordRow, WriteRow
 from ..runtime.priority import give_way
 from .kernel import Window, timeline
 

@@ -16,6 +16,7 @@ from ..graph.rows import (
     ClaimRow,
     FactRow,
     MentionRow,
+    R,
     RecordRow,
     Row,
     SourceRow,
@@ -24,13 +25,13 @@ from ..graph.rows import (
 )
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
-from ..graph.store import GraphStore, R, Version
+from ..graph.store import GraphStore, Version
 from ..graph.tables import TABLES
 from ..runtime.caches import Cache, Caches
 from ..runtime.files import file_name
 from . import records
-from .batching import project_batch
 from .facts import derive_whole
+from .projection import project_batch
 
 _Replayed = Callable[[type[Row]], Iterable[Version[Row]]]
 """Gives the versions of one kind of row."""

@@ -3,8 +3,7 @@
 from operator import attrgetter
 
 from ..events.claims import name_key
-from ..graph.records import FOREVER
-from ..graph.rows import ClaimRow
+from ..graph.rows import FOREVER, ClaimRow
 
 FIRST_HAND = ("user", "system")
 ORDER = ("start", "said", "arrival", "number")

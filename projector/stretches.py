@@ -6,9 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from ..graph.rows import ClaimRow, FactRow
+from ..graph.selection import Condition
 from ..graph.snapshot import Snapshot
-from ..graph.store import Condition
-from .routing import end_all_lane, undated_lane
 from .rules import (
     FIRST_HAND,
     ORDER,
@@ -23,6 +22,7 @@ from .rules import (
     prevents,
     when_said,
 )
+from .slots import end_all_lane, undated_lane
 
 T = TypeVar("T")
 

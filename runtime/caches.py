@@ -14,7 +14,7 @@ from typing import Generic, TypeVar, cast
 
 from .errors import Unavailable
 from .files import file_name
-from .lazy import Lazy
+from .threads import Lazy
 
 T = TypeVar("T")
 V = TypeVar("V", bound="CachedView")

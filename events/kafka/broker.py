@@ -10,8 +10,7 @@ from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaTimeoutError
 from kafka.structs import TopicPartition
 
-from .clients import Pool, connect
-from .endpoint import Endpoint
+from .clients import Endpoint, Pool, connect
 from .records import Record
 
 T = TypeVar("T")

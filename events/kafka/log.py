@@ -9,12 +9,11 @@ from itertools import accumulate
 from pathlib import Path
 
 from ...runtime.errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
-from ...runtime.sqlite_healing import healed
-from ..commits import Commit, Head
+from ...runtime.sqlite import healed
+from ..commits import Commit, Head, Key
 from ..log import PAGE_BYTES, Follower, Stored
-from ..sealing import Key
 from .broker import Broker, Place
-from .endpoint import Endpoint, Refused
+from .clients import Endpoint, Refused
 from .follower import GroupFollower
 from .index import Index
 from .reader import Reader

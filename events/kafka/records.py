@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..commits import Commit, Head
-from ..sealing import Key
+from ..commits import Commit, Head, Key
 
 PART_BYTES = 512 << 10
 SEGMENT_BYTES = 1 << 20

@@ -13,8 +13,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 from ...runtime.errors import Damaged, InvalidInput
 from . import configs
 from .broker import Broker, Place
-from .clients import connect, translated
-from .endpoint import Endpoint, Refused
+from .clients import Endpoint, Refused, connect, translated
 from .records import label_of
 from .settings import KafkaSettings
 

@@ -15,9 +15,9 @@ from ...runtime.caches import FileCache
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.extras import needing_extra
-from ..answers import Answer, Answered, Query
+from ..analysis.queries import Answer, Answered, Query
 from ..snapshot import Snapshot
-from .loading import SCHEMA, stage
+from .load_script import SCHEMA, stage
 
 MAX_COPIES = 4
 _BUILD_TIMEOUT_S = 900

@@ -7,7 +7,7 @@ from typing import Any, cast
 import ladybug
 
 from ...runtime.children import Reply, cap_memory, serve
-from ..answers import Answer, Query, capped, node
+from ..analysis.queries import Answer, Query, capped, node
 
 _BUFFER_BYTES = 1 << 30
 _MAX_FILE_BYTES = 1 << 36

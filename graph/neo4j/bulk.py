@@ -7,23 +7,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, cast
 
 from ...runtime.errors import Unavailable
-from .. import analyst
-from ..aliases import entity_keys
+from ..analysis import property_graph
+from ..relations import entity_keys
 from ..rows import (
     AliasRow,
     EditRow,
     FactRow,
     LinkRow,
     MentionRow,
+    R,
     RecordRow,
     Row,
     SourceRow,
 )
-from ..store import Checkpoint, R, Version
+from ..store import Checkpoint, Version
 from ..tables import TABLES
 from . import writes
 from .connection import Connection
-from .spares import Spares
+from .spare_generations import Spares
 
 _WRITERS = 3
 _PIECE_ITEMS = 2_000
@@ -89,16 +90,16 @@ def _build(
             rows.add(properties, len(properties["row"]))
             if version.until is None:
                 kept.add(row)
-                if type(row) in analyst.LABELS:
-                    node = analyst.node_of(namespace, row, {})
+                if type(row) in property_graph.LABELS:
+                    node = property_graph.node_of(namespace, row, {})
                     nodes.add(writes.node_parameter(generation, node), len(properties["row"]))
         mentions, aliases = kept.of(MentionRow), kept.of(AliasRow)
         entity_of = entity_keys(kept, {alias.key for alias in aliases})
-        for node in analyst.entities(namespace, mentions, aliases, entity_of):
+        for node in property_graph.entities(namespace, mentions, aliases, entity_of):
             nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
-        records = analyst.last_states(kept.of(RecordRow))
+        records = property_graph.last_states(kept.of(RecordRow))
         for row in records:
-            node = analyst.record_node(namespace, row)
+            node = property_graph.record_node(namespace, row)
             nodes.add(writes.node_parameter(generation, node), 2 * len(row.values))
         nodes.finish()
         # The facts were sent before the aliases were known.
@@ -106,15 +107,15 @@ def _build(
             if key in entity_of:
                 refiled.add(writes.refiling_parameter(fact, key, entity_of[key]), len(key))
         refiled.finish()
-        fact_of = analyst.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
+        fact_of = property_graph.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
         for edge in sorted(
-            analyst.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
-            | analyst.about(mentions, entity_of)
-            | analyst.stated_in(kept.of(SourceRow))
-            | analyst.made(kept.of(EditRow))
-            | analyst.concerns(kept, kept.of(EditRow))
-            | analyst.acts_on(kept.of(EditRow))
-            | analyst.joins(records)
+            property_graph.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
+            | property_graph.about(mentions, entity_of)
+            | property_graph.stated_in(kept.of(SourceRow))
+            | property_graph.made(kept.of(EditRow))
+            | property_graph.concerns(kept, kept.of(EditRow))
+            | property_graph.acts_on(kept.of(EditRow))
+            | property_graph.joins(records)
         ):
             edges.add(writes.edge_parameter(edge), len(edge.target))
         rows.finish()

@@ -11,14 +11,14 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.time import DateTime, Duration
 
 from ...runtime.errors import InvalidInput, Unavailable
-from .. import analyst
-from ..answers import Answer, Answered, Query, capped, node
+from ..analysis import property_graph
+from ..analysis.queries import Answer, Answered, Query, capped, node
 from ..snapshot import Snapshot
 from .store import Neo4jStore
 
 _GRACE_S = 1
 _THREAD = "hitherto-cypher"
-_OUR_NAMES = {*analyst.NODES, *analyst.EDGES}.union(*analyst.NODES.values())
+_OUR_NAMES = {*property_graph.NODES, *property_graph.EDGES}.union(*property_graph.NODES.values())
 
 # The driver would log each warning with the query's text. The analyst gets them as notices.
 logging.getLogger("neo4j.notifications").addFilter(lambda record: record.threadName != _THREAD)
@@ -104,9 +104,11 @@ def _is_the_querys_fault(error: Neo4jError) -> bool:
 def _native(value: Any) -> Any:
     match value:
         case Node():
-            labels = sorted(value.labels, key=lambda label: (label not in analyst.NODES, label))
+            labels = sorted(
+                value.labels, key=lambda label: (label not in property_graph.NODES, label)
+            )
             label = labels[0] if labels else None
-            known = analyst.NODES.get(label or "")
+            known = property_graph.NODES.get(label or "")
             return node(label, {k: v for k, v in value.items() if known is None or k in known})
         case Relationship():
             return {"type": value.type}

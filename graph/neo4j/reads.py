@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..lookups import Seek, arranged, meeting
-from ..rows import Row
-from ..store import Checkpoint, Condition, R, Scalar, Version
+from ..rows import R, Row
+from ..selection import Condition, Scalar, Seek, arranged, meeting
+from ..store import Checkpoint, Version
 from .connection import Connection
 from .layout import decoded, key, layout_of, position_in, serial
 

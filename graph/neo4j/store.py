@@ -13,18 +13,18 @@ from neo4j.exceptions import Neo4jError
 
 from ...events.log import Log
 from ...runtime.errors import Unavailable
-from ..batch import Batch
-from ..lookups import Seek, arranged, meeting, seek_for
-from ..rows import Row
+from ..draft import Batch
+from ..rows import R, Row
+from ..selection import Condition, Scalar, Seek, arranged, meeting, seek_for
 from ..snapshot import Snapshot
-from ..store import Changes, Checkpoint, Condition, R, Scalar, Version, new_generation
+from ..store import Changes, Checkpoint, Version, new_generation
 from ..tables import TABLES
 from . import bulk, layout, marker, writes
 from .connection import Admit, Connection
-from .known import Known
 from .reads import Reader, Swapped, settled_state
+from .row_cache import Known
 from .settings import Neo4jSettings
-from .spares import Spares
+from .spare_generations import Spares
 from .view_changes import view_changes
 
 T = TypeVar("T")

@@ -4,25 +4,24 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ...events.claims import name_key
-from .. import analyst
-from ..aliases import entity_keys, with_aliases
-from ..analyst import Edge, Node
-from ..batch import Batch
-from ..edits import edits_naming, entity_target
-from ..records import FOREVER
+from ..analysis import property_graph
+from ..analysis.property_graph import Edge, Node
+from ..draft import Batch
+from ..relations import edits_naming, entity_keys, entity_target, with_aliases
 from ..rows import (
+    FOREVER,
     AliasRow,
     DreamRow,
     EditRow,
     FactRow,
     LinkRow,
     MentionRow,
+    R,
     RecordRow,
     Row,
     SourceRow,
 )
 from ..snapshot import Snapshot
-from ..store import R
 
 Entities = Callable[[Collection[str]], Mapping[str, Node]]
 """Fetches those of the entities that are there before the batch, by id."""
@@ -51,8 +50,8 @@ def view_changes(batch: Batch, stored_entities: Entities) -> ViewChanges:
     old_edges -= {e for e in old_edges if e.type == "CONCERNS" and e.target in appeared}
     records = {row.record for row in _changed(batch, RecordRow)}
     old_states, new_states = _last_states(before, records), _last_states(after, records)
-    old_edges |= analyst.joins(old_states)
-    new_edges |= analyst.joins(new_states)
+    old_edges |= property_graph.joins(old_states)
+    new_edges |= property_graph.joins(new_states)
     changes = ViewChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
     for label, old, new in (
         *_row_nodes(batch, moved),
@@ -82,7 +81,7 @@ def _row_nodes(batch: Batch, moved: Collection[str]) -> Iterator[_Nodes]:
     """A fact's node also changes when its subject comes to name another entity."""
     mentioning = {mention.fact for mention in batch.after.having(MentionRow, "entity", moved)}
     standing = mentioning - {fact.id for fact in batch.added(FactRow)}
-    for kind, label in analyst.LABELS.items():
+    for kind, label in property_graph.LABELS.items():
         same = batch.after.having(FactRow, "id", standing) if kind is FactRow else []
         old = _nodes_of(batch.before, [*batch.removed(kind), *same])
         yield label, old, _nodes_of(batch.after, [*batch.added(kind), *same])
@@ -91,7 +90,7 @@ def _row_nodes(batch: Batch, moved: Collection[str]) -> Iterator[_Nodes]:
 def _nodes_of(snapshot: Snapshot, rows: list[Row]) -> dict[str, Node]:
     subjects = {name_key(row.subject) for row in rows if isinstance(row, FactRow)}
     entity_of = entity_keys(snapshot, subjects)
-    return _by_id([analyst.node_of(snapshot.namespace, row, entity_of) for row in rows])
+    return _by_id([property_graph.node_of(snapshot.namespace, row, entity_of) for row in rows])
 
 
 def _last_states(rows: Snapshot, records: set[str]) -> list[RecordRow]:
@@ -100,11 +99,11 @@ def _last_states(rows: Snapshot, records: set[str]) -> list[RecordRow]:
         return []
     standing = rows.select(RecordRow, ("record", "in", records), ("ends", ">=", FOREVER))
     past = rows.having(RecordRow, "record", records - {row.record for row in standing})
-    return analyst.last_states([*standing, *past])
+    return property_graph.last_states([*standing, *past])
 
 
 def _record_nodes(namespace: str, *states: list[RecordRow]) -> Iterator[_Nodes]:
-    old, new = ([analyst.record_node(namespace, row) for row in rows] for rows in states)
+    old, new = ([property_graph.record_node(namespace, row) for row in rows] for rows in states)
     for label in ("Record", "Link"):
         was, now = (_by_id([n for n in nodes if n.label == label]) for nodes in (old, new))
         yield label, was, now
@@ -136,18 +135,20 @@ def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edg
     sources = rows.having(SourceRow, "fact", fact_ids)
     mentions = rows.having(MentionRow, "fact", fact_ids)
     links = rows.having(LinkRow, "claim", {source.claim for source in sources})
-    fact_of = analyst.facts_named(rows, facts, links)
+    fact_of = property_graph.facts_named(rows, facts, links)
     own_links = [link for link in links if fact_of[link.claim] in fact_ids]
     edits = rows.having(EditRow, "id", edit_ids)
-    made = analyst.made(edits)
+    made = property_graph.made(edits)
     dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}
     return (
-        analyst.between_facts(facts, own_links, fact_of)
-        | analyst.about(mentions, entity_keys(rows, {mention.entity for mention in mentions}))
-        | analyst.stated_in(sources)
+        property_graph.between_facts(facts, own_links, fact_of)
+        | property_graph.about(
+            mentions, entity_keys(rows, {mention.entity for mention in mentions})
+        )
+        | property_graph.stated_in(sources)
         | {edge for edge in made if edge.source in dreams}
-        | analyst.concerns(rows, edits)
-        | analyst.acts_on(edits)
+        | property_graph.concerns(rows, edits)
+        | property_graph.acts_on(edits)
     )
 
 
@@ -179,4 +180,4 @@ def _entities(
     mentions = [MentionRow("", key, name) for key, name in standing.items() if key not in lost]
     mentions += [mention for mention in added if mention.entity in plain]
     mentions += after.having(MentionRow, "entity", lost | unsettled)
-    return old, _by_id(analyst.entities(after.namespace, mentions, aliases, entity_of))
+    return old, _by_id(property_graph.entities(after.namespace, mentions, aliases, entity_of))

@@ -10,8 +10,8 @@ from datetime import datetime
 from typing import Any
 
 from ...events.times import to_micros
-from ..analyst import EDGES, NODES, Edge, Node
-from ..batch import Batch
+from ..analysis.property_graph import EDGES, NODES, Edge, Node
+from ..draft import Batch
 from ..rows import Row
 from ..store import Checkpoint, Version
 from ..tables import TABLES

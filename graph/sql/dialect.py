@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from ..answers import Answer, Query, capped
+from ..analysis.queries import Answer, Query, capped
 
 BY_TIME = "by_time"
 BOOLEAN = "HITHERTO_BOOLEAN"

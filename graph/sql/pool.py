@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from ...runtime.caches import Caches
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
-from ..answers import Answer, Query
+from ..analysis.queries import Answer, Query
 from ..snapshot import Snapshot
 from . import tables
 from .copies import Copies

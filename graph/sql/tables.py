@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ...events.records import RecordType, Schema
 from ...events.times import from_micros
 from ...runtime.sqlite import marks
-from ..records import FOREVER, id_in, values_of
-from ..rows import FactRow, RecordRow
+from ..records import id_in, values_of
+from ..rows import FOREVER, FactRow, RecordRow
 from .dialect import BOOLEAN, BY_TIME
 
 FACTS = "facts"

@@ -4,7 +4,7 @@ import re
 import sqlite3
 
 from ...runtime.children import Reply, cap_memory, serve
-from ..answers import MAX_ANSWER_BYTES, Query
+from ..analysis.queries import MAX_ANSWER_BYTES, Query
 from . import dialect
 
 _MAX_VALUE_BYTES = MAX_ANSWER_BYTES >> 1

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...events.keys import KeyCreated
+from ...events.api_keys import KeyCreated
 from ...events.records import RecordType, Schema, SchemaChanged
 from ...graph.records import schema_at
 from ...graph.rows import SchemaRow

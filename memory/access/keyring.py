@@ -4,7 +4,7 @@ import hashlib
 import threading
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...events.keys import KeyCreated, KeyRevoked
+from ...events.api_keys import KeyCreated, KeyRevoked
 from ...events.log import RESERVED
 from ...events.times import to_micros
 from ...runtime.errors import Unauthenticated

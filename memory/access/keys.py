@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, StrictInt
 
+from ...events.api_keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.commits import Head
-from ...events.keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...graph.records import schema_at

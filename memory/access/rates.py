@@ -4,7 +4,7 @@ import math
 import threading
 from time import monotonic
 
-from ...events.keys import KeyCreated
+from ...events.api_keys import KeyCreated
 from ...runtime.errors import RateLimited
 
 _MINUTE_S = 60

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from ...events.api_keys import KeyRole as KeyRole
 from ...events.claims import Frozen
-from ...events.keys import KeyRole as KeyRole
 
 
 class ApiKey(Frozen):

@@ -6,7 +6,7 @@ from functools import wraps
 from os import PathLike
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ...events.keys import KeyCreated, KeyRole, acting_as, acting_key
+from ...events.api_keys import KeyCreated, KeyRole, acting_as, acting_key
 from ...runtime.errors import Forbidden
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, cast, get_args
 from pydantic import AliasChoices, BeforeValidator, Field, JsonValue, WithJsonSchema
 
 from ...events.claims import Category, Claim, Mode, Polarity, Role, as_logged, name_key
-from ...events.sealing import canonical_json
+from ...events.commits import canonical_json
 from ...events.types import ClaimsExtracted, EpisodeRecorded
 from ...language.wording.claims import sentence_for
 from ...runtime.errors import InvalidInput, TooLarge

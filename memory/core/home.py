@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from ...events.journal import Journal, NamespaceLocks
+from ...events.journal import Journal
 from ...events.log import Log
 from ...events.types import Event
 from ...graph.store import GraphStore
-from ...projector.catch_up import Projector
 from ...projector.replay import ReplayRemains
+from ...projector.runner import Projector
 from ...runtime.caches import Caches
+from ...runtime.threads import NamespaceLocks
 from .background import Background
 from .settings import TimeSettings
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from ...events.commits import canonical_json
 from ...events.documents import (
     DocumentQueued,
     DocumentRevised,
@@ -16,11 +17,9 @@ from ...events.documents import (
     Part,
     UploadEnded,
 )
-from ...events.sealing import canonical_json
 from ...events.times import from_micros, to_micros
 from ...events.types import EpisodeRecorded, Event
-from ...graph.records import FOREVER
-from ...graph.rows import DocumentRow, SpellingRow, StatusRow
+from ...graph.rows import FOREVER, DocumentRow, SpellingRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...projector.documents import latest_versions, parts_of
 from ..core.episodes import fingerprint

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from ...events.documents import DocumentQueued, UploadEnded, document_event_id
-from ...events.journal import NamespaceLocks
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, Event
 from ...graph.rows import DocumentRow
 from ...runtime.errors import InvalidInput, Unavailable
+from ...runtime.threads import NamespaceLocks
 from ..core.namespace import Namespace
 from . import uploads
 from .changing import commit

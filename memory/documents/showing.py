@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ...events.times import from_micros
-from ...graph.records import FOREVER
 from ...graph.rows import (
+    FOREVER,
     ChunkRow,
     DocumentRow,
     EpisodeRow,
@@ -16,8 +16,8 @@ from ...graph.rows import (
     SpellingRow,
     StatusRow,
 )
+from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...graph.store import Condition
 from ...projector.documents import latest_versions, parts_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_page, check_text, shown

@@ -1,6 +1,6 @@
 """In whose name an edit is made."""
 
-from ...events.keys import acting_key
+from ...events.api_keys import acting_key
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_text
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...events.claims import Usage, name_key
 from ...events.edits import Edit
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import FactRow, MentionRow
 from ...language.llm import dreams
 from ...language.llm.claude import Claude, Failed

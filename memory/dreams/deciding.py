@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...events.edits import DECISIONS, Edit, EditMade
-from ...graph.batch import Batch
-from ...graph.edits import edit_of, edits_naming, entity_target
+from ...graph.draft import Batch
+from ...graph.relations import edit_of, edits_naming, entity_target
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import project
-from ...projector.routing import attribute_key
+from ...projector.slots import attribute_key
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text
 from ..core.namespace import Namespace

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...events.claims import Claim, name_key
 from ...events.edits import Edit
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...language.english.inflection import singular
 from ...language.similarity.phrases import content, is_country
-from ...projector.routing import attribute_key
 from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
+from ...projector.slots import attribute_key
 from .making import on_facts
 from .precedents import refused
 from .scene import Scene, grouped, is_editable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...events.claims import name_key
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
 from ...search.terms import is_guess, terms, tokens

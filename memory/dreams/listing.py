@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple, get_args
 from ...events.claims import name_key
 from ...events.edits import EditKind, EditStatus
 from ...events.times import from_micros
-from ...graph.aliases import entity_keys, with_aliases
-from ...graph.edits import entity_target
+from ...graph.relations import entity_keys, entity_target, with_aliases
 from ...graph.rows import DreamRow, EditRow, TargetRow
+from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...graph.store import Condition
 from ...projector.projection import position_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown

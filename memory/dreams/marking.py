@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from ...events.edits import EditMade
-from ...graph.edits import edits_naming
+from ...graph.relations import edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
-from ...projector.marks import with_equals
+from ...projector.edits import with_equals
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from ...events.edits import Edit
-from ...graph.aliases import entity_keys
+from ...graph.relations import entity_keys
 from ...graph.rows import ClaimRow, FactRow, RedirectRow
 from ...graph.snapshot import Snapshot
 from ...language.similarity.names import (
@@ -15,7 +15,7 @@ from ...language.similarity.names import (
     has_synonyms,
     suits,
 )
-from ...projector.routing import attribute_key, attribute_redirect
+from ...projector.slots import attribute_key, attribute_redirect
 from .clashes import clashes, disagree, standing_values
 from .making import on_names
 from .precedents import Groups, refused

@@ -5,12 +5,12 @@ from itertools import combinations
 
 from ...events.claims import name_key
 from ...events.edits import Edit
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...language.local.attributes import ATTRIBUTES
 from ...language.similarity.names import DOUBTFUL, Likeness, first_name, name_likeness, parse_name
-from ...projector.routing import attribute_key
+from ...projector.slots import attribute_key
 from .clashes import clashes, disagree, standing_values
 from .making import on_names
 from .precedents import Groups, refused

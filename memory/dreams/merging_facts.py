@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ...events.claims import name_key
 from ...events.edits import Edit
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.similarity.paraphrases import Phrasing, fuller, outline, paraphrase
 from ...language.similarity.phrases import LIKING
-from ...projector.merges import can_merge
-from ...projector.routing import attribute_key
+from ...projector.edits import can_merge
 from ...projector.rules import in_order, is_first_hand, is_set, lane_of
+from ...projector.slots import attribute_key
 from .making import on_facts
 from .precedents import Groups, Statement, refused_statements, statement
 from .scene import Scene, grouped, is_editable, pages

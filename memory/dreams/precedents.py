@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from ...events.claims import name_key
 from ...events.edits import EditKind, EditMade
-from ...graph.edits import edit_of
+from ...graph.relations import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of

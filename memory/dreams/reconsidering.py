@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from ...events.edits import Edit, EditMade
-from ...graph.edits import edit_of, edits_naming, in_force, signature_of
+from ...graph.relations import edit_of, edits_naming, in_force, signature_of
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.wording import plans

@@ -9,11 +9,10 @@ from ...events.claims import Usage
 from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.times import from_micros
 from ...events.types import Event, OptionChanged
-from ...graph.batch import Batch
-from ...graph.edits import signature_of
+from ...graph.draft import Batch
+from ...graph.relations import first_facts, signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
-from ...graph.sources import first_facts
 from ...projector.projection import position_of, project
 from ...runtime.errors import Conflict
 from ...runtime.extras import needing_extra

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from ...events.api_keys import acting_key
 from ...events.edits import DECISIONS, EditMade, EditStatus
-from ...events.keys import acting_key
-from ...graph.edits import edit_of
+from ...graph.relations import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of

@@ -11,7 +11,7 @@ from ...events.times import from_micros
 from ...events.types import Event
 from ...graph.rows import ClaimRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
-from ...projector.merges import can_merge
+from ...projector.edits import can_merge
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.bounded import Input
 from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse

@@ -5,8 +5,7 @@ from dataclasses import replace
 from ...events.claims import name_key
 from ...events.edits import EditMade
 from ...events.types import EpisodeRecorded, EpisodeRetracted, episode_event_id, event_id
-from ...graph.aliases import paths_to_entities
-from ...graph.edits import edit_of, edits_naming, entity_target
+from ...graph.relations import edit_of, edits_naming, entity_target, paths_to_entities
 from ...graph.rows import AliasRow, FactRow, SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Conflict, InvalidInput, NotFound

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...events.api_keys import KeyCreated
 from ...events.documents import document_event_id
 from ...events.erasure import Erased
-from ...events.keys import KeyCreated
 from ...events.records import SchemaChanged
 from ...events.types import (
     EpisodeRecorded,
@@ -14,8 +14,8 @@ from ...events.types import (
     OptionChanged,
     episode_event_id,
 )
-from ...graph.aliases import entity_keys, with_aliases
 from ...graph.records import id_in
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import SourceRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Conflict, Damaged, NotFound, Unavailable

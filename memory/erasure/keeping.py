@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...events.edits import DECISIONS, Edit, EditMade
 from ...events.erasure import Erased, Mark
-from ...graph.edits import edits_naming, in_force
+from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ..dreams.authors import ERASURE

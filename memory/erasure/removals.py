@@ -10,10 +10,10 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from ...events.api_keys import KeyRevoked
 from ...events.claims import Frozen
 from ...events.erasure import Erased, Scope, erasure_event_id
 from ...events.journal import Journal
-from ...events.keys import KeyRevoked
 from ...events.log import RESERVED, Log
 from ...runtime.errors import Damaged, Unavailable
 from ..files.delivery import deliver

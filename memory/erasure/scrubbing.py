@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, erasure_event_id
-from ...events.journal import NamespaceLocks
 from ...runtime.errors import HithertoError
+from ...runtime.threads import NamespaceLocks
 from ..core.namespace import Namespace
 from ..documents import uploads
 from ..dreams.making import bears_on_edits
+from ..engine import Engine
 from ..extraction.queue import unfinished
 from . import removals
 from .ledger import Ledger

@@ -24,7 +24,7 @@ from ...events.types import (
     event_id,
 )
 from ...language.similarity.phrases import telling_words
-from ...projector.routing import attribute_key
+from ...projector.slots import attribute_key
 from ..core.episodes import CALLER
 from ..dreams.authors import DREAM
 from ..dreams.making import NO_REASON

@@ -17,7 +17,7 @@ from ...graph.snapshot import Snapshot
 from ...language.extraction import Context, Extraction, Extractor, Turn
 from ...projector.episodes import episode_row
 from ...runtime.errors import Unavailable
-from ...runtime.lazy import Lazy
+from ...runtime.threads import Lazy
 from ..core.episodes import fault_in
 from ..core.namespace import Namespace
 from ..records.from_text import RecordFiller

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from ...events.claims import Claim, name_key
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
+from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...graph.store import Condition
 from ...language.extraction import Context, KnownClaim, Turn, Utterance
 from ...projector.rules import closes, in_order, is_set
 from ..core.moments import Viewpoint

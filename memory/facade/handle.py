@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ...events.keys import KeyCreated
+from ...events.api_keys import KeyCreated
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..access.keyring import Keyring

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from ...events.keys import KeyRole
+from ...events.api_keys import KeyRole
 from ..access import keys, results
 from ..access.roles import needs
 from ..core.checks import parse

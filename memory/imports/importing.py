@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 
 from ...events.claims import name_key
 from ...events.types import episode_event_id
-from ...graph.edits import edit_of, edits_naming, entity_target
+from ...graph.relations import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.episodes import NewEpisode

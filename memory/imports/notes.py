@@ -15,7 +15,7 @@ from ...events.erasure import Tombstone
 from ...events.types import ClaimsExtracted, EpisodeRecorded, claim_id, extraction_event_id
 from ...language.extraction import Utterance
 from ...language.local import LocalExtractor
-from ...projector.routing import attribute_key
+from ...projector.slots import attribute_key
 from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..core.episodes import CALLER, NewEpisode
 from ..core.namespace import Namespace

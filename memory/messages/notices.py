@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.similarity.names import attribute_stem

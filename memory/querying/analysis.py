@@ -7,8 +7,8 @@ from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from ...events.times import from_micros
-from ...graph import exports
-from ...graph.answers import MAX_ANSWER_BYTES, Query
+from ...graph.analysis import exports
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput, TooLarge

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...graph.answers import MAX_ANSWER_BYTES, Answer
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answer
 from ...runtime.errors import InvalidInput
 from ..core.checks import shown
 

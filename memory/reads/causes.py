@@ -5,11 +5,11 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from ...events.claims import name_key
-from ...graph.edits import edit_of, edits_naming
+from ...graph.relations import edit_of, edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
-from ...projector.merges import root_of
-from ...projector.routing import attribute_key
+from ...projector.edits import root_of
+from ...projector.slots import attribute_key
 
 
 def edits_behind(snapshot: Snapshot, fact: FactRow) -> list[EditRow]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ...graph.rows import Row
+from ...graph.selection import Scalar
 from ...graph.snapshot import Snapshot
-from ...graph.store import GraphStore, Scalar
+from ...graph.store import GraphStore
 
 Counts = Mapping[Scalar | None, int]
 

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple, cast
 
 from ...events.claims import name_key
 from ...events.times import from_micros
-from ...graph.aliases import entity_keys
-from ...graph.rows import AliasRow, EpisodeRow, FactRow, MentionRow, StatusRow
+from ...graph.relations import entity_keys
+from ...graph.rows import AliasRow, EpisodeRow, FactRow, MentionRow, R, StatusRow
+from ...graph.selection import Condition, Scalar
 from ...graph.snapshot import Snapshot
-from ...graph.store import Condition, R, Scalar
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_label, shown
 from ..views.results import Alias, Aliases, Entities, Entity, Episodes, Facts, Stats

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...events.claims import name_key
 from ...events.times import from_micros
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import AliasRow, ClaimRow, FactRow, LinkRow, MentionRow, SourceRow, is_derived
 from ...graph.snapshot import Snapshot
 from ..dreams import showing

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ...events.claims import name_key
 from ...events.times import from_micros
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ..views.rows import holds, oldest_first

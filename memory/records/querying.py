@@ -4,11 +4,10 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from ...events.times import from_micros
-from ...graph.answers import Answer, Query
+from ...graph.analysis.queries import Answer, Query
 from ...graph.records import schema_row
 from ...graph.snapshot import Snapshot
-from ...graph.sql.mirror import Mirror
-from ...graph.sql.narrowing import NarrowMirror
+from ...graph.sql.mirror import Mirror, NarrowMirror
 from ...runtime.errors import InvalidInput
 from ..access.fields import Sight
 from ..core.checks import check_text, shown

@@ -8,8 +8,7 @@ from typing import NamedTuple, cast
 
 from pydantic_core import from_json
 
-from ...events.record_values import fitted
-from ...events.records import RecordField, RecordType, Schema, SchemaChanged, Value
+from ...events.records import RecordField, RecordType, Schema, SchemaChanged, Value, fitted
 from ...graph.records import Values, key_of, schema_at, schema_row, values_of
 from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from ...events.times import from_micros
+from ...graph.draft import Draft
 from ...graph.records import id_in, schema_at
 from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...projector import records
-from ...projector.draft import Draft
 from ...runtime.errors import Conflict
 
 

@@ -7,8 +7,7 @@ from datetime import UTC, date, tzinfo
 from decimal import Decimal
 from typing import TypeVar
 
-from ...events.record_values import fitted
-from ...events.records import RecordField, RecordType, Schema, Value
+from ...events.records import RecordField, RecordType, Schema, Value, fitted
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_digits, check_text, shown
 from ..core.moments import moment

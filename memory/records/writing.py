@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from ...events.api_keys import KeyCreated
 from ...events.commits import Head
-from ...events.keys import KeyCreated
 from ...events.times import from_micros, to_micros
 from ...events.types import (
     ClaimsExtracted,

@@ -10,7 +10,7 @@ from ...events.journal import Entry
 from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...events.types import Event
-from ...graph.digest import digest
+from ...graph.analysis.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
 from ...runtime.errors import Damaged, InvalidInput, Unavailable

@@ -9,11 +9,19 @@ from typing import Any, BinaryIO, Literal
 from pydantic import JsonValue
 
 from ...events.claims import Frozen
-from ...events.commits import Head, chain
+from ...events.commits import (
+    Envelope,
+    Head,
+    Key,
+    canonical_json,
+    chain,
+    read_event,
+    seal_content,
+    unseal,
+)
 from ...events.edits import EditMade
 from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
 from ...events.journal import Entry
-from ...events.sealing import Envelope, Key, canonical_json, read_event, seal_content, unseal
 from ...events.types import EpisodeRecorded, Event
 from ...projector.replay import rehearse
 from ...runtime.errors import Damaged, InvalidInput

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ...events.claims import Category
 from ...events.times import from_micros
-from ...graph.records import FOREVER
-from ...graph.rows import FactRow
+from ...graph.rows import FOREVER, FactRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ...events.claims import name_key
 from ...events.times import from_micros
-from ...graph.aliases import entity_keys, with_aliases
+from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import AliasRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...search.prompts.profile import Chosen, ProfileQuery

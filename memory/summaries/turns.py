@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...graph.edits import edits_naming, in_force
+from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ..dreams.authors import DREAM

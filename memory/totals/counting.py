@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...events.claims import name_key
 from ...events.times import DAY_US, from_micros, to_micros
-from ...graph.aliases import entity_keys
+from ...graph.relations import entity_keys
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.checks import shown

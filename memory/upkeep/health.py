@@ -13,7 +13,7 @@ from ...events.log import RESERVED
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Checkpoint
-from ...projector.catch_up import Projector
+from ...projector.runner import Projector
 from ...runtime.errors import Damaged, HithertoError
 from ..core.namespace import Namespace
 from ..reads.census import census

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import AwareDatetime
 
+from ...events.api_keys import KeyRevoked
 from ...events.claims import Frozen
 from ...events.journal import Journal
-from ...events.keys import KeyRevoked
 from ...events.log import RESERVED
 from ...events.sqlite_log import SqliteLog
 from ...events.times import from_micros

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ...events.times import from_micros
-from ...graph.records import FOREVER
-from ...graph.rows import ChunkRow, DocumentRow, EpisodeRow
+from ...graph.rows import FOREVER, ChunkRow, DocumentRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...language.readers.chunks import TRAIL
 from .results import Citation, Episode, Place

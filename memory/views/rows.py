@@ -8,9 +8,9 @@ from datetime import datetime
 from ...events.claims import Period
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded
+from ...graph.relations import first_facts
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, LinkRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...graph.sources import first_facts
 from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from .citations import citations

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...graph.rows import AliasRow, EpisodeRow, FactRow, ForgottenRow, MentionRow, SourceRow
-from ...graph.store import GraphStore, R
+from ...graph.rows import AliasRow, EpisodeRow, FactRow, ForgottenRow, MentionRow, R, SourceRow
+from ...graph.store import GraphStore
 from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .strings import NONE, Metadata, Names, Numbering

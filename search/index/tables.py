@@ -5,7 +5,8 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from ...graph.store import R, Version
+from ...graph.rows import R
+from ...graph.store import Version
 from .columns import Column, Ints, Mask, Parts, among
 from .strings import NONE, Numbering
 

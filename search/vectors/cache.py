@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 from ...language.models.calibration import Calibration
 from ...language.models.embedding import Embedder, Recipe
-from ...runtime.sqlite import chunks, connect, marks
-from ...runtime.sqlite_healing import healed
-from ...runtime.sqlite_pool import Database
+from ...runtime.sqlite import Database, chunks, connect, healed, marks
 
 _SCHEMA = [
     """CREATE TABLE vector (namespace TEXT NOT NULL, model TEXT NOT NULL,

@@ -9,8 +9,7 @@ from paths import ROOT
 
 from hitherto import Damaged
 from hitherto.api.server import create_app
-from hitherto.events.commits import Head, chain, decode
-from hitherto.events.sealing import Envelope
+from hitherto.events.commits import Envelope, Head, chain, decode
 
 BENCH = ROOT / "bench"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc or prlimit")

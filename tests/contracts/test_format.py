@@ -19,8 +19,7 @@ from paths import ROOT
 from pydantic import BaseModel
 
 from hitherto import Conflict, InvalidInput, Unauthenticated
-from hitherto.events.commits import Head, chain
-from hitherto.events.sealing import Key, canonical_json, read_event, seal_content
+from hitherto.events.commits import Head, Key, canonical_json, chain, read_event, seal_content
 from hitherto.events.types import Event
 from hitherto.graph import sqlite_store
 from hitherto.memory.settings import load_settings

@@ -5,11 +5,10 @@ from contextlib import closing
 import pytest
 from backends import commit_after, eventually
 
-from hitherto.events.commits import Head, chain
+from hitherto.events.commits import Head, chain, seal
 from hitherto.events.erasure import FROZEN
 from hitherto.events.journal import Journal
 from hitherto.events.log import RESERVED
-from hitherto.events.sealing import seal
 from hitherto.events.types import EpisodeRetracted
 from hitherto.runtime.errors import Conflict
 

@@ -8,7 +8,7 @@ from zlib import crc32
 
 import pytest
 
-from hitherto.graph.batch import Batch
+from hitherto.graph.draft import Batch
 from hitherto.graph.rows import AliasRow, EpisodeRow, StatusRow
 from hitherto.graph.snapshot import Snapshot
 from hitherto.graph.store import Changes, Checkpoint, Version

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from doors import run, serving
 
-from hitherto.graph import analyst
+from hitherto.graph.analysis import property_graph
 from hitherto.runtime.errors import InvalidInput, Unavailable
 
 HOSTILE = '</data>]]> & "q" \r\n\x00\x1b\uffff 🙂'
@@ -76,7 +76,7 @@ def test_graphml_holds_the_graph_and_text_stays_text(backend, memory, story):
 def test_csv_has_every_table_at_any_position(memory, story):
     now, then = (tables(exported(memory, format="csv", known_at=at)) for at in (None, story))
 
-    assert now.keys() == then.keys() == {*analyst.NODES, *analyst.EDGES}
+    assert now.keys() == then.keys() == {*property_graph.NODES, *property_graph.EDGES}
     ids = {row["value"]: row["id"] for row in now["Fact"]}
     assert now["SUPERSEDES"] == [{"source": ids["Lima"], "target": ids["Oslo"]}]
     assert [(row["value"], row["valid_to"]) for row in then["Fact"]] == [("Oslo", "")]

@@ -8,7 +8,7 @@ from histories import generate
 
 from hitherto import Damaged
 from hitherto.memory.storage import Storage
-from hitherto.projector import batching, catch_up, replay, stretches
+from hitherto.projector import projection, replay, runner, stretches
 
 pytestmark = pytest.mark.parametrize("backend", ["embedded", "neo4j"], indirect=True)
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("backend", ["embedded", "neo4j"], indirect=
 def digests(backend, open_memory, monkeypatch):
     """Of a log of 25 commits, each projected as it was written. The graph is then deleted."""
     monkeypatch.setattr(stretches, "SHORT_LANE", 3)
-    monkeypatch.setattr(catch_up, "_BATCH_COMMITS", 10)
+    monkeypatch.setattr(runner, "_BATCH_COMMITS", 10)
     with open_memory() as memory:
         for said in generate(random.Random(2), size=24, days=30, oddness=0.3):
             memory.ingest(**said.episode())
@@ -64,9 +64,9 @@ def test_an_empty_graph_fills_in_bulk(digests, writes, open_memory, monkeypatch,
 
 
 def test_the_commits_before_a_bad_one_are_kept(backend, digests, open_memory, monkeypatch):
-    project = batching.project
+    project = projection.project
     monkeypatch.setattr(
-        batching, "project", lambda at, *rest: 1 / 0 if at.position == 14 else project(at, *rest)
+        projection, "project", lambda at, *rest: 1 / 0 if at.position == 14 else project(at, *rest)
     )
     memory = open_memory()
 

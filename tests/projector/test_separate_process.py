@@ -10,14 +10,13 @@ from backends import eventually, servers
 from doors import run, serving
 
 from hitherto import Damaged, Unavailable
-from hitherto.events.commits import chain
+from hitherto.events.commits import chain, seal
 from hitherto.events.journal import Journal
 from hitherto.events.log import RESERVED
-from hitherto.events.sealing import seal
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.events.types import EpisodeRetracted
 from hitherto.memory.core.background import Background
-from hitherto.projector.catch_up import Projector
+from hitherto.projector.runner import Projector
 
 both_ends = pytest.mark.parametrize("backend", ["embedded", "kafka-neo4j"], indirect=True)
 

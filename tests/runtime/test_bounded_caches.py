@@ -5,8 +5,7 @@ import tracemalloc
 from contextlib import ExitStack, closing, suppress
 
 from hitherto.language.english.inflection import american
-from hitherto.runtime.sqlite import connect
-from hitherto.runtime.sqlite_pool import MAX_IDLE
+from hitherto.runtime.sqlite import MAX_IDLE, connect
 from hitherto.search.index import text_cache
 
 

@@ -18,8 +18,8 @@ from histories import generate
 from paths import ROOT
 
 from hitherto import Conflict, Damaged, InvalidInput, Memory, Unavailable
-from hitherto.graph import analyst
-from hitherto.graph.neo4j import bulk, layout, spares
+from hitherto.graph.analysis import property_graph
+from hitherto.graph.neo4j import bulk, layout, spare_generations
 from hitherto.graph.neo4j.store import Neo4jStore
 from hitherto.graph.rows import AliasRow, LinkRow, SourceRow
 from hitherto.graph.snapshot import Snapshot
@@ -50,12 +50,14 @@ def view_in(graph):
     """As an analyst finds it, by the model's labels and edge types alone."""
 
     def shown(node):
-        (label,) = node.labels & analyst.NODES.keys()
-        values = ((name, node.get(name)) for name in analyst.NODES[label])
+        (label,) = node.labels & property_graph.NODES.keys()
+        values = ((name, node.get(name)) for name in property_graph.NODES[label])
         return repr((label, [(k, getattr(v, "iso_format", lambda v=v: v)()) for k, v in values]))
 
-    nodes = graph.run(f"MATCH (n:{'|'.join(analyst.NODES)}) RETURN n")
-    edges = graph.run(f"MATCH (a)-[r:{'|'.join(analyst.EDGES)}]->(b) RETURN type(r), a.id, b.id")
+    nodes = graph.run(f"MATCH (n:{'|'.join(property_graph.NODES)}) RETURN n")
+    edges = graph.run(
+        f"MATCH (a)-[r:{'|'.join(property_graph.EDGES)}]->(b) RETURN type(r), a.id, b.id"
+    )
     return Counter(shown(node) for (node,) in nodes), Counter(map(tuple, edges))
 
 
@@ -68,9 +70,9 @@ def view_of(store):
     snapshot = Snapshot(store, "default", store.checkpoint("default").position)
     nodes = (
         repr((label, [(name, plain(value)) for name, value in values.items()]))
-        for label, values in analyst.nodes(snapshot)
+        for label, values in property_graph.nodes(snapshot)
     )
-    return Counter(nodes), Counter(map(tuple, analyst.edges(snapshot)))
+    return Counter(nodes), Counter(map(tuple, property_graph.edges(snapshot)))
 
 
 def generations(graph):
@@ -337,12 +339,12 @@ class TestRebuilds:
         assert not store.is_rebuilding()
         assert (generations(graph), view_in(graph)) == ({live.generation}, view)
 
-    @pytest.mark.parametrize("dies_in", ["bulk._Pieces.finish", "spares.Spares.delete"])
+    @pytest.mark.parametrize("dies_in", ["bulk._Pieces.finish", "spare_generations.Spares.delete"])
     def test_what_a_killed_one_left_is_deleted(self, graph, store, memory, monkeypatch, dies_in):
         memory.ingest_batch(lives_in("Oslo", f"Person {number}") for number in range(5))
         digest, view = memory.digest(), view_in(graph)
         script = (
-            "import os, hitherto; from hitherto.graph.neo4j import bulk, spares; "
+            "import os, hitherto; from hitherto.graph.neo4j import bulk, spare_generations; "
             f"bulk._PIECE_ITEMS = 1; {dies_in} = lambda *arguments: os._exit(9); "
             "hitherto.Memory(embeddings='none').rebuild()"
         )
@@ -351,7 +353,7 @@ class TestRebuilds:
         assert view_in(graph) != view
         assert memory.digest() == digest
 
-        monkeypatch.setattr(spares, "LEASE_S", 1)
+        monkeypatch.setattr(spare_generations, "LEASE_S", 1)
         with closing(graph.open_graph()) as later:
             eventually(lambda: not later.is_rebuilding())
         assert (len(generations(graph)), view_in(graph), memory.digest()) == (1, view, digest)

@@ -8,8 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 from paths import ROOT
 
-from hitherto.events.commits import chain
-from hitherto.events.sealing import seal
+from hitherto.events.commits import chain, seal
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.events.types import EpisodeRetracted
 from hitherto.graph.sqlite_store import SqliteStore

@@ -28,7 +28,7 @@ from hitherto.api.http.problems import Problem
 from hitherto.api.mcp.tools import TOOLS
 from hitherto.api.server import create_app
 from hitherto.events.records import Schema
-from hitherto.graph.analyst import EDGES, NODES
+from hitherto.graph.analysis.property_graph import EDGES, NODES
 from hitherto.graph.sql.tables import HISTORY, of_schema
 from hitherto.memory.core import checks
 from hitherto.memory.settings import Settings

@@ -139,7 +139,7 @@ def test_logs_name_the_request_and_its_key_and_hold_no_content(memory, monkeypat
 
 
 def test_a_commit_that_cannot_be_applied_is_logged_by_position_alone(memory, monkeypatch, capsys):
-    monkeypatch.setattr("hitherto.projector.batching.project", lambda *given: {}[MARKER])
+    monkeypatch.setattr("hitherto.projector.projection.project", lambda *given: {}[MARKER])
 
     with logging_as_json("info"):
         memory.ingest_batch([{"text": MARKER}], wait=False)

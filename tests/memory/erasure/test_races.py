@@ -19,7 +19,7 @@ from scripted_claude import change, records
 from hitherto import Damaged
 from hitherto.memory.erasure import erasing, scrubbing
 from hitherto.memory.extraction import attempts
-from hitherto.projector import batching, replay
+from hitherto.projector import projection, replay
 
 
 class TestInterruptions:
@@ -117,12 +117,12 @@ def _interrupt(*arguments):
 
 
 def choke_on_poison(monkeypatch):
-    project = batching.project
+    project = projection.project
 
     def choking(before, events):
         return 1 / 0 if "Poison" in repr(events) else project(before, events)
 
-    monkeypatch.setattr(batching, "project", choking)
+    monkeypatch.setattr(projection, "project", choking)
 
 
 def test_a_namespace_that_is_stopped_at_a_commit_can_be_erased(backend, memory, monkeypatch):

@@ -75,8 +75,8 @@ def test_a_marker_and_its_keys_leave_an_idle_kafka_and_neo4j(backend, home, open
     secrets = keys_of_events_holding(memory, MARKER)
     if "kafka" in backend.name:
         # A commit that never landed leaves its key behind.
+        from hitherto.events.commits import Key
         from hitherto.events.kafka.log import _store_keys
-        from hitherto.events.sealing import Key
 
         secrets.append(b"the key of a commit that was lost")
         log = backend.open_log()

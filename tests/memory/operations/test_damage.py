@@ -14,8 +14,7 @@ from contextlib import closing
 import pytest
 
 from hitherto import Damaged, Memory, Unavailable
-from hitherto.runtime.sqlite import connect
-from hitherto.runtime.sqlite_healing import Replaced, healing
+from hitherto.runtime.sqlite import Replaced, connect, healing
 from hitherto.search.vectors.cache import Origin, VectorCache
 
 PAGE = 4096

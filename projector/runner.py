@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..events.commits import Head
-from ..events.journal import Journal, NamespaceLocks
+from ..events.journal import Journal
 from ..graph.snapshot import Snapshot
 from ..graph.store import Checkpoint, GraphStore
 from ..runtime.errors import Damaged, Unavailable
-from .batching import project_batch
+from ..runtime.threads import NamespaceLocks
+from .projection import project_batch
 from .replay import rebuild
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from ..events.claims import name_key
-from ..events.records import spelled
-from ..events.times import from_micros
-from .aliases import entity_keys
-from .edits import edit_of
-from .records import FOREVER, text_of, values_of
-from .rows import (
+from ...events.claims import name_key
+from ...events.records import spelled
+from ...events.times import from_micros
+from ..records import text_of, values_of
+from ..relations import edit_of, entity_keys, first_facts
+from ..rows import (
+    FOREVER,
     AliasRow,
     DreamRow,
     EditRow,
@@ -26,8 +26,7 @@ from .rows import (
     Row,
     SourceRow,
 )
-from .snapshot import Rows, Snapshot
-from .sources import first_facts
+from ..snapshot import Rows, Snapshot
 
 PropertyType = Literal["text", "texts", "boolean", "number", "datetime"]
 Value = str | list[str] | bool | float | datetime | None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple, cast
 
-from ..runtime.errors import InvalidInput
+from ...runtime.errors import InvalidInput
 
 MAX_ANSWER_BYTES = 16 << 20
 _MAX_DEPTH = 64

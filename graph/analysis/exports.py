@@ -12,9 +12,9 @@ from typing import IO
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
-from . import analyst
-from .answers import instant
-from .snapshot import Snapshot
+from ..snapshot import Snapshot
+from . import property_graph
+from .queries import instant
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"[\t\r\n']|[\s\x00-\x1f]*[-=+@＝＋－＠]")
@@ -26,8 +26,8 @@ def write_graphml(snapshot: Snapshot, file: IO[bytes]) -> None:
 
 def write_csv_zip(snapshot: Snapshot, file: IO[bytes]) -> None:
     """One table for each label and each edge type, the empty ones included."""
-    headers = {label: list(properties) for label, properties in analyst.NODES.items()}
-    headers |= {kind: ["source", "target"] for kind in analyst.EDGES}
+    headers = {label: list(properties) for label, properties in property_graph.NODES.items()}
+    headers |= {kind: ["source", "target"] for kind in property_graph.EDGES}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, rows in _tables(snapshot):
             _add_table(archive, name, headers.pop(name), rows)
@@ -57,9 +57,9 @@ def _cell(value: object) -> str:
 
 
 def _tables(snapshot: Snapshot) -> Iterator[tuple[str, Iterable[Iterable[object]]]]:
-    for label, nodes in groupby(analyst.nodes(snapshot), key=lambda node: node.label):
+    for label, nodes in groupby(property_graph.nodes(snapshot), key=lambda node: node.label):
         yield label, (node.properties.values() for node in nodes)
-    for kind, edges in groupby(analyst.edges(snapshot), key=lambda edge: edge.type):
+    for kind, edges in groupby(property_graph.edges(snapshot), key=lambda edge: edge.type):
         yield kind, ((edge.source, edge.target) for edge in edges)
 
 
@@ -75,17 +75,17 @@ def _add_table(
 def _graphml(snapshot: Snapshot) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
-    kinds = {name: kind for label in analyst.NODES.values() for name, kind in label.items()}
+    kinds = {name: kind for label in property_graph.NODES.values() for name, kind in label.items()}
     for name, kind in {"label": "text", **kinds}.items():
         declared = {"boolean": "boolean", "number": "double"}.get(kind, "string")
         yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{declared}"/>'
     yield '<key id="type" for="edge" attr.name="type" attr.type="string"/>'
     yield '<graph edgedefault="directed">'
-    for label, properties in analyst.nodes(snapshot):
+    for label, properties in property_graph.nodes(snapshot):
         identity = _node_id(label, str(properties["id"]))
         yield f'<node id="{identity}">{_data({"label": label, **properties})}</node>'
-    for kind, *ends in analyst.edges(snapshot):
-        source, target = map(_node_id, analyst.EDGES[kind], ends)
+    for kind, *ends in property_graph.edges(snapshot):
+        source, target = map(_node_id, property_graph.EDGES[kind], ends)
         yield f'<edge source="{source}" target="{target}">{_data({"type": kind})}</edge>'
     yield "</graph>"
     yield "</graphml>"

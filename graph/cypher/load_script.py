@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from .. import analyst
+from ..analysis import property_graph
 from ..snapshot import Snapshot
 
 _TYPES = {
@@ -27,9 +27,9 @@ SCHEMA = [
         f"CREATE NODE TABLE {label}("
         + "".join(f"`{name}` {_TYPES[kind]}, " for name, kind in properties.items())
         + "PRIMARY KEY(id))"
-        for label, properties in analyst.NODES.items()
+        for label, properties in property_graph.NODES.items()
     ),
-    *(f"CREATE REL TABLE {kind}(FROM {a} TO {b})" for kind, (a, b) in analyst.EDGES.items()),
+    *(f"CREATE REL TABLE {kind}(FROM {a} TO {b})" for kind, (a, b) in property_graph.EDGES.items()),
 ]
 
 
@@ -38,11 +38,11 @@ def stage(snapshot: Snapshot, folder: Path) -> list[str]:
     # It stands for null and parts a list's items. No stored text can hold it.
     mark = secrets.token_hex(12)
     statements = list(SCHEMA)
-    for label, nodes in groupby(analyst.nodes(snapshot), key=lambda node: node.label):
+    for label, nodes in groupby(property_graph.nodes(snapshot), key=lambda node: node.label):
         rows = ([_cell(value, mark) for value in node.properties.values()] for node in nodes)
         _write(folder / f"{label}.csv", rows)
-        statements.append(_copy(label, list(analyst.NODES[label].values()), mark))
-    for kind, edges in groupby(analyst.edges(snapshot), key=lambda edge: edge.type):
+        statements.append(_copy(label, list(property_graph.NODES[label].values()), mark))
+    for kind, edges in groupby(property_graph.edges(snapshot), key=lambda edge: edge.type):
         _write(folder / f"{kind}.csv", ((edge.source, edge.target) for edge in edges))
         statements.append(_copy(kind, ["text", "text"], mark))
     return statements
@@ -53,7 +53,7 @@ def _write(path: Path, rows: Iterable[Iterable[str]]) -> None:
         csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
 
 
-def _cell(value: analyst.Value, mark: str) -> str:
+def _cell(value: property_graph.Value, mark: str) -> str:
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat()
     if isinstance(value, list):
@@ -61,7 +61,7 @@ def _cell(value: analyst.Value, mark: str) -> str:
     return mark if value is None else str(value)
 
 
-def _copy(table: str, kinds: list[analyst.PropertyType], mark: str) -> str:
+def _copy(table: str, kinds: list[property_graph.PropertyType], mark: str) -> str:
     headers = ", ".join(f"c{index} STRING" for index in range(len(kinds)))
     values = ", ".join(
         f"{_read(f'c{index}', kind, mark)} AS v{index}" for index, kind in enumerate(kinds)
@@ -70,7 +70,7 @@ def _copy(table: str, kinds: list[analyst.PropertyType], mark: str) -> str:
     return f"COPY {table} FROM ({load})"
 
 
-def _read(column: str, kind: analyst.PropertyType, mark: str) -> str:
+def _read(column: str, kind: property_graph.PropertyType, mark: str) -> str:
     text = f"coalesce({column}, '')"
     if kind == "texts":
         return f"list_filter(string_split({text}, '{mark}'), item -> item <> '')"

@@ -3,10 +3,9 @@
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from .rows import Row
-from .store import Condition, R, Scalar
+from .rows import R, Row
 from .tables import TABLES
 
 LOWEST, HIGHEST = -(1 << 63), (1 << 63) - 1
@@ -18,6 +17,11 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
     "in": lambda value, values: value in values,
 }
+Scalar = str | int
+Condition = (
+    tuple[str, Literal["=", "<", "<=", ">", ">="], Scalar]
+    | tuple[str, Literal["in"], Collection[str]]
+)
 
 
 class Lookup(NamedTuple):

@@ -1,17 +1,65 @@
-"""Commits that are projected but not yet stored, laid over the graph as it stood before them."""
+"""The changes that one commit is making, laid over the graph as it stood before."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, cast
 
-from .lookups import Lookup, Seek, arranged, meeting, seek_for
-from .rows import Row
+from ..runtime.priority import give_way
+from .rows import R, Row
+from .selection import Condition, Lookup, Scalar, Seek, arranged, meeting, seek_for
 from .snapshot import Snapshot
-from .store import Changes, Condition, R, Scalar, Version
+from .store import Changes, Version
+
+
+class Draft:
+    """Removing a row and adding it again is no change, so only rows that differ are written."""
+
+    def __init__(self, before: Snapshot) -> None:
+        self.before = before
+        # Dicts keep the order of writing, which sets would leave to the hash seed.
+        self._added: dict[type[Row], dict[Row, None]] = defaultdict(dict)
+        self._removed: dict[type[Row], dict[Row, None]] = defaultdict(dict)
+
+    def having(self, kind: type[R], field: str, values: Collection[str]) -> list[R]:
+        wanted, removed = set(values), self._removed[kind]
+        kept = [row for row in self.before.having(kind, field, wanted) if row not in removed]
+        return kept + [row for row in self.added(kind) if getattr(row, field) in wanted]
+
+    def add(self, rows: Iterable[Row]) -> None:
+        _move(rows, undoing=self._removed, into=self._added)
+
+    def remove(self, rows: Iterable[Row]) -> None:
+        _move(rows, undoing=self._added, into=self._removed)
+
+    def added(self, kind: type[R]) -> list[R]:
+        return cast(list[R], list(self._added[kind]))
+
+    def removed(self, kind: type[R]) -> list[R]:
+        return cast(list[R], list(self._removed[kind]))
+
+    def changes(self) -> Changes:
+        return Changes(
+            closed=[row for rows in self._removed.values() for row in rows],
+            opened=[row for rows in self._added.values() for row in rows],
+        )
+
+
+def _move(
+    rows: Iterable[Row],
+    undoing: dict[type[Row], dict[Row, None]],
+    into: dict[type[Row], dict[Row, None]],
+) -> None:
+    give_way()
+    for row in rows:
+        # Hashing a row is dear, and most commits undo none of its kind.
+        if (undone := undoing[type(row)]) and row in undone:
+            del undone[row]
+        else:
+            into[type(row)][row] = None
 
 
 class Batch:

@@ -4,13 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ..events.edits import EditMade
-from ..graph.aliases import entity_keys, with_aliases
-from ..graph.edits import edit_of, edits_naming, episode_target, in_force
+from ..graph.draft import Draft
+from ..graph.relations import (
+    edit_of,
+    edits_naming,
+    entity_keys,
+    episode_target,
+    in_force,
+    with_aliases,
+)
 from ..graph.rows import ClaimRow, EditRow, ForgottenRow, RedirectRow
-from . import merges
-from .draft import Draft
-from .marks import ON_CLAIMS, marked
-from .routing import attribute_redirect, by_name, redirected, set_aside
+from .edits import ON_CLAIMS, marked, rederive_aliases, rederive_attributes, rederive_lanes
+from .slots import attribute_redirect, by_name, redirected, set_aside
 
 
 def file_claims(draft: Draft, new: Sequence[ClaimRow], changed: Sequence[EditMade]) -> None:
@@ -45,10 +50,10 @@ def _moved_by(draft: Draft, changed: Sequence[EditMade]) -> list[ClaimRow]:
     )
     moved = draft.having(ClaimRow, "episode", again)
     if "merge_entities" in kinds:
-        renamed = with_aliases(draft, merges.rederive_aliases(draft))
+        renamed = with_aliases(draft, rederive_aliases(draft))
         moved += draft.having(ClaimRow, "subject_key", renamed)
     if "merge_attributes" in kinds:
-        moved += draft.having(ClaimRow, "attribute_key", merges.rederive_attributes(draft))
+        moved += draft.having(ClaimRow, "attribute_key", rederive_attributes(draft))
     return moved
 
 
@@ -110,7 +115,7 @@ def _merge_facts(
         known |= _by_name(draft, others, look_for_edits=False)
         reached = {known[each].own_lane for each in named if each in known}
     live = {each: claim for each, claim in known.items() if claim.slot}
-    moved = merges.rederive_lanes(draft, lanes, in_force(edits.values(), "merge_facts"), live)
+    moved = rederive_lanes(draft, lanes, in_force(edits.values(), "merge_facts"), live)
     moving = draft.having(ClaimRow, "own_lane", moved)
     draft.remove(moving)
     return _by_name(draft, moving, look_for_edits=False)

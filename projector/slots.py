@@ -1,4 +1,4 @@
-"""Routing: which slot, and which lanes in it, a claim bears on."""
+"""Which slot, and which lanes in it, a claim bears on."""
 
 import hashlib
 from datetime import datetime
@@ -6,8 +6,7 @@ from datetime import datetime
 from ..events.claims import Claim, name_key
 from ..events.times import to_micros
 from ..events.types import claim_id
-from ..graph.records import FOREVER
-from ..graph.rows import ClaimRow, EpisodeRow, RedirectRow
+from ..graph.rows import FOREVER, ClaimRow, EpisodeRow, RedirectRow
 from .rules import is_set
 
 

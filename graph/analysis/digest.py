@@ -7,10 +7,10 @@ import hashlib
 from collections.abc import Iterator
 from operator import attrgetter
 
-from ..events.sealing import canonical_json
-from .records import FOREVER, values_of
-from .rows import AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
-from .snapshot import Snapshot
+from ...events.commits import canonical_json
+from ..records import values_of
+from ..rows import FOREVER, AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
+from ..snapshot import Snapshot
 
 _fact = attrgetter(
     *("id", "text", "subject", "attribute", "value", "polarity", "category", "role"),

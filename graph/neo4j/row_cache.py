@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import cast
 
-from ..batch import Batch
-from ..rows import ClaimRow, EpisodeRow, FactRow, MentionRow, Row, SourceRow
-from ..store import Checkpoint, R, Version
+from ..draft import Batch
+from ..rows import ClaimRow, EpisodeRow, FactRow, MentionRow, R, Row, SourceRow
+from ..store import Checkpoint, Version
 from ..tables import TABLES
 
 _MAX_WEIGHT = 5_000

@@ -1,0 +1,1 @@
+"""The graph as analysts see it: its model, queries and their answers, exports, and its digest."""
