@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from . import whisper
-from .blocks import Block, NeedsRecognition, Options, Reading, Unreadable, iso_date
+from .blocks import Block, Contents, NeedsRecognition, Options, Unreadable, iso_date
 from .decoding import one_line
 from .subtitles import sentences
 from .whisper import RATE, WINDOW, Samples
@@ -22,7 +22,7 @@ _SILENCE = 1e-3
 _MISSING_S = 2
 
 
-def read_audio(data: bytes, options: Options) -> Reading:
+def read_audio(data: bytes, options: Options) -> Contents:
     _check_wave_length(data)
     _check_last_ogg_page(data)
     with _av.open(io.BytesIO(data), options={"format_whitelist": _FORMATS}) as container:
@@ -35,7 +35,7 @@ def read_audio(data: bytes, options: Options) -> Reading:
         tags = {name.lower(): value for name, value in container.metadata.items()}
         cues = list(_cues(_samples(container), whisper.load(options.whisper_model)))
     title = one_line(tags.get("title", "")) or None
-    return Reading(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
+    return Contents(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
 
 
 def _check_wave_length(data: bytes) -> None:

@@ -1,5 +1,7 @@
 """What every reader takes and gives."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -26,7 +28,16 @@ DocumentType = Literal[
 
 
 class Unreadable(InvalidInput):
-    """Why a file cannot be read, as a clause. `read` adds the file's name."""
+    """Why a file cannot be read, as a clause."""
+
+
+@contextmanager
+def errors_naming(name: str) -> Generator[None]:
+    """Makes a whole message of an `Unreadable`, with the name of the file."""
+    try:
+        yield
+    except Unreadable as error:
+        raise InvalidInput(f"Cannot read {name}: {error}.") from error
 
 
 class NeedsRecognition(Exception):
@@ -58,13 +69,18 @@ class Block(NamedTuple):
     speaker: str | None = None
 
 
-class Reading(NamedTuple):
+class Contents(NamedTuple):
     blocks: list[Block]
     title: str | None = None
     at: datetime | None = None
     """The document's own date. Without an offset if the file gives none."""
     notices: tuple[str, ...] = ()
     """What was left out, and why."""
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_DOCUMENT_CHARS:
+        raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
 
 
 def iso_date(text: object) -> datetime | None:

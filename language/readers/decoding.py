@@ -1,7 +1,11 @@
 """Bytes to text, and text to one form whatever program saved it."""
 
+import codecs
+import io
 import json
 import re
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from ...runtime.unicode import normalized
 from .blocks import Unreadable
@@ -15,28 +19,51 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣\uf0b7]|\d{1,3}[.)])\s")
 _WRAPPED_CHARS = 50
 
 
-def decode(data: bytes, encoding: str | None) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Legacy encodings cannot be told apart reliably, so one must be named.
 
     Unicode outranks the name: a folder may mix both, and a saved copy keeps its old label.
     """
-    chosen = _unicode_encoding(data) or (None if _is_utf8(data) else encoding) or "utf-8"
     try:
-        text = data.decode(chosen)
-    except LookupError as error:
-        raise Unreadable(f"{chosen!r} is not a text encoding") from error
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise Unreadable(
-            f"line {line} is not in the {chosen.upper()} encoding. Save the file as UTF-8, or "
-            "name its encoding (--encoding cp1252, say)"
-        ) from error
-    return clean(text)
+        named = encoding and codecs.lookup(encoding).name
+        return data.decode(named if named and not _is_unicode(data) else json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise _undecodable(error, 0, encoding) from error
+    except (LookupError, ValueError) as error:
+        raise Unreadable(f"{encoding!r} is not a text encoding") from error
+
+
+def decode_lines(stream: BinaryIO) -> Iterator[str]:
+    """For a Unicode file that is too long to hold. It starts a seekable stream again."""
+    stream.seek(0)
+    encoding = json.detect_encoding(stream.read(4))
+    stream.seek(0)
+    text, count = io.TextIOWrapper(stream, encoding), 0
+    try:
+        for line in text:
+            count += 1
+            yield line
+    except UnicodeDecodeError as error:
+        raise _undecodable(error, count, None) from error
+    finally:
+        if not stream.closed:
+            text.detach()
+
+
+def declared_encoding(label: str | None) -> str | None:
+    """The legacy encoding that a page or an e-mail means by a label, as browsers take it."""
+    try:
+        name = codecs.lookup(label or "").name
+    except (LookupError, ValueError):
+        return None
+    if name.startswith(("utf-8", "utf-16", "utf-32")):
+        return None
+    return "cp1252" if name in ("iso8859-1", "ascii") else name
 
 
 def opening(data: bytes, size: int) -> str:
     """The first characters, good enough to tell the format by."""
-    text = data[:size].decode(_unicode_encoding(data) or "utf-8", errors="replace")
+    text = data[:size].decode(json.detect_encoding(data), errors="replace")
     return _LINE_END.sub("\n", text).lstrip("\ufeff")
 
 
@@ -66,13 +93,17 @@ def unwrapped(paragraph: str) -> str:
     return "".join(pieces[1:])
 
 
-def _unicode_encoding(data: bytes) -> str | None:
-    found = json.detect_encoding(data[:4])
-    return None if found == "utf-8" else found
+def _is_unicode(data: bytes) -> bool:
+    """Plain ASCII does not count, because ISO-2022-JP is written in it."""
+    if json.detect_encoding(data) != "utf-8":
+        return True
+    return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return not data.decode().isascii()
-    except UnicodeError:
-        return False
+def _undecodable(error: UnicodeDecodeError, lines_before: int, named: str | None) -> Unreadable:
+    line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+    encoding = error.encoding if error.encoding.startswith("utf") else str(named)
+    return Unreadable(
+        f"line {line} is not in the {encoding.upper()} encoding. Save the file as UTF-8, or name "
+        "its encoding (--encoding cp1252, say)"
+    )

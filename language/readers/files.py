@@ -1,16 +1,17 @@
 """The one way in: bytes and a name to a typed, titled, dated list of blocks."""
 
-from ...runtime.errors import HithertoError, InvalidInput, TooLarge
+from ...runtime.errors import HithertoError, TooLarge
 from ...runtime.extras import needing_extra
 from . import mail, pages, subtitles, tables, text
 from .blocks import (
     MAX_DOCUMENT_BYTES,
-    MAX_DOCUMENT_CHARS,
+    Contents,
     DocumentType,
     NeedsRecognition,
     Options,
-    Reading,
     Unreadable,
+    check_length,
+    errors_naming,
 )
 from .decoding import clean, decode
 from .detection import detect, is_xml, text_type
@@ -18,10 +19,10 @@ from .detection import detect, is_xml, text_type
 _MAX_NESTING = 3
 
 
-def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentType, Reading]:
+def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentType, Contents]:
     """Raises `InvalidInput` with the name and the cause, or `Unavailable` for a missing part."""
     check_size(len(content), name)
-    try:
+    with errors_naming(name):
         if isinstance(content, str):
             content = clean(content)
             found = text_type(content, name)
@@ -31,10 +32,7 @@ def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentTyp
         size = sum(len(block.text) for block in reading.blocks)
         if not size:
             raise Unreadable("it is empty" if not content.strip() else "it holds no text")
-        if size > MAX_DOCUMENT_CHARS:
-            raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
-    except Unreadable as error:
-        raise InvalidInput(f"Cannot read {name}: {error}.") from error
+        check_length(size)
     return found, reading
 
 
@@ -43,8 +41,8 @@ def check_size(size: int, name: str) -> None:
         raise TooLarge(f"{name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB. Split it.")
 
 
-def _read(found: DocumentType, content: bytes | str, options: Options, depth: int) -> Reading:
-    def attachment(data: bytes, name: str, inner: Options) -> Reading:
+def _read(found: DocumentType, content: bytes | str, options: Options, depth: int) -> Contents:
+    def attachment(data: bytes, name: str, inner: Options) -> Contents:
         if depth >= _MAX_NESTING:
             raise Unreadable("it is nested too deeply")
         return _read(detect(data, name), data, inner, depth + 1)
@@ -64,7 +62,7 @@ def _read(found: DocumentType, content: bytes | str, options: Options, depth: in
         raise Unreadable(f"it is truncated or damaged ({cause})") from error
 
 
-def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Reading:
+def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Contents:
     match found:
         case "pdf":
             with needing_extra("documents"):
@@ -86,13 +84,12 @@ def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Reading:
             with needing_extra("audio"):
                 from .audio import read_audio
             return read_audio(data, options)
-        case "html":
-            return pages.read_page(pages.decode_page(data, options.encoding))
         case _:
-            return _read_text(found, decode(data, options.encoding))
+            own = pages.own_encoding(data) if found == "html" else None
+            return _read_text(found, clean(decode(data, options.encoding or own)))
 
 
-def _read_text(found: DocumentType, content: str) -> Reading:
+def _read_text(found: DocumentType, content: str) -> Contents:
     match found:
         case "html":
             return pages.read_page(content)
@@ -103,6 +100,6 @@ def _read_text(found: DocumentType, content: str) -> Reading:
         case "subtitles":
             return subtitles.read_subtitles(content)
         case _ if is_xml(content):
-            return Reading([block._replace(prose=False) for block in text.paragraphs(content)])
+            return Contents([block._replace(prose=False) for block in text.paragraphs(content)])
         case _:
-            return Reading(text.paragraphs(content))
+            return Contents(text.paragraphs(content))

@@ -11,12 +11,12 @@ from itertools import groupby
 from typing import cast
 
 from ...runtime.errors import Unavailable
-from .blocks import Block, Options, Reading, Unreadable, iso_date
-from .decoding import clean, decode, one_line
+from .blocks import Block, Contents, Options, Unreadable, iso_date
+from .decoding import clean, declared_encoding, decode, one_line
 from .pages import html_blocks
 from .text import paragraphs
 
-ReadAttachment = Callable[[bytes, str, Options], Reading]
+ReadAttachment = Callable[[bytes, str, Options], Contents]
 
 _SEPARATOR = re.compile(rb"^From \S.*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -29,7 +29,7 @@ _TRANSFER = "Content-Transfer-Encoding"
 _ATTACHMENT_LEVEL = 2
 
 
-def read_mailbox(data: bytes, options: Options, attachment: ReadAttachment) -> Reading:
+def read_mailbox(data: bytes, options: Options, attachment: ReadAttachment) -> Contents:
     blocks: list[Block] = []
     notices: list[str] = []
     for number, raw in enumerate(_SEPARATOR.split(_as_sent(data))[1:], 1):
@@ -44,10 +44,10 @@ def read_mailbox(data: bytes, options: Options, attachment: ReadAttachment) -> R
     if notices and not blocks:
         raise Unreadable(notices[0].removeprefix("Left out ").removesuffix("."))
     dates = [block.at for block in blocks if block.at and block.at.tzinfo]
-    return Reading(blocks, at=max(dates, default=None), notices=tuple(notices))
+    return Contents(blocks, at=max(dates, default=None), notices=tuple(notices))
 
 
-def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> Reading:
+def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> Contents:
     message = message_from_bytes(_as_sent(data), policy=policy.default)
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
         raise Unreadable("it is encrypted. Save a decrypted copy")
@@ -68,7 +68,7 @@ def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> R
         elif part.get_content_maintype() != "image" or "Content-ID" not in part:
             name = name or "attachment"
             try:
-                inner = replace(options, encoding=part.get_content_charset() or options.encoding)
+                inner = replace(options, encoding=_charset(part) or options.encoding)
                 reading = attachment(_payload(part), name, inner)
             except (Unreadable, Unavailable) as error:
                 notices.append(f"Left out {name}: {str(error).removesuffix('.')}.")
@@ -78,19 +78,19 @@ def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> R
     subject = headers.pop("Subject")
     envelope = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
     everything = [Block(envelope, prose=False), *blocks, *attached]
-    return Reading(everything, subject or None, at, tuple(notices))
+    return Contents(everything, subject or None, at, tuple(notices))
 
 
 def _as_sent(data: bytes) -> bytes:
     """Undoes what an editor does to a message when it saves it."""
     if b"\0" in data[:4] or data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")):
-        data = decode(data, None).encode()
+        data = clean(decode(data)).encode()
     return re.sub(rb"\r+\n|\r", b"\n", data).lstrip()
 
 
 def _header(message: EmailMessage, name: str, options: Options) -> str:
     raw = _raw_header(message, name).encode(errors="surrogateescape")
-    charset = None if raw.isascii() else next(filter(None, message.get_charsets()), None)
+    charset = None if raw.isascii() else next(filter(None, map(_charset, message.walk())), None)
     text = one_line(decode(raw, options.encoding or charset))
     # As a subject, because the parser of addresses drops what it cannot make out.
     return one_line(str(policy.default.header_factory("Subject", text)))
@@ -133,21 +133,20 @@ def _payload(part: MIMEPart) -> bytes:
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
+def _charset(part: MIMEPart) -> str | None:
+    """ASCII is only the default, so it says nothing of other bytes."""
+    label = part.get_content_charset()
+    return None if label == "us-ascii" else declared_encoding(label)
+
+
 def _body(part: MIMEPart, options: Options) -> list[Block]:
-    data, charset = _payload(part), part.get_content_charset()
-    charset = "cp1252" if charset == "iso-8859-1" else None if charset == "us-ascii" else charset
-    try:
-        text = decode(data, charset or options.encoding)
-    except Unreadable:
-        if not options.encoding:
-            raise
-        text = decode(data, options.encoding)
+    text = clean(decode(_payload(part), _charset(part) or options.encoding))
     if part.get_content_subtype() == "html":
         own, *quoted = re.split(r"(?i)(?=<blockquote)", text, maxsplit=1)
         return html_blocks(own) + _quoted(html_blocks("".join(quoted)))
     end = found.start() if (found := _FORWARDED.search(text)) else len(text)
     blocks: list[Block] = []
-    for is_quoted, lines in groupby(clean(text[:end]).split("\n"), lambda line: line[:1] == ">"):
+    for is_quoted, lines in groupby(text[:end].split("\n"), lambda line: line[:1] == ">"):
         if is_quoted:
             blocks += _quoted(paragraphs("\n".join(line.lstrip("> ") for line in lines)))
         else:

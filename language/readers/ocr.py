@@ -11,7 +11,7 @@ from datetime import datetime
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from ...runtime.errors import Unavailable
-from .blocks import Block, NeedsRecognition, Options, Reading, Unreadable, iso_date
+from .blocks import Block, Contents, NeedsRecognition, Options, Unreadable, iso_date
 from .decoding import clean
 from .text import paragraphs
 
@@ -33,7 +33,7 @@ def program() -> str:
     )
 
 
-def read_image(data: bytes, options: Options) -> Reading:
+def read_image(data: bytes, options: Options) -> Contents:
     program()
     blocks: list[Block] = []
     with _opened(data) as image:
@@ -47,7 +47,7 @@ def read_image(data: bytes, options: Options) -> Reading:
                 raise NeedsRecognition
             page = number if has_pages else None
             blocks += [block._replace(page=page) for block in recognise(picture, options)]
-    return Reading(blocks, at=at)
+    return Contents(blocks, at=at)
 
 
 def recognise(picture: Image.Image, options: Options) -> list[Block]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from .blocks import Block, Reading, Unreadable, iso_date
-from .decoding import clean, decode, one_line, unwrapped
+from ..english.words import word_set
+from .blocks import Block, Contents, iso_date
+from .decoding import clean, declared_encoding, one_line, unwrapped
 from .tables import labelled_rows
 
 if TYPE_CHECKING:
@@ -25,10 +26,10 @@ _FURNITURE_NAME = re.compile(
     r"|newsletter)(?:[-_](?:bar|banner|notice|links|buttons|posts|signup|consent))?(?:\s|$)",
     re.IGNORECASE,
 )
-_BLOCKS = """
-    address article aside blockquote body caption dd details div dl dt fieldset figcaption
-    figure footer form header hr li main nav ol p section summary table td th tr ul
-""".split()  # noqa: SIM905
+_BLOCKS = word_set(
+    """address article aside blockquote body caption dd details div dl dt fieldset figcaption
+    figure footer form header hr li main nav ol p section summary table td th tr ul"""
+)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _DATES = """
     article:modified_time dateModified article:published_time datePublished dcterms.modified
@@ -38,25 +39,19 @@ _MENU_LINKS = 3
 _MENU_WORDS_A_LINK = 4
 
 
-def decode_page(data: bytes, encoding: str | None) -> str:
-    """A page that was saved again as UTF-8 often still names its old encoding."""
-    try:
-        return decode(data, encoding)
-    except Unreadable:
-        if encoding or not (named := _CHARSET.search(data[:4096])):
-            raise
-        label = named[1].decode().lower()
-        return decode(data, "cp1252" if label in ("iso-8859-1", "us-ascii") else label)
+def own_encoding(page: bytes) -> str | None:
+    named = _CHARSET.search(page[:4096])
+    return named and declared_encoding(named[1].decode())
 
 
-def read_page(html: str) -> Reading:
+def read_page(html: str) -> Contents:
     page = _parse(html)
     title, at = _text(page.css_first("head > title")), _own_date(page)
     blocks = list(_blocks(_content(page)))
     # A page that is all links and furniture still says something.
     blocks = blocks or html_blocks(html)
     first = next((block.text for block in blocks if block.level == 1), "")
-    return Reading(blocks, (first if first and first in title else title or first) or None, at)
+    return Contents(blocks, (first if first and first in title else title or first) or None, at)
 
 
 def html_blocks(html: str) -> list[Block]:

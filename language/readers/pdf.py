@@ -10,7 +10,14 @@ import pypdfium2
 
 from ...runtime.errors import Unavailable
 from ...runtime.extras import needing_extra
-from .blocks import MAX_DOCUMENT_CHARS, Block, NeedsRecognition, Options, Reading, Unreadable
+from .blocks import (
+    Block,
+    Contents,
+    NeedsRecognition,
+    Options,
+    Unreadable,
+    check_length,
+)
 from .decoding import one_line
 from .layout import Line, arrange
 
@@ -22,6 +29,8 @@ _LIBRARY = threading.Lock()
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?(?:(Z)|([-+]\d\d)'?(\d\d)?)?")
 _FILE_NAME = re.compile(r".*\.(?:docx?|html?|pdf|odt|indd|dvi|tex)|untitled.*|about:blank", re.I)
 _LEADER = re.compile(r"(?:\. ?){5,}")
+_BROKEN_WORD = re.compile(r"\b(\w+)\ufffe(?=(\w+))")
+"""PDFium joins the two lines, and leaves this mark in the hyphen's place."""
 _SYMBOL_BULLET = "\uf0b7"
 _SCAN_TEXT_CHARS = 100
 _SCAN_DPI = 200
@@ -29,7 +38,7 @@ _SCAN_LONGEST_PIXELS = 5000
 _PAGES_PER_OPENING = 200
 
 
-def read_pdf(data: bytes, options: Options) -> Reading:
+def read_pdf(data: bytes, options: Options) -> Contents:
     if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
         raise Unreadable("it is truncated (the end of the PDF is missing)")
     with _LIBRARY, _opened(data) as document:
@@ -49,8 +58,7 @@ def read_pdf(data: bytes, options: Options) -> Reading:
                 if chars < _SCAN_TEXT_CHARS and _is_picture(page, has_text=bool(lines)):
                     scans.append(index + 1)
                 page.close()
-                if (size := size + chars) > MAX_DOCUMENT_CHARS:
-                    raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters")
+                check_length(size := size + chars)
     recognised, notices = _recognise(
         data, scans, options, has_text=size > _SCAN_TEXT_CHARS * len(scans)
     )
@@ -61,7 +69,7 @@ def read_pdf(data: bytes, options: Options) -> Reading:
     if not title or _FILE_NAME.fullmatch(title):
         title = blocks[0].text if blocks and blocks[0].level == 1 else None
     at = _date(properties.get("ModDate", "")) or _date(properties.get("CreationDate", ""))
-    return Reading(blocks, title, at, notices)
+    return Contents(blocks, title, at, notices)
 
 
 def _opened(data: bytes) -> Any:
@@ -77,9 +85,10 @@ def _lines(page: Any) -> list[Line]:
     text, height = page.get_textpage(), page.get_height() or 1
     lines: list[Line] = []
     offset = 0
-    for raw in text.get_text_range().split("\r\n"):
+    written = text.get_text_range()
+    for raw in written.split("\r\n"):
         units = len(raw.encode("utf-16-le", "surrogatepass")) // 2
-        if words := _LEADER.sub("… ", one_line(raw)).strip():
+        if words := _LEADER.sub("… ", one_line(_rejoined(raw, written))).strip():
             ends = (
                 offset + len(raw) - len(raw.lstrip()),
                 offset + units - 1 - len(raw) + len(raw.rstrip()),
@@ -90,6 +99,17 @@ def _lines(page: Any) -> list[Line]:
         offset += units + 2
     text.close()
     return lines
+
+
+def _rejoined(line: str, page: str) -> str:
+    """A hyphen at the end of a line stays before a capital or a digit, and in a word that the page
+    writes with one elsewhere. Any other is taken for the typesetter's."""
+
+    def mended(found: re.Match[str]) -> str:
+        is_own = not found[2][0].islower() or f"{found[1]}-{found[2]}".lower() in page.lower()
+        return f"{found[1]}-" if is_own else found[1]
+
+    return _BROKEN_WORD.sub(mended, line)
 
 
 def _measures(text: Any, text_index: int) -> tuple[float, float, float]:

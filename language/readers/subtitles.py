@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from .blocks import Block, Reading, Unreadable
+from .blocks import Block, Contents, Unreadable
 from .decoding import one_line
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? +([^>]+)>")
@@ -15,7 +15,7 @@ _PAUSE_S = 5
 _LONGEST_SENTENCE_CHARS = 300
 
 
-def read_subtitles(text: str) -> Reading:
+def read_subtitles(text: str) -> Contents:
     import pysubs2
 
     is_substation = text.lstrip().startswith("[")
@@ -34,7 +34,7 @@ def read_subtitles(text: str) -> Reading:
                 cues.append(
                     Block(words, second=event.start // 1000, speaker=one_line(speaker) or None)
                 )
-    return Reading(list(sentences(cues)))
+    return Contents(list(sentences(cues)))
 
 
 def sentences(cues: Iterable[Block]) -> Iterator[Block]:

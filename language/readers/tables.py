@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from .blocks import MAX_DOCUMENT_CHARS, Block, Reading, Unreadable
+from .blocks import MAX_DOCUMENT_CHARS, Block, Contents, Unreadable, check_length
 from .decoding import one_line
 
 _DELIMITERS = "\t;,|"
@@ -33,8 +33,7 @@ def labelled_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Block]:
             names = chain(header, [""] * len(cells))
             pairs = ((name, cell) for name, cell in zip(names, cells, strict=False) if cell)
             text = " | ".join(f"{name}: {cell}" if name else cell for name, cell in pairs)
-            if (size := size + len(text)) > MAX_DOCUMENT_CHARS:
-                raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
+            check_length(size := size + len(text))
             yield Block(text, prose=False, row=number)
 
 
@@ -57,14 +56,14 @@ def _groups_columns(upper: list[str], lower: Sequence[str] = (), data: Sequence[
     return has_gaps and not any(map(_NUMBER.fullmatch, lower)) and any(map(_NUMBER.fullmatch, data))
 
 
-def read_csv(text: str) -> Reading:
+def read_csv(text: str) -> Contents:
     if named := _SEPARATOR_LINE.match(text):
         delimiter, text = named[1], text[named.end() :]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
     # The limit is the process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARS))
-    return Reading(list(labelled_rows(_rows(text, delimiter))))
+    return Contents(list(labelled_rows(_rows(text, delimiter))))
 
 
 def looks_like_csv(text: str) -> bool:

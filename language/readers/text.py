@@ -5,31 +5,32 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, cast
 
-from .blocks import Block, Reading, iso_date
+from ..english.words import word_set
+from .blocks import Block, Contents, iso_date
 from .decoding import one_line, unwrapped
 from .pages import html_blocks
 
 _BLANK_LINES = re.compile(r"\n[ \t]*\n")
 _FRONT_MATTER = re.compile(r"\s*--- *\n(.{0,16000}?)\n--- *(?:\n|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?([a-zA-Z][\w-]*)")
-_LAYOUT_TAGS = """
-    a b br code details div em i img kbd p span strong sub summary sup table td th tr u ul li h1
-    h2 h3 h4 picture source center tbody thead ol
-""".split()  # noqa: SIM905
+_LAYOUT_TAGS = word_set(
+    """a b br code details div em i img kbd p span strong sub summary sup table td th tr u ul li h1
+    h2 h3 h4 picture source center tbody thead ol"""
+)
 
 
 def paragraphs(text: str) -> list[Block]:
     return [Block(joined) for part in _BLANK_LINES.split(text) if (joined := unwrapped(part))]
 
 
-def read_markdown(text: str) -> Reading:
+def read_markdown(text: str) -> Contents:
     fields, text = _front_matter(text)
     title = one_line(fields.pop("title", ""))
     others = [Block(f"{name}: {value}", prose=False) for name, value in fields.items() if value]
     blocks = html_blocks(_as_html(text))
     if not title and blocks and blocks[0].level == 1:
         title = blocks[0].text
-    return Reading([*others, *blocks], title or None, _own_date(fields))
+    return Contents([*others, *blocks], title or None, _own_date(fields))
 
 
 def _as_html(text: str) -> str:

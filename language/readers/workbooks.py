@@ -7,7 +7,7 @@ from datetime import datetime, time
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from .blocks import MAX_DOCUMENT_CHARS, Block, Reading, Unreadable, iso_date
+from .blocks import Block, Contents, Unreadable, check_length, iso_date
 from .decoding import one_line
 from .tables import labelled_rows
 
@@ -19,7 +19,7 @@ _STRING = re.compile(rb"<(?:\w+:)?si[\s>/]")
 _MODIFIED = re.compile(rb"<dcterms:modified[^>]*>([^<]+)")
 
 
-def read_xlsx(data: bytes) -> Reading:
+def read_xlsx(data: bytes) -> Contents:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         _check_expansion(archive)
         has_properties = "docProps/core.xml" in archive.namelist()
@@ -33,7 +33,7 @@ def read_xlsx(data: bytes) -> Reading:
             numbered = ((n, [_shown(cell) for cell in row]) for n, row in enumerate(cells, 1))
             if rows := list(labelled_rows(numbered)):
                 blocks += [Block(one_line(sheet.name), 1), *rows]
-    return Reading(blocks, at=iso_date(modified[1].decode()) if modified else None)
+    return Contents(blocks, at=iso_date(modified[1].decode()) if modified else None)
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:
@@ -53,8 +53,7 @@ def _check_expansion(archive: zipfile.ZipFile) -> None:
                 f"{MAX_CELLS:,} cells"
             )
         size += sum(lengths[i] for i in map(int, _SHARED.findall(sheet)) if i < len(lengths))
-    if size > 8 * MAX_DOCUMENT_CHARS:  # The lengths count markup too.
-        raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
+    check_length(size // 8)  # The lengths count markup too.
 
 
 def _column_number(letters: bytes) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...events.claims import Role
 from ...language.readers import chunks
-from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, Options, Reading
+from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, Contents, Options
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.episodes import without_recall
 from ..settings import Settings
@@ -56,7 +56,7 @@ def role_of(request: Request, format: str | None) -> Role:
     return given.role or ("user" if is_own else "tool")
 
 
-def _read(request: Request, options: Options) -> tuple[str, Reading]:
+def _read(request: Request, options: Options) -> tuple[str, Contents]:
     from ...language.readers.files import read
 
     if not isinstance(request.content, str):
@@ -64,12 +64,12 @@ def _read(request: Request, options: Options) -> tuple[str, Reading]:
     if len(request.content) > MAX_DOCUMENT_CHARS:
         raise TooLarge(f"{request.name} has over {MAX_DOCUMENT_CHARS:,} characters. Split it.")
     if not (text := without_recall(request.content)).strip():
-        return "text", Reading([])
+        return "text", Contents([])
     try:
         return read(text, request.name, options)
     except InvalidInput as error:  # A string is text, whatever else it resembles.
         blocks = [Block(each) for each in text.split("\n\n") if each.strip()]
-        return "text", Reading(blocks, notices=(f"{error} It is stored as plain text.",))
+        return "text", Contents(blocks, notices=(f"{error} It is stored as plain text.",))
 
 
 def _aware(moment: datetime | None, settings: Settings) -> datetime | None:

@@ -1,6 +1,5 @@
 """Text as people save it: with or without a byte order mark, in any Unicode encoding."""
 
-import codecs
 import io
 import json
 import re
@@ -10,11 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ...language.readers.blocks import errors_naming
+from ...language.readers.decoding import decode, decode_lines
 from ...runtime.errors import InvalidInput, TooLarge
 
 File = str | PathLike[str] | BinaryIO
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_SEAM = re.compile("^\ufeff", re.MULTILINE)
+"""Files that were joined together keep a byte order mark where each began."""
 
 
 def user_path(path: str | PathLike[str]) -> Path:
@@ -44,31 +46,13 @@ def read_text(name: str, stream: BinaryIO, max_bytes: int, encoding: str | None 
         data := stream.read(max_bytes + 1)
     ) > max_bytes:
         raise TooLarge(f"{name} is over the limit of {max_bytes >> 20} MiB. Split it.")
-    return "".join(lines(name, io.BytesIO(data), encoding))
+    with errors_naming(name):
+        return _SEAM.sub("", re.sub(r"\r\n?", "\n", decode(data, encoding)))
 
 
-def lines(name: str, stream: BinaryIO, encoding: str | None = None) -> Iterator[str]:
-    """From the start of a seekable stream. Every kind of line ending becomes a line feed."""
-    stream.seek(0)
-    chosen = encoding or json.detect_encoding(stream.read(4))
-    stream.seek(0)
-    try:
-        codecs.lookup(chosen)
-        text = io.TextIOWrapper(stream, chosen, errors="surrogateescape")
-    except (LookupError, ValueError) as error:
-        raise InvalidInput(f"{chosen!r} is not a text encoding.") from error
-    number = 0
-    try:
-        for number, line in enumerate(text, 1):
-            if _UNDECODED.search(line):
-                raise _undecodable(name, number, chosen)
-            # Files that were joined together keep a byte order mark at each seam.
-            yield line.removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise _undecodable(name, number + 1, chosen) from error
-    finally:
-        if not stream.closed:
-            text.detach()
+def lines(name: str, stream: BinaryIO) -> Iterator[str]:
+    with errors_naming(name):
+        yield from (line.removeprefix("\ufeff") for line in decode_lines(stream))
 
 
 def parse_json(name: str, text: str, first_line: int = 1) -> Any:
@@ -92,11 +76,3 @@ def _remaining(stream: BinaryIO) -> int:
     end = stream.seek(0, io.SEEK_END)
     stream.seek(start)
     return end - start
-
-
-def _undecodable(name: str, line: int, encoding: str) -> InvalidInput:
-    # Legacy encodings cannot be told apart reliably, and a wrong guess would be stored for good.
-    return InvalidInput(
-        f"{name}, line {line}: the text is not in the {encoding.upper()} encoding. Save the file "
-        "as UTF-8, or name its encoding to ingest it (--encoding cp1252, say)."
-    )

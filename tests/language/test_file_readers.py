@@ -12,6 +12,7 @@ from PIL import Image
 from hitherto.language.readers import archives
 from hitherto.language.readers.blocks import Block, NeedsRecognition, Options
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
+from hitherto.language.readers.decoding import decode_lines
 from hitherto.language.readers.files import read
 from hitherto.language.readers.layout import Line, arrange
 from hitherto.runtime.errors import InvalidInput, Unavailable
@@ -217,6 +218,50 @@ def test_text_reads_the_same_however_it_was_saved(name):
         text.encode(),
     ):
         assert reading(saved, encoding="cp1252") == clean, saved
+
+
+@pytest.mark.parametrize(
+    ("label", "saved_as", "named", "words"),
+    [
+        ("ISO-8859-1", "cp1252", None, "It costs €9."),
+        ("iso-8859-1", "utf-8", None, "It costs €9."),
+        ("koi8-r", "koi8-r", None, "Привет"),
+        ("iso-2022-jp", "iso-2022-jp", None, "東京"),
+        ("utf-8", "cp1251", "cp1251", "Привет"),
+        ("x-unknown", "ascii", None, "Hello"),
+        ("utf-16", "ascii", None, "Hello"),
+    ],
+)
+def test_a_page_and_an_email_may_name_their_encoding(label, saved_as, named, words):
+    page = f'<html><meta charset="{label}"><p>{words}</p>'
+    mail = f"From: a@b.org\nSubject: Hi\nContent-Type: text/plain; charset={label}\n\n{words}"
+
+    for text in (page, mail):
+        assert texts(text.encode(saved_as), encoding=named)[-1] == words
+
+
+def test_a_long_file_that_is_not_unicode_is_refused_with_the_line():
+    with pytest.raises(InvalidInput, match="line 5001 is not in the UTF-8 encoding"):
+        list(decode_lines(io.BytesIO(b"a line\r\n" * 5000 + b"Zo\xeb\r\nend")))
+
+
+def test_a_pdf_keeps_a_hyphen_at_the_end_of_a_line_if_it_belongs_to_the_word():
+    lines = ["A well-known grower saw the well-", "known or-", "chard of Smith-", "Jones, row B-"]
+    shown = " ".join(f"({line}) '" for line in [*lines, "12."])
+    pdf = f"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
+/Resources<</Font<</F <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> >> >> >> endobj
+4 0 obj <<>> stream
+BT /F 12 Tf 14 TL 50 500 Td {shown} ET
+endstream endobj
+trailer <</Root 1 0 R>>
+%%EOF"""
+
+    assert texts(pdf.encode()) == [
+        "A well-known grower saw the well-known orchard of Smith-Jones, row B-12."
+    ]
 
 
 def test_terminal_colours_are_not_text():

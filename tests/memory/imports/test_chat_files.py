@@ -66,10 +66,15 @@ def test_every_way_of_saving_gives_the_same_episodes(load, stored, content):
 
 
 def test_a_legacy_encoding_is_not_guessed(load, stored):
-    with pytest.raises(InvalidInput, match=r"line 1: .*not in the UTF-8 encoding.*--encoding"):
+    with pytest.raises(InvalidInput, match=r"line 1 is not in the UTF-8 encoding.*--encoding"):
         load(LINES.encode("cp1252"))
 
     load(LINES.encode("cp1252"), encoding="cp1252")
+    assert stored() == EXPECTED
+
+
+def test_utf8_is_read_as_that_whatever_encoding_is_named(load, stored):
+    load(LINES.encode(), encoding="cp1252")
     assert stored() == EXPECTED
 
 
