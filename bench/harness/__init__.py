@@ -1,1 +1,1 @@
-"""One harness for Hitherto and its peers. docs/comparison.md says how it measures."""
+"""One harness for Hitherto and its peers. docs/benchmarks.md says how it measures."""

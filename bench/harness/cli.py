@@ -116,7 +116,7 @@ def speed(given: argparse.Namespace) -> None:
 
 
 def write_page(given: argparse.Namespace) -> None:
-    """Writes the tables and the plot of docs/comparison.md from bench/results."""
+    """Writes the tables and the plot of docs/benchmarks.md from bench/results."""
     from . import plot
 
     if given.publish:

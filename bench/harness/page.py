@@ -1,4 +1,4 @@
-"""The tables and the plot of docs/comparison.md, made from the manifests in bench/results."""
+"""The tables and the plot of docs/benchmarks.md, made from the manifests in bench/results."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from .scoring import DEPTHS
 from .systems import LABELS
 
 RESULTS = ROOT / "bench" / "results"
-PAGE = ROOT / "docs" / "comparison.md"
+PAGE = ROOT / "docs" / "benchmarks.md"
 _BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _SPEEDS = {
     "warm": "Warm search",

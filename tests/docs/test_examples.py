@@ -1,4 +1,4 @@
-"""Every `sh` and `python` block of every page runs. docs/testing.md has the convention."""
+"""Every `sh` and `python` block of every page runs. ARCHITECTURE.md has the convention."""
 
 import argparse
 import io

@@ -23,7 +23,7 @@ REFERENCE = text_of(ROOT / "docs/reference.md")
 CLI = get_command(app)
 ROUTES = {*re.findall(r"^route (\w+ \S+) \|", text_of(surface.RECORDED), re.MULTILINE)}
 RUN = {"sh", "python"}
-RUN_BY_THEIR_OWN_TESTS = {"cypher": "cypher.md neo4j.md", "sql": "sql.md"}
+RUN_BY_THEIR_OWN_TESTS = {"cypher": "cypher.md", "sql": "records.md"}
 CHECKED = {"console", "json", "yaml", "text", ""}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -161,7 +161,7 @@ def test_variables_exist():
 @each_page
 def test_the_tests_that_it_names_exist(page):
     text = text_of(page)
-    files = re.findall(r"`((?:tests|bench|scripts)/[\w/*]+\.py)`", text)
+    files = re.findall(r"`((?:tests|bench|scripts)/[\w/*]+(?:\.py)?)`", text)
     tests = re.findall(r"`(test_\w+|Test[A-Z]\w+)`(?:\sin\s`(tests/[\w/]+\.py)`)?", text)
 
     assert [pattern for pattern in files if not any(ROOT.glob(pattern))] == []
@@ -177,6 +177,12 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
             assert anchor in slugs
+
+
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\]\(docs/([\w-]+\.md)\)", text_of(ROOT / "README.md"))
+
+    assert {*linked} == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 @each_page

@@ -15,7 +15,7 @@ from scripted_claude import answer, failure
 
 from hitherto import InvalidInput, Unavailable
 
-MANUAL = (ROOT / "docs/sql.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/records.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture

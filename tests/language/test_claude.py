@@ -369,6 +369,6 @@ def test_memory_uses_claude_when_there_is_a_key(claude, memory):
 
 
 def test_the_manual_names_every_setting():
-    page = (ROOT / "docs/claude.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/extraction.md").read_text(encoding="utf-8")
 
     assert [name for name in ClaudeSettings.model_fields if f"`{name}`" not in page] == []

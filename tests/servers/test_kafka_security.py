@@ -48,7 +48,7 @@ def write_identity(folder):
 
 
 def add_user(address):
-    """With the rights that docs/kafka.md asks for, and no more."""
+    """With the rights that docs/deployment.md asks for, and no more."""
     rights = [("TOPIC", right) for right in ("CREATE", "READ", "WRITE", "DESCRIBE_CONFIGS")]
     acls = [
         admin.ACL(

@@ -201,16 +201,14 @@ class TestTheAnalystsView:
         assert seen() == (["addie"], ["addie"])
 
     def test_the_manuals_queries_run_over_bolt(self, graph, memory):
-        docs = ROOT / "docs"
-        pages = "".join((docs / name).read_text("utf-8") for name in ("neo4j.md", "cypher.md"))
-        given = re.findall(r"^:param (\w+) => (.*)$", pages, re.MULTILINE)
+        page = (ROOT / "docs/cypher.md").read_text(encoding="utf-8")
+        given = re.findall(r"^:param (\w+) => (.*)$", page, re.MULTILINE)
         parameters = {name: graph.run(f"RETURN {value}")[0][0] for name, value in given}
-        true_now, at_a_date, *others = re.findall(r"```cypher\n(.*?)```", pages, re.DOTALL)
+        at_a_date, *others = re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
         memory.ingest(**lives_in("Oslo", "Nadia", at="2025-01-01"))
         memory.ingest(**lives_in("Lima", "Nadia", at="2999-01-01"))
 
-        for query in (true_now, at_a_date):
-            assert [row.values()[-1] for row in graph.run(query, **parameters)] == ["Oslo"]
+        assert [row.values()[-1] for row in graph.run(at_a_date, **parameters)] == ["Oslo"]
         assert sum(len(graph.run(query, **parameters)) for query in others) > 0
 
     def test_an_edge_stands_while_any_link_gives_it(self, graph, store, memory):
