@@ -18,17 +18,11 @@ from .memory.documents.results import (
     FileChange,
     FilesIngested,
 )
-from .memory.dreams.results import (
-    Decided,
-    Dream,
-    Dreams,
-    Dreamt,
-    Edits,
-    Marked,
-    Reverted,
-)
+from .memory.edits.results import Decided, Dream, Dreams, Dreamt, Edits, Marked, Reverted
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
 from .memory.imports.results import Imported
+from .memory.operations.health import Health, StoppedNamespace
+from .memory.operations.results import Backup, Readiness
 from .memory.reads.overviews import (
     Clocks,
     Connection,
@@ -64,8 +58,6 @@ from .memory.summaries.results import (
     Section,
     UncountedEvent,
 )
-from .memory.upkeep.health import Health, StoppedNamespace
-from .memory.upkeep.results import Backup, Readiness
 from .memory.views.edits import Edit, Original
 from .memory.views.results import (
     Alias,

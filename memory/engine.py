@@ -12,10 +12,10 @@ from .core.home import Home
 from .core.namespace import Namespace
 from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
+from .operations.privacy import keep_private, make_home
 from .records.from_text import RecordFiller
 from .settings import Settings
 from .storage import Storage
-from .upkeep.privacy import keep_private, make_home
 from .upkeep.readiness import Probe
 from .upkeep.tallies import Tallies
 

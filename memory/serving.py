@@ -8,9 +8,9 @@ from ..events.api_keys import KeyRole
 from ..events.claims import Usage
 from ..runtime import children
 from .access.roles import Need, check, needs
-from .erasure import scrubbing
+from .erasure import scrubber
 from .facade.handle import Handle
-from .upkeep.health import Health, health
+from .operations.health import Health, health
 
 
 class Metrics(NamedTuple):
@@ -62,7 +62,7 @@ def dream_nightly(memory: Handle, until: Event) -> None:
 @needs("admin", everywhere=True)
 def follow_erasures(memory: Handle, until: Event) -> None:
     """Keeps this home scrubbed of what is erased through other homes."""
-    scrubbing.sweep(memory._engine, until)
+    scrubber.sweep(memory._engine, until)
 
 
 @needs("admin", everywhere=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 from rich.table import Table
 
-from ...memory.upkeep.results import Backup
+from ...memory.operations.results import Backup
 from .layout import table, when
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ...memory.facade import Memory
-from ...memory.upkeep.results import Backup
+from ...memory.operations.results import Backup
 from .commands import Command, check_whole_home
 
 

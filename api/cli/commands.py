@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from ...memory.documents.connectors.results import Synced
 from ...memory.documents.results import FilesIngested
 from ...memory.facade import Memory
+from ...memory.operations.health import Health
 from ...memory.records.results import RecordsWritten
-from ...memory.upkeep.health import Health
 from ...memory.views.results import Verified
 from ...runtime.errors import HithertoError, InvalidInput
 from . import default_namespace, hints

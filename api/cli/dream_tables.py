@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from rich.table import Table
 from rich.text import Text
 
-from ...memory.dreams import results
+from ...memory.edits import results
 from ...memory.views.edits import Edit
 from .diff_tables import diff_parts
 from .hints import suggest

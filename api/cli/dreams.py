@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...events.edits import EditKind, EditStatus
-from ...memory.dreams import results
+from ...memory.edits import results
 from ...memory.facade import Memory
 from ...memory.files.jsonfiles import read_objects
 from .commands import Command, KnownAt, Limit

@@ -11,7 +11,7 @@ from ...memory.facade import Memory
 from ...memory.files.textfiles import user_path
 from ...memory.imports.results import Imported
 from ...memory.imports.sources import chat_files_in
-from ...memory.upkeep.health import Health
+from ...memory.operations.health import Health
 from ...memory.views import results
 from ...runtime.errors import InvalidInput
 from .commands import Command, KnownAt, Limit, check_whole_home

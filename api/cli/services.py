@@ -89,7 +89,7 @@ def project(
 @contextmanager
 def _service(memory: Memory, log_level: str) -> Generator[threading.Event]:
     """An event that a request to terminate sets, so that the process closes what it opened."""
-    from ...memory.upkeep.logs import logging_as_json
+    from ...memory.operations.json_logs import logging_as_json
 
     stop = threading.Event()
     with ExitStack() as stack:

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ...events.edits import EditKind, EditStatus
-from ...memory.dreams import results
-from ...memory.dreams.submitting import EditInput
+from ...memory.edits import results
+from ...memory.edits.manual import EditInput
 from .parameters import NAMESPACE_PATH, Body, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Dream, audit and revert"])

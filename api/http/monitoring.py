@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 
 from ...memory import serving
 from ...memory.facade import Memory
-from ...memory.upkeep.results import Readiness
+from ...memory.operations.results import Readiness
 from .lanes import READY
 from .metrics import meters_of
 from .parameters import Home

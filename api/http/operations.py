@@ -14,8 +14,8 @@ from ...memory.access.results import Status
 from ...memory.core.options import Configured
 from ...memory.facade import Memory
 from ...memory.imports.results import Imported
+from ...memory.operations.health import Health
 from ...memory.serving import check_role, requires_key
-from ...memory.upkeep.health import Health
 from ...memory.views import results
 from ...runtime.errors import Forbidden, Unauthenticated, Unavailable
 from .callers import admitted, secret_in

@@ -1,1 +1,1 @@
-"""Dreams: consolidation runs, their edits, and undoing them."""
+"""Dreams: runs that propose edits."""

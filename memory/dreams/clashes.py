@@ -6,7 +6,7 @@ from ...events.claims import name_key
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...projector.rules import lane_of
-from .scene import grouped
+from .proposer_input import grouped
 
 
 def standing_values(graph: Snapshot, claims: Iterable[ClaimRow]) -> list[FactRow]:

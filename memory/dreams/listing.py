@@ -12,7 +12,7 @@ from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown
-from . import results, showing
+from ..edits import audit, results
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -61,7 +61,7 @@ def edits(
     rows = matching(snapshot, wanted, *after, limit=limit + 1)
     return results.Edits(
         position=snapshot.position,
-        edits=showing.stored(engine, snapshot, rows[:limit]),
+        edits=audit.stored(engine, snapshot, rows[:limit]),
         next=str(rows[limit - 1].arrival) if len(rows) > limit else None,
     )
 

@@ -16,10 +16,10 @@ from ...language.similarity.names import (
     suits,
 )
 from ...projector.slots import attribute_key, attribute_redirect
+from ..edits.builders import on_names
 from .clashes import clashes, disagree, standing_values
-from .making import on_names
 from .precedents import Groups, refused
-from .scene import Scene
+from .proposer_input import Scene
 
 
 def merge_attributes(scene: Scene) -> Iterator[Edit]:

@@ -16,9 +16,9 @@ from ...runtime.errors import HithertoError
 from ..core.namespace import Namespace
 from ..core.options import options_at
 from .authors import DREAM
-from .reconsidering import reconsider
-from .rewriting import due_plans
-from .running import DreamOvertaken, dream, opening_scene
+from .past_plans import due_plans
+from .revisions import reconsider
+from .run import DreamOvertaken, dream, opening_scene
 
 if TYPE_CHECKING:
     from ..engine import Engine

@@ -10,7 +10,7 @@ from ...graph.relations import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
-from .scene import grouped
+from .proposer_input import grouped
 
 K = TypeVar("K", bound=Hashable)
 

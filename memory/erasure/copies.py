@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from ...events.erasure import FROZEN, VOID, Erased
 from ...events.types import NamespaceFrozen
 from ..core.namespace import Namespace
-from .ledger import Ledger
-from .scrubbing import finish
+from .progress import Ledger
+from .scrubber import finish
 
 if TYPE_CHECKING:
     from ..engine import Engine

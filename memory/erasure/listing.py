@@ -3,7 +3,7 @@
 from ...events.erasure import Erased, erasure_event_id
 from ...events.times import from_micros
 from ..core.namespace import Namespace
-from .ledger import Ledger
+from .progress import Ledger
 from .results import Erasures, PastErasure
 
 

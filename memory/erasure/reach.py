@@ -23,7 +23,7 @@ from ..dreams.authors import DREAM
 from .history import History
 from .phrases import Phrase, phrases_in
 from .targets import Target
-from .tracing import Trace
+from .trace import Trace
 from .words import given_reason, words_of
 
 

@@ -20,7 +20,7 @@ from ...events.types import (
     ExtractionFailed,
 )
 from ..dreams.authors import DREAM, ERASURE
-from ..dreams.making import NO_REASON
+from ..edits.builders import NO_REASON
 
 
 def words_of(event: Event) -> list[object]:

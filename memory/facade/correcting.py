@@ -1,7 +1,7 @@
 """The methods of `Memory` that put it right."""
 
 from ..access.roles import needs
-from ..edits import corrections
+from ..edits import retraction
 from ..views import results
 from .handle import Handle
 
@@ -10,13 +10,13 @@ class Correcting(Handle):
     @needs("write")
     def retract(self, episode: str, *, reason: str | None = None) -> results.Retracted:
         """Withdraws an episode and reopens what it had closed. Earlier `known_at`s keep it."""
-        return corrections.retract(self._namespace, episode, reason)
+        return retraction.retract(self._namespace, episode, reason)
 
     @needs("write")
     def add_alias(self, alias: str, entity: str, *, author: str | None = None) -> results.Written:
         """Makes two names one entity, and so their timelines one."""
-        return corrections.add_alias(self._namespace, alias, entity, author)
+        return retraction.add_alias(self._namespace, alias, entity, author)
 
     @needs("write")
     def remove_alias(self, alias: str, *, author: str | None = None) -> results.Written:
-        return corrections.remove_alias(self._namespace, alias, author)
+        return retraction.remove_alias(self._namespace, alias, author)

@@ -9,11 +9,13 @@ from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_PAGE, check_page
 from ..core.moments import KnownAt, Time, moment
-from ..dreams import deciding, listing, marking, results
+from ..dreams import listing
 from ..dreams.authors import author_of
-from ..dreams.deciding import Selection
-from ..dreams.reprocessing import reprocess
-from ..dreams.submitting import submit
+from ..edits import pin_forget, results
+from ..edits import revert as deciding
+from ..edits.manual import submit
+from ..edits.revert import Selection
+from ..extraction.reprocess import reprocess
 from .recalling import Recalling
 
 _SPARE_HITS = 100
@@ -24,7 +26,7 @@ class Dreaming(Recalling):
     @needs("operate")
     def dream(self, *, dry_run: bool = False, now: Time | None = None) -> results.Dreamt:
         """Consolidates what changed since the last run. `now` is taken for the present."""
-        from ..dreams.running import dream
+        from ..dreams.run import dream
 
         return dream(self._namespace, self._micros(now, "now"), dry_run)
 
@@ -131,11 +133,11 @@ class Dreaming(Recalling):
     @needs("write")
     def pin(self, fact: str, *, author: str | None = None) -> results.Marked:
         """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
-        return marking.mark(self._namespace, "pin", [fact], author_of(author))
+        return pin_forget.mark(self._namespace, "pin", [fact], author_of(author))
 
     @needs("write")
     def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
-        return marking.mark(self._namespace, "unpin", [fact], author_of(author))
+        return pin_forget.mark(self._namespace, "unpin", [fact], author_of(author))
 
     @needs("write")
     def forget(
@@ -159,11 +161,11 @@ class Dreaming(Recalling):
             ids, notices = [facts] if isinstance(facts, str) else list(facts or ()), list[str]()
         else:
             ids, notices = self._meant(query, check_page(top_k, "top_k"))
-        done = marking.mark(self._namespace, "forget", ids, by, reason, dry_run)
+        done = pin_forget.mark(self._namespace, "forget", ids, by, reason, dry_run)
         return done.model_copy(update={"notices": notices})
 
     def _meant(self, query: str, top_k: int) -> tuple[list[str], list[str]]:
-        from ..dreams.forgetting import meant
+        from ..edits.forget_query import meant
 
         found = self.search(query, top_k=min(top_k + _SPARE_HITS, MAX_PAGE), kinds=["fact"])
         hits = [hit.id for hit in found.results]

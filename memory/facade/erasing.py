@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ..access.roles import needs
 from ..core.checks import check_page
-from ..erasure import listing, results, scrubbing
+from ..erasure import listing, results, scrubber
 from .handle import Handle
 
 
@@ -23,7 +23,7 @@ class Erasing(Handle):
 
         `dry_run` gives a preview. Otherwise it returns a receipt once the scrubbing is done.
         """
-        from ..erasure.erasing import erase
+        from ..erasure.erase import erase
         from ..erasure.targets import target_of
 
         target = target_of(episodes, document, entity, everything)
@@ -37,4 +37,4 @@ class Erasing(Handle):
     @needs("admin", everywhere=True)
     def finish_erasures(self) -> None:
         """Scrubs this home of the erasures that were cut short, or made through another home."""
-        scrubbing.sweep(self._engine, None)
+        scrubber.sweep(self._engine, None)

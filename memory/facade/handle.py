@@ -14,7 +14,7 @@ from ..core.checks import check_namespace
 from ..core.moments import KnownAt, Time
 from ..core.namespace import Namespace
 from ..engine import Engine
-from ..erasure.scrubbing import finish_begun
+from ..erasure.scrubber import finish_begun
 from ..settings import find_home, load_settings
 from ..storage import Storage
 

@@ -6,7 +6,7 @@ from ..access.roles import needs
 from ..core.moments import KnownAt
 from ..files.textfiles import File
 from ..imports.results import Imported
-from ..replay import audit, copying, transfer
+from ..operations import copies, exports, replay
 from ..settings import find_home
 from ..views import results
 from .handle import Handle
@@ -17,8 +17,8 @@ class Importing(Handle):
     def export(self, file: File, *, known_at: KnownAt | None = None) -> results.Digest:
         """Writes the namespace's whole log, readable, as JSON Lines."""
         position = self._position(known_at)
-        transfer.export(self._namespace, position, file)
-        return audit.digest_at(self._namespace, position)
+        exports.export(self._namespace, position, file)
+        return replay.digest_at(self._namespace, position)
 
     @needs("admin")
     def import_(
@@ -37,4 +37,4 @@ class Importing(Handle):
     @needs("admin", everywhere=True)
     def import_home(self, folder: str | PathLike[str]) -> results.Digests:
         """Copies every namespace of an embedded home here: to Kafka, say."""
-        return copying.all_from_home(self._engine, find_home(folder))
+        return copies.all_from_home(self._engine, find_home(folder))

@@ -10,10 +10,10 @@ from ..access.roles import Need, check, covers, needs
 from ..core.checks import check_namespace, check_page
 from ..core.moments import KnownAt
 from ..core.options import Configured, change, options_at, organisation_options
-from ..replay import audit, copying
+from ..operations import copies, replay
+from ..operations.health import Health, health
+from ..operations.privacy import write_new
 from ..settings import CONFIG_FILE, config_template, find_home
-from ..upkeep.health import Health, health
-from ..upkeep.privacy import write_new
 from ..views import results
 from .handle import Handle
 
@@ -42,12 +42,12 @@ class Operating(Handle):
         check_page(limit, "limit")
         if max_events is not None:
             check_page(max_events, "max_events")
-        return audit.log(self._namespace, self._position(known_at), limit, max_events)
+        return replay.log(self._namespace, self._position(known_at), limit, max_events)
 
     @needs("read")
     def digest(self, *, known_at: KnownAt | None = None) -> results.Digest:
         """One hash of all that is believed."""
-        return audit.digest_at(self._namespace, self._position(known_at))
+        return replay.digest_at(self._namespace, self._position(known_at))
 
     @needs("operate")
     def rebuild(
@@ -63,12 +63,12 @@ class Operating(Handle):
         if into is not None and into_namespace is not None:
             raise InvalidInput("Give `into` or `into_namespace`, not both.")
         if into is not None:
-            return copying.into_home(
+            return copies.into_home(
                 engine.namespace(namespace), self._position(known_at), find_home(into)
             )
         if into_namespace is not None:
             check(self._key, Need("operate"), check_namespace(into_namespace))
-            return copying.into_namespace(
+            return copies.into_namespace(
                 engine.namespace(namespace), self._position(known_at), into_namespace
             )
         if known_at is not None:
@@ -76,19 +76,19 @@ class Operating(Handle):
                 "A rebuild up to known_at needs a separate home (`into`) or namespace "
                 "(`into_namespace`)."
             )
-        return audit.rebuild(engine.namespace(namespace))
+        return replay.rebuild(engine.namespace(namespace))
 
     @needs("operate", everywhere=True)
     def rebuild_all(self, *, into: str | PathLike[str] | None = None) -> results.Digests:
         """Rebuilds every namespace: in place, or `into` a separate embedded home."""
         if into is None:
-            return audit.rebuild_all(self._engine)
-        return copying.all_into_home(self._engine, find_home(into))
+            return replay.rebuild_all(self._engine)
+        return copies.all_into_home(self._engine, find_home(into))
 
     @needs("read")
     def position(self, *, at_least: int = 0, timeout_s: float = 10) -> results.Written:
         """The last position, once the log and the graph have reached `at_least`."""
-        return audit.wait_for(self._namespace, at_least, timeout_s)
+        return replay.wait_for(self._namespace, at_least, timeout_s)
 
     @needs("operate")
     def configure(
@@ -118,12 +118,12 @@ class Operating(Handle):
     @needs("operate")
     def verify(self) -> results.Verified:
         """Checks that the log's chain is intact and that the graph equals a fresh replay."""
-        return audit.verify(self._namespace)
+        return replay.verify(self._namespace)
 
     @needs("read", fields=True, in_namespace=False)
     def namespaces(self) -> results.Namespaces:
         """Those that the key is for."""
-        listed = audit.namespaces(self._engine).namespaces
+        listed = replay.namespaces(self._engine).namespaces
         return results.Namespaces(namespaces=[n for n in listed if covers(self._key, n.name)])
 
     @needs("read", everywhere=True)
@@ -133,7 +133,7 @@ class Operating(Handle):
     @needs("operate", everywhere=True)
     def project(self, *, until: Event | None = None) -> results.Namespaces:
         """Brings every namespace's graph up to the log; with `until`, keeps doing so till then."""
-        from ..replay import projecting
+        from ..operations import projector_process
 
-        projecting.project(self._engine, until)
+        projector_process.project(self._engine, until)
         return self.namespaces()

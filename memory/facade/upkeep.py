@@ -2,7 +2,7 @@
 
 from ..access.roles import needs
 from ..files.textfiles import File
-from ..upkeep.results import Backup, Readiness
+from ..operations.results import Backup, Readiness
 from .handle import Handle
 
 
@@ -13,7 +13,7 @@ class Upkeep(Handle):
 
         `ledger_only` writes just the list of erasures and revocations, which holds no content.
         """
-        from ..upkeep.backups import back_up, back_up_ledger
+        from ..operations.backups.backup import back_up, back_up_ledger
 
         return (back_up_ledger if ledger_only else back_up)(self._engine, file)
 
@@ -24,7 +24,7 @@ class Upkeep(Handle):
         It applies the later erasures and revocations that this home knows of, and those of
         `ledger`: a ledger, a newer backup or another home.
         """
-        from ..upkeep.backups import restore
+        from ..operations.backups.backup import restore
 
         return restore(self._engine, file, ledger)
 

@@ -12,11 +12,11 @@ from ...graph.rows import MentionRow, StatusRow
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.episodes import NewEpisode
 from ..core.namespace import Namespace
-from ..edits import corrections
+from ..edits import retraction
 from ..files.textfiles import File, reading, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
-from ..replay import audit, transfer
+from ..operations import exports, replay
 from . import openclaw, sources
 from .chats import chat_episodes
 from .mem0 import mem0_sources
@@ -40,7 +40,7 @@ def import_(namespace: Namespace, file: File, speaker: str | None, user: str | N
         items = list(sources.items_in_folder(path))
         return _add(namespace, _from_json(namespace, str(path), items, speaker, user))
     with reading(file) as (name, given), sources.rewindable(given, namespace.home.folder) as stream:
-        if transfer.is_export(stream):
+        if exports.is_export(stream):
             if speaker is not None or user is not None:
                 raise InvalidInput("A speaker and a user are for other products' exports.")
             return _add_ours(namespace, name, stream)
@@ -51,7 +51,7 @@ def import_(namespace: Namespace, file: File, speaker: str | None, user: str | N
 
 def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
     before = namespace.head().position
-    positions = transfer.import_(namespace, name, stream)
+    positions = exports.import_(namespace, name, stream)
     added = sum(position > before for position in positions.values())
     return _imported(namespace, "hitherto", list(positions), added, 0, [])
 
@@ -92,7 +92,7 @@ def _imported(
         already_stored=len(episodes) - added,
         failed=len({row.episode for row in failed}.intersection(episodes)),
         aliases=aliases,
-        digest=audit.digest_at(namespace, position).digest,
+        digest=replay.digest_at(namespace, position).digest,
         notices=list(dict.fromkeys(notices)),
     )
 
@@ -153,7 +153,7 @@ def _add_aliases(namespace: Namespace, aliases: Mapping[str, str], notices: list
             continue  # The alias would bring back a name that was erased.
         before = namespace.head().position
         try:
-            added += corrections.add_alias(namespace, alias, entity, None).position > before
+            added += retraction.add_alias(namespace, alias, entity, None).position > before
         except (Conflict, InvalidInput) as error:
             notices.append(f"Left out an alias: {error}")
     return added

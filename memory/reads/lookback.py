@@ -8,7 +8,8 @@ from ...events.times import from_micros
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import AliasRow, ClaimRow, FactRow, LinkRow, MentionRow, SourceRow, is_derived
 from ...graph.snapshot import Snapshot
-from ..dreams import showing
+from ..edits import audit
+from ..views.diffs import Side, compare
 from ..views.results import Diff, EpisodeDetail, History, Source, Why
 from ..views.rows import (
     facts_stated_in,
@@ -20,7 +21,6 @@ from ..views.rows import (
     show_facts,
 )
 from .causes import edits_behind
-from .diffs import Side, compare
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -75,7 +75,7 @@ def why(engine: "Engine", snapshot: Snapshot, as_of: int, identity: str) -> Why:
         as_of=from_micros(as_of),
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
-        edits=showing.stored(engine, snapshot, edits),
+        edits=audit.stored(engine, snapshot, edits),
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),

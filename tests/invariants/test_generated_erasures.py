@@ -11,7 +11,7 @@ from markers import files_holding, keys_of_events_holding, says
 
 from hitherto import Conflict
 from hitherto.memory.erasure import targets
-from hitherto.memory.erasure.tracing import Trace
+from hitherto.memory.erasure.trace import Trace
 
 SUBJECTS = ["Ana", "Acme Inc", "Acme, Inc.", "Bo"]
 ATTRIBUTES = ["home", "Home town", "home_town", "likes"]

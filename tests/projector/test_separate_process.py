@@ -104,8 +104,8 @@ def test_the_reserved_namespace_is_never_projected(backend, write, memory, proje
 def test_a_bad_commit_stops_its_namespace_alone(
     backend, write, open_memory, projected, caplog, monkeypatch
 ):
-    monkeypatch.setattr("hitherto.memory.replay.projecting._RETRY_STOPPED_S", 0)
-    monkeypatch.setattr("hitherto.memory.upkeep.health._OVERDUE_MICROS", 0)
+    monkeypatch.setattr("hitherto.memory.operations.projector_process._RETRY_STOPPED_S", 0)
+    monkeypatch.setattr("hitherto.memory.operations.health._OVERDUE_MICROS", 0)
     write("a")
     restore_key = append_without_its_key(backend, "a")
     write("a", "b")

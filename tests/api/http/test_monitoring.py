@@ -28,8 +28,8 @@ from hitherto.language.models.hub import Finder, Source
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace
 from hitherto.memory.engine import Engine
+from hitherto.memory.operations.json_logs import logging_as_json
 from hitherto.memory.serving import wind_down
-from hitherto.memory.upkeep.logs import logging_as_json
 from hitherto.search.vectors.reembedder import Reembedder
 
 MARKER = "Zanzibar"

@@ -18,7 +18,8 @@ from hitherto.events.types import NamespaceFrozen
 from hitherto.graph.rows import FactRow, is_derived
 from hitherto.language.wording import plans
 from hitherto.memory.core import options
-from hitherto.memory.dreams import nightly, running
+from hitherto.memory.dreams import nightly
+from hitherto.memory.dreams import run as running
 from hitherto.memory.serving import dream_nightly
 from hitherto.runtime.errors import Unavailable
 

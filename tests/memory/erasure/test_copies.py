@@ -9,8 +9,8 @@ from markers import (
     values,
 )
 
-from hitherto.memory.erasure import erasing
-from hitherto.memory.replay import copying
+from hitherto.memory.erasure import erase
+from hitherto.memory.operations import copies
 
 
 class TestCopies:
@@ -50,28 +50,28 @@ class TestCopies:
     @pytest.mark.parametrize("what", [{"episodes": "secret"}, {"everything": True}])
     def test_a_copy_that_is_half_made_loses_it_too(self, home, memory, monkeypatch, what):
         says(memory, "Ana", "home", MARKER, "2025-01-01", id="secret")
-        copy_upto = copying._copy_upto
+        copy_upto = copies._copy_upto
 
         def copy_then_erase(*arguments):
             copy_upto(*arguments)
             memory.erase(**what)
 
-        monkeypatch.setattr(copying, "_copy_upto", copy_then_erase)
+        monkeypatch.setattr(copies, "_copy_upto", copy_then_erase)
         memory.rebuild(into_namespace="copy")
         assert values(memory.in_namespace("copy")) == files_holding(home, MARKER) == []
         assert memory.in_namespace("copy").verify().ok
 
     def test_a_copy_that_is_made_while_it_plans_loses_it_too(self, home, memory, monkeypatch):
         says(memory, "Ana", "home", MARKER, "2025-01-01", id="secret")
-        planned = erasing._planned
+        planned = erase._planned
 
         def plan_then_copy(*arguments):
-            monkeypatch.setattr(erasing, "_planned", planned)
+            monkeypatch.setattr(erase, "_planned", planned)
             plan = planned(*arguments)
             memory.rebuild(into_namespace="copy")
             return plan
 
-        monkeypatch.setattr(erasing, "_planned", plan_then_copy)
+        monkeypatch.setattr(erase, "_planned", plan_then_copy)
         assert memory.erase("secret").copies == ["copy"]
         assert files_holding(home, MARKER) == []
 

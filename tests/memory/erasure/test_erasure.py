@@ -17,7 +17,7 @@ from scripted_claude import claim, claims, failure
 
 from hitherto import Conflict, InvalidInput, NotFound
 from hitherto.events import journal
-from hitherto.memory.erasure import scrubbing
+from hitherto.memory.erasure import scrubber
 from hitherto.memory.erasure.targets import target_of
 
 
@@ -259,7 +259,7 @@ def test_keys_are_destroyed_without_opening_the_log(memory, monkeypatch):
     opened, unseal = [], journal.unseal
     monkeypatch.setattr(journal, "unseal", lambda e, key: opened.append(e.type) or unseal(e, key))
 
-    scrubbing._destroy_keys(memory._engine.namespace("default"))
+    scrubber._destroy_keys(memory._engine.namespace("default"))
 
     assert set(opened) == {"erased"}
     assert memory.verify().ok

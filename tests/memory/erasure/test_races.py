@@ -17,7 +17,7 @@ from markers import (
 from scripted_claude import change, records
 
 from hitherto import Damaged
-from hitherto.memory.erasure import erasing, scrubbing
+from hitherto.memory.erasure import erase, scrubber
 from hitherto.memory.extraction import attempts
 from hitherto.projector import projection, replay
 
@@ -30,7 +30,7 @@ class TestInterruptions:
 
         def erase_then_answer(request):
             name = request.data["records"][0]["values"]["name"]
-            with patch.object(scrubbing, "_extract_again", return_value=[]):
+            with patch.object(scrubber, "_extract_again", return_value=[]):
                 other.erase("secret")
             types = ("Customer", "Employee", "account")
             return records(types, Customer=[change("Acme", "new-1", name=name)])
@@ -44,7 +44,7 @@ class TestInterruptions:
         ids = plant(memory)
         secrets = keys_of_events_holding(memory, MARKER)
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(scrubbing, "_destroy_keys", _interrupt)
+            patched.setattr(scrubber, "_destroy_keys", _interrupt)
             memory.erase(ids)
         assert MARKER.lower() not in all_that_shows(memory)
         assert files_holding(home, *secrets)
@@ -99,16 +99,16 @@ class TestInterruptions:
         assert not scratch.exists()
 
     def test_a_mention_that_arrives_while_it_plans_goes_too(self, open_memory, monkeypatch):
-        memory, other, planned = open_memory(), open_memory(), erasing._planned
+        memory, other, planned = open_memory(), open_memory(), erase._planned
         says(memory, MARKER, "home", "Porto", "2025-01-01", id="first")
 
         def plan_then_write(*arguments):
-            monkeypatch.setattr(erasing, "_planned", planned)
+            monkeypatch.setattr(erase, "_planned", planned)
             plan = planned(*arguments)
             says(other, MARKER, "home", "Oslo", "2025-02-01", id="second")
             return plan
 
-        monkeypatch.setattr(erasing, "_planned", plan_then_write)
+        monkeypatch.setattr(erase, "_planned", plan_then_write)
         assert memory.erase(entity=MARKER).episodes == ["first", "second"]
 
 

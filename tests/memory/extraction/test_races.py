@@ -10,7 +10,7 @@ from markers import MARKER, values
 from scripted_claude import claim, claims
 
 from hitherto.language.local import LocalExtractor
-from hitherto.memory.erasure import scrubbing
+from hitherto.memory.erasure import scrubber
 from hitherto.memory.extraction import attempts, underway
 from hitherto.memory.messages import intake
 
@@ -142,14 +142,14 @@ def test_a_forget_is_put_back_though_another_thread_extracts_again(claude, memor
     memory.ingest(f"My sister is {MARKER}.", at="2025-01-01", session="s", id="secret")
     memory.forget([memory.ingest("She rows.", at="2025-01-02", session="s").facts[0].id])
     claude.queue(*[claims(claim("She rows", "someone", "sport", "rowing", mode="add"))] * 2)
-    stall, extract_again = Stall(monkeypatch), scrubbing._extract_again
+    stall, extract_again = Stall(monkeypatch), scrubber._extract_again
 
     def after_a_resumption(engine, namespace, first):
         intake.resume(engine, namespace)
         with stall.holding():
             return extract_again(engine, namespace, first)
 
-    monkeypatch.setattr(scrubbing, "_extract_again", after_a_resumption)
+    monkeypatch.setattr(scrubber, "_extract_again", after_a_resumption)
     memory.erase("secret")
     memory.retry()
 

@@ -11,9 +11,9 @@ from ...language.english.inflection import singular
 from ...language.similarity.phrases import content, is_country
 from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
 from ...projector.slots import attribute_key
-from .making import on_facts
+from ..edits.builders import on_facts
 from .precedents import refused
-from .scene import Scene, grouped, is_editable
+from .proposer_input import Scene, grouped, is_editable
 
 _CONFIDENCE = 0.9
 _PARENTS = ("mother", "father", "parent")

@@ -14,10 +14,11 @@ from ...projector.slots import attribute_key
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text
 from ..core.namespace import Namespace
-from ..reads.diffs import Side, compare
+from ..dreams import listing
+from ..views.diffs import Side, compare
 from ..views.results import Diff
-from . import listing, results, showing
-from .making import as_events, bears_on_edits, reason_of
+from . import audit, results
+from .builders import as_events, bears_on_edits, reason_of
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -57,9 +58,9 @@ def revert(
             position=now.position,
             id=events[0].edit if events and not dry_run else None,
             dry_run=dry_run,
-            edits=showing.stored(namespace.home, now, shown),
+            edits=audit.stored(namespace.home, now, shown),
             reverted=[row.id for row in rows],
-            dependents=showing.stored(namespace.home, now, _dependents(now, rows)),
+            dependents=audit.stored(namespace.home, now, _dependents(now, rows)),
             diff=_rehearsed(now, events, as_of) if dry_run else None,
             notices=_left_standing(now, chosen.since, selected),
         )
@@ -76,7 +77,7 @@ def review(
     author: str,
 ) -> results.Decided:
     def plan(now: Snapshot) -> tuple[list[EditMade], results.Decided]:
-        rows, settled = _selected(now, chosen), showing.OUTCOMES[verdict]
+        rows, settled = _selected(now, chosen), audit.OUTCOMES[verdict]
         for row in rows:
             if chosen.edits is not None and row.status not in ("proposed", settled):
                 raise InvalidInput(f"Edit {row.id} is {row.status}, and does not wait for review.")
@@ -85,7 +86,7 @@ def review(
         return events, results.Decided(
             position=now.position,
             id=events[0].edit if events else None,
-            edits=showing.stored(namespace.home, now, _after(verdict, waiting)),
+            edits=audit.stored(namespace.home, now, _after(verdict, waiting)),
         )
 
     position, result = namespace.commit(plan, bears_on_edits)
@@ -102,13 +103,13 @@ def decision(
 ) -> list[EditMade]:
     """One event, or none if there are no edits to decide on. It repeats none of their words."""
     ids = tuple(row.id for row in rows)
-    before, after = showing.first_few(ids, ", "), showing.OUTCOMES[kind]
+    before, after = audit.first_few(ids, ", "), audit.OUTCOMES[kind]
     edit = Edit(kind=kind, before=before, after=after, reason=reason_of(reason), edits=ids)
     return as_events(now, [edit] if rows else [], engine.now(), author)
 
 
 def _after(kind: str, rows: Sequence[EditRow]) -> list[EditRow]:
-    return [row._replace(status=showing.OUTCOMES[kind]) for row in rows]
+    return [row._replace(status=audit.OUTCOMES[kind]) for row in rows]
 
 
 def _rehearsed(now: Snapshot, events: Sequence[EditMade], as_of: int) -> Diff:

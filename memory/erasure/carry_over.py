@@ -12,10 +12,10 @@ from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ..dreams.authors import ERASURE
-from ..dreams.making import as_events
+from ..edits.builders import as_events
 from .history import History
 from .removals import successor
-from .tracing import Trace
+from .trace import Trace
 
 _AFTER = {"pin": "pinned", "forget": "forgotten"}
 _REASON = "Carried over from an erased edit."

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from ...runtime.errors import InvalidInput
-from ..core.checks import parse
-from ..files.delivery import deliver
-from ..settings import CONFIG_FILE, Settings, read_config
-from ..storage import CHOSEN_BY
+from ....runtime.errors import InvalidInput
+from ...core.checks import parse
+from ...files.delivery import deliver
+from ...settings import CONFIG_FILE, Settings, read_config
+from ...storage import CHOSEN_BY
 
 if TYPE_CHECKING:
-    from ..engine import Engine
+    from ...engine import Engine
 
 
 _ASIDE = "config.restored.yaml"

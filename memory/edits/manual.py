@@ -18,8 +18,8 @@ from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..core.episodes import ClaimInput, checked_claim
 from ..core.namespace import Namespace
 from ..views.rows import resolve_facts
-from . import results, showing
-from .making import NO_REASON, as_events, bears_on_edits, new_id, on_facts, on_names
+from . import audit, results
+from .builders import NO_REASON, as_events, bears_on_edits, new_id, on_facts, on_names
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -60,12 +60,12 @@ def submit(
             id=run.dream,
             dry_run=dry_run,
             held=None,
-            edits=showing.planned(now, events),
+            edits=audit.planned(now, events),
             notices=[],
         )
 
     position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
-    return result if dry_run else showing.committed(result, position)
+    return result if dry_run else audit.committed(result, position)
 
 
 def _checked(engine: "Engine", now: Snapshot, requests: Sequence[object]) -> list[Edit]:

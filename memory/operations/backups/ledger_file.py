@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import AwareDatetime
 
-from ...events.api_keys import KeyRevoked
-from ...events.claims import Frozen
-from ...events.journal import Journal
-from ...events.log import RESERVED
-from ...events.sqlite_log import SqliteLog
-from ...events.times import from_micros
-from ...runtime.errors import Damaged
-from ..access.keyring import Keyring
-from ..core.namespace import Namespace
-from ..erasure import removals
-from ..erasure.erasing import erase_again
-from ..erasure.removals import Removal
-from ..erasure.targets import Target
-from ..storage import LOG_FILE
+from ....events.api_keys import KeyRevoked
+from ....events.claims import Frozen
+from ....events.journal import Journal
+from ....events.log import RESERVED
+from ....events.sqlite_log import SqliteLog
+from ....events.times import from_micros
+from ....runtime.errors import Damaged
+from ...access.keyring import Keyring
+from ...core.namespace import Namespace
+from ...erasure import removals
+from ...erasure.erase import erase_again
+from ...erasure.removals import Removal
+from ...erasure.targets import Target
+from ...storage import LOG_FILE
 
 if TYPE_CHECKING:
-    from ..engine import Engine
+    from ...engine import Engine
 
 
 LEDGER_FILE = "ledger.json"

@@ -13,33 +13,33 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
 
-from ...events.claims import Frozen
-from ...events.commits import Head
-from ...events.journal import Journal
-from ...events.log import RESERVED, Log
-from ...events.sqlite_log import SqliteLog
-from ...events.times import from_micros
-from ...runtime.errors import Conflict, Damaged, InvalidInput, Unavailable
-from ...runtime.files import FORMAT
-from ..core.namespace import Namespace
-from ..documents import uploads
-from ..erasure import removals
-from ..erasure.ledger import Ledger
-from ..erasure.removals import Removal
-from ..erasure.scrubbing import finish
-from ..files.delivery import deliver
-from ..files.textfiles import File, reading, user_path
-from ..replay import audit
-from ..replay.copying import copy
-from ..settings import CONFIG_FILE
-from ..storage import LOG_FILE
-from . import ledgers
-from .ledgers import LEDGER_FILE, LedgerFile
-from .restored_config import place_config
-from .results import Backup
+from ....events.claims import Frozen
+from ....events.commits import Head
+from ....events.journal import Journal
+from ....events.log import RESERVED, Log
+from ....events.sqlite_log import SqliteLog
+from ....events.times import from_micros
+from ....runtime.errors import Conflict, Damaged, InvalidInput, Unavailable
+from ....runtime.files import FORMAT
+from ...core.namespace import Namespace
+from ...documents import uploads
+from ...erasure import removals
+from ...erasure.progress import Ledger
+from ...erasure.removals import Removal
+from ...erasure.scrubber import finish
+from ...files.delivery import deliver
+from ...files.textfiles import File, reading, user_path
+from ...settings import CONFIG_FILE
+from ...storage import LOG_FILE
+from .. import replay
+from ..copies import copy
+from ..results import Backup
+from . import ledger_file
+from .ledger_file import LEDGER_FILE, LedgerFile
+from .restore import place_config
 
 if TYPE_CHECKING:
-    from ..engine import Engine
+    from ...engine import Engine
 
 
 _MANIFEST = "backup.json"
@@ -88,7 +88,7 @@ def back_up(engine: "Engine", file: File) -> Backup:
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = _Manifest(taken_at=taken_at, heads=_heads(log))
             _check(copied := _journal(engine, log), manifest.heads)
-            ledger = ledgers.ledger_of(copied, list(removals.in_home(engine.folder)), taken_at)
+            ledger = ledger_file.ledger_of(copied, list(removals.in_home(engine.folder)), taken_at)
         _check_not_empty(engine, manifest)
         (folder / LEDGER_FILE).write_bytes(ledger.encoded())
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
@@ -103,7 +103,7 @@ def back_up_ledger(engine: "Engine", file: File) -> Backup:
     manifest = _Manifest(taken_at=from_micros(engine.now()), heads=_heads(engine.journal.log))
     _check_not_empty(engine, manifest)
     noted = list(removals.in_home(engine.folder))
-    deliver([ledgers.ledger_of(engine.journal, noted, manifest.taken_at).encoded()], file)
+    deliver([ledger_file.ledger_of(engine.journal, noted, manifest.taken_at).encoded()], file)
     return manifest.result(engine, ["This is only the ledger. It holds no memory to restore."])
 
 
@@ -130,7 +130,7 @@ def restore(engine: "Engine", file: File, ledger: File | None) -> Backup:
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
             copy(source, namespace, manifest.heads[namespace].position, log, namespace)
             if namespace == RESERVED:
-                revoked = ledgers.revoke_again(engine, known)
+                revoked = ledger_file.revoke_again(engine, known)
             for upload, path in uploads.files_of(folder, namespace).items():
                 uploads.keep(engine.folder, namespace, upload, path.read_bytes())
     notices, erased = place_config(engine, config), 0
@@ -138,8 +138,8 @@ def restore(engine: "Engine", file: File, ledger: File | None) -> Backup:
         notices += _unlisted(engine.namespace(namespace), known)
         Ledger(engine.folder).reset(namespace)
         # Not a catch-up: the graph may be ahead, left from the log that was lost.
-        audit.rebuild(engine.namespace(namespace))
-        told = ledgers.erase_as_known(engine.namespace(namespace), known)
+        replay.rebuild(engine.namespace(namespace))
+        told = ledger_file.erase_as_known(engine.namespace(namespace), known)
         erased += told is not None
         uploads.sweep(engine.namespace(namespace))
         notices += [*(told or ()), *finish(engine.namespace(namespace))]
@@ -166,7 +166,7 @@ def restore(engine: "Engine", file: File, ledger: File | None) -> Backup:
 
 def _given_ledger(engine: "Engine", file: File, backup: Log) -> LedgerFile:
     if isinstance(file, str | PathLike) and user_path(file).is_dir():
-        name, ledger = str(file), ledgers.ledger_of_home(engine, user_path(file))
+        name, ledger = str(file), ledger_file.ledger_of_home(engine, user_path(file))
     else:
         with reading(file) as (name, stream), _scratch() as folder:
             with (folder / "given").open("w+b") as held:
@@ -180,7 +180,7 @@ def _given_ledger(engine: "Engine", file: File, backup: Log) -> LedgerFile:
                 (ledger,) = found
             else:  # A backup without a ledger still has its log.
                 with closing(SqliteLog(folder / LOG_FILE)) as log:
-                    ledger = ledgers.ledger_of(_journal(engine, log), (), taken_at)
+                    ledger = ledger_file.ledger_of(_journal(engine, log), (), taken_at)
     origins = {removals.origin_of(backup, namespace) for namespace in backup.namespaces()}
     if origins.isdisjoint(ledger.origins):
         raise InvalidInput(f"{name} knows nothing of this backup's log. Nothing was written.")
@@ -199,7 +199,7 @@ def _ledger_in(name: str, folder: Path) -> list[LedgerFile]:
 def _unlisted(namespace: Namespace, known: Collection[Removal]) -> Iterator[str]:
     """A home may have counted erasures for which its ledger has no entry."""
     both = [
-        *ledgers.concerning(namespace, known),
+        *ledger_file.concerning(namespace, known),
         *removals.in_log(namespace.home.journal, namespace.name),
     ]
     listed = {each.recorded_at for each in both}

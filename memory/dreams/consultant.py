@@ -10,9 +10,9 @@ from ...language.llm import dreams
 from ...language.llm.claude import Claude, Failed
 from ...language.llm.settings import ClaudeSettings
 from ...language.wording.plans import is_past_plan, may_be_plan
-from .deriving import is_premise, unheard_of
-from .making import on_facts
-from .scene import Scene, T
+from ..edits.builders import on_facts
+from .derivations import is_premise, unheard_of
+from .proposer_input import Scene, T
 
 _MAX_CALLS = 20
 _PER_CALL = 100

@@ -13,11 +13,11 @@ from ...runtime.errors import HithertoError
 from ...runtime.threads import NamespaceLocks
 from ..core.namespace import Namespace
 from ..documents import uploads
-from ..dreams.making import bears_on_edits
+from ..edits.builders import bears_on_edits
 from ..engine import Engine
 from ..extraction.queue import unfinished
 from . import removals
-from .ledger import Ledger
+from .progress import Ledger
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -133,7 +133,7 @@ def _extract_again(namespace: Namespace, first: int) -> list[str]:
 
 
 def _put_marks_back(namespace: Namespace, first: int) -> None:
-    from .keeping import put_back
+    from .carry_over import put_back
 
     if namespace.is_frozen():
         return

@@ -18,23 +18,23 @@ from ...runtime.errors import Conflict
 from ...runtime.extras import needing_extra
 from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
-from . import results, showing
+from ..edits import audit, results
+from ..edits.builders import as_events, new_id
 from .authors import DREAM
-from .deriving import derive
-from .making import as_events, new_id
+from .derivations import derive
+from .fact_merges import merge_facts
 from .merging_attributes import merge_attributes
-from .merging_entities import merge_entities
-from .merging_facts import merge_facts
-from .reconsidering import reconsider
-from .rewriting import rewrite_plans
-from .scene import Catalogue, Scene
+from .name_merges import merge_entities
+from .past_plans import rewrite_plans
+from .proposer_input import Catalogue, Scene
+from .revisions import reconsider
 
 if TYPE_CHECKING:
     from ..engine import Engine
 
 
 if TYPE_CHECKING:
-    from .consulting import Consultant
+    from .consultant import Consultant
 
 _ALWAYS_ALLOWED = 20
 """So many facts may change, however few there are."""
@@ -83,7 +83,7 @@ def dream(
             id=identity,
             dry_run=dry_run,
             held=held,
-            edits=showing.planned(graph, events),
+            edits=audit.planned(graph, events),
             notices=consultant.notices() if consultant else [],
             usage=record.usage or Usage(),
         )
@@ -99,7 +99,7 @@ def dream(
             f"Another dream, an edit, an option or an erasure reached namespace {namespace} while "
             "this dream ran. Nothing was written; run it again."
         ) from None
-    return result if dry_run else showing.committed(result, position)
+    return result if dry_run else audit.committed(result, position)
 
 
 def opening_scene(engine: "Engine", graph: Snapshot, now: int) -> Scene:
@@ -203,7 +203,7 @@ def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
 def _consultant(engine: "Engine") -> Generator["Consultant | None"]:
     if engine.settings.uses_claude:
         with needing_extra("claude"):
-            from .consulting import Consultant
+            from .consultant import Consultant
 
         with closing(Consultant(engine.settings)) as consultant:
             yield consultant

@@ -9,9 +9,9 @@ from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.wording import plans
 from .authors import DREAM
-from .deriving import denials, denies
-from .rewriting import REASON, plans_among, renews
-from .scene import Scene
+from .derivations import denials, denies
+from .past_plans import REASON, plans_among, renews
+from .proposer_input import Scene
 
 _CONFIDENCE = 0.85
 _MAX_QUOTE_CHARS = 200

@@ -15,9 +15,9 @@ from ...language.similarity.phrases import LIKING
 from ...projector.edits import can_merge
 from ...projector.rules import in_order, is_first_hand, is_set, lane_of
 from ...projector.slots import attribute_key
-from .making import on_facts
+from ..edits.builders import on_facts
 from .precedents import Groups, Statement, refused_statements, statement
-from .scene import Scene, grouped, is_editable, pages
+from .proposer_input import Scene, grouped, is_editable, pages
 
 _MAX_VARIANTS = 50
 

@@ -12,12 +12,12 @@ from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.namespace import Namespace
 from ..dreams.authors import author_of
-from ..dreams.deciding import decision
-from ..dreams.making import NO_REASON, as_events, bears_on_edits, on_names
 from ..records.changes import bears_on_records
 from ..records.unique_keys import check_keys_stay_unique
 from ..views.results import Retracted, Written
 from ..views.rows import facts_closed_by, facts_stated_in, oldest_first, show_facts
+from .builders import NO_REASON, as_events, bears_on_edits, on_names
+from .revert import decision
 
 
 def retract(namespace: Namespace, episode: str, reason: str | None) -> Retracted:

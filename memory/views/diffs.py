@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ...events.times import from_micros
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
-from ..views.results import Diff, FactChange
-from ..views.rows import oldest_first, show_facts
+from .results import Diff, FactChange
+from .rows import oldest_first, show_facts
 
 
 class Side(NamedTuple):

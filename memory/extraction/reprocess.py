@@ -16,10 +16,10 @@ from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from ..core.episodes import CALLER
 from ..core.namespace import Namespace
-from ..extraction.attempts import Outcome
+from ..edits import audit, results
+from ..edits.builders import as_events, bears_on_edits, new_id
 from ..views import edits as audited
-from . import results, showing
-from .making import as_events, bears_on_edits, new_id
+from .attempts import Outcome
 
 
 def reprocess(
@@ -45,12 +45,12 @@ def reprocess(
         def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
             edits = list(_edits(now, outcomes))
             events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
-            return [run, *_worth_keeping(outcomes, events), *events], showing.planned(now, events)
+            return [run, *_worth_keeping(outcomes, events), *events], audit.planned(now, events)
 
         position, edits = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
         failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
         notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
-        shown += edits if dry_run else showing.landed(edits, position)
+        shown += edits if dry_run else audit.landed(edits, position)
     if not dry_run:
         namespace.append([run])  # A run that found no episode is of record too.
     position = namespace.catch_up()

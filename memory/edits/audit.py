@@ -9,8 +9,8 @@ from ...graph.relations import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
+from ..dreams.authors import DREAM
 from ..views.edits import Edit, Original
-from .authors import DREAM
 from .results import Dreamt, Marked
 
 if TYPE_CHECKING:

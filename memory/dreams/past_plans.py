@@ -10,9 +10,9 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
 from ...language.wording import plans
-from .making import on_facts
+from ..edits.builders import on_facts
 from .precedents import refused_statements, statement
-from .scene import Scene, grouped, is_editable
+from .proposer_input import Scene, grouped, is_editable
 
 REASON = "Its date has passed. Only the plan is known, not whether it took place."
 _CONFIDENCE = 0.85

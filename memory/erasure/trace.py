@@ -27,7 +27,7 @@ from ...language.similarity.phrases import telling_words
 from ...projector.slots import attribute_key
 from ..core.episodes import CALLER
 from ..dreams.authors import DREAM
-from ..dreams.making import NO_REASON
+from ..edits.builders import NO_REASON
 from .history import History, Record
 from .phrases import repeating
 from .targets import Target, texts_in

@@ -8,12 +8,7 @@ from ...events.api_keys import KeyCreated
 from ...events.documents import document_event_id
 from ...events.erasure import Erased
 from ...events.records import SchemaChanged
-from ...events.types import (
-    EpisodeRecorded,
-    Event,
-    OptionChanged,
-    episode_event_id,
-)
+from ...events.types import EpisodeRecorded, Event, OptionChanged, episode_event_id
 from ...graph.records import id_in
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import SourceRow, WriteRow
@@ -23,15 +18,15 @@ from ..access.roles import covers
 from ..core.namespace import Namespace
 from ..documents.uploads import waiting
 from ..records.unique_keys import check_keys_stay_unique
+from .carry_over import carried_over
 from .copies import copies_of
 from .history import History
-from .keeping import carried_over
-from .ledger import Ledger
+from .progress import Ledger
 from .reach import Reach
 from .results import Erasure, Excerpt
-from .scrubbing import finish
+from .scrubber import finish
 from .targets import Target
-from .tracing import Trace
+from .trace import Trace
 
 if TYPE_CHECKING:
     from ..engine import Engine

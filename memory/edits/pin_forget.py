@@ -13,9 +13,9 @@ from ...projector.edits import with_equals
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
-from . import results, showing
-from .deciding import decision
-from .making import as_events, bears_on_edits, on_facts, reason_of
+from . import audit, results
+from .builders import as_events, bears_on_edits, on_facts, reason_of
+from .revert import decision
 
 Mark = Literal["pin", "unpin", "forget"]
 
@@ -58,13 +58,13 @@ def mark(
         events, shown = events_on(now, facts), show_facts(now, facts, as_of)
         if kind != "forget":
             shown = [fact.model_copy(update={"pinned": kind == "pin"}) for fact in shown]
-        edits = showing.planned(now, events)
+        edits = audit.planned(now, events)
         return events, results.Marked(
             position=now.position, dry_run=dry_run, facts=shown, edits=edits, notices=[]
         )
 
     position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
-    return result if dry_run else showing.committed(result, position)
+    return result if dry_run else audit.committed(result, position)
 
 
 def _resolved(now: Snapshot, kind: Mark, ids: Collection[str]) -> list[FactRow]:

@@ -14,17 +14,17 @@ from ..core.checks import check_namespace
 from ..core.namespace import Namespace
 from ..engine import Engine
 from ..erasure.copies import follow_source
-from ..erasure.scrubbing import finish
+from ..erasure.scrubber import finish
 from ..storage import LOG_FILE, embedded
 from ..views.results import Digest, Digests
-from . import audit
+from . import replay
 
 
 def into_home(namespace: Namespace, position: int, folder: Path) -> Digest:
     with closing(_embedded(namespace.home, folder)) as target:
         _copy_upto(namespace.home, namespace.name, position, target.journal.log, namespace.name)
         finish(target.namespace(namespace.name))
-        return audit.digest_at(target.namespace(namespace.name), position)
+        return replay.digest_at(target.namespace(namespace.name), position)
 
 
 def into_namespace(namespace: Namespace, position: int, name: str) -> Digest:
@@ -41,7 +41,7 @@ def into_namespace(namespace: Namespace, position: int, name: str) -> Digest:
         _copy_upto(namespace.home, namespace.name, position, log, name)
         namespace.home.journal.append(name, [frozen])
     follow_source(namespace.home, namespace.name, name, position)
-    return audit.digest_at(namespace.home.namespace(name), position + 1)
+    return replay.digest_at(namespace.home.namespace(name), position + 1)
 
 
 def all_into_home(engine: Engine, folder: Path) -> Digests:
@@ -90,7 +90,7 @@ def _copy_all(source: Engine, target: Engine) -> Digests:
         copy(origin, name, heads[name], log, name)
     for name in heads:
         finish(target.namespace(name))
-    return audit.digests(target, heads)
+    return replay.digests(target, heads)
 
 
 def _copy_upto(source: Engine, namespace: str, position: int, log: Log, name: str) -> None:

@@ -11,10 +11,10 @@ from ...graph.snapshot import Snapshot
 from ...language.local.attributes import ATTRIBUTES
 from ...language.similarity.names import DOUBTFUL, Likeness, first_name, name_likeness, parse_name
 from ...projector.slots import attribute_key
+from ..edits.builders import on_names
 from .clashes import clashes, disagree, standing_values
-from .making import on_names
 from .precedents import Groups, refused
-from .scene import Catalogue, Scene
+from .proposer_input import Catalogue, Scene
 
 _SPELLING = 0.9
 """Above this, two names are one even if their facts disagree: the later fact is news."""

@@ -28,11 +28,11 @@ from ...runtime.errors import Damaged, InvalidInput
 from ...runtime.files import FORMAT
 from ..core.checks import located, parse
 from ..core.namespace import Namespace
-from ..erasure.scrubbing import finish
+from ..erasure.scrubber import finish
 from ..files.delivery import deliver
 from ..files.textfiles import File, lines, parse_json
 from ..imports.sources import first_bytes
-from .copying import append_missing
+from .copies import append_missing
 
 _HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
 _HEADER_BYTES = 4_096

@@ -1,1 +1,0 @@
-"""The log for operators: showing, checking, replaying and copying it."""

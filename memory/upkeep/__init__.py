@@ -1,1 +1,0 @@
-"""Keeping a home well: backups, metrics and logs."""
