@@ -12,12 +12,11 @@ from .core.home import Home
 from .core.namespace import Namespace
 from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
+from .operations.health import Probe, Tallies
 from .operations.privacy import keep_private, make_home
 from .records.from_text import RecordFiller
 from .settings import Settings
 from .storage import Storage
-from .upkeep.readiness import Probe
-from .upkeep.tallies import Tallies
 
 if TYPE_CHECKING:
     from ..search.searcher import Searcher

@@ -1,14 +1,15 @@
 """The keys in the reserved namespace, as they stand at its head."""
 
 import hashlib
+import math
 import threading
+from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.api_keys import KeyCreated, KeyRevoked
 from ...events.log import RESERVED
 from ...events.times import to_micros
-from ...runtime.errors import Unauthenticated
-from .rates import Rates
+from ...runtime.errors import RateLimited, Unauthenticated
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -87,3 +88,36 @@ class Keyring:
             raise Unauthenticated(f"The API key {key.name} was revoked.")
         if self.is_expired(key):
             raise Unauthenticated(f"The API key {key.name} has expired.")
+
+
+_MINUTE_S = 60
+
+
+class Rates:
+    """Counts within this process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._buckets: dict[str, tuple[float, float]] = {}
+        """The calls that each key had left, and when."""
+
+    def check(self, key: KeyCreated) -> None:
+        with self._lock:
+            self._left(key, monotonic())
+
+    def spend(self, key: KeyCreated) -> None:
+        with self._lock:
+            now = monotonic()
+            self._buckets[key.name] = self._left(key, now) - 1, now
+
+    def _left(self, key: KeyCreated, now: float) -> float:
+        had, then = self._buckets.get(key.name, (key.rate, now))
+        left = min(key.rate, had + (now - then) * key.rate / _MINUTE_S)
+        if left < 1:
+            wait = math.ceil((1 - left) * _MINUTE_S / key.rate)
+            error = RateLimited(
+                f"The key {key.name} may make {key.rate:,} calls a minute. Try again in {wait} s."
+            )
+            error.retry_after_s = wait
+            raise error
+        return left

@@ -1,20 +1,30 @@
 """Proposes that two names are one entity."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
 from ...events.claims import name_key
 from ...events.edits import Edit
 from ...graph.relations import entity_keys, with_aliases
-from ...graph.rows import ClaimRow, FactRow, MentionRow
+from ...graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow
 from ...graph.snapshot import Snapshot
 from ...language.local.attributes import ATTRIBUTES
-from ...language.similarity.names import DOUBTFUL, Likeness, first_name, name_likeness, parse_name
-from ...projector.slots import attribute_key
+from ...language.similarity.names import (
+    DOUBTFUL,
+    Likeness,
+    attribute_spelling,
+    attribute_stem,
+    first_name,
+    has_synonyms,
+    name_likeness,
+    parse_name,
+    suits,
+)
+from ...projector.rules import lane_of
+from ...projector.slots import attribute_key, attribute_redirect
 from ..edits.builders import on_names
-from .clashes import clashes, disagree, standing_values
 from .precedents import Groups, refused
-from .proposer_input import Catalogue, Scene
+from .proposer_input import Catalogue, Scene, grouped
 
 _SPELLING = 0.9
 """Above this, two names are one even if their facts disagree: the later fact is news."""
@@ -99,3 +109,71 @@ def _weighed(graph: Snapshot, entity: str, other: str, likeness: Likeness) -> Li
             reason = f"{likeness.reason} But these would meet: {mine.text} | {theirs.text}"
             return Likeness(min(likeness.confidence, DOUBTFUL), reason)
     return likeness
+
+
+def merge_attributes(scene: Scene) -> Iterator[Edit]:
+    graph = scene.graph
+    fresh = {attribute_key(name) for name in {fact.attribute for fact in scene.changed}}
+    stems = sorted(set(map(attribute_stem, fresh)))
+    pairs = [pair for stem in stems for pair in combinations(scene.catalogue.attributes[stem], 2)]
+    if not pairs:
+        return
+    groups = Groups([set(map(attribute_key, e.names)) for e in refused(graph, "merge_attributes")])
+    for row in graph.select(RedirectRow, ("slot", "=", "")):
+        groups.unite(row.key.removeprefix(attribute_redirect("")), row.target)
+    for into, key in pairs:
+        if groups.may_join(key, into) and (likeness := _likeness(graph, key, into)):
+            groups.unite(key, into)
+            yield on_names("merge_attributes", key, into, likeness.reason, likeness.confidence)
+
+
+def _likeness(graph: Snapshot, key: str, into: str) -> Likeness | None:
+    claims = [graph.having(ClaimRow, "attribute_key", [each]) for each in (key, into)]
+    entities = entity_keys(graph, {claim.subject_key for side in claims for claim in side})
+    owners = {claim.slot: entities[claim.subject_key] for side in claims for claim in side}
+
+    def owner(fact: FactRow) -> str:
+        return owners[fact.slot]
+
+    respelled = attribute_spelling(key) == attribute_spelling(into)
+    if respelled:
+        likeness = Likeness(0.95, "The names differ only in spelling.")
+    elif has_synonyms(key):
+        if not all(suits(key, claim.value) for side in claims for claim in side if claim.value):
+            return None
+        likeness = Likeness(0.85, "The names are synonyms, and hold values of one kind.")
+    elif {entities[c.subject_key] for c in claims[0]} & {
+        entities[c.subject_key] for c in claims[1]
+    }:
+        likeness = Likeness(0.85, "One subject has both the singular and the plural.")
+    else:
+        return None
+    mine, theirs = (standing_values(graph, side) for side in claims)
+    for fact, other in clashes(mine, theirs, owner):
+        if fact.pinned or other.pinned or (disagree(fact, other) and not respelled):
+            reason = f"{likeness.reason} But these would meet: {fact.text} | {other.text}"
+            return Likeness(DOUBTFUL, reason)
+    return likeness
+
+
+def standing_values(graph: Snapshot, claims: Iterable[ClaimRow]) -> list[FactRow]:
+    """The facts in the claims' lanes that nothing has closed."""
+    lanes = {lane for claim in claims if (lane := lane_of(claim))}
+    facts = graph.having(FactRow, "lane", lanes)
+    return sorted((fact for fact in facts if fact.ended_by is None), key=lambda fact: fact.id)
+
+
+def clashes(
+    mine: Iterable[FactRow], theirs: Iterable[FactRow], place: Callable[[FactRow], str]
+) -> Iterator[tuple[FactRow, FactRow]]:
+    """Pairs in the same place of which one would close the other, or become one with it."""
+    placed = grouped(theirs, place)
+    for fact in mine:
+        for other in placed.get(place(fact), ()):
+            both_set = fact.lane == fact.slot and other.lane == other.slot
+            if both_set or name_key(fact.value) == name_key(other.value):
+                yield fact, other
+
+
+def disagree(fact: FactRow, other: FactRow) -> bool:
+    return (name_key(fact.value), fact.polarity) != (name_key(other.value), other.polarity)

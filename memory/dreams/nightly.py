@@ -15,7 +15,7 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import HithertoError
 from ..core.namespace import Namespace
 from ..core.options import options_at
-from .authors import DREAM
+from ..edits.builders import DREAM
 from .past_plans import due_plans
 from .revisions import reconsider
 from .run import DreamOvertaken, dream, opening_scene

@@ -8,7 +8,7 @@ from ...graph.relations import edit_of, edits_naming, in_force, signature_of
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.wording import plans
-from .authors import DREAM
+from ..edits.builders import DREAM
 from .derivations import denials, denies
 from .past_plans import REASON, plans_among, renews
 from .proposer_input import Scene

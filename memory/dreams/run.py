@@ -19,12 +19,10 @@ from ...runtime.extras import needing_extra
 from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
 from ..edits import audit, results
-from ..edits.builders import as_events, new_id
-from .authors import DREAM
+from ..edits.builders import DREAM, as_events, new_id
 from .derivations import derive
 from .fact_merges import merge_facts
-from .merging_attributes import merge_attributes
-from .name_merges import merge_entities
+from .name_merges import merge_attributes, merge_entities
 from .past_plans import rewrite_plans
 from .proposer_input import Catalogue, Scene
 from .revisions import reconsider

@@ -3,12 +3,14 @@
 import secrets
 from collections.abc import Callable, Sequence
 
+from ...events.api_keys import acting_key
 from ...events.claims import Claim
 from ...events.edits import Edit, EditKind, EditMade
 from ...events.times import from_micros
 from ...events.types import EpisodeRetracted
 from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Rows
+from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 
 NO_REASON = "Asked for."
@@ -89,3 +91,22 @@ def as_events(
 def bears_on_edits(event: object) -> bool:
     """New claims do not: an edit does the same whether they land before it or after."""
     return isinstance(event, EditMade | EpisodeRetracted)
+
+
+DREAM = "dream"
+ERASURE = "erasure"
+
+# A dream may take back its own edits, and erasure reads them as drawn from what was said.
+_RESERVED = (DREAM, ERASURE)
+
+
+def author_of(given: str | None = None) -> str:
+    """The name that a caller gave, or else that of their key."""
+    if given is None:
+        key = acting_key() or "operator"
+        return f"key:{key}" if key.casefold() in _RESERVED else key
+    if check_text(given, "author").strip().casefold() in _RESERVED:
+        raise InvalidInput(
+            f"author: {given!r} is kept for Hitherto's own edits. Give another name."
+        )
+    return given

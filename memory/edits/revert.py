@@ -14,10 +14,10 @@ from ...projector.slots import attribute_key
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text
 from ..core.namespace import Namespace
-from ..dreams import listing
 from ..views.diffs import Side, compare
 from ..views.results import Diff
 from . import audit, results
+from . import audit as listing
 from .builders import as_events, bears_on_edits, reason_of
 
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from ...events.erasure import Erased, Mark
 from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
-from ..dreams.authors import ERASURE
-from ..edits.builders import as_events
+from ..edits.builders import ERASURE, as_events
 from .history import History
 from .removals import successor
 from .trace import Trace

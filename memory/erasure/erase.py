@@ -22,11 +22,10 @@ from .carry_over import carried_over
 from .copies import copies_of
 from .history import History
 from .progress import Ledger
-from .reach import Reach
 from .results import Erasure, Excerpt
 from .scrubber import finish
 from .targets import Target
-from .trace import Trace
+from .trace import Reach, Trace
 
 if TYPE_CHECKING:
     from ..engine import Engine

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import chain
+from typing import cast
 
 from ...events.claims import name_key
 from ...events.documents import (
@@ -18,20 +20,21 @@ from ...events.records import RecordWritten, spelled
 from ...events.types import (
     ClaimsExtracted,
     EpisodeRecorded,
+    EpisodeRetracted,
     Event,
     ExtractionFailed,
+    OptionChanged,
+    draws_on,
     episode_event_id,
     event_id,
 )
 from ...language.similarity.phrases import telling_words
 from ...projector.slots import attribute_key
 from ..core.episodes import CALLER
-from ..dreams.authors import DREAM
-from ..edits.builders import NO_REASON
-from .history import History, Record
-from .phrases import repeating
-from .targets import Target, texts_in
-from .words import (
+from ..edits.builders import DREAM, NO_REASON
+from .history import (
+    History,
+    Record,
     claim_words,
     content_of,
     given_author,
@@ -40,6 +43,8 @@ from .words import (
     wordings,
     words_of,
 )
+from .phrases import Phrase, phrases_in, repeating
+from .targets import Target, texts_in
 
 
 class Trace:
@@ -322,3 +327,48 @@ class Trace:
     def _extraction_of(self, write: RecordWritten) -> str:
         own = self._history.extractions[write.episode]
         return next((event_id(each) for each in own if each.attempt == write.attempt), "")
+
+
+class Reach:
+    def __init__(self, history: History, target: Target, trace: Trace) -> None:
+        self._target, self._trace = target, trace
+        self._taken = taken = [history.events[each] for each in trace.events]
+        labelled = (e for e in taken if isinstance(e, EpisodeRecorded | DocumentEvent))
+        self._documents = {target.document, *(e.document for e in labelled)} - {None}
+        self._records = {e.record for e in taken if isinstance(e, RecordWritten)}
+        self._claims = {claim for e in taken if isinstance(e, EditMade) for claim in e.claims}
+        self._edits = trace.concerned_edits
+
+    def is_clear_of(self, stored: object) -> bool:
+        event = cast(Event, stored)
+        return (
+            self._is_apart(event)
+            and self._trace.events.isdisjoint(draws_on(event))
+            and not self._target.is_named_in(words_of(event))
+        )
+
+    def _is_apart(self, event: Event) -> bool:
+        match event:
+            case EpisodeRecorded() | DocumentEvent():
+                return event.document not in self._documents
+            case ClaimsExtracted() | ExtractionFailed():
+                return not self._trace.takes_claims_of(event.episode)
+            case RecordWritten():
+                ends = (spelled(each) for each in event.values.values() if each is not None)
+                return self._records.isdisjoint([event.record, *ends])
+            case EpisodeRetracted():
+                return self._phrases.isdisjoint(phrases_in(event.reason))
+            case EditMade() if event.author != DREAM:
+                own = phrases_in(given_reason(event), event.text, event.derived and event.after)
+                return (
+                    self._edits.isdisjoint(event.edits)
+                    and self._claims.isdisjoint(event.claims)
+                    and not any(map(self._trace.takes_claims_of, event.episodes))
+                    and self._phrases.isdisjoint(own)
+                )
+            case _:
+                return isinstance(event, OptionChanged)
+
+    @cached_property
+    def _phrases(self) -> set[Phrase]:
+        return set(phrases_in(*map(words_of, self._taken)))

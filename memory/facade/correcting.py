@@ -1,7 +1,7 @@
 """The methods of `Memory` that put it right."""
 
 from ..access.roles import needs
-from ..edits import retraction
+from ..edits import aliases, retraction
 from ..views import results
 from .handle import Handle
 
@@ -15,8 +15,8 @@ class Correcting(Handle):
     @needs("write")
     def add_alias(self, alias: str, entity: str, *, author: str | None = None) -> results.Written:
         """Makes two names one entity, and so their timelines one."""
-        return retraction.add_alias(self._namespace, alias, entity, author)
+        return aliases.add_alias(self._namespace, alias, entity, author)
 
     @needs("write")
     def remove_alias(self, alias: str, *, author: str | None = None) -> results.Written:
-        return retraction.remove_alias(self._namespace, alias, author)
+        return aliases.remove_alias(self._namespace, alias, author)

@@ -9,10 +9,9 @@ from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_PAGE, check_page
 from ..core.moments import KnownAt, Time, moment
-from ..dreams import listing
-from ..dreams.authors import author_of
-from ..edits import pin_forget, results
+from ..edits import audit, pin_forget, results
 from ..edits import revert as deciding
+from ..edits.builders import author_of
 from ..edits.manual import submit
 from ..edits.revert import Selection
 from ..extraction.reprocess import reprocess
@@ -62,7 +61,7 @@ class Dreaming(Recalling):
     def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Dreams:
         """The latest runs."""
         check_page(limit, "limit")
-        return self._read(None, known_at, lambda graph, _: listing.runs(self._engine, graph, limit))
+        return self._read(None, known_at, lambda graph, _: audit.runs(self._engine, graph, limit))
 
     @needs("read")
     def edits(
@@ -82,11 +81,11 @@ class Dreaming(Recalling):
         """Edits with the claims that they name. `status="proposed"` is the review queue."""
         check_page(limit, "limit")
         start, end = self._micros(since, "since"), self._micros(until, "until", end_of_day=True)
-        wanted = listing.Filter(dream, kind, status, entity, author, start, end)
+        wanted = audit.Filter(dream, kind, status, entity, author, start, end)
         return self._read(
             None,
             known_at,
-            lambda graph, _: listing.edits(self._engine, graph, wanted, cursor, limit),
+            lambda graph, _: audit.edits(self._engine, graph, wanted, cursor, limit),
         )
 
     @needs("operate")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ..access.roles import needs
 from ..core.checks import check_page
-from ..erasure import listing, results, scrubber
+from ..erasure import progress, results, scrubber
 from .handle import Handle
 
 
@@ -32,7 +32,7 @@ class Erasing(Handle):
     @needs("operate")
     def erasures(self, *, limit: int = 20) -> results.Erasures:
         """The latest erasures, and whether this home has scrubbed its files of each."""
-        return listing.erasures(self._namespace, check_page(limit, "limit"))
+        return progress.erasures(self._namespace, check_page(limit, "limit"))
 
     @needs("admin", everywhere=True)
     def finish_erasures(self) -> None:

@@ -12,7 +12,7 @@ from ...graph.rows import MentionRow, StatusRow
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.episodes import NewEpisode
 from ..core.namespace import Namespace
-from ..edits import retraction
+from ..edits.aliases import add_alias
 from ..files.textfiles import File, reading, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
@@ -153,7 +153,7 @@ def _add_aliases(namespace: Namespace, aliases: Mapping[str, str], notices: list
             continue  # The alias would bring back a name that was erased.
         before = namespace.head().position
         try:
-            added += retraction.add_alias(namespace, alias, entity, None).position > before
+            added += add_alias(namespace, alias, entity, None).position > before
         except (Conflict, InvalidInput) as error:
             notices.append(f"Left out an alias: {error}")
     return added

@@ -1,15 +1,21 @@
 """Whether the service is well."""
 
+import logging
+import math
+import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from ...events.claims import Frozen
+from ...events.edits import DreamRecorded
 from ...events.erasure import FROZEN
 from ...events.log import RESERVED
+from ...events.types import ClaimsExtracted, Event, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Checkpoint
@@ -124,3 +130,56 @@ def _stopped(engine: "Engine", next_positions: dict[str, int]) -> list[StoppedNa
                     StoppedNamespace(namespace=namespace, position=position, cause=str(error))
                 )
     return stopped
+
+
+_HOLDS_S = 1
+"""Anyone may ask, so asking must not load the storage."""
+
+_logger = logging.getLogger("hitherto")
+
+
+class Probe:
+    def __init__(self, touch_storage: Callable[[], None]) -> None:
+        self.is_stopping = False
+        self._touch_storage = touch_storage
+        self._looking = threading.Lock()
+        self._looked_at = -math.inf
+        self._is_up: bool | None = None
+
+    def is_ready(self) -> bool:
+        # While one caller waits for a silent server, the others get the last answer.
+        if not self.is_stopping and self._looking.acquire(blocking=self._is_up is None):
+            try:
+                if time.monotonic() > self._looked_at + _HOLDS_S:
+                    self._look()
+            finally:
+                self._looking.release()
+        return bool(self._is_up) and not self.is_stopping
+
+    def _look(self) -> None:
+        try:
+            self._touch_storage()
+            self._is_up = True
+        except HithertoError as error:
+            if self._is_up is not False:
+                _logger.warning("Not ready: %s", error)
+            self._is_up = False
+        self._looked_at = time.monotonic()
+
+
+class Tallies:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, events: Iterable[Event]) -> None:
+        with self._lock:
+            for event in events:
+                if isinstance(event, ClaimsExtracted | ExtractionFailed | DreamRecorded):
+                    self._counts[event.type] += 1
+                    self._counts.update(dict(event.usage or ()))
+
+    def read(self) -> Counter[str]:
+        """By the type of event, and by the kind of token."""
+        with self._lock:
+            return self._counts.copy()

@@ -23,7 +23,7 @@ from ...runtime.errors import Damaged, Unavailable
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _ROOT = __name__.partition(".")[0]
-_STORAGE = ("runtime.", "events.", "graph.neo4j.", "projector.", "memory.upkeep.")
+_STORAGE = ("runtime.", "events.", "graph.neo4j.", "projector.", "memory.operations.backups.")
 """Their outages and damage are told by files, servers, positions and event ids."""
 _LOADERS = ("language.models.hub", "language.models.local")
 """They fail before a model has seen any text."""

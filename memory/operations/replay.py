@@ -1,15 +1,10 @@
 """What operators ask of the log: to see it, to check it, and to build the graph again from it."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ...events.erasure import Tombstone
-from ...events.journal import Entry
 from ...events.log import RESERVED
-from ...events.times import from_micros
-from ...events.types import Event
 from ...graph.analysis.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
@@ -19,6 +14,7 @@ from ..core.checks import shown
 from ..core.namespace import Namespace
 from ..views import results
 from ..views.results import Commit, Digest, Digests, Log, Namespaces, Verified, Written
+from ..views.rows import show_commit
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -41,17 +37,6 @@ def log(namespace: Namespace, upto: int, limit: int, max_events: int | None) -> 
             events += len(entry.events)
         upto -= size
     return Log(commits=listed, next=upto or None)
-
-
-def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
-    return Commit(
-        position=entry.commit.head.position,
-        recorded_at=from_micros(entry.commit.head.recorded_at),
-        hash=entry.commit.head.hash,
-        api_key=entry.commit.api_key,
-        events=[event.model_dump(mode="json", exclude={"fingerprint"}) for event in events],
-        counts=Counter(event.type for event in entry.events),
-    )
 
 
 def digest_at(namespace: Namespace, position: int) -> Digest:

@@ -6,8 +6,7 @@ from ...events.erasure import Tombstone
 from ...events.types import Event, episode_event_id, event_id, extraction_event_id
 from ...graph.rows import ClaimRow, LinkRow, SourceRow, TargetRow, is_derived
 from ...graph.snapshot import Snapshot
-from ..operations.replay import show_commit
-from ..views.rows import resolve_facts
+from ..views.rows import resolve_facts, show_commit
 from .causes import edits_behind
 from .overviews import Trail
 

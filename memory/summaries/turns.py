@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ..dreams.authors import DREAM
+from ..edits.builders import DREAM
 from ..views.citations import citations
 from ..views.results import Citation
 

@@ -1,20 +1,22 @@
 """Rows of the graph, put together as the facts and episodes that callers see."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from ...events.claims import Period
+from ...events.erasure import Tombstone
+from ...events.journal import Entry
 from ...events.times import from_micros
-from ...events.types import EpisodeRecorded
+from ...events.types import EpisodeRecorded, Event
 from ...graph.relations import first_facts
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, LinkRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from .citations import citations
-from .results import Episode, Fact, FactStatus
+from .results import Commit, Episode, Fact, FactStatus
 
 _OUTCOME = ("status", "error", "extractor", "input_tokens", "output_tokens")
 
@@ -174,4 +176,15 @@ def _fact(
         derived_from=edges["derived_from"],
         inferred=bool(row.inferred),
         pinned=bool(row.pinned),
+    )
+
+
+def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
+    return Commit(
+        position=entry.commit.head.position,
+        recorded_at=from_micros(entry.commit.head.recorded_at),
+        hash=entry.commit.head.hash,
+        api_key=entry.commit.api_key,
+        events=[event.model_dump(mode="json", exclude={"fingerprint"}) for event in events],
+        counts=Counter(event.type for event in entry.events),
     )

@@ -22,7 +22,7 @@ from hitherto import Conflict, HithertoError, InvalidInput, Memory
 from hitherto.events.claims import Claim
 from hitherto.language.extraction import Extraction
 from hitherto.language.local import LocalExtractor
-from hitherto.memory.edits import retraction
+from hitherto.memory.edits import aliases
 from hitherto.projector import stretches
 
 SUBJECTS = ["Ada", "Ada", "Addie", "Ada Quill", "Bo"]
@@ -213,7 +213,7 @@ def test_the_invariants_hold_at_every_step(backend, open_memory, monkeypatch, se
 
 @pytest.mark.parametrize("backend", ["embedded"], indirect=True)
 def test_it_finds_an_alias_that_is_committed_unchecked(backend, open_memory, monkeypatch):
-    monkeypatch.setattr(retraction, "bears_on_edits", lambda event: False)
+    monkeypatch.setattr(aliases, "bears_on_edits", lambda event: False)
 
     with pytest.raises(AssertionError, match="add_alias"):
         simulate(open_memory, backend, monkeypatch, seed=0, steps=40)

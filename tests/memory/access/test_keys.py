@@ -22,7 +22,7 @@ from hitherto import (
 )
 from hitherto.api.server import create_app
 from hitherto.events.log import RESERVED
-from hitherto.memory.access import rates
+from hitherto.memory.access import keyring
 from hitherto.memory.serving import requires_key
 
 UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close"}
@@ -165,7 +165,7 @@ def test_no_key_reaches_a_file_by_its_path(memory, tmp_path):
 
 def test_the_rate_is_per_key_and_refills(memory, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(rates, "monotonic", lambda: now[0])
+    monkeypatch.setattr(keyring, "monotonic", lambda: now[0])
     secret = memory.create_key("slow", role="write", rate=2).secret
     slow, other = memory.with_key(secret), keyed(memory, rate=2)
     slow.forget(query="anything", dry_run=True)
