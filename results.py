@@ -23,14 +23,16 @@ from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
 from .memory.imports.results import Imported
 from .memory.operations.health import Health, StoppedNamespace
 from .memory.operations.results import Backup, Readiness
-from .memory.reads.overviews import (
-    Clocks,
-    Connection,
-    Failures,
-    Neighbourhood,
-    Slot,
-    Timeline,
-    Trail,
+from .memory.reads.results import Clocks, Connection, Failures, Neighbourhood, Slot, Timeline, Trail
+from .memory.recall.results import (
+    Amount,
+    Context,
+    Counted,
+    CountedEvent,
+    Profile,
+    Recalled,
+    Section,
+    UncountedEvent,
 )
 from .memory.records.results import (
     AcceptedRecord,
@@ -47,16 +49,6 @@ from .memory.records.results import (
     RejectedRecord,
     SchemaChange,
     SchemaDetail,
-)
-from .memory.summaries.results import (
-    Amount,
-    Context,
-    Counted,
-    CountedEvent,
-    Profile,
-    Recalled,
-    Section,
-    UncountedEvent,
 )
 from .memory.views.edits import Edit, Original
 from .memory.views.results import (

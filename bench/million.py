@@ -25,7 +25,7 @@ from hitherto.graph.rows import EpisodeRow, FactRow, MentionRow, SourceRow
 from hitherto.graph.store import Version
 from hitherto.language.models.embedding import DIMENSIONS
 from hitherto.memory.core.moments import moment
-from hitherto.memory.search.cues import CUES
+from hitherto.memory.recall.cues import CUES
 from hitherto.memory.settings import Settings
 from hitherto.search.index import file_format
 from hitherto.search.index.index import Index

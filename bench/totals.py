@@ -14,8 +14,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from hitherto import Memory
-from hitherto.memory.search.labels import Labels
-from hitherto.memory.totals.totals import total_for
+from hitherto.memory.recall.labels import Labels
+from hitherto.memory.recall.totals.answer import total_for
 
 _LAST_DAY = datetime.fromisoformat("2026-03-28T20:00Z")
 _TURNS_A_DAY = 30

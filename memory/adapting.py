@@ -27,7 +27,7 @@ from .views.results import Episode, Fact
 from .views.rows import facts_stated_in, oldest_first, show_episodes, show_facts
 
 if TYPE_CHECKING:
-    from .totals.questions import Question
+    from ..language.totals.questions import Question
 
 _TURN = "turn:"
 
@@ -161,7 +161,7 @@ def time_in(memory: Handle, text: str, name: str, *, last_day: bool = False) -> 
 
 @needs("read")
 def total_asked(memory: Handle, question: str) -> "Question | None":
-    from .totals.questions import read_question
+    from ..language.totals.questions import read_question
 
     engine = memory._engine
     return read_question(question, from_micros(engine.now()).astimezone(engine.zone))

@@ -76,7 +76,7 @@ class Engine(Home):
 
     def _open_searcher(self) -> "Searcher":
         from ..search.searcher import Searcher
-        from .search.cues import CUES
+        from .recall.cues import CUES
 
         searcher = Searcher(self.journal.log, self.graph, self.folder, self.settings, CUES)
         self.opened.callback(searcher.close)

@@ -9,7 +9,7 @@ from ..graph.records import values_of
 from ..graph.rows import RecordRow
 from ..graph.snapshot import Snapshot
 from ..graph.sql.copies import Copy
-from .terms import terms
+from ..language.english.terms import terms
 
 _MAX_TERMS = 32
 _MAX_TEXT_TERMS = 400

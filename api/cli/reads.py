@@ -6,7 +6,7 @@ import typer
 
 from ...events.claims import Category
 from ...memory.facade import Memory
-from ...memory.search.searching import Kind
+from ...memory.recall.search import Kind
 from ...memory.views import results
 from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...memory.facade import Memory
-from ...memory.summaries import results
+from ...memory.recall import results
 from ..arguments import metadata_pairs
 from .commands import AsOf, Command, KnownAt, Limit, Metadata
 from .reads import Agent, Session

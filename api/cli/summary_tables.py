@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
-from ...memory.summaries import results
+from ...memory.recall import results
 from .hints import suggest
 from .layout import Part, excerpt, fact_table, table
 

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from ...events.claims import Category
 from ...memory.core.episodes import Text
-from ...memory.search.searching import Kind
+from ...memory.recall.search import Kind
 from ...memory.views import results
 from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 

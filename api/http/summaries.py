@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from ...memory.core.episodes import Text
-from ...memory.summaries import results
+from ...memory.recall import results
 from .parameters import NAMESPACE_PATH, AsOf, Clocked, InNamespace, KnownAt
 
 router = APIRouter(prefix=NAMESPACE_PATH, tags=["Summaries"])

@@ -9,7 +9,7 @@ from ...events.claims import name_key
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
-from ...search.terms import is_guess, terms, tokens
+from ...language.english.terms import is_guess, terms, tokens
 
 _POSSESSIVE = re.compile(r"(\w+)['’]s\b")
 _NEAREST = 3

@@ -14,7 +14,7 @@ from ...projector.rules import closes, in_order, is_set
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
-from ..search.searching import search
+from ..recall.search import search
 
 _RECENT_TURNS = 10
 _RELATED_FACTS = 15

@@ -12,9 +12,10 @@ from ..access.roles import has_field_permissions, needs
 from ..core.checks import check_page, check_text
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
-from ..reads import listings, lookback, neighbours, overviews, timelines, trails
-from ..search.searching import Kind, search
-from ..views import results
+from ..reads import entities, explanations, history, pages, stats, timelines
+from ..reads import results as overviews
+from ..recall.search import Kind, search
+from ..views import diffs, results
 from .handle import Handle
 
 
@@ -64,11 +65,11 @@ class Recalling(Handle):
     ) -> results.Facts:
         """A page of facts, oldest first. `all` is as in `search`."""
         check_page(limit, "limit")
-        after = None if cursor is None else listings.Cursor.parse(cursor)
+        after = None if cursor is None else pages.Cursor.parse(cursor)
 
         def page(snapshot: Snapshot, moment: int) -> results.Facts:
             moment = after.as_of if after else moment
-            return listings.facts(snapshot, moment, all, all and as_of is None, after, limit)
+            return pages.facts(snapshot, moment, all, all and as_of is None, after, limit)
 
         return self._read(as_of, after.position if after else known_at, page)
 
@@ -86,12 +87,12 @@ class Recalling(Handle):
     ) -> results.Episodes:
         """A page of what was said by `as_of`, newest first."""
         check_page(limit, "limit")
-        after = None if cursor is None else listings.Cursor.parse(cursor)
+        after = None if cursor is None else pages.Cursor.parse(cursor)
         labels = {"session": session, "agent": agent, "speaker": speaker}
 
         def page(snapshot: Snapshot, moment: int) -> results.Episodes:
             moment = after.as_of if after else moment
-            return listings.episodes(snapshot, moment, labels, after, limit)
+            return pages.episodes(snapshot, moment, labels, after, limit)
 
         return self._read(as_of, after.position if after else known_at, page)
 
@@ -101,7 +102,7 @@ class Recalling(Handle):
     ) -> results.EpisodeDetail:
         """One episode, its status and its facts."""
         check_text(id, "the episode's id")
-        return self._read(as_of, known_at, lambda graph, then: lookback.episode(graph, then, id))
+        return self._read(as_of, known_at, lambda graph, then: history.episode(graph, then, id))
 
     @needs("read")
     def history(
@@ -118,7 +119,7 @@ class Recalling(Handle):
         return self._read(
             as_of,
             known_at,
-            lambda graph, then: lookback.history(graph, then, name, limit, as_of is None),
+            lambda graph, then: history.history(graph, then, name, limit, as_of is None),
         )
 
     @needs("read")
@@ -128,14 +129,16 @@ class Recalling(Handle):
         """The words that a fact came from, what it replaced, and what ended it."""
         check_text(fact, "the fact's id")
         return self._read(
-            as_of, known_at, lambda graph, then: lookback.why(self._engine, graph, then, fact)
+            as_of, known_at, lambda graph, then: explanations.why(self._engine, graph, then, fact)
         )
 
     @needs("read")
     def trail(self, fact: str, *, known_at: KnownAt | None = None) -> overviews.Trail:
         """The events behind a fact: those that stated it, edited it and ended it."""
         check_text(fact, "the fact's id")
-        return self._read(None, known_at, lambda graph, _: trails.trail(self._engine, graph, fact))
+        return self._read(
+            None, known_at, lambda graph, _: explanations.trail(self._engine, graph, fact)
+        )
 
     @needs("read", fields=True)
     def clocks(
@@ -178,14 +181,14 @@ class Recalling(Handle):
         check_text(name, "name")
         check_page(limit, "limit")
         return self._read(
-            as_of, known_at, lambda graph, then: neighbours.neighbourhood(graph, then, name, limit)
+            as_of, known_at, lambda graph, then: entities.neighbourhood(graph, then, name, limit)
         )
 
     @needs("read")
     def failures(self, *, limit: int = 100, known_at: KnownAt | None = None) -> overviews.Failures:
         """The episodes whose extraction failed. `retry` tries them again."""
         check_page(limit, "limit")
-        return self._read(None, known_at, lambda graph, _: listings.failures(graph, limit))
+        return self._read(None, known_at, lambda graph, _: stats.failures(graph, limit))
 
     @needs("read")
     def diff(
@@ -214,13 +217,13 @@ class Recalling(Handle):
         def compare(graph: Snapshot) -> results.Diff:
             first, last = (replace(graph, position=point.position) for point in (start, end))
             only_holding = from_as_of is not None or as_of is not None
-            return lookback.diff(first, start.as_of, last, end.as_of, only_holding, limit)
+            return diffs.diff(first, start.as_of, last, end.as_of, only_holding, limit)
 
         return engine.projector.read(namespace, max(start.position, end.position), compare)
 
     @needs("read")
     def stats(self, *, as_of: Time | None = None, known_at: KnownAt | None = None) -> results.Stats:
-        return self._read(as_of, known_at, listings.stats)
+        return self._read(as_of, known_at, stats.stats)
 
     @needs("read")
     def entities(
@@ -228,14 +231,14 @@ class Recalling(Handle):
     ) -> results.Entities:
         check_page(limit, "limit")
         return self._read(
-            as_of, known_at, lambda graph, then: listings.entities(graph, then, limit)
+            as_of, known_at, lambda graph, then: entities.entities(graph, then, limit)
         )
 
     @needs("read")
     def aliases(
         self, *, as_of: Time | None = None, known_at: KnownAt | None = None
     ) -> results.Aliases:
-        return self._read(as_of, known_at, listings.aliases)
+        return self._read(as_of, known_at, entities.aliases)
 
     @needs("analyst")
     def cypher(

@@ -7,8 +7,8 @@ from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, shown
 from ..core.moments import KnownAt, Time
-from ..search.labels import checked_labels
-from ..summaries import results
+from ..recall import results
+from ..recall.labels import checked_labels
 from .handle import Handle
 
 _CONTEXT_TOKENS = range(100, 100_001)
@@ -26,7 +26,7 @@ class Summarising(Handle):
     ) -> results.Profile:
         """What holds of an entity, or of the whole namespace: lasting facts, recent context and
         topic buckets, with up to `limit` facts in each."""
-        from ..summaries.profiles import profile
+        from ..recall.profile import profile
 
         entity = None if name is None else check_text(name, "name")
         check_page(limit, "limit")
@@ -48,7 +48,7 @@ class Summarising(Handle):
     ) -> results.Counted:
         """Counts the distinct events of a kind, such as "trip", and sums their amounts. A bare
         date as `since` or `until` includes that day. `limit` cuts the lists, not the totals."""
-        from ..totals.counting import count, span_of
+        from ..recall.totals.counts import count, span_of
 
         kind = None if kind is None else check_text(kind, "kind")
         entity = None if entity is None else check_text(entity, "entity")
@@ -75,7 +75,7 @@ class Summarising(Handle):
     ) -> results.Context:
         """What memory holds on `query`, as text for a prompt: a short profile, any total or list
         that it asks for, and what was said. `entity` to `metadata` filter all, as in `search`."""
-        from ..prompt.context import context
+        from ..recall.prompt.context import context
 
         if max_tokens not in _CONTEXT_TOKENS or isinstance(max_tokens, float):
             raise InvalidInput(

@@ -23,7 +23,7 @@ from ...projector.runner import Projector
 from ...runtime.errors import Damaged, HithertoError
 from ..core.namespace import Namespace
 from ..reads.census import census
-from ..reads.listings import SHOWN_FAILURES, current_facts, failure_causes
+from ..reads.stats import SHOWN_FAILURES, current_facts, failure_causes
 
 if TYPE_CHECKING:
     from ..engine import Engine

@@ -12,8 +12,8 @@ from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
+from ..recall.search import search
 from ..records.querying import sql
-from ..search.searching import search
 from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
 
 _MAX_QUERIES = 3

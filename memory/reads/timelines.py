@@ -9,7 +9,7 @@ from ...graph.snapshot import Snapshot
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
-from .overviews import Clocks, Slot, Timeline
+from .results import Clocks, Slot, Timeline
 
 _FACTS_A_SLOT = 10
 """How many facts are looked at for each slot that is wanted."""

@@ -7,7 +7,7 @@ from ...events.times import from_micros
 from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
 from .results import Diff, FactChange
-from .rows import oldest_first, show_facts
+from .rows import holds, oldest_first, show_facts
 
 
 class Side(NamedTuple):
@@ -42,3 +42,15 @@ def compare(start: Side, end: Side, limit: int) -> Diff:
 def _differ(old: FactRow, new: FactRow) -> bool:
     """In what a caller can see: an alias may move a fact to another slot and change nothing."""
     return old._replace(slot=new.slot, lane=new.lane) != new
+
+
+def diff(
+    start: Snapshot, start_as_of: int, end: Snapshot, end_as_of: int, only_holding: bool, limit: int
+) -> Diff:
+    """Compares all that is believed at two points, or only the facts that hold at them."""
+
+    def side(snapshot: Snapshot, as_of: int) -> Side:
+        facts = [f for f in snapshot.select(FactRow) if not only_holding or holds(f, as_of)]
+        return Side(snapshot, as_of, facts)
+
+    return compare(side(start, start_as_of), side(end, end_as_of), limit)

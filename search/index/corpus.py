@@ -8,7 +8,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from ..terms import terms
+from ...language.english.terms import terms
 from .columns import ENTRY_BYTES, Column, Floats, Ints, Parts
 from .strings import UNKNOWN, Numbering
 

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from ...events.claims import name_key
-from ..terms import tokens
+from ...language.english.terms import tokens
 from .columns import ENTRY_BYTES, Column, Mask, Parts, mask_of, prefixed
 
 NONE = -1

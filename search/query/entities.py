@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...events.claims import name_key
+from ...language.english.terms import terms
 from ..index.columns import Ints, Mask, among, mask_of, places
 from ..index.corpus import Corpus
 from ..index.strings import UNKNOWN
 from ..index.view import View
-from ..terms import terms
 
 
 class About(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...language.english.terms import STOP_WORDS, is_guess, terms, tokens
 from ...runtime.unicode import normalized
 from ..index.view import View
 from ..index.wording import in_first_person
-from ..terms import STOP_WORDS, is_guess, terms, tokens
 from .entities import spellings_of
 
 _MAX_CHARACTERS = 16_000

@@ -61,4 +61,4 @@ def test_the_command_starts_without_the_heavy_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
     assert {"numpy", "onnxruntime", "fastapi", "dateparser", "yaml"}.isdisjoint(loaded)
-    assert "hitherto.search.terms" not in loaded
+    assert "hitherto.language.english.terms" not in loaded

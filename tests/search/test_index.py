@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from hitherto.memory.search.cues import CUES
+from hitherto.memory.recall.cues import CUES
 from hitherto.search import searcher
 from hitherto.search.index import file_format, strings
 from hitherto.search.index.columns import greatest

@@ -7,8 +7,8 @@ from decimal import Decimal
 from ....memory.adapting import total_asked
 from ....memory.core.checks import check_text
 from ....memory.facade import Memory
+from ....memory.recall.results import Amount, CountedEvent
 from ....memory.serving import check_role
-from ....memory.summaries.results import Amount, CountedEvent
 from ....runtime.errors import InvalidInput
 from .parameters import Body, spelled
 from .shapes import Json

@@ -10,7 +10,7 @@ from pydantic import Field, StrictInt
 from ....memory.adapting import metadata_in_use, trace
 from ....memory.core.checks import MAX_PAGE
 from ....memory.facade import Memory
-from ....memory.search.searching import Kind
+from ....memory.recall.search import Kind
 from ....memory.views.results import EpisodeHit, Fact, FactHit
 from ....runtime.errors import InvalidInput
 from . import shapes

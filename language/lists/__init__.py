@@ -1,0 +1,1 @@
+"""The English of to-do lists, named lists and dated plans. Pure."""

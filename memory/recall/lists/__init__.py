@@ -1,0 +1,1 @@
+"""Lists and upcoming plans, worked out from the turns that bear on them."""

@@ -1,0 +1,98 @@
+"""A profile of one entity or of a namespace, derived on read."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from ...events.claims import name_key
+from ...events.times import from_micros
+from ...graph.relations import entity_keys, with_aliases
+from ...graph.rows import AliasRow, ClaimRow, FactRow, MentionRow
+from ...graph.snapshot import Snapshot
+from ...language.dates import find_dates
+from ...search.prompts.profile import Chosen, ProfileQuery
+from ...search.searcher import fading_of
+from ..core.options import options_at
+from ..views.results import Fact
+from ..views.rows import show_facts
+from .fixed_dates import timeless
+from .results import Profile, Section
+from .search import if_nothing_known
+from .turns import Statement, Turn, load_turns
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+
+def profile(
+    engine: "Engine",
+    snapshot: Snapshot,
+    as_of: int,
+    name: str | None,
+    limit: int,
+) -> Profile:
+    topics = options_at(snapshot).buckets
+    request = ProfileQuery(
+        snapshot.position, as_of, name, topics, limit, fading_of(engine.settings)
+    )
+    outline, notices = engine.searcher.outline(snapshot.namespace, request)
+    parts = (outline.lasting, outline.recent, *outline.buckets.values())
+    rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
+    shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
+    turns = load_turns(snapshot, {fact.sources[0] for fact in shown}, as_of)
+    stated = {each.fact.id: (each, turn) for turn in turns.values() for each in turn.statements}
+    facts = {
+        fact.id: _worded(fact, *stated[fact.id]) if fact.id in stated else fact for fact in shown
+    }
+
+    def section(chosen: Chosen) -> Section:
+        return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
+
+    entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)
+    return Profile(
+        position=snapshot.position,
+        as_of=from_micros(as_of),
+        name=entity,
+        aliases=aliases,
+        lasting=section(outline.lasting),
+        recent=section(outline.recent),
+        earlier_events=outline.earlier_events,
+        buckets={topic: section(chosen) for topic, chosen in outline.buckets.items()},
+        truncated=any(part.omitted for part in parts),
+        notices=notices + if_nothing_known(engine, snapshot),
+    )
+
+
+def _worded(fact: Fact, statement: Statement, turn: Turn) -> Fact:
+    if statement.claim is None:
+        return fact
+    return fact.model_copy(update={"text": timeless(fact.text, statement.claim, turn.episode)})
+
+
+def _names(snapshot: Snapshot, name: str) -> tuple[str, list[str]]:
+    """The entity's own name, and its aliases."""
+    key = entity_keys(snapshot, [name_key(name)])[name_key(name)]
+    aliases = snapshot.having(AliasRow, "key", with_aliases(snapshot, [key]))
+    spellings = [alias.entity for alias in aliases if alias.entity_key == key]
+    mentions = snapshot.select(MentionRow, ("entity", "=", key), order=("name",), limit=1)
+    spellings += [mention.name for mention in mentions]
+    return min(spellings, default=name), sorted(alias.name for alias in aliases)
+
+
+def is_premature(fact: Fact, as_of: datetime) -> bool:
+    """Whether a dream worded it, and its date is not yet past."""
+    if not fact.inferred or fact.derived_from:
+        return False
+    if fact.happened:
+        return as_of < fact.happened.end
+    return any(as_of < date.period.end for date in find_dates(fact.text, fact.valid_from))
+
+
+def as_then_told(snapshot: Snapshot, facts: Sequence[Fact], as_of: datetime) -> list[Fact]:
+    """The facts, with the spoken words in place of premature ones."""
+    rows = snapshot.having(FactRow, "id", [f.id for f in facts if is_premature(f, as_of)])
+    texts = {c.id: c.text for c in snapshot.having(ClaimRow, "id", [row.claim for row in rows])}
+    spoken = {row.id: {"text": texts[row.claim], "inferred": False} for row in rows}
+    return [
+        fact.model_copy(update=spoken[fact.id]) if fact.id in spoken else fact for fact in facts
+    ]

@@ -1,0 +1,116 @@
+"""What a prompt shows of a turn: its facts where they say it all, and otherwise its words."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ....language.english.terms import terms
+from ....language.speech.acts import acts_of
+from ..turns import Statement, Turn
+from .lines import fact_line, quote_line
+from .page import Line
+from .sentences import NEWS, Sentence, Wish, joined, question_of, telling
+
+_LASTS, _SLOT_LASTS = 0.6, 0.4
+_PLAIN_CHARS = 120
+_LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|his|her|others|wants?|trying|used to)\b")
+"""Marks of a sentence that leans on its conversation, or tells of a passing effort."""
+_GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b|\d")
+"""Marks of what is likely to change without a word that memory would notice."""
+
+
+def excerpt(
+    turn: Turn,
+    sentences: Sequence[Sentence],
+    before: Turn | None,
+    answering: Collection[str],
+    wish: Wish,
+) -> list[Line]:
+    """The lines of a turn that is needed. `answering` are its facts that match the question."""
+    question = question_of(before, turn, sentences) if before else ""
+    sentences = telling(turn, sentences, wish, is_reply=bool(question))
+    sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(turn, each)]
+    told = [each for each in turn.statements if any(each.is_within(s.span) for s in sentences)]
+    shown = [each for each in turn.statements if wish.past or not each.is_outdated]
+    stated = [each for each in shown if each in told]
+    given = [e for e in shown if not e.is_parsed and (e.fact.id in answering or e in told)]
+    # The grammar's wording serves for one plain statement. Several read better as they were said.
+    is_one = len(stated) == 1 and all(each.acts.news >= NEWS for each in sentences)
+    facts = given or (stated if is_one and _is_plain(stated[0]) else [])
+    if all(_is_restated(sentence, facts, wish) for sentence in sentences):
+        return [fact_line(turn, each) for each in facts]
+    words = joined(sentences, wish)
+    further = [each for each in given if not set(terms(each.fact.value)) <= set(terms(words))]
+    if outdated := dict.fromkeys(each.fact.value for each in told if each.is_outdated):
+        words += f" (no longer holds: {'; '.join(outdated)})"
+    return [quote_line(turn, words, before, question), *(fact_line(turn, e) for e in further)]
+
+
+def facts_alone(
+    turn: Turn, sentences: Sequence[Sentence], answering: Collection[str], wish: Wish
+) -> list[Line]:
+    """The lines of a turn whose words are not shown. The grammar's facts need their sentences."""
+    return [
+        fact_line(turn, each)
+        for each in turn.statements
+        if each.fact.id in answering and (wish.past or not each.is_outdated)
+        if not each.is_parsed or any(s.acts.news >= NEWS for s in _own(sentences, each))
+    ]
+
+
+def lasting(
+    turn: Turn, sentences: Sequence[Sentence], candidates: Collection[str]
+) -> Iterator[Statement]:
+    """Those of the facts that belong in a profile. Of the grammar's, that is what the speaker
+    plainly said of themselves or theirs."""
+    speaker = (turn.episode.speaker or "user").casefold()
+    for each in (each for each in turn.statements if each.fact.id in candidates):
+        is_own = each.fact.subject.casefold().partition("'s ")[0] == speaker
+        is_order = each.fact.attribute == "instruction"
+        is_slot = is_order or each.fact.lane == each.fact.slot
+        if not each.is_parsed:
+            yield each
+        elif is_own and (is_order or (_is_plain(each) and not _GOING_ON.search(each.text))):
+            # Its own clause must say so too, as a sentence may hold chatter beside its news.
+            said = [sentence.acts for sentence in _own(sentences, each)]
+            said += [acts_of(turn.episode.text[slice(*each.span)])] if said and each.span else []
+            lasts = [acts.lasting + is_slot * acts.change for acts in said]
+            if min(lasts, default=0) >= (_SLOT_LASTS if is_slot else _LASTS):
+                yield each
+
+
+def _own(sentences: Sequence[Sentence], statement: Statement) -> list[Sentence]:
+    """The sentences that it came from, if they are the speaker's own. Earlier versions of the
+    grammar made facts of chatter and of pasted text."""
+    return [s for s in sentences if statement.is_within(s.span) and not s.is_borrowed]
+
+
+def _is_plain(statement: Statement) -> bool:
+    """Whether its sentence is short and stands alone. The grammar keeps words that it cannot
+    parse as "Speaker: words"."""
+    fact, text = statement.fact, statement.text.removeprefix("The ")
+    opens_well = text.startswith((f"{fact.subject} ", f"{fact.subject}'s "))
+    is_whole = len(text) <= _PLAIN_CHARS and not _LOOSE.search(text)
+    return is_whole and (opens_well or fact.lane == fact.slot)
+
+
+def _is_wholly_outdated(turn: Turn, sentence: Sentence) -> bool:
+    """Whether it says nothing but values that were replaced, and a verb."""
+    own = [each for each in turn.statements if each.is_within(sentence.span)]
+    if not own or not all(each.is_outdated for each in own):
+        return False
+    facts = (each.fact for each in own)
+    return len(_unsaid(sentence, (f"{f.subject} {f.attribute} {f.value}" for f in facts))) <= 1
+
+
+def _is_restated(sentence: Sentence, statements: Collection[Statement], wish: Wish) -> bool:
+    """Another reader than the grammar may have chosen another verb."""
+    own = [each for each in statements if each.is_within(sentence.span)]
+    if not own or sentence.is_borrowed:
+        return False
+    missing = _unsaid(sentence, (each.text for each in own))
+    is_minor = not own[0].is_parsed and not missing & wish.terms and "".join(missing).isalpha()
+    return not missing or (len(missing) == 1 and is_minor)
+
+
+def _unsaid(sentence: Sentence, texts: Iterable[str]) -> frozenset[str]:
+    return sentence.terms.difference(*map(terms, texts))

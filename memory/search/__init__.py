@@ -1,1 +1,0 @@
-"""Search: the request, each namespace's index, and the vectors that fill it."""

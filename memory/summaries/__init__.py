@@ -1,1 +1,0 @@
-"""What is derived on read: profiles, counts and context for a prompt."""
