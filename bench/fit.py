@@ -32,10 +32,10 @@ def collect(memory: Memory, conversation: Conversation) -> list[Example]:
     examples = []
     compute = ranking.episode_features
 
-    def record(pool, *arguments):
-        features = compute(pool, *arguments)
-        rows = np.flatnonzero(pool.ranked & pool.offered.episodes)
-        is_evidence = np.isin([pool.episodes.id_of(row) for row in rows], list(probe.evidence))
+    def record(shortlist, *arguments):
+        features = compute(shortlist, *arguments)
+        rows = np.flatnonzero(shortlist.ranked & shortlist.offered.episodes)
+        is_evidence = np.isin([shortlist.episodes.id_of(row) for row in rows], list(probe.evidence))
         if is_evidence.any():
             examples.append(({name: each[rows] for name, each in features.items()}, is_evidence))
         return features

@@ -56,11 +56,11 @@ def examples(memory, case, questions):
     for start in range(memory.stats().episodes, len(case.turns), 500):
         memory.ingest_batch(case.turns[start : start + 500])
 
-    def record(weighed, *rest):
-        features, turns = describe(weighed, *rest), weighed.pool.episodes
-        places = np.flatnonzero(weighed.pool.ranked & (turns["by_user"] > 0))
+    def record(assessment, *rest):
+        features, turns = describe(assessment, *rest), assessment.shortlist.episodes
+        places = np.flatnonzero(assessment.shortlist.ranked & (turns["by_user"] > 0))
         table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
-        table["calm"] = np.full(len(places), usefulness.calm_of(weighed.pool.view))
+        table["quiet"] = np.full(len(places), usefulness.quietness(assessment.shortlist.view))
         seen.append((table, [turns.id_of(place) for place in places]))
         return features
 
@@ -110,10 +110,10 @@ def main(home, *memora):
 
 def write(found):
     """A feature has a weight for a memory of few turns, and one for a memory of many."""
-    names = [name for name in found[0][0] if name != "calm"]
+    names = [name for name in found[0][0] if name != "quiet"]
     features = np.concatenate([np.stack([t[name] for name in names], axis=1) for t, _, _ in found])
-    calm = np.concatenate([table["calm"] for table, _, _ in found])[:, None]
-    features = np.hstack((features * calm, features * (1 - calm)))
+    quiet = np.concatenate([table["quiet"] for table, _, _ in found])[:, None]
+    features = np.hstack((features * quiet, features * (1 - quiet)))
     needed = np.concatenate([needed for _, needed, _ in found])
     shares = np.concatenate([np.full(len(needed), share) for _, needed, share in found])
     is_free = np.tile([name in MAY_COUNT_AGAINST for name in names], 2)
@@ -121,7 +121,7 @@ def write(found):
     while ((weights := fit(features * is_used, needed, shares)) * ~is_free).min() < -1e-6:
         is_used[(weights * ~is_free).argmin()] = False
     pairs = zip(names, *weights.reshape(2, -1), strict=True)
-    rows = "".join(f'    "{name}": ({quiet:.2f}, {busy:.2f}),\n' for name, quiet, busy in pairs)
+    rows = "".join(f'    "{name}": ({few:.2f}, {busy:.2f}),\n' for name, few, busy in pairs)
     Path(need_weights.__file__).write_text(
         f'"""{need_weights.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n'
     )

@@ -26,14 +26,14 @@ from hitherto.graph.store import Version
 from hitherto.language.models.embedding import DIMENSIONS
 from hitherto.memory.core.moments import moment
 from hitherto.memory.recall.cues import CUES
-from hitherto.memory.settings import Settings
-from hitherto.search.index import file_format
-from hitherto.search.index.index import Index
+from hitherto.runtime.caches import Caches
+from hitherto.search.index import files
+from hitherto.search.index.index import SearchIndex
 from hitherto.search.index.view import View
-from hitherto.search.query.filters import offer
-from hitherto.search.ranking.age import Fading
-from hitherto.search.ranking.scores import rank, weigh
-from hitherto.search.searcher import SearchQuery, read_question
+from hitherto.search.options import SearchFilter, SearchSettings
+from hitherto.search.ranking.query import parse
+from hitherto.search.ranking.relevance import assess
+from hitherto.search.ranking.scores import rank
 from hitherto.search.vectors.cache import VectorCache
 from hitherto.search.vectors.embedders import Embedders
 
@@ -59,7 +59,11 @@ class _Commit(defaultdict):
 
 
 def build(path: Path, facts: int) -> None:
-    index, chance, questions = Index(with_vectors=True, cues=CUES), np.random.default_rng(0), []
+    index, chance, questions = (
+        SearchIndex(with_vectors=True, cues=CUES),
+        np.random.default_rng(0),
+        [],
+    )
     generated = enumerate(speed.generate(facts))
     while batch := list(islice(generated, _COMMIT)):
         commit = _Commit(list)
@@ -72,27 +76,27 @@ def build(path: Path, facts: int) -> None:
             vectors = chance.integers(-127, 128, (len(batch), DIMENSIONS), np.int8)
             texts.set_vectors(list(texts.unembedded), vectors)
     with path.open("w+b") as file:
-        file_format.save(index, {"questions": random.Random(0).sample(questions, _QUERIES)}, file)
+        files.write_index(index, {"questions": random.Random(0).sample(questions, _QUERIES)}, file)
 
 
 def search(path: Path) -> None:
-    index, started = Index(with_vectors=True, cues=CUES), time.process_time()
+    index, started = SearchIndex(with_vectors=True, cues=CUES), time.process_time()
     with path.open("rb") as file:
-        questions = file_format.load(index, file)["questions"]
+        questions = files.read_index(index, file)["questions"]
     print(f"{len(index.facts):,} facts, loaded in {time.process_time() - started:.2f} s of CPU")
+    settings = SearchSettings()
     with tempfile.TemporaryDirectory() as folder:
-        vectors = VectorCache(Path(folder, "vectors.db"), len)
-        embedder = Embedders(Settings(), Path(folder), vectors).current()
+        vectors = VectorCache(Caches(Path(folder)), None)
+        embedder = Embedders(settings, Path(folder), vectors).current()
     view, now, times = View(index, index.position), time.time_ns() // 1_000, []
     now = max(now, int(index.episodes["at"].max()))
-    kinds, fading = frozenset({"fact", "episode"}), Fading(730, 365, 180)
-    scope = SearchQuery("", 0, now, 10, False, False, kinds, None, None, None, {}, None, fading)
+    where = SearchFilter(as_of=now, ended=False, scheduled=False)
     for text in questions:
         started = time.process_time()
-        query = read_question(view, text, now)
+        query = parse(view, text, now)
         asked = embedder.start(query.passages).result
         # With random vectors some questions find nothing, and those end early.
-        if rank(weigh(view, query, asked, offer(view, scope), 10), kinds, 10, now, fading):
+        if rank(assess(view, query, asked, where, settings, 10), {"fact", "episode"}, 10):
             times.append(1_000 * (time.process_time() - started))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"{len(times)} answered, in a median of {median(times):.1f} ms of CPU")

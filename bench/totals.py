@@ -14,8 +14,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from hitherto import Memory
-from hitherto.memory.recall.labels import Labels
 from hitherto.memory.recall.totals.answer import total_for
+from hitherto.search.options import SearchFilter
 
 _LAST_DAY = datetime.fromisoformat("2026-03-28T20:00Z")
 _TURNS_A_DAY = 30
@@ -48,7 +48,7 @@ def milliseconds(call: Callable[[], object]) -> float:
 
 def measure(memory: Memory) -> str:
     def total(question: str) -> object:
-        engine, labels = memory._engine, Labels(None, None, {})  # pyright: ignore[reportPrivateUsage]
+        engine, labels = memory._engine, SearchFilter()  # pyright: ignore[reportPrivateUsage]
         return memory._read(  # pyright: ignore[reportPrivateUsage]
             _LAST_DAY, None, lambda now, then: total_for(engine, now, then, question, labels, None)
         )

@@ -78,7 +78,7 @@ class Engine(Home):
         from ..search.searcher import Searcher
         from .recall.cues import CUES
 
-        searcher = Searcher(self.journal.log, self.graph, self.folder, self.settings, CUES)
+        searcher = Searcher(self.journal.log, self.graph, self.caches, self.settings, CUES)
         self.opened.callback(searcher.close)
         return searcher
 

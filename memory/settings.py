@@ -12,7 +12,7 @@ from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
 from ..language.llm.settings import ClaudeSettings
 from ..runtime.errors import InvalidInput
-from ..search.settings import SearchSettings
+from ..search.options import SearchSettings
 from .core.checks import located, parse
 from .core.settings import TimeSettings
 from .documents.settings import DocumentSettings

@@ -104,9 +104,8 @@ def _destroy_keys(namespace: Namespace) -> list[str]:
 
 
 def _scrub_derived(namespace: Namespace, position: int) -> list[str]:
-    reached = namespace.home.projector.catch_up(namespace.name, position).position
+    namespace.home.projector.catch_up(namespace.name, position)
     uploads.sweep(namespace)
-    namespace.home.searcher.purge(namespace.name, reached)
     return namespace.home.caches.purge(namespace.name)
 
 

@@ -10,8 +10,7 @@ from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import AliasRow, ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
-from ...search.prompts.profile import Chosen, ProfileQuery
-from ...search.searcher import fading_of
+from ...search.prompts.profile import ChosenFacts
 from ..core.options import options_at
 from ..views.results import Fact
 from ..views.rows import show_facts
@@ -32,10 +31,7 @@ def profile(
     limit: int,
 ) -> Profile:
     topics = options_at(snapshot).buckets
-    request = ProfileQuery(
-        snapshot.position, as_of, name, topics, limit, fading_of(engine.settings)
-    )
-    outline, notices = engine.searcher.outline(snapshot.namespace, request)
+    outline, notices = engine.searcher.outline(snapshot, as_of, name, topics, limit)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
@@ -45,7 +41,7 @@ def profile(
         fact.id: _worded(fact, *stated[fact.id]) if fact.id in stated else fact for fact in shown
     }
 
-    def section(chosen: Chosen) -> Section:
+    def section(chosen: ChosenFacts) -> Section:
         return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
 
     entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)

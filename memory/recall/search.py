@@ -1,12 +1,13 @@
 """A search request, checked, put to the index, and answered with whole facts and episodes."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from heapq import merge
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ...events.claims import Category
 from ...events.times import from_micros
-from ...graph.rows import FOREVER, FactRow
+from ...graph.rows import FactRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of
@@ -42,26 +43,19 @@ def search(
     metadata: Mapping[str, Any] | None = None,
     entity: str | None = None,
 ) -> Searched:
-    from ...search.searcher import SearchQuery, fading_of
-
     top_k, reranker = check_page(top_k, "top_k"), namespace.home.searcher.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
     labels = checked_labels(agent, session, metadata)
-    question = SearchQuery(
-        text=check_text(query, "query", MAX_TEXT_CHARS),
-        position=point.position,
+    text = check_text(query, "query", MAX_TEXT_CHARS)
+    wanted = {one_of(kind, get_args(Kind), "kinds") for kind in wanted}
+    where = replace(
+        labels,
         as_of=point.as_of,
-        top_k=depth,
         ended=ended,
         scheduled=scheduled,
-        kinds=frozenset(one_of(kind, get_args(Kind), "kinds") for kind in wanted),
-        agent=labels.agent,
-        session=labels.session,
         category=None if category is None else one_of(category, get_args(Category), "category"),
-        metadata=labels.metadata,
         entity=None if entity is None else check_text(entity, "entity"),
-        fading=fading_of(namespace.home.settings),
     )
     # A record has none of these labels.
     is_filtered = bool(metadata) or any(
@@ -69,7 +63,7 @@ def search(
     )
 
     def answer(snapshot: Snapshot) -> Searched:
-        matches, notices = namespace.home.searcher.search(namespace.name, question)
+        matches, notices = namespace.home.searcher.search(snapshot, text, where, wanted, depth)
         notices += if_nothing_known(namespace.home, snapshot)
         rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
         facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
@@ -80,17 +74,15 @@ def search(
             else EpisodeHit(**vars(episodes[match.id]), score=match.score, sources=[match.id])
             for match in matches
         ]
-        if "record" in question.kinds and not is_filtered:
-            starts_by = FOREVER if scheduled else point.as_of
-            ends_after = -FOREVER if ended else point.as_of
-            records = found(namespace.home, snapshot, question.text, starts_by, ends_after, depth)
+        if "record" in wanted and not is_filtered:
+            records = found(namespace.home, snapshot, text, where, depth)
             hits = list(merge(records, hits, key=lambda hit: -hit.score))[:depth]
         return Searched(
             position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices
         )
 
     searched = namespace.read_at(point.position, answer)
-    return _reranked(searched, reranker, question.text, top_k) if reranker else searched
+    return _reranked(searched, reranker, text, top_k) if reranker else searched
 
 
 def if_nothing_known(engine: "Engine", snapshot: Snapshot) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -18,6 +17,7 @@ from ...graph.sql.tables import ours, quoted
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
 from ...runtime.errors import InvalidInput, NotFound
+from ...search.options import SearchFilter
 from ..access.fields import Sight
 from ..core.checks import check_digits, shown
 from .directory import Directory, one_named
@@ -30,9 +30,6 @@ from .values import checked_value, field_named, type_named
 if TYPE_CHECKING:
     from ..engine import Engine
 
-
-if TYPE_CHECKING:
-    from ...search.records import Keywords
 
 _CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
 _MAX_CONDITIONS = 100
@@ -108,12 +105,11 @@ def listed(
 
 
 def found(
-    engine: "Engine", graph: Snapshot, text: str, starts_by: int, ends_after: int, top_k: int
+    engine: "Engine", graph: Snapshot, text: str, where: SearchFilter, top_k: int
 ) -> list[RecordHit]:
     if not (schema := schema_at(graph)).types:
         return []
-    with _keywords(engine, graph) as keywords:
-        matches = keywords.answering(graph, text, starts_by, ends_after, top_k)
+    matches = engine.searcher.records(graph, text, where, top_k)
     records = {match.record for match in matches}
     rows = {(row.record, row.ends): row for row in graph.having(RecordRow, "record", records)}
     writes = by_record(sorted(graph.having(WriteRow, "record", records), key=in_order))
@@ -134,8 +130,7 @@ def related(engine: "Engine", graph: Snapshot, text: str, at: int) -> list[Recor
     holding: list[Condition] = [("ends", ">", at), ("starts", "<=", at)]
     if len(few := graph.select(RecordRow, *holding, limit=_RELATED + 1)) <= _RELATED:
         return sorted(few)
-    with _keywords(engine, graph) as keywords:
-        objects = keywords.mentioned(graph, text, at, _RELATED // 2)
+    objects = engine.searcher.mentioned_records(graph, text, at, _RELATED // 2)
     links: set[str] = set()
     for record in objects:
         ends = graph.select(EndRow, ("record", "=", record), limit=_LINKS_EACH)
@@ -164,12 +159,6 @@ def _holding(
     return graph.select(
         RecordRow, ("record", "in", records), ("ends", ">", at), ("starts", "<=", at)
     )
-
-
-def _keywords(engine: "Engine", graph: Snapshot) -> AbstractContextManager["Keywords"]:
-    from ...search.records import Keywords  # Its word tables would slow every command's start.
-
-    return engine.copies.lent(graph, "keywords", Keywords)
 
 
 def _tests(

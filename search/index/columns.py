@@ -106,6 +106,16 @@ def greatest(scores: Floats, count: int, times: Ints) -> Ints:
     return np.concatenate((above, level[latest]))
 
 
+def leaders(first: Floats, second: Floats | Ints, count: int) -> Ints:
+    """The places of the `count` least by two keys, and of those that tie with the last of them."""
+    rows = np.arange(len(first))
+    if len(rows) <= count:
+        return rows
+    rows = rows[first <= np.partition(first, count - 1)[count - 1]]
+    last = rows[np.lexsort((second[rows], first[rows]))[count - 1]]
+    return rows[(first[rows] < first[last]) | (second[rows] <= second[last])]
+
+
 def group_max(groups: Ints, values: Floats, size: int) -> Floats:
     """The greatest of each group's values, and at least 0."""
     best = np.zeros(size)

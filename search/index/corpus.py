@@ -1,6 +1,6 @@
 """The words and vectors of a growing list of texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...language.english.terms import terms
 from .columns import ENTRY_BYTES, Column, Floats, Ints, Parts
-from .strings import UNKNOWN, Numbering
+from .strings import UNKNOWN, StringIds
 
 _ROW_BITS = 32
 _MAX_REMEMBERED_WORDS = 100_000
@@ -19,8 +19,8 @@ _MAX_REMEMBERED_WORDS = 100_000
 class Vocabulary(dict[str, tuple[int, ...]]):
     """From a word as written to the numbers of its terms, so that each is analysed once."""
 
-    def __init__(self) -> None:
-        self.terms = Numbering()
+    def __init__(self, terms: StringIds) -> None:
+        self.terms = terms
 
     def __missing__(self, word: str) -> tuple[int, ...]:
         if len(self) >= _MAX_REMEMBERED_WORDS:
@@ -33,7 +33,7 @@ class Vocabulary(dict[str, tuple[int, ...]]):
         return len(self) * ENTRY_BYTES
 
 
-class _Segment(NamedTuple):
+class _Postings(NamedTuple):
     keys: Column[np.int64]
     """The term in the high bits and the row in the low, sorted."""
     counts: Column[np.uint8]
@@ -46,7 +46,7 @@ class Corpus:
         self._vocabulary = vocabulary
         self._with_vectors = with_vectors
         self._gain = 1.0
-        self._segments = [_Segment(Column(np.int64), Column(np.uint8))]
+        self._segments = [_Postings(Column(np.int64), Column(np.uint8))]
         self._vectors = Column(np.int8, 0)
         self._signs = Column(np.uint8, 0)
         """A bit for each number of a vector."""
@@ -56,9 +56,9 @@ class Corpus:
         self.unembedded: dict[int, str] = {}
         """The rows that still wait for a vector, with their text."""
 
-    def extend(self, texts: Sequence[str], keywords: Sequence[str]) -> None:
-        """Each row is embedded from its text and found by its keywords."""
-        if not texts:
+    def extend(self, keywords: Sequence[str], texts: Iterable[str] = ()) -> None:
+        """Each row is found by its keywords, and embedded from its text."""
+        if not keywords:
             return
         first = len(self.lengths)
         look_up = self._vocabulary.__getitem__
@@ -66,7 +66,7 @@ class Corpus:
         lengths = list(map(len, numbers))
         self.lengths.extend(lengths)
         keys = np.fromiter(chain.from_iterable(numbers), np.int64, sum(lengths)) << _ROW_BITS
-        keys |= np.repeat(np.arange(first, first + len(texts)), lengths)
+        keys |= np.repeat(np.arange(first, first + len(keywords)), lengths)
         keys, counts = np.unique(keys, return_counts=True)
         self._segments.append(_segment(keys, np.minimum(counts, 255).astype(np.uint8)))
         # Merging only segments of like size keeps them few, and a write cheap.
@@ -76,7 +76,7 @@ class Corpus:
             self._merge_last()
         if self._with_vectors:
             for column in (self._vectors, self._signs, self._inverse_norms):
-                column.grow(len(texts))
+                column.grow(len(keywords))
             self.unembedded.update(enumerate(texts, first))
 
     def expect_vectors(self, dimensions: int, gain: float) -> None:
@@ -178,8 +178,8 @@ class Corpus:
         self._segments.append(_segment(keys, counts))
 
 
-def _segment(keys: NDArray[np.int64], counts: NDArray[np.uint8]) -> _Segment:
-    segment = _Segment(Column(np.int64), Column(np.uint8))
+def _segment(keys: NDArray[np.int64], counts: NDArray[np.uint8]) -> _Postings:
+    segment = _Postings(Column(np.int64), Column(np.uint8))
     segment.keys.adopt(keys)
     segment.counts.adopt(counts)
     return segment

@@ -2,24 +2,34 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ...graph.rows import AliasRow, EpisodeRow, FactRow, ForgottenRow, MentionRow, R, SourceRow
+from ...graph.rows import (
+    AliasRow,
+    EpisodeRow,
+    FactRow,
+    ForgottenRow,
+    MentionRow,
+    R,
+    RecordRow,
+    SourceRow,
+)
 from ...graph.store import GraphStore
+from ...runtime.batches import batched
 from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
-from .strings import NONE, Metadata, Names, Numbering
+from .strings import NONE, MetadataIds, NameIds, StringIds
 from .tables import IdTable, RowTable, flag, moment, number
-from .text_cache import TextCache
-from .wording import (
+from .texts import (
+    TextCache,
+    embedded_text,
+    fact_keywords,
     has_figure,
     in_first_person,
-    keywords_of,
-    meaning_of,
     mentions_time,
+    record_keywords,
     refers_back,
 )
 
@@ -40,23 +50,28 @@ class Cues(NamedTuple):
     of_fact: Callable[[FactRow], Sequence[int]]
 
 
-class Index:
+class SearchIndex:
     """Not thread-safe. If `advance` raises, the index is torn and must be dropped."""
 
     def __init__(self, *, with_vectors: bool, cues: Cues) -> None:
+        self.with_vectors = with_vectors
         self.cues = cues
-        self.memo = TextCache()
+        self.text_cache = TextCache()
         self.position = 0
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
-        self.vocabulary = Vocabulary()
+        self.terms = StringIds()
+        self.vocabulary = Vocabulary(self.terms)
         self.episode_texts = Corpus(self.vocabulary, with_vectors)
         self.fact_texts = Corpus(self.vocabulary, with_vectors)
-        self.labels = labels = Numbering()
-        self.names = names = Names()
-        self.metadata = metadata = Metadata()
+        self.record_texts = Corpus(self.vocabulary, with_vectors=False)
+        self.labels = labels = StringIds()
+        self.names = names = NameIds()
+        self.metadata = metadata = MetadataIds()
+        self._episode_ids = episode_ids = StringIds()
         # A fact has the id of one of its claims, so they share their numbers.
-        episode_ids, claim_ids = Numbering(), Numbering()
+        self._claim_ids = claim_ids = StringIds()
+        self._record_ids = record_ids = StringIds()
         self.episodes = IdTable[EpisodeRow](
             episode_ids,
             id=number(lambda row: episode_ids[row.id]),
@@ -83,7 +98,7 @@ class Index:
             category=number(lambda row: labels[row.category]),
             by_user=flag(lambda row: row.role == "user"),
             by_tool=flag(lambda row: row.role == "tool"),
-            personal=flag(lambda row: meaning_of(row) != row.text),
+            personal=flag(lambda row: embedded_text(row) != row.text),
             valid_from=moment(lambda row: row.valid_from),
             valid_to=moment(lambda row: _or_forever(row.valid_to)),
             is_single=flag(lambda row: row.lane == row.slot),
@@ -94,6 +109,14 @@ class Index:
         )
         self.episodes.note(cues.episode_names, cues.of_episode)
         self.facts.note(cues.fact_names, cues.of_fact)
+        self.records = IdTable[RecordRow](
+            record_ids,
+            key=["id", "ends"],
+            id=number(lambda row: record_ids[row.record]),
+            starts=moment(lambda row: row.starts),
+            ends=moment(lambda row: row.ends),
+        )
+        """The objects among them. Links are not searched."""
         self.sources = RowTable[SourceRow](
             ["claim", "fact"],
             claim=number(lambda row: claim_ids[row.claim]),
@@ -117,23 +140,10 @@ class Index:
         )
         self.turns = Column(np.int32)
         """The episodes' rows, thread by thread in the order of their saying."""
-        self._numberings = {
-            "episode_ids": episode_ids,
-            "claim_ids": claim_ids,
-            "labels": labels,
-            "names": names,
-            "metadata": metadata,
-            "terms": self.vocabulary.terms,
-        }
-        self._holders = self._numberings | {
-            "episodes": self.episodes,
-            "facts": self.facts,
-            "sources": self.sources,
-            "mentions": self.mentions,
-            "aliases": self.aliases,
-            "forgotten": self.forgotten,
-            "episode_texts": self.episode_texts,
-            "fact_texts": self.fact_texts,
+        self._holders: dict[str, StringIds | RowTable[Any] | Corpus] = {
+            name: each
+            for name, each in vars(self).items()
+            if isinstance(each, StringIds | RowTable | Corpus)
         }
 
     def advance(self, graph: GraphStore, namespace: str, upto: int) -> None:
@@ -142,17 +152,20 @@ class Index:
         if upto <= after:
             return
 
-        def read(ledger: RowTable[R], kind: type[R]) -> Iterator[list[R]]:
-            versions = iter(graph.versions(namespace, kind, after, upto))
-            while batch := list(islice(versions, _BATCH)):
+        def read(table: RowTable[R], kind: type[R]) -> Iterator[list[R]]:
+            for batch in batched(graph.versions(namespace, kind, after, upto), _BATCH):
                 self.unsaved += len(batch)
-                yield ledger.apply(batch, after)
+                if kind is RecordRow:
+                    batch = [each for each in batch if not cast(RecordRow, each.row).links]
+                yield table.apply(batch, after)
 
         for episodes in read(self.episodes, EpisodeRow):
             said = [row.text for row in episodes]
             self.episode_texts.extend(said, said)
         for facts in read(self.facts, FactRow):
-            self.fact_texts.extend(list(map(meaning_of, facts)), list(map(keywords_of, facts)))
+            self.fact_texts.extend(list(map(fact_keywords, facts)), map(embedded_text, facts))
+        for records in read(self.records, RecordRow):
+            self.record_texts.extend(list(map(record_keywords, records)))
         for batches in (
             read(self.sources, SourceRow),
             read(self.mentions, MentionRow),
@@ -164,9 +177,15 @@ class Index:
         self.episodes.link()
         self.facts.link()
         self._place_turns()
-        for numbering in self._numberings.values():
-            numbering.tidy()
+        for holder in self._holders.values():
+            if isinstance(holder, StringIds):
+                holder.tidy()
         self.position = upto
+
+    @property
+    def size(self) -> int:
+        """The number of rows that have a vector, or are to have one."""
+        return len(self.facts) + len(self.episodes)
 
     def threads(self, rows: Ints) -> Ints:
         """An episode's thread is its session. Without one it is its agent, as a negative."""
@@ -182,7 +201,7 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        """An estimate of the memory held, without the memo's."""
+        """An estimate of the memory held, without the text cache's."""
         return self.vocabulary.nbytes + sum(holder.nbytes for holder in self._holders.values())
 
     def _place_turns(self) -> None:

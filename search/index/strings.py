@@ -20,7 +20,7 @@ _MAX_LOOSE = 20_000
 _MAX_ASKED = 256
 
 
-class Numbering(dict[str, int]):
+class StringIds(dict[str, int]):
     """Gives each key the next number when it is first subscripted. The dict holds only the keys
     met lately; the rest are packed into columns, at a tenth of the size."""
 
@@ -97,12 +97,12 @@ class Numbering(dict[str, int]):
         return UNKNOWN
 
 
-class Names(Numbering):
+class NameIds(StringIds):
     """Numbers the keys of names, and finds them by their words."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._spellings = Numbering()
+        self._spellings = StringIds()
         self._whole = Column(np.int32)
         self._first = Column(np.int32)
         """The first word of a name of several."""
@@ -146,7 +146,7 @@ class Names(Numbering):
         return super().nbytes + self._spellings.nbytes + 2 * self._whole.nbytes
 
 
-class Metadata(Numbering):
+class MetadataIds(StringIds):
     """Numbers the distinct JSON objects, and parses them only once a search filters by them."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ...graph.rows import R
 from ...graph.store import Version
 from .columns import Column, Ints, Mask, Parts, among
-from .strings import NONE, Numbering
+from .strings import NONE, StringIds
 
 _OPEN = 2**31 - 1
 
@@ -99,8 +99,8 @@ class RowTable(Generic[R]):
 class IdTable(RowTable[R]):
     """Of rows that others point to by their field `id`, which `ids` numbers."""
 
-    def __init__(self, ids: Numbering, **fields: Field[R]) -> None:
-        super().__init__(["id"], **fields)
+    def __init__(self, ids: StringIds, key: Sequence[str] = ("id",), **fields: Field[R]) -> None:
+        super().__init__(key, **fields)
         self.ids = ids
         self._latest = self._columns["latest"] = Column(np.int32)
         """For each id, its last row."""

@@ -1,20 +1,24 @@
-"""An index as it was believed at one position. Ranking sees nothing else."""
+"""An index as it was believed at one position, and the rows in it that are about an entity."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Ints, Mask, among, mask_of
+from ...events.claims import name_key
+from ...language.english.terms import terms
+from .columns import Ints, Mask, among, mask_of, places
 from .corpus import Corpus
-from .index import Index
+from .index import SearchIndex
+from .strings import UNKNOWN
 
 
 class View:
     """Masks over the index's rows, cheap enough to make for each search. It is good until the
     index advances."""
 
-    def __init__(self, index: Index, position: int) -> None:
+    def __init__(self, index: SearchIndex, position: int) -> None:
         self.index = index
         self.position = position
         self.episodes = index.episodes.believed(position)
@@ -47,8 +51,8 @@ class View:
     def mean_lengths(self) -> tuple[float, float]:
         """Of the facts and of the episodes, in terms."""
         return (
-            _mean_length(self.index.fact_texts, self.facts, self.fact_count),
-            _mean_length(self.index.episode_texts, self.episodes, self.episode_count),
+            mean_length(self.index.fact_texts, self.facts),
+            mean_length(self.index.episode_texts, self.episodes),
         )
 
     def sources_of_facts(self, facts: Mask) -> Ints:
@@ -98,7 +102,58 @@ class View:
         }
 
 
-def _mean_length(texts: Corpus, believed: Mask, count: int) -> float:
-    lengths = texts.lengths.values
+def mean_length(texts: Corpus, believed: Mask) -> float:
+    lengths, count = texts.lengths.values, int(np.count_nonzero(believed))
     total = int((lengths if count == len(lengths) else lengths * believed).sum())
     return max(total, 1) / max(count, 1)
+
+
+class EntityRows(NamedTuple):
+    rows: Mask
+    own: Mask
+    """Where the entity is the fact's subject, or the episode's speaker."""
+
+
+def spellings_of(view: View, name: str) -> set[int]:
+    """The numbers of an entity's names, or none if the view knows no such entity."""
+    number = view.index.names.find(name_key(name))
+    return view.spellings(number) if number != UNKNOWN and view.knows(number) else set()
+
+
+def about(view: View, name: str) -> tuple[Mask, Mask]:
+    """The facts that name the entity, and the episodes that state those, name it or are its own
+    turns. A name that is no known entity is looked for as words."""
+    if spellings := spellings_of(view, name):
+        facts, episodes = about_names(view, spellings, in_wording=False)
+        return facts.rows, episodes.rows
+    facts = rows_with_any(view.index.fact_texts, [name])
+    return facts, rows_with_any(view.index.episode_texts, [name]) | view.episodes_of(facts)
+
+
+def about_names(
+    view: View, spellings: Collection[int], *, in_wording: bool
+) -> tuple[EntityRows, EntityRows]:
+    """Of the facts and of the episodes. `in_wording` counts a fact whose words alone name it."""
+    index, numbers = view.index, list(spellings)
+    keys = [index.names.key(number) for number in numbers]
+    subject = among(index.facts["subject"], numbers)
+    facts = subject | rows_with_any(index.fact_texts, keys if in_wording else [])
+    facts[view.mentioning(numbers)] = True
+    spoke = among(index.episodes["speaker"], numbers)
+    episodes = spoke | rows_with_any(index.episode_texts, keys) | view.episodes_of(facts)
+    return EntityRows(facts, subject), EntityRows(episodes, spoke)
+
+
+def rows_with_any(texts: Corpus, phrases: Iterable[str]) -> Mask:
+    """The rows that hold every word of one of the phrases."""
+    rows = [holding(texts, phrase) for phrase in ("", *phrases)]
+    return mask_of(np.concatenate(rows), len(texts.lengths))
+
+
+def holding(texts: Corpus, phrase: str) -> Ints:
+    """The rows that hold every word of the phrase, in order."""
+    postings = sorted((texts.counts(word)[0] for word in terms(phrase)), key=len)
+    rows = postings[0] if postings else np.zeros(0, np.int64)
+    for others in postings[1:]:
+        rows = rows[places(others, rows)[0]]
+    return rows

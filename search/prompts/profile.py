@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...events.times import DAY_US
+from ...language.models.embedding import Vectors
 from ..index.columns import FOREVER, Floats, Mask, among
 from ..index.strings import NONE
-from ..index.view import View
-from ..query.entities import about, spelling_out, spellings_of
-from ..ranking.age import Fading, fact_standing, mentions
+from ..index.view import View, about, rows_with_any, spellings_of
+from ..options import SearchSettings
+from ..ranking.age import fact_adjustment, mentions
 
 PREFERENCES = "preferences"
 
@@ -23,53 +23,49 @@ _MAX_PHRASES = 16
 _PHRASE_END = re.compile(r"[,;:.()/\n，、。；]|\b(?:and|or|such as|including)\b")
 
 
-class ProfileQuery(NamedTuple):
-    position: int
-    as_of: int
-    entity: str | None
-    topics: Mapping[str, str]
-    """Names with their descriptions."""
-    limit: int
-    fading: Fading
-
-
-class Chosen(NamedTuple):
+class ChosenFacts(NamedTuple):
     ids: list[str]
     omitted: int
 
 
 class Outline(NamedTuple):
-    lasting: Chosen
-    recent: Chosen
+    lasting: ChosenFacts
+    recent: ChosenFacts
     earlier_events: int
-    buckets: dict[str, Chosen]
+    buckets: dict[str, ChosenFacts]
 
 
 def outline(
-    view: View, request: ProfileQuery, embed: Callable[[Sequence[str]], NDArray[np.int8]]
+    view: View,
+    as_of: int,
+    entity: str | None,
+    topics: Mapping[str, str],
+    limit: int,
+    settings: SearchSettings,
+    embed: Callable[[Sequence[str]], Vectors],
 ) -> Outline:
-    index, facts, as_of = view.index, view.index.facts, request.as_of
+    index, facts = view.index, view.index.facts
     holding = view.facts & (facts["valid_from"] <= as_of) & (as_of < facts["valid_to"])
     # What pages and mail say is no part of a profile.
     holding &= (facts["by_tool"] == 0) | (facts["pinned"] > 0)
     own = np.ones(len(holding), np.bool_)
-    if request.entity is not None:
-        holding &= about(view, request.entity)[0]
-        own = among(facts["subject"], list(spellings_of(view, request.entity)))
+    if entity is not None:
+        holding &= about(view, entity)[0]
+        own = among(facts["subject"], list(spellings_of(view, entity)))
     rows = np.flatnonzero(holding)
     told, standing = np.zeros(len(holding), np.int64), np.zeros(len(holding))
     told[rows] = mentions(view, rows, as_of)[0]
-    standing[rows] = fact_standing(view, rows, as_of, request.fading)
+    standing[rows] = fact_adjustment(view, rows, as_of, settings)
 
     def in_category(name: str) -> Mask:
         return facts["category"] == index.labels.find(name)
 
-    def choose(within: Mask, *keys: Mask | Floats) -> Chosen:
+    def choose(within: Mask, *keys: Mask | Floats) -> ChosenFacts:
         """The greatest keys first, then the last told."""
         rows = np.flatnonzero(within & holding)
         order = np.lexsort([key[rows] for key in (facts["id"], told, *reversed(keys))])
-        best: list[int] = rows[order[::-1][: request.limit]].tolist()
-        return Chosen([facts.id_of(row) for row in best], len(rows) - len(best))
+        best: list[int] = rows[order[::-1][:limit]].tolist()
+        return ChosenFacts([facts.id_of(row) for row in best], len(rows) - len(best))
 
     pinned, by_user = facts["pinned"] > 0, facts["by_user"] > 0
     # Facts that an earlier extractor made of chatter come last.
@@ -83,7 +79,7 @@ def outline(
     recent = event & (np.where(dated, facts["happened_to"], told) > recent_from)
 
     buckets = {PREFERENCES: choose(preference, pinned, by_user, is_news, standing)}
-    for name, description in request.topics.items():
+    for name, description in topics.items():
         fit = _fit(view, name, description, embed)
         members = (fit >= _ON_TOPIC_COSINE) | (preference & (name == PREFERENCES))
         buckets[name] = choose(members, pinned, own, by_user, fit)
@@ -97,11 +93,11 @@ def outline(
 
 
 def _fit(
-    view: View, name: str, description: str, embed: Callable[[Sequence[str]], NDArray[np.int8]]
+    view: View, name: str, description: str, embed: Callable[[Sequence[str]], Vectors]
 ) -> Floats:
     """How near each fact is to a topic. A description lists things, and one of them is enough."""
     parts = (name.replace("_", " "), *_PHRASE_END.split(description))
     phrases = [part.strip() for part in parts if part.strip()]
     texts = view.index.fact_texts
     meaning = texts.similarity(embed([f"{name}: {description}", *phrases[:_MAX_PHRASES]]))
-    return meaning + _ON_TOPIC_COSINE * spelling_out(texts, phrases)
+    return meaning + _ON_TOPIC_COSINE * rows_with_any(texts, phrases)

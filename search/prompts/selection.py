@@ -7,14 +7,13 @@ import numpy as np
 from ...graph.snapshot import Snapshot
 from ..index.columns import FOREVER, Floats, greatest
 from ..index.strings import NONE
-from ..index.text_cache import TextCache
+from ..index.texts import TextCache
 from ..index.view import View
-from ..query.filters import Offered
-from ..query.question import Query
-from ..ranking.age import Fading
-from ..ranking.scores import ANSWERS, Weighed, fact_strength
-from .turn_links import TurnLinks, bearings
-from .usefulness import needs_of
+from ..ranking.filters import Offered
+from ..ranking.query import ParsedQuery
+from ..ranking.relevance import ANSWERS, Assessment, fact_strength
+from .turn_links import TurnLinks, turn_links
+from .usefulness import usefulness
 
 _FACT_SPREAD = 3
 _LASTING = 0.4
@@ -23,7 +22,7 @@ _PINNED = 10
 _PROFILE_FACTS = 12
 
 
-class Choice(NamedTuple):
+class ChosenTurn(NamedTuple):
     episode: str
     need: float
     """The chance that the question needs its words."""
@@ -32,64 +31,65 @@ class Choice(NamedTuple):
     """Those of its facts that answer the question, or that belong in the profile."""
 
 
-class Selection(NamedTuple):
-    query: Query
-    evidence: list[Choice]
+class TurnSelection(NamedTuple):
+    query: ParsedQuery
+    evidence: list[ChosenTurn]
     """The most needed first."""
     is_cut: bool
     """Whether more turns were needed than the limit allows."""
-    profile: list[Choice]
-    bearings: dict[str, TurnLinks]
+    profile: list[ChosenTurn]
+    links: dict[str, TurnLinks]
     """Of those turns, and of the turns that correct them."""
     me: str | None
     """The name of the user, as a key, if only one has spoken."""
-    memo: TextCache
+    text_cache: TextCache
 
 
-def select(
-    weighed: Weighed, snapshot: Snapshot, as_of: int, fading: Fading, limit: int
-) -> Selection:
-    view, offered = weighed.pool.view, weighed.offered
+def select(assessment: Assessment, snapshot: Snapshot, limit: int) -> TurnSelection:
+    view, offered, as_of = assessment.shortlist.view, assessment.offered, assessment.as_of
     episodes = view.index.episodes
     said = offered.episodes & (episodes["at"] <= as_of) & (as_of < episodes["ends"])
     chatting = said & (episodes["by_user"] > 0) & (episodes["is_source"] == 0)
     speakers = episodes["speaker"][chatting & (episodes["speaker"] != NONE)]
     is_alone = len(speakers) > 0 and speakers.min() == speakers.max()
-    needs = needs_of(weighed, as_of, fading)
-    evidence = _evidence(weighed, needs, limit)
+    needs = usefulness(assessment)
+    evidence = _evidence(assessment, needs, limit)
     profile = _profile(view, offered, as_of)
-    return Selection(
-        weighed.query,
+    return TurnSelection(
+        assessment.query,
         list(evidence.values()),
         0 < limit < int(np.count_nonzero(needs)),
         list(profile.values()),
-        bearings(view, snapshot, list(evidence | profile), said, as_of),
+        turn_links(view, snapshot, list(evidence | profile), said, as_of),
         view.index.names.key(speakers.item(0)) if is_alone else None,
-        view.index.memo,
+        view.index.text_cache,
     )
 
 
-def _evidence(weighed: Weighed, need: Floats, limit: int) -> dict[int, Choice]:
+def _evidence(assessment: Assessment, need: Floats, limit: int) -> dict[int, ChosenTurn]:
     """By row: the turns that are needed, and then those that state a fact which answers."""
-    pool, relevance = weighed.pool, weighed.fact_relevance
-    strength = fact_strength(weighed.facts, pool.offered.facts) * (relevance >= ANSWERS)
+    shortlist, relevance = assessment.shortlist, assessment.fact_relevance
+    strength = fact_strength(assessment.facts, shortlist.offered.facts) * (relevance >= ANSWERS)
     relevance = relevance * (strength > max(strength.max(initial=0) - _FACT_SPREAD, 0))
-    by_facts = pool.best_fact(relevance)
+    by_facts = shortlist.best_fact(relevance)
     places = np.flatnonzero((need > 0) | (by_facts > 0))
-    order = np.lexsort((-pool.episodes["at"][places], -by_facts[places], -need[places]))
+    order = np.lexsort((-shortlist.episodes["at"][places], -by_facts[places], -need[places]))
     chosen = {
-        place: Choice(
-            pool.episodes.id_of(place), need.item(place), weighed.episode_relevance.item(place), []
+        place: ChosenTurn(
+            shortlist.episodes.id_of(place),
+            need.item(place),
+            assessment.episode_relevance.item(place),
+            [],
         )
         for place in places[order[:limit]].tolist()
     }
-    for source in np.flatnonzero(relevance[pool.source_facts]):
-        if choice := chosen.get(pool.source_episodes.item(source)):
-            choice.facts.append(pool.facts.id_of(pool.source_facts.item(source)))
-    return {pool.episodes.rows.item(place): choice for place, choice in chosen.items()}
+    for source in np.flatnonzero(relevance[shortlist.source_facts]):
+        if choice := chosen.get(shortlist.source_episodes.item(source)):
+            choice.facts.append(shortlist.facts.id_of(shortlist.source_facts.item(source)))
+    return {shortlist.episodes.rows.item(place): choice for place, choice in chosen.items()}
 
 
-def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
+def _profile(view: View, offered: Offered, as_of: int) -> dict[int, ChosenTurn]:
     """By row: the turns that state a pinned fact, and those likeliest to state a lasting one."""
     facts, episodes = view.index.facts, view.index.episodes
     pinned = facts["pinned"] > 0
@@ -111,9 +111,9 @@ def _profile(view: View, offered: Offered, as_of: int) -> dict[int, Choice]:
     scores += _PINNED * pinned.take(fact)
     count = _PROFILE_FACTS + int(np.count_nonzero(scores >= _PINNED))
     best, at = greatest(scores, count, episodes["at"].take(episode)), episodes["at"].take(episode)
-    chosen: dict[int, Choice] = {}
+    chosen: dict[int, ChosenTurn] = {}
     for source in best[np.lexsort((-at[best], -scores[best]))].tolist():
         row = episode.item(source)
-        choice = chosen.setdefault(row, Choice(episodes.id_of(row), 0, 0, []))
+        choice = chosen.setdefault(row, ChosenTurn(episodes.id_of(row), 0, 0, []))
         choice.facts.append(facts.id_of(fact.item(source)))
     return chosen

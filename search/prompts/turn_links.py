@@ -10,10 +10,9 @@ from ...graph.rows import ClaimRow
 from ...graph.snapshot import Snapshot
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.strings import NONE
-from ..index.view import View
-from ..query.entities import holding
+from ..index.view import View, holding
+from ..ranking.shortlist import PAUSE_US
 
-_PAUSE_US = 30 * 60 * 1_000_000
 _CHANGES = 50
 _CHANGES_AT_ONCE = 35
 """The percentages from which a turn is taken for a change, later on and in the very next turn."""
@@ -75,7 +74,7 @@ def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
     return np.minimum(table(rows) * rarity @ table(others).T, 1)
 
 
-def bearings(
+def turn_links(
     view: View, snapshot: Snapshot, rows: list[int], said: Mask, as_of: int
 ) -> dict[str, TurnLinks]:
     """Of the turns, and of those that correct them. `said` are the turns that may be quoted."""
@@ -157,7 +156,7 @@ def _in_conversation(
         others, threads = turns.take(spots + step, mode="clip"), index.threads(rows)
         near = (spots + step >= 0) & (spots + step < len(turns))
         near &= index.threads(others) == threads
-        near &= abs(episodes["at"][others] - episodes["at"][rows]) < _PAUSE_US
+        near &= abs(episodes["at"][others] - episodes["at"][rows]) < PAUSE_US
         same = episodes["speaker"][others] == episodes["speaker"][rows]
         same &= episodes["by_user"][others] == episodes["by_user"][rows]
         return others, near & same, near & ~same

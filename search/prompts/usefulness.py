@@ -1,13 +1,12 @@
-"""The chance that a prompt needs each turn of a pool."""
+"""The chance that a prompt needs each turn of a shortlist."""
 
 import numpy as np
 
-from ..index.columns import Floats, Mask, group_max
+from ..index.columns import Floats, Mask
 from ..index.view import View
-from ..ranking.age import Fading
-from ..ranking.candidates import Pool
-from ..ranking.features import take
-from ..ranking.scores import ANSWERS, Weighed, episode_strength, least_relevance
+from ..ranking.relevance import ANSWERS, Assessment, least_relevance
+from ..ranking.scores import episode_strength
+from ..ranking.shortlist import Shortlist
 from .turn_links import SHORT_TERMS, may_correct
 from .weights import WEIGHTS
 
@@ -30,139 +29,147 @@ _MAX_REPLIES = 2
 _REPLY_RELEVANCE = 0.7
 
 
-def needs_of(weighed: Weighed, as_of: int, fading: Fading) -> Floats:
-    """For each of the pool's turns, or 0 if it is not to be shown."""
-    pool, query, relevance = weighed.pool, weighed.query, weighed.episode_relevance
-    worth = _worth(weighed) * pool.offered.episodes * pool.ranked
+def usefulness(assessment: Assessment) -> Floats:
+    """For each of the shortlist's turns, or 0 if it is not to be shown."""
+    shortlist, query, relevance = (
+        assessment.shortlist,
+        assessment.query,
+        assessment.episode_relevance,
+    )
+    worth = _worth(assessment) * shortlist.offered.episodes * shortlist.ranked
     if not relevance.any():
         return relevance
     if not query.sentences:
-        return _overview(weighed, worth)
-    strength = episode_strength(weighed, as_of, fading)[0]
-    features, calm = describe(weighed, strength), calm_of(pool.view)
+        return _overview(assessment, worth)
+    strength = episode_strength(assessment)[0]
+    features, quiet = describe(assessment, strength), quietness(shortlist.view)
     logits = sum(
-        (busy + calm * (quiet - busy)) * features[name] for name, (quiet, busy) in WEIGHTS.items()
+        (busy + quiet * (few - busy)) * features[name] for name, (few, busy) in WEIGHTS.items()
     )
     # A turn needs a reason: it matches, answers within the topic, or may tell of a later change.
     has_reason = np.array([features[name] >= least for name, least in _REASONS.items()]).any(0)
     need: Floats = (worth > 0) * has_reason / (1 + np.exp(-logits))
     # What search puts first is needed too, unless it is chatter or about someone else.
     ranked = (worth >= _SOME_NEWS) & (features["lacks_name"] < 0.5)
-    ranked &= _of_conversation(pool, relevance) >= 0.5 * relevance.max()
-    ranked &= pool.replies | (features["match_relative"] >= 0.3)
+    ranked &= shortlist.best_in_conversation(relevance) >= 0.5 * relevance.max()
+    ranked &= shortlist.replies | (features["match_relative"] >= 0.3)
     behind = strength[ranked].max(initial=0) - strength[ranked]
-    is_near = behind <= _NEAR * (1 - calm / 2)  # Among few turns, its tenth is any turn.
+    is_near = behind <= _NEAR * (1 - quiet / 2)  # Among few turns, its tenth is any turn.
     need[ranked] = np.maximum(need[ranked], is_near * np.exp(-behind / _TEMPERATURE))
     if not any(name.speaks for name in query.names):  # Among many, others' facts look alike.
-        need *= 1 - features["lacks_name"] * (1 - calm)
+        need *= 1 - features["lacks_name"] * (1 - quiet)
     best = float(features["best_match"])
     need *= best >= least_relevance(query)  # Most messages of a chat need no memory.
-    goes_on = _answers(pool) & _is_short(pool) & (worth >= _SOME_NEWS)
-    need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(pool, need))
+    goes_on = shortlist.answers & _is_short(shortlist) & (worth >= _SOME_NEWS)
+    need = np.maximum(need, _GOES_ON * goes_on * _of_last_turn(shortlist, need))
     # "Sorry, the 21st" means nothing without the turn before it, and no more than that turn does.
-    is_fragment = may_correct(pool.view, pool.episodes.rows, _FRAGMENT_TERMS)
-    is_fragment &= (_of_last_turn(pool, worth) >= _NEWS) & ~_answers(pool)
+    is_fragment = may_correct(shortlist.view, shortlist.episodes.rows, _FRAGMENT_TERMS)
+    is_fragment &= (_of_last_turn(shortlist, worth) >= _NEWS) & ~shortlist.answers
     need *= ~is_fragment | (features["match_relative"] >= _MATCHES_ALONE)
-    need *= need >= min(NEEDED / calm**2, _NEEDED_IF_BUSY)
+    need *= need >= min(NEEDED / quiet**2, _NEEDED_IF_BUSY)
 
     # An assistant's turn is shown only where it answers better than anything the user said.
-    asked = take(relevance * (need == 0), pool.previous) * (not query.asks_of_self)
-    replies = np.maximum(relevance, asked) * (worth == 0) * pool.offered.episodes
+    asked = shortlist.before(relevance * (need == 0)) * (not query.asks_of_self)
+    replies = np.maximum(relevance, asked) * (worth == 0) * shortlist.offered.episodes
     for place in np.argsort(-replies)[:_MAX_REPLIES]:
         if replies[place] >= max(_REPLY_RELEVANCE, best + 0.05):
             need[place] = replies[place]
     return need
 
 
-def _overview(weighed: Weighed, worth: Floats) -> Floats:
+def _overview(assessment: Assessment, worth: Floats) -> Floats:
     """For a question that names only people or days, such as "what did we talk about yesterday?":
     the news, and the user's longest turn of each conversation that had none."""
-    pool, relevance, dates = weighed.pool, weighed.episode_relevance, weighed.query.dates
+    shortlist, relevance, dates = (
+        assessment.shortlist,
+        assessment.episode_relevance,
+        assessment.query.dates,
+    )
     wanted = (relevance >= max(ANSWERS, relevance.max())) & (worth > 0)
     if not dates:
         return wanted * worth * (worth >= _NEWS)
-    wanted &= pool.episodes["local_at"] >= min(date.start for date in dates)
-    lengths = pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows)
+    wanted &= shortlist.episodes["local_at"] >= min(start for start, _ in dates)
+    lengths = shortlist.view.index.episode_texts.lengths.values.take(shortlist.episodes.rows)
     standing = np.where(worth >= _NEWS, worth, _NEWS * lengths / (1 + lengths.max()))
     standing *= wanted
-    return standing * ((worth >= _NEWS) | (standing == _of_conversation(pool, standing)))
+    return standing * ((worth >= _NEWS) | (standing == shortlist.best_in_conversation(standing)))
 
 
-def describe(weighed: Weighed, strength: Floats) -> dict[str, Floats | Mask | float]:
-    """The features of the pool's turns, mostly between -1 and 1. The lead is the best match among
-    those with news. A later turn may replace it without a word of the question."""
-    pool, episodes, worth = weighed.pool, weighed.pool.episodes, _worth(weighed)
-    answers = _answers(pool)
-    is_bare = answers & _is_short(pool)
+def describe(assessment: Assessment, strength: Floats) -> dict[str, Floats | Mask | float]:
+    """The features of the shortlist's turns, mostly between -1 and 1. The lead is the best match
+    among those with news. A later turn may replace it without a word of the question."""
+    shortlist, episodes, worth = (
+        assessment.shortlist,
+        assessment.shortlist.episodes,
+        _worth(assessment),
+    )
+    answers = shortlist.answers
+    is_bare = answers & _is_short(shortlist)
 
     def with_question(values: Floats) -> Floats:
-        return np.where(is_bare, np.maximum(values, take(values, pool.previous)), values)
+        return np.where(is_bare, np.maximum(values, shortlist.before(values)), values)
 
     # A bare answer need not sound like news.
     news, change = np.minimum(worth / _NEWS * (1 + 2 * is_bare), 1), episodes["change"] / 100
-    relevance = with_question(weighed.episode_relevance)
+    relevance = with_question(assessment.episode_relevance)
     matches = relevance * news
     lead = int(matches.argmax())
     relative = matches / (matches[lead] or 1)
-    meaning = np.maximum(weighed.episodes.meaning, pool.best_fact(weighed.facts.meaning))
+    meaning = np.maximum(assessment.episodes.meaning, shortlist.best_fact(assessment.facts.meaning))
     meaning = with_question(meaning)
     # Some turns are like all others, so a cosine counts only as far as it passes their usual one.
-    vectors = pool.view.index.episode_texts.vectors(episodes.rows)
+    vectors = shortlist.view.index.episode_texts.vectors(episodes.rows)
     like_lead = with_question(vectors @ (vectors[lead] - vectors.mean(axis=0)))
-    later = (episodes["at"] > episodes["at"][lead]) & (pool.conversation != pool.conversation[lead])
+    later = (episodes["at"] > episodes["at"][lead]) & (
+        shortlist.conversation != shortlist.conversation[lead]
+    )
     later = later * matches[lead]
-    named = weighed.episodes.named
-    in_topic = _of_conversation(pool, relevance * (worth > 0)) ** 4
+    named = assessment.episodes.named
+    in_topic = shortlist.best_in_conversation(relevance * (worth > 0)) ** 4
     return {
         "bias": 1,
         "best_match": matches[lead],
         "news": news,
         "match_relative": relative,
-        "coverage": with_question(weighed.episodes.coverage),
+        "coverage": with_question(assessment.episodes.coverage),
         "meaning": meaning - meaning[lead],
         "strength": np.clip((strength - strength[lead]) / _FARTHEST, -1, 0.2),
         "lacks_name": (named[lead] - named).clip(0) * (1 - change),
-        "figure_asked": (episodes["has_figure"] > 0) & weighed.query.asks_figure,
+        "figure_asked": (episodes["has_figure"] > 0) & assessment.query.asks_figure,
         "answer_in_topic": in_topic * answers * news,
         "like_lead": np.minimum(like_lead, 0.4),
         "later": later,
         "later_change": later * change,
-        "later_conversation_change": later * _of_conversation(pool, change),
+        "later_conversation_change": later * shortlist.best_in_conversation(change),
         "later_lasting": later * episodes["lasting"] / 100,
         "later_like_lead": later * like_lead,
     }
 
 
-def calm_of(view: View) -> float:
+def quietness(view: View) -> float:
     """From 1 towards 0 as a memory holds more news. Among a few turns, a faint match may be
     the answer. Among many, some always match faintly."""
     news = np.count_nonzero((view.index.episodes["news"] >= 100 * _NEWS) & view.episodes)
     return 1 / (1 + int(news) / _FEW_TURNS)
 
 
-def _worth(weighed: Weighed) -> Floats:
+def _worth(assessment: Assessment) -> Floats:
     """From 0, for an assistant's turn that was not asked for, to 1. A request that gives figures
     tells something too."""
-    episodes = weighed.pool.episodes
+    episodes = assessment.shortlist.episodes
     told = np.maximum((episodes["news"] + 1) / 101, _SOME_NEWS * (episodes["has_figure"] > 0))
-    spoken = np.where(episodes["by_user"], told, weighed.query.asks_assistant)
+    spoken = np.where(episodes["by_user"], told, assessment.query.asks_assistant)
     return np.where(episodes["is_source"], 1, spoken)
 
 
-def _of_conversation(pool: Pool, values: Floats) -> Floats:
-    """For each turn, the greatest value in its conversation."""
-    return group_max(pool.conversation, values, len(values))[pool.conversation]
-
-
-def _of_last_turn(pool: Pool, values: Floats) -> Floats:
+def _of_last_turn(shortlist: Shortlist, values: Floats) -> Floats:
     """For each turn, the value of the same speaker's turn before it."""
-    before = take(values, pool.previous)
-    return np.where(pool.replies, take(before, pool.previous), before)
+    before = shortlist.before(values)
+    return np.where(shortlist.replies, shortlist.before(before), before)
 
 
-def _answers(pool: Pool) -> Mask:
-    return pool.replies & (pool.episodes["asks"][pool.previous] > 0)
-
-
-def _is_short(pool: Pool) -> Mask:
-    return pool.view.index.episode_texts.lengths.values.take(pool.episodes.rows) <= SHORT_TERMS
+def _is_short(shortlist: Shortlist) -> Mask:
+    return (
+        shortlist.view.index.episode_texts.lengths.values.take(shortlist.episodes.rows)
+        <= SHORT_TERMS
+    )

@@ -1,12 +1,11 @@
 """What age, repetition and pins add to a row's rank. None of them decides whether it is found."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...events.times import DAY_US
 from ..index.columns import FOREVER, Floats, Ints, distinct, mask_of
 from ..index.view import View
+from ..options import SearchSettings
 
 # In the units of the weights. Together they stay under what a fact gains by holding, and a pin
 # outweighs any number of repeats.
@@ -15,29 +14,21 @@ _REPEATED = 0.25
 _PINNED = 0.3
 
 
-class Fading(NamedTuple):
-    """The ages at which half of the fading has happened, or 0 for none."""
-
-    facts_days: int
-    preferences_days: int
-    episodes_days: int
-
-
-def fact_standing(view: View, rows: Ints, as_of: int, fading: Fading) -> Floats:
+def fact_adjustment(view: View, rows: Ints, as_of: int, settings: SearchSettings) -> Floats:
     facts = view.index.facts
     last, episodes = mentions(view, rows, as_of)
     preference = facts["category"][rows] == view.index.labels.find("preference")
     faded = np.where(
         preference,
-        _faded(last, as_of, fading.preferences_days),
-        _faded(last, as_of, fading.facts_days),
+        _faded(last, as_of, settings.fade_preferences_days),
+        _faded(last, as_of, settings.fade_facts_days),
     )
     repeated = preference * (1 - 1 / np.maximum(episodes, 1))
     return _REPEATED * repeated + np.where(facts["pinned"][rows], _PINNED, -_FADED * faded)
 
 
-def episode_standing(view: View, rows: Ints, as_of: int, fading: Fading) -> Floats:
-    return -_FADED * _faded(view.index.episodes["at"][rows], as_of, fading.episodes_days)
+def episode_adjustment(view: View, rows: Ints, as_of: int, settings: SearchSettings) -> Floats:
+    return -_FADED * _faded(view.index.episodes["at"][rows], as_of, settings.fade_episodes_days)
 
 
 def mentions(view: View, rows: Ints, as_of: int) -> tuple[Ints, Ints]:

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-import sqlite3
 import threading
-from collections.abc import Callable, Collection, Iterable
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
+from ...graph.rows import EpisodeRow, FactRow
+from ...graph.store import GraphStore
 from ...language.models.calibration import Calibration
 from ...language.models.embedding import Embedder, Recipe
+from ...runtime.caches import Cache, Caches
 from ...runtime.sqlite import Database, chunks, connect, healed, marks
+from ..index.texts import embedded_text
 
 _SCHEMA = [
     """CREATE TABLE vector (namespace TEXT NOT NULL, model TEXT NOT NULL,
@@ -20,113 +22,100 @@ _SCHEMA = [
     """CREATE TABLE progress (namespace TEXT PRIMARY KEY, generation INTEGER NOT NULL,
         model TEXT NOT NULL, position INTEGER NOT NULL)""",
 ]
+_OF_MODEL = "WHERE namespace = ? AND model = ?"
 _DROP_ROWS = 20_000
 
 
-class Origin(NamedTuple):
-    """Where texts come from. The generation is read before they are."""
+class GraphGeneration(NamedTuple):
+    """Where texts come from. It is read before they are."""
 
     namespace: str
-    generation: int
+    number: int
 
 
-class VectorCache:
+class VectorCache(Cache):
     """Keyed by a digest of the text, so it outlives a rebuild. Threads and processes share it."""
 
-    def __init__(self, path: Path, generation_of: Callable[[str], int]) -> None:
-        self._path = path
-        self._generation_of = generation_of
+    def __init__(self, caches: Caches, graph: GraphStore) -> None:
+        super().__init__(caches)
+        self._path = caches.home / "vectors.db"
+        self._graph = graph
         self._lock = threading.Lock()
         self._database: Database | None = None
 
-    @healed
-    def get(self, namespace: str, tag: str, texts: Collection[str]) -> dict[str, bytes]:
+    def get(self, namespace: str, tag: str, texts: Iterable[str]) -> dict[str, bytes]:
         """The vectors of those texts that have one."""
         by_digest = {_digest(text): text for text in texts}
         found: dict[str, bytes] = {}
-        with self._open().read() as connection:
-            for digests in chunks(sorted(by_digest)):
-                rows = connection.execute(
-                    "SELECT digest, vector FROM vector "
-                    f"WHERE namespace = ? AND model = ? AND digest IN ({marks(len(digests))})",
-                    (namespace, tag, *digests),
-                )
-                found.update((by_digest[digest], vector) for digest, vector in rows)
+        for digests in chunks(sorted(by_digest)):
+            query = f"SELECT digest, vector FROM vector {_OF_MODEL} AND digest IN"
+            rows = self._select(f"{query} ({marks(len(digests))})", namespace, tag, *digests)
+            found.update((by_digest[digest], vector) for digest, vector in rows)
         return found
 
     def fill(
-        self, origin: Origin, texts: Collection[str], embedder: Embedder, *, keep: bool = True
+        self,
+        generation: GraphGeneration,
+        texts: Collection[str],
+        embedder: Embedder,
+        *,
+        keep: bool = True,
     ) -> dict[str, bytes]:
         """The vectors of all the texts, made where they were missing."""
-        namespace, tag = origin.namespace, embedder.tag
+        namespace, tag = generation.namespace, embedder.tag
         found = self.get(namespace, tag, texts)
         missing = list(set(texts) - found.keys())
         made = {t: row.tobytes() for t, row in zip(missing, embedder.embed(missing), strict=True)}
         if made and keep:
             rows = [(namespace, tag, _digest(text), vector) for text, vector in made.items()]
-            self._store(origin, rows)
+            self._store(generation, "INSERT OR IGNORE INTO vector", rows)
         return found | made
 
-    def is_current(self, origin: Origin) -> bool:
-        return self._generation_of(origin.namespace) == origin.generation
+    def is_current(self, generation: GraphGeneration) -> bool:
+        return self._graph.checkpoint(generation.namespace).generation == generation.number
 
-    def keep_only(self, namespace: str, texts: Iterable[str]) -> None:
-        """Destroys the namespace's vectors of all other texts, whichever model made them."""
-        if not self._path.exists():
-            return
-        self._delete_but(namespace, set(map(_digest, texts)))
-        self._open().scrub()
+    def purge(self, namespace: str) -> None:
+        """Destroys the vector of each text that the graph no longer holds, under every model."""
+        if self._path.exists():
+            upto = self._graph.checkpoint(namespace).position
+            kept = texts_between(self._graph, namespace, 0, upto)
+            self._delete_but(namespace, set(map(_digest, kept)))
+            self._open().scrub()
 
-    @healed
     def namespaces(self) -> list[str]:
-        with self._open().read() as connection:
-            return _distinct(connection, "SELECT min(namespace) FROM vector WHERE namespace > ?")
+        return self._distinct("SELECT min(namespace) FROM vector WHERE namespace > ?")
 
-    @healed
     def tags(self, namespace: str) -> list[str]:
         """The models of which the namespace has vectors."""
         query = "SELECT min(model) FROM vector WHERE namespace = ? AND model > ?"
-        with self._open().read() as connection:
-            return _distinct(connection, query, namespace)
+        return self._distinct(query, namespace)
 
-    @healed
     def count(self, namespace: str, tag: str) -> int:
-        query = "SELECT count(*) FROM vector WHERE namespace = ? AND model = ?"
-        with self._open().read() as connection:
-            return connection.execute(query, (namespace, tag)).fetchone()[0]
+        return self._select(f"SELECT count(*) FROM vector {_OF_MODEL}", namespace, tag)[0][0]
 
     @healed
     def drop_others(self, namespace: str, tag: str) -> None:
         """A few at a time, so that no write waits long."""
-        of_model = "WHERE namespace = ? AND model = ?"
-        some = f"SELECT rowid FROM vector {of_model} LIMIT {_DROP_ROWS}"
+        some = f"SELECT rowid FROM vector {_OF_MODEL} LIMIT {_DROP_ROWS}"
         while others := set(self.tags(namespace)) - {tag}:
             other = (namespace, others.pop())
             with self._open().write() as connection:
-                connection.execute(f"DELETE FROM progress {of_model}", other)
+                connection.execute(f"DELETE FROM progress {_OF_MODEL}", other)
                 connection.execute(f"DELETE FROM vector WHERE rowid IN ({some})", other)
 
-    @healed
-    def progress(self, origin: Origin, tag: str) -> int:
+    def progress(self, generation: GraphGeneration, tag: str) -> int:
         """The position up to which every text is known to have a vector."""
         query = "SELECT position FROM progress WHERE namespace = ? AND generation = ? AND model = ?"
-        with self._open().read() as connection:
-            row = connection.execute(query, (*origin, tag)).fetchone()
-        return row[0] if row else 0
+        rows = self._select(query, *generation, tag)
+        return rows[0][0] if rows else 0
 
-    @healed
-    def note_progress(self, origin: Origin, tag: str, position: int) -> None:
-        with self._open().write() as connection:
-            if self.is_current(origin):
-                row = (*origin, tag, position)
-                connection.execute("REPLACE INTO progress VALUES (?, ?, ?, ?)", row)
+    def note_progress(self, generation: GraphGeneration, tag: str, position: int) -> None:
+        self._store(generation, "REPLACE INTO progress", [(*generation, tag, position)])
 
-    @healed
     def model(self, tag: str) -> tuple[Recipe, Calibration] | None:
-        query = "SELECT recipe, calibration FROM model WHERE tag = ?"
-        with self._open().read() as connection:
-            row = connection.execute(query, (tag,)).fetchone()
-        return (Recipe(*json.loads(row[0])), Calibration(*json.loads(row[1]))) if row else None
+        for row in self._select("SELECT recipe, calibration FROM model WHERE tag = ?", tag):
+            return Recipe(*json.loads(row[0])), Calibration(*json.loads(row[1]))
+        return None
 
     @healed
     def add_model(self, tag: str, recipe: Recipe, calibration: Calibration) -> Calibration:
@@ -146,12 +135,24 @@ class VectorCache:
                 self._database = None
 
     @healed
-    def _store(self, origin: Origin, rows: list[tuple[str, str, bytes, bytes]]) -> None:
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._open().read() as connection:
+            return connection.execute(query, values).fetchall()
+
+    def _distinct(self, next_after: str, *given: str) -> list[str]:
+        """Hops along the index, where DISTINCT would read all of it."""
+        values = [""]
+        while (value := self._select(next_after, *given, values[-1])[0][0]) is not None:
+            values.append(value)
+        return values[1:]
+
+    @healed
+    def _store(self, generation: GraphGeneration, verb: str, rows: Sequence[Any]) -> None:
         with self._open().write() as connection:
             # An erasure changes the generation and then purges. So under the write lock,
             # either the change shows here or the purge is still to come.
-            if self.is_current(origin):
-                connection.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?, ?, ?)", rows)
+            if self.is_current(generation):
+                connection.executemany(f"{verb} VALUES (?, ?, ?, ?)", rows)
 
     @healed
     def _delete_but(self, namespace: str, kept: set[bytes]) -> None:
@@ -170,12 +171,14 @@ class VectorCache:
             return self._database
 
 
-def _distinct(connection: sqlite3.Connection, next_after: str, *given: str) -> list[str]:
-    """Hops along the index, where DISTINCT would read all of it."""
-    values = [""]
-    while (value := connection.execute(next_after, (*given, values[-1])).fetchone()[0]) is not None:
-        values.append(value)
-    return values[1:]
+def texts_between(graph: GraphStore, namespace: str, after: int, upto: int) -> list[str]:
+    """What is embedded for the rows that were opened in (`after`, `upto`]."""
+    return [
+        embedded_text(version.row)
+        for kind in (EpisodeRow, FactRow)
+        for version in graph.versions(namespace, kind, after, upto)
+        if version.since > after
+    ]
 
 
 def _digest(text: str) -> bytes:

@@ -17,11 +17,11 @@ _DEFAULT = Recipe()
 class Embedders:
     """Thread-safe. Each model loads when first used."""
 
-    def __init__(self, settings: ModelSettings, home: Path, vectors: VectorCache) -> None:
+    def __init__(self, settings: ModelSettings, home: Path, cache: VectorCache) -> None:
         self._recipe = Recipe.of(settings)
         self._key = settings.embedding_key
         self._finder = Finder(self._recipe.source, ROLE, home)
-        self._vectors = vectors
+        self._cache = cache
         self._lock = threading.Lock()
         self._opened: tuple[str, Encoder] | None = None
         self._current: Embedder | None = None
@@ -42,7 +42,7 @@ class Embedders:
         with self._lock:
             if tag not in self._former:
                 self._former[tag] = None
-                recipe, _ = self._vectors.model(tag) or (_DEFAULT, None)
+                recipe, _ = self._cache.model(tag) or (_DEFAULT, None)
                 is_local = recipe.provider == "local" and recipe != self._recipe
                 found = on_disk(recipe.source) if is_local else None
                 if found and recipe.tag(found.version) == tag:
@@ -71,7 +71,7 @@ class Embedders:
     def _calibrated(self, recipe: Recipe, tag: str, encoder: Encoder) -> Embedder:
         if recipe == _DEFAULT:
             return Embedder(recipe, tag, encoder, None)
-        if stored := self._vectors.model(tag):
+        if stored := self._cache.model(tag):
             return Embedder(recipe, tag, encoder, stored[1])
-        calibration = self._vectors.add_model(tag, recipe, measure(recipe, encoder))
+        calibration = self._cache.add_model(tag, recipe, measure(recipe, encoder))
         return Embedder(recipe, tag, encoder, calibration)

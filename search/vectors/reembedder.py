@@ -6,12 +6,11 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
-from ...graph.rows import EpisodeRow, FactRow
 from ...graph.store import GraphStore
 from ...language.models.embedding import Embedder
+from ...runtime.batches import batched
 from ...runtime.errors import HithertoError
-from ..index.wording import meaning_of
-from .cache import Origin, VectorCache
+from .cache import GraphGeneration, VectorCache, texts_between
 
 _STEP_COMMITS = 200
 _RETRY_AFTER_S = 30
@@ -23,11 +22,9 @@ _logger = logging.getLogger("hitherto")
 class Reembedder:
     """One thread, which lives while there is work. It reads the graph and builds no index."""
 
-    def __init__(
-        self, graph: GraphStore, vectors: VectorCache, load: Callable[[], Embedder]
-    ) -> None:
+    def __init__(self, graph: GraphStore, cache: VectorCache, load: Callable[[], Embedder]) -> None:
         self._graph = graph
-        self._vectors = vectors
+        self._cache = cache
         self._load = load
         self._changed = threading.Condition()
         self._queue: OrderedDict[str, None] = OrderedDict()
@@ -78,26 +75,26 @@ class Reembedder:
 
     def _work_on(self, namespace: str) -> bool:
         """False if it was cut short: by a rebuild, an erasure or the end of the process."""
-        embedder, vectors = self._load(), self._vectors
+        embedder, cache = self._load(), self._cache
         checkpoint = self._graph.checkpoint(namespace)
-        origin = Origin(namespace, checkpoint.generation)
+        generation = GraphGeneration(namespace, checkpoint.generation)
         for after in range(
-            vectors.progress(origin, embedder.tag), checkpoint.position, _STEP_COMMITS
+            cache.progress(generation, embedder.tag), checkpoint.position, _STEP_COMMITS
         ):
             upto = min(after + _STEP_COMMITS, checkpoint.position)
             texts = set(texts_between(self._graph, namespace, after, upto))
-            missing = list(texts - vectors.get(namespace, embedder.tag, texts).keys())
-            for start in range(0, len(missing), embedder.batch):
-                if self._must_stop() or not vectors.is_current(origin):
+            missing = texts - cache.get(namespace, embedder.tag, texts).keys()
+            for batch in batched(missing, embedder.batch):
+                if self._must_stop() or not cache.is_current(generation):
                     return False
-                vectors.fill(origin, missing[start : start + embedder.batch], embedder)
+                cache.fill(generation, batch, embedder)
                 self.failure = ""
-            vectors.note_progress(origin, embedder.tag, upto)
+            cache.note_progress(generation, embedder.tag, upto)
             if upto < checkpoint.position and self._must_stop():
                 return False
-        if not vectors.is_current(origin):
+        if not cache.is_current(generation):
             return False
-        vectors.drop_others(namespace, embedder.tag)
+        cache.drop_others(namespace, embedder.tag)
         return True
 
     def _rest(self, namespace: str, error: Exception) -> None:
@@ -117,13 +114,3 @@ class Reembedder:
 
     def _must_stop(self) -> bool:
         return self._is_closed or not threading.main_thread().is_alive()
-
-
-def texts_between(graph: GraphStore, namespace: str, after: int, upto: int) -> list[str]:
-    """What is embedded for the rows that were opened in (`after`, `upto`]."""
-    return [
-        meaning_of(version.row)
-        for kind in (EpisodeRow, FactRow)
-        for version in graph.versions(namespace, kind, after, upto)
-        if version.since > after
-    ]

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, suppress
 
 from hitherto.language.english.inflection import american
 from hitherto.runtime.sqlite import MAX_IDLE, connect
-from hitherto.search.index import text_cache
+from hitherto.search.index.texts import MAX_CACHE_BYTES, TextCache
 
 
 def test_a_burst_leaves_few_connections_open(tmp_path):
@@ -21,8 +21,8 @@ def test_a_burst_leaves_few_connections_open(tmp_path):
         assert still_open == MAX_IDLE
 
 
-def test_a_memo_weighs_its_texts_and_keeps_those_used_last():
-    kept, calls = text_cache.TextCache(), []
+def test_a_text_cache_weighs_its_texts_and_keeps_those_used_last():
+    kept, calls = TextCache(), []
     texts = [letter * 500_000 for letter in "abcdefgh"]
 
     def read(text):
@@ -33,7 +33,7 @@ def test_a_memo_weighs_its_texts_and_keeps_those_used_last():
         assert kept(read, text) == text[0]
 
     assert "".join(calls) == "abcdefgha"
-    assert text_cache.MAX_BYTES / 2 < kept.nbytes <= text_cache.MAX_BYTES
+    assert MAX_CACHE_BYTES / 2 < kept.nbytes <= MAX_CACHE_BYTES
 
 
 def test_long_words_are_not_kept():

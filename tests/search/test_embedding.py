@@ -8,6 +8,7 @@ import pytest
 
 from hitherto.language.models.embedding import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
+from hitherto.runtime.caches import Caches
 from hitherto.runtime.errors import Unavailable
 from hitherto.search.vectors import sync
 from hitherto.search.vectors.cache import VectorCache
@@ -17,7 +18,7 @@ AT = "2025-01-10"
 
 
 def default_model(home):
-    return Embedders(ModelSettings(), home, VectorCache(home / "vectors.db", lambda _: 0))
+    return Embedders(ModelSettings(), home, VectorCache(Caches(home), graph=None))
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,10 @@ import pytest
 
 from hitherto.memory.recall.cues import CUES
 from hitherto.search import searcher
-from hitherto.search.index import file_format, strings
+from hitherto.search.index import files, strings
 from hitherto.search.index.columns import greatest
-from hitherto.search.index.index import Index
-from hitherto.search.ranking import candidates
+from hitherto.search.index.index import SearchIndex
+from hitherto.search.ranking import shortlist
 
 THINGS = ["kettle", "ladder", "canoe", "violin", "tractor", "lantern"]
 QUESTIONS = ["Where is Owner7's kettle?", "canoe shed3", "What did Ines say of the violin?"]
@@ -47,21 +47,21 @@ def filled(open_memory, monkeypatch):
 
 
 @pytest.fixture
-def pooling(monkeypatch):
-    monkeypatch.setattr(candidates, "WHOLE_ROWS", 0)
-    monkeypatch.setattr(candidates, "_SEEDS", 4)
+def shortlisted(monkeypatch):
+    monkeypatch.setattr(shortlist, "WHOLE_ROWS", 0)
+    monkeypatch.setattr(shortlist, "_SEEDS", 4)
 
 
 @pytest.fixture
 def reads(monkeypatch):
     """The positions from which indexes have read the graph."""
-    starts, advance = [], Index.advance
+    starts, advance = [], SearchIndex.advance
 
     def noting(index, *arguments):
         starts.append(index.position)
         advance(index, *arguments)
 
-    monkeypatch.setattr(Index, "advance", noting)
+    monkeypatch.setattr(SearchIndex, "advance", noting)
     return starts
 
 
@@ -81,7 +81,7 @@ def test_the_greatest_scores_are_those_that_a_full_sort_gives():
 
 def test_packed_strings_keep_their_numbers_when_hashes_collide(monkeypatch):
     monkeypatch.setattr(strings, "crc32", len)
-    keys, numbers = ["", "ab", "cd", "é", "\ud800", "xyz"], strings.Numbering()
+    keys, numbers = ["", "ab", "cd", "é", "\ud800", "xyz"], strings.StringIds()
     for key in keys:
         assert numbers[key] == keys.index(key)
         numbers.parts()
@@ -89,10 +89,10 @@ def test_packed_strings_keep_their_numbers_when_hashes_collide(monkeypatch):
     assert [numbers.key(number) for number in range(numbers.size)] == keys
 
 
-def test_a_pool_has_the_best_of_the_whole_and_filters_come_before_it(filled, request):
+def test_a_shortlist_has_the_best_of_the_whole_and_filters_come_before_it(filled, request):
     filled.ingest_batch([told(42, f"attic{day}", f"2025-02-{day:02}") for day in range(1, 25)])
     whole = [[hit[:2] for hit in hits] for hits in answers(filled, top_k=2)]
-    request.getfixturevalue("pooling")
+    request.getfixturevalue("shortlisted")
     assert [[hit[:2] for hit in hits] for hits in answers(filled, top_k=2)] == whole
     for options, place in [({}, "attic24"), ({"as_of": "2025-02-03"}, "attic3")]:
         hits = filled.search(QUESTIONS[0], top_k=2, **options).results
@@ -101,7 +101,7 @@ def test_a_pool_has_the_best_of_the_whole_and_filters_come_before_it(filled, req
     assert [hit.session for hit in hits] == ["s2"] * 2
 
 
-def test_later_writes_do_not_change_a_past_pool(filled, pooling):
+def test_later_writes_do_not_change_a_past_shortlist(filled, shortlisted):
     position, before = filled.stats().position, answers(filled, top_k=2)
     for number in random.Random(0).sample(range(60), 5):
         filled.ingest(**told(number, "canoe shed3 violin"))
@@ -182,8 +182,9 @@ def test_erasure_leaves_no_word_in_a_saved_index(filled, open_memory, monkeypatc
         return call
 
     if overtaken:
-        owner = searcher.IndexFiles if overtaken == "before the draft" else file_format
-        monkeypatch.setattr(owner, "save", erasing_first(owner.save))
+        early = overtaken == "before the draft"
+        owner, name = (files.IndexFiles, "save") if early else (files, "write_index")
+        monkeypatch.setattr(owner, name, erasing_first(getattr(owner, name)))
     answers(filled)
     if not overtaken:
         assert b"zyzzyva" in saved(filled)[0].read_bytes()
@@ -193,7 +194,7 @@ def test_erasure_leaves_no_word_in_a_saved_index(filled, open_memory, monkeypatc
 
 
 @pytest.mark.slow
-def test_saved_vectors_serve_only_their_own_model(filled, open_memory, pooling, reads):
+def test_saved_vectors_serve_only_their_own_model(filled, open_memory, shortlisted, reads):
     def boat(memory):
         while (found := memory.search("paddling a boat", top_k=2)).notices:
             pass
@@ -212,7 +213,7 @@ def test_rows_of_one_fact_that_close_in_different_batches_stay_closed(open_memor
     memory = open_memory(embeddings="none")
     claim = {"subject": "Ines", "attribute": "friend", "value": "Karl", "entities": ["Karl"]}
     memory.ingest("Ines knows Karl.", id="gone", claims=[claim])
-    graph, index = memory._engine.graph, Index(with_vectors=False, cues=CUES)
+    graph, index = memory._engine.graph, SearchIndex(with_vectors=False, cues=CUES)
     index.advance(graph, "default", 1)
     assert index.mentions.believed(1).tolist() == [True, True]
     index.advance(graph, "default", memory.retract("gone").position)

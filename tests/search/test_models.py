@@ -5,6 +5,7 @@ import socket
 import sqlite3
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,9 +16,10 @@ from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
 from hitherto.language.models.hub import Finder, Source
 from hitherto.language.models.reranker import DEFAULT_MODEL
+from hitherto.runtime.caches import Caches
 from hitherto.runtime.errors import Unavailable
 from hitherto.search.vectors import reembedder, sync
-from hitherto.search.vectors.cache import Origin, VectorCache
+from hitherto.search.vectors.cache import GraphGeneration, VectorCache
 
 TROMBONE = "I play the trombone"
 NOTES = [TROMBONE, "The boiler was serviced", "My aunt lives in Porto"]
@@ -178,12 +180,12 @@ class TestAChangedModel:
 
 
 def test_a_vector_made_across_a_purge_is_not_kept(default, tmp_path):
-    generations = {"ana": 1}
-    cache = VectorCache(tmp_path / "vectors.db", generations.__getitem__)
+    checkpoint = SimpleNamespace(generation=1)
+    cache = VectorCache(Caches(tmp_path), SimpleNamespace(checkpoint=lambda _: checkpoint))
     with closing(cache), closing(Embedder(Recipe(), "m", LocalEncoder(default), None)) as model:
-        cache.fill(Origin("ana", 1), ["kept"], model)
-        generations["ana"] = 2
-        cache.fill(Origin("ana", 1), ["erased"], model)
+        cache.fill(GraphGeneration("ana", 1), ["kept"], model)
+        checkpoint.generation = 2
+        cache.fill(GraphGeneration("ana", 1), ["erased"], model)
         assert cache.get("ana", "m", ["kept", "erased"]).keys() == {"kept"}
 
 

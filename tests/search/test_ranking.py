@@ -4,8 +4,8 @@ from unittest import mock
 
 import pytest
 
-from hitherto.search.query.question import MANY_EPISODES
-from hitherto.search.ranking import scores, weights
+from hitherto.search.ranking import relevance, scores, weights
+from hitherto.search.ranking.query import MANY_EPISODES
 
 
 def turn(text, session, speaker="Dana", at="2025-03-10", **rest):
@@ -73,6 +73,6 @@ def test_later_turns_change_no_past_score(busy):
     ],
 )
 def test_a_question_is_embedded_as_its_subject_would_ask_it(busy, question, embedded):
-    with mock.patch.object(scores, "find_clues", wraps=scores.find_clues) as spy:
+    with mock.patch.object(relevance, "find_signals", wraps=relevance.find_signals) as spy:
         busy.search(question)
     assert spy.call_args.args[1].passages == [embedded]

@@ -13,8 +13,8 @@ from ....language.lists.agenda import plans
 from ....language.lists.checklists import follow
 from ....language.lists.entries import Entry
 from ....language.lists.openings import LIST, SHOPPING, TODO, list_name
+from ....search.options import SearchFilter
 from ..answers import Answer, Item, counted
-from ..labels import Labels
 from .turns import MAX_TURNS, Reader
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def list_for(
     snapshot: Snapshot,
     as_of: int,
     question: str,
-    labels: Labels,
+    labels: SearchFilter,
     entity: str | None,
 ) -> Answer | None:
     """None unless the question asks for a list on which something was once put."""

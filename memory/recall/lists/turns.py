@@ -18,10 +18,9 @@ from ....language.lists.openings import TODO
 from ....language.speech.borrowed import blanked, borrowed_spans
 from ....search.index.columns import FOREVER, Mask
 from ....search.index.strings import NONE
-from ....search.index.view import View
-from ....search.query.entities import about
-from ....search.query.filters import offer
-from ..labels import Labels
+from ....search.index.view import View, about
+from ....search.options import SearchFilter
+from ....search.ranking.filters import offer
 
 if TYPE_CHECKING:
     from ...engine import Engine
@@ -49,7 +48,7 @@ class Reader:
     engine: "Engine"
     snapshot: Snapshot
     as_of: int
-    labels: Labels
+    labels: SearchFilter
     entity: str | None
     dated: bool
     """Whether it looks for plans, or for the items of lists."""
@@ -68,7 +67,7 @@ class Reader:
         return [entry for entry in entries if not sources.isdisjoint(entry.sources)]
 
     def _look(self, look: Callable[[View], T]) -> T:
-        return self.engine.searcher.look_up(self.snapshot.namespace, self.snapshot.position, look)
+        return self.engine.searcher.look_up(self.snapshot, look)
 
     def _sentences(self, left: list[Entry]) -> list[Sentence]:
         turns = self._look(lambda view: self._turns(view, left))

@@ -1,15 +1,14 @@
 """What memory holds on a question, as text for a prompt."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....events.times import from_micros
 from ....graph.snapshot import Snapshot
 from ....language.speech.acts import acts_of
-from ....search.prompts.selection import select
-from ....search.searcher import SearchQuery, fading_of
+from ....search.options import SearchFilter
 from ...records.reading import found
 from ..answers import Answer
-from ..labels import Labels
 from ..lists.answer import list_for
 from ..results import Context, Recalled
 from ..search import if_nothing_known
@@ -34,32 +33,16 @@ def context(
     snapshot: Snapshot,
     as_of: int,
     query: str,
-    labels: Labels,
+    labels: SearchFilter,
     entity: str | None,
     max_tokens: int,
 ) -> Context:
     limit = min(max(max_tokens // _TOKENS_A_TURN, _TURNS[0]), _TURNS[-1])
     if acts_of(query).chatter >= _ONLY_CHATTER:  # "Thanks!" would find every other thank-you.
         limit = 0
-    question = SearchQuery(
-        text=query,
-        position=snapshot.position,
-        as_of=as_of,
-        top_k=max(limit, 1),
-        ended=True,  # An outdated fact leads to what replaced it.
-        scheduled=False,
-        kinds=frozenset(),
-        category=None,
-        entity=entity,
-        fading=fading_of(engine.settings),
-        for_prompt=True,
-        **vars(labels),
-    )
-    selection, notices = engine.searcher.ask(
-        snapshot.namespace,
-        question,
-        lambda weighed: select(weighed, snapshot, as_of, question.fading, limit),
-    )
+    # Ended facts are wanted, since an outdated one leads to what replaced it.
+    where = replace(labels, as_of=as_of, ended=True, scheduled=False, entity=entity)
+    selection, notices = engine.searcher.select(snapshot, query, where, limit)
     asked = engine, snapshot, as_of, query, labels, entity
     answer = total_for(*asked) or list_for(*asked)
     counted = answer.sources if answer else ()
@@ -68,8 +51,8 @@ def context(
     if answer:
         _add_answer(page, answer)
     # A record has none of the labels.
-    if entity is None and labels == Labels(None, None, {}):
-        for record in found(engine, snapshot, query, as_of, as_of, _RECORDS):
+    if entity is None and labels == SearchFilter():
+        for record in found(engine, snapshot, query, replace(where, ended=False), _RECORDS):
             citation = Recalled(kind="record", id=record.id, sources=record.sources)
             text = f"{cut(record.text)} (since {record.valid_from.date()})"
             page.add([Line(RECORDS, text, citation, (record.type, record.id))])

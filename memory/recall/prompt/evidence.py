@@ -6,7 +6,7 @@ from itertools import islice
 
 from ....events.claims import name_key
 from ....graph.snapshot import Snapshot
-from ....search.prompts.selection import Selection
+from ....search.prompts.selection import TurnSelection
 from ..turns import Turn, load_turns
 from . import excerpts
 from .lines import fact_line
@@ -29,15 +29,15 @@ class Evidence:
         snapshot: Snapshot,
         as_of: int,
         query: str,
-        selection: Selection,
+        selection: TurnSelection,
         counted: Collection[str],
     ) -> None:
         """`counted` are the turns behind a computed answer, which are not shown again."""
-        self._selection, self._bearings = selection, selection.bearings
+        self._selection, self._links = selection, selection.links
         least = _BESIDE_AN_ANSWER if counted else 0
         self._choices = {e.episode: e for e in selection.evidence if e.relevance >= least}
-        replied = (each.before for each in self._bearings.values() if each.before)
-        self._turns = load_turns(snapshot, {*self._bearings, *replied}, as_of)
+        replied = (each.before for each in self._links.values() if each.before)
+        self._turns = load_turns(snapshot, {*self._links, *replied}, as_of)
         asked = selection.query
         self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks_assistant)
         self._counted = frozenset(counted)
@@ -64,9 +64,11 @@ class Evidence:
             (turn, each)
             for turn, facts in self._profile()
             if turn.episode.id not in self._quoted
-            for each in excerpts.lasting(turn, sentences_in(turn, self._selection.memo), facts)
+            for each in excerpts.lasting(
+                turn, sentences_in(turn, self._selection.text_cache), facts
+            )
             # A taste in doubt is not worth two lines. An allergy is.
-            if each.fact.category != "preference" or not self._bearings[turn.episode.id].corrections
+            if each.fact.category != "preference" or not self._links[turn.episode.id].corrections
         )
         for turn, each in islice(lasting, _PROFILE_LINES):
             self._add(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
@@ -86,26 +88,26 @@ class Evidence:
 
     def _add(self, page: Page, episode: str, lines: list[Line]) -> bool:
         """A turn's lines go on the page only after everything that corrects it."""
-        later = self._bearings[episode].corrections
+        later = self._links[episode].corrections
         are_placed = [self._place(page, each, with_words=True) for each in later]
         return all(are_placed) and page.add(lines)
 
     def _lines(self, episode: str, with_words: bool) -> list[Line]:
-        turn, bearings = self._turns[episode], self._bearings[episode]
+        turn, links = self._turns[episode], self._links[episode]
         facts = self._choices[episode].facts if episode in self._choices else ()
         has_left = turn.episode.valid_to is not None  # Another chunk has its facts now.
-        if (not with_words) if bearings.is_quotable else has_left:
+        if (not with_words) if links.is_quotable else has_left:
             return excerpts.facts_alone(turn, (), facts, self._wish)
-        sentences = sentences_in(turn, self._selection.memo)
-        if not bearings.is_quotable:
+        sentences = sentences_in(turn, self._selection.text_cache)
+        if not links.is_quotable:
             return excerpts.facts_alone(turn, sentences, facts, self._wish)
-        before = self._turns.get(bearings.before or "")
+        before = self._turns.get(links.before or "")
         if turn.episode.role == "assistant":
             is_stale = before and self._is_outdated(before.episode.id) and not self._wish.past
-            if bearings.is_orphan or is_stale or bearings.before in self._counted:
+            if links.is_orphan or is_stale or links.before in self._counted:
                 return []
-            before = None if bearings.before in self._quoted else before
-        elif bearings.is_orphan and len(sentences) == 1 and opens_bare(sentences):
+            before = None if links.before in self._quoted else before
+        elif links.is_orphan and len(sentences) == 1 and opens_bare(sentences):
             return []
         return excerpts.excerpt(turn, sentences, before, facts, self._wish)
 

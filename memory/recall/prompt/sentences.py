@@ -11,7 +11,7 @@ from ....language.english.sentences import sentences_of
 from ....language.english.terms import terms
 from ....language.speech.acts import Acts, acts_of
 from ....language.speech.borrowed import borrowed_spans
-from ....search.index.text_cache import TextCache
+from ....search.index.texts import TextCache
 from ..turns import Turn
 
 NEWS = 0.2

@@ -11,8 +11,8 @@ from ....graph.snapshot import Snapshot
 from ....language.totals.amounts import SOME_CURRENCY, measure_of
 from ....language.totals.kinds import EVERYDAY, EXPENSE, INCOME, MEMBERS, TRIP, Kind, kind_words
 from ....language.totals.questions import DAY, Days, Question, read_question
+from ....search.options import SearchFilter
 from ..answers import Answer, Item, counted
-from ..labels import Labels
 from .account import Ledger, dates, day_of, micros_of, written
 from .candidates import Wanted, speakers_of
 from .counts import FOREVER, involves, read_mentions
@@ -37,7 +37,7 @@ def total_for(
     snapshot: Snapshot,
     as_of: int,
     question: str,
-    labels: Labels,
+    labels: SearchFilter,
     entity: str | None,
 ) -> Answer | None:
     """None if the text asks for no total, or memory holds nothing to add up."""
@@ -80,7 +80,7 @@ def _is_computable(asked: Question | None) -> bool:
     return bool(words) and (asked.is_explicit or words <= EVERYDAY | {TRIP})
 
 
-def _wanted(asked: Question, labels: Labels, today: date) -> Wanted:
+def _wanted(asked: Question, labels: SearchFilter, today: date) -> Wanted:
     kind = kind_words(asked.things[0] if len(asked.things) == 1 else "")
     if asked.measure == SOME_CURRENCY:
         # Other words than its members' may belong to a broad kind, so all spending is read.

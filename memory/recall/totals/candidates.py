@@ -13,10 +13,10 @@ from ....language.totals.kinds import FLIGHT, MONEY, TRIP, Kind, search_terms
 from ....search.index.columns import Mask, mask_of
 from ....search.index.corpus import Corpus
 from ....search.index.tables import IdTable
-from ....search.index.text_cache import TextCache
+from ....search.index.texts import TextCache
 from ....search.index.view import View
-from ....search.query.filters import offer
-from ..labels import Labels
+from ....search.options import SearchFilter
+from ....search.ranking.filters import offer
 from .clauses import Backing, Clause, clauses_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _CORRECTED_WITHIN = 4
 
 class Wanted(NamedTuple):
     kind: Kind
-    labels: Labels
+    labels: SearchFilter
     since: int
     until: int
     """Later turns are read only if they may name an earlier date."""
@@ -51,7 +51,7 @@ def speakers_of(engine: "Engine", snapshot: Snapshot, as_of: int) -> tuple[list[
             (episodes["local_at"][last] - episodes["at"][last]).sum()
         ) // 10**6
 
-    return engine.searcher.look_up(snapshot.namespace, snapshot.position, look)
+    return engine.searcher.look_up(snapshot, look)
 
 
 def candidates(
@@ -60,9 +60,9 @@ def candidates(
     """In the order in which they were said."""
 
     def look(view: View) -> tuple[dict[str, str], TextCache]:
-        return _find(view, wanted), view.index.memo
+        return _find(view, wanted), view.index.text_cache
 
-    asked_in, memo = engine.searcher.look_up(snapshot.namespace, snapshot.position, look)
+    asked_in, memo = engine.searcher.look_up(snapshot, look)
     episodes = snapshot.having(EpisodeRow, "id", {*asked_in, *filter(None, asked_in.values())})
     texts = {row.id: row.text for row in episodes}
     backings = _backings(snapshot, asked_in, as_of)

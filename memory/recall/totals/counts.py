@@ -14,9 +14,9 @@ from ....language.totals.amounts import CURRENCIES, SOME_CURRENCY, Amounts, adde
 from ....language.totals.kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
 from ....language.totals.markers import GOAL
 from ....runtime.errors import InvalidInput
+from ....search.options import SearchFilter
 from ...core.checks import shown
 from ...core.moments import Time, is_bare_date, moment
-from ..labels import Labels
 from ..results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 from .candidates import Wanted, candidates, speakers_of
 from .corrections import correct
@@ -78,7 +78,7 @@ def count(
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
     # A trip is talked of long before and after it.
     margin = FOREVER // 2 if TRIP in words else 31 * DAY_US
-    wanted = Wanted(words, Labels(None, None, {}), span[0].micros - margin, span[1].micros + margin)
+    wanted = Wanted(words, SearchFilter(), span[0].micros - margin, span[1].micros + margin)
     speakers, _ = speakers_of(engine, snapshot, as_of)
     mentions, cast = read_mentions(engine, snapshot, as_of, wanted, speakers, [entity or ""])
     key = cast.key(entity or "")

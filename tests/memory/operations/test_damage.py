@@ -10,12 +10,14 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from hitherto import Damaged, Memory, Unavailable
+from hitherto.runtime.caches import Caches
 from hitherto.runtime.sqlite import Replaced, connect, healing
-from hitherto.search.vectors.cache import Origin, VectorCache
+from hitherto.search.vectors.cache import GraphGeneration, VectorCache
 
 PAGE = 4096
 
@@ -312,14 +314,16 @@ def test_a_replay_stays_out_of_the_temporary_folder(filled, open_memory, home, m
     [
         (lambda cache: cache.get("a", "model", ["text"]), {}),
         (lambda cache: cache.tags("a"), []),
-        (lambda cache: cache.progress(Origin("a", 0), "model"), 0),
-        (lambda cache: cache.note_progress(Origin("a", 0), "model", 2), None),
-        (lambda cache: cache.keep_only("a", iter(["text"])), None),
+        (lambda cache: cache.progress(GraphGeneration("a", 0), "model"), 0),
+        (lambda cache: cache.note_progress(GraphGeneration("a", 0), "model", 2), None),
+        (lambda cache: cache.purge("a"), None),
     ],
 )
 def test_the_call_that_meets_damaged_vectors_is_answered(tmp_path, call, answer):
-    with closing(VectorCache(tmp_path / "vectors.db", lambda namespace: 0)) as cache:
-        cache.note_progress(Origin("a", 0), "model", 1)
+    empty = SimpleNamespace(generation=0, position=0)
+    graph = SimpleNamespace(checkpoint=lambda _: empty, versions=lambda *_: [])
+    with closing(VectorCache(Caches(tmp_path), graph)) as cache:
+        cache.note_progress(GraphGeneration("a", 0), "model", 1)
         spoil(tmp_path / "vectors.db", PAGE)
 
         assert call(cache) == answer

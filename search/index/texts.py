@@ -1,8 +1,16 @@
-"""The texts by which a row is found, and what its wording says of it."""
+"""The texts by which a row is found, what its wording says, and a cache of such readings."""
 
 import re
+import threading
+from collections.abc import Callable, Hashable
+from operator import itemgetter
+from typing import Any
 
-from ...graph.rows import EpisodeRow, FactRow
+from cachetools import LRUCache
+
+from ...events.records import spelled
+from ...graph.records import values_of
+from ...graph.rows import EpisodeRow, FactRow, RecordRow
 
 _FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?|about me|myself)\b")
 _TIME = re.compile(
@@ -18,8 +26,11 @@ _OPENING_CHARACTERS = 600
 _ASKED_FOR_BY_NAME = ("decision", "insight", "preference")
 _THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
 
+MAX_CACHE_BYTES = 32 << 20
+_ENTRY_BYTES, _BYTES_A_CHARACTER = 2_000, 16
 
-def meaning_of(row: EpisodeRow | FactRow) -> str:
+
+def embedded_text(row: EpisodeRow | FactRow) -> str:
     """What is embedded. A fact about a person is put in the first person: a name would fill much
     of a short sentence's vector, and names are matched on their own."""
     if isinstance(row, EpisodeRow):
@@ -36,13 +47,20 @@ def meaning_of(row: EpisodeRow | FactRow) -> str:
     return f"I{rest}" if rest.startswith(" ") else row.text
 
 
-def keywords_of(fact: FactRow) -> str:
+def fact_keywords(fact: FactRow) -> str:
     """A caller's sentence need not repeat the subject, the attribute, value or category."""
     text = fact.text.lower()
     parts = [fact.subject, fact.attribute.replace("_", " "), fact.value]
     if fact.category in _ASKED_FOR_BY_NAME:
         parts.append(fact.category)
     return " ".join([fact.text, *(part for part in parts if part.lower() not in text)])
+
+
+def record_keywords(row: RecordRow) -> str:
+    """Its type, and the names and values of its fields, except those that are false."""
+    values = {name: value for name, value in values_of(row).items() if value is not False}
+    names = [name.replace("_", " ") for name in values]
+    return " ".join([row.type, *names, *map(spelled, values.values())])
 
 
 def has_figure(text: str) -> bool:
@@ -63,3 +81,30 @@ def refers_back(text: str) -> int:
 
 def mentions_time(text: str) -> bool:
     return _TIME.search(text.lower()) is not None
+
+
+class TextCache:
+    """Calls a pure function with the arguments after it, or gives its earlier result. Those hold
+    users' words, so they are kept with the index, where an erasure drops them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept = LRUCache[Hashable, tuple[Any, int]](MAX_CACHE_BYTES, itemgetter(1))
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate, from the length of the texts among the arguments."""
+        return int(self._kept.currsize)
+
+    def __call__(self, function: Callable[..., Any], *arguments: Hashable) -> Any:
+        key = (function, *arguments)
+        with self._lock:
+            if kept := self._kept.get(key):
+                return kept[0]
+        result = function(*arguments)
+        texts = (getattr(each, "text", each) for each in arguments)
+        size = _ENTRY_BYTES + _BYTES_A_CHARACTER * sum(len(t) for t in texts if isinstance(t, str))
+        if size <= MAX_CACHE_BYTES:
+            with self._lock:
+                self._kept[key] = result, size
+        return result

@@ -1,7 +1,7 @@
 """How well each row matches a query on its own: by keywords, meaning, names and dates.
 
-`Clues` are of all the rows. That work grows with the namespace, so it is kept to postings and
-masks. `Evidence` is of the pool's rows alone.
+`IndexSignals` are of all the rows. That work grows with the namespace, so it is kept to postings
+and masks. `Signals` are of the shortlist's rows alone.
 """
 
 import math
@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...events.times import DAY_US
+from ...language.models.embedding import Vectors
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.corpus import Corpus
-from ..index.view import View
-from ..query.entities import About, about_names
-from ..query.question import Query
+from ..index.view import EntityRows, View, about_names
+from .query import ParsedQuery
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
@@ -33,14 +32,14 @@ class Posting(NamedTuple):
     rarity: float
 
 
-class Clues(NamedTuple):
+class IndexSignals(NamedTuple):
     """For one kind of row. Arrays are indexed by the index's rows."""
 
     texts: Corpus
     keywords: Floats
     """BM25."""
     postings: dict[str, Posting]
-    about: list[About]
+    about: list[EntityRows]
     """For each name in the query."""
     dated: Floats | None
     """How well the row falls in a named period, if one is named."""
@@ -48,14 +47,14 @@ class Clues(NamedTuple):
 
 class Term(NamedTuple):
     rows: Ints
-    """The places in the pool that hold it, in order."""
+    """The places in the shortlist that hold it, in order."""
     rarity: float
     is_seen: bool
-    """Whether any believed row holds it, in the pool or not."""
+    """Whether any believed row holds it, in the shortlist or not."""
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class Signals:
     """One value for each row."""
 
     keywords: Floats
@@ -75,48 +74,53 @@ class Evidence:
     terms: dict[str, Term]
 
 
-def find_clues(view: View, query: Query) -> tuple[Clues, Clues]:
+def find_signals(view: View, query: ParsedQuery) -> tuple[IndexSignals, IndexSignals]:
     """Of the facts and of the episodes."""
     index = view.index
     named = [about_names(view, name.spellings, in_wording=True) for name in query.names]
     dated = _in_period(view, query) if query.dates else (None, None)
+    wanted = sorted(set(query.terms).union(*query.sentences))
 
-    def of(kind: int, texts: Corpus, believed: Mask, total: int) -> Clues:
+    def of(kind: int, texts: Corpus, believed: Mask) -> IndexSignals:
         about = [pair[kind] for pair in named]
-        keywords, postings = _bm25(texts, believed, total, view.mean_lengths[kind], query, about)
-        return Clues(texts, keywords, postings, about, dated[kind])
+        # A row about an entity holds the entity's name, however the row spells it.
+        implied: dict[str, Mask] = {}
+        for name, its in zip(query.names, about, strict=True):
+            for term in name.terms:
+                implied[term] = its.rows | implied[term] if term in implied else its.rows
+        keywords, postings = bm25(texts, believed, view.mean_lengths[kind], wanted, implied)
+        return IndexSignals(texts, keywords, postings, about, dated[kind])
 
-    return (
-        of(0, index.fact_texts, view.facts, view.fact_count),
-        of(1, index.episode_texts, view.episodes, view.episode_count),
-    )
+    return of(0, index.fact_texts, view.facts), of(1, index.episode_texts, view.episodes)
 
 
-def gather(clues: Clues, query: Query, vectors: NDArray[np.int8], rows: Ints) -> Evidence:
-    """The evidence for those rows of the index."""
+def gather(signals: IndexSignals, query: ParsedQuery, vectors: Vectors, rows: Ints) -> Signals:
+    """Of those rows of the index."""
     size = len(rows)
     found = {
         term: Term(places(posting.rows, rows)[0], posting.rarity, len(posting.rows) > 0)
-        for term, posting in clues.postings.items()
+        for term, posting in signals.postings.items()
     }
     named, own = np.zeros(size), mask_of([], size)
-    for about in clues.about:
-        named += about.rows.take(rows) / len(clues.about)
+    for about in signals.about:
+        named += about.rows.take(rows) / len(signals.about)
         own |= about.own.take(rows)
-    return Evidence(
-        keywords=clues.keywords.take(rows).astype(np.float64),
+    return Signals(
+        keywords=signals.keywords.take(rows).astype(np.float64),
         coverage=coverage(query, found, size, lambda rows: rows),
-        meaning=clues.texts.similarity(vectors, rows),
-        embedded=clues.texts.has_vector(rows) if len(vectors) else mask_of([], size),
+        meaning=signals.texts.similarity(vectors, rows),
+        embedded=signals.texts.has_vector(rows) if len(vectors) else mask_of([], size),
         named=named,
         own=own,
-        dated=np.zeros(size) if clues.dated is None else clues.dated.take(rows).astype(np.float64),
+        dated=np.zeros(size)
+        if signals.dated is None
+        else signals.dated.take(rows).astype(np.float64),
         terms=found,
     )
 
 
 def coverage(
-    query: Query, found: dict[str, Term], size: int, credit: Callable[[Ints], Ints]
+    query: ParsedQuery, found: dict[str, Term], size: int, credit: Callable[[Ints], Ints]
 ) -> Floats:
     """The share of its best sentence that each place covers. `credit` maps the rows that hold a
     term to the places that count as holding it."""
@@ -134,17 +138,13 @@ def coverage(
     return best
 
 
-def _bm25(
-    texts: Corpus, believed: Mask, total: int, mean_length: float, query: Query, about: list[About]
+def bm25(
+    texts: Corpus, believed: Mask, mean_length: float, terms: list[str], implied: dict[str, Mask]
 ) -> tuple[Floats, dict[str, Posting]]:
-    # A row about an entity holds the entity's name, however the row spells it.
-    implied: dict[str, Mask] = {}
-    for name, named in zip(query.names, about, strict=True):
-        for term in name.terms:
-            implied[term] = named.rows | implied[term] if term in implied else named.rows
-    scores = np.zeros(len(believed), np.float32)
+    """`implied` are the rows that count as holding a term, whether or not they do."""
+    total, scores = int(np.count_nonzero(believed)), np.zeros(len(believed), np.float32)
     postings: dict[str, Posting] = {}
-    for term in sorted(set(query.terms).union(*query.sentences)):
+    for term in terms:
         rows, counts = texts.counts(term)
         if term in implied:
             every = np.flatnonzero(implied[term] | mask_of(rows, len(believed)))
@@ -165,10 +165,10 @@ def _bm25(
     return scores, postings
 
 
-def _in_period(view: View, query: Query) -> tuple[Floats, Floats]:
+def _in_period(view: View, query: ParsedQuery) -> tuple[Floats, Floats]:
     facts, said = view.index.facts, view.index.episodes["local_at"]
     fact_dated, episode_dated = np.zeros(len(facts), np.float32), np.zeros(len(said), np.float32)
-    for _, start, end in query.dates:
+    for start, end in query.dates:
         rows = np.flatnonzero((facts["happened_from"] < end) & (start < facts["happened_to"]))
         # "Last year" overlaps every day of it, and says little about any.
         rows = rows[facts["happened_to"][rows] - facts["happened_from"][rows] <= 31 * (end - start)]

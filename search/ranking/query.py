@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...events.times import from_micros, to_micros
+from ...language.dates import find_dates
 from ...language.english.terms import STOP_WORDS, is_guess, terms, tokens
 from ...runtime.unicode import normalized
-from ..index.view import View
-from ..index.wording import in_first_person
-from .entities import spellings_of
+from ..index.texts import in_first_person
+from ..index.view import View, spellings_of
 
 _MAX_CHARACTERS = 16_000
 _MAX_NAME_WORDS = 6
 _MAX_NAMES = 16
+_MAX_DATES = 8
 _MAX_PASSAGES = 8
 _SHORT_WORDS = 24
 MANY_EPISODES = 50
@@ -59,15 +61,7 @@ _FRAMING = frozenset(
 )
 
 
-class Dated(NamedTuple):
-    """A date that the question names: its characters, and its period in microseconds."""
-
-    span: tuple[int, int]
-    start: int
-    end: int
-
-
-class Name(NamedTuple):
+class NamedEntity(NamedTuple):
     spellings: set[int]
     """The numbers of the entity's names, aliases included."""
     terms: tuple[str, ...]
@@ -76,15 +70,16 @@ class Name(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class ParsedQuery:
     terms: list[str]
     """Distinct and sorted. A speaker's name is not among them: people rarely say their own."""
     sentences: list[set[str]]
     """The terms that an answer should hold. A long question has a set for each sentence."""
     passages: list[str]
     """What to embed."""
-    names: list[Name]
-    dates: Sequence[Dated]
+    names: list[NamedEntity]
+    dates: list[tuple[int, int]]
+    """The start and the end of each period that it names, in microseconds."""
     asks_when: bool
     asks_several: bool
     """Whether the answer is likely a list, or spread over time."""
@@ -99,15 +94,13 @@ class Query:
     """The terms of its capitalised words; empty for a long prompt."""
 
 
-def clip(text: str) -> str:
-    """The question in the form that `read` takes. Of a very long one, both ends are kept."""
+def parse(view: View, text: str, as_of: int, entity: str | None = None) -> ParsedQuery:
+    """Dates resolve against `as_of`. A question that is put about an `entity` is read as if it
+    named that entity. Of a very long one, both ends are read."""
     if len(text) > _MAX_CHARACTERS:
         text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-    return normalized("NFC", text)
-
-
-def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = None) -> Query:
-    """A question that is put about an `entity` is read as if it named that entity."""
+    text = normalized("NFC", text)
+    dates = find_dates(text, from_micros(as_of))[:_MAX_DATES]
     found = _find_names(view, text)
     names = [name for name, _ in found]
     given = spellings_of(view, entity) if entity else set[int]()
@@ -132,12 +125,12 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
     elif people and not personal and view.episode_count >= MANY_EPISODES:
         nameless = _as_asked_by(text, people)
     proper_nouns = [] if is_long else _PROPER_NOUN.findall(undated)
-    return Query(
+    return ParsedQuery(
         terms=sorted(all_terms),
         sentences=sentences,
         passages=_passages(nameless, is_long) if sentences or personal else [],
         names=names,
-        dates=dates,
+        dates=[(to_micros(each.period.start), to_micros(each.period.end)) for each in dates],
         asks_when=_ASKS_WHEN.search(text) is not None,
         asks_several=_ASKS_SEVERAL.search(text) is not None,
         asks_figure=_ASKS_FIGURE.search(text) is not None,
@@ -148,10 +141,10 @@ def read(view: View, text: str, dates: Sequence[Dated], entity: str | None = Non
     )
 
 
-def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]]]:
+def _find_names(view: View, text: str) -> list[tuple[NamedEntity, list[tuple[int, int]]]]:
     """The known entities that the text names, longest name first, each with its spans."""
     words = tokens(text)
-    found: dict[frozenset[int], tuple[Name, list[tuple[int, int]]]] = {}
+    found: dict[frozenset[int], tuple[NamedEntity, list[tuple[int, int]]]] = {}
     first = 0
     while first < len(words) and len(found) < _MAX_NAMES:
         following = words[first : first + _MAX_NAME_WORDS]
@@ -174,8 +167,10 @@ def _find_names(view: View, text: str) -> list[tuple[Name, list[tuple[int, int]]
     return list(found.values())
 
 
-def _name(view: View, spellings: set[int], written: str) -> Name:
-    return Name(spellings, tuple(terms(written)), view.speaks(spellings), view.is_person(spellings))
+def _name(view: View, spellings: set[int], written: str) -> NamedEntity:
+    return NamedEntity(
+        spellings, tuple(terms(written)), view.speaks(spellings), view.is_person(spellings)
+    )
 
 
 def _longest_name(view: View, words: list[str]) -> tuple[int, list[int]]:

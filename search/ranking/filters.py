@@ -1,31 +1,11 @@
 """Which of the believed rows a search may offer, before any is ranked."""
 
-from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ..index.columns import Mask, mask_of
 from ..index.strings import NONE
-from ..index.view import View
-from .entities import about
-
-
-class Scope(Protocol):
-    @property
-    def as_of(self) -> int: ...
-    @property
-    def ended(self) -> bool: ...
-    @property
-    def scheduled(self) -> bool: ...
-    @property
-    def agent(self) -> str | None: ...
-    @property
-    def session(self) -> str | None: ...
-    @property
-    def category(self) -> str | None: ...
-    @property
-    def entity(self) -> str | None: ...
-    @property
-    def metadata(self) -> Mapping[str, object]: ...
+from ..index.view import View, about
+from ..options import SearchFilter
 
 
 class Offered(NamedTuple):
@@ -37,41 +17,41 @@ class Offered(NamedTuple):
     """For each of the view's sources, whether its episode states a fact that is now outdated."""
 
 
-def offer(view: View, scope: Scope) -> Offered:
+def offer(view: View, where: SearchFilter) -> Offered:
     index = view.index
-    started = index.facts["valid_from"] <= scope.as_of
-    ended = index.facts["valid_to"] <= scope.as_of
+    started = index.facts["valid_from"] <= where.as_of
+    ended = index.facts["valid_to"] <= where.as_of
     holding = started & ~ended
     facts, episodes = view.facts.copy(), view.episodes.copy()
     episodes[view.forgotten] = False
     stale = mask_of([], len(view.source_facts))
-    if not scope.ended:
+    if not where.ended:
         facts &= ~ended
-        episodes &= index.episodes["ends"] > scope.as_of
+        episodes &= index.episodes["ends"] > where.as_of
         if (over := ended & view.facts).any():
             stale = _drop_outdated(view, over, episodes)
-    if not scope.scheduled:
+    if not where.scheduled:
         facts &= started
-        if (unsaid := episodes & (index.episodes["at"] > scope.as_of)).any():
+        if (unsaid := episodes & (index.episodes["at"] > where.as_of)).any():
             episodes ^= unsaid
             unsaid_sources = unsaid.take(view.source_episodes) & facts.take(view.source_facts)
             episodes[view.source_episodes[unsaid_sources]] = True
 
-    if scope.agent is not None or scope.session is not None or scope.metadata:
+    if where.agent is not None or where.session is not None or where.metadata:
         wanted = view.episodes.copy()
-        for field, label in (("agent", scope.agent), ("session", scope.session)):
+        for field, label in (("agent", where.agent), ("session", where.session)):
             if label is not None:
                 wanted &= index.episodes[field] == index.labels.find(label)
-        if scope.metadata:
-            wanted &= index.metadata.holding(scope.metadata)[index.episodes["metadata"]]
+        if where.metadata:
+            wanted &= index.metadata.holding(where.metadata)[index.episodes["metadata"]]
         episodes &= wanted
         facts &= view.facts_of(wanted)
-    if scope.category is not None:
-        in_category = index.facts["category"] == index.labels.find(scope.category)
+    if where.category is not None:
+        in_category = index.facts["category"] == index.labels.find(where.category)
         facts &= in_category
         episodes &= view.episodes_of(in_category)
-    if scope.entity is not None:
-        its_facts, its_episodes = about(view, scope.entity)
+    if where.entity is not None:
+        its_facts, its_episodes = about(view, where.entity)
         facts &= its_facts
         episodes &= its_episodes
     return Offered(facts, episodes, holding, stale)

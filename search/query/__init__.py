@@ -1,1 +1,0 @@
-"""What a search asks: the question as read, the entities that it names, and its filters."""
