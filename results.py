@@ -36,13 +36,9 @@ from .memory.recall.results import (
 )
 from .memory.records.results import (
     AcceptedRecord,
-    ExtractedRecord,
-    FieldChange,
     HeldValue,
     Lineage,
-    Record,
     RecordDetail,
-    RecordHit,
     Records,
     RecordSource,
     RecordsWritten,
@@ -51,6 +47,7 @@ from .memory.records.results import (
     SchemaDetail,
 )
 from .memory.views.edits import Edit, Original
+from .memory.views.records import ExtractedRecord, FieldChange, Record, RecordHit
 from .memory.views.results import (
     Alias,
     Aliases,

@@ -42,7 +42,7 @@ class Engine(Home):
         self.probe = Probe(self._touch_storage)
         self._searcher = self.caches.lazy(self._open_searcher)
         reader = EpisodeReader(
-            Lazy(self._open_extractor), self._searcher, RecordFiller(self.copies)
+            Lazy(self._open_extractor), self._searcher, RecordFiller(self.copies, self._searcher)
         )
         self.extractions = Extractions(reader, self._read_uploads)
 

@@ -9,8 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ...events.claims import Period
-from ...memory.records.results import HeldValue, Record
+from ...memory.records.results import HeldValue
 from ...memory.views.citations import body_of
+from ...memory.views.records import Record
 from ...memory.views.results import Episode, Fact
 
 Cell = str | Text

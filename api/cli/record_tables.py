@@ -9,6 +9,7 @@ from rich.table import Table
 from ...events.claims import Rejection
 from ...events.records import RecordField, RecordType, Value, spelled
 from ...memory.records import results
+from ...memory.views.records import ExtractedRecord, FieldChange
 from .layout import Part, excerpt, next_page, table, validity
 
 _SHOWN_CHANGES = 40
@@ -46,7 +47,7 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
             return None
 
 
-def changes(changed: Sequence[results.FieldChange]) -> Iterator[Part]:
+def changes(changed: Sequence[FieldChange]) -> Iterator[Part]:
     rows = [
         (c.type, c.id, c.field, _value(c.before), _value(c.after)) for c in changed[:_SHOWN_CHANGES]
     ]
@@ -56,7 +57,7 @@ def changes(changed: Sequence[results.FieldChange]) -> Iterator[Part]:
         yield f"And {more:,} more; --json shows all."
 
 
-def extracted(records: Sequence[results.ExtractedRecord]) -> list[Table]:
+def extracted(records: Sequence[ExtractedRecord]) -> list[Table]:
     rows = [
         (r.type, r.id, r.outcome, "; ".join(f"{n}: {_value(v)}" for n, v in r.values.items()))
         for r in records

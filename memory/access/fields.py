@@ -1,7 +1,7 @@
 """Field permissions: the part of a schema that a key sees, and the part that it may write."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...events.api_keys import KeyCreated
 from ...events.records import RecordType, Schema, SchemaChanged
@@ -9,11 +9,8 @@ from ...graph.records import schema_at
 from ...graph.rows import SchemaRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
+from ..core.home import Home
 from .roles import has_field_permissions
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 Path = tuple[str, str]
 """A type's name and a field's."""
@@ -53,11 +50,11 @@ def whole_sight(schema: Schema) -> Sight:
     return Sight(schema, schema)
 
 
-def sight_of(engine: "Engine", graph: Snapshot, key: KeyCreated | None) -> Sight:
+def sight_of(home: Home, graph: Snapshot, key: KeyCreated | None) -> Sight:
     whole = schema_at(graph)
     if key is None or not has_field_permissions(key):
         return whole_sight(whole)
-    today = _names_today(engine, graph, whole)
+    today = _names_today(home, graph, whole)
 
     def granted(patterns: Collection[str]) -> set[Path]:
         return {
@@ -70,11 +67,11 @@ def sight_of(engine: "Engine", graph: Snapshot, key: KeyCreated | None) -> Sight
     return Sight(schema, whole, frozenset(granted(key.write_fields).intersection(_paths(schema))))
 
 
-def _names_today(engine: "Engine", graph: Snapshot, schema: Schema) -> dict[Path, Path]:
+def _names_today(home: Home, graph: Snapshot, schema: Schema) -> dict[Path, Path]:
     """A key names fields as they are called now. In the past, the same name may have been
     another field's. Those that were dropped since are left out."""
     names = {path: path for path in _paths(schema)}
-    for change in _changes_since(engine, graph):
+    for change in _changes_since(home, graph):
         kept, new = set(_paths(change.definition)), change.renamed
         moved = (
             (then, (new.get(type, type), new.get(f"{type}.{field}", field)))
@@ -84,9 +81,9 @@ def _names_today(engine: "Engine", graph: Snapshot, schema: Schema) -> dict[Path
     return names
 
 
-def _changes_since(engine: "Engine", graph: Snapshot) -> Iterator[SchemaChanged]:
+def _changes_since(home: Home, graph: Snapshot) -> Iterator[SchemaChanged]:
     namespace, after = graph.namespace, graph.position
-    head = engine.journal.log.head(namespace).position
+    head = home.journal.log.head(namespace).position
     if head == after:
         return
 
@@ -94,8 +91,8 @@ def _changes_since(engine: "Engine", graph: Snapshot) -> Iterator[SchemaChanged]
         versions = now.store.versions(namespace, SchemaRow, after, head)
         return [since for _, since, _ in versions if since > after]
 
-    for position in engine.projector.read(namespace, head, positions):
-        for entry in engine.journal.read(namespace, position - 1, position):
+    for position in home.projector.read(namespace, head, positions):
+        for entry in home.journal.read(namespace, position - 1, position):
             yield from (event for event in entry.events if isinstance(event, SchemaChanged))
 
 

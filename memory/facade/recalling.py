@@ -256,7 +256,16 @@ class Recalling(Handle):
 
         if self._key and (reason := why_no_cypher(self._engine, self._key)):
             raise Forbidden(reason)
-        return cypher(self._namespace, query, parameters, limit, timeout_s, as_of, known_at)
+        return cypher(
+            self._namespace,
+            self._engine.storage,
+            query,
+            parameters,
+            limit,
+            timeout_s,
+            as_of,
+            known_at,
+        )
 
     @needs("read")
     def export_graph(

@@ -1,21 +1,24 @@
 """The methods of `Memory` on schemas, typed records and SQL."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from typing import Any, TypeVar
 
-from ...graph.records import schema_row
 from ...graph.snapshot import Snapshot
-from ..access.fields import Sight, sight_of
+from ..access.fields import sight_of
 from ..access.roles import needs
 from ..core.checks import check_page
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
-from ..records import querying, reading, results, schemas, writing
+from ..querying.queries import sql
+from ..recall.search import search
+from ..records import reading, results, schemas, writing
 from ..records.lineage import lineage
-from ..records.values import type_named
+from ..records.querying import Tables
 from ..views.results import Asked, Table
 from .handle import Handle
 
+T = TypeVar("T")
 RecordName = str | int | Mapping[str, Any]
 """A record's id, the value of its one-field key, or its key's fields."""
 
@@ -44,11 +47,7 @@ class Recording(Handle):
     def schema(
         self, *, as_of: Time | None = None, known_at: KnownAt | None = None
     ) -> results.SchemaDetail:
-        def look(graph: Snapshot, _: int) -> results.SchemaDetail:
-            version, parts = schema_row(graph).version, self._sight(graph).schema.model_dump()
-            return results.SchemaDetail(position=graph.position, version=version, **parts)
-
-        return self._read(as_of, known_at, look)
+        return self._read_tables(as_of, known_at, schemas.detail)
 
     @needs("write", fields=True)
     def write_records(
@@ -96,10 +95,7 @@ class Recording(Handle):
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.RecordDetail:
-        def look(graph: Snapshot, then: int) -> results.RecordDetail:
-            return reading.get(self._engine, graph, self._sight(graph), then, type, name)
-
-        return self._read(as_of, known_at, look)
+        return self._read_tables(as_of, known_at, lambda tables: reading.get(tables, type, name))
 
     @needs("read", fields=True)
     def records(
@@ -115,13 +111,8 @@ class Recording(Handle):
         """A page, in the order of their keys. `where` is as in `{"plan": "pro", "seats >": 5}`."""
         check_page(limit, "limit")
         after = None if cursor is None else reading.Cursor.parse(cursor)
-
-        def page(graph: Snapshot, then: int) -> results.Records:
-            sight, start = self._sight(graph), after or reading.Cursor(0, then, 0)
-            kind = type_named(sight.schema, type)
-            return reading.listed(self._engine, graph, sight, kind, where or {}, start, limit)
-
-        return self._read(as_of, after.position if after else known_at, page)
+        page = partial(reading.listed, type=type, where=where or {}, limit=limit, after=after)
+        return self._read_tables(as_of, after.position if after else known_at, page)
 
     @needs("read", fields=True)
     def lineage(
@@ -133,12 +124,8 @@ class Recording(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Lineage:
         """Each value that a record's fields have held, and the episode, words and writer of it."""
-
-        def look(graph: Snapshot, then: int) -> results.Lineage:
-            sight = self._sight(graph)
-            return lineage(self._engine, graph, sight, then, type, name, scheduled=as_of is None)
-
-        return self._read(as_of, known_at, look)
+        look = partial(lineage, type=type, name=name, scheduled=as_of is None)
+        return self._read_tables(as_of, known_at, look)
 
     @needs("read", fields=True)
     def sql(
@@ -152,14 +139,9 @@ class Recording(Handle):
         known_at: KnownAt | None = None,
     ) -> Table:
         """Runs a SELECT, in SQLite's dialect, on a table for each record type and on `facts`."""
-
-        def look(graph: Snapshot, then: int) -> Table:
-            sight = self._sight(graph)
-            return querying.sql(
-                self._engine, graph, sight, then, query, parameters, limit, timeout_s
-            )
-
-        return self._read(as_of, known_at, look)
+        return self._read_tables(
+            as_of, known_at, lambda tables: sql(tables, query, parameters, limit, timeout_s)
+        )
 
     @needs("read")
     def ask(
@@ -174,7 +156,15 @@ class Recording(Handle):
         from ..querying.asking import ask
 
         point = self._namespace.viewpoint(as_of, known_at)
-        return ask(self._namespace, point, question, top_k)
+        engine, find = self._engine, partial(search, self._namespace, point, top_k=top_k)
+        model = engine.settings if engine.settings.uses_claude else None
+        return ask(self._namespace, engine.copies, find, model, question)
 
-    def _sight(self, graph: Snapshot) -> Sight:
-        return sight_of(self._engine, graph, self._key)
+    def _read_tables(
+        self, as_of: Time | None, known_at: KnownAt | None, look: Callable[[Tables], T]
+    ) -> T:
+        def on_tables(graph: Snapshot, then: int) -> T:
+            sight = sight_of(self._namespace.home, graph, self._key)
+            return look(Tables(self._namespace, self._engine.copies, graph, sight, then))
+
+        return self._read(as_of, known_at, on_tables)

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from tempfile import TemporaryFile
-from typing import IO, Any, cast
+from typing import IO, Any, Protocol, cast
 
+from ...events.log import Log
 from ...events.times import from_micros
 from ...graph.analysis import exports
-from ...graph.analysis.queries import MAX_ANSWER_BYTES, Query
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answered, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput, TooLarge
@@ -18,7 +19,7 @@ from ..core.namespace import Namespace
 from ..files.delivery import deliver
 from ..files.textfiles import File
 from ..views.results import Table
-from .queries import MAX_QUERY_CHARS, check_limits, if_truncated
+from .queries import MAX_QUERY_CHARS, check_limits, if_truncated, named_values
 
 _MAX_PARAMETER_DEPTH = 16
 _WRITERS = {"graphml": exports.write_graphml, "csv": exports.write_csv_zip}
@@ -28,8 +29,16 @@ _WAYS_TO_THE_PAST = (
 )
 
 
+class CypherStore(Protocol):
+    @property
+    def cypher_sees_the_past(self) -> bool: ...
+
+    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> Answered: ...
+
+
 def cypher(
     namespace: Namespace,
+    store: CypherStore,
     text: str,
     parameters: Mapping[str, Any] | None,
     limit: int,
@@ -39,11 +48,11 @@ def cypher(
 ) -> Table:
     statement = checked(check_text(text, "query", MAX_QUERY_CHARS))
     check_limits(limit, timeout_s)
-    log, storage = namespace.home.journal.log, namespace.home.storage
+    log = namespace.home.journal.log
     # Read first, so that a commit that lands meanwhile cannot turn the present into the past.
-    latest = 0 if known_at is None else log.head(namespace.name).position
+    latest = 0 if known_at is None else namespace.head().position
     point = namespace.viewpoint(as_of, known_at)
-    is_answerable = storage.cypher_sees_the_past or "known_at" in statement.parameters
+    is_answerable = store.cypher_sees_the_past or "known_at" in statement.parameters
     if point.position < latest and not is_answerable:
         raise InvalidInput(
             f"known_at is position {point.position}, but Cypher on Neo4j sees only the latest, "
@@ -54,7 +63,7 @@ def cypher(
     values = _parameters(statement.parameters, parameters, ours)
     query = Query(statement.text, values, limit, timeout_s)
     answer, position, warnings = namespace.read_at(
-        point.position, lambda snapshot: storage.run_cypher(log, snapshot, query)
+        point.position, lambda snapshot: store.run_cypher(log, snapshot, query)
     )
     notices = [*if_truncated(answer, limit), *warnings]
     if known_at is not None and position != point.position:
@@ -99,9 +108,7 @@ def _check_ending(file: File, format: str) -> None:
 
 
 def _parameters(used: frozenset[str], given: object, ours: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(given, Mapping | None):
-        raise InvalidInput(f"parameters must map names to values, not {shown(given)}.")
-    theirs = cast("Mapping[str, object]", given or {})
+    theirs = named_values(given)
     for name in sorted(ours.keys() & theirs.keys()):
         raise InvalidInput(f"${name} is filled in for you. Give {name} as an option of its own.")
     for name in sorted(used - ours.keys() - theirs.keys()):

@@ -1,20 +1,23 @@
 """Answers a question from SQL or from retrieved memories, and shows what the answer rests on."""
 
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+from ...events.times import to_micros
 from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ...graph.sql import tables
+from ...graph.sql.pool import Pool
+from ...language.llm.settings import ClaudeSettings
 from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.extras import needing_extra
 from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
-from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
-from ..recall.search import search
-from ..records.querying import sql
+from ..records.querying import Tables
 from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
+from .queries import sql
 
 _MAX_QUERIES = 3
 _MAX_ROWS = 200
@@ -39,10 +42,16 @@ _NO_CLAUDE = (
 )
 
 
-def ask(namespace: Namespace, point: Viewpoint, question: str, top_k: int) -> Asked:
-    check_text(question, "question", MAX_CLAIM_CHARS)
-    found = search(namespace, point, question, top_k=top_k)
-    if not namespace.home.settings.uses_claude:
+def ask(
+    namespace: Namespace,
+    copies: Pool,
+    search: Callable[[str], Searched],
+    model: ClaudeSettings | None,
+    question: str,
+) -> Asked:
+    """The tables are read at the moment at which `search` looks."""
+    found = search(check_text(question, "question", MAX_CLAIM_CHARS))
+    if model is None:
         return _asked(found, notices=[*found.notices, _NO_CLAUDE])
     with needing_extra("claude"):
         from ...language.llm.answers import next_step
@@ -53,11 +62,11 @@ def ask(namespace: Namespace, point: Viewpoint, question: str, top_k: int) -> As
         "question": question,
         "as_of": found.as_of.isoformat(),
         "evidence": [_evidence(hit) for hit in found.results],
-        "tables": namespace.read_at(point.position, _tables),
+        "tables": namespace.read_at(found.position, _tables),
         "queries": queries,
     }
     query, table = None, None
-    with closing(Claude(namespace.home.settings)) as claude:
+    with closing(Claude(model)) as claude:
         while True:
             may_query = len(queries) < _MAX_QUERIES
             outcome = next_step(claude, document | {"may_query": may_query})
@@ -67,7 +76,7 @@ def ask(namespace: Namespace, point: Viewpoint, question: str, top_k: int) -> As
             if not step.sql.strip() or not may_query:
                 break
             try:
-                table, query = _run(namespace, point, step.sql), step.sql
+                table, query = _run(namespace, copies, found, step.sql), step.sql
                 shown = table.model_dump(mode="json", include={"columns", "rows", "truncated"})
             except InvalidInput as error:
                 shown = {"error": str(error)}
@@ -96,12 +105,14 @@ def _evidence(hit: Hit) -> dict[str, Any]:
     return shown
 
 
-def _run(namespace: Namespace, point: Viewpoint, text: str) -> Table:
+def _run(namespace: Namespace, copies: Pool, found: Searched, text: str) -> Table:
     def look(graph: Snapshot) -> Table:
-        sight = whole_sight(schema_at(graph))
-        return sql(namespace.home, graph, sight, point.as_of, text, None, _MAX_ROWS, _TIMEOUT_S)
+        sight, as_of = whole_sight(schema_at(graph)), to_micros(found.as_of)
+        return sql(
+            Tables(namespace, copies, graph, sight, as_of), text, None, _MAX_ROWS, _TIMEOUT_S
+        )
 
-    table = namespace.read_at(point.position, look)
+    table = namespace.read_at(found.position, look)
     if len(table.model_dump_json()) > _MAX_ROWS_CHARS:
         raise InvalidInput(f"Its rows pass {_MAX_ROWS_CHARS:,} characters. Return less.")
     return table

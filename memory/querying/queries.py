@@ -1,14 +1,40 @@
-"""The limits that SQL and Cypher queries share."""
+"""SQL on a namespace's records and facts, and the limits that Cypher shares with it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
-from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answer
+from ...events.times import from_micros
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answer, Query
 from ...runtime.errors import InvalidInput
-from ..core.checks import shown
+from ..core.checks import check_text, shown
+from ..records.querying import Tables
+from ..views.results import Table
 
 MAX_QUERY_CHARS = 20_000
 MAX_ROWS = 100_000
 MAX_TIMEOUT_S = 300
+
+
+def sql(tables: Tables, text: str, parameters: object, limit: int, timeout_s: float) -> Table:
+    check_limits(limit, timeout_s)
+    check_text(text, "query", MAX_QUERY_CHARS)
+    values = named_values(parameters)
+    for name, value in values.items():
+        if not isinstance(value, str | int | float | None):
+            raise InvalidInput(f"The parameter {shown(name)} must be text, a number or null.")
+    answer = tables.run(Query(text, values, limit, timeout_s))
+    return Table(
+        position=tables.graph.position,
+        as_of=from_micros(tables.as_of),
+        notices=if_truncated(answer, limit),
+        **answer._asdict(),
+    )
+
+
+def named_values(parameters: object) -> dict[str, Any]:
+    if not isinstance(parameters, Mapping | None):
+        raise InvalidInput(f"parameters must map names to values, not {shown(parameters)}.")
+    return dict(cast(Mapping[str, Any], parameters or {}))
 
 
 def if_truncated(answer: Answer, limit: int) -> list[str]:

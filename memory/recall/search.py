@@ -75,7 +75,7 @@ def search(
             for match in matches
         ]
         if "record" in wanted and not is_filtered:
-            records = found(namespace.home, snapshot, text, where, depth)
+            records = found(namespace.home.searcher, snapshot, text, where, depth)
             hits = list(merge(records, hits, key=lambda hit: -hit.score))[:depth]
         return Searched(
             position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices

@@ -6,7 +6,7 @@ from ...graph.records import id_in, schema_at, values_of
 from ...graph.rows import RecordRow
 from ...graph.snapshot import Snapshot
 from ...runtime.priority import give_way
-from .results import FieldChange
+from ..views.records import FieldChange
 
 
 def bears_on_records(event: object) -> bool:

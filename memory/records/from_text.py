@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...events.claims import Rejection
 from ...events.records import Schema
@@ -13,12 +13,17 @@ from ...graph.snapshot import Snapshot
 from ...graph.sql.pool import Pool
 from ...language.extraction import Context, Extraction, KnownRecord
 from ...projector.rules import FIRST_HAND
+from ...runtime.threads import Lazy
 from ..access.fields import whole_sight
 from ..core.namespace import Namespace
+from ..views.records import ExtractedRecord, FieldChange
 from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
+from .querying import Tables
 from .reading import related
-from .results import ExtractedRecord, FieldChange
+
+if TYPE_CHECKING:
+    from ...search.searcher import Searcher
 
 _SCANNED_CHARS = 16_000
 
@@ -42,6 +47,7 @@ class RecordFiller:
     """All that extraction needs to know of schemas and records."""
 
     copies: Pool
+    searcher: Lazy["Searcher"]
     draft: Schema | None = None
     """To try in place of the namespace's schema."""
 
@@ -57,7 +63,7 @@ class RecordFiller:
             return context
         earlier = (turn.utterance.text for turn in reversed(context.recent))
         text = "\n".join([*(f"{each.speaker or ''} {each.text}" for each in window), *earlier])
-        rows = related(namespace.home, graph, text[:_SCANNED_CHARS], max(e.at for e in window))
+        rows = related(self.searcher, graph, text[:_SCANNED_CHARS], max(e.at for e in window))
         known = (KnownRecord(row.type, id_in(row.record), values_of(row)) for row in rows)
         return replace(context, schema=schema, records=tuple(known))
 
@@ -77,9 +83,9 @@ class RecordFiller:
         if extraction.records is None:
             from .mapping import Mapper
 
-            proposed, unmapped = Mapper(namespace.home, graph, schema, episode).run(
-                extraction.claims
-            )
+            sight = whole_sight(schema_at(graph))
+            stored = Tables(namespace, self.copies, graph, sight, episode.at)
+            proposed, unmapped = Mapper(stored, schema, episode).run(extraction.claims)
         origin = Origin(episode.id, episode.at, namespace.now(), attempt)
         planned = plan_records(
             graph, whole_sight(schema), origin, [each.request for each in proposed], namespace.zone

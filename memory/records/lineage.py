@@ -1,7 +1,6 @@
 """Where each of a record's values came from, and what it was before."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
@@ -9,38 +8,26 @@ from ...events.times import from_micros
 from ...events.types import episode_event_id
 from ...graph.records import id_in
 from ...graph.rows import RecordRow, WriteRow
-from ...graph.snapshot import Snapshot
 from ...projector.record_timelines import field_windows, with_lost_ends
 from ...projector.records import end_rows, lives_by_record
 from ...runtime.errors import NotFound
-from ..access.fields import Sight
 from ..core.namespace import Namespace
 from ..views.rows import show_episodes
 from .directory import Directory, one_named
+from .querying import Tables
 from .requests import checked_name
 from .results import HeldValue, Lineage, RecordSource
 from .values import type_named
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 _UNQUOTED: dict[str, None] = dict.fromkeys(("words", "span", "speaker", "agent"))
 """Source text, and labels that may repeat a hidden field."""
 
 
-def lineage(
-    engine: "Engine",
-    graph: Snapshot,
-    sight: Sight,
-    as_of: int,
-    type: str,
-    name: object,
-    scheduled: bool,
-) -> Lineage:
+def lineage(tables: Tables, type: str, name: object, scheduled: bool) -> Lineage:
     """A deleted record has one too."""
+    graph, sight, as_of = tables.graph, tables.sight, tables.as_of
     kind = type_named(sight.schema, type)
-    directory, wanted = Directory(graph, as_of), checked_name(kind, name, engine.zone)
+    directory, wanted = Directory(graph, as_of), checked_name(kind, name, tables.namespace.zone)
     record = directory.settled(
         lambda: one_named(wanted, directory.holder, lambda each: bool(directory.states(each)))
     )
@@ -52,7 +39,7 @@ def lineage(
         ends = graph.having(RecordRow, "record", {end.record for end in end_rows(schema, writes)})
         writes = with_lost_ends(schema.by_name[kind.name], writes, lives_by_record(ends))
     episodes = show_episodes(graph, {write.episode for write in writes})
-    api_keys = _api_keys(engine.namespace(graph.namespace), episodes)
+    api_keys = _api_keys(tables.namespace, episodes)
 
     def source(claim: str) -> RecordSource | None:
         write = writes[int(claim)]

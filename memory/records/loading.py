@@ -1,6 +1,6 @@
 """Writing the records of a file: CSV, JSON or JSON Lines."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from ...events.records import RecordType
 from ...runtime.errors import InvalidInput
@@ -14,9 +14,6 @@ from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named
 from .writing import MAX_RECORDS, Writer, write
 
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 def load(
     namespace: Namespace, file: File, type: str | None, encoding: str | None, by: Writer
@@ -28,7 +25,7 @@ def load(
     if type is not None:
         sight = namespace.read(lambda graph: sight_of(namespace.home, graph, by.key))
         kind = type_named(sight.schema, type)
-    lines = _lines(namespace.home, name, text, kind)
+    lines = _lines(name, text, kind, namespace.home.times.day_first)
     sound = [index for index, line in enumerate(lines) if not isinstance(line.record, InvalidInput)]
     rejected = [
         RejectedRecord(index=index, type=type, reason=str(line.record))
@@ -59,7 +56,7 @@ def load(
     return total.model_copy(update={"position": position})
 
 
-def _lines(engine: "Engine", name: str, text: str, kind: RecordType | None) -> list[Line]:
+def _lines(name: str, text: str, kind: RecordType | None, day_first: bool | None) -> list[Line]:
     if text.lstrip().startswith(("{", "[")):
         return [
             Line(where, value if kind is None else _from_row(kind, value))
@@ -67,7 +64,7 @@ def _lines(engine: "Engine", name: str, text: str, kind: RecordType | None) -> l
         ]
     if kind is None:
         raise InvalidInput(f"{name} is not JSON. To read it as CSV, name the records' type.")
-    return read_csv(name, text, kind, engine.times.day_first)
+    return read_csv(name, text, kind, day_first)
 
 
 def _from_row(kind: RecordType, row: object) -> dict[str, object]:

@@ -2,27 +2,21 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...events.claims import Claim, Rejection, name_key
 from ...events.records import RecordField, RecordType, Schema, Value
 from ...events.times import from_micros
-from ...graph.records import schema_at
 from ...graph.rows import EpisodeRow
-from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ...language.extraction import ProposedRecord, new_record_id
 from ...language.local.fields import holds_its_name, likeness, words_in
 from ...runtime.errors import InvalidInput
-from ..access.fields import whole_sight
 from ..core.checks import MAX_PAGE
+from ..views.records import Record
 from .cells import Numbers
-from .reading import Cursor, listed
-from .results import Record
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .querying import Tables
+from .reading import listed
 
 Request = dict[str, object]
 
@@ -60,10 +54,9 @@ class _Place(NamedTuple):
 
 
 class Mapper:
-    def __init__(
-        self, engine: "Engine", graph: Snapshot, schema: Schema, episode: EpisodeRow
-    ) -> None:
-        self._engine, self._graph, self._schema, self._episode = engine, graph, schema, episode
+    def __init__(self, stored: Tables, schema: Schema, episode: EpisodeRow) -> None:
+        """`schema` may be a draft, which has no tables."""
+        self._stored, self._schema, self._episode = stored, schema, episode
         self._at = from_micros(episode.at, episode.offset_s)
         self._named = cache(self._look_up)
         self._unlinked: set[str] = set()
@@ -164,7 +157,7 @@ class Mapper:
         if field.type in ("int", "float"):
             return Numbers([words, "0.5"], ",").read(words, field.name, field.type == "int")
         if field.type in ("date", "datetime"):
-            found = find_dates(words, self._at, order=self._engine.times.date_order)
+            found = find_dates(words, self._at, order=self._stored.namespace.home.times.date_order)
             if len(found) == 1 and found[0].period.precision in ("day", "hour", "minute"):
                 start = found[0].period.start
                 return (start.date() if field.type == "date" else start).isoformat()
@@ -194,12 +187,10 @@ class Mapper:
         return None
 
     def _having(self, kind: RecordType, field: str, value: str) -> list[Record]:
-        if not self._graph.position:
+        if not self._stored.graph.position:
             return []
-        graph, page = self._graph, Cursor(self._graph.position, self._episode.at, 0)
-        stored = whole_sight(schema_at(graph))  # Ours may be a draft, which has no tables.
         try:
-            return listed(self._engine, graph, stored, kind, {field: value}, page, MAX_PAGE).records
+            return listed(self._stored, kind.name, {field: value}, MAX_PAGE).records
         except InvalidInput:  # The field cannot hold it, so no record does.
             return []
 

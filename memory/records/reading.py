@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from datetime import tzinfo
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -17,18 +19,19 @@ from ...graph.sql.tables import ours, quoted
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
 from ...runtime.errors import InvalidInput, NotFound
+from ...runtime.threads import Lazy
 from ...search.options import SearchFilter
-from ..access.fields import Sight
 from ..core.checks import check_digits, shown
+from ..views.records import Record, RecordHit
 from .directory import Directory, one_named
 from .planning import missing_from
-from .querying import select
+from .querying import Tables
 from .requests import checked_name
-from .results import Record, RecordDetail, RecordHit, Records
+from .results import RecordDetail, Records
 from .values import checked_value, field_named, type_named
 
 if TYPE_CHECKING:
-    from ..engine import Engine
+    from ...search.searcher import Searcher
 
 
 _CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|=|<|>)?")
@@ -56,11 +59,10 @@ class Cursor(NamedTuple):
         return cursor
 
 
-def get(
-    engine: "Engine", graph: Snapshot, sight: Sight, as_of: int, type: str, name: object
-) -> RecordDetail:
-    kind = type_named(sight.schema, type)
-    directory, wanted = Directory(graph, as_of), checked_name(kind, name, engine.zone)
+def get(tables: Tables, type: str, name: object) -> RecordDetail:
+    kind = type_named(tables.sight.schema, type)
+    wanted = checked_name(kind, name, tables.namespace.zone)
+    directory = Directory(tables.graph, tables.as_of)
 
     def look() -> RecordRow | None:
         record = one_named(wanted, directory.holder, lambda each: bool(directory.state(each)))
@@ -68,48 +70,43 @@ def get(
 
     if (row := directory.settled(look)) is None:
         raise NotFound(f"There is no {kind.name} {wanted.spoken} at that time.")
-    if sight.is_narrowed:
-        (row,) = _holding(graph, sight, kind, [row.record], as_of)
-    shown_record = vars(show(kind, row))
-    return RecordDetail(**shown_record, position=graph.position, as_of=from_micros(as_of))
+    if tables.sight.is_narrowed:
+        (row,) = _holding(tables, kind, [row.record])
+    return RecordDetail(
+        **vars(show(kind, row)), position=tables.graph.position, as_of=from_micros(tables.as_of)
+    )
 
 
 def listed(
-    engine: "Engine",
-    graph: Snapshot,
-    sight: Sight,
-    kind: RecordType,
-    where: Mapping[str, Any],
-    page: Cursor,
-    limit: int,
+    tables: Tables, type: str, where: Mapping[str, Any], limit: int, after: Cursor | None = None
 ) -> Records:
-    tests, parameters = _tests(engine, kind, where)
+    kind, offset = type_named(tables.sight.schema, type), after.offset if after else 0
+    tables = replace(tables, as_of=after.as_of) if after else tables
+    tests, parameters = _tests(kind, where, tables.namespace.zone)
     identity = quoted(ours(kind, "id"))
     text = (
         f"SELECT {identity} FROM {quoted(kind.name)} WHERE {' AND '.join(tests) or 1} "
         f"ORDER BY {', '.join([*map(quoted, kind.key), identity])} "
-        f"LIMIT {limit + 1} OFFSET {page.offset}"
+        f"LIMIT {limit + 1} OFFSET {offset}"
     )
-    answer = select(
-        engine, graph, sight, kind.name, page.as_of, Query(text, parameters, limit, inf)
-    )
+    answer = tables.select(kind.name, Query(text, parameters, limit, inf))
     records = [reference(kind.name, each) for (each,) in answer.rows]
-    rows = {row.record: row for row in _holding(graph, sight, kind, records, page.as_of)}
-    following = page._replace(position=graph.position, offset=page.offset + limit)
+    rows = {row.record: row for row in _holding(tables, kind, records)}
+    following = Cursor(tables.graph.position, tables.as_of, offset + limit)
     return Records(
-        position=graph.position,
-        as_of=from_micros(page.as_of),
+        position=following.position,
+        as_of=from_micros(following.as_of),
         records=[show(kind, rows[record]) for record in records],
         next="_".join(map(str, following)) if answer.truncated else None,
     )
 
 
 def found(
-    engine: "Engine", graph: Snapshot, text: str, where: SearchFilter, top_k: int
+    searcher: "Searcher", graph: Snapshot, text: str, where: SearchFilter, top_k: int
 ) -> list[RecordHit]:
     if not (schema := schema_at(graph)).types:
         return []
-    matches = engine.searcher.records(graph, text, where, top_k)
+    matches = searcher.records(graph, text, where, top_k)
     records = {match.record for match in matches}
     rows = {(row.record, row.ends): row for row in graph.having(RecordRow, "record", records)}
     writes = by_record(sorted(graph.having(WriteRow, "record", records), key=in_order))
@@ -125,12 +122,12 @@ def found(
     ]
 
 
-def related(engine: "Engine", graph: Snapshot, text: str, at: int) -> list[RecordRow]:
+def related(searcher: Lazy["Searcher"], graph: Snapshot, text: str, at: int) -> list[RecordRow]:
     """The objects that a text may speak of, and their links. All of them while they are few."""
     holding: list[Condition] = [("ends", ">", at), ("starts", "<=", at)]
     if len(few := graph.select(RecordRow, *holding, limit=_RELATED + 1)) <= _RELATED:
         return sorted(few)
-    objects = engine.searcher.mentioned_records(graph, text, at, _RELATED // 2)
+    objects = searcher.get().mentioned_records(graph, text, at, _RELATED // 2)
     links: set[str] = set()
     for record in objects:
         ends = graph.select(EndRow, ("record", "=", record), limit=_LINKS_EACH)
@@ -150,10 +147,9 @@ def show(kind: RecordType, row: RecordRow) -> Record:
     )
 
 
-def _holding(
-    graph: Snapshot, sight: Sight, kind: RecordType, records: list[str], at: int
-) -> list[RecordRow]:
-    if sight.is_narrowed:
+def _holding(tables: Tables, kind: RecordType, records: list[str]) -> list[RecordRow]:
+    graph, at = tables.graph, tables.as_of
+    if tables.sight.is_narrowed:
         rows = narrowed(kind, graph.having(RecordRow, "record", records))
         return [row for row in rows if row.starts <= at < row.ends]
     return graph.select(
@@ -162,7 +158,7 @@ def _holding(
 
 
 def _tests(
-    engine: "Engine", kind: RecordType, where: Mapping[str, Any]
+    kind: RecordType, where: Mapping[str, Any], zone: tzinfo
 ) -> tuple[list[str], dict[str, Any]]:
     if not isinstance(cast(object, where), Mapping) or len(where) > _MAX_CONDITIONS:
         raise InvalidInput(f"where maps up to {_MAX_CONDITIONS} fields to values.")
@@ -174,7 +170,7 @@ def _tests(
         if given is None and sign not in ("=", "!="):
             raise InvalidInput(f"{shown(condition)} needs a value.")
         compared = field if sign in ("=", "!=") else field.model_copy(update={"enum": None})
-        parameters[f"v{number}"] = checked_value(compared, given, engine.zone)
+        parameters[f"v{number}"] = checked_value(compared, given, zone)
         sign = {"=": "IS", "!=": "IS NOT"}.get(sign, sign)
         letters = " COLLATE NOCASE" if field.type == "str" else ""
         tests.append(f"{quoted(field.name)} {sign} :v{number}{letters}")

@@ -1,14 +1,12 @@
 """What the methods on schemas and records return."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import Field
 
 from ...events.claims import Frozen, Role
 from ...events.records import RecordType, Value
-
-Outcome = Literal["created", "updated", "deleted", "interrupted"]
+from ..views.records import FieldChange, Outcome, Record
 
 
 class SchemaDetail(Frozen):
@@ -42,45 +40,12 @@ class RejectedRecord(Frozen):
     reason: str
 
 
-class FieldChange(Frozen):
-    type: str
-    id: str
-    field: str
-    before: Value | None
-    after: Value | None
-
-
 class RecordsWritten(Frozen):
     position: int
     episodes: list[str] = Field(description="Retract these to undo the write.")
     accepted: list[AcceptedRecord]
     rejected: list[RejectedRecord]
     changed: list[FieldChange] = Field(description="Links that `on_delete` changed included.")
-
-
-class ExtractedRecord(Frozen):
-    type: str
-    id: str
-    outcome: Outcome
-    values: dict[str, Value | None]
-    missing: list[str] = Field(description="Required fields that would still be empty.")
-    span: tuple[int, int] | None
-
-
-class Record(Frozen):
-    type: str
-    id: str
-    values: dict[str, Value | None]
-    missing: list[str] = Field(description="Required fields that are empty.")
-    valid_from: datetime = Field(description="When it took these values.")
-    valid_to: datetime | None
-
-
-class RecordHit(Record):
-    kind: Literal["record"] = "record"
-    text: str
-    score: float
-    sources: list[str] = Field(description="The episodes that wrote to it, oldest first.")
 
 
 class RecordDetail(Record):

@@ -17,7 +17,8 @@ from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_text, shown
 from ..core.namespace import Namespace
 from .changes import bears_on_records
-from .results import SchemaChange
+from .querying import Tables
+from .results import SchemaChange, SchemaDetail
 
 
 class Plan(NamedTuple):
@@ -42,6 +43,11 @@ def checked_plan(rename: object, **parts: object) -> Plan:
     pairs = cast(Mapping[object, object], rename or {})
     renames = dict(zip(paths("rename", pairs), paths("rename", pairs.values()), strict=True))
     return Plan(renames, **{name: paths(name, given) for name, given in parts.items()})
+
+
+def detail(tables: Tables) -> SchemaDetail:
+    graph, parts = tables.graph, tables.sight.schema.model_dump()
+    return SchemaDetail(position=graph.position, version=schema_row(graph).version, **parts)
 
 
 def set_schema(namespace: Namespace, new: Schema, plan: Plan, dry_run: bool) -> SchemaChange:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from pydantic_core import PydanticSerializationError, to_json
 
@@ -28,13 +28,10 @@ from ..core.episodes import CALLER, fingerprint
 from ..core.ingest import new_episode, with_ids
 from ..core.moments import Time
 from ..core.namespace import Namespace
+from ..views.records import FieldChange
 from .changes import bears_on_records, changes_at
 from .planning import Origin, Planned, plan_records
-from .results import FieldChange, RecordsWritten
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .results import RecordsWritten
 
 MAX_RECORDS = 10_000
 _BULK = 1_000
@@ -67,12 +64,12 @@ def write(namespace: Namespace, records: Iterable[object], by: Writer) -> Record
 
 
 def _write(namespace: Namespace, given: list[object], by: Writer) -> RecordsWritten:
-    episode = _episode(namespace.home, given, by)
+    episode = _episode(namespace, given, by)
     identity = episode_event_id(episode.episode)
 
     def planned_on(graph: Snapshot, at: int, now: int) -> Planned:
         origin = Origin(episode.episode, at, now)
-        return plan_records(graph, _sight(namespace.home, graph, by), origin, given, namespace.zone)
+        return plan_records(graph, _sight(namespace, graph, by), origin, given, namespace.zone)
 
     def decide(now: Snapshot) -> tuple[list[Event], tuple[int, Planned]]:
         # The head may be ahead of our clock, and this write must still come after it.
@@ -113,16 +110,16 @@ def _write(namespace: Namespace, given: list[object], by: Writer) -> RecordsWrit
     )
 
 
-def _sight(engine: "Engine", graph: Snapshot, by: Writer) -> Sight:
-    if not (sight := sight_of(engine, graph, by.key)).whole.types:
+def _sight(namespace: Namespace, graph: Snapshot, by: Writer) -> Sight:
+    if not (sight := sight_of(namespace.home, graph, by.key)).whole.types:
         raise InvalidInput(f"Namespace {graph.namespace} has no record types. Set a schema first.")
     return sight
 
 
-def _episode(engine: "Engine", given: Sequence[object], by: Writer) -> EpisodeRecorded:
+def _episode(namespace: Namespace, given: Sequence[object], by: Writer) -> EpisodeRecorded:
     labels = {"at": by.at, "speaker": by.speaker, "agent": by.agent, "session": by.session}
     identity = by.episode or f"e{secrets.token_hex(8)}"
-    recorded = new_episode(engine, {"text": "-", "id": identity, **labels}).recorded
+    recorded = new_episode(namespace.home, {"text": "-", "id": identity, **labels}).recorded
     try:
         # Without an id there can be no retry, and no hash of the records outlives their erasure.
         content = to_json(given, fallback=repr).decode() if by.episode else ""

@@ -7,8 +7,8 @@ from pydantic import Field, JsonValue
 
 from ...events.claims import Category, Claim, Frozen, Period, Polarity, Precision, Rejection, Role
 from ...graph.rows import Status
-from ..records.results import ExtractedRecord, FieldChange, RecordHit
 from .edits import Edit
+from .records import ExtractedRecord, FieldChange, RecordHit
 
 FactStatus = Literal["current", "scheduled", "superseded", "ended"]
 

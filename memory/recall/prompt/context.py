@@ -52,7 +52,9 @@ def context(
         _add_answer(page, answer)
     # A record has none of the labels.
     if entity is None and labels == SearchFilter():
-        for record in found(engine, snapshot, query, replace(where, ended=False), _RECORDS):
+        for record in found(
+            engine.searcher, snapshot, query, replace(where, ended=False), _RECORDS
+        ):
             citation = Recalled(kind="record", id=record.id, sources=record.sources)
             text = f"{cut(record.text)} (since {record.valid_from.date()})"
             page.add([Line(RECORDS, text, citation, (record.type, record.id))])
