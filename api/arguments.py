@@ -1,15 +1,48 @@
-"""Pairs and conditions, as they are typed on a command line or in a URL."""
+"""The arguments of `Memory` as they are spelled in JSON, in a URL and on a command line."""
 
 import json
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import reduce
+from types import GenericAlias, NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from pydantic import StrictInt
 
 from ..memory.core.checks import shown
 from ..memory.files.textfiles import parse_json
 from ..runtime.errors import InvalidInput
 
 _CONDITION = re.compile(r"([^=!<>]+(?:!=|<=|>=|=|<|>))(.*)", re.DOTALL)
+_LISTS = (Collection, Iterable, Sequence)
+
+
+def wire_type(annotation: Any, *, as_text: bool) -> Any:
+    """A parameter's type in JSON, or `as_text` in a URL or a flag. Times and files are text, and
+    as text a mapping is a list of pairs."""
+    kinds = _alternatives(annotation)
+    chosen: list[Any]
+    origin, inner = get_origin(kinds[0]), get_args(kinds[0])
+    if str in kinds:
+        chosen = [StrictInt, str] if int in kinds and not as_text else [str]
+    elif origin is Mapping:
+        chosen = [list[str] if as_text else GenericAlias(dict, inner)]
+    elif origin in _LISTS:
+        chosen = [GenericAlias(list, (wire_type(inner[0], as_text=as_text),))]
+    else:
+        chosen = kinds[:1]
+    return reduce(lambda a, b: a | b, [*chosen, None] if NoneType in kinds else chosen)
+
+
+def takes_list(annotation: object) -> bool:
+    return get_origin(_alternatives(annotation)[0]) in _LISTS
+
+
+def _alternatives(annotation: object) -> list[Any]:
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return [kind for each in inner for kind in _alternatives(each)]
+    return _alternatives(inner[0]) if origin is Annotated else [annotation]
 
 
 def text_pairs(

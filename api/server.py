@@ -19,23 +19,10 @@ from ..runtime.network import is_loopback
 from .compat.openclaw import routes as openclaw
 from .compat.supermemory import routes as supermemory
 from .console import routes as console
-from .http import (
-    analysts,
-    documents,
-    dreams,
-    erasure,
-    keys,
-    monitoring,
-    operations,
-    overviews,
-    reads,
-    records,
-    summaries,
-    writes,
-)
-from .http.callers import Gate
+from .http import routes, status
+from .http.callers import Gate, check_address
 from .http.lanes import Lanes
-from .http.limits import BodyLimit, check_address
+from .http.limits import BodyLimit
 from .http.observer import Observer
 from .http.openapi import PROBLEMS, Documented
 from .http.problems import answer_errors_as_problems
@@ -60,22 +47,7 @@ def create_app(memory: Memory, *, local_only: bool = True) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.memory, app.state.local_only = memory, local_only
-    for door in (
-        writes,
-        documents,
-        reads,
-        summaries,
-        overviews,
-        records,
-        dreams,
-        analysts,
-        operations,
-        erasure,
-        keys,
-        monitoring,
-    ):
-        app.include_router(door.router)
-    for door in (openclaw, supermemory, mcp):
+    for door in (routes, status, openclaw, supermemory, mcp):
         app.include_router(door.router)
     console.mount(app)
     answer_errors_as_problems(

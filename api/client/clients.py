@@ -1,7 +1,7 @@
-"""The two clients: how each reaches the server."""
+"""The two clients: how each reaches the server, and a failed answer as the error that it was."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from typing import Any, Self
@@ -9,20 +9,31 @@ from urllib.parse import urlsplit
 
 import httpx2
 from anyio.to_thread import run_sync
+from pydantic import BaseModel
 
 from ...memory.core.checks import check_namespace
-from ...runtime.errors import InvalidInput, Unauthenticated, Unavailable
+from ...runtime.errors import (
+    InvalidInput,
+    OutcomeUnknown,
+    RateLimited,
+    Unauthenticated,
+    Unavailable,
+)
 from ...runtime.network import names_loopback, needing_proxy
-from .methods import Methods
-from .requests import Exchange, Request, content_of, lost, segment
+from ..codes import error_of
+from ..operations import Endpoint, Operations
+from .exchanges import Exchange, HttpCall, exchange, segment
 
 _DEFAULT_URL = "http://127.0.0.1:8642"
 _CONNECT_TIMEOUT_S = 5
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+_REPORTS = ("/api/health", "/api/ready")
+"""They tell of an outage in their usual body."""
 
 
-class _Connected(Methods):
-    _http: Any
+class _BaseClient(Operations):
+    _HTTP: Any
+    _TRANSPORT: Any
 
     def __init__(
         self,
@@ -42,12 +53,10 @@ class _Connected(Methods):
         self._host = _host_of(self._url)
         timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         with needing_proxy():
-            self._http = self._open(timeout, is_direct=names_loopback(self._url))
+            direct = self._TRANSPORT() if names_loopback(self._url) else None  # Past any proxy.
+            self._http = self._HTTP(timeout=timeout, transport=direct)
 
     __init__.__qualname__ = "Client.__init__"  # A wrong argument's TypeError quotes this.
-
-    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
-        raise NotImplementedError
 
     @property
     def namespace(self) -> str:
@@ -66,45 +75,41 @@ class _Connected(Methods):
         return other
 
     @contextmanager
-    def _sending(self, request: Request) -> Generator[httpx2.Request]:
+    def _built(self, request: HttpCall) -> Generator[httpx2.Request]:
         if self._http.is_closed:
             raise InvalidInput("This client is closed. Open another.")
         target = request.target
         if target.startswith("~"):
             target = f"/v1/namespaces/{segment(self._namespace, 'namespace')}{target[1:]}"
         headers = {"Authorization": f"Bearer {self._secret}"} if self._secret else {}
-        if request.content is not None:
-            headers["Content-Type"] = request.media_type
         try:
-            yield self._http.build_request(
-                request.verb, self._url + target, content=request.content, headers=headers
-            )
-        except httpx2.InvalidURL as error:
+            built = self._http.build_request(request.verb, self._url + target, **request.body)
+            built.headers.update(headers)
+            yield built
+        except (httpx2.InvalidURL, UnicodeEncodeError) as error:
             raise InvalidInput(f"The request cannot be made: {error}.") from error
         except _NEVER_SENT as error:
             raise Unavailable(f"Cannot reach Hitherto at {self._host}: {error}.") from error
         except httpx2.RequestError as error:
             cause = f"Hitherto at {self._host} did not answer ({type(error).__name__})."
-            raise lost(cause, request) from error
+            raise _lost(cause, request) from error
 
 
-class Client(_Connected):
+class Client(_BaseClient):
     """One namespace of a server, with the methods, results and errors of `Memory`.
 
     Threads may share it.
     """
 
-    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
-        return httpx2.Client(
-            timeout=timeout, transport=httpx2.HTTPTransport() if is_direct else None
-        )
+    _HTTP, _TRANSPORT = httpx2.Client, httpx2.HTTPTransport
 
-    def _run(self, exchange: Exchange) -> bytes:
-        step = _advance(exchange, None)
-        while isinstance(step, Request):
-            with self._sending(step) as request:
+    def _call(self, endpoints: Sequence[Endpoint], arguments: Any, options: Any) -> BaseModel:
+        steps = exchange(endpoints, arguments, options)
+        step = _advance(steps, None)
+        while isinstance(step, HttpCall):
+            with self._built(step) as request:
                 response = self._http.send(request)
-            step = _advance(exchange, content_of(response, step))
+            step = _advance(steps, content_of(response, step))
         return step
 
     def close(self) -> None:
@@ -118,20 +123,18 @@ class Client(_Connected):
         self.close()
 
 
-class AsyncClient(_Connected):
+class AsyncClient(_BaseClient):
     """As `Client`, with methods to await."""
 
-    def _open(self, timeout: httpx2.Timeout, *, is_direct: bool) -> object:
-        transport = httpx2.AsyncHTTPTransport() if is_direct else None
-        return httpx2.AsyncClient(timeout=timeout, transport=transport)
+    _HTTP, _TRANSPORT = httpx2.AsyncClient, httpx2.AsyncHTTPTransport
 
-    async def _run(self, exchange: Exchange) -> bytes:
-        # In a thread, as a step may read or write a file.
-        step = await run_sync(_advance, exchange, None)
-        while isinstance(step, Request):
-            with self._sending(step) as request:
+    async def _call(self, endpoints: Sequence[Endpoint], arguments: Any, options: Any) -> BaseModel:
+        steps = exchange(endpoints, arguments, options)
+        step = await run_sync(_advance, steps, None)  # In a thread, as it may read or write a file.
+        while isinstance(step, HttpCall):
+            with self._built(step) as request:
                 response = await self._http.send(request)
-            step = await run_sync(_advance, exchange, content_of(response, step))
+            step = await run_sync(_advance, steps, content_of(response, step))
         return step
 
     async def close(self) -> None:
@@ -145,11 +148,48 @@ class AsyncClient(_Connected):
         await self.close()
 
 
-def _advance(exchange: Exchange, answer: bytes | None) -> Request | bytes:
+def _advance(steps: Exchange, answer: bytes | None) -> HttpCall | BaseModel:
     try:
-        return next(exchange) if answer is None else exchange.send(answer)
+        return next(steps) if answer is None else steps.send(answer)
     except StopIteration as end:
         return end.value
+
+
+def content_of(response: httpx2.Response, sent: HttpCall) -> bytes:
+    status, media_type = response.status_code, response.headers.get("content-type", "")
+    is_report = sent.target in _REPORTS and (status, media_type) == (503, "application/json")
+    if status == 200 or is_report:
+        return response.content
+    if (problem := _problem_in(response)) is None:
+        cause = f"HTTP {status} came from something other than Hitherto. Check the URL and proxy."
+        raise _lost(cause, sent) if status >= 500 else Unavailable(cause)
+    error = error_of(problem, status)
+    if isinstance(error, OutcomeUnknown):
+        error.episode_ids = tuple(problem.get("episode_ids", ()))
+    if isinstance(error, RateLimited):
+        with suppress(KeyError, ValueError):
+            error.retry_after_s = int(response.headers["retry-after"])
+    raise error
+
+
+def _lost(cause: str, sent: HttpCall) -> Unavailable:
+    """The request went out, and nobody knows what came of it."""
+    if sent.verb == "GET":
+        return Unavailable(cause)
+    error = OutcomeUnknown(cause)
+    error.episode_ids = sent.episode_ids
+    return error
+
+
+def _problem_in(response: httpx2.Response) -> dict[str, Any] | None:
+    """A gateway may speak RFC 9457 too, and its 502 or 504 says nothing of the write."""
+    is_problem = response.headers.get("content-type") == "application/problem+json"
+    if is_problem and response.status_code not in (502, 504):
+        with suppress(ValueError, TypeError, KeyError):
+            problem = response.json()
+            if isinstance(problem["code"], str) and isinstance(problem["detail"], str):
+                return problem
+    return None
 
 
 def _host_of(url: str) -> str:

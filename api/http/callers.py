@@ -2,19 +2,25 @@
 
 import asyncio
 from ipaddress import ip_address
+from typing import Annotated
 
+from fastapi import Depends, Path, Request
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ...memory.core.checks import shown
 from ...memory.facade import Memory
 from ...memory.serving import requires_key
-from ...runtime.errors import Forbidden, HithertoError, Unauthenticated
+from ...runtime.errors import Forbidden, HithertoError, InvalidInput, Unauthenticated
 from ...runtime.network import is_loopback, names_loopback
+from .openapi import CLOCKS
 from .peers import Peer, peer_at
-from .problems import problem_of
+from .problems import problem_of, route_path
 
-MAKE_A_KEY = "Make one with `hitherto keys create admin --role admin --all-namespaces`."
+_MAKE_A_KEY = "Make one with `hitherto keys create admin --role admin --all-namespaces`."
 
 _RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 _DOUBTS: dict[Peer, str] = {
@@ -22,6 +28,14 @@ _DOUBTS: dict[Peer, str] = {
     "other account": "comes from another account",
     "unknown": "comes from an account that the system does not name",
 }
+
+
+def check_address(memory: Memory, host: str) -> None:
+    """Raises unless the server may listen there."""
+    if not requires_key(memory) and not is_loopback(host):
+        raise InvalidInput(
+            f"With no API keys the server listens on loopback only, not on {host!r}. {_MAKE_A_KEY}"
+        )
 
 
 def secret_in(request: HTTPConnection) -> str:
@@ -36,6 +50,41 @@ async def admitted(request: HTTPConnection) -> Memory:
     if not hasattr(request.state, "memory"):
         request.state.memory = await run_in_threadpool(_admit, request)
     return request.state.memory
+
+
+# This puts the key into the OpenAPI document. `admitted` does the checking.
+_BEARER = HTTPBearer(auto_error=False, description="An API key. `X-API-Key` is read as well.")
+
+
+async def _home(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Memory:
+    memory, route = await admitted(request), request.scope["route"]
+    if route_path(request.scope).startswith("/v1/"):
+        await _check_nothing_is_ignored(request, route)
+    return memory
+
+
+async def _check_nothing_is_ignored(request: Request, route: APIRoute) -> None:
+    """A misspelt clock would be answered for now, and a misplaced `dry_run` would be no dry run."""
+    known = {parameter.alias for parameter in route.dependant.query_params}
+    known.update(CLOCKS if request.method == "GET" else ())
+    for name in request.query_params.keys() - known:
+        raise InvalidInput(f"{shown(name)} is not a query parameter of this route.")
+    takes_body = route.body_field or "requestBody" in (route.openapi_extra or {})
+    if not takes_body and (await request.body()).strip() not in (b"", b"{}", b"null"):
+        raise InvalidInput("This route takes no body. Its options go in the query string.")
+
+
+Home = Annotated[Memory, Depends(_home)]
+"""Held to the caller's key, if the server has any."""
+
+
+async def _in_namespace(
+    home: Home, namespace: Annotated[str, Path(examples=["default"])]
+) -> Memory:
+    return home.in_namespace(namespace)
+
+
+InNamespace = Annotated[Memory, Depends(_in_namespace)]
 
 
 class Gate:
@@ -72,7 +121,7 @@ async def _check_own_or_keyed(request: HTTPConnection) -> None:
     if not await run_in_threadpool(requires_key, memory):
         raise Forbidden(
             "With no API keys this server answers only the programs of the account that runs it, "
-            f"and this request {doubt}. Other callers need a key. {MAKE_A_KEY}"
+            f"and this request {doubt}. Other callers need a key. {_MAKE_A_KEY}"
         )
 
 

@@ -1,4 +1,4 @@
-"""What is refused before a route sees it: an open address, and a body too large or too deep."""
+"""What is refused before a route sees it: a body that is too large or too deep."""
 
 import re
 from itertools import accumulate
@@ -9,11 +9,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...memory.core.checks import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES
 from ...memory.documents.requests import MAX_UPLOAD_BYTES
-from ...memory.facade import Memory
-from ...memory.serving import requires_key
-from ...runtime.errors import InvalidInput
-from ...runtime.network import is_loopback
-from .callers import MAKE_A_KEY
 from .problems import Refusal
 
 _IMPORT = re.compile(r"/v1/namespaces/[^/]+/import")
@@ -23,14 +18,6 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _TOO_MANY = f"The body holds more than {MAX_JSON_VALUES:,} values. Nothing was written."
 _TOO_DEEP = f"The body is nested more than {MAX_JSON_DEPTH} levels deep. Nothing was written."
-
-
-def check_address(memory: Memory, host: str) -> None:
-    """Raises unless the server may listen there."""
-    if not requires_key(memory) and not is_loopback(host):
-        raise InvalidInput(
-            f"With no API keys the server listens on loopback only, not on {host!r}. {MAKE_A_KEY}"
-        )
 
 
 class BodyLimit:

@@ -9,7 +9,7 @@ from starlette.types import Message, Receive, Scope, Send
 from ...memory.facade import Memory
 from ...runtime.errors import InvalidInput
 from ..http.callers import admitted
-from ..http.parameters import NAMESPACE_PATH
+from ..operations import NAMESPACE_PATH
 
 router = APIRouter(include_in_schema=False)
 

@@ -2,9 +2,9 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from os import PathLike
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from ...events.api_keys import KeyCreated, KeyRole, acting_as, acting_key
 from ...runtime.errors import Forbidden
@@ -20,8 +20,8 @@ _HOLDERS: dict[KeyRole, tuple[KeyRole, ...]] = {
     "analyst": ("analyst", "admin"),
     "admin": ("admin",),
 }
-_TAKES_TEXT = "schema"
-"""The one file parameter for which a string is the content and not a path."""
+STRING_IS_TEXT = object()
+"""In `Annotated`, it marks a file parameter for which a string is the content and not a path."""
 
 
 class Need(NamedTuple):
@@ -44,8 +44,6 @@ def needs(
     need = Need(role, everywhere, fields, in_namespace)
 
     def decorate(method: F) -> F:
-        files = [name for name, kind in method.__annotations__.items() if "Path" in str(kind)]
-
         if "." in method.__qualname__:  # Python names it in a TypeError, and a mixin is private.
             method.__qualname__ = f"Memory.{method.__name__}"
 
@@ -58,10 +56,9 @@ def needs(
             if acting_key() != key.name:
                 memory._keyring.admit(key)
             check(key, need, memory.namespace)
-            if files:
+            if _files(method):
                 given = inspect.signature(method).bind(memory, *arguments, **options).arguments
-                for name in files:
-                    _check_not_a_path(name, given.get(name))
+                _check_no_paths(method, given)
             with acting_as(key.name):
                 return method(memory, *arguments, **options)
 
@@ -104,6 +101,37 @@ def has_field_permissions(key: KeyCreated) -> bool:
     return bool(key.read_fields or key.write_fields)
 
 
-def _check_not_a_path(name: str, value: object) -> None:
-    if isinstance(value, PathLike | bytes) or (isinstance(value, str) and name != _TAKES_TEXT):
-        raise Forbidden(f"{name}: a key cannot reach the server's files by their path.")
+def local_parameters(method: Callable[..., object]) -> set[str]:
+    """Those that mean something only in the caller's own process: paths and callbacks."""
+    paths = {name for name, takes_text in _files(method).items() if not takes_text}
+    return paths | {name for name, parts in _types(method).items() if Callable in parts}
+
+
+def _check_no_paths(method: Callable[..., object], given: dict[str, object]) -> None:
+    """Whatever is not an open file may be taken for a path."""
+    for name, takes_text in _files(method).items():
+        value = given.get(name)
+        is_stream = hasattr(value, "read") or hasattr(value, "write")
+        is_open = is_stream and not isinstance(value, PathLike)
+        if not (value is None or is_open or (takes_text and isinstance(value, str))):
+            raise Forbidden(f"{name}: a key cannot reach the server's files by their path.")
+
+
+@cache
+def _files(method: Callable[..., object]) -> dict[str, bool]:
+    """The parameters whose type admits a path, and whether each takes a string as text."""
+    return {
+        name: STRING_IS_TEXT in parts
+        for name, parts in _types(method).items()
+        if any(isinstance(part, type) and hasattr(part, "__fspath__") for part in parts)
+    }
+
+
+def _types(method: Callable[..., object]) -> dict[str, list[object]]:
+    """All that the type of each parameter is made of."""
+
+    def parts(kind: object) -> list[object]:
+        return [get_origin(kind) or kind, *(p for each in get_args(kind) for p in parts(each))]
+
+    hints = get_type_hints(method, include_extras=True)
+    return {name: parts(kind) for name, kind in hints.items() if name != "return"}

@@ -251,7 +251,10 @@ class Recalling(Handle):
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Table:
-        """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters."""
+        """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters.
+
+        On Neo4j it sees every namespace, and only the latest position.
+        """
         from ..querying.analysis import cypher
 
         if self._key and (reason := why_no_cypher(self._engine, self._key)):

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from ...graph.snapshot import Snapshot
 from ..access.fields import sight_of
-from ..access.roles import needs
+from ..access.roles import STRING_IS_TEXT, needs
 from ..core.checks import check_page
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
@@ -27,7 +27,7 @@ class Recording(Handle):
     @needs("operate")
     def set_schema(
         self,
-        schema: File,
+        schema: Annotated[File, STRING_IS_TEXT],
         *,
         rename: Mapping[str, str] | None = None,
         convert: Collection[str] = (),

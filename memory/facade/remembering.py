@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any
+from typing import Annotated, Any
 
 from ...events.claims import Role
-from ..access.roles import needs
+from ..access.roles import STRING_IS_TEXT, needs
 from ..core.ingest import new_episode
 from ..core.moments import Time
 from ..documents.results import FilesIngested
@@ -106,7 +106,7 @@ class Remembering(Handle):
         at: Time | None = None,
         speaker: str | None = None,
         role: Role | None = None,
-        schema: File | None = None,
+        schema: Annotated[File, STRING_IS_TEXT] | None = None,
     ) -> results.Extracted:
         """What `ingest` would make of a text. Stores nothing. `schema` is a draft to try, given as
         for `set_schema`."""

@@ -18,7 +18,8 @@ from threaded import run_example, served
 
 import hitherto
 from hitherto import AsyncClient, Client, Memory
-from hitherto.api.client.requests import Request, content_of
+from hitherto.api.client.clients import content_of
+from hitherto.api.client.exchanges import HttpCall
 from hitherto.api.http.problems import MEDIA_TYPE, problem_of
 from hitherto.runtime import errors
 
@@ -228,7 +229,7 @@ def test_an_error_crosses_the_wire_by_its_code(kind):
     code = "internal_error" if kind is hitherto.HithertoError else to_snake(kind.__name__)
 
     with pytest.raises(kind, match="The cause") as raised:
-        content_of(response, Request("GET", "~/stats"))
+        content_of(response, HttpCall("GET", "~/stats"))
     assert (raised.type, response.json()["code"]) == (kind, code)
 
 
@@ -236,7 +237,7 @@ def test_a_code_of_a_newer_server_is_read_by_its_status():
     problem, headers = {"code": "newer", "detail": "Busy."}, {"content-type": MEDIA_TYPE}
 
     with pytest.raises(hitherto.Unavailable, match="Busy") as raised:
-        content_of(httpx2.Response(503, json=problem, headers=headers), Request("POST", "~/retry"))
+        content_of(httpx2.Response(503, json=problem, headers=headers), HttpCall("POST", "~/retry"))
     assert raised.type is hitherto.Unavailable
 
 
@@ -294,7 +295,7 @@ def test_a_gateways_error_leaves_a_write_in_doubt(status, media_type, body):
     response = httpx2.Response(status, json=body, headers={"content-type": media_type})
 
     with pytest.raises(hitherto.OutcomeUnknown) as raised:
-        content_of(response, Request("POST", "~/episodes", episode_ids=("e1",)))
+        content_of(response, HttpCall("POST", "~/episodes", episode_ids=("e1",)))
     assert raised.value.episode_ids == ("e1",)
 
 

@@ -17,7 +17,7 @@ from collections import defaultdict
 from fastapi.testclient import TestClient
 from paths import ROOT
 from pydantic import BaseModel
-from route_rules import mcp, openclaw, supermemory
+from route_rules import OTHER_PROTOCOLS
 from typer.main import get_command
 
 import hitherto
@@ -203,8 +203,7 @@ def _server():
         document = client.get("/openapi.json").json()
         metrics = client.get("/metrics").text
     # test_route_access.py holds these lists to the routes that OpenAPI leaves out.
-    for door in (mcp, openclaw, supermemory):
-        yield from ((f"route {route}", ()) for route in door.WALKED_ELSEWHERE)
+    yield from ((f"route {route}", ()) for route in OTHER_PROTOCOLS)
     shared = document["components"]["schemas"]
     for path, operations in document["paths"].items():
         for verb, operation in operations.items():

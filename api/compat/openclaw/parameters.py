@@ -8,7 +8,7 @@ from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, field_vali
 from ....memory.core.bounded import Bounded
 from ....memory.facade import Memory
 from ....memory.serving import key_name
-from ...http.parameters import Home
+from ...http.callers import Home
 
 MAX_TOP_K = 100
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from ...http import operations
+from ...http import status
 from ...http.problems import Refusal
 from . import entities, ingest, search
 
@@ -17,7 +17,7 @@ router = APIRouter(include_in_schema=False)
 for _part in (ingest, search, entities):
     for _prefix in ("", _NAMED):
         router.include_router(_part.router, prefix=f"{_prefix}/api")
-router.add_api_route(f"{_NAMED}/api/health", operations.health)
+router.add_api_route(f"{_NAMED}/api/health", status.health)
 
 
 def error_body(refusal: Refusal) -> tuple[int, object]:

@@ -9,7 +9,7 @@ from ....memory.adapting import lifetime
 from ....memory.facade import Memory
 from ....memory.serving import check_role
 from ....runtime.errors import InvalidInput, NotFound
-from ...http.parameters import Home
+from ...http.callers import Home
 from ...pages import every_document
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json, Limit, Page, paged

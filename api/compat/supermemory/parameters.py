@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from ....memory.core.bounded import Bounded
 from ....memory.core.checks import MAX_PAGE, one_of
 from ....memory.facade import Memory
-from ...http.parameters import Home
+from ...http.callers import Home
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from ....runtime.errors import InvalidInput
-from ...http.parameters import Home
+from ...http.callers import Home
 from ...http.problems import Refusal
 from . import documents, memories, namespaces, search
 

@@ -11,8 +11,7 @@ import pytest
 from doors import run
 from listening import listening
 from paths import ROOT
-from route_rules import READ
-from route_rules.openclaw import ROUTES
+from route_rules import OPENCLAW, READ
 from starlette.testclient import TestClient
 
 from hitherto import Memory, Unavailable
@@ -199,7 +198,7 @@ def test_bad_input_gives_no_500(server):
     bodies = [b"\xff", b"[]", b'{"query": "x", "top_k": NaN}', b'{"queries": ["\\ud800"]}'] + [
         json.dumps(dict.fromkeys(names, value)) for value in ("\ud800", "\0", "", "9" * 300, [1])
     ]
-    for route in (route for route in ROUTES if route.startswith("POST")):
+    for route in (route for route in OPENCLAW if route.startswith("POST")):
         for body in bodies:
             path, json_type = f"/openclaw/bad/api{route[5:]}", {"content-type": "application/json"}
             answer = server[2].post(path, content=body, headers=json_type)
@@ -218,9 +217,9 @@ def test_keys_hold_and_choose_the_namespace(memory):
     def send(route, key, prefix=""):
         method, path = route.split()
         path, headers = prefix + "/api" + path.replace("{name}", "Ada"), {"X-API-Key": key}
-        return client.request(method, path, json=ROUTES[route].body, headers=headers)
+        return client.request(method, path, json=OPENCLAW[route].body, headers=headers)
 
-    for route, rule in ROUTES.items():
+    for route, rule in OPENCLAW.items():
         refused = send(route, "hk_guess")
         assert (refused.status_code, list(refused.json())) == (401, ["detail"])
         for role, key in keys.items():

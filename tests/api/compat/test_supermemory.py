@@ -9,8 +9,7 @@ import httpx2
 import pytest
 from listening import listening
 from paths import ROOT
-from route_rules import READ
-from route_rules.supermemory import ROUTES, UNSUPPORTED, UPLOAD
+from route_rules import READ, SUPERMEMORY, UNSUPPORTED, UPLOAD
 from starlette.testclient import TestClient
 from supermemory import Supermemory
 from supermemory.errors import BadRequestError, NotFoundError
@@ -228,7 +227,7 @@ def test_bad_input_gives_no_500(server):
         "PATCH ~": {"supportingContext": ""},
     }
     with httpx2.Client(base_url=server[1], trust_env=False) as http:
-        for route, rule in ROUTES.items():
+        for route, rule in SUPERMEMORY.items():
             bodies = [json.dumps(filled(more.get(route, rule.body), t)) for t in ("\ud800", "\0")]
             for body in (b"\xff", '{"documents": [{"content": "", "id": "\\ud800"}]}', *bodies):
                 method, path = address(route, "junk", "%00")
@@ -271,15 +270,15 @@ def test_keys_hold_on_every_route(memory):
     http = TestClient(create_app(memory), base_url="http://localhost")
 
     def send(route, key, namespace="own"):
-        body = ROUTES[route].body if route in ROUTES else None
+        body = SUPERMEMORY[route].body if route in SUPERMEMORY else None
         content = {"files": {"file": b""}} if body is UPLOAD else {"json": body}
         headers = {"Authorization": f"Bearer {key}"}
         return http.request(*address(route, namespace), headers=headers, **content)
 
-    for route in (*ROUTES, *UNSUPPORTED):
+    for route in (*SUPERMEMORY, *UNSUPPORTED):
         refused = send(route, "hk_guess")
         assert (refused.status_code, list(refused.json())) == (401, ["error"]), route
-    for route, rule in ROUTES.items():
+    for route, rule in SUPERMEMORY.items():
         for role, key in keys.items():
             answer, may = send(route, key), role in rule.roles and not rule.everywhere
             assert answer.status_code in ((200, 400, 404) if may else (403,)), (route, role)

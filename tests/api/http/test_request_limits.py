@@ -11,8 +11,9 @@ from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel, ValidationError
 
 from hitherto import TooLarge
-from hitherto.api.http.writes import IngestBatchRequest
+from hitherto.api.http.models import body_of
 from hitherto.api.mcp.tools import TOOLS
+from hitherto.api.operations import ENDPOINTS
 from hitherto.api.server import create_app
 from hitherto.memory.core.checks import MAX_FIELDS, MAX_ITEMS, MAX_TEXT_CHARS, parse
 from hitherto.runtime.unicode import normalized
@@ -56,7 +57,9 @@ def test_every_field_of_every_request_is_measured_before_it_is_read(memory):
 
 def test_bad_items_in_lists_of_lists_give_one_error():
     with pytest.raises(ValidationError) as raised:
-        IngestBatchRequest.model_validate({"episodes": [{"text": "a", "claims": [1] * 50}] * 50})
+        body_of(ENDPOINTS["ingest_batch"]).model_validate(
+            {"episodes": [{"text": "a", "claims": [1] * 50}] * 50}
+        )
 
     assert raised.value.error_count() == 1
 

@@ -1,13 +1,10 @@
 """Every route, with every role, in the key's own namespace and in a foreign one."""
 
 import re
-from importlib import import_module
-from pkgutil import iter_modules
 
 import pytest
-import route_rules
 from crm import CRM, customer
-from route_rules import READ
+from route_rules import OTHER_PROTOCOLS, READ, RULES, UPLOAD
 from starlette.testclient import TestClient
 
 from hitherto import Memory
@@ -15,9 +12,6 @@ from hitherto.api.server import create_app
 
 MARKER = "Zanzibar"
 OPEN = {"GET /api/health": {"status": "ok"}, "GET /api/ready": {"ready": True}}
-DOORS = [import_module(f"route_rules.{each.name}") for each in iter_modules(route_rules.__path__)]
-RULES = {route: rule for door in DOORS for route, rule in getattr(door, "RULES", {}).items()}
-ELSEWHERE = {route for door in DOORS for route in getattr(door, "WALKED_ELSEWHERE", ())}
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +39,8 @@ def send(client, route, namespace, secret, body=None):
     method, path = route.split()
     path = path.replace("~", f"/v1/namespaces/{namespace}").replace("{type}", "Customer")
     headers = {"Authorization": f"Bearer {secret}"} if secret else {}
-    return client.request(method, re.sub(r"\{\w+\}", "x", path), json=body, headers=headers)
+    content = {"files": {"file": ("empty.txt", b"")}} if body == UPLOAD else {"json": body}
+    return client.request(method, re.sub(r"\{\w+\}", "x", path), headers=headers, **content)
 
 
 def routes_of(routes, prefix=""):
@@ -61,8 +56,9 @@ def routes_of(routes, prefix=""):
 
 def test_every_route_has_a_rule(shared):
     pages = {"GET /docs", "GET /docs/oauth2-redirect", "GET /openapi.json"}
+    pages |= {"GET /", "ANY /console/{path}"}
 
-    assert set(routes_of(shared[1].app.routes)) == RULES.keys() | OPEN.keys() | ELSEWHERE | pages
+    assert set(routes_of(shared[1].app.routes)) == {*RULES, *OPEN, *OTHER_PROTOCOLS, *pages}
 
 
 @pytest.mark.parametrize("route", RULES)

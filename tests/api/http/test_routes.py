@@ -141,6 +141,22 @@ def test_a_misplaced_option_is_refused_and_not_ignored(story, call, client):
     assert call("GET", "stats")["episodes"] == 2
 
 
+@pytest.mark.parametrize("dry_run", [None, "no", 0])
+def test_a_doubtful_dry_run_erases_nothing(story, call, dry_run):
+    assert "dry_run" in call("POST", "erase", {"everything": True, "dry_run": dry_run}, status=422)
+    assert call("GET", "stats")["episodes"] == 2
+
+
+def test_no_route_takes_a_path_of_the_server(call, client, tmp_path):
+    into = {"into": str(tmp_path / "copy")}
+
+    assert "into is not a known field" in call("POST", "rebuild", into, status=422)
+    assert client.post("/v1/rebuild", json=into).status_code == 422
+    assert "'file' is not a query" in call("GET", "export", None, 422, params={"file": "copy"})
+    call("POST", "extract", {"text": "Hi.", "schema": into["into"]}, status=422)
+    assert not (tmp_path / "copy").exists()
+
+
 def test_export_and_import(story, call, client, namespace):
     data = client.get(f"/v1/namespaces/{namespace}/export").content
 

@@ -3,6 +3,8 @@
 import inspect
 import io
 import json
+import os
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -23,6 +25,7 @@ from hitherto import (
 from hitherto.api.server import create_app
 from hitherto.events.log import RESERVED
 from hitherto.memory.access import keyring
+from hitherto.memory.access.roles import needs
 from hitherto.memory.serving import requires_key
 
 UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close"}
@@ -161,6 +164,28 @@ def test_no_key_reaches_a_file_by_its_path(memory, tmp_path):
     admin.set_schema(CRM)
     admin.export(stream := io.BytesIO())
     assert stream.getvalue()
+
+
+class Location(os.PathLike):
+    def __fspath__(self):
+        return "file"
+
+
+class Pathway:
+    """Its name has nothing to do with files."""
+
+
+@pytest.mark.parametrize("kind", [Location, "Location | None", list[Location], Pathway])
+def test_a_path_is_known_by_its_type_and_not_by_its_name(memory, kind):
+    def method(memory, where): ...
+
+    method.__annotations__["where"] = kind
+    guarded, reader = needs("read")(method), keyed(memory)
+
+    guarded(reader, io.BytesIO())
+    for given in ("file", ["file"], 3):
+        with nullcontext() if kind is Pathway else pytest.raises(Forbidden, match="path"):
+            guarded(reader, given)
 
 
 def test_the_rate_is_per_key_and_refills(memory, monkeypatch):
