@@ -4,7 +4,6 @@ from .events.claims import Claim, Period, Rejection, Usage
 from .events.records import RecordField, RecordType
 from .memory.access.results import ApiKey, ApiKeys, Caller, KeyChanged, KeyMade
 from .memory.core.options import Configured
-from .memory.documents.connectors.results import SourceSynced, Synced, SyncFailure
 from .memory.documents.results import (
     Chunk,
     Document,
@@ -17,6 +16,9 @@ from .memory.documents.results import (
     DocumentVersions,
     FileChange,
     FilesIngested,
+    SourceSynced,
+    Synced,
+    SyncFailure,
 )
 from .memory.edits.results import Decided, Dream, Dreams, Dreamt, Edits, Marked, Reverted
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure

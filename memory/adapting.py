@@ -21,8 +21,8 @@ from .core.ingest import new_episode
 from .core.moments import Time
 from .facade.handle import Handle
 from .facade.recalling import Recalling
+from .files.times import loose_time
 from .messages.intake import remember_episodes
-from .times.loose_times import loose_time
 from .views.results import Episode, Fact
 from .views.rows import facts_stated_in, oldest_first, show_episodes, show_facts
 
@@ -154,7 +154,7 @@ def lifetime(memory: Handle) -> tuple[datetime, datetime] | None:
 def time_in(memory: Handle, text: str, name: str, *, last_day: bool = False) -> Time | None:
     """A date in any spelling. None for today as a start, since what was said today is said now."""
     engine = memory._engine
-    time = loose_time(engine, text, name, last_day=last_day)
+    time = loose_time(text, name, engine.times, from_micros(engine.now()), last_day=last_day)
     today = from_micros(engine.now()).astimezone(engine.zone).date()
     return None if not last_day and str(time) == str(today) else time
 

@@ -70,7 +70,7 @@ class Engine(Home):
 
         # One whose file is gone, as after an import, must not stay queued for ever.
         if uploads.files_of(self.folder, namespace.name) or namespace.read(uploads.waiting):
-            from .documents.recognising import read_waiting
+            from .documents.upload_queue import read_waiting
 
             read_waiting(namespace)
 

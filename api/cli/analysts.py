@@ -100,7 +100,7 @@ def _answered(
     table = run(query, text_pairs(parameter, "--parameter"), **options)
     if not csv:
         return table
-    from ...memory.querying.analysis import write_table
+    from ...memory.querying.graph_files import write_table
 
     cast("io.TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8", newline="")
     write_table(table, sys.stdout)

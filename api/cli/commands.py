@@ -9,8 +9,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from ...memory.documents.connectors.results import Synced
-from ...memory.documents.results import FilesIngested
+from ...memory.documents.results import FilesIngested, Synced
 from ...memory.facade import Memory
 from ...memory.operations.health import Health
 from ...memory.records.results import RecordsWritten

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
 
-from ...memory.documents.connectors.results import SourceSynced, Synced
+from ...memory.documents.results import SourceSynced, Synced
 from .layout import Part
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ...memory.documents.connectors.results import Synced
+from ...memory.documents.results import Synced
 from ...memory.facade import Memory
 from ...runtime.errors import InvalidInput, Unavailable
 from .commands import Command, tell

@@ -10,9 +10,9 @@ from ..files import transcripts
 from ..files.textfiles import reading, user_path
 from ..messages.chat_files import Progress, ingest_chat
 from . import results
-from .adding import add_many, add_one
 from .connectors.folder import Folder, path_name, read_file
 from .connectors.interface import Item
+from .intake import add_many, add_one
 from .requests import checked
 
 if TYPE_CHECKING:

@@ -47,7 +47,7 @@ class DocumentSettings(Frozen):
     @field_validator("allowed_networks")
     @classmethod
     def _known_networks(cls, listed: str | None) -> str | None:
-        from .addresses import networks
+        from .fetcher import networks
 
         networks(listed)
         return listed

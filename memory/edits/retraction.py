@@ -8,8 +8,7 @@ from ...graph.snapshot import Snapshot
 from ...runtime.errors import NotFound
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.namespace import Namespace
-from ..records.changes import bears_on_records
-from ..records.unique_keys import check_keys_stay_unique
+from ..records.changes import bears_on_records, check_keys_stay_unique
 from ..views.results import Retracted
 from ..views.rows import facts_closed_by, facts_stated_in, oldest_first, show_facts
 

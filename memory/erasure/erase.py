@@ -17,7 +17,7 @@ from ...runtime.errors import Conflict, Damaged, NotFound, Unavailable
 from ..access.roles import covers
 from ..core.namespace import Namespace
 from ..documents.uploads import waiting
-from ..records.unique_keys import check_keys_stay_unique
+from ..records.changes import check_keys_stay_unique
 from .carry_over import carried_over
 from .copies import copies_of
 from .history import History

@@ -39,7 +39,7 @@ class Documenting(Handle):
         as they were unless given. With `extract=False` no facts are drawn. With `wait=False` it
         returns once the document is searchable by keywords, or is queued for OCR or transcription.
         """
-        from ..documents.adding import add_one
+        from ..documents.intake import add_one
 
         fields = {"content": content, "id": id, "name": name, "title": title, "url": url, "at": at}
         fields |= {"speaker": speaker, "role": role, "session": session, "agent": agent}
@@ -53,7 +53,7 @@ class Documenting(Handle):
     ) -> results.DocumentsAdded:
         """Stores up to 1,000 documents, each with the arguments of `add_document`. One that cannot
         be read has the outcome `rejected`, and the rest go on."""
-        from ..documents.adding import add_many
+        from ..documents.intake import add_many
 
         return add_many(self._namespace, documents, wait)
 
@@ -78,7 +78,7 @@ class Documenting(Handle):
     ) -> results.DocumentAdded:
         """Fetches a page or a file and stores it as `add_document` does. A private, loopback or
         link-local address is refused unless it is in the `allowed_networks` setting."""
-        from ..documents.adding import add_fetched
+        from ..documents.intake import add_fetched
 
         fields = {"id": id, "title": title, "url": url, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata, "source": source}
@@ -95,7 +95,7 @@ class Documenting(Handle):
         stamp: str | None = None,
     ) -> results.DocumentAdded:
         """Replaces those of the three that are given. It makes no new version."""
-        from ..documents.changing import update
+        from ..documents.changes import update
 
         fields = {"metadata": metadata, "source": source, "stamp": stamp}
         return update(self._namespace, id, fields)
@@ -104,7 +104,7 @@ class Documenting(Handle):
     def delete_document(self, id: str, *, at: Time | None = None) -> results.DocumentDeleted:
         """Ends the document and the facts that only it supports. An earlier `as_of` still finds
         them; `erase(document=id)` destroys them."""
-        from ..documents.changing import delete
+        from ..documents.changes import delete
 
         return delete(self._namespace, id, at)
 
@@ -113,7 +113,7 @@ class Documenting(Handle):
         self, id: str, *, as_of: Time | None = None, known_at: KnownAt | None = None
     ) -> results.DocumentDetail:
         """The latest version, or the one that held at `as_of`. A deleted one is not found."""
-        from ..documents.showing import detail
+        from ..documents.reads import detail
 
         return self._read(
             as_of, known_at, lambda now, moment: detail(now, id, moment, latest=as_of is None)
@@ -124,7 +124,7 @@ class Documenting(Handle):
         self, id: str, *, known_at: KnownAt | None = None
     ) -> results.DocumentVersions:
         """Every version, also of a document that is deleted."""
-        from ..documents.showing import versions
+        from ..documents.reads import versions
 
         return self._read(None, known_at, lambda now, _: versions(now, id))
 
@@ -140,7 +140,7 @@ class Documenting(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Documents:
         """A page of up to 1,000 documents, without their text. `prefix` is the start of an id."""
-        from ..documents.showing import Listing, page
+        from ..documents.reads import Listing, page
 
         wanted = Listing(prefix, source, limit, cursor, latest=as_of is None)
         return self._read(as_of, known_at, lambda now, moment: page(now, wanted, moment))

@@ -30,9 +30,9 @@ class Importing(Handle):
 
         `speaker` names the user. `user` picks one `user_id` from Mem0's.
         """
-        from ..imports.importing import import_
+        from ..imports.importer import import_
 
-        return import_(self._namespace, file, speaker, user)
+        return import_(self._namespace, self._engine.extractions, file, speaker, user)
 
     @needs("admin", everywhere=True)
     def import_home(self, folder: str | PathLike[str]) -> results.Digests:

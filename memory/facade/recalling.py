@@ -255,7 +255,7 @@ class Recalling(Handle):
 
         On Neo4j it sees every namespace, and only the latest position.
         """
-        from ..querying.analysis import cypher
+        from ..querying.cypher import cypher
 
         if self._key and (reason := why_no_cypher(self._engine, self._key)):
             raise Forbidden(reason)
@@ -279,7 +279,7 @@ class Recalling(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Written:
         """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
-        from ..querying.analysis import export_graph
+        from ..querying.graph_files import export_graph
 
         position = self._position(known_at)
         export_graph(self._namespace, position, file, format)

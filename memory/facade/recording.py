@@ -10,11 +10,11 @@ from ..access.roles import STRING_IS_TEXT, needs
 from ..core.checks import check_page
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
-from ..querying.queries import sql
+from ..querying.sql import sql
 from ..recall.search import search
-from ..records import reading, results, schemas, writing
+from ..records import reads, results, schemas, writes
 from ..records.lineage import lineage
-from ..records.querying import Tables
+from ..records.tables import Tables
 from ..views.results import Asked, Table
 from .handle import Handle
 
@@ -63,8 +63,8 @@ class Recording(Handle):
     ) -> results.RecordsWritten:
         """Each has `type` and `values`, and perhaps `id`, `key` or `delete`. The sound ones land in
         one commit. A retry with the same `episode` id counts once."""
-        by = writing.Writer(at, speaker, agent, session, episode, if_position, self._key)
-        return writing.write(self._namespace, records, by)
+        by = writes.Writer(at, speaker, agent, session, episode, if_position, self._key)
+        return writes.write(self._namespace, records, by)
 
     @needs("write", fields=True)
     def load_records(
@@ -81,9 +81,9 @@ class Recording(Handle):
         if_position: int | None = None,
     ) -> results.RecordsWritten:
         """Writes a file of CSV, JSON or JSON Lines. With `type`, each row is a record's values."""
-        from ..records.loading import load
+        from ..records.files import load
 
-        by = writing.Writer(at, speaker, agent, session, episode, if_position, self._key)
+        by = writes.Writer(at, speaker, agent, session, episode, if_position, self._key)
         return load(self._namespace, file, type, encoding, by)
 
     @needs("read", fields=True)
@@ -95,7 +95,7 @@ class Recording(Handle):
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.RecordDetail:
-        return self._read_tables(as_of, known_at, lambda tables: reading.get(tables, type, name))
+        return self._read_tables(as_of, known_at, lambda tables: reads.get(tables, type, name))
 
     @needs("read", fields=True)
     def records(
@@ -110,8 +110,8 @@ class Recording(Handle):
     ) -> results.Records:
         """A page, in the order of their keys. `where` is as in `{"plan": "pro", "seats >": 5}`."""
         check_page(limit, "limit")
-        after = None if cursor is None else reading.Cursor.parse(cursor)
-        page = partial(reading.listed, type=type, where=where or {}, limit=limit, after=after)
+        after = None if cursor is None else reads.Cursor.parse(cursor)
+        page = partial(reads.listed, type=type, where=where or {}, limit=limit, after=after)
         return self._read_tables(as_of, after.position if after else known_at, page)
 
     @needs("read", fields=True)
@@ -153,7 +153,7 @@ class Recording(Handle):
         known_at: KnownAt | None = None,
     ) -> Asked:
         """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
-        from ..querying.asking import ask
+        from ..querying.questions import ask
 
         point = self._namespace.viewpoint(as_of, known_at)
         engine, find = self._engine, partial(search, self._namespace, point, top_k=top_k)

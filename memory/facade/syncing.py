@@ -6,7 +6,7 @@ from os import PathLike, fspath
 
 from ...runtime.errors import HithertoError, InvalidInput
 from ..access.roles import needs
-from ..documents.connectors.results import SourceSynced, Synced, SyncFailure
+from ..documents.results import SourceSynced, Synced, SyncFailure
 from ..documents.settings import Source
 from .documenting import Documenting
 
@@ -33,10 +33,10 @@ class Syncing(Documenting):
         of a source is gone, that is a failure and nothing is deleted, unless you ask
         `delete_missing`.
         """
-        from ..documents.addresses import networks
+        from ..documents.bookmarks import bookmark
         from ..documents.connectors import connect
-        from ..documents.connectors.bookmarks import bookmark
-        from ..documents.syncing import Sync
+        from ..documents.fetcher import networks
+        from ..documents.sync import Sync
 
         settings = self._engine.settings
         options = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}

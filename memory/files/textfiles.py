@@ -3,11 +3,13 @@
 import io
 import json
 import re
+import shutil
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, cast
 
 from ...language.readers.blocks import errors_naming
 from ...language.readers.decoding import decode, decode_lines
@@ -76,3 +78,21 @@ def _remaining(stream: BinaryIO) -> int:
     end = stream.seek(0, io.SEEK_END)
     stream.seek(start)
     return end - start
+
+
+@contextmanager
+def rewindable(stream: BinaryIO, folder: Path) -> Generator[BinaryIO]:
+    if stream.seekable():
+        yield stream
+        return
+    with TemporaryFile(dir=folder) as spool:
+        shutil.copyfileobj(stream, spool)
+        spool.seek(0)
+        yield cast(BinaryIO, spool)
+
+
+def first_bytes(stream: BinaryIO, count: int) -> bytes:
+    stream.seek(0)
+    start = stream.read(count)
+    stream.seek(0)
+    return start

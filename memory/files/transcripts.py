@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
 from ...runtime.errors import InvalidInput
 from ..core.checks import located, shown
-from ..times.spelled_times import read_spelled_time
 from .jsonfiles import documents
+from .times import written_time
 
 _FIELDS = {
     "text": ("text", "content", "message", "body"),
@@ -30,8 +29,6 @@ _ROLES = {
 }
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_FIRST_MILLISECOND_STAMP = 1e11
-_SMALLEST_STAMP = 1e8
 
 
 class Message(NamedTuple):
@@ -141,18 +138,6 @@ def _settle_role(fields: dict[str, Any]) -> None:
 def _names_a_role(speaker: str) -> bool:
     """True of "AI", "bot" and "Assistant", but a short "Ai" or "Bot" may be someone's name."""
     return speaker.lower() in _ROLES and not (speaker.istitle() and len(speaker) <= 3)
-
-
-def written_time(value: Any, day_first: bool | None) -> Any:
-    """Unix seconds or milliseconds, or a spelled time, in a form for `moment` to read."""
-    if isinstance(value, str) and re.fullmatch(r"\d{9,13}(\.\d+)?", value.strip()):
-        value = float(value)
-    if isinstance(value, str):
-        return read_spelled_time(value, day_first) if value.strip() else None
-    if isinstance(value, int | float) and _SMALLEST_STAMP <= value < _FIRST_MILLISECOND_STAMP * 1e3:
-        seconds = value / 1000 if value >= _FIRST_MILLISECOND_STAMP else value
-        return datetime.fromtimestamp(seconds, UTC)
-    return value
 
 
 def _take(item: dict[str, Any], names: tuple[str, ...]) -> Any:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic import AliasChoices, Field
 
@@ -11,13 +11,9 @@ from ...events.times import from_micros
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_NAME_CHARS, shown
 from ..core.episodes import NewEpisode
+from ..core.home import Home
 from ..core.ingest import new_episode
-from .fields import Foreign, Label, parse_at, time_at
-from .sources import Item
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .sources import Foreign, Item, Label, parse_at, time_at
 
 T = TypeVar("T")
 
@@ -99,13 +95,13 @@ class _Chat(NamedTuple):
 
 
 def chat_episodes(
-    engine: "Engine", product: str, items: Iterable[Item], speaker: str | None
+    home: Home, product: str, items: Iterable[Item], speaker: str | None
 ) -> tuple[list[NewEpisode], list[str]]:
     """Oldest conversation first, and notices. A chat that was branched repeats its first turns."""
     read = _from_chatgpt if product == "chatgpt" else _from_claude
     left_out = Counter[str]()
     chats = [
-        list(_episodes(engine, product, where, read(where, item), speaker, left_out))
+        list(_episodes(home, product, where, read(where, item), speaker, left_out))
         for where, item in items
     ]
     episodes: dict[str, NewEpisode] = {}
@@ -117,7 +113,7 @@ def chat_episodes(
 
 
 def _episodes(
-    engine: "Engine",
+    home: Home,
     product: str,
     where: str,
     chat: _Chat,
@@ -125,12 +121,12 @@ def _episodes(
     left_out: Counter[str],
 ) -> Iterator[NewEpisode]:
     left_out["Left out messages that were edited or answered again"] += chat.abandoned
-    at: datetime | None = time_at(engine, where, "its time", chat.began)
+    at: datetime | None = time_at(home, where, "its time", chat.began)
     metadata = {"imported_from": product}
     metadata |= {"title": _whole(chat.title)[:MAX_NAME_CHARS]} if chat.title else {}
     for turn in chat.turns:
         place = f"{where}, message {shown(turn.id)}"
-        at = time_at(engine, place, "its time", turn.at) or at
+        at = time_at(home, place, "its time", turn.at) or at
         left_out["Left out attached files and pictures"] += turn.files
         role = _ROLES.get(turn.role.strip().lower())
         if role is None or not turn.text.strip():
@@ -139,8 +135,8 @@ def _episodes(
             continue
         left_out["Messages with no time, which are dated now"] += at is None
         fields = {"id": f"{product}:{turn.id}", "text": _whole(turn.text), "role": role}
-        fields |= {"at": at or from_micros(engine.now()), "session": chat.id, "metadata": metadata}
-        yield new_episode(engine, fields | {"speaker": speaker if role == "user" else None}, place)
+        fields |= {"at": at or from_micros(home.now()), "session": chat.id, "metadata": metadata}
+        yield new_episode(home, fields | {"speaker": speaker if role == "user" else None}, place)
 
 
 def _whole(text: str) -> str:

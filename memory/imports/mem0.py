@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
@@ -14,15 +14,11 @@ from ...events.types import EpisodeRecorded, episode_event_id
 from ...runtime.errors import InvalidInput
 from ...runtime.unicode import normalized
 from ..core.checks import shown
+from ..core.home import Home
 from ..core.ingest import new_episode
 from ..core.namespace import Namespace
-from .fields import Foreign, Label, parse_at, time_at
 from .notes import SPEAKER, Note, Source
-from .sources import Item
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .sources import Foreign, Item, Label, parse_at, time_at
 
 _BARE_VERB = re.compile(
     r"(is|was|has|had|does|likes|loves|prefers|enjoys|dislikes|hates|wants|needs|lives|works|uses"
@@ -77,11 +73,11 @@ def mem0_sources(
     return _with_earlier_versions(namespace, latest), notices
 
 
-def _source(engine: "Engine", where: str, memory: _Memory, speaker: str | None) -> Source:
+def _source(home: Home, where: str, memory: _Memory, speaker: str | None) -> Source:
     """An updated memory has only its latest words, so it holds from its update."""
-    created = time_at(engine, where, "created_at", memory.created_at)
-    updated = time_at(engine, where, "updated_at", memory.updated_at)
-    at: datetime = updated or created or from_micros(engine.now())
+    created = time_at(home, where, "created_at", memory.created_at)
+    updated = time_at(home, where, "updated_at", memory.updated_at)
+    at: datetime = updated or created or from_micros(home.now())
     kept = {"imported_from": "mem0", "user_id": memory.user_id, "categories": memory.categories}
     kept |= {"created_at": created and created.isoformat()}
     metadata = {name: value for name, value in kept.items() if value} | (memory.metadata or {})
@@ -94,9 +90,9 @@ def _source(engine: "Engine", where: str, memory: _Memory, speaker: str | None) 
         text=text,
         about=about,
         sentence=f"{SPEAKER} {text[0].lower()}{text[1:]}" if _BARE_VERB.match(text) else None,
-        ended=time_at(engine, where, "expiration_date", memory.expiration_date),
+        ended=time_at(home, where, "expiration_date", memory.expiration_date),
     )
-    return Source(new_episode(engine, fields, where).recorded, [note])
+    return Source(new_episode(home, fields, where).recorded, [note])
 
 
 def _with_earlier_versions(namespace: Namespace, new: Sequence[Source]) -> list[Source]:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...events.claims import Category, Claim, Period, name_key
 from ...events.erasure import Tombstone
@@ -18,11 +18,8 @@ from ...language.local import LocalExtractor
 from ...projector.slots import attribute_key
 from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..core.episodes import CALLER, NewEpisode
+from ..core.home import Home
 from ..core.namespace import Namespace
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 SPEAKER = "User"
 """Whom the extractor means by a speaker with no name."""
@@ -95,7 +92,7 @@ def _stored(namespace: Namespace, sources: Sequence[Source]) -> tuple[dict[str, 
 class _Plan:
     def __init__(
         self,
-        engine: "Engine",
+        home: Home,
         placed: Mapping[str, _Placed],
         aliases: Mapping[str, str],
         stored: Mapping[str, Claim],
@@ -103,7 +100,7 @@ class _Plan:
     ) -> None:
         self._placed = {key: each for key, each in placed.items() if key not in erased}
         self._aliases = {name_key(alias): name_key(name) for alias, name in aliases.items()}
-        self._extractor = LocalExtractor(engine.times.date_order)
+        self._extractor = LocalExtractor(home.times.date_order)
         self._claims = dict(stored)
         self._taken = set(map(self._place_of, stored.values()))
         self._replaced: dict[str, list[str]] = defaultdict(list)

@@ -8,22 +8,19 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast, get_args
+from typing import Any, BinaryIO, NamedTuple, cast, get_args
 
 from ...events.claims import Category, Period
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
 from ...runtime.errors import InvalidInput, Unavailable
 from ..core.checks import MAX_NAME_CHARS, check_text, shown
+from ..core.home import Home
 from ..core.ingest import new_episode
 from ..core.moments import moment
-from ..times.loose_times import loose_time
+from ..files.times import loose_time
 from .notes import Note, Source
 from .sources import KNOWN
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 PRODUCT = "openclaw-supermemory"
 MAGIC = b"SQLite format 3\0"
@@ -52,9 +49,9 @@ class Contents(NamedTuple):
     notices: list[str]
 
 
-def read_database(engine: "Engine", name: str, stream: BinaryIO, path: Path | None) -> Contents:
+def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) -> Contents:
     """Reads a copy: SQLite would fold the `-wal` file into the original, or leave files there."""
-    with TemporaryDirectory(dir=engine.folder, prefix="import-") as folder:
+    with TemporaryDirectory(dir=home.folder, prefix="import-") as folder:
         copy = Path(folder, "memory.db")
         _copy(name, stream, path, copy)
         try:
@@ -66,7 +63,7 @@ def read_database(engine: "Engine", name: str, stream: BinaryIO, path: Path | No
     if not is_theirs:
         hint = "If it has a -wal file, that must lie beside it."
         raise InvalidInput(f"{name} is a database with no table of memories. {hint} {KNOWN}")
-    reader = _Reader(engine, name, tables)
+    reader = _Reader(home, name, tables)
     sources = list(reader.sources())
     aliases = {row["alias"]: row["canonical"] for row in tables["entity_aliases"]}
     notices = [f"{what}: {count:,}." for what, count in reader.remarks.items() if count]
@@ -118,8 +115,8 @@ def _rows(database: sqlite3.Connection, table: str) -> list[Row]:
 
 
 class _Reader:
-    def __init__(self, engine: "Engine", name: str, tables: Mapping[str, Sequence[Row]]) -> None:
-        self._engine, self._name = engine, name
+    def __init__(self, home: Home, name: str, tables: Mapping[str, Sequence[Row]]) -> None:
+        self._home, self._name = home, name
         self._memories = {row["id"]: row for row in tables["memories"] if row["content"]}
         self._chunks = {row["id"]: row for row in tables["source_chunks"] if row["content"]}
         self._entities: dict[str, list[str]] = defaultdict(list)
@@ -176,7 +173,7 @@ class _Reader:
         fields: dict[str, Any] = {"id": episode, "text": text, "claims": []}
         fields |= {"session": session[:MAX_NAME_CHARS], "agent": agent[:MAX_NAME_CHARS]}
         fields |= {"at": self._said(row), "metadata": {"imported_from": PRODUCT, "memories": kept}}
-        return new_episode(self._engine, fields, f"{self._name}, row {shown(identity)}").recorded
+        return new_episode(self._home, fields, f"{self._name}, row {shown(identity)}").recorded
 
     def _note(self, row: Row, at: datetime) -> Note:
         category, successor = row["category"].lower(), self._successors.get(row["id"])
@@ -197,11 +194,11 @@ class _Reader:
 
     def _said(self, row: Row) -> datetime:
         """The product stores any words as a date: "last week" is read as of when it was stored."""
-        now, fault = from_micros(self._engine.now()), "no readable date"
+        now, fault = from_micros(self._home.now()), "no readable date"
         stored = _stamp(row["created_at"]) or now
         with suppress(InvalidInput):
-            spelled = loose_time(self._engine, row["document_date"], "document_date", stored)
-            said = moment(spelled, "document_date", self._engine.zone)
+            spelled = loose_time(row["document_date"], "document_date", self._home.times, stored)
+            said = moment(spelled, "document_date", self._home.zone)
             if said <= max(now, stored):
                 return said
             fault = "a date in the future"  # They are current there, and would not be here.
@@ -210,7 +207,7 @@ class _Reader:
 
     def _day(self, text: str) -> Period | None:
         with suppress(InvalidInput):
-            start = moment(text[:10], "event_date", self._engine.zone)
+            start = moment(text[:10], "event_date", self._home.zone)
             return Period(start=start, end=start + timedelta(days=1), precision="day")
         return None
 

@@ -1,20 +1,23 @@
-"""Opens an export however it was handed over: a file, a stream, a ZIP or its unpacked folder."""
+"""Other products' JSON, however it was handed over: a file, a stream, a ZIP or its folder."""
 
 import io
 import re
-import shutil
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryFile
-from typing import Any, BinaryIO, cast
+from typing import Annotated, Any, BinaryIO, TypeVar, cast
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from ...runtime.errors import InvalidInput, TooLarge
-from ..core.checks import MAX_FILE_BYTES
+from ..core.checks import MAX_FILE_BYTES, located, parse
+from ..core.home import Home
+from ..core.moments import moment
 from ..files.jsonfiles import documents
 from ..files.textfiles import read_text, reading
+from ..files.times import written_time
 
 KNOWN = (
     "Import reads a Hitherto export or home, openclaw-supermemory's memory.db, a ChatGPT or Claude "
@@ -27,24 +30,6 @@ _JSON_START = re.compile(r"\s*[\[{]")
 
 Item = tuple[str, Any]
 """Where it stands, and a conversation or a memory."""
-
-
-@contextmanager
-def rewindable(stream: BinaryIO, folder: Path) -> Generator[BinaryIO]:
-    if stream.seekable():
-        yield stream
-        return
-    with TemporaryFile(dir=folder) as spool:
-        shutil.copyfileobj(stream, spool)
-        spool.seek(0)
-        yield cast(BinaryIO, spool)
-
-
-def first_bytes(stream: BinaryIO, count: int) -> bytes:
-    stream.seek(0)
-    start = stream.read(count)
-    stream.seek(0)
-    return start
 
 
 def chat_files_in(folder: Path) -> list[Path]:
@@ -109,3 +94,30 @@ def _unwrapped(where: str, document: Any, depth_left: int) -> Iterator[Item]:
         return
     for number, item in enumerate(cast(list[Any], inner), 1):
         yield from _unwrapped(f"{where}, item {number}", item, depth_left - 1)
+
+
+Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+"""An id, which some programs write as a number."""
+
+
+class Foreign(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
+
+
+F = TypeVar("F", bound=Foreign)
+
+
+def parse_at(where: str, model: type[F], item: object) -> F:
+    try:
+        return parse(model, item)
+    except InvalidInput as error:
+        raise located(error, where) from None
+
+
+def time_at(home: Home, where: str, name: str, value: Any) -> datetime | None:
+    """None if it is blank."""
+    try:
+        spelled = written_time(value, home.times.day_first) if value else None
+        return None if spelled is None else moment(spelled, name, home.zone)
+    except InvalidInput as error:
+        raise located(error, where) from None

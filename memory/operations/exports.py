@@ -30,8 +30,7 @@ from ..core.checks import located, parse
 from ..core.namespace import Namespace
 from ..erasure.scrubber import finish
 from ..files.delivery import deliver
-from ..files.textfiles import File, lines, parse_json
-from ..imports.sources import first_bytes
+from ..files.textfiles import File, first_bytes, lines, parse_json
 from .copies import append_missing
 
 _HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')

@@ -13,7 +13,7 @@ from ...runtime.errors import Unavailable
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, one_of
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
-from ..records.reading import found
+from ..records.reads import found
 from ..views.results import EpisodeHit, FactHit, Hit, Searched
 from ..views.rows import show_episodes, show_facts
 from .labels import checked_labels

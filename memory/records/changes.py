@@ -1,10 +1,17 @@
-"""What changes records, and what a commit changed in them."""
+"""What changes records, what a commit changed in them, and what taking a write away would."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from ...events.records import RecordWritten, SchemaChanged
+from ...events.times import from_micros
 from ...events.types import EpisodeRetracted
+from ...graph.draft import Draft
 from ...graph.records import id_in, schema_at, values_of
-from ...graph.rows import RecordRow
+from ...graph.rows import RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
+from ...projector import records
+from ...runtime.errors import Conflict
 from ...runtime.priority import give_way
 from ..views.records import FieldChange
 
@@ -31,3 +38,36 @@ def changes_at(after: Snapshot, at: int) -> list[FieldChange]:
                 if (before := was.get(name)) != (value := now.get(name))
             ]
     return changes
+
+
+def check_keys_stay_unique(now: Snapshot, gone: Sequence[WriteRow]) -> None:
+    """Raises `Conflict` if, without these writes, two records would newly share a key."""
+    if not gone:
+        return
+    draft, kinds = Draft(now), schema_at(now).by_name
+    draft.remove(gone)
+    records.rederive(draft, reshaped=())
+    keys = {r.key for r in draft.added(RecordRow) if r.key and not kinds[r.type].is_relation}
+    known = {_pair(*rows) for rows in _overlaps(now.having(RecordRow, "key", keys))}
+    for first, second in _overlaps(draft.having(RecordRow, "key", keys)):
+        if _pair(first, second) not in known:
+            raise Conflict(
+                f"Without that write, the {first.type} records {id_in(first.record)} and "
+                f"{id_in(second.record)} would share a key from "
+                f"{from_micros(second.starts).isoformat()}. First rename {id_in(second.record)} "
+                "as of that time, or retract the write that gave it the key. Nothing was changed."
+            )
+
+
+def _pair(first: RecordRow, second: RecordRow) -> frozenset[str | None]:
+    return frozenset((first.key, first.record, second.record))
+
+
+def _overlaps(rows: Sequence[RecordRow]) -> Iterator[tuple[RecordRow, RecordRow]]:
+    """Each row that starts while an earlier one has its key, after that one."""
+    holders: dict[str | None, RecordRow] = {}
+    for row in sorted(rows, key=attrgetter("starts", "record")):
+        holder = holders.setdefault(row.key, row)
+        if holder.record != row.record and row.starts < holder.ends:
+            yield holder, row
+        holders[row.key] = max(holder, row, key=attrgetter("ends"))

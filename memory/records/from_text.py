@@ -18,9 +18,9 @@ from ..access.fields import whole_sight
 from ..core.namespace import Namespace
 from ..views.records import ExtractedRecord, FieldChange
 from .changes import bears_on_records, changes_at
-from .planning import Origin, Planned, plan_records
-from .querying import Tables
-from .reading import related
+from .planner import Origin, Planned, plan_records
+from .reads import related
+from .tables import Tables
 
 if TYPE_CHECKING:
     from ...search.searcher import Searcher
@@ -81,7 +81,7 @@ class RecordFiller:
             return Filled(Planned([], [], []), [], [])
         proposed, unmapped = list(extraction.records or ()), list[Rejection]()
         if extraction.records is None:
-            from .mapping import Mapper
+            from .claim_mapper import Mapper
 
             sight = whole_sight(schema_at(graph))
             stored = Tables(namespace, self.copies, graph, sight, episode.at)

@@ -14,9 +14,9 @@ from ...runtime.errors import NotFound
 from ..core.namespace import Namespace
 from ..views.rows import show_episodes
 from .directory import Directory, one_named
-from .querying import Tables
 from .requests import checked_name
 from .results import HeldValue, Lineage, RecordSource
+from .tables import Tables
 from .values import type_named
 
 _UNQUOTED: dict[str, None] = dict.fromkeys(("words", "span", "speaker", "agent"))

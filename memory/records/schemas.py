@@ -17,8 +17,8 @@ from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_text, shown
 from ..core.namespace import Namespace
 from .changes import bears_on_records
-from .querying import Tables
 from .results import SchemaChange, SchemaDetail
+from .tables import Tables
 
 
 class Plan(NamedTuple):

@@ -17,9 +17,7 @@ from paths import DOCUMENTS
 
 from hitherto import InvalidInput, TooLarge
 from hitherto.api.server import create_app
-from hitherto.memory.documents import fetching
-from hitherto.memory.documents.addresses import is_allowed, networks
-from hitherto.memory.documents.fetching import Fetcher
+from hitherto.memory.documents.fetcher import Fetcher, is_allowed, networks
 
 PAGE = "<html><head><title>Café</title></head><body><p>The café opens at nine.</p></body></html>"
 LOOPBACK = "127.0.0.1/32"
@@ -180,7 +178,7 @@ def test_a_servers_charset_is_read_as_a_browser_would(site, open_memory):
 
 def test_each_redirect_is_checked(site, monkeypatch):
     verdicts = iter([True, False])
-    monkeypatch.setattr(fetching, "is_allowed", lambda *_: next(verdicts))
+    monkeypatch.setattr("hitherto.memory.documents.fetcher.is_allowed", lambda *_: next(verdicts))
     asked = Site.asked
     with pytest.raises(InvalidInput, match="private, loopback or link-local"):
         Fetcher().get(f"{site}/moved")

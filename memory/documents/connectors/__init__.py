@@ -9,7 +9,7 @@ from ..settings import Source
 from .interface import Connector
 
 if TYPE_CHECKING:
-    from ..addresses import Network
+    from ..fetcher import Network
 
 
 def connect(source: Source, allowed: "list[Network]", home: Path) -> Connector:

@@ -14,11 +14,9 @@ import feedparser
 
 from ....language.readers.pages import html_blocks
 from ....runtime.errors import InvalidInput, Unavailable
-from ..addresses import Network
-from ..fetching import Fetched, Fetcher, public_url, split_url
+from ..fetcher import Fetched, Fetcher, Network, public_url, split_url
 from ..settings import Source
-from .bookmarks import mark
-from .interface import Item, Listing, never
+from .interface import Item, Listing, mark, never
 
 MAX_FEED_PAGES = 100
 

@@ -1,5 +1,6 @@
 """What a connector does: it lists what its source holds, and reads an item when asked."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
@@ -62,3 +63,8 @@ def printable(name: str) -> str:
     """Fit for an id, whatever a file is called."""
     escaped = "".join(c if c.isprintable() else quote(c, errors="surrogateescape") for c in name)
     return escaped[:-1] + "%20" if escaped.endswith(" ") else escaped
+
+
+def mark(content: str | bytes) -> str:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]

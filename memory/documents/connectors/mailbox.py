@@ -16,8 +16,7 @@ from ....language.readers.files import check_size
 from ....runtime.errors import InvalidInput, Unavailable
 from ....runtime.network import is_loopback
 from ..settings import Source
-from .bookmarks import mark
-from .interface import Item, Listing, never
+from .interface import Item, Listing, mark, never
 
 PASSWORD_VARIABLE = "HITHERTO_IMAP_PASSWORD"
 MESSAGES_PER_PAGE = 500

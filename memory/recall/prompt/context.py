@@ -7,7 +7,7 @@ from ....events.times import from_micros
 from ....graph.snapshot import Snapshot
 from ....language.speech.acts import acts_of
 from ....search.options import SearchFilter
-from ...records.reading import found
+from ...records.reads import found
 from ..answers import Answer
 from ..lists.answer import list_for
 from ..results import Context, Recalled

@@ -142,7 +142,7 @@ def test_the_hash_of_what_was_erased_goes_some_time_after_its_file(memory, folde
     memory.erase(document=str(folder / "home.txt"))
     (folder / "home.txt").unlink()
     assert remembered() == 2
-    monkeypatch.setattr("hitherto.memory.documents.syncing._REMEMBERED_S", 0)
+    monkeypatch.setattr("hitherto.memory.documents.sync._REMEMBERED_S", 0)
 
     assert remembered() == 1
 

@@ -15,9 +15,9 @@ from ...runtime.extras import needing_extra
 from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.namespace import Namespace
-from ..records.querying import Tables
+from ..records.tables import Tables
 from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
-from .queries import sql
+from .sql import sql
 
 _MAX_QUERIES = 3
 _MAX_ROWS = 200

@@ -7,7 +7,7 @@ from ...events.times import from_micros
 from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answer, Query
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_text, shown
-from ..records.querying import Tables
+from ..records.tables import Tables
 from ..views.results import Table
 
 MAX_QUERY_CHARS = 20_000

@@ -9,12 +9,12 @@ import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import SplitResult, quote, urljoin, urlsplit
 
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import shown
-from .addresses import Network, is_allowed
 
 MAX_FETCH_BYTES = 50 << 20
 MAX_REDIRECTS = 5
@@ -23,6 +23,13 @@ FETCH_TIMEOUT_S = 30
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {"User-Agent": "Hitherto", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _KEPT_IN_URL = "%/:=&?~+!$,;'@()*[]"
+
+Network = IPv4Network | IPv6Network
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+_UNICAST = IPv6Network("2000::/3")
+_PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
+"""Older versions of Python call most of it global."""
 
 
 class Fetched(NamedTuple):
@@ -151,3 +158,26 @@ def public_url(url: str) -> str:
 def _hang_up(line: socket.socket) -> None:
     with suppress(OSError):  # The answer was complete just in time.
         line.shutdown(socket.SHUT_RDWR)
+
+
+def networks(listed: str | None) -> list[Network]:
+    return [ip_network(each, strict=False) for each in (listed or "").replace(",", " ").split()]
+
+
+def is_allowed(address: str, allowed: Sequence[Network] = ()) -> bool:
+    """Public addresses are, and those in the operator's networks."""
+    found = _unwrapped(ip_address(address.partition("%")[0]))
+    if any(found in network for network in allowed):
+        return True
+    if isinstance(found, IPv6Address) and found not in _UNICAST:
+        return False
+    return found.is_global and not found.is_multicast and found not in _PROTOCOL_ASSIGNMENTS
+
+
+def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+    """The IPv4 address that an IPv6 one stands for, if any."""
+    if isinstance(address, IPv4Address):
+        return address
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour or address

@@ -10,11 +10,11 @@ from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.threads import NamespaceLocks
 from ..core.namespace import Namespace
 from . import uploads
-from .changing import commit
-from .cutting import cut
-from .following import follow
-from .planning import Stored, new_change, revise
+from .changes import commit
+from .chunks import cut
 from .requests import request_of
+from .revisions import Stored, new_change, revise
+from .writer import follow
 
 _LOST = "Its upload is not in this home. Send the file again."
 

@@ -1,14 +1,11 @@
-"""What analysts ask for: Cypher, and the graph as files."""
+"""An analyst's Cypher query, checked and put to the store."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from tempfile import TemporaryFile
-from typing import IO, Any, Protocol, cast
+from typing import Any, Protocol, cast
 
 from ...events.log import Log
 from ...events.times import from_micros
-from ...graph.analysis import exports
 from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answered, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
@@ -16,13 +13,10 @@ from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import check_text, shown
 from ..core.moments import KnownAt, Time
 from ..core.namespace import Namespace
-from ..files.delivery import deliver
-from ..files.textfiles import File
 from ..views.results import Table
-from .queries import MAX_QUERY_CHARS, check_limits, if_truncated, named_values
+from .sql import MAX_QUERY_CHARS, check_limits, if_truncated, named_values
 
 _MAX_PARAMETER_DEPTH = 16
-_WRITERS = {"graphml": exports.write_graphml, "csv": exports.write_csv_zip}
 _WAYS_TO_THE_PAST = (
     "For what was true at a date, leave known_at out and filter on $as_of. For what was believed "
     "then, use SQL or an export of the graph: both take known_at."
@@ -72,39 +66,6 @@ def cypher(
             f"it shows only the latest. {_WAYS_TO_THE_PAST}"
         )
     return Table(position=position, as_of=then, notices=notices, **answer._asdict())
-
-
-def write_table(table: Table, file: IO[str]) -> None:
-    exports.write_csv(file, table.columns, table.rows)
-
-
-def export_graph(namespace: Namespace, position: int, file: File, format: str) -> None:
-    if format not in _WRITERS:
-        raise InvalidInput(f"format must be graphml or csv, not {shown(format)}.")
-    _check_ending(file, format)
-
-    def content() -> Iterator[bytes]:
-        # Spooled, because a rebuild that lands meanwhile makes the reading start again.
-        with TemporaryFile(dir=namespace.home.folder) as spool:
-
-            def write(snapshot: Snapshot) -> None:
-                spool.seek(0)
-                spool.truncate()
-                _WRITERS[format](snapshot, spool)
-
-            namespace.read_at(position, write)
-            spool.seek(0)
-            yield from spool
-
-    deliver(content(), file)
-
-
-def _check_ending(file: File, format: str) -> None:
-    name = os.fspath(file).lower() if isinstance(file, str | os.PathLike) else ""
-    if name.endswith(".csv"):
-        raise InvalidInput("The CSV export is a zip of several tables: end its name with .zip.")
-    if name.endswith(".zip") and format != "csv":
-        raise InvalidInput("GraphML is no zip: end its name with .graphml, or ask for csv.")
 
 
 def _parameters(used: frozenset[str], given: object, ours: dict[str, Any]) -> dict[str, Any]:

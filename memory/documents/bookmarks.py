@@ -3,7 +3,6 @@
 It therefore holds no name and no text: only hashes, stamps and why a file was refused.
 """
 
-import hashlib
 import os
 import time
 from collections.abc import Generator
@@ -13,8 +12,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ....runtime.errors import Damaged, Unavailable
-from ....runtime.files import create_private, locked
+from ...runtime.errors import Damaged, Unavailable
+from ...runtime.files import create_private, locked
+from .connectors.interface import mark
 
 FOLDER = "sync"
 
@@ -84,8 +84,3 @@ def bookmark(home: Path, namespace: str, source: str, again: bool) -> Generator[
             yield held
         finally:
             held.save()
-
-
-def mark(content: str | bytes) -> str:
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    return hashlib.sha256(data).hexdigest()[:16]

@@ -13,9 +13,9 @@ from ...runtime.errors import InvalidInput
 from ..core.moments import Time, moment
 from ..core.namespace import Namespace
 from . import results, uploads
-from .planning import Stored, new_change, relabel, stored
+from .reads import missing, show_latest
 from .requests import check_id, checked
-from .showing import missing, show_latest
+from .revisions import Stored, new_change, relabel, stored
 
 T = TypeVar("T")
 

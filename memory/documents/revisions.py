@@ -2,8 +2,8 @@
 
 import json
 import secrets
-from collections import defaultdict, deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -23,10 +23,9 @@ from ...graph.rows import FOREVER, DocumentRow, SpellingRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...projector.documents import latest_versions, parts_of
 from ..core.episodes import fingerprint
-from .cutting import Cut, Passage, role_of
+from .chunks import Cut, Passage, role_of
 from .requests import Labels, Request
 from .results import Outcome
-from .spelling import glue_of
 
 _OLDEST = datetime.fromisoformat("1900-01-01T00:00Z")
 """A file's own date before this stands for no date."""
@@ -245,3 +244,32 @@ def _against(old: Sequence[Part], new: Sequence[Part]) -> Iterator[Part | Kept]:
             yield part
     if run:
         yield run
+
+
+_REACH = 4_000
+"""How far ahead a line is looked for, so that lines which are nowhere cost little."""
+
+
+def glue_of(original: str, bodies: Iterable[str]) -> tuple[str, dict[int, str | None]]:
+    """What usually stands before a line, and the exceptions by the line's number."""
+    before: list[str | None] = []
+    cursor = 0
+    for line in _lines(bodies):
+        found = original.find(line, cursor, cursor + len(line) + _REACH)
+        before.append(None if found < 0 else original[cursor:found])
+        cursor = cursor if found < 0 else found + len(line)
+    before.append(original[cursor:])
+    ((usual, _),) = Counter(each for each in before if each is not None).most_common(1)
+    return usual, {number: each for number, each in enumerate(before) if each != usual}
+
+
+def spelled(bodies: Iterable[str], usual: str, glue: Mapping[int, str | None]) -> str:
+    return "".join(
+        before + line
+        for number, line in enumerate([*_lines(bodies), ""])
+        if (before := glue.get(number, usual)) is not None
+    )
+
+
+def _lines(bodies: Iterable[str]) -> list[str]:
+    return [line for body in bodies for line in body.split("\n") if line]

@@ -12,7 +12,7 @@ from ..files.textfiles import File, read_text, reading
 from .results import RecordsWritten, RejectedRecord
 from .spreadsheets import Line, is_our_id, read_csv
 from .values import type_named
-from .writing import MAX_RECORDS, Writer, write
+from .writes import MAX_RECORDS, Writer, write
 
 
 def load(

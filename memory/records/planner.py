@@ -18,8 +18,7 @@ from ...runtime.priority import give_way
 from ..access.fields import Sight
 from ..views.records import Outcome
 from .directory import Directory, Holder, one_named
-from .permitting import check_permitted, permitted_request
-from .requests import Name, Request
+from .requests import Name, Request, check_permitted, permitted_request
 from .results import AcceptedRecord, RejectedRecord
 
 _OUR_ID = re.compile(r"r[0-9a-f]{16}")

@@ -14,9 +14,9 @@ from ...language.local.fields import holds_its_name, likeness, words_in
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_PAGE
 from ..views.records import Record
-from .cells import Numbers
-from .querying import Tables
-from .reading import listed
+from .reads import listed
+from .spreadsheets import Numbers
+from .tables import Tables
 
 Request = dict[str, object]
 

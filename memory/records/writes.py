@@ -30,7 +30,7 @@ from ..core.moments import Time
 from ..core.namespace import Namespace
 from ..views.records import FieldChange
 from .changes import bears_on_records, changes_at
-from .planning import Origin, Planned, plan_records
+from .planner import Origin, Planned, plan_records
 from .results import RecordsWritten
 
 MAX_RECORDS = 10_000

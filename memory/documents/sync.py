@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from ...runtime.errors import InvalidInput, NotFound
 from ..messages.chat_files import Progress
-from .connectors.bookmarks import Bookmark, Seen, mark
-from .connectors.interface import Connector, Item, Listing
-from .connectors.results import SourceSynced, SyncFailure
-from .results import Document, DocumentChange
+from .bookmarks import Bookmark, Seen
+from .connectors.interface import Connector, Item, Listing, mark
+from .results import Document, DocumentChange, SourceSynced, SyncFailure
 
 if TYPE_CHECKING:
     from ..facade.documenting import Documenting

@@ -13,6 +13,7 @@ from ...runtime.errors import Conflict, InvalidInput
 from ..core.episodes import NewEpisode
 from ..core.namespace import Namespace
 from ..edits.aliases import add_alias
+from ..extraction.queue import Extractions
 from ..files.textfiles import File, reading, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
@@ -34,11 +35,17 @@ class _Read(NamedTuple):
     notices: list[str]
 
 
-def import_(namespace: Namespace, file: File, speaker: str | None, user: str | None) -> Imported:
+def import_(
+    namespace: Namespace,
+    extractions: Extractions,
+    file: File,
+    speaker: str | None,
+    user: str | None,
+) -> Imported:
     path = user_path(file) if isinstance(file, str | PathLike) else None
     if path and path.is_dir():
         items = list(sources.items_in_folder(path))
-        return _add(namespace, _from_json(namespace, str(path), items, speaker, user))
+        return _add(namespace, extractions, _from_json(namespace, str(path), items, speaker, user))
     with reading(file) as (name, given), sources.rewindable(given, namespace.home.folder) as stream:
         if exports.is_export(stream):
             if speaker is not None or user is not None:
@@ -46,7 +53,7 @@ def import_(namespace: Namespace, file: File, speaker: str | None, user: str | N
             return _add_ours(namespace, name, stream)
         # A database may have a -wal file beside it, unless it came through a pipe.
         found = _read(namespace, name, stream, path if stream is given else None, speaker, user)
-    return _add(namespace, found)
+    return _add(namespace, extractions, found)
 
 
 def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
@@ -56,21 +63,17 @@ def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
     return _imported(namespace, "hitherto", list(positions), added, 0, [])
 
 
-def _add(namespace: Namespace, found: _Read) -> Imported:
+def _add(namespace: Namespace, extractions: Extractions, found: _Read) -> Imported:
     product, episodes, aliases, notices = found
     ids = [episode.recorded.episode for episode in episodes]
     # Known by their ids alone, so that what was retracted or erased stays so.
     stored = namespace.positions(list(map(episode_event_id, ids)))
     new = [each for each in episodes if episode_event_id(each.recorded.episode) not in stored]
     before = namespace.head().position
-    if cut_short := set(namespace.home.extractions.abandoned(namespace)).intersection(ids):
-        notices += namespace.home.extractions.finish(
-            namespace, [e for e in ids if e in cut_short], before
-        ).notices
+    if cut_short := set(extractions.abandoned(namespace)).intersection(ids):
+        notices += extractions.finish(namespace, [e for e in ids if e in cut_short], before).notices
     for batch in in_batches(new):
-        notices += remember_episodes(
-            namespace, namespace.home.extractions, batch, wait=True, advise=False
-        ).notices
+        notices += remember_episodes(namespace, extractions, batch, wait=True, advise=False).notices
     added_aliases = _add_aliases(namespace, aliases, notices)
     return _imported(namespace, product, ids, len(new), added_aliases, notices)
 

@@ -25,7 +25,7 @@ from ..views.citations import place_of
 from ..views.rows import oldest_first, show_facts
 from . import results
 from .requests import MAX_ID_CHARS, check_id
-from .spelling import spelled
+from .revisions import spelled
 
 _LAST_CHARACTER = "\U0010ffff"
 

@@ -21,14 +21,14 @@ from ...runtime.errors import (
 from ..core.checks import MAX_BATCH, check_text
 from ..core.namespace import Namespace
 from ..messages.chat_files import Progress
-from . import planning, results, uploads
-from .changing import commit
-from .cutting import Cut, cut
-from .following import follow
-from .planning import Plan, Stored
-from .recognising import read_waiting
+from . import results, revisions, uploads
+from .changes import commit
+from .chunks import Cut, cut
+from .reads import show_latest
 from .requests import MAX_ID_CHARS, Request, checked, request_of
-from .showing import show_latest
+from .revisions import Plan, Stored
+from .upload_queue import read_waiting
+from .writer import follow
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -88,8 +88,7 @@ def add_many(
 def add_fetched(
     namespace: Namespace, fields: Mapping[str, object], wait: bool
 ) -> results.DocumentAdded:
-    from .addresses import networks
-    from .fetching import Fetcher
+    from .fetcher import Fetcher, networks
 
     url = check_text(fields["url"], "url", MAX_ID_CHARS).strip().partition("#")[0]
     encoding = checked(fields).encoding
@@ -186,7 +185,7 @@ def _store(namespace: Namespace, group: Sequence[_Job], wait: bool) -> tuple[int
         return events, unfinished + [e.episode for e in events if isinstance(e, EpisodeRecorded)]
 
     while True:
-        known = namespace.read(lambda now: planning.stored(now, ids))
+        known = namespace.read(lambda now: revisions.stored(now, ids))
         for job, request in requests:
             old = known[request.id]
             is_read = job.cut or job.upload or job.error or old.holds(request)
@@ -226,7 +225,7 @@ def _read(engine: "Engine", job: _Job, request: Request, wait: bool) -> None:
     try:
         job.cut = cut(request, engine.settings, recognise=wait)
     except NeedsRecognition:
-        job.upload = planning.new_change()
+        job.upload = revisions.new_change()
     except (InvalidInput, Unavailable) as error:
         job.error = error
 
@@ -234,12 +233,12 @@ def _read(engine: "Engine", job: _Job, request: Request, wait: bool) -> None:
 def _plan(namespace: Namespace, job: _Job, request: Request, old: Stored, wait: bool) -> Plan:
     now = from_micros(namespace.now()).astimezone(namespace.zone)
     if old.standing and old.holds(request):
-        return planning.keep(old.standing, request.given, to_micros(now))
+        return revisions.keep(old.standing, request.given, to_micros(now))
     if old.standing and _is_queued(namespace, request, old, wait):
-        return Plan("queued", planning.relabel(old.standing, request.given, to_micros(now)))
+        return Plan("queued", revisions.relabel(old.standing, request.given, to_micros(now)))
     if job.cut:
-        return planning.revise(old, request, job.cut, now)
+        return revisions.revise(old, request, job.cut, now)
     if job.upload is None or isinstance(request.content, str):
         raise _Unread
     uploads.keep(namespace.home.folder, namespace.name, job.upload, request.content)
-    return planning.queue(old, request, job.upload, now)
+    return revisions.queue(old, request, job.upload, now)

@@ -24,10 +24,10 @@ from ...search.options import SearchFilter
 from ..core.checks import check_digits, shown
 from ..views.records import Record, RecordHit
 from .directory import Directory, one_named
-from .planning import missing_from
-from .querying import Tables
+from .planner import missing_from
 from .requests import checked_name
 from .results import RecordDetail, Records
+from .tables import Tables
 from .values import checked_value, field_named, type_named
 
 if TYPE_CHECKING:

@@ -1,1 +1,0 @@
-"""Times as callers and other programs spell them."""
