@@ -21,7 +21,7 @@ from packaging.requirements import Requirement
 
 LAYERS = ("api", "events", "graph", "language", "memory", "projector", "runtime", "search")
 MODULES_OF_EXTRAS = {
-    *("PIL", "anthropic", "av", "docx", "feedparser", "imapclient", "kafka", "ladybug"),
+    *("PIL", "onnx_asr", "anthropic", "av", "docx", "feedparser", "imapclient", "kafka", "ladybug"),
     *("langgraph", "minio", "neo4j", "pypdfium2", "python_calamine", "urllib3"),
 }
 

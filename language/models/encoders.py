@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 from pydantic import SecretStr
 
+from ...runtime.batches import batched
 from ...runtime.errors import Unavailable
 from . import wire
 from .hub import Found
@@ -55,12 +56,8 @@ class LocalEncoder:
         return bool(_LETTER.search(text))
 
     def encode(self, texts: Sequence[str], as_query: bool) -> Floats:
-        size = self._model.group
-        groups = [texts[start : start + size] for start in range(0, len(texts), size)]
-        pooled = not as_query and len(groups) > 1
-        run = self._model.vectors
-        made = self._threads.map(run, groups) if pooled else map(run, groups)
-        return np.array([row for rows in made for row in rows])
+        each = self._threads.map if texts[1:] and not as_query else map
+        return np.array(list(each(self._model.vector, texts)))
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -81,7 +78,7 @@ class HostedEncoder:
         return bool(_LETTER.search(text))
 
     def encode(self, texts: Sequence[str], as_query: bool) -> Floats:
-        batches = (texts[start : start + self.batch] for start in range(0, len(texts), self.batch))
+        batches = batched(texts, self.batch)
         return np.concatenate([self._encode(batch, as_query) for batch in batches])
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -14,9 +15,13 @@ from ...runtime.errors import Unavailable
 VOCABULARY = "tokenizer.json"
 CONFIG = "config.json"
 POOLING = "1_Pooling/config.json"
-WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """The quickest first."""
 
+_ONNX_FILE = (
+    f"an ONNX file ({', '.join(WEIGHTS)}). To make one, run `optimum-cli export onnx "
+    "--model NAME FOLDER`, and name that folder"
+)
 _REPOSITORY = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}")
 _PROBE_TIMEOUT_S = 3
 _RETRY_AFTER_S = 300
@@ -28,7 +33,7 @@ class Source(NamedTuple):
     """A repository or a folder."""
     revision: str = "main"
     files: tuple[str, ...] = ()
-    """What to fetch. If empty, the hub is asked what there is."""
+    """What to fetch, the weights last. If empty, the hub is asked what there is."""
 
 
 class Found(NamedTuple):
@@ -43,11 +48,12 @@ class Found(NamedTuple):
 class Finder:
     """Backs off when a download fails. Not thread-safe."""
 
-    def __init__(self, source: Source, role: str, home: Path) -> None:
+    def __init__(self, source: Source, role: str, home: Path | None = None) -> None:
         self._source = source
         self._role = role
         # Tells the next process not to wait for a hub that just timed out.
-        self._failure_note = home / f"download-failed-{crc32(ascii(source.name).encode()):x}.txt"
+        note = f"download-failed-{crc32(ascii(source.name).encode()):x}.txt"
+        self._failure_note = home and home / note
         self._failure = ""
         self._retry_at = 0.0
 
@@ -57,9 +63,10 @@ class Finder:
         if found := on_disk(self._source):
             return found
         if not _REPOSITORY.fullmatch(name):
+            needed = ", ".join(self._source.files) or f"{VOCABULARY} and {_ONNX_FILE}"
             raise Unavailable(
                 f"The {self._role} {name} is neither a name like owner/model nor a folder with "
-                f"{VOCABULARY} and one of {', '.join(WEIGHTS)}."
+                f"{needed}."
             )
         self._fetch(insist)
         if found := on_disk(self._source):
@@ -76,22 +83,23 @@ class Finder:
             _download(self._source, self._role)
         except Exception as error:  # The hub's, its HTTP client's or the file system's.
             model = f"{self._role} {self._source.name}"
-            self._failure = f"The {model} could not be downloaded ({brief(error)})."
+            cause = f"The {model} could not be downloaded ({brief(error)})."
+            self._failure = str(error) if isinstance(error, Unavailable) else cause
             self._retry_at = time.monotonic() + _RETRY_AFTER_S
-            if time.monotonic() - started > _SLOW_FAILURE_S:
+            if self._failure_note and time.monotonic() - started > _SLOW_FAILURE_S:
                 self._failure_note.touch(0o600)
                 self._failure_note.write_text(self._failure, encoding="utf-8")
             raise Unavailable(self._failure) from error
-        self._failure_note.unlink(missing_ok=True)
+        if self._failure_note:
+            self._failure_note.unlink(missing_ok=True)
 
     def _recent_failure(self) -> str | None:
         if time.monotonic() < self._retry_at:
             return self._failure
-        try:
-            if 0 <= time.time() - self._failure_note.stat().st_mtime < _RETRY_AFTER_S:
-                return self._failure_note.read_text(encoding="utf-8")
-        except FileNotFoundError:
-            return None
+        with suppress(FileNotFoundError):
+            note = self._failure_note
+            if note and 0 <= time.time() - note.stat().st_mtime < _RETRY_AFTER_S:
+                return note.read_text(encoding="utf-8")
         return None
 
 
@@ -107,7 +115,7 @@ def on_disk(source: Source) -> Found | None:
     reference = cache / "refs" / source.revision
     commit = reference.read_text().strip() if reference.is_file() else source.revision
     folder = cache / "snapshots" / commit
-    weights = _weights_in(folder, source.files or WEIGHTS)
+    weights = _weights_in(folder, source.files)
     return Found(folder, weights, commit[:8], cache) if weights else None
 
 
@@ -115,11 +123,12 @@ def brief(error: Exception) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())[:200]
 
 
-def _weights_in(folder: Path, names: tuple[str, ...] = WEIGHTS) -> Path | None:
-    # Unlike a Path, these say no to a name that is too long or cannot be read.
-    there = (folder / name for name in names if name in WEIGHTS)
-    if os.path.isfile(folder / VOCABULARY):  # noqa: PTH113
-        return next(filter(os.path.isfile, there), None)
+def _weights_in(folder: Path, files: tuple[str, ...] = ()) -> Path | None:
+    """None unless the folder has all of `files`, or else a vocabulary and any weights."""
+    for wanted in [files] if files else [(VOCABULARY, weights) for weights in WEIGHTS]:
+        # Unlike a Path, this says no to a name that is too long or cannot be read.
+        if all(os.path.isfile(folder / name) for name in wanted):  # noqa: PTH113
+            return folder / wanted[-1]
     return None
 
 
@@ -137,21 +146,21 @@ def _download(source: Source, role: str) -> None:
     endpoint = os.environ.get("HF_ENDPOINT")
     place = {"revision": source.revision, "endpoint": endpoint}
     # A download retries for half a minute; this one request fails at once.
-    url = hub.hf_hub_url(source.name, VOCABULARY, **place)
+    url = hub.hf_hub_url(source.name, next(iter(source.files), VOCABULARY), **place)
     hub.get_hf_file_metadata(url, timeout=_PROBE_TIMEOUT_S, token=False)
     files = source.files
     if not files:
         info = hub.HfApi(endpoint, token=False).model_info(source.name, revision=source.revision)
-        files = _needed({file.rfilename for file in info.siblings})
+        files = _needed({file.rfilename for file in info.siblings}, source.name, role)
     print(f"Downloading the {role} {source.name}, once.", file=sys.stderr)
     for name in files:
         hub.hf_hub_download(source.name, name, cache_dir=_hub_cache(), token=False, **place)
 
 
-def _needed(offered: set[str]) -> tuple[str, ...]:
+def _needed(offered: set[str], name: str, role: str) -> tuple[str, ...]:
     """The weights come last, so that a folder which has them is whole."""
     for weights in WEIGHTS:
         if weights in offered:
             wanted = (VOCABULARY, CONFIG, POOLING, f"{weights}_data", weights)
-            return tuple(name for name in wanted if name in offered)
-    raise FileNotFoundError(f"it has none of {', '.join(WEIGHTS)}")
+            return tuple(file for file in wanted if file in offered)
+    raise Unavailable(f"The {role} {name} is published without {_ONNX_FILE}.")

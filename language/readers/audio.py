@@ -2,16 +2,18 @@
 
 import io
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import av
 import numpy as np
 
-from . import whisper
+from ..english.sentences import sentences_of
+from ..models.local import Floats
+from ..models.whisper import RATE, WINDOW, Transcriber, transcriber
 from .blocks import Block, Contents, NeedsRecognition, Options, Unreadable, iso_date
 from .decoding import one_line
 from .subtitles import sentences
-from .whisper import RATE, WINDOW, Samples
 
 MAX_HOURS = 6
 
@@ -33,7 +35,7 @@ def read_audio(data: bytes, options: Options) -> Contents:
         if not options.recognise:
             raise NeedsRecognition
         tags = {name.lower(): value for name, value in container.metadata.items()}
-        cues = list(_cues(_samples(container), whisper.load(options.whisper_model)))
+        cues = list(_cues(_samples(container), transcriber(options.whisper_model)))
     title = one_line(tags.get("title", "")) or None
     return Contents(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
 
@@ -53,15 +55,15 @@ def _check_last_ogg_page(data: bytes) -> None:
             raise Unreadable("it is truncated (its last page is not whole)")
 
 
-def _samples(container: Any) -> Iterator[Samples]:
+def _samples(container: Any) -> Iterator[Floats]:
     resampler = _av.AudioResampler("flt", "mono", RATE)
     for frame in container.decode(audio=0):
         yield from (each.to_ndarray()[0] for each in resampler.resample(frame))
     yield from (each.to_ndarray()[0] for each in resampler.resample(None))
 
 
-def _cues(pieces: Iterator[Samples], model: whisper.Whisper) -> Iterator[Block]:
-    held: Samples = np.zeros(0, np.float32)
+def _cues(pieces: Iterator[Floats], transcribe: Transcriber) -> Iterator[Block]:
+    held: Floats = np.zeros(0, np.float32)
     start = 0
     while True:
         parts, size = [held], len(held)
@@ -73,17 +75,25 @@ def _cues(pieces: Iterator[Samples], model: whisper.Whisper) -> Iterator[Block]:
             return
         if start > MAX_HOURS * 3600 * RATE:
             raise _too_long()
-        # The model would date the first words to the start of a silence, or make some up.
+        # Words would be dated to the start of a silence, or be made up in it.
         is_loud = np.abs(held) > _SILENCE
         end = int(is_loud.argmax()) - RATE // 2 if is_loud.any() else size
         if end < RATE // 10:
             end = size if size <= WINDOW else _quietest(held)
-            for second, text in model.transcribe(held[:end]):
-                yield Block(text, second=int(start / RATE + second))
+            if is_loud[:end].any():
+                length = end - int(is_loud[:end][::-1].argmax())
+                yield from _timed(one_line(transcribe(held[:end])), start, length)
         held, start = held[end:], start + end
 
 
-def _quietest(samples: Samples) -> int:
+def _timed(text: str, start: int, length: int) -> Iterator[Block]:
+    """Whisper gives no times, so a sentence's place in the text stands for its place in the sound.
+    One that only repeats the last is the model in a loop."""
+    for words, spans in groupby(sentences_of(text), lambda span: text[slice(*span)]):
+        yield Block(words, second=(start + length * next(spans)[0] // len(text)) // RATE)
+
+
+def _quietest(samples: Floats) -> int:
     """Where, in the last third of a window, a cut is least likely to split a word."""
     step, first = RATE // 5, WINDOW * 2 // 3
     loudness = np.abs(samples[first:WINDOW]).reshape(-1, step).mean(axis=1)

@@ -2,9 +2,11 @@
 
 import io
 import re
+import wave
 import zipfile
 from datetime import UTC, datetime, timedelta, timezone
 
+import numpy as np
 import pytest
 from paths import DOCUMENTS
 from PIL import Image
@@ -29,6 +31,14 @@ def reading(content, name="file", **options):
 
 def texts(content, name="file", **options):
     return [block.text for block in reading(content, name, **options).blocks]
+
+
+def recorded(samples):
+    recording = io.BytesIO()
+    with wave.open(recording, "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(samples)
+    return recording.getvalue()
 
 
 def repacked(name, member, change):
@@ -285,23 +295,26 @@ def test_speech_is_transcribed_with_its_time():
 
 @pytest.mark.slow
 def test_speech_past_the_models_window_keeps_its_time():
-    import wave
-
     import av
 
     with av.open(io.BytesIO(FILES["speech.ogg"])) as ogg:
         resampler = av.AudioResampler("s16", "mono", 16_000)
         frames = [each for frame in ogg.decode(audio=0) for each in resampler.resample(frame)]
-    recording = io.BytesIO()
-    with wave.open(recording, "wb") as file:
-        file.setparams((1, 2, 16_000, 0, "NONE", ""))
-        file.writeframes(bytes(2 * 16_000 * 70))
-        file.writeframes(b"".join(frame.to_ndarray().tobytes() for frame in frames))
+    speech = b"".join(frame.to_ndarray().tobytes() for frame in frames)
 
-    found = reading(recording.getvalue()).blocks
+    found = reading(recorded(bytes(2 * 16_000 * 70) + speech + bytes(2 * 16_000 * 20))).blocks
 
     assert "Friday" in found[0].text
     assert 68 <= found[0].second <= 71
+    assert found[0].second < found[1].second <= 73
+
+
+@pytest.mark.slow
+def test_no_words_are_made_up_for_noise():
+    noise = np.random.default_rng(0).normal(0, 650, 160_000).astype("<i2")
+
+    with pytest.raises(InvalidInput, match="it holds no text"):
+        reading(recorded(noise.tobytes()))
 
 
 @pytest.mark.parametrize("name", ["notice.png", "scan.pdf", "speech.ogg"])

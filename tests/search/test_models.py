@@ -1,4 +1,4 @@
-"""Other embedders, a change of model, and rerankers. The first run downloads three small models."""
+"""Other embedders, a change of model, and rerankers. The first run downloads two small models."""
 
 import shutil
 import socket
@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from cross_encoder import export
 
 from hitherto import InvalidInput
 from hitherto.language.models import calibration, wire
@@ -202,21 +203,32 @@ def test_calibration_undoes_a_direction_that_all_vectors_share(default):
     assert [fitted.gain * cosine for cosine in calibration.cosines(*centred)] == wanted
 
 
-def test_safetensors_give_the_vectors_that_onnx_gives(default, tmp_path_factory):
-    files = ("tokenizer.json", "config.json", "model.safetensors")
-    same = fetched(Source("sentence-transformers/all-MiniLM-L6-v2", files=files), tmp_path_factory)
-    with closing(LocalEncoder(same)) as ours, closing(LocalEncoder(default)) as onnx:
-        _, alike = calibration.cosines(ours.encode(NOTES, False), onnx.encode(NOTES, False))
-    assert alike > 0.98
+def test_a_model_without_an_onnx_file_is_refused_with_the_way_to_make_one(open_memory, tmp_path):
+    for name in ("tokenizer.json", "config.json", "model.safetensors"):
+        (tmp_path / name).touch()
+    (notice,) = open_memory(embeddings="local", embedding_model=str(tmp_path)).init().notices
+    assert "an ONNX file" in notice
+    assert "optimum-cli export onnx" in notice
 
 
-def test_a_reranker_brings_up_the_answer(open_memory, tmp_path_factory):
-    fetched(Source(DEFAULT_MODEL), tmp_path_factory)
+@pytest.fixture
+def reranker(tmp_path):
+    """The settings of the default reranker, or of an export if the hub offers no ONNX file."""
+    try:
+        Finder(Source(DEFAULT_MODEL), "reranker").find()
+    except Unavailable as error:
+        if "is published without an ONNX file" not in str(error):
+            pytest.skip(str(error))
+        return {"reranker": "local", "reranker_model": str(export(DEFAULT_MODEL, tmp_path))}
+    return {"reranker": "local"}
+
+
+def test_a_reranker_brings_up_the_answer(open_memory, reranker):
     answer = "The bridge was designed by the engineer Gustave Eiffel"
     tell(open_memory(), ["The bridge was designed badly", answer])
     query = "Who designed the bridge?"
     plain = open_memory().search(query).results
-    (best,) = open_memory(reranker="local").search(query, top_k=1).results
+    (best,) = open_memory(**reranker).search(query, top_k=1).results
     assert plain[0].text != answer
     assert (best.text, best.score) == (answer, plain[0].score)
 
