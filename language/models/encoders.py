@@ -56,8 +56,8 @@ class LocalEncoder:
         return bool(_LETTER.search(text))
 
     def encode(self, texts: Sequence[str], as_query: bool) -> Floats:
-        each = self._threads.map if texts[1:] and not as_query else map
-        return np.array(list(each(self._model.vector, texts)))
+        pooled, run = len(texts) > 1 and not as_query, self._model.vector
+        return np.array(list(self._threads.map(run, texts) if pooled else map(run, texts)))
 
     def close(self) -> None:
         self._threads.shutdown()

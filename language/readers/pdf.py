@@ -6,7 +6,7 @@ import threading
 from datetime import datetime
 from typing import Any
 
-import pypdfium2
+import pypdfium2  # pyright: ignore[reportMissingTypeStubs]
 
 from ...runtime.errors import Unavailable
 from ...runtime.extras import needing_extra
