@@ -7,16 +7,15 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from .claims import Frozen
+from .claims import Versioned
 
 KeyRole = Literal["read", "write", "operate", "analyst", "admin"]
 
 _acting: ContextVar[str | None] = ContextVar("api_key", default=None)
 
 
-class KeyCreated(Frozen):
+class KeyCreated(Versioned):
     type: Literal["key_created"] = "key_created"
-    version: Literal[1] = 1
     name: str
     digest: str
     """The SHA-256 of the secret, which has too many random bits to be guessed from it."""
@@ -31,9 +30,8 @@ class KeyCreated(Frozen):
     write_fields: tuple[str, ...] = ()
 
 
-class KeyRevoked(Frozen):
+class KeyRevoked(Versioned):
     type: Literal["key_revoked"] = "key_revoked"
-    version: Literal[1] = 1
     name: str
 
 

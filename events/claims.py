@@ -17,6 +17,12 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
+class Versioned(Frozen):
+    """The base of the events. One that changes its meaning takes the next version."""
+
+    version: Literal[1] = 1
+
+
 class Period(Frozen):
     """A stretch of time, `end` exclusive, and how exactly it was named."""
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, JsonValue
 
-from .claims import Frozen, Role
+from .claims import Role, Versioned
 
 
 class Part(NamedTuple):
@@ -28,8 +28,7 @@ class Kept(NamedTuple):
     stop: int
 
 
-class DocumentEvent(Frozen):
-    version: Literal[1] = 1
+class DocumentEvent(Versioned):
     change: str
     """Random, since an event's id is in clear and a document's may be a path or a URL."""
     document: str

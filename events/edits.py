@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from .claims import Claim, Frozen, Usage
+from .claims import Claim, Frozen, Usage, Versioned
 
 EditKind = Literal[
     "merge_facts",
@@ -75,9 +75,8 @@ class EditMade(Edit):
     needs_review: bool = False
 
 
-class DreamRecorded(Frozen):
+class DreamRecorded(Versioned):
     type: Literal["dream_recorded"] = "dream_recorded"
-    version: Literal[1] = 1
     dream: str
     made_at: AwareDatetime
     author: str

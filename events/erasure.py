@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .claims import Frozen
+from .claims import Frozen, Versioned
 
 Scope = Literal["episodes", "document", "entity", "namespace"]
 
@@ -22,11 +22,10 @@ class Mark(Frozen):
     span: tuple[int, int] | None = None
 
 
-class Erased(Frozen):
+class Erased(Versioned):
     """It holds only ids that envelopes show anyway, and so never needs erasing itself."""
 
     type: Literal["erased"] = "erased"
-    version: Literal[1] = 1
     number: int
     """From 1, without gaps, so that one lookup tells whether there is a new one."""
     scope: Scope

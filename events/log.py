@@ -8,7 +8,7 @@ from .commits import Commit, Head, Key
 RESERVED = "@organisation"
 """Holds what belongs to no user. No caller can name it, and it is never projected."""
 
-PAGE_BYTES = 8 << 20
+PAGE_BYTES, PAGE_COMMITS = 8 << 20, 500
 
 
 class Stored(NamedTuple):
@@ -38,7 +38,7 @@ class Log(Protocol):
 
     def namespaces(self) -> list[str]:
         """Those with a commit, sorted."""
-        ...
+        return sorted(self.heads())
 
     def heads(self) -> dict[str, int]:
         """The last position of each namespace with a commit."""

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from .claims import Frozen, name_key
+from .claims import Frozen, Versioned, name_key
 
 Value = bool | int | float | str
 """Dates and times are ISO 8601 text, and a link's role holds a record's id."""
@@ -70,11 +70,10 @@ class Schema(Frozen):
         return {each.name: each for each in self.types}
 
 
-class SchemaChanged(Frozen):
+class SchemaChanged(Versioned):
     """What the new schema lacks is dropped, unless it was renamed."""
 
     type: Literal["schema_changed"] = "schema_changed"
-    version: Literal[1] = 1
     change: str
     definition: Schema
     renamed: dict[str, str] = Field(default_factory=dict)
@@ -83,11 +82,10 @@ class SchemaChanged(Frozen):
     """Each `Type.field`, as it was, whose values are converted, or cleared if they cannot be."""
 
 
-class RecordWritten(Frozen):
+class RecordWritten(Versioned):
     """One event for each record, so that one record of a bulk load can be erased."""
 
     type: Literal["record_written"] = "record_written"
-    version: Literal[1] = 1
     episode: str
     attempt: int = 1
     """The extraction that it came with."""

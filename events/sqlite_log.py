@@ -4,12 +4,11 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
 
 from ..runtime.files import FORMAT
-from ..runtime.sqlite import Database, chunks, connect, marks
+from ..runtime.sqlite import Database, connect
 from .commits import Commit, Head, Key
-from .log import PAGE_BYTES, Follower, Stored
+from .log import PAGE_BYTES, PAGE_COMMITS, Follower, Log, Stored
 
 _SCHEMA = (
     """CREATE TABLE commits (
@@ -24,28 +23,13 @@ _SCHEMA = (
         PRIMARY KEY (namespace, id)) WITHOUT ROWID""",
 )
 _HEADS = "SELECT namespace, max(position) FROM commits GROUP BY namespace"
-_PAGE_COMMITS = 500
 
 
-class SqliteLog:
-    def __init__(self, path: Path) -> None:
-        self._database = connect(path, _SCHEMA, version=FORMAT, durable=True)
+class CommitTables:
+    """Looks into the tables `commits` and `events`, which Kafka's local index has too."""
 
-    def identity(self) -> str:
-        """Made when first asked for."""
-        with self._database.write() as connection:
-            connection.execute(f"CREATE TABLE IF NOT EXISTS identity AS SELECT '{token_hex(16)}'")
-            return connection.execute("SELECT * FROM identity").fetchall()[0][0]
-
-    def namespaces(self) -> list[str]:
-        return sorted(self.heads())
-
-    def heads(self) -> dict[str, int]:
-        with self._database.read() as connection:
-            return dict(connection.execute(_HEADS))
-
-    def follow(self, team: str) -> Follower:
-        return _WholeLogFollower(self._database)
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def head(self, namespace: str) -> Head:
         return self._head("ORDER BY position DESC", namespace) or Head()
@@ -60,10 +44,37 @@ class SqliteLog:
     def positions(
         self, namespace: str, event_ids: Collection[str], as_far_as: Head | None = None
     ) -> dict[str, int]:
-        return self._by_id("SELECT id, position FROM events", namespace, event_ids)
+        query = "SELECT id, position FROM events WHERE namespace = ? AND id IN"
+        return self._database.pairs(query, event_ids, namespace)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _head(self, clause: str, *parameters: str | int) -> Head | None:
+        query = "SELECT position, hash, recorded_at FROM commits WHERE namespace = ?"
+        rows = self._database.rows(f"{query} {clause} LIMIT 1", *parameters)
+        return Head(*rows[0]) if rows else None
+
+
+class SqliteLog(CommitTables, Log):
+    def __init__(self, path: Path) -> None:
+        super().__init__(connect(path, _SCHEMA, version=FORMAT, durable=True))
+
+    def identity(self) -> str:
+        """Made when first asked for."""
+        with self._database.write() as connection:
+            connection.execute(f"CREATE TABLE IF NOT EXISTS identity AS SELECT '{token_hex(16)}'")
+            return connection.execute("SELECT * FROM identity").fetchall()[0][0]
+
+    def heads(self) -> dict[str, int]:
+        return dict(self._database.rows(_HEADS))
+
+    def follow(self, team: str) -> Follower:
+        return _WholeLogFollower(self._database)
 
     def secrets(self, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:
-        return self._by_id("SELECT id, CAST(secret AS BLOB) FROM keys", namespace, key_ids)
+        query = "SELECT id, CAST(secret AS BLOB) FROM keys WHERE namespace = ? AND id IN"
+        return self._database.pairs(query, key_ids, namespace)
 
     def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
         with self._database.write() as connection:
@@ -89,7 +100,7 @@ class SqliteLog:
         size = 0
         with (
             self._database.read() as connection,
-            closing(connection.execute(query, (namespace, after, upto, _PAGE_COMMITS))) as rows,
+            closing(connection.execute(query, (namespace, after, upto, PAGE_COMMITS))) as rows,
         ):
             for *head, body in rows:
                 page.append(Stored(Head(*head), body))
@@ -99,9 +110,8 @@ class SqliteLog:
         return page
 
     def key_ids(self, namespace: str, before: str) -> set[str]:
-        with self._database.read() as connection:
-            rows = connection.execute("SELECT id FROM keys WHERE namespace = ?", (namespace,))
-            return {identity for (identity,) in rows}
+        rows = self._database.rows("SELECT id FROM keys WHERE namespace = ?", namespace)
+        return {identity for (identity,) in rows}
 
     def destroy(self, namespace: str, key_ids: Collection[str]) -> list[str]:
         with self._database.write() as connection:
@@ -111,25 +121,6 @@ class SqliteLog:
             )
         self._database.scrub()
         return []
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _head(self, clause: str, *parameters: str | int) -> Head | None:
-        query = (
-            f"SELECT position, hash, recorded_at FROM commits WHERE namespace = ? {clause} LIMIT 1"
-        )
-        with self._database.read() as connection:
-            rows = connection.execute(query, parameters).fetchall()
-        return Head(*rows[0]) if rows else None
-
-    def _by_id(self, select: str, namespace: str, ids: Collection[str]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        with self._database.read() as connection:
-            for chunk in chunks(list(ids)):
-                query = f"{select} WHERE namespace = ? AND id IN ({marks(len(chunk))})"
-                found.update(connection.execute(query, (namespace, *chunk)))
-        return found
 
 
 class _WholeLogFollower:

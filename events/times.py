@@ -17,5 +17,10 @@ def from_micros(micros: int, offset_s: int = 0) -> datetime:
     return moment.astimezone(timezone(timedelta(seconds=offset_s))) if offset_s else moment
 
 
+def offset_of(moment: datetime) -> int:
+    """From UTC, in seconds."""
+    return int((moment.utcoffset() or timedelta()).total_seconds())
+
+
 def full_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field, JsonValue
 
 from .api_keys import KeyCreated, KeyRevoked
-from .claims import Claim, Frozen, Rejection, Role, Usage
+from .claims import Claim, Rejection, Role, Usage, Versioned
 from .documents import (
     DocumentDeleted,
     DocumentEvent,
@@ -22,9 +22,8 @@ from .erasure import FROZEN, Erased, erasure_event_id
 from .records import RecordWritten, SchemaChanged
 
 
-class EpisodeRecorded(Frozen):
+class EpisodeRecorded(Versioned):
     type: Literal["episode_recorded"] = "episode_recorded"
-    version: Literal[1] = 1
     episode: str
     text: str
     at: AwareDatetime
@@ -39,9 +38,8 @@ class EpisodeRecorded(Frozen):
     rest, because in clear it would confirm a guess at the text."""
 
 
-class ClaimsExtracted(Frozen):
+class ClaimsExtracted(Versioned):
     type: Literal["claims_extracted"] = "claims_extracted"
-    version: Literal[1] = 1
     episode: str
     attempt: int
     """The extraction's number for this episode, from 1."""
@@ -55,9 +53,8 @@ class ClaimsExtracted(Frozen):
     usage: Usage | None = None
 
 
-class ExtractionFailed(Frozen):
+class ExtractionFailed(Versioned):
     type: Literal["extraction_failed"] = "extraction_failed"
-    version: Literal[1] = 1
     episode: str
     attempt: int
     extractor: str
@@ -65,26 +62,23 @@ class ExtractionFailed(Frozen):
     usage: Usage | None = None
 
 
-class EpisodeRetracted(Frozen):
+class EpisodeRetracted(Versioned):
     type: Literal["episode_retracted"] = "episode_retracted"
-    version: Literal[1] = 1
     episode: str
     reason: str | None = None
 
 
-class OptionChanged(Frozen):
+class OptionChanged(Versioned):
     type: Literal["option_changed"] = "option_changed"
-    version: Literal[1] = 1
     change: str
     name: str
     value: JsonValue
 
 
-class NamespaceFrozen(Frozen):
+class NamespaceFrozen(Versioned):
     """Ends a copy of another namespace's past. The journal takes nothing after it."""
 
     type: Literal["namespace_frozen"] = "namespace_frozen"
-    version: Literal[1] = 1
     source: str
 
 

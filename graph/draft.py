@@ -1,39 +1,60 @@
-"""The changes that one commit is making, laid over the graph as it stood before."""
+"""Changes that are not stored yet, laid over the graph as it stood before them."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from ..runtime.priority import give_way
 from .rows import R, Row
-from .selection import Condition, Lookup, Scalar, Seek, arranged, meeting, seek_for
+from .selection import Condition, Lookup, Seek, Selection
 from .snapshot import Snapshot
-from .store import Changes, Version
+from .store import Changes, Counts, Version
+
+_MAX_SCANNED = 32
+"""More added rows of one kind are found through an index."""
 
 
-class Draft:
-    """Removing a row and adding it again is no change, so only rows that differ are written."""
+class Draft(Snapshot):
+    """Reads as the graph would with its changes. Removing a row and adding it again is no change,
+    so only rows that differ are written."""
 
     def __init__(self, before: Snapshot) -> None:
+        super().__init__(before.store, before.namespace, before.position)
         self.before = before
         # Dicts keep the order of writing, which sets would leave to the hash seed.
         self._added: dict[type[Row], dict[Row, None]] = defaultdict(dict)
         self._removed: dict[type[Row], dict[Row, None]] = defaultdict(dict)
-
-    def having(self, kind: type[R], field: str, values: Collection[str]) -> list[R]:
-        wanted, removed = set(values), self._removed[kind]
-        kept = [row for row in self.before.having(kind, field, wanted) if row not in removed]
-        return kept + [row for row in self.added(kind) if getattr(row, field) in wanted]
+        self._indexes: dict[type[Row], dict[Lookup, _Index]] = defaultdict(dict)
 
     def add(self, rows: Iterable[Row]) -> None:
-        _move(rows, undoing=self._removed, into=self._added)
+        give_way()
+        for row in rows:
+            kind = type(row)
+            # Hashing a row is dear, and most commits undo none of its kind.
+            if (removed := self._removed[kind]) and row in removed:
+                del removed[row]
+                continue
+            if (indexes := self._indexes[kind]) and row not in self._added[kind]:
+                for index in indexes.values():
+                    index.add(row)
+            self._added[kind][row] = None
 
     def remove(self, rows: Iterable[Row]) -> None:
-        _move(rows, undoing=self._added, into=self._removed)
+        for row in rows:
+            kind = type(row)
+            if (added := self._added[kind]) and row in added:
+                del added[row]
+                for index in self._indexes[kind].values():
+                    index.remove(row)
+            else:
+                self._removed[kind][row] = None
+
+    def replace(self, stale: Iterable[Row], fresh: Iterable[Row]) -> None:
+        self.remove(stale)
+        self.add(fresh)
 
     def added(self, kind: type[R]) -> list[R]:
         return cast(list[R], list(self._added[kind]))
@@ -41,144 +62,79 @@ class Draft:
     def removed(self, kind: type[R]) -> list[R]:
         return cast(list[R], list(self._removed[kind]))
 
+    def changed(self, kind: type[R]) -> list[R]:
+        return self.removed(kind) + self.added(kind)
+
     def changes(self) -> Changes:
-        return Changes(
-            closed=[row for rows in self._removed.values() for row in rows],
-            opened=[row for rows in self._added.values() for row in rows],
-        )
+        return Changes([*chain(*self._removed.values())], [*chain(*self._added.values())])
 
-
-def _move(
-    rows: Iterable[Row],
-    undoing: dict[type[Row], dict[Row, None]],
-    into: dict[type[Row], dict[Row, None]],
-) -> None:
-    give_way()
-    for row in rows:
-        # Hashing a row is dear, and most commits undo none of its kind.
-        if (undone := undoing[type(row)]) and row in undone:
-            del undone[row]
+    def fetch(self, wanted: Selection[R]) -> list[R]:
+        if removed := self._removed[wanted.kind]:
+            enough = None if wanted.limit is None else wanted.limit + len(removed)
+            stored = self.before.fetch(wanted._replace(limit=enough))
+            rows = [row for row in stored if row not in removed]
         else:
-            into[type(row)][row] = None
+            rows = self.before.fetch(wanted)
+        return wanted.arranged(rows + self._own(wanted) if self._added[wanted.kind] else rows)
+
+    def count_by(self, kind: type[Row], field: str | None, *where: Condition) -> Counts:
+        rows = self.select(kind, *where)
+        return dict(Counter(getattr(row, field) if field else None for row in rows))
+
+    def _own(self, wanted: Selection[R]) -> list[R]:
+        """Enough of the added rows that are wanted."""
+        added, indexes = self._added[wanted.kind], self._indexes[wanted.kind]
+        if len(added) <= _MAX_SCANNED or (seek := wanted.seek()) is None:
+            return list(wanted.among(cast(Iterable[R], added)))
+        if seek.lookup not in indexes:
+            indexes[seek.lookup] = _Index(seek.lookup, added)
+        found = iter(wanted.among(indexes[seek.lookup].find(seek, wanted.descending)))
+        if wanted.order and not seek.is_ordered:
+            return list(found)
+        rows = list(islice(found, wanted.limit))
+        if wanted.order and rows:
+            # The later `order` fields may prefer a row that ties with the last.
+            number, last = attrgetter(wanted.order[0]), rows[-1]
+            rows += takewhile(lambda row: number(row) == number(last), found)
+        return rows
+
+
+class History(NamedTuple):
+    opened: dict[type[Row], list[Version[Row]]]
+    """The rows that a batch opens, in order. It may close them again."""
+    closed: dict[type[Row], dict[Row, int]]
+    """The stored rows that it closes, each with the position."""
 
 
 class Batch:
+    """A run of commits, to be stored together."""
+
     def __init__(self, before: Snapshot, commits: Iterable[Changes] = ()) -> None:
         self.before = before
+        self.after = Draft(before)
         self.commits: list[Changes] = []
         self.size = 0
         """How many rows it opens and closes."""
-        self.closed: dict[type[Row], dict[Row, int]] = defaultdict(dict)
-        """The stored rows that it closes, each with the position."""
-        self.opened: dict[type[Row], list[Version[Row]]] = defaultdict(list)
-        """The rows that it opens, in order. It may close them again."""
-        self._believed: dict[type[Row], dict[Row, int]] = defaultdict(dict)
-        """Each row's place in `opened`."""
-        self._indexes: dict[type[Row], dict[Lookup, _Index]] = defaultdict(dict)
         for changes in commits:
             self.add(changes)
-
-    @property
-    def position(self) -> int:
-        return self.before.position + len(self.commits)
-
-    @property
-    def after(self) -> Snapshot:
-        """Good until the next `add`."""
-        return _Ahead(self.before.store, self.before.namespace, self.position, self)
 
     def add(self, changes: Changes) -> None:
         self.commits.append(changes)
         self.size += len(changes.closed) + len(changes.opened)
-        position = self.position
-        for row in changes.closed:
-            kind = type(row)
-            if (place := self._believed[kind].pop(row, None)) is None:
-                self.closed[kind][row] = position
-                continue
-            self.opened[kind][place] = Version(row, self.opened[kind][place].since, position)
-            for index in self._indexes[kind].values():
-                index.remove(row)
-        for row in changes.opened:
-            kind = type(row)
-            opened = self.opened[kind]
-            self._believed[kind][row] = len(opened)
-            opened.append(Version(row, position, None))
-            for index in self._indexes[kind].values():
-                index.add(row)
+        self.after.replace(changes.closed, changes.opened)
+        self.after.position += 1
 
-    def added(self, kind: type[R]) -> list[R]:
-        """The rows that it opens and leaves open."""
-        return cast(list[R], list(self._believed[kind]))
-
-    def removed(self, kind: type[R]) -> list[R]:
-        """The stored rows that it closes. It may open the same again."""
-        return cast(list[R], list(self.closed[kind]))
-
-    def select(
-        self,
-        kind: type[R],
-        where: Sequence[Condition],
-        order: Sequence[str],
-        descending: bool,
-        limit: int | None,
-    ) -> list[R]:
-        rows = self._own(kind, where, order, descending, limit) if self._believed[kind] else []
-        if self.before.position:
-            closed = self.closed[kind]
-            enough = None if limit is None else limit + len(closed)
-            stored = self.before.select(
-                kind, *where, order=order, descending=descending, limit=enough
-            )
-            rows = [*(row for row in stored if row not in closed), *rows]
-        return arranged(rows, order, descending, limit)
-
-    def _own(
-        self,
-        kind: type[R],
-        where: Sequence[Condition],
-        order: Sequence[str],
-        descending: bool,
-        limit: int | None,
-    ) -> list[R]:
-        if (seek := seek_for(kind, where, order)) is None:
-            return list(meeting(self.added(kind), where))
-        indexes = self._indexes[kind]
-        if seek.lookup not in indexes:
-            indexes[seek.lookup] = _Index(seek.lookup, self._believed[kind])
-        found = iter(meeting(indexes[seek.lookup].find(seek, descending), where))
-        if order and not seek.is_ordered:
-            return list(found)
-        rows: list[R] = list(islice(found, limit))
-        if order and rows:
-            # The later `order` fields may prefer a row that ties with the last.
-            number = attrgetter(order[0])
-            for row in found:
-                if number(row) != number(rows[-1]):
-                    break
-                rows.append(row)
-        return rows
-
-
-@dataclass(frozen=True, slots=True)
-class _Ahead(Snapshot):
-    batch: Batch
-
-    def select(
-        self,
-        kind: type[R],
-        *where: Condition,
-        order: Sequence[str] = (),
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[R]:
-        return self.batch.select(kind, where, order, descending, limit)
-
-    def count(self, kind: type[Row], *where: Condition) -> int:
-        return len(self.select(kind, *where))
-
-    def count_by(self, kind: type[Row], field: str, *where: Condition) -> dict[Scalar | None, int]:
-        return dict(Counter(map(attrgetter(field), self.select(kind, *where))))
+    def history(self) -> History:
+        opened, closed = history = History(defaultdict(list), defaultdict(dict))
+        # Backwards, so that a row's closing is known when its opening is met.
+        for position, changes in reversed([*enumerate(self.commits, self.before.position + 1)]):
+            for row in reversed(changes.opened):
+                opened[type(row)].append(Version(row, position, closed[type(row)].pop(row, None)))
+            for row in changes.closed:
+                closed[type(row)][row] = position
+        for versions in opened.values():
+            versions.reverse()
+        return history
 
 
 class _Index:

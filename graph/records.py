@@ -8,19 +8,19 @@ from pydantic_core import from_json, to_json
 from ..events.claims import name_key
 from ..events.records import RecordType, Schema, Value, spelled
 from .rows import RecordRow, SchemaRow
-from .snapshot import Rows
+from .snapshot import Snapshot
 
 SCHEMA = "schema"
 
 Values = dict[str, Value]
 
 
-def schema_row(rows: Rows) -> SchemaRow:
+def schema_row(rows: Snapshot) -> SchemaRow:
     """Version 0 if there is none."""
     return next(iter(rows.having(SchemaRow, "id", [SCHEMA])), SchemaRow(SCHEMA, 0, "{}"))
 
 
-def schema_at(rows: Rows) -> Schema:
+def schema_at(rows: Snapshot) -> Schema:
     return _parsed(schema_row(rows).definition)
 
 

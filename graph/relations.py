@@ -9,10 +9,10 @@ from ..events.claims import name_key
 from ..events.commits import canonical_json
 from ..events.edits import Edit, EditMade
 from .rows import AliasRow, EditRow, SourceRow, TargetRow
-from .snapshot import Rows
+from .snapshot import Snapshot
 
 
-def paths_to_entities(rows: Rows, keys: Collection[str]) -> dict[str, list[str]]:
+def paths_to_entities(rows: Snapshot, keys: Collection[str]) -> dict[str, list[str]]:
     """For each key: itself, the key of which it is an alias, and so on up to its entity.
 
     Aliases form trees of name keys, each with its entity at the root.
@@ -28,11 +28,11 @@ def paths_to_entities(rows: Rows, keys: Collection[str]) -> dict[str, list[str]]
     return paths
 
 
-def entity_keys(rows: Rows, keys: Collection[str]) -> dict[str, str]:
+def entity_keys(rows: Snapshot, keys: Collection[str]) -> dict[str, str]:
     return {key: path[-1] for key, path in paths_to_entities(rows, keys).items()}
 
 
-def with_aliases(rows: Rows, keys: Collection[str]) -> set[str]:
+def with_aliases(rows: Snapshot, keys: Collection[str]) -> set[str]:
     """The keys and all that lead to them."""
     found, newest = set(keys), set(keys)
     while newest:
@@ -41,14 +41,14 @@ def with_aliases(rows: Rows, keys: Collection[str]) -> set[str]:
     return found
 
 
-def first_sources(rows: Rows, claims: Collection[str]) -> dict[str, SourceRow]:
+def first_sources(rows: Snapshot, claims: Collection[str]) -> dict[str, SourceRow]:
     """Each claim as a source of its fact. A value that was interrupted has later facts too."""
     sources = rows.having(SourceRow, "claim", claims)
     latest_first = sorted(sources, key=lambda s: (len(s.fact), s.fact), reverse=True)
     return {source.claim: source for source in latest_first}
 
 
-def first_facts(rows: Rows, claims: Collection[str]) -> dict[str, str]:
+def first_facts(rows: Snapshot, claims: Collection[str]) -> dict[str, str]:
     return {claim: source.fact for claim, source in first_sources(rows, claims).items()}
 
 
@@ -77,7 +77,7 @@ def signature_of(edit: Edit) -> str:
     return hashlib.sha256(canonical_json(named)).hexdigest()[:24]
 
 
-def edits_naming(rows: Rows, targets: Collection[str]) -> list[EditRow]:
+def edits_naming(rows: Snapshot, targets: Collection[str]) -> list[EditRow]:
     """Oldest first."""
     ids = {row.edit for row in rows.having(TargetRow, "target", targets)}
     return sorted(rows.having(EditRow, "id", ids), key=attrgetter("arrival"))

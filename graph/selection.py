@@ -1,9 +1,10 @@
-"""How to find rows without SQL: which of a table's lookups serves a query, and the rest by hand."""
+"""Which rows a reader wants, and how to find them without SQL: through one of their table's
+lookups, and then by hand."""
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple
 
 from .rows import R, Row
 from .tables import TABLES
@@ -44,6 +45,46 @@ class Seek(NamedTuple):
     """Whether the rows come in order of the query's first `order` field."""
 
 
+class Selection(NamedTuple, Generic[R]):
+    """The rows of a kind that meet every condition."""
+
+    kind: type[R]
+    where: Sequence[Condition] = ()
+    order: Sequence[str] = ()
+    descending: bool = False
+    limit: int | None = None
+
+    def seek(self) -> Seek | None:
+        """None if only a scan of the whole table will do."""
+        named: dict[str | None, Collection[Scalar | None]] = {None: (None,)}
+        for condition in self.where:
+            if condition[1] == "in":
+                named.setdefault(condition[0], set(condition[2]))
+            elif condition[1] == "=":
+                named[condition[0]] = (condition[2],)
+        best, best_merit = None, (False, False, False)
+        for lookup in lookups_of(self.kind):
+            if lookup.text not in named:
+                continue
+            texts, (low, high) = named[lookup.text], _bounds(lookup.number, self.where)
+            is_ordered = len(texts) == 1 and bool(self.order) and self.order[0] == lookup.number
+            merit = (lookup.text is not None, is_ordered, (low, high) != (LOWEST, HIGHEST))
+            if merit > best_merit:
+                best, best_merit = Seek(lookup, texts, low, high, is_ordered), merit
+        return best
+
+    def among(self, rows: Iterable[R]) -> Iterable[R]:
+        """Lazy. As in SQL, a field that is None meets no condition."""
+        for condition in self.where:
+            rows = filter(_test(condition), rows)
+        return rows
+
+    def arranged(self, rows: Iterable[R]) -> list[R]:
+        if self.order:
+            rows = sorted(rows, key=operator.attrgetter(*self.order), reverse=self.descending)
+        return list(rows)[: self.limit]
+
+
 @cache
 def lookups_of(kind: type[Row]) -> tuple[Lookup, ...]:
     """The first is by the first field of the key."""
@@ -55,41 +96,6 @@ def lookups_of(kind: type[Row]) -> tuple[Lookup, ...]:
         else:
             found.append(Lookup(first, rest[0] if rest and types[rest[0]] is int else None))
     return tuple(dict.fromkeys(found))
-
-
-def seek_for(kind: type[Row], where: Sequence[Condition], order: Sequence[str]) -> Seek | None:
-    """None if only a scan of the whole table will do."""
-    named: dict[str | None, Collection[Scalar | None]] = {None: (None,)}
-    for condition in where:
-        if condition[1] == "in":
-            named.setdefault(condition[0], set(condition[2]))
-        elif condition[1] == "=":
-            named[condition[0]] = (condition[2],)
-    best, best_merit = None, (False, False, False)
-    for lookup in lookups_of(kind):
-        if lookup.text not in named:
-            continue
-        texts, (low, high) = named[lookup.text], _bounds(lookup.number, where)
-        is_ordered = len(texts) == 1 and bool(order) and order[0] == lookup.number
-        merit = (lookup.text is not None, is_ordered, (low, high) != (LOWEST, HIGHEST))
-        if merit > best_merit:
-            best, best_merit = Seek(lookup, texts, low, high, is_ordered), merit
-    return best
-
-
-def meeting(rows: Iterable[R], where: Sequence[Condition]) -> Iterable[R]:
-    """Lazy. As in SQL, a field that is None meets no condition."""
-    for condition in where:
-        rows = filter(_test(condition), rows)
-    return rows
-
-
-def arranged(
-    rows: Iterable[R], order: Sequence[str], descending: bool, limit: int | None
-) -> list[R]:
-    if order:
-        return sorted(rows, key=operator.attrgetter(*order), reverse=descending)[:limit]
-    return list(rows)[:limit]
 
 
 def _test(condition: Condition) -> Callable[[Row], bool]:

@@ -2,21 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from ..runtime.priority import give_way
 from .rows import R, Row
-from .selection import Condition, Scalar
-from .store import GraphStore
+from .selection import Condition, Selection
+from .store import Counts, GraphStore
 
 
-class Rows(Protocol):
-    def having(self, kind: type[R], field: str, values: Collection[str]) -> list[R]:
-        """The rows whose `field` is one of `values`."""
-        ...
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Snapshot:
     store: GraphStore
     namespace: str
@@ -28,6 +21,7 @@ class Snapshot:
         return self.store.checkpoint(self.namespace).generation
 
     def having(self, kind: type[R], field: str, values: Collection[str]) -> list[R]:
+        """The rows whose `field` is one of `values`."""
         return self.select(kind, (field, "in", values)) if values else []
 
     def select(
@@ -38,22 +32,17 @@ class Snapshot:
         descending: bool = False,
         limit: int | None = None,
     ) -> list[R]:
+        return self.fetch(Selection(kind, where, order, descending, limit))
+
+    def fetch(self, wanted: Selection[R]) -> list[R]:
         give_way()
-        return self.store.select(
-            self.namespace,
-            self.position,
-            kind,
-            *where,
-            order=order,
-            descending=descending,
-            limit=limit,
-        )
+        return self.store.select(self.namespace, self.position, wanted) if self.position else []
 
     def count(self, kind: type[Row], *where: Condition) -> int:
-        return sum(self.store.count(self.namespace, self.position, kind, *where).values())
+        return sum(self.count_by(kind, None, *where).values())
 
-    def count_by(self, kind: type[Row], field: str, *where: Condition) -> dict[Scalar | None, int]:
-        return self.store.count(self.namespace, self.position, kind, *where, by=field)
+    def count_by(self, kind: type[Row], field: str | None, *where: Condition) -> Counts:
+        return self.store.count(self.namespace, self.position, Selection(kind, where), field)
 
     def difference(self, kind: type[R], position: int) -> tuple[list[R], list[R]]:
         """The rows that go and the rows that come, on the way here from `position`."""

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby, islice, product
-from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
 from ..runtime.sqlite import Replaced, chunks, connect, healing, marks
 from .rows import R, Row
-from .selection import Condition, Scalar, seek_for
-from .store import Changes, Checkpoint, Version, new_generation
+from .selection import Scalar, Selection
+from .store import Changes, Checkpoint, Counts, Version, new_generation
 from .tables import PROJECTION, TABLES
 
 T = TypeVar("T")
@@ -66,49 +65,31 @@ class SqliteStore:
     def checkpoint(self, namespace: str) -> Checkpoint:
         return self._read(namespace, 0, lambda connection: _checkpoint(connection, namespace))
 
-    def select(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[R],
-        *where: Condition,
-        order: Sequence[str] = (),
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[R]:
+    def select(self, namespace: str, position: int, wanted: Selection[R]) -> list[R]:
+        kind, _, order, descending, limit = wanted
         direction = " DESC" if descending else ""
         tail = " ORDER BY " + ", ".join(f'"{name}"{direction}' for name in order) if order else ""
         walked = None
         if limit is not None:
             tail += f" LIMIT {limit:d}"
-            if order and (seek := seek_for(kind, where, order)) and seek.is_ordered:
+            if order and (seek := wanted.seek()) and seek.is_ordered:
                 walked = order[0]
 
         def fetch(connection: sqlite3.Connection) -> list[R]:
             rows: list[R] = []
-            for source, parameters in _sources(namespace, position, kind, where, walked):
+            for source, parameters in _sources(namespace, position, wanted, walked):
                 query = f"SELECT {_columns(kind._fields)} {source}{tail}"
                 rows += [kind(*row) for row in connection.execute(query, parameters)]
             return rows
 
-        rows = self._read(namespace, position, fetch)
-        if order:
-            rows.sort(key=attrgetter(*order), reverse=descending)
-        return rows[:limit]
+        return wanted.arranged(self._read(namespace, position, fetch))
 
-    def count(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[Row],
-        *where: Condition,
-        by: str | None = None,
-    ) -> dict[Scalar | None, int]:
+    def count(self, namespace: str, position: int, wanted: Selection[R], by: str | None) -> Counts:
         group = f'"{by}"' if by else "NULL"
 
-        def fetch(connection: sqlite3.Connection) -> dict[Scalar | None, int]:
+        def fetch(connection: sqlite3.Connection) -> Counts:
             counts: Counter[Scalar | None] = Counter()
-            for source, parameters in _sources(namespace, position, kind, where):
+            for source, parameters in _sources(namespace, position, wanted):
                 query = f"SELECT {group}, count(*) {source} GROUP BY 1"
                 counts.update(dict(connection.execute(query, parameters)))
             return dict(counts)
@@ -215,11 +196,7 @@ def _roomy(connection: sqlite3.Connection) -> Generator[None]:
 
 
 def _sources(
-    namespace: str,
-    position: int,
-    kind: type[Row],
-    where: Sequence[Condition],
-    walked: str | None = None,
+    namespace: str, position: int, wanted: Selection[R], walked: str | None = None
 ) -> Iterator[tuple[str, list[Scalar]]]:
     """FROM and WHERE clauses with their parameters: several if an `in` list is long.
 
@@ -227,7 +204,7 @@ def _sources(
     field's range and sort all of it.
     """
     choices: list[list[tuple[str, Sequence[Scalar]]]] = []
-    for condition in where:
+    for condition in wanted.where:
         is_rival = walked not in (None, condition[0]) and condition[1] not in ("=", "in")
         column = f'{"+" if is_rival else ""}"{condition[0]}"'
         if condition[1] == "in":
@@ -237,10 +214,11 @@ def _sources(
             choices.append([(f"{column} {condition[1]} ?", [condition[2]])])
     # The unary plus keeps the planner from a range that selects almost everything.
     believed = "namespace = ? AND +since <= ? AND until > ?"
+    table = TABLES[wanted.kind].name
     for terms in product(*choices):
         clause = " AND ".join([believed, *(text for text, _ in terms)])
         values = [value for _, piece in terms for value in piece]
-        yield f"FROM {TABLES[kind].name} WHERE {clause}", [namespace, position, position, *values]
+        yield f"FROM {table} WHERE {clause}", [namespace, position, position, *values]
 
 
 def _close(

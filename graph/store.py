@@ -1,14 +1,15 @@
 """The port to a graph store, which only applies changes and fetches rows."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from .rows import R, Row
-from .selection import Condition, Scalar
+from .selection import Scalar, Selection
 
 R_co = TypeVar("R_co", bound=Row, covariant=True)
+Counts = dict[Scalar | None, int]
 
 
 class Checkpoint(NamedTuple):
@@ -51,27 +52,11 @@ class GraphStore(Protocol):
 
     def checkpoint(self, namespace: str) -> Checkpoint: ...
 
-    def select(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[R],
-        *where: Condition,
-        order: Sequence[str] = (),
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[R]:
-        """The rows believed at `position` that meet every condition."""
+    def select(self, namespace: str, position: int, wanted: Selection[R]) -> list[R]:
+        """Of the rows believed at `position`."""
         ...
 
-    def count(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[Row],
-        *where: Condition,
-        by: str | None = None,
-    ) -> dict[Scalar | None, int]:
+    def count(self, namespace: str, position: int, wanted: Selection[R], by: str | None) -> Counts:
         """How many such rows there are for each value of the field `by`, or under None."""
         ...
 

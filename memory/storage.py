@@ -140,10 +140,10 @@ class Storage:
             return
         with _refusing_another_log():
             with needing_extra("neo4j"):
-                from ..graph.neo4j.connection import Connection
+                from ..graph.neo4j.connection import Neo4jConnection
 
             check = partial(marker.check, self._feeder(identity))
-            with closing(Connection(self._settings, {}, check)) as connection:
+            with closing(Neo4jConnection(self._settings, {}, check)) as connection:
                 connection.check_admission()
 
     def _feeder(self, identity: str) -> marker.Feeder:

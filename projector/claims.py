@@ -14,6 +14,7 @@ from ..graph.relations import (
     with_aliases,
 )
 from ..graph.rows import ClaimRow, EditRow, ForgottenRow, RedirectRow
+from ..runtime.batches import grouped
 from .edits import ON_CLAIMS, marked, rederive_aliases, rederive_attributes, rederive_lanes
 from .slots import attribute_redirect, by_name, redirected, set_aside
 
@@ -99,9 +100,7 @@ def _merge_facts(
 ) -> dict[str, ClaimRow]:
     """Updates the redirects of the lanes that merges connect with those of the `touched` claims.
     Returns the further claims that move with them."""
-    in_lane: dict[str, list[str]] = defaultdict(list)
-    for claim in filed.values():
-        in_lane[claim.own_lane].append(claim.id)
+    in_lane = grouped(filed, lambda each: filed[each].own_lane)
     known, edits, lanes = dict(filed), dict[str, EditRow](), set[str]()
     reached = {claim.own_lane for claim in touched}
     while reached := reached - lanes - {""}:

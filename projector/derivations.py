@@ -15,9 +15,9 @@ def rederive(draft: Draft, changed: Sequence[EditMade]) -> None:
     """Follows the changes that the draft makes to the facts, and to the edits in force."""
     ids = {edit.edit for edit in changed if edit.kind == "derive"}
     if draft.before.select(EditRow, ("kind", "=", "derive"), limit=1):
-        facts = {fact.id for fact in (*draft.added(FactRow), *draft.removed(FactRow))}
+        facts = {fact.id for fact in draft.changed(FactRow)}
         sources = draft.having(SourceRow, "fact", facts)
-        claims = {s.claim for s in (*sources, *draft.added(SourceRow), *draft.removed(SourceRow))}
+        claims = {s.claim for s in (*sources, *draft.changed(SourceRow))}
         ids |= {row.id for row in edits_naming(draft, claims) if row.kind == "derive"}
     stale = draft.having(FactRow, "id", ids)
     draft.remove([*stale, *(mention for fact in stale for mention in mentions(fact))])

@@ -4,7 +4,6 @@ that they no longer state."""
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import timedelta
 
 from ..events.commits import canonical_json
 from ..events.documents import (
@@ -20,11 +19,11 @@ from ..events.documents import (
     Part,
     UploadEnded,
 )
-from ..events.times import to_micros
+from ..events.times import offset_of, to_micros
 from ..graph.draft import Draft
 from ..graph.rows import FOREVER, ChunkRow, ClaimRow, ContentRow, DocumentRow, LapseRow, SpellingRow
-from ..graph.snapshot import Rows, Snapshot
-from .episodes import Episodes
+from ..graph.snapshot import Snapshot
+from .episodes import EpisodeProjection
 from .kernel import timeline
 from .slots import set_aside
 from .stretches import whole_lanes
@@ -41,7 +40,7 @@ def latest_versions(now: Snapshot, ids: Iterable[str]) -> dict[str, DocumentRow]
     return {row.id: row for row in sorted([*rows, *past], key=lambda row: row.ends)}
 
 
-def parts_of(rows: Rows, versions: Iterable[DocumentRow]) -> dict[str, list[Part]]:
+def parts_of(rows: Snapshot, versions: Iterable[DocumentRow]) -> dict[str, list[Part]]:
     """By the documents' ids."""
     ids = {row.revision: row.id for row in versions}
     return {
@@ -50,10 +49,10 @@ def parts_of(rows: Rows, versions: Iterable[DocumentRow]) -> dict[str, list[Part
     }
 
 
-class Documents:
+class DocumentProjection:
     """The documents that a commit names, fetched together."""
 
-    def __init__(self, draft: Draft, episodes: Episodes, events: Sequence[object]) -> None:
+    def __init__(self, draft: Draft, episodes: EpisodeProjection, events: Sequence[object]) -> None:
         ids = {event.document for event in events if isinstance(event, DocumentEvent)}
         self._draft, self._episodes = draft, episodes
         self._latest = latest_versions(draft.before, ids)
@@ -129,8 +128,7 @@ class Documents:
         )
 
     def _put(self, old: DocumentRow | None, new: DocumentRow) -> None:
-        self._draft.remove([old] if old else [])
-        self._draft.add([new])
+        self._draft.replace([old] if old else [], [new])
         self._latest[new.id] = new
 
     def _place(self, chunk: ChunkRow) -> None:
@@ -156,7 +154,7 @@ def _row(event: Described, latest: DocumentRow | None) -> DocumentRow:
         version=latest.version if latest else 0,
         revision="",
         at=to_micros(event.at),
-        offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
+        offset_s=offset_of(event.at),
         created_at=latest.created_at if latest else to_micros(event.made_at),
         updated_at=to_micros(event.made_at),
         fingerprint=event.fingerprint,

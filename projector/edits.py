@@ -14,6 +14,7 @@ from ..events.times import to_micros
 from ..graph.draft import Draft
 from ..graph.relations import edit_of, edits_naming, in_force, signature_of, targets_of
 from ..graph.rows import AliasRow, ClaimRow, DreamRow, EditRow, RedirectRow, TargetRow
+from ..runtime.batches import grouped
 from .rules import is_set
 from .slots import attribute_key, attribute_redirect
 
@@ -63,7 +64,7 @@ def settle(draft: Draft) -> list[EditMade]:
                 changed.append(row._replace(status=status))
                 draft.remove([row])
         draft.add(changed)
-    rows = [*draft.removed(EditRow), *draft.added(EditRow)]
+    rows = draft.changed(EditRow)
     return [edit_of(row) for row in rows if row.status == "applied"]
 
 
@@ -81,9 +82,7 @@ def marked(draft: Draft, claims: Mapping[str, ClaimRow]) -> dict[str, ClaimRow]:
         c.id: c for c in draft.having(ClaimRow, "episode", {c.episode for c in claims.values()})
     }
     known |= claims
-    of_episode: dict[str, list[ClaimRow]] = defaultdict(list)
-    for claim in known.values():
-        of_episode[claim.episode].append(claim)
+    of_episode = grouped(known.values(), lambda claim: claim.episode)
     edits = in_force(edits_naming(draft, known), *ON_CLAIMS)
     others = draft.having(ClaimRow, "id", {c for edit in edits for c in edit.claims} - known.keys())
     live = {claim.id for claim in (*known.values(), *others) if claim.slot}
@@ -142,9 +141,8 @@ def rederive_aliases(draft: Draft) -> set[str]:
         if root_of(parents, name_key(into)) != key:
             aliases[key] = AliasRow(key, name, name_key(into), into)
             parents[key] = name_key(into)
-    draft.remove(draft.before.select(AliasRow))
-    draft.add(aliases.values())
-    return {row.key for row in (*draft.added(AliasRow), *draft.removed(AliasRow))}
+    draft.replace(draft.before.select(AliasRow), aliases.values())
+    return {row.key for row in draft.changed(AliasRow)}
 
 
 def rederive_attributes(draft: Draft) -> set[str]:
@@ -192,6 +190,5 @@ def root_of(parents: Mapping[str, str], key: str) -> str:
 
 
 def _replace(draft: Draft, stale: Sequence[RedirectRow], fresh: Sequence[RedirectRow]) -> set[str]:
-    draft.remove(stale)
-    draft.add(fresh)
+    draft.replace(stale, fresh)
     return {row.key for row in {*stale} ^ {*fresh}}

@@ -1,14 +1,13 @@
 """The rows that come of recording, extracting and retracting episodes."""
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
 
 from ..events.claims import Usage
 from ..events.commits import canonical_json
 from ..events.documents import Part
 from ..events.erasure import Tombstone
 from ..events.records import RecordWritten
-from ..events.times import to_micros
+from ..events.times import offset_of, to_micros
 from ..events.types import (
     ClaimsExtracted,
     EpisodeRecorded,
@@ -28,7 +27,7 @@ def episode_row(event: EpisodeRecorded, arrival: int) -> EpisodeRow:
         arrival=arrival,
         text=event.text,
         at=to_micros(event.at),
-        offset_s=int((event.at.utcoffset() or timedelta()).total_seconds()),
+        offset_s=offset_of(event.at),
         speaker=event.speaker,
         role=event.role,
         session=event.session,
@@ -38,7 +37,7 @@ def episode_row(event: EpisodeRecorded, arrival: int) -> EpisodeRow:
     )
 
 
-class Episodes:
+class EpisodeProjection:
     """The episodes that a commit names, fetched together."""
 
     def __init__(self, draft: Draft, events: Sequence[Event | Tombstone]) -> None:
@@ -139,13 +138,11 @@ class Episodes:
             self._draft.add(LinkRow(row.id, "contradicts", target) for target in claim.contradicts)
 
     def _set_row(self, row: EpisodeRow) -> None:
-        self._draft.remove([self._rows[row.id]])
-        self._draft.add([row])
+        self._draft.replace([self._rows[row.id]], [row])
         self._rows[row.id] = row
 
     def _set_status(self, status: StatusRow) -> None:
-        self._draft.remove([self._statuses[status.episode]])
-        self._draft.add([status])
+        self._draft.replace([self._statuses[status.episode]], [status])
         self._statuses[status.episode] = status
 
 

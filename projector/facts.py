@@ -7,7 +7,7 @@ from ..graph.draft import Draft
 from ..graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow, Row, SourceRow
 from . import joins
 from .kernel import Window, timeline
-from .stretches import Stretch, affected
+from .stretches import LaneStretch, affected
 
 
 def rederive(draft: Draft) -> bool:
@@ -46,7 +46,7 @@ def _filed(claims: Iterable[ClaimRow]) -> list[ClaimRow]:
     return [claim for claim in claims if claim.slot]
 
 
-def _derived(stretch: Stretch) -> Iterator[Row]:
+def _derived(stretch: LaneStretch) -> Iterator[Row]:
     for first_hand in stretch.tiers:
         for window in timeline(stretch.lane, stretch.claims, first_hand):
             if window.claim is not stretch.stop:

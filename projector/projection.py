@@ -24,8 +24,8 @@ from ..graph.store import Changes
 from ..runtime.errors import Damaged, HithertoError
 from . import derivations, edits, facts, records
 from .claims import file_claims
-from .documents import Documents, end_unsupported
-from .episodes import Episodes
+from .documents import DocumentProjection, end_unsupported
+from .episodes import EpisodeProjection
 from .records import change_schema
 
 _EVENTS_PER_COMMIT_BITS = 20
@@ -38,8 +38,8 @@ def position_of(arrival: int) -> int:
 
 def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
     draft = Draft(before)
-    episodes = Episodes(draft, events)
-    documents = Documents(draft, episodes, events)
+    episodes = EpisodeProjection(draft, events)
+    documents = DocumentProjection(draft, episodes, events)
     reshaped: set[str] = set()
     for index, event in enumerate(events):
         arrival = (before.position + 1) << _EVENTS_PER_COMMIT_BITS | index
@@ -108,7 +108,7 @@ def _add(batch: Batch, entry: Entry) -> None:
     except Exception as error:
         namespace = batch.before.namespace
         raise Damaged(
-            f"Namespace {namespace} is stopped at position {batch.position + 1}, "
+            f"Namespace {namespace} is stopped at position {batch.after.position + 1}, "
             f"which cannot be applied ({error!r}). Try `hitherto rebuild -n {namespace}`."
         ) from error
     batch.add(changes)

@@ -1,6 +1,5 @@
 """Keeps records' states in line with their writes, and the writes in line with the schema."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ from ..events.times import to_micros
 from ..graph.draft import Draft
 from ..graph.records import SCHEMA, encoded, ends_of, id_in, reference, schema_at, schema_row
 from ..graph.rows import EndRow, EpisodeRow, RecordRow, SchemaRow, WriteRow
+from ..runtime.batches import grouped
 from .record_timelines import Life, lives, states, with_lost_ends
 
 Owned = TypeVar("Owned", WriteRow, RecordRow)
@@ -28,7 +28,7 @@ def write_row(event: RecordWritten, episode: EpisodeRow, arrival: int) -> WriteR
 
 def rederive(draft: Draft, reshaped: Collection[str]) -> None:
     """`reshaped` are the types whose records must be derived afresh, whatever their writes."""
-    changed = [*draft.removed(WriteRow), *draft.added(WriteRow)]
+    changed = draft.changed(WriteRow)
     if not changed and not reshaped:
         return
     schema = schema_at(draft)
@@ -40,10 +40,7 @@ def rederive(draft: Draft, reshaped: Collection[str]) -> None:
             links.add(write.record)
         elif write.type not in reshaped:
             since[write.record] = min(write.at, since.get(write.record, write.at))
-    by_moment: dict[int, set[str]] = defaultdict(set)
-    for record, moment in since.items():
-        by_moment[moment].add(record)
-    for moment, records in by_moment.items():
+    for moment, records in grouped(since, since.__getitem__).items():
         _rerun_since(draft, schema, records, moment)
     draft.remove(draft.having(RecordRow, "type", reshaped))
     writes = by_record(draft.having(WriteRow, "type", reshaped))
@@ -57,17 +54,14 @@ def rederive(draft: Draft, reshaped: Collection[str]) -> None:
 def derive_whole(schema: Schema, writes: Iterable[WriteRow]) -> Iterator[RecordRow]:
     """What the writes give, with no shortcut."""
     # Twice, so that even a lone write goes through the kernel.
-    grouped = {record: own * 2 for record, own in by_record(writes).items()}
-    objects = list(_objects(schema, grouped))
+    doubled = {record: own * 2 for record, own in by_record(writes).items()}
+    objects = list(_objects(schema, doubled))
     yield from objects
-    yield from _links(schema, grouped, lives_by_record(objects))
+    yield from _links(schema, doubled, lives_by_record(objects))
 
 
 def by_record(rows: Iterable[Owned]) -> dict[str, list[Owned]]:
-    grouped: dict[str, list[Owned]] = {}
-    for row in rows:
-        grouped.setdefault(row.record, []).append(row)
-    return grouped
+    return grouped(rows, lambda row: row.record)
 
 
 def lives_by_record(rows: Iterable[RecordRow]) -> dict[str, list[Life]]:
@@ -84,13 +78,10 @@ def end_rows(schema: Schema, writes: Iterable[WriteRow]) -> list[EndRow]:
     return sorted(found)
 
 
-def _rerun_since(draft: Draft, schema: Schema, records: set[str], moment: int) -> None:
+def _rerun_since(draft: Draft, schema: Schema, records: Sequence[str], moment: int) -> None:
     """Earlier states stand, so the cost does not grow with a record's past."""
     stale = draft.before.select(RecordRow, ("record", "in", records), ("ends", ">=", moment))
-    stored = draft.before.select(WriteRow, ("record", "in", records), ("at", ">=", moment))
-    removed = set(draft.removed(WriteRow))
-    added = (write for write in draft.added(WriteRow) if write.record in records)
-    writes = by_record([*(write for write in stored if write not in removed), *added])
+    writes = by_record(draft.select(WriteRow, ("record", "in", records), ("at", ">=", moment)))
     seeds = {row.record: row for row in stale if row.starts < moment}
     draft.remove(stale)
     draft.add(
@@ -136,8 +127,10 @@ def change_schema(draft: Draft, event: SchemaChanged) -> set[str]:
     """Returns the names, old and new, of the types whose records may now read differently."""
     before, old = schema_row(draft), schema_at(draft)
     definition = event.definition.model_dump_json(exclude_defaults=True)
-    draft.remove([before] if before.version else [])
-    draft.add([SchemaRow(SCHEMA, before.version + 1, definition, before.salt or event.change)])
+    draft.replace(
+        [before] if before.version else [],
+        [SchemaRow(SCHEMA, before.version + 1, definition, before.salt or event.change)],
+    )
     reshaped: set[str] = set()
     for kind in old.types:
         new = event.definition.by_name.get(event.renamed.get(kind.name, kind.name))

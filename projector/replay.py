@@ -147,7 +147,9 @@ def _replayed(
             if failure:
                 raise failure
             if len(batch.commits) == upto:
-                yield batch.opened.__getitem__
+                opened = batch.history().opened
+                del batch
+                yield opened.__getitem__
                 return
             store.apply(namespace, stored, hash, *batch.commits)
             del batch  # Or two would be in memory at once.

@@ -87,7 +87,7 @@ class Projector:
             batch, hash, failure = project_batch(
                 before, entries, max_rows=_BATCH_ROWS, max_commits=_BATCH_COMMITS
             )
-            is_long = batch.position < position and not failure
+            is_long = batch.after.position < position and not failure
             is_nearly_empty = checkpoint.position * _BULK_RATIO < position
             if is_long and is_nearly_empty and may_fill:
                 if self._filled(namespace, position):

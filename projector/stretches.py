@@ -1,13 +1,14 @@
 """Finds the stretches of timelines that changed claims can affect, so that a write stays cheap."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..graph.rows import ClaimRow, FactRow
 from ..graph.selection import Condition
 from ..graph.snapshot import Snapshot
+from ..runtime.batches import grouped
 from .rules import (
     FIRST_HAND,
     ORDER,
@@ -24,13 +25,11 @@ from .rules import (
 )
 from .slots import end_all_lane, undated_lane
 
-T = TypeVar("T")
-
 SHORT_LANE = 16
 """A lane of up to this many claims is rerun whole."""
 
 
-class Stretch(NamedTuple):
+class LaneStretch(NamedTuple):
     lane: str
     claims: list[ClaimRow]
     """The kernel's input."""
@@ -44,7 +43,7 @@ class Stretch(NamedTuple):
 
 def affected(
     before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
-) -> Iterator[Stretch]:
+) -> Iterator[LaneStretch]:
     yield from _set_lanes(before, added, removed)
     yield from _value_lanes(before, added, removed)
 
@@ -59,7 +58,7 @@ def whole_lanes(claims: Sequence[ClaimRow]) -> dict[str, list[ClaimRow]]:
             by_lane[claim.set_lane].append(claim)
         if lane := lane_of(claim):
             slots[lane] = claim.slot
-    ends = _grouped(filter(ends_plans, claims), lambda claim: claim.own_lane)
+    ends = grouped(filter(ends_plans, claims), lambda claim: claim.own_lane)
     return {
         lane: by_lane[lane] if lane == slot else _with_ends(lane, slot, by_lane, ends)
         for lane, slot in slots.items()
@@ -88,25 +87,25 @@ def _is_plan(claim: ClaimRow) -> bool:
 
 def _value_lanes(
     before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
-) -> Iterator[Stretch]:
+) -> Iterator[LaneStretch]:
     changed = [*added, *removed]
     swept = before.having(ClaimRow, "slot", {claim.slot for claim in changed if ends_all(claim)})
     lanes = {claim.value_lane for claim in (*changed, *swept, *_plans_ended_by(before, changed))}
-    stale = _grouped(before.having(FactRow, "lane", lanes), lambda fact: fact.lane)
+    stale = grouped(before.having(FactRow, "lane", lanes), lambda fact: fact.lane)
     # A lane that has no facts and gains none is skipped: a `set` value's claims can be many.
     slots = {lane: facts[0].slot for lane, facts in stale.items()}
     slots |= {claim.value_lane: claim.slot for claim in added if lane_of(claim) == claim.value_lane}
     stored = before.having(ClaimRow, "value_lane", {*slots, *map(end_all_lane, slots.values())})
-    claims = _grouped(_updated(stored, added, removed), lambda claim: claim.value_lane)
+    claims = grouped(_updated(stored, added, removed), lambda claim: claim.value_lane)
     undated = {undated_lane(claim) for lane in slots for claim in claims[lane] if _is_plan(claim)}
     others = _updated(before.having(ClaimRow, "own_lane", undated), added, removed)
-    ends = _grouped(filter(ends_plans, others), lambda claim: claim.own_lane)
+    ends = grouped(filter(ends_plans, others), lambda claim: claim.own_lane)
     for lane, slot in sorted(slots.items()):
-        yield Stretch(lane, _with_ends(lane, slot, claims, ends), stale[lane])
+        yield LaneStretch(lane, _with_ends(lane, slot, claims, ends), stale[lane])
 
 
 def _plans_ended_by(before: Snapshot, changed: Sequence[ClaimRow]) -> list[ClaimRow]:
-    ends = _grouped(filter(ends_plans, changed), lambda claim: claim.own_lane)
+    ends = grouped(filter(ends_plans, changed), lambda claim: claim.own_lane)
     if not (every := [end for group in ends.values() for end in group]):
         return []
     slots, since = {end.slot for end in every}, min(end.start for end in every)
@@ -116,15 +115,15 @@ def _plans_ended_by(before: Snapshot, changed: Sequence[ClaimRow]) -> list[Claim
 
 def _set_lanes(
     before: Snapshot, added: Sequence[ClaimRow], removed: Sequence[ClaimRow]
-) -> Iterator[Stretch]:
-    new, gone = (_grouped(claims, lambda claim: claim.set_lane) for claims in (added, removed))
+) -> Iterator[LaneStretch]:
+    new, gone = (grouped(claims, lambda claim: claim.set_lane) for claims in (added, removed))
     lanes = sorted(lane for lane in {*new, *gone} if lane)
     stored, long = _fetch_short(before, lanes)
     short = [lane for lane in lanes if lane not in long]
-    claims = _grouped(stored, lambda claim: claim.set_lane)
-    stale = _grouped(before.having(FactRow, "lane", short), lambda fact: fact.lane)
+    claims = grouped(stored, lambda claim: claim.set_lane)
+    stale = grouped(before.having(FactRow, "lane", short), lambda fact: fact.lane)
     for lane in short:
-        yield Stretch(lane, _updated(claims[lane], new[lane], gone[lane]), stale[lane])
+        yield LaneStretch(lane, _updated(claims[lane], new[lane], gone[lane]), stale[lane])
     for lane in sorted(long):
         for first_hand in (True, False):
             heard = [c for c in (*new[lane], *gone[lane]) if is_first_hand(c) or not first_hand]
@@ -153,7 +152,7 @@ def _between_cuts(
     first_hand: bool,
     changed: Sequence[ClaimRow],
     removed: Sequence[ClaimRow],
-) -> Stretch:
+) -> LaneStretch:
     """Looks ever further to both sides of the changes until it finds a cut or the lane's end."""
     heard: list[Condition] = [("set_lane", "=", lane)]
     if first_hand:
@@ -203,7 +202,7 @@ def _between_cuts(
         found += before.having(FactRow, "id", {claim.id for claim in scheduled})
     stale = [fact for fact in dict.fromkeys(found) if fact.claim in ids and fact.lane == lane]
     claims = _updated([*inside, stop] if stop else inside, (), removed)
-    return Stretch(lane, claims, stale, (first_hand,), stop)
+    return LaneStretch(lane, claims, stale, (first_hand,), stop)
 
 
 def _cuts(
@@ -234,11 +233,3 @@ def _updated(
 ) -> list[ClaimRow]:
     gone = set(removed)
     return [*(claim for claim in stored if claim not in gone), *added]
-
-
-def _grouped(rows: Iterable[T], key: Callable[[T], str | None]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = defaultdict(list)
-    for row in rows:
-        if (name := key(row)) is not None:
-            groups[name].append(row)
-    return groups

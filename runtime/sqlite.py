@@ -15,7 +15,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 from zlib import crc32
 
 from .batches import batched
@@ -41,7 +41,7 @@ _used: ContextVar[dict["Database", int] | None] = ContextVar("files_used", defau
 _MAX_PARAMETERS = 900
 
 
-class Connection(sqlite3.Connection):
+class PooledConnection(sqlite3.Connection):
     file: int | None
     edition: int
 
@@ -63,7 +63,7 @@ class Database(ABC):
         self._path = path
         self._schema = schema
         self._version = version
-        self._idle: list[Connection] = []
+        self._idle: list[PooledConnection] = []
         # SQLite's own lock makes a waiting writer poll; this one hands over at once.
         self._writer = threading.Lock()
         self._file: int | None = None
@@ -97,6 +97,19 @@ class Database(ABC):
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self.read() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def pairs(self, query: str, values: Iterable[object], *before: object) -> dict[Any, Any]:
+        """For a query of two columns that ends in `IN`, however many the values are."""
+        found: dict[Any, Any] = {}
+        with self.read() as connection:
+            for chunk in chunks(values):
+                text = f"{query} ({marks(len(chunk))})"
+                found.update(connection.execute(text, (*before, *chunk)))
+        return found
+
     def scrub(self) -> None:
         """Leaves no byte of a deleted row in the file or its WAL. Writers wait meanwhile."""
         with self._writer, self.read() as connection:
@@ -118,21 +131,21 @@ class Database(ABC):
             self._close_idle()
 
     @abstractmethod
-    def _borrow(self) -> Connection:
+    def _borrow(self) -> PooledConnection:
         """An idle connection, or a new one."""
 
     @abstractmethod
-    def _damaged(self, cause: str, connection: Connection | None) -> Damaged | None:
+    def _damaged(self, cause: str, connection: PooledConnection | None) -> Damaged | None:
         """Deals with damage to the file. Gives the error to raise in place of SQLite's, if any."""
 
-    def _give_back(self, connection: Connection) -> None:
+    def _give_back(self, connection: PooledConnection) -> None:
         if len(self._idle) >= MAX_IDLE:
             with suppress(Unavailable), locked(self._path.parent):
                 return connection.close()
         return self._idle.append(connection)
 
     def _close_idle(self, but_for: int | None = None) -> None:
-        kept: list[Connection] = []
+        kept: list[PooledConnection] = []
         with suppress(IndexError):
             while connection := self._idle.pop():
                 if connection.file == but_for:
@@ -141,13 +154,13 @@ class Database(ABC):
                     connection.close()
         self._idle += kept
 
-    def _connect(self, mode: str) -> Connection:
+    def _connect(self, mode: str) -> PooledConnection:
         connection = sqlite3.connect(
             f"{self._path.absolute().as_uri()}?mode={mode}",
             timeout=_BUSY_TIMEOUT_S,
             isolation_level=None,
             check_same_thread=False,
-            factory=Connection,
+            factory=PooledConnection,
             uri=True,
         )
         connection.file = identity(self._path)
@@ -226,14 +239,14 @@ class DerivedDatabase(Database):
     def scrub(self) -> None:
         healing(super().scrub)
 
-    def _borrow(self) -> Connection:
+    def _borrow(self) -> PooledConnection:
         connection, used = self._current(), _used.get()
         if used is not None and used.setdefault(self, connection.edition) != connection.edition:
             self._idle.append(connection)
             raise self._replaced()
         return connection
 
-    def _damaged(self, cause: str, connection: Connection | None) -> Damaged | None:
+    def _damaged(self, cause: str, connection: PooledConnection | None) -> Damaged | None:
         if connection is None:  # Making a new file failed, and would again.
             return None
         with locked(self._path.parent):
@@ -241,7 +254,7 @@ class DerivedDatabase(Database):
                 self._discard(cause)
         return self._replaced()
 
-    def _current(self) -> Connection:
+    def _current(self) -> PooledConnection:
         """To the file that has the name now."""
         is_stale = False
         with suppress(IndexError):
@@ -259,7 +272,7 @@ class DerivedDatabase(Database):
                 self._close_idle(but_for=connection.file)
             return connection
 
-    def _open(self) -> Connection:
+    def _open(self) -> PooledConnection:
         cause = None
         if identity(self._path) is not None:
             with ExitStack() as unless_sound:
@@ -322,7 +335,7 @@ def marks(count: int) -> str:
 
 
 class _DurableDatabase(Database):
-    def _borrow(self) -> Connection:
+    def _borrow(self) -> PooledConnection:
         if self.edition and identity(self._path) != self._file:
             # SQLite would go on committing to the old file, which no one will open again.
             raise Unavailable(
@@ -336,10 +349,10 @@ class _DurableDatabase(Database):
             self._file, self.edition = connection.file, 1
             return connection
 
-    def _damaged(self, cause: str, connection: Connection | None) -> Damaged:
+    def _damaged(self, cause: str, connection: PooledConnection | None) -> Damaged:
         return Unreadable(f"{self._path} is damaged ({cause}). Restore a backup.")
 
-    def _open(self) -> Connection:
+    def _open(self) -> PooledConnection:
         if not self.edition:
             create_private(self._path)
             if self._beside("-wal").exists():

@@ -10,8 +10,8 @@ from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaTimeoutError
 from kafka.structs import TopicPartition
 
-from .clients import Endpoint, Pool, connect
-from .records import Record
+from .clients import ClientPool, Endpoint, connect
+from .records import TopicRecord
 
 T = TypeVar("T")
 
@@ -21,36 +21,38 @@ _PAGE_RECORDS = 5_000
 _PAGE_BYTES = 4 << 20
 
 
-class Place(NamedTuple):
+class TopicPlace(NamedTuple):
     topic: str
     partition: int
 
 
-class Page(NamedTuple):
-    records: list[Record]
+class RecordPage(NamedTuple):
+    records: list[TopicRecord]
     end: int
     """The offset from which to go on."""
 
 
 class Broker:
-    def __init__(self, endpoint: Endpoint, places: Sequence[Place]) -> None:
+    def __init__(self, endpoint: Endpoint, places: Sequence[TopicPlace]) -> None:
         self.endpoint = endpoint
         self._places = [TopicPartition(*place) for place in places]
-        self._consumers = Pool(endpoint, self._new_consumer, lambda consumer: consumer.close())
-        self._producers = Pool(endpoint, self._new_producer, _abandon)
+        self._consumers = ClientPool(
+            endpoint, self._new_consumer, lambda consumer: consumer.close()
+        )
+        self._producers = ClientPool(endpoint, self._new_producer, _abandon)
 
-    def starts(self, places: Sequence[Place]) -> dict[Place, int]:
+    def starts(self, places: Sequence[TopicPlace]) -> dict[TopicPlace, int]:
         with self._consumers.lent() as consumer:
             return self._offsets(consumer.beginning_offsets, places)
 
-    def ends(self, places: Sequence[Place]) -> dict[Place, int]:
+    def ends(self, places: Sequence[TopicPlace]) -> dict[TopicPlace, int]:
         with self._consumers.lent() as consumer:
             return self._offsets(consumer.end_offsets, places)
 
-    def fetch(self, place: Place, start: int, end: int) -> Page:
+    def fetch(self, place: TopicPlace, start: int, end: int) -> RecordPage:
         """A modest page of [`start`, `end`), which the partition must have reached."""
         wanted = TopicPartition(*place)
-        records: list[Record] = []
+        records: list[TopicRecord] = []
         size = 0
         with self._consumers.lent() as consumer:
 
@@ -68,12 +70,12 @@ class Broker:
                 for each in polled:
                     if each.offset < end:
                         label = dict(each.headers).get(_HEADER) or b""
-                        records.append(Record(each.key or b"", each.value, label, each.offset))
+                        records.append(TopicRecord(each.key or b"", each.value, label, each.offset))
                         size += len(each.value or b"")
             consumer.pause(wanted)
-        return Page(records, min(start, end))
+        return RecordPage(records, min(start, end))
 
-    def send(self, place: Place, records: Sequence[Record]) -> list[Record]:
+    def send(self, place: TopicPlace, records: Sequence[TopicRecord]) -> list[TopicRecord]:
         """The records with their offsets, once the replicas have them. After a failure, any of
         them may still land."""
         with self._producers.lent() as producer:
@@ -88,7 +90,9 @@ class Broker:
         self._consumers.close()
         self._producers.close()
 
-    def _offsets(self, ask: Callable[..., Any], places: Sequence[Place]) -> dict[Place, int]:
+    def _offsets(
+        self, ask: Callable[..., Any], places: Sequence[TopicPlace]
+    ) -> dict[TopicPlace, int]:
         asked = [TopicPartition(*place) for place in places]
         found = self._patiently(lambda wait_ms: ask(asked, wait_ms))
         return {place: found[place] for place in places}

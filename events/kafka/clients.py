@@ -109,7 +109,7 @@ def _tls_context(settings: KafkaSettings) -> ssl.SSLContext | None:
     return context
 
 
-class Pool:
+class ClientPool:
     """A client that failed is closed, so that nothing left in its buffers is sent later."""
 
     def __init__(

@@ -10,9 +10,9 @@ from typing import Any
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer
 
-from .broker import Place
+from .broker import TopicPlace
 from .clients import connect, translated
-from .reader import Reader
+from .reader import TopicReader
 
 _POLL_MS = 50
 _JOIN_POLL_MS = 500
@@ -31,7 +31,9 @@ class _Membership(ConsumerRebalanceListener):
 class GroupFollower:
     """The group only saves work. Progress is in the graph, so no offset is ever committed."""
 
-    def __init__(self, reading: Callable[[], AbstractContextManager[Reader]], group: str) -> None:
+    def __init__(
+        self, reading: Callable[[], AbstractContextManager[TopicReader]], group: str
+    ) -> None:
         self._reading = reading
         self._group = group
         self._member: Any = None
@@ -49,7 +51,7 @@ class GroupFollower:
             found: dict[str, int] = {}
             told: dict[int, int] = {}
             for each in share:
-                told[each] = reader.index.progress(Place(reader.topics.commits, each)).offset
+                told[each] = reader.index.progress(TopicPlace(reader.topics.commits, each)).offset
                 found |= reader.index.grown(each, 0 if everything else self._told.get(each, 0))
             self._told = told
             return found
@@ -62,7 +64,7 @@ class GroupFollower:
         if member:
             member.close(autocommit=False, timeout_ms=1000)
 
-    def _share(self, reader: Reader) -> list[int]:
+    def _share(self, reader: TopicReader) -> list[int]:
         endpoint = reader.broker.endpoint
         try:
             with translated(endpoint):

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...runtime.sqlite import chunks, connect, marks
+from ...runtime.sqlite import connect
 from ..commits import Head
-from .broker import Place
+from ..log import PAGE_COMMITS
+from ..sqlite_log import CommitTables
+from .broker import TopicPlace
 
 _SCHEMA = (
     """CREATE TABLE progress (
@@ -27,7 +29,6 @@ _SCHEMA = (
         PRIMARY KEY (namespace, id)) WITHOUT ROWID""",
     "CREATE TABLE pieces (name BLOB PRIMARY KEY, offset INTEGER NOT NULL) WITHOUT ROWID",
 )
-_PAGE_COMMITS = 500
 
 
 class Progress(NamedTuple):
@@ -49,51 +50,37 @@ class Winner(NamedTuple):
     event_ids: Sequence[str]
 
 
-class Index:
+class TopicIndex(CommitTables):
     """A piece is a record that is looked up by name: a key, or an early part of a commit."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._database = connect(path, _SCHEMA, durable=False)
+        super().__init__(connect(path, _SCHEMA, durable=False))
 
-    def progress(self, place: Place) -> Progress:
+    def progress(self, place: TopicPlace) -> Progress:
         query = "SELECT offset, mark FROM progress WHERE topic = ? AND partition = ?"
-        return next((Progress(*row) for row in self._rows(query, *place)), Progress())
-
-    def head(self, namespace: str) -> Head:
-        return self._head("ORDER BY position DESC", namespace) or Head()
-
-    def head_at(self, namespace: str, position: int) -> Head | None:
-        return self._head("AND position = ?", namespace, position)
-
-    def head_when(self, namespace: str, moment: int) -> Head:
-        latest = "AND recorded_at <= ? ORDER BY recorded_at DESC"
-        return self._head(latest, namespace, moment) or Head()
+        return next((Progress(*row) for row in self._database.rows(query, *place)), Progress())
 
     def grown(self, partition: int, since_offset: int) -> dict[str, int]:
         query = "SELECT namespace, position FROM heads WHERE partition = ? AND offset >= ?"
-        return dict(self._rows(query, partition, since_offset))
-
-    def positions(self, namespace: str, event_ids: Collection[str]) -> dict[str, int]:
-        query = "SELECT id, position FROM events WHERE namespace = ? AND id"
-        return self._among(query, event_ids, namespace)
+        return dict(self._database.rows(query, partition, since_offset))
 
     def pieces(self, names: Collection[bytes]) -> dict[bytes, int]:
-        return self._among("SELECT name, offset FROM pieces WHERE name", names)
+        return self._database.pairs("SELECT name, offset FROM pieces WHERE name IN", names)
 
     def pieces_from(self, first: bytes, beyond: bytes) -> dict[bytes, int]:
         query = "SELECT name, offset FROM pieces WHERE name >= ? AND name < ?"
-        return dict(self._rows(query, first, beyond))
+        return dict(self._database.rows(query, first, beyond))
 
     def commits(self, namespace: str, after: int, upto: int) -> list[Located]:
         query = """SELECT position, hash, recorded_at, offsets, size FROM commits
             WHERE namespace = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?"""
-        rows = self._rows(query, namespace, after, upto, _PAGE_COMMITS)
+        rows = self._database.rows(query, namespace, after, upto, PAGE_COMMITS)
         return [Located(Head(*head), json.loads(offsets), size) for *head, offsets, size in rows]
 
     def advance(
         self,
-        place: Place,
+        place: TopicPlace,
         start: int,
         reached: Progress,
         pieces: dict[bytes, int | None],
@@ -127,23 +114,3 @@ class Index:
                     "INSERT OR IGNORE INTO events VALUES (?, ?, ?)",
                     [(namespace, identity, head.position) for identity in event_ids],
                 )
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _head(self, clause: str, *parameters: str | int) -> Head | None:
-        query = (
-            f"SELECT position, hash, recorded_at FROM commits WHERE namespace = ? {clause} LIMIT 1"
-        )
-        return next((Head(*row) for row in self._rows(query, *parameters)), None)
-
-    def _among(self, query: str, values: Collection[object], *before: object) -> dict[Any, int]:
-        return {
-            name: number
-            for chunk in chunks(list(values))
-            for name, number in self._rows(f"{query} IN ({marks(len(chunk))})", *before, *chunk)
-        }
-
-    def _rows(self, query: str, *parameters: object) -> list[Any]:
-        with self._database.read() as connection:
-            return connection.execute(query, parameters).fetchall()

@@ -11,12 +11,12 @@ from pathlib import Path
 from ...runtime.errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
 from ...runtime.sqlite import healed
 from ..commits import Commit, Head, Key
-from ..log import PAGE_BYTES, Follower, Stored
-from .broker import Broker, Place
+from ..log import PAGE_BYTES, Follower, Log, Stored
+from .broker import Broker, TopicPlace
 from .clients import Endpoint, Refused
 from .follower import GroupFollower
-from .index import Index
-from .reader import Reader
+from .index import TopicIndex
+from .reader import TopicReader
 from .records import NUDGE, commit_records, destruction, key_name, key_record, partition_of
 from .settings import KafkaSettings
 from .topics import check_history, checked_topics
@@ -25,7 +25,7 @@ _CHECK_EVERY_S = 30
 _FAILURE_HOLDS_S = 0.25
 
 
-class KafkaLog:
+class KafkaLog(Log):
     def __init__(
         self, settings: KafkaSettings, home: Path, admit: Callable[[str], None] = lambda _: None
     ) -> None:
@@ -38,7 +38,7 @@ class KafkaLog:
         self._settings = settings
         self._home = home
         self._endpoint = Endpoint(settings)
-        self._reader: Reader | None = None
+        self._reader: TopicReader | None = None
         self._told: dict[str, int] = {}
         """The position of each head that was last returned."""
         self._checking = threading.Lock()
@@ -54,9 +54,6 @@ class KafkaLog:
 
     def identity(self) -> str:
         return self._connected().topics.identity
-
-    def namespaces(self) -> list[str]:
-        return sorted(self.heads())
 
     @healed
     def heads(self) -> dict[str, int]:
@@ -172,7 +169,7 @@ class KafkaLog:
             self._reader.index.close()
 
     @contextmanager
-    def _reading(self) -> Generator[Reader]:
+    def _reading(self) -> Generator[TopicReader]:
         reader = self._connected()
         try:
             yield reader
@@ -181,7 +178,7 @@ class KafkaLog:
             self._checked_at = -math.inf
             raise
 
-    def _connected(self) -> Reader:
+    def _connected(self) -> TopicReader:
         asked_at = time.monotonic()
         if self._reader and asked_at < self._checked_at + _CHECK_EVERY_S:
             return self._reader
@@ -200,7 +197,7 @@ class KafkaLog:
             self._checked_at = time.monotonic()
             return self._reader
 
-    def _checked(self) -> Reader:
+    def _checked(self) -> TopicReader:
         if reader := self._reader:
             reader.topics = checked_topics(
                 self._endpoint, self._settings, reader.topics, self._admit
@@ -212,38 +209,40 @@ class KafkaLog:
         with ExitStack() as unless_done:
             unless_done.callback(broker.close)
             check_history(broker, topics)
-            index = Index(self._home / f"kafka-{topics.identity}.db")
+            index = TopicIndex(self._home / f"kafka-{topics.identity}.db")
             unless_done.pop_all()
-        return Reader(broker, topics, index)
+        return TopicReader(broker, topics, index)
 
-    def _nudge(self, reader: Reader) -> None:
+    def _nudge(self, reader: TopicReader) -> None:
         """Segments too large to fill must end by age, also those of a quiet partition."""
         topics, now = reader.topics, time.monotonic()
         is_due = now >= self._nudged_at + self._settings.kafka_compaction_s
         if is_due and not topics.compaction.has_small_segments:
             with suppress(Unavailable):  # Reads may still work, and the next check tries again.
                 for partition in range(topics.partitions):
-                    reader.broker.send(Place(topics.keys, partition), [NUDGE])
+                    reader.broker.send(TopicPlace(topics.keys, partition), [NUDGE])
                 self._nudged_at = now
 
 
-def _place(reader: Reader, topic: str, namespace: str) -> Place:
-    return Place(topic, partition_of(namespace, reader.topics.partitions))
+def _place(reader: TopicReader, topic: str, namespace: str) -> TopicPlace:
+    return TopicPlace(topic, partition_of(namespace, reader.topics.partitions))
 
 
-def _current(reader: Reader, namespace: str) -> Index:
+def _current(reader: TopicReader, namespace: str) -> TopicIndex:
     reader.catch_up([partition_of(namespace, reader.topics.partitions)])
     return reader.index
 
 
-def _indexed_secrets(reader: Reader, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:
+def _indexed_secrets(
+    reader: TopicReader, namespace: str, key_ids: Collection[str]
+) -> dict[str, bytes]:
     ids = {key_name(namespace, key_id): key_id for key_id in key_ids}
     offsets = reader.index.pieces(ids)
     values = reader.values(_place(reader, reader.topics.keys, namespace), offsets.values())
     return {ids[name]: values[offset] for name, offset in offsets.items() if offset in values}
 
 
-def _store_keys(reader: Reader, namespace: str, keys: Sequence[Key]) -> None:
+def _store_keys(reader: TopicReader, namespace: str, keys: Sequence[Key]) -> None:
     """A writer that lost its position comes again with keys that are stored already."""
     stored = _indexed_secrets(reader, namespace, [key.id for key in keys])
     if any(stored.get(key.id, key.secret) != key.secret for key in keys):

@@ -2,14 +2,15 @@
 
 import hashlib
 import threading
-from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from cachetools import FIFOCache
 
 from ...runtime.errors import Damaged, Unavailable
 from ..commits import Head, decode
-from .broker import Broker, Place
-from .index import Index, Located, Progress, Winner
-from .records import Record, label_of, partition_of
+from .broker import Broker, TopicPlace
+from .index import Located, Progress, TopicIndex, Winner
+from .records import TopicRecord, label_of, partition_of
 from .topics import Topics
 
 _RECENT_BYTES = 16 << 20
@@ -18,18 +19,22 @@ _WORTH_READING_THROUGH = 30
 """Unwanted records between two wanted ones that cost less than a second request."""
 
 
-class Reader:
-    def __init__(self, broker: Broker, topics: Topics, index: Index) -> None:
+class TopicReader:
+    def __init__(self, broker: Broker, topics: Topics, index: TopicIndex) -> None:
         self.broker = broker
         self.topics = topics
         self.index = index
-        self._recent = _Recent()
+        self._recent = FIFOCache[tuple[TopicPlace, int], bytes](
+            _RECENT_BYTES, lambda value: min(len(value) + _BYTES_PER_ENTRY, _RECENT_BYTES)
+        )
+        """The latest records, in memory alone: a write is read again at once, to be projected."""
+        self._remembering = threading.Lock()
         self._turns = {place: threading.Lock() for place in topics.places()}
 
     def catch_up(self, partitions: Iterable[int]) -> None:
         """Indexes all that was acknowledged before this call."""
         topics = (self.topics.commits, self.topics.keys)
-        places = [Place(topic, partition) for partition in partitions for topic in topics]
+        places = [TopicPlace(topic, partition) for partition in partitions for topic in topics]
         # Looked up first, since another process may take the index past the answer.
         indexed = {place: self.index.progress(place).offset for place in places}
         for place, end in self.broker.ends(places).items():
@@ -38,7 +43,7 @@ class Reader:
             if end > indexed[place]:
                 self.read_up_to(place, end)
 
-    def read_up_to(self, place: Place, end: int) -> None:
+    def read_up_to(self, place: TopicPlace, end: int) -> None:
         while (before := self.index.progress(place)).offset < end:
             if self._turns[place].acquire(timeout=self.broker.endpoint.timeout_s):
                 try:
@@ -48,25 +53,34 @@ class Reader:
             elif self.index.progress(place) == before:
                 raise Unavailable(f"{self.broker.endpoint.name} is not sending its records.")
 
-    def note_keys(self, place: Place, start: int, end: int, records: Sequence[Record]) -> None:
+    def note_keys(
+        self, place: TopicPlace, start: int, end: int, records: Sequence[TopicRecord]
+    ) -> None:
         """`records` are all that the keys' partition holds in [`start`, `end`)."""
-        self._recent.keep(place, records)
+        self._remember(place, records)
         pieces = {r.key: None if r.value is None else r.offset for r in records}
         self.index.advance(place, start, Progress(end), pieces)
 
-    def values(self, place: Place, offsets: Collection[int]) -> dict[int, bytes]:
+    def values(self, place: TopicPlace, offsets: Collection[int]) -> dict[int, bytes]:
         """Those of the records that still exist."""
-        found = self._recent.find(place, offsets)
+        with self._remembering:
+            found = {o: self._recent[place, o] for o in offsets if (place, o) in self._recent}
         missing = set(offsets) - found.keys()
         for start, end in _runs(sorted(missing)):
             while start < end:
                 records, start = self.broker.fetch(place, start, end)
                 wanted = [record for record in records if record.offset in missing]
-                self._recent.keep(place, wanted)
+                self._remember(place, wanted)
                 found |= {r.offset: r.value for r in wanted if r.value is not None}
         return found
 
-    def _read_page(self, place: Place, end: int) -> None:
+    def _remember(self, place: TopicPlace, records: Iterable[TopicRecord]) -> None:
+        with self._remembering:
+            self._recent.update(
+                ((place, r.offset), r.value) for r in records if r.value is not None
+            )
+
+    def _read_page(self, place: TopicPlace, end: int) -> None:
         start, mark = self.index.progress(place)
         if start >= end:
             return
@@ -77,14 +91,14 @@ class Reader:
             return
         if mark and not (records and _mark(records.pop(0)) == mark):
             raise self._diverged(place)
-        self._recent.keep(place, records)
+        self._remember(place, records)
         parts: dict[bytes, int | None] = {}
         winners = list(self._winners(place, records, parts))
         mark = _mark(records[-1]) if records and records[-1].offset == reached - 1 else ""
         self.index.advance(place, start, Progress(reached, mark), parts, winners)
 
     def _winners(
-        self, place: Place, records: Sequence[Record], parts: dict[bytes, int | None]
+        self, place: TopicPlace, records: Sequence[TopicRecord], parts: dict[bytes, int | None]
     ) -> Iterator[Winner]:
         """The rule of every reader: a commit counts if it is whole when its last record arrives,
         and follows its namespace's head. Early parts are noted in `parts`."""
@@ -110,34 +124,12 @@ class Reader:
                 located = Located(label.head, [*offsets, record.offset], len(body))
                 yield Winner(namespace, located, _event_ids(body))
 
-    def _diverged(self, place: Place) -> Damaged:
+    def _diverged(self, place: TopicPlace) -> Damaged:
         return Damaged(
             f"Partition {place.partition} of {place.topic} no longer holds the records that were "
             "read from it: the topic was replaced or lost data. To go on with what it holds now, "
             f"stop Hitherto, delete {self.index.path}* and run `hitherto rebuild --all-namespaces`."
         )
-
-
-class _Recent:
-    """The latest records, in memory alone: a write is read again at once, to be projected."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._values: OrderedDict[tuple[Place, int], bytes] = OrderedDict()
-        self._size = 0
-
-    def keep(self, place: Place, records: Iterable[Record]) -> None:
-        with self._lock:
-            for _, value, _, offset in records:
-                if value is not None and (place, offset) not in self._values:
-                    self._values[place, offset] = value
-                    self._size += len(value) + _BYTES_PER_ENTRY
-            while self._size > _RECENT_BYTES:
-                self._size -= len(self._values.popitem(last=False)[1]) + _BYTES_PER_ENTRY
-
-    def find(self, place: Place, offsets: Iterable[int]) -> dict[int, bytes]:
-        with self._lock:
-            return {o: self._values[place, o] for o in offsets if (place, o) in self._values}
 
 
 def _runs(offsets: Sequence[int]) -> list[tuple[int, int]]:
@@ -152,7 +144,7 @@ def _part_name(namespace: str, commit_hash: str, part: int) -> bytes:
     return f"{namespace} {commit_hash} {part}".encode()
 
 
-def _mark(record: Record) -> str:
+def _mark(record: TopicRecord) -> str:
     return hashlib.sha256(record.key + record.label).hexdigest()
 
 

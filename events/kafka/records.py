@@ -15,7 +15,7 @@ SEGMENT_BYTES = 1 << 20
 """Of the keys' topic. Kafka allows none smaller."""
 
 
-class Record(NamedTuple):
+class TopicRecord(NamedTuple):
     key: bytes
     value: bytes | None
     """None is a tombstone."""
@@ -55,7 +55,7 @@ def partition_of(namespace: str, partitions: int) -> int:
     return zlib.crc32(namespace.encode()) % partitions
 
 
-def commit_records(namespace: str, commit: Commit, partitions: int) -> Iterator[Record]:
+def commit_records(namespace: str, commit: Commit, partitions: int) -> Iterator[TopicRecord]:
     starts = range(0, len(commit.body), PART_BYTES)
     for number, start in enumerate(starts, 1):
         label = Label(
@@ -66,10 +66,10 @@ def commit_records(namespace: str, commit: Commit, partitions: int) -> Iterator[
             partitions=partitions,
         )
         value = commit.body[start : start + PART_BYTES]
-        yield Record(namespace.encode(), value, label.model_dump_json().encode())
+        yield TopicRecord(namespace.encode(), value, label.model_dump_json().encode())
 
 
-def label_of(record: Record) -> Label | None:
+def label_of(record: TopicRecord) -> Label | None:
     """None if the record is not one of ours."""
     try:
         return Label.model_validate_json(record.label)
@@ -77,20 +77,20 @@ def label_of(record: Record) -> Label | None:
         return None
 
 
-def key_record(namespace: str, key: Key) -> Record:
-    return Record(key_name(namespace, key.id), key.secret)
+def key_record(namespace: str, key: Key) -> TopicRecord:
+    return TopicRecord(key_name(namespace, key.id), key.secret)
 
 
-NUDGE = Record(b"filler", None)
+NUDGE = TopicRecord(b"filler", None)
 """Kafka finishes a segment that is past its time only when another record comes."""
 
 
-def destruction(key_names: Iterable[bytes]) -> list[Record]:
+def destruction(key_names: Iterable[bytes]) -> list[TopicRecord]:
     """Kafka never compacts the segment that it is writing, and on an idle topic never ends it.
     Two fillers cannot share a segment, so they put the tombstones behind a finished one."""
-    tombstones = [Record(name, None) for name in key_names]
+    tombstones = [TopicRecord(name, None) for name in key_names]
     # Random, or a broker that compresses would make them fit.
-    filler = Record(b"filler", secrets.token_bytes(SEGMENT_BYTES // 2))
+    filler = TopicRecord(b"filler", secrets.token_bytes(SEGMENT_BYTES // 2))
     return [*tombstones, filler, filler, NUDGE]
 
 

@@ -12,7 +12,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from ...runtime.errors import Damaged, InvalidInput
 from . import configs
-from .broker import Broker, Place
+from .broker import Broker, TopicPlace
 from .clients import Endpoint, Refused, connect, translated
 from .records import label_of
 from .settings import KafkaSettings
@@ -33,8 +33,8 @@ class Topics(NamedTuple):
     """Differs on another cluster, and after either topic is deleted and made again."""
     compaction: configs.Compaction
 
-    def places(self) -> list[Place]:
-        return [Place(t, n) for t in (self.commits, self.keys) for n in range(self.partitions)]
+    def places(self) -> list[TopicPlace]:
+        return [TopicPlace(t, n) for t in (self.commits, self.keys) for n in range(self.partitions)]
 
 
 def checked_topics(

@@ -26,7 +26,7 @@ from ..rows import (
     Row,
     SourceRow,
 )
-from ..snapshot import Rows, Snapshot
+from ..snapshot import Snapshot
 
 PropertyType = Literal["text", "texts", "boolean", "number", "datetime"]
 Value = str | list[str] | bool | float | datetime | None
@@ -104,33 +104,43 @@ class Edge(NamedTuple):
 
 def nodes(snapshot: Snapshot) -> Iterator[Node]:
     """Every node, a label at a time."""
-    aliases = snapshot.select(AliasRow)
-    entity_of = _entity_of(snapshot, aliases)
+    entity_of = entities_of_aliases(snapshot)
     for kind in LABELS:
         for row in snapshot.select(kind, order=("id",)):
             yield node_of(snapshot.namespace, row, entity_of)
-    yield from entities(snapshot.namespace, snapshot.select(MentionRow), aliases, entity_of)
-    records = last_states(snapshot.select(RecordRow))
-    yield from (record_node(snapshot.namespace, row) for row in records)
+    yield from gathered_nodes(snapshot)
 
 
-def edges(snapshot: Snapshot) -> Iterator[Edge]:
+def gathered_nodes(snapshot: Snapshot) -> Iterator[Node]:
+    """Those that come of several rows: entities and records."""
+    mentions, aliases = snapshot.select(MentionRow), snapshot.select(AliasRow)
+    yield from entities(snapshot.namespace, mentions, aliases, entities_of_aliases(snapshot))
+    for row in last_states(snapshot.select(RecordRow)):
+        yield record_node(snapshot.namespace, row)
+
+
+def edges(snapshot: Snapshot) -> list[Edge]:
     """Every edge once, a type at a time. Both its ends are among `nodes`."""
-    facts, links = snapshot.select(FactRow), snapshot.select(LinkRow)
-    episodes = {episode.id for episode in snapshot.select(EpisodeRow)}
-    dreams = {dream.id for dream in snapshot.select(DreamRow)}
-    edits, aliases = snapshot.select(EditRow), snapshot.select(AliasRow)
-    entity_of = _entity_of(snapshot, aliases)
-    mentioned = about(snapshot.select(MentionRow), entity_of)
-    known = {edge.target for edge in mentioned} | set(entity_of.values())
-    edit_ids = {edit.id for edit in edits}
-    yield from sorted(
-        between_facts(facts, links, facts_named(snapshot, facts, links))
-        | mentioned
-        | {edge for edge in stated_in(snapshot.select(SourceRow)) if edge.target in episodes}
-        | {edge for edge in made(edits) if edge.source in dreams}
-        | {edge for edge in concerns(snapshot, edits) if edge.target in known}
-        | {edge for edge in acts_on(edits) if edge.target in edit_ids}
+    named = named_edges(snapshot)
+    ids = {
+        LABELS[k]: {row.id for row in snapshot.select(k)} for k in (EpisodeRow, DreamRow, EditRow)
+    }
+    ids["Entity"] = {edge.target for edge in named if edge.type == "ABOUT"}
+    ids["Entity"].update(entities_of_aliases(snapshot).values())
+
+    def has_node(label: str, identity: str) -> bool:
+        return label not in ids or identity in ids[label]
+
+    return sorted(edge for edge in named if all(map(has_node, EDGES[edge.type], edge[1:])))
+
+
+def named_edges(snapshot: Snapshot) -> set[Edge]:
+    """All that the rows name, whether or not both their ends have a node."""
+    return (
+        between_facts(snapshot, snapshot.select(FactRow), snapshot.select(LinkRow))
+        | about(snapshot, snapshot.select(MentionRow))
+        | stated_in(snapshot.select(SourceRow))
+        | of_edits(snapshot, snapshot.select(EditRow))
         | joins(last_states(snapshot.select(RecordRow)))
     )
 
@@ -208,16 +218,11 @@ def entities(
     ]
 
 
-def facts_named(rows: Rows, facts: Iterable[FactRow], links: Iterable[LinkRow]) -> dict[str, str]:
-    """The fact of each claim that ends one of the facts or stands in one of the links."""
-    claims = {fact.ended_by for fact in facts if fact.ended_by}
-    return first_facts(rows, claims | {end for link in links for end in (link.claim, link.target)})
-
-
 def between_facts(
-    facts: Iterable[FactRow], links: Iterable[LinkRow], fact_of: Mapping[str, str]
+    rows: Snapshot, facts: Collection[FactRow], links: Collection[LinkRow]
 ) -> set[Edge]:
-    """`fact_of` is what `facts_named` gives."""
+    claims = {fact.ended_by for fact in facts if fact.ended_by}
+    fact_of = first_facts(rows, claims.union(*((link.claim, link.target) for link in links)))
     found = {
         Edge("SUPERSEDES", fact_of[fact.ended_by], fact.id)
         for fact in facts
@@ -231,28 +236,25 @@ def between_facts(
     return {edge for edge in found if edge.source != edge.target}
 
 
-def about(mentions: Iterable[MentionRow], entity_of: Mapping[str, str]) -> set[Edge]:
-    return {Edge("ABOUT", m.fact, entity_of.get(m.entity, m.entity)) for m in mentions}
+def about(rows: Snapshot, mentions: Collection[MentionRow]) -> set[Edge]:
+    entity_of = entity_keys(rows, {mention.entity for mention in mentions})
+    return {Edge("ABOUT", mention.fact, entity_of[mention.entity]) for mention in mentions}
 
 
 def stated_in(sources: Iterable[SourceRow]) -> set[Edge]:
     return {Edge("STATED_IN", source.fact, source.episode) for source in sources}
 
 
-def made(edits: Iterable[EditRow]) -> set[Edge]:
-    return {Edge("MADE", edit.dream, edit.id) for edit in edits if edit.dream}
-
-
-def concerns(rows: Rows, edits: Iterable[EditRow]) -> set[Edge]:
-    """A name that no fact mentions and no alias leads to has no node, and so gets no edge."""
-    named = {(edit.id, name_key(name)) for edit in edits for name in edit_of(edit).entities}
+def of_edits(rows: Snapshot, edits: Iterable[EditRow]) -> set[Edge]:
+    made = list(map(edit_of, edits))
+    named = {(edit.edit, name_key(name)) for edit in made for name in edit.entities}
     entity_of = entity_keys(rows, {key for _, key in named})
-    return {Edge("CONCERNS", edit, entity_of[key]) for edit, key in named}
+    return (
+        {Edge("MADE", edit.dream, edit.edit) for edit in made if edit.dream}
+        | {Edge("CONCERNS", edit, entity_of[key]) for edit, key in named}
+        | {Edge("ACTS_ON", edit.edit, other) for edit in made for other in edit.edits}
+    )
 
 
-def acts_on(edits: Iterable[EditRow]) -> set[Edge]:
-    return {Edge("ACTS_ON", edit.id, other) for edit in edits for other in edit_of(edit).edits}
-
-
-def _entity_of(snapshot: Snapshot, aliases: Collection[AliasRow]) -> dict[str, str]:
-    return entity_keys(snapshot, {alias.key for alias in aliases})
+def entities_of_aliases(snapshot: Snapshot) -> dict[str, str]:
+    return entity_keys(snapshot, {alias.key for alias in snapshot.select(AliasRow)})

@@ -70,7 +70,7 @@ _MAX_DEPTH = 32
 """Far deeper, one parser crashes and the other works on past any timeout."""
 
 
-class Token(NamedTuple):
+class CypherToken(NamedTuple):
     kind: Kind
     text: str
 
@@ -81,7 +81,7 @@ class Token(NamedTuple):
         return text[1:-1].replace("``", "`") if text.startswith("`") else text
 
 
-def tokens(query: str) -> Iterator[Token]:
+def tokens(query: str) -> Iterator[CypherToken]:
     """Comments come back as blanks of the same shape: the engines disagree on where one ends."""
     offset = 0
     while offset < len(query):
@@ -94,7 +94,7 @@ def tokens(query: str) -> Iterator[Token]:
                 f"{_place(query, offset)}: a Unicode escape may not stand for a quotation mark or "
                 "a backslash. Put a backslash before the character itself."
             )
-        yield Token(kind, re.sub(r"[^\n]", " ", text) if kind == "space" else text)
+        yield CypherToken(kind, re.sub(r"[^\n]", " ", text) if kind == "space" else text)
         offset = found.end()
 
 
@@ -126,16 +126,16 @@ def _fault(start: str) -> str:
     return f"{start[0]!r} may stand only inside a string."
 
 
-_EDGE = Token("space", "")
+_EDGE = CypherToken("space", "")
 
 
-class Statement(NamedTuple):
+class CheckedQuery(NamedTuple):
     text: str
     """What to run: the query without its comments, so that the engine sees what was checked."""
     parameters: frozenset[str]
 
 
-def checked(query: str) -> Statement:
+def checked(query: str) -> CheckedQuery:
     """Raises `InvalidInput` for a query that could do more than read the graph."""
     everything = list(tokens(query))
     found = [token for token in everything if token.kind != "space"]
@@ -150,13 +150,13 @@ def checked(query: str) -> Statement:
         _check_word(padded, index)
     if _keyword(padded[1]) not in _OPENERS:
         raise InvalidInput(f"Cypher is read-only here: start with one of {', '.join(_OPENERS)}.")
-    return Statement(
+    return CheckedQuery(
         "".join(token.text for token in everything if token.text != ";"),
         frozenset(token.name for token in found if token.kind == "parameter"),
     )
 
 
-def _check_word(found: Sequence[Token], index: int) -> None:
+def _check_word(found: Sequence[CypherToken], index: int) -> None:
     before, token, after = found[index - 1 : index + 2]
     if token.kind not in ("word", "quoted"):
         return
@@ -183,7 +183,7 @@ def _check_word(found: Sequence[Token], index: int) -> None:
             )
 
 
-def _dotted_name(found: Sequence[Token], start: int) -> tuple[str, int]:
+def _dotted_name(found: Sequence[CypherToken], start: int) -> tuple[str, int]:
     """The name that starts there, and the index of the token after it."""
     end = start + 1
     while found[end].text == "." and found[end + 1].kind in ("word", "quoted"):
@@ -191,5 +191,5 @@ def _dotted_name(found: Sequence[Token], start: int) -> tuple[str, int]:
     return ".".join(token.name for token in found[start:end:2]), end
 
 
-def _keyword(token: Token) -> str:
+def _keyword(token: CypherToken) -> str:
     return normalized("NFKC", token.text).upper() if token.kind == "word" else ""

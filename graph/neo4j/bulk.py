@@ -1,35 +1,36 @@
 """Writing a whole generation beside the live one, and swapping it in."""
 
 import logging
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, cast
+from typing import Any
 
 from ...runtime.errors import Unavailable
 from ..analysis import property_graph
-from ..relations import entity_keys
+from ..draft import Draft
 from ..rows import (
     AliasRow,
     EditRow,
     FactRow,
     LinkRow,
     MentionRow,
-    R,
     RecordRow,
     Row,
     SourceRow,
 )
+from ..snapshot import Snapshot
 from ..store import Checkpoint, Version
 from ..tables import TABLES
 from . import writes
-from .connection import Connection
-from .spare_generations import Spares
+from .connection import Neo4jConnection
+from .spare_generations import SpareGenerations
 
 _WRITERS = 3
 _PIECE_ITEMS = 2_000
 _PIECE_CHARS = 4 << 20
 _BEHIND_EDGES = (SourceRow, MentionRow, AliasRow, LinkRow, EditRow, RecordRow)
+"""The rows that give entities, records and edges, which are written last."""
 _SWAP = f"""{writes.LOCK_CHECKPOINT}
 MATCH (s:HithertoSpare {{generation: $generation}})
 SET s.renewed = timestamp()
@@ -45,19 +46,20 @@ _logger = logging.getLogger("hitherto")
 
 
 def swap_in(
-    connection: Connection,
-    spares: Spares,
-    namespace: str,
+    connection: Neo4jConnection,
+    spares: SpareGenerations,
+    empty: Snapshot,
     checkpoint: Checkpoint,
     versions: Iterable[Version[Row]],
 ) -> int:
-    """Returns the generation that was live before, or 0. The caller deletes it."""
-    generation = checkpoint.generation
+    """Returns the generation that was live before, or 0. The caller deletes it. `empty` is the
+    namespace at position 0."""
+    namespace, generation = empty.namespace, checkpoint.generation
     writes.provide_checkpoint(connection, namespace)
     spares.begin(namespace, generation)
     try:
         with spares.leased(generation):
-            tables = _build(connection, namespace, generation, versions)
+            tables = _build(connection, empty, generation, versions)
         parameters = writes.checkpoint_parameters(namespace, checkpoint, tables)
         if swapped := connection.run(_SWAP, **parameters):
             return swapped[0][0]
@@ -73,10 +75,10 @@ def swap_in(
 
 
 def _build(
-    connection: Connection, namespace: str, generation: int, versions: Iterable[Version[Row]]
+    connection: Neo4jConnection, empty: Snapshot, generation: int, versions: Iterable[Version[Row]]
 ) -> set[str]:
     """Returns the names of the tables that have rows."""
-    encode, kept = writes.RowEncoder(generation), _Kept()
+    encode, kept = writes.RowEncoder(generation), Draft(empty)
     kinds: set[type[Row]] = set()
     with ThreadPoolExecutor(_WRITERS, thread_name_prefix="hitherto-rebuild") as pool:
         rows = _Pieces(pool, connection, generation, writes.CREATE_ROWS, "rows", _WRITERS)
@@ -89,56 +91,25 @@ def _build(
             kinds.add(type(row))
             rows.add(properties, len(properties["row"]))
             if version.until is None:
-                kept.add(row)
+                if isinstance(row, _BEHIND_EDGES) or (isinstance(row, FactRow) and row.ended_by):
+                    kept.add([row])
                 if type(row) in property_graph.LABELS:
-                    node = property_graph.node_of(namespace, row, {})
+                    node = property_graph.node_of(empty.namespace, row, {})
                     nodes.add(writes.node_parameter(generation, node), len(properties["row"]))
-        mentions, aliases = kept.of(MentionRow), kept.of(AliasRow)
-        entity_of = entity_keys(kept, {alias.key for alias in aliases})
-        for node in property_graph.entities(namespace, mentions, aliases, entity_of):
-            nodes.add(writes.node_parameter(generation, node), len(str(node.properties["id"])))
-        records = property_graph.last_states(kept.of(RecordRow))
-        for row in records:
-            node = property_graph.record_node(namespace, row)
-            nodes.add(writes.node_parameter(generation, node), 2 * len(row.values))
+        for node in property_graph.gathered_nodes(kept):
+            chars = 2 * len(str(node.properties.get("text") or node.properties["id"]))
+            nodes.add(writes.node_parameter(generation, node), chars)
         nodes.finish()
         # The facts were sent before the aliases were known.
-        for fact, key, _ in mentions:
-            if key in entity_of:
-                refiled.add(writes.refiling_parameter(fact, key, entity_of[key]), len(key))
+        entity_of = property_graph.entities_of_aliases(kept)
+        for fact, key, _ in kept.having(MentionRow, "entity", entity_of):
+            refiled.add(writes.refiling_parameter(fact, key, entity_of[key]), len(key))
         refiled.finish()
-        fact_of = property_graph.facts_named(kept, kept.of(FactRow), kept.of(LinkRow))
-        for edge in sorted(
-            property_graph.between_facts(kept.of(FactRow), kept.of(LinkRow), fact_of)
-            | property_graph.about(mentions, entity_of)
-            | property_graph.stated_in(kept.of(SourceRow))
-            | property_graph.made(kept.of(EditRow))
-            | property_graph.concerns(kept, kept.of(EditRow))
-            | property_graph.acts_on(kept.of(EditRow))
-            | property_graph.joins(records)
-        ):
+        for edge in sorted(property_graph.named_edges(kept)):
             edges.add(writes.edge_parameter(edge), len(edge.target))
         rows.finish()
         edges.finish()
     return {TABLES[kind].name for kind in kinds}
-
-
-class _Kept:
-    """The believed rows that give entities, records and edges, which are written last."""
-
-    def __init__(self) -> None:
-        self._rows: dict[type[Row], list[Row]] = defaultdict(list)
-
-    def add(self, row: Row) -> None:
-        if isinstance(row, _BEHIND_EDGES) or (isinstance(row, FactRow) and row.ended_by):
-            self._rows[type(row)].append(row)
-
-    def of(self, kind: type[R]) -> list[R]:
-        return cast(list[R], self._rows[kind])
-
-    def having(self, kind: type[R], field: str, values: Iterable[str]) -> list[R]:
-        wanted = set(values)
-        return [row for row in self.of(kind) if getattr(row, field) in wanted]
 
 
 class _Pieces:
@@ -147,7 +118,7 @@ class _Pieces:
     def __init__(
         self,
         pool: ThreadPoolExecutor,
-        connection: Connection,
+        connection: Neo4jConnection,
         generation: int,
         statement: str,
         parameter: str,

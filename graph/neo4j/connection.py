@@ -37,7 +37,7 @@ class _NoDatabase(Unavailable):
     pass
 
 
-class Connection:
+class Neo4jConnection:
     """Safe to share between threads."""
 
     def __init__(
@@ -80,7 +80,7 @@ class Connection:
             leader.run("MATCH (l:HithertoLog) RETURN count(l)").consume()
             latest = leader.last_bookmarks()
         with (
-            closing(Connection(self._settings, {})) as own,
+            closing(Neo4jConnection(self._settings, {})) as own,
             own._session(READ_ACCESS, self._database, latest, "WARNING") as session,
         ):
             yield session

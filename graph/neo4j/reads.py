@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..rows import R, Row
-from ..selection import Condition, Scalar, Seek, arranged, meeting
-from ..store import Checkpoint, Version
-from .connection import Connection
+from ..selection import Condition, Seek, Selection
+from ..store import Checkpoint, Counts, Version
+from .connection import Neo4jConnection
 from .layout import decoded, key, layout_of, position_in, serial
 
 _PAGE_ROWS = 5_000
@@ -22,7 +22,7 @@ _CHECKPOINT = "MATCH (c:HithertoCheckpoint {namespace: $namespace})"
 _LOCK = "SET c.locked = true REMOVE c.locked"
 
 
-def settled_state(connection: Connection, namespace: str, known: str) -> str | None:
+def settled_state(connection: Neo4jConnection, namespace: str, known: str) -> str | None:
     """The checkpoint's state, once all that it covers can be read. `known` is one such state."""
     records = connection.run(
         f"{_CHECKPOINT} WITH c, c.state AS state "
@@ -38,26 +38,18 @@ class Swapped(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
-    connection: Connection
+class RowReader:
+    connection: Neo4jConnection
     namespace: str
     checkpoint: Checkpoint
     """A settled one."""
 
-    def seek(
-        self,
-        position: int,
-        kind: type[R],
-        seek: Seek,
-        where: Sequence[Condition],
-        order: Sequence[str],
-        descending: bool,
-        limit: int | None,
-    ) -> list[R]:
+    def seek(self, position: int, wanted: Selection[R], seek: Seek) -> list[R]:
+        kind, where, order, descending, limit = wanted
         match, parameters = self._matching(position, kind, seek, where)
         if limit is None or (order and not seek.is_ordered):
             texts = self._sought(f"{match} WITH collect(n.row) AS found", parameters)
-            return arranged(meeting(decoded(kind, texts), where), order, descending, limit)
+            return wanted.arranged(wanted.among(decoded(kind, texts)))
         direction = " DESC" if descending else ""
         by = ", ".join(f"n.{name}{direction}" for name in layout_of(kind).indexes[seek.lookup])
         statement = (
@@ -67,17 +59,18 @@ class Reader:
         most = limit + 1
         while True:
             page = decoded(kind, self._sought(statement, parameters | {"most": most}))
-            rows = list(meeting(page, where))
+            rows = list(wanted.among(page))
             if len(page) == most and order:
                 # Rows that tie with the last may have been cut off.
                 last = getattr(page[-1], order[0])
                 rows = [row for row in rows if getattr(row, order[0]) != last]
             if len(page) < most or len(rows) >= limit:
-                return arranged(rows, order, descending, limit)
+                return wanted.arranged(rows)
             most *= 8
 
-    def scan(self, position: int, kind: type[R], where: Sequence[Condition]) -> list[R]:
-        tests, parameters = _on_copies(kind, where)
+    def scan(self, position: int, wanted: Selection[R]) -> list[R]:
+        kind = wanted.kind
+        tests, parameters = _on_copies(kind, wanted.where)
         statement = (
             f"{_BY_OPENING} WHERE {_BELIEVED}{tests} "
             "WITH n ORDER BY n.generation, n.opened LIMIT $most "
@@ -87,16 +80,15 @@ class Reader:
         rows: list[R] = []
         while True:
             texts, last = self._collect(statement, parameters)
-            rows += meeting(decoded(kind, texts), where)
+            rows += wanted.among(decoded(kind, texts))
             if len(texts) < _PAGE_ROWS:
                 return rows
             parameters["first"] = last + 1
 
-    def count(
-        self, position: int, kind: type[Row], where: Sequence[Condition], by: str | None
-    ) -> dict[Scalar | None, int]:
+    def count(self, position: int, wanted: Selection[R], by: str | None) -> Counts:
         """Every field that is named must be among the layout's copies."""
-        tests, parameters = _on_copies(kind, where)
+        kind = wanted.kind
+        tests, parameters = _on_copies(kind, wanted.where)
         group = f"n.{layout_of(kind).copies[by][0]}" if by else "null"
         statement = (
             f"{_BY_OPENING} WHERE {_BELIEVED}{tests} "

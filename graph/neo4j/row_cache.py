@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import cast
 
-from ..draft import Batch
+from ..draft import Draft, History
 from ..rows import ClaimRow, EpisodeRow, FactRow, MentionRow, R, Row, SourceRow
 from ..store import Checkpoint, Version
 from ..tables import TABLES
@@ -24,7 +24,7 @@ _NAMED_BY: dict[type[Row], tuple[tuple[type[Row], str], ...]] = {
 """Fields that hold a row's id only while that row is believed."""
 
 
-class Known:
+class RowCache:
     """Safe to share between threads. Every call names the position that it is about."""
 
     def __init__(self, checkpoint: Checkpoint, tables: Iterable[str]) -> None:
@@ -37,7 +37,8 @@ class Known:
         )
         """For a kind, a field and a value: all the rows that have it."""
         self._weight = 0
-        self._last: Batch | None = None
+        self._last: dict[tuple[int, int], History] = {}
+        """Of the last batch that was applied, by the positions before and after it."""
 
     def having(
         self, position: int, kind: type[R], field: str, values: Collection[object]
@@ -60,7 +61,7 @@ class Known:
                 self._groups[kind][field].update(groups)
                 self._weight += weight
 
-    def infer(self, batch: Batch) -> None:
+    def infer(self, batch: Draft) -> None:
         """Learns what a batch shows of the position before it."""
         with self._lock:
             if batch.before.position != self.checkpoint.position:
@@ -76,8 +77,10 @@ class Known:
                         self._groups[other][field].update((value, []) for value in new)
                         self._weight += len(new)
 
-    def advance(self, batch: Batch, after: Checkpoint, tables: Iterable[str]) -> None:
-        added = sum(_weight(version.row) for rows in batch.opened.values() for version in rows)
+    def advance(
+        self, batch: Draft, history: History, after: Checkpoint, tables: Iterable[str]
+    ) -> None:
+        added = sum(_weight(version.row) for rows in history.opened.values() for version in rows)
         with self._lock:
             if after.position < self.checkpoint.position:
                 return
@@ -89,15 +92,14 @@ class Known:
             for kind, fields in self._groups.items():
                 for field, groups in fields.items():
                     _update(groups, field, batch.removed(kind), batch.added(kind))
-            self._last = batch if added <= _MAX_WEIGHT else None
+            span = (batch.before.position, after.position)
+            self._last = {span: history} if added <= _MAX_WEIGHT else {}
             self.tables, self.checkpoint = frozenset(tables), after
 
     def versions(self, kind: type[R], after: int, upto: int) -> list[Version[R]] | None:
         """The rows opened in (`after`, `upto`], if that is the last batch that was applied."""
-        last = self._last
-        if last is None or (last.before.position, last.position) != (after, upto):
-            return None
-        return cast(list[Version[R]], last.opened[kind])
+        last = self._last.get((after, upto))
+        return cast(list[Version[R]], last.opened[kind]) if last else None
 
 
 def _update(

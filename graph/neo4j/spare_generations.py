@@ -11,7 +11,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from ...runtime.errors import Unavailable
-from .connection import Connection
+from .connection import Neo4jConnection
 
 LEASE_S = 30
 _DELETE_ROWS = 2_000
@@ -28,8 +28,8 @@ _DELETIONS = (
 _logger = logging.getLogger("hitherto")
 
 
-class Spares:
-    def __init__(self, connection: Connection) -> None:
+class SpareGenerations:
+    def __init__(self, connection: Neo4jConnection) -> None:
         self._connection = connection
         self._closing = threading.Event()
         self._lock = threading.Lock()

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeVar
@@ -15,16 +15,16 @@ from ...events.log import Log
 from ...runtime.errors import Unavailable
 from ..draft import Batch
 from ..rows import R, Row
-from ..selection import Condition, Scalar, Seek, arranged, meeting, seek_for
+from ..selection import Selection
 from ..snapshot import Snapshot
-from ..store import Changes, Checkpoint, Version, new_generation
+from ..store import Changes, Checkpoint, Counts, Version, new_generation
 from ..tables import TABLES
 from . import bulk, layout, marker, writes
-from .connection import Admit, Connection
-from .reads import Reader, Swapped, settled_state
-from .row_cache import Known
+from .connection import Admit, Neo4jConnection
+from .reads import RowReader, Swapped, settled_state
+from .row_cache import RowCache
 from .settings import Neo4jSettings
-from .spare_generations import Spares
+from .spare_generations import SpareGenerations
 from .view_changes import view_changes
 
 T = TypeVar("T")
@@ -39,62 +39,43 @@ class Neo4jStore:
     edition = 1
 
     def __init__(self, settings: Neo4jSettings, admit: Admit | None = None) -> None:
-        self._connection = Connection(settings, layout.schema(), admit)
-        self._spares = Spares(self._connection)
-        self._known = LRUCache[str, Known](_MAX_KNOWN_NAMESPACES)
+        self._connection = Neo4jConnection(settings, layout.schema(), admit)
+        self._spares = SpareGenerations(self._connection)
+        self._known = LRUCache[str, RowCache](_MAX_KNOWN_NAMESPACES)
         """Read and written under the lock."""
         self._lock = threading.Lock()
 
     def checkpoint(self, namespace: str) -> Checkpoint:
         return self._refresh(namespace).checkpoint
 
-    def select(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[R],
-        *where: Condition,
-        order: Sequence[str] = (),
-        descending: bool = False,
-        limit: int | None = None,
-    ) -> list[R]:
-        seek = seek_for(kind, where, order)
+    def select(self, namespace: str, position: int, wanted: Selection[R]) -> list[R]:
+        seek, kind, limit = wanted.seek(), wanted.kind, wanted.limit
 
-        def fetch(reader: Reader, known: Known) -> list[R]:
+        def fetch(reader: RowReader, known: RowCache) -> list[R]:
             if seek is None:
-                return arranged(reader.scan(position, kind, where), order, descending, limit)
+                return wanted.arranged(reader.scan(position, wanted))
             if (field := seek.lookup.text) is not None:
                 rows, unknown = known.having(position, kind, field, seek.texts)
                 if not unknown:
-                    return arranged(meeting(rows, where), order, descending, limit)
-                if len(where) == 1 and not order:
-                    rest = Seek(seek.lookup, unknown, seek.low, seek.high, is_ordered=False)
-                    wanted: Condition = (field, "in", unknown)
-                    more = reader.seek(position, kind, rest, [wanted], (), False, limit)
+                    return wanted.arranged(wanted.among(rows))
+                if len(wanted.where) == 1 and not wanted.order:
+                    rest = Selection(kind, [(field, "in", unknown)], limit=limit)
+                    more = reader.seek(position, rest, seek._replace(texts=unknown))
                     if limit is None or len(more) < limit:
                         known.learn(position, kind, field, unknown, more)
                     return (rows + more)[:limit]
-            return reader.seek(position, kind, seek, where, order, descending, limit)
+            return reader.seek(position, wanted, seek)
 
         return self._read(namespace, position, kind, fetch) or []
 
-    def count(
-        self,
-        namespace: str,
-        position: int,
-        kind: type[Row],
-        *where: Condition,
-        by: str | None = None,
-    ) -> dict[Scalar | None, int]:
-        seek, copies = seek_for(kind, where, ()), layout.layout_of(kind).copies
-        fields = {condition[0] for condition in where} | ({by} if by else set[str]())
-        if (seek and seek.lookup.text) or not fields <= copies.keys():
-            rows = self.select(namespace, position, kind, *where)
+    def count(self, namespace: str, position: int, wanted: Selection[R], by: str | None) -> Counts:
+        seek, kind = wanted.seek(), wanted.kind
+        fields = {condition[0] for condition in wanted.where} | ({by} if by else set[str]())
+        if (seek and seek.lookup.text) or not fields <= layout.layout_of(kind).copies.keys():
+            rows = self.select(namespace, position, wanted)
             return dict(Counter(getattr(row, by) if by else None for row in rows))
-        count = self._read(
-            namespace, position, kind, lambda r, _: r.count(position, kind, where, by)
-        )
-        return count or {}
+        counts = self._read(namespace, position, kind, lambda r, _: r.count(position, wanted, by))
+        return counts or {}
 
     def versions(
         self, namespace: str, kind: type[R], after: int, upto: int
@@ -119,20 +100,21 @@ class Neo4jStore:
         if known.checkpoint != before and (known := self._refresh(namespace)).checkpoint != before:
             return None
         batch = Batch(Snapshot(self, namespace, before.position), commits)
-        after = Checkpoint(batch.position, hash, before.generation or new_generation())
-        tables = known.tables | {TABLES[kind].name for kind, rows in batch.opened.items() if rows}
-        known.infer(batch)
+        after = Checkpoint(batch.after.position, hash, before.generation or new_generation())
+        history = batch.history()
+        tables = known.tables | {TABLES[kind].name for kind in history.opened}
+        known.infer(batch.after)
         entities = partial(writes.stored_entities, self._connection, namespace, after.generation)
         try:
-            view = view_changes(batch, entities)
+            view = view_changes(batch.after, entities)
         except Exception:
             # What it read may have been another projector's newer work, or half a swap.
             if self.checkpoint(namespace) == before:
                 raise
             return None
-        if not writes.apply(self._connection, batch, view, before, after, tables):
+        if not writes.apply(self._connection, namespace, history, view, before, after, tables):
             return None
-        known.advance(batch, after, tables)
+        known.advance(batch.after, history, after, tables)
         return after
 
     def replace(
@@ -140,7 +122,8 @@ class Neo4jStore:
     ) -> None:
         self._spares.tidy()
         checkpoint = Checkpoint(position, hash, new_generation())
-        old = bulk.swap_in(self._connection, self._spares, namespace, checkpoint, versions)
+        empty = Snapshot(self, namespace, 0)
+        old = bulk.swap_in(self._connection, self._spares, empty, checkpoint, versions)
         self._refresh(namespace)
         if old:
             self._spares.delete(old)
@@ -175,14 +158,18 @@ class Neo4jStore:
         self._connection.close()
 
     def _read(
-        self, namespace: str, position: int, kind: type[Row], fetch: Callable[[Reader, Known], T]
+        self,
+        namespace: str,
+        position: int,
+        kind: type[Row],
+        fetch: Callable[[RowReader, RowCache], T],
     ) -> T | None:
         """What `fetch` finds in one generation; None if that has no rows of the kind."""
         known = self._at(namespace, position)
         while TABLES[kind].name in known.tables:
             checkpoint = known.checkpoint
             try:
-                return fetch(Reader(self._connection, namespace, checkpoint), known)
+                return fetch(RowReader(self._connection, namespace, checkpoint), known)
             except Swapped:
                 known = self._refresh(namespace)
             except Unavailable as error:
@@ -194,17 +181,17 @@ class Neo4jStore:
                     raise
         return None
 
-    def _held(self, namespace: str) -> Known | None:
+    def _held(self, namespace: str) -> RowCache | None:
         with self._lock:
             return self._known.get(namespace)
 
-    def _at(self, namespace: str, position: int) -> Known:
+    def _at(self, namespace: str, position: int) -> RowCache:
         known = self._held(namespace)
         if known is None or known.checkpoint.position < position:
             return self._refresh(namespace)
         return known
 
-    def _refresh(self, namespace: str) -> Known:
+    def _refresh(self, namespace: str) -> RowCache:
         while True:
             held = self._held(namespace)
             was = held and held.checkpoint
@@ -221,8 +208,10 @@ class Neo4jStore:
                 if now and now.checkpoint.generation == found.checkpoint.generation:
                     return max(now, found, key=lambda known: known.checkpoint.position)
 
-    def _fetch_checkpoint(self, namespace: str, held: Known | None) -> Known:
+    def _fetch_checkpoint(self, namespace: str, held: RowCache | None) -> RowCache:
         known = layout.state_of(held.checkpoint, held.tables) if held else ""
         state = settled_state(self._connection, namespace, known)
         self._spares.tidy_soon()
-        return Known(*layout.read_state(namespace, state)) if state else Known(Checkpoint(), ())
+        return (
+            RowCache(*layout.read_state(namespace, state)) if state else RowCache(Checkpoint(), ())
+        )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...events.claims import name_key
 from ..analysis import property_graph
 from ..analysis.property_graph import Edge, Node
-from ..draft import Batch
+from ..draft import Draft
 from ..relations import edits_naming, entity_keys, entity_target, with_aliases
 from ..rows import (
     FOREVER,
@@ -16,7 +16,6 @@ from ..rows import (
     FactRow,
     LinkRow,
     MentionRow,
-    R,
     RecordRow,
     Row,
     SourceRow,
@@ -38,23 +37,23 @@ class ViewChanges(NamedTuple):
     joined: list[Edge]
 
 
-def view_changes(batch: Batch, stored_entities: Entities) -> ViewChanges:
-    before, after = batch.before, batch.after
-    aliased = {alias.key for alias in _changed(batch, AliasRow)}
+def view_changes(after: Draft, stored_entities: Entities) -> ViewChanges:
+    before = after.before
+    aliased = {alias.key for alias in after.changed(AliasRow)}
     moved = with_aliases(before, aliased) | with_aliases(after, aliased)
-    old_entities, new_entities = _entities(batch, moved, stored_entities)
+    old_entities, new_entities = _entities(after, moved, stored_entities)
     appeared = new_entities.keys() - old_entities.keys()
-    facts, edits = _touched_facts(batch, moved), _touched_edits(batch, moved | appeared)
+    facts, edits = _touched_facts(after, moved), _touched_edits(after, moved | appeared)
     old_edges, new_edges = _edges_of(before, facts, edits), _edges_of(after, facts, edits)
     # An edit may name an entity before it has a node. Joining to no node does nothing.
     old_edges -= {e for e in old_edges if e.type == "CONCERNS" and e.target in appeared}
-    records = {row.record for row in _changed(batch, RecordRow)}
+    records = {row.record for row in after.changed(RecordRow)}
     old_states, new_states = _last_states(before, records), _last_states(after, records)
     old_edges |= property_graph.joins(old_states)
     new_edges |= property_graph.joins(new_states)
     changes = ViewChanges(sorted(old_edges - new_edges), [], [], [], sorted(new_edges - old_edges))
     for label, old, new in (
-        *_row_nodes(batch, moved),
+        *_row_nodes(after, moved),
         *_record_nodes(before.namespace, old_states, new_states),
         ("Entity", old_entities, new_entities),
     ):
@@ -73,18 +72,14 @@ def _by_id(nodes: Collection[Node]) -> dict[str, Node]:
     return {str(node.properties["id"]): node for node in nodes}
 
 
-def _changed(batch: Batch, kind: type[R]) -> list[R]:
-    return [*batch.removed(kind), *batch.added(kind)]
-
-
-def _row_nodes(batch: Batch, moved: Collection[str]) -> Iterator[_Nodes]:
+def _row_nodes(after: Draft, moved: Collection[str]) -> Iterator[_Nodes]:
     """A fact's node also changes when its subject comes to name another entity."""
-    mentioning = {mention.fact for mention in batch.after.having(MentionRow, "entity", moved)}
-    standing = mentioning - {fact.id for fact in batch.added(FactRow)}
+    mentioning = {mention.fact for mention in after.having(MentionRow, "entity", moved)}
+    standing = mentioning - {fact.id for fact in after.added(FactRow)}
     for kind, label in property_graph.LABELS.items():
-        same = batch.after.having(FactRow, "id", standing) if kind is FactRow else []
-        old = _nodes_of(batch.before, [*batch.removed(kind), *same])
-        yield label, old, _nodes_of(batch.after, [*batch.added(kind), *same])
+        same = after.having(FactRow, "id", standing) if kind is FactRow else []
+        old = _nodes_of(after.before, [*after.removed(kind), *same])
+        yield label, old, _nodes_of(after, [*after.added(kind), *same])
 
 
 def _nodes_of(snapshot: Snapshot, rows: list[Row]) -> dict[str, Node]:
@@ -109,56 +104,53 @@ def _record_nodes(namespace: str, *states: list[RecordRow]) -> Iterator[_Nodes]:
         yield label, was, now
 
 
-def _touched_facts(batch: Batch, moved: Collection[str]) -> set[str]:
+def _touched_facts(after: Draft, moved: Collection[str]) -> set[str]:
     """Those whose own edges may change. `moved` has the names that may change their entity."""
-    after, sources = batch.after, _changed(batch, SourceRow)
+    sources = after.changed(SourceRow)
     claims = {source.claim for source in sources}
-    links = _changed(batch, LinkRow)
+    links = after.changed(LinkRow)
     links += after.having(LinkRow, "claim", claims) + after.having(LinkRow, "target", claims)
     sources += after.having(SourceRow, "claim", {link.claim for link in links})
-    mentions = _changed(batch, MentionRow) + after.having(MentionRow, "entity", moved)
-    facts = _changed(batch, FactRow) + after.having(FactRow, "ended_by", claims)
+    mentions = after.changed(MentionRow) + after.having(MentionRow, "entity", moved)
+    facts = after.changed(FactRow) + after.having(FactRow, "ended_by", claims)
     return {fact.id for fact in facts} | {row.fact for row in (*sources, *mentions)}
 
 
-def _touched_edits(batch: Batch, names: Collection[str]) -> set[str]:
+def _touched_edits(after: Draft, names: Collection[str]) -> set[str]:
     """`names` has those that may change their entity, or have just got one."""
-    dreams = {dream.id for dream in _changed(batch, DreamRow)}
-    edits = _changed(batch, EditRow) + batch.after.having(EditRow, "dream", dreams)
-    edits += edits_naming(batch.after, set(map(entity_target, names)))
+    dreams = {dream.id for dream in after.changed(DreamRow)}
+    edits = after.changed(EditRow) + after.having(EditRow, "dream", dreams)
+    edits += edits_naming(after, set(map(entity_target, names)))
     return {edit.id for edit in edits}
 
 
 def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edge]:
     """A fact owns the SUPERSEDES edge that ends it and the other edges that leave it."""
-    facts = rows.having(FactRow, "id", fact_ids)
-    sources = rows.having(SourceRow, "fact", fact_ids)
-    mentions = rows.having(MentionRow, "fact", fact_ids)
+    facts, sources = rows.having(FactRow, "id", fact_ids), rows.having(SourceRow, "fact", fact_ids)
     links = rows.having(LinkRow, "claim", {source.claim for source in sources})
-    fact_of = property_graph.facts_named(rows, facts, links)
-    own_links = [link for link in links if fact_of[link.claim] in fact_ids]
+    between = property_graph.between_facts(rows, facts, links)
     edits = rows.having(EditRow, "id", edit_ids)
-    made = property_graph.made(edits)
-    dreams = {dream.id for dream in rows.having(DreamRow, "id", {edge.source for edge in made})}
+    dreams = {
+        dream.id for dream in rows.having(DreamRow, "id", {e.dream for e in edits if e.dream})
+    }
     return (
-        property_graph.between_facts(facts, own_links, fact_of)
-        | property_graph.about(
-            mentions, entity_keys(rows, {mention.entity for mention in mentions})
-        )
+        {edge for edge in between if edge.type == "SUPERSEDES" or edge.source in fact_ids}
+        | property_graph.about(rows, rows.having(MentionRow, "fact", fact_ids))
         | property_graph.stated_in(sources)
-        | {edge for edge in made if edge.source in dreams}
-        | property_graph.concerns(rows, edits)
-        | property_graph.acts_on(edits)
+        | {
+            e
+            for e in property_graph.of_edits(rows, edits)
+            if e.type != "MADE" or e.source in dreams
+        }
     )
 
 
 def _entities(
-    batch: Batch, moved: set[str], stored_entities: Entities
+    after: Draft, moved: set[str], stored_entities: Entities
 ) -> tuple[dict[str, Node], dict[str, Node]]:
     """The touched ones by id, before and after."""
-    after = batch.after
-    added, removed = batch.added(MentionRow), batch.removed(MentionRow)
-    regrouped = {*entity_keys(batch.before, moved).values(), *entity_keys(after, moved).values()}
+    added, removed = after.added(MentionRow), after.removed(MentionRow)
+    regrouped = {*entity_keys(after.before, moved).values(), *entity_keys(after, moved).values()}
     mentioned = set(entity_keys(after, {row.entity for row in (*added, *removed)}).values())
     old = dict(stored_entities(regrouped | mentioned)) if regrouped or mentioned else {}
     # Aliases settle an entity's name, whatever its mentions.

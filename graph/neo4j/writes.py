@@ -11,11 +11,11 @@ from typing import Any
 
 from ...events.times import to_micros
 from ..analysis.property_graph import EDGES, NODES, Edge, Node
-from ..draft import Batch
+from ..draft import History
 from ..rows import Row
 from ..store import Checkpoint, Version
 from ..tables import TABLES
-from .connection import Connection
+from .connection import Neo4jConnection
 from .layout import OPEN, beginning, checksum, key, properties, serial, state_of
 from .marker import IS_OURS
 from .view_changes import ViewChanges
@@ -80,7 +80,7 @@ _APPLY = "\n".join(
 )
 
 
-def provide_checkpoint(connection: Connection, namespace: str) -> None:
+def provide_checkpoint(connection: Neo4jConnection, namespace: str) -> None:
     """Makes an empty one if there is none."""
     # The server may have been emptied unnoticed, and only the constraint keeps a MERGE from racing.
     connection.run_with_schema(
@@ -92,8 +92,9 @@ def provide_checkpoint(connection: Connection, namespace: str) -> None:
 
 
 def apply(
-    connection: Connection,
-    batch: Batch,
+    connection: Neo4jConnection,
+    namespace: str,
+    history: History,
     view: ViewChanges,
     before: Checkpoint,
     after: Checkpoint,
@@ -101,15 +102,15 @@ def apply(
 ) -> bool:
     """One statement, and so one transaction. False if the checkpoint is not `before`."""
     if not before.generation:
-        provide_checkpoint(connection, batch.before.namespace)
+        provide_checkpoint(connection, namespace)
     generation, encode = after.generation, RowEncoder(after.generation)
     moved = connection.run(
         _APPLY,
-        **checkpoint_parameters(batch.before.namespace, after, tables),
+        **checkpoint_parameters(namespace, after, tables),
         before=before._asdict(),
         feeder=connection.feeder,
-        closed=_closings(generation, batch),
-        rows=[encode(version) for versions in batch.opened.values() for version in versions],
+        closed=_closings(generation, history),
+        rows=[encode(version) for versions in history.opened.values() for version in versions],
         cut=[edge_parameter(edge) for edge in view.cut],
         deleted=[_address(label, identity) for label, identity in view.deleted],
         updated=[
@@ -125,7 +126,7 @@ def apply(
 
 
 def stored_entities(
-    connection: Connection, namespace: str, generation: int, ids: Iterable[str]
+    connection: Neo4jConnection, namespace: str, generation: int, ids: Iterable[str]
 ) -> dict[str, Node]:
     ((found,),) = connection.run(
         f"UNWIND $wanted AS each {_find('n', 0)} RETURN collect([n.id, n.name, n.aliases])",
@@ -188,10 +189,10 @@ def _address(label: str, identity: str) -> list[Any]:
     return [checksum(identity, _LABEL_NUMBERS[label]), identity]
 
 
-def _closings(generation: int, batch: Batch) -> list[dict[str, Any]]:
+def _closings(generation: int, history: History) -> list[dict[str, Any]]:
     """Grouped by index key, as all the sources of a fact have the same."""
     groups: dict[tuple[type[Row], int, int, int], list[str]] = defaultdict(list)
-    for kind, closed in batch.closed.items():
+    for kind, closed in history.closed.items():
         for row, until in closed.items():
             start, text = beginning(row), getattr(row, TABLES[kind].key[0])
             groups[kind, key(generation, kind, text), until, len(start)].append(start)

@@ -13,12 +13,12 @@ Step = tuple[str, Sequence[Sequence[object]]]
 """A statement, and the rows to run it with."""
 
 
-class Connection(sqlite3.Connection):
+class CopyConnection(sqlite3.Connection):
     as_of: list[str]
     """Holds what `as_of()` gives."""
 
 
-def connect() -> Connection:
+def connect() -> CopyConnection:
     """To an empty database in memory."""
     connection = sqlite3.connect(
         ":memory:",
@@ -27,7 +27,7 @@ def connect() -> Connection:
         detect_types=sqlite3.PARSE_DECLTYPES,
         # A cached statement would not pass the authorizer again.
         cached_statements=0,
-        factory=Connection,
+        factory=CopyConnection,
     )
     moment = connection.as_of = [""]
     connection.create_function("as_of", 0, lambda: moment[0], deterministic=True)
@@ -36,7 +36,7 @@ def connect() -> Connection:
     return connection
 
 
-def answer(connection: Connection, query: Query) -> Answer:
+def answer(connection: CopyConnection, query: Query) -> Answer:
     with closing(connection.execute(query.text, query.parameters)) as rows:
         columns = [column[0] for column in rows.description or ()]
         return capped(columns, rows, query.limit, lambda value: value)

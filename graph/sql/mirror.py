@@ -14,7 +14,7 @@ from . import dialect, tables
 from .copies import Copy
 
 _Rows = Sequence[RecordRow] | Sequence[FactRow]
-Changes = dict[str, tuple[_Rows, _Rows]]
+TableChanges = dict[str, tuple[_Rows, _Rows]]
 """For each table, the rows that go and the rows that come."""
 
 
@@ -61,8 +61,10 @@ class Mirror(Copy):
                     self.positions[name] = snapshot.position
         return None if None in behind else steps
 
-    def _changes(self, snapshot: Snapshot, names: Collection[str], position: int | None) -> Changes:
-        found: Changes = {}
+    def _changes(
+        self, snapshot: Snapshot, names: Collection[str], position: int | None
+    ) -> TableChanges:
+        found: TableChanges = {}
         types = set(names) - {tables.FACTS}
         if tables.FACTS in names:
             is_new = position is None
@@ -102,7 +104,9 @@ class NarrowMirror(Mirror):
         super().__init__(schema, facts=False)
         self._schema = schema
 
-    def _changes(self, snapshot: Snapshot, names: Collection[str], position: int | None) -> Changes:
+    def _changes(
+        self, snapshot: Snapshot, names: Collection[str], position: int | None
+    ) -> TableChanges:
         kinds = [self._schema.by_name[name] for name in names]
         if position is None:
             return {
@@ -110,7 +114,7 @@ class NarrowMirror(Mirror):
                 for kind in kinds
             }
         changed = [row for rows in snapshot.difference(RecordRow, position) for row in rows]
-        found: Changes = {}
+        found: TableChanges = {}
         for kind in kinds:
             records = {row.record for row in changed if row.type == kind.name}
             old, new = (

@@ -15,23 +15,23 @@ from . import tables
 from .copies import Copies
 from .mirror import Mirror
 
-Key = tuple[str, int, Hashable]
+_CopyKey = tuple[str, int, Hashable]
 """A copy's namespace, generation and shape."""
 
 _LOAD_TIMEOUT_S = 60
 _NEAR = re.compile(r'near "(.*)": syntax error')
 
 
-class _Reader(Child):
+class _SqlChild(Child):
     def __init__(self) -> None:
         super().__init__(f"{__package__}.worker")
-        self.key: Key | None = None
+        self.key: _CopyKey | None = None
         self.positions: dict[str, int | None] = {}
         """Of each table in the copy that it holds."""
         self.names: set[str] = set()
         """Of the tables and their columns, in lower case."""
 
-    def load(self, key: Key, mirror: Mirror, snapshot: Snapshot, names: list[str]) -> None:
+    def load(self, key: _CopyKey, mirror: Mirror, snapshot: Snapshot, names: list[str]) -> None:
         """Brings those tables to the snapshot, in the mirror and here."""
         is_alike = self.key == key and self.positions == mirror.positions
         steps = mirror.bring_to(snapshot, names)
@@ -73,8 +73,8 @@ class Pool(Copies):
 
     def __init__(self, caches: Caches) -> None:
         super().__init__(caches)
-        self._idle: list[_Reader] = []
-        self._busy: set[_Reader] = set()
+        self._idle: list[_SqlChild] = []
+        self._busy: set[_SqlChild] = set()
         self._moving = threading.Lock()
 
     def run(
@@ -118,13 +118,13 @@ class Pool(Copies):
             reader.close()
 
     @contextmanager
-    def _reader(self, key: Key) -> Generator[_Reader]:
+    def _reader(self, key: _CopyKey) -> Generator[_SqlChild]:
         with self._moving:
             self._idle = [each for each in self._idle if each.is_alive]
             fitting = [each for each in self._idle if each.key == key] or self._idle
             if reader := fitting[0] if fitting else None:
                 self._idle.remove(reader)
-            self._busy.add(reader := reader or _Reader())
+            self._busy.add(reader := reader or _SqlChild())
         try:
             yield reader
         finally:

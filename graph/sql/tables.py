@@ -23,7 +23,7 @@ _DECLARED = {
 _FACT_TEXTS = ("text", "subject", "attribute", "value", "polarity", "category", "role")
 
 
-class Table(NamedTuple):
+class SqlTable(NamedTuple):
     """Rows with their windows lie in `<name>_history`; `name` is a view of those at `as_of`."""
 
     name: str
@@ -77,11 +77,11 @@ def instant(micros: int) -> str:
     return from_micros(micros).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
-def of_schema(schema: Schema, facts: bool = True) -> list[Table]:
+def of_schema(schema: Schema, facts: bool = True) -> list[SqlTable]:
     return [*map(_of_records, schema.types), *([_of_facts()] if facts else [])]
 
 
-def _of_records(kind: RecordType) -> Table:
+def _of_records(kind: RecordType) -> SqlTable:
     names = list(kind.by_name)
 
     def cells(row: RecordRow) -> Sequence[object]:
@@ -95,14 +95,14 @@ def _of_records(kind: RecordType) -> Table:
         ours(kind, "valid_to"): "TEXT",
     }
     indexed = [(name,) for name in names] if kind.is_relation else kind.keys
-    return Table(kind.name, columns, indexed, cells)
+    return SqlTable(kind.name, columns, indexed, cells)
 
 
-def _of_facts() -> Table:
+def _of_facts() -> SqlTable:
     def cells(row: FactRow) -> Sequence[object]:
         times = (row.happened_from, row.happened_to, row.valid_from, row.valid_to)
         texts = (getattr(row, name) for name in _FACT_TEXTS)
         return row.id, *texts, *(None if time is None else instant(time) for time in times)
 
     names = ("id", *_FACT_TEXTS, "happened_from", "happened_to", "valid_from", "valid_to")
-    return Table(FACTS, dict.fromkeys(names, "TEXT"), (), cells)
+    return SqlTable(FACTS, dict.fromkeys(names, "TEXT"), (), cells)

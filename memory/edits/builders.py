@@ -9,7 +9,7 @@ from ...events.edits import Edit, EditKind, EditMade
 from ...events.times import from_micros
 from ...events.types import EpisodeRetracted
 from ...graph.rows import ClaimRow, FactRow
-from ...graph.snapshot import Rows
+from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 
@@ -61,7 +61,7 @@ def on_names(kind: EditKind, name: str, into: str, reason: str, confidence: floa
 
 
 def as_events(
-    rows: Rows,
+    rows: Snapshot,
     edits: Sequence[Edit],
     now: int,
     author: str,

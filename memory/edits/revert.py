@@ -114,7 +114,7 @@ def _after(kind: str, rows: Sequence[EditRow]) -> list[EditRow]:
 
 def _rehearsed(now: Snapshot, events: Sequence[EditMade], as_of: int) -> Diff:
     batch = Batch(now, [project(now, events)] if events else [])
-    old, new = batch.removed(FactRow), batch.added(FactRow)
+    old, new = batch.after.removed(FactRow), batch.after.added(FactRow)
     return compare(Side(now, as_of, old), Side(batch.after, as_of, new), _FACTS_IN_A_PREVIEW)
 
 

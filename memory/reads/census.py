@@ -41,7 +41,7 @@ def census(snapshot: Snapshot, kind: type[Row], by: str | None = None) -> Counts
         kept = shelf.get(key)
     counts = _moved(kept, snapshot, kind, by) if kept and kept.generation == generation else None
     if counts is None:
-        counts = store.count(snapshot.namespace, snapshot.position, kind, by=by)
+        counts = snapshot.count_by(kind, by)
     with _lock:
         shelf.pop(key, None)
         if reached >= snapshot.position and sum(counts.values()) >= _MIN_ROWS:

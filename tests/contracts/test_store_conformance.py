@@ -40,15 +40,20 @@ def filled(store):
 
 
 def test_each_position_keeps_its_rows(filled):
-    seen = [filled.select("n", position, StatusRow, order=["episode"]) for position in range(4)]
+    seen = [
+        Snapshot(filled, "n", position).select(StatusRow, order=["episode"])
+        for position in range(4)
+    ]
 
     assert seen == [[], [A, B], [A_DONE, B, C], [A_DONE, C]]
-    assert filled.select("other", 3, StatusRow) == []
+    assert Snapshot(filled, "other", 3).select(StatusRow) == []
 
 
 def test_conditions_order_and_limit(filled):
     def episodes(*where, **options):
-        rows = filled.select("n", 2, StatusRow, *where, **{"order": ["episode"], **options})
+        rows = Snapshot(filled, "n", 2).select(
+            StatusRow, *where, **{"order": ["episode"], **options}
+        )
         return "".join(row.episode for row in rows)
 
     assert episodes(("fingerprint", "=", "f1")) == "ac"
@@ -61,9 +66,9 @@ def test_conditions_order_and_limit(filled):
 
 
 def test_counts(filled):
-    assert filled.count("n", 2, StatusRow, by="fingerprint") == {"f1": 2, "f2": 1}
-    assert filled.count("n", 2, StatusRow, ("attempts", ">", 0)) == {None: 2}
-    assert sum(filled.count("other", 2, StatusRow).values()) == 0
+    assert Snapshot(filled, "n", 2).count_by(StatusRow, "fingerprint") == {"f1": 2, "f2": 1}
+    assert Snapshot(filled, "n", 2).count_by(StatusRow, None, ("attempts", ">", 0)) == {None: 2}
+    assert Snapshot(filled, "other", 2).count(StatusRow) == 0
 
 
 def test_versions_show_what_changed_as_it_stood_then(filled):
@@ -83,7 +88,7 @@ def test_a_stale_checkpoint_applies_nothing(store, backend):
         assert other.apply("n", Checkpoint(), "hash1", Changes(opened=[B])) is None
         assert other.checkpoint("n") == after
         assert after[:2] == (1, "hash1")
-        assert other.select("n", 1, StatusRow) == [A]
+        assert Snapshot(other, "n", 1).select(StatusRow) == [A]
 
 
 def test_replace_swaps_one_namespace_and_fences_its_projectors(filled):
@@ -91,9 +96,9 @@ def test_replace_swaps_one_namespace_and_fences_its_projectors(filled):
     before = filled.checkpoint("n")
     filled.replace("n", 3, "hash3", [Version(C, 1, 2), Version(B, 2, None)])
 
-    assert [filled.select("n", position, StatusRow) for position in (1, 3)] == [[C], [B]]
+    assert [Snapshot(filled, "n", position).select(StatusRow) for position in (1, 3)] == [[C], [B]]
     assert filled.apply("n", before, "hash4", Changes(opened=[A])) is None
-    assert filled.select("other", 1, StatusRow) == [B]
+    assert Snapshot(filled, "other", 1).select(StatusRow) == [B]
 
 
 def test_text_stays_text(store):
@@ -109,7 +114,9 @@ def test_text_stays_text(store):
     rows = [AliasRow(text, text, "key", "Name") for text in texts]
     apply(store, "n", rows)
 
-    assert [store.select("n", 1, AliasRow, ("key", "=", text))[0] for text in texts] == rows
+    assert [
+        Snapshot(store, "n", 1).select(AliasRow, ("key", "=", text))[0] for text in texts
+    ] == rows
 
 
 def test_long_texts_serve_as_keys(store):
@@ -117,8 +124,8 @@ def test_long_texts_serve_as_keys(store):
     apply(store, "n", rows)
     apply(store, "n", closed=rows[:1])
 
-    assert store.select("n", 1, AliasRow, ("key", "=", rows[0].key)) == rows[:1]
-    assert store.select("n", 2, AliasRow, ("entity_key", "=", "k" * 20_000)) == rows[1:]
+    assert Snapshot(store, "n", 1).select(AliasRow, ("key", "=", rows[0].key)) == rows[:1]
+    assert Snapshot(store, "n", 2).select(AliasRow, ("entity_key", "=", "k" * 20_000)) == rows[1:]
 
 
 def test_texts_with_one_checksum_stay_apart(store):
@@ -127,8 +134,8 @@ def test_texts_with_one_checksum_stay_apart(store):
     apply(store, "n", rows)
     apply(store, "n", closed=rows[::2])
 
-    assert store.select("n", 1, AliasRow, ("key", "=", "buckeroo"), limit=1) == [rows[1]]
-    assert store.select("n", 2, AliasRow) == [rows[1]]
+    assert Snapshot(store, "n", 1).select(AliasRow, ("key", "=", "buckeroo"), limit=1) == [rows[1]]
+    assert Snapshot(store, "n", 2).select(AliasRow) == [rows[1]]
 
 
 def test_several_commits_apply_as_one_and_keep_their_positions(store):
@@ -136,7 +143,10 @@ def test_several_commits_apply_as_one_and_keep_their_positions(store):
     commits = [Changes([A], [A_DONE, C]), Changes(), Changes([C, A_DONE], [A])]
 
     assert store.apply("n", before, "hash4", *commits) == (4, "hash4", before.generation)
-    seen = [store.select("n", position, StatusRow, order=["episode"]) for position in (1, 3, 4)]
+    seen = [
+        Snapshot(store, "n", position).select(StatusRow, order=["episode"])
+        for position in (1, 3, 4)
+    ]
     assert seen == [[A, B], [A_DONE, B, C], [A, B]]
     assert list(store.versions("n", StatusRow, 1, 4)) == [
         Version(A, 1, 2),
@@ -162,10 +172,10 @@ def test_of_racing_projectors_one_wins_each_position(store, backend):
 
 def test_a_reader_elsewhere_gets_the_whole_of_a_new_generation(filled, backend):
     with closing(backend.open_graph()) as other:
-        assert len(other.select("n", 3, StatusRow)) == 2
+        assert len(Snapshot(other, "n", 3).select(StatusRow)) == 2
         filled.replace("n", 3, "hash3", [Version(B, 1, None)])
 
-        assert other.select("n", 3, StatusRow) == [B]
+        assert Snapshot(other, "n", 3).select(StatusRow) == [B]
 
 
 def test_more_rows_than_a_page(store):
@@ -173,7 +183,7 @@ def test_more_rows_than_a_page(store):
     store.replace("n", 1, "hash1", (Version(row, 1, None) for row in rows))
 
     assert [version.row for version in store.versions("n", StatusRow, 0, 1)] == rows
-    assert store.select("n", 1, StatusRow, order=["episode"]) == sorted(rows)
+    assert Snapshot(store, "n", 1).select(StatusRow, order=["episode"]) == sorted(rows)
 
 
 def test_generated_queries_agree_with_a_plain_filter_in_a_store_and_in_a_batch(store):
@@ -226,5 +236,7 @@ def test_a_reader_never_sees_part_of_a_commit(store, backend):
         while not writing.done():
             position = reader.checkpoint("n").position
             for at in (position, max(position - 1, 1)):
-                assert set(reader.select("n", at, StatusRow, ("episode", "in", ids))) == {*rows(at)}
+                assert set(Snapshot(reader, "n", at).select(StatusRow, ("episode", "in", ids))) == {
+                    *rows(at)
+                }
         writing.result()

@@ -18,9 +18,9 @@ from hitherto import Conflict, Damaged, InvalidInput, Unavailable
 from hitherto.events.commits import Head, chain
 from hitherto.events.journal import Journal
 from hitherto.events.kafka import configs
-from hitherto.events.kafka.broker import Broker, Place
+from hitherto.events.kafka.broker import Broker, TopicPlace
 from hitherto.events.kafka.log import KafkaLog
-from hitherto.events.kafka.records import Record, commit_records, key_name, partition_of
+from hitherto.events.kafka.records import TopicRecord, commit_records, key_name, partition_of
 from hitherto.events.types import EpisodeRetracted
 from hitherto.memory.settings import load_settings
 from hitherto.runtime.errors import OutcomeUnknown
@@ -216,7 +216,7 @@ class TestTopics:
 
         def stored():
             log.heads()  # As a projector does.
-            broker, place = log._reader.broker, Place(f"{topic}-keys", 0)
+            broker, place = log._reader.broker, TopicPlace(f"{topic}-keys", 0)
             return [each.value for each in broker.fetch(place, 0, broker.ends([place])[place])[0]]
 
         assert keys[0].secret in stored()
@@ -263,8 +263,8 @@ class TestTheRule:
             records_of(commit_after(first, "no end", reason=LARGE)[0])[0],
             records_of(commit_after(first, "no start", reason=LARGE)[0])[-1],
             altered._replace(value=altered.value + b" "),
-            Record(b"a", b"not ours", b"{}"),
-            Record(b"\xff", None),
+            TopicRecord(b"a", b"not ours", b"{}"),
+            TopicRecord(b"\xff", None),
         )
         astray = records_of(commit_after(first, "astray")[0])
         plant(*astray, partition=1 - partition_of("a", 2))
@@ -357,7 +357,7 @@ class TestKeys:
         log.append("a", commit, keys)
         assert episodes_in(log) == ["x"]
 
-        plant(Record(key_name("a", keys[0].id), None), to="keys")
+        plant(TopicRecord(key_name("a", keys[0].id), None), to="keys")
         with pytest.raises(Damaged, match="key of event retraction:x is missing"):
             episodes_in(log)
 

@@ -213,7 +213,7 @@ class TestTheAnalystsView:
 
     def test_an_edge_stands_while_any_link_gives_it(self, graph, store, memory):
         facts = [memory.ingest(**lives_in("Oslo", who)).facts[0].id for who in ("Ada", "Ada", "Bo")]
-        sources = store.select("default", 3, SourceRow)
+        sources = Snapshot(store, "default", 3).select(SourceRow)
         links = [LinkRow(s.claim, "extends", facts[2]) for s in sources if s.fact == facts[0]]
         counts = []
         for changes in (Changes(opened=links), *(Changes(closed=[link]) for link in links)):
@@ -337,7 +337,9 @@ class TestRebuilds:
         assert not store.is_rebuilding()
         assert (generations(graph), view_in(graph)) == ({live.generation}, view)
 
-    @pytest.mark.parametrize("dies_in", ["bulk._Pieces.finish", "spare_generations.Spares.delete"])
+    @pytest.mark.parametrize(
+        "dies_in", ["bulk._Pieces.finish", "spare_generations.SpareGenerations.delete"]
+    )
     def test_what_a_killed_one_left_is_deleted(self, graph, store, memory, monkeypatch, dies_in):
         memory.ingest_batch(lives_in("Oslo", f"Person {number}") for number in range(5))
         digest, view = memory.digest(), view_in(graph)
