@@ -64,7 +64,7 @@ def new_record_id(episode: str, label: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class ExtractorContext:
     recent: tuple[Turn, ...] = ()
     """The turns before the window in its conversation, oldest first."""
     known: tuple[KnownClaim, ...] = ()
@@ -105,6 +105,6 @@ class Extractor(Protocol):
         wants no context."""
         ...
 
-    def read(self, turns: Sequence[Turn], context: Context) -> list[Extraction]:
+    def read(self, turns: Sequence[Turn], context: ExtractorContext) -> list[Extraction]:
         """One extraction for each turn. Reads no clock. Whatever it raises fails them all."""
         ...

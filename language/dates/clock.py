@@ -7,7 +7,7 @@ from datetime import timedelta
 from ..english import calendar as lex
 from ..english.words import word_set
 from .sentence import Sentence
-from .stretches import DAY, Stretch, floor
+from .stretches import DAY, Interval, floor
 
 _DIGITS = re.compile(r"(?<![\d$€£.:/])(\d\d?)(?:[:.](\d\d)(?::\d\d)?)?(?!\d|[.,:/]\d)", re.ASCII)
 _MERIDIEM = re.compile(r"([ap])(?:\.m\.?|m\b|(?<=\d[ap])\b)", re.IGNORECASE | re.ASCII)
@@ -18,7 +18,7 @@ _FIRST_MORNING_HOUR = 7
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _Clock:
     hour: int
     minute: int | None
     stop: int
@@ -32,23 +32,23 @@ class _Reading:
 class TimeOfDay:
     stop: int
     part: str | None = None
-    first: _Reading | None = None
-    last: _Reading | None = None
+    first: _Clock | None = None
+    last: _Clock | None = None
 
     def merged(self, other: "TimeOfDay") -> "TimeOfDay":
         timed = self if self.first else other
         return replace(timed, part=self.part or other.part, stop=max(self.stop, other.stop))
 
-    def on(self, day: Stretch) -> Stretch:
+    def on(self, day: Interval) -> Interval:
         start = floor(day.start, "day")
         if not self.first:
             early, late = lex.DAY_PARTS[self.part or ""]
-            return Stretch(start + timedelta(hours=early), start + timedelta(hours=late), "hour")
+            return Interval(start + timedelta(hours=early), start + timedelta(hours=late), "hour")
         begin = start + self._since_midnight(self.first)
         exact = self.first.minute is not None
         if not self.last:
             length = timedelta(minutes=1 if exact else 60)
-            return Stretch(begin, begin + length, "minute" if exact else "hour")
+            return Interval(begin, begin + length, "minute" if exact else "hour")
         end = start + self._since_midnight(self.last)
         half = DAY / 2
         if self.last.settled and not self.first.settled:
@@ -57,9 +57,9 @@ class TimeOfDay:
             end = begin + ((end - begin) % half or half)
         elif end <= begin:
             end += DAY
-        return Stretch(begin, end, "minute" if exact or self.last.minute is not None else "hour")
+        return Interval(begin, end, "minute" if exact or self.last.minute is not None else "hour")
 
-    def _since_midnight(self, reading: _Reading) -> timedelta:
+    def _since_midnight(self, reading: _Clock) -> timedelta:
         hour = reading.hour
         if not reading.settled:
             if self.part == "night" and hour % 12 < 5:
@@ -103,22 +103,22 @@ def _clock(s: Sentence, i: int) -> TimeOfDay | None:
     return TimeOfDay(final.stop, None, first, last)
 
 
-def _reading(s: Sentence, i: int) -> _Reading | None:
+def _reading(s: Sentence, i: int) -> _Clock | None:
     if s[i] in _NAMED:
-        return _Reading(_NAMED[s[i]], None, i + 1, settled=True, evident=True)
+        return _Clock(_NAMED[s[i]], None, i + 1, settled=True, evident=True)
     if s[i] in ("half", "quarter") and s[i + 1] in ("past", "to") and (hour := s.cardinal(i + 2)):
         before = s[i + 1] == "to"
         minute = 45 if before else 30 if s[i] == "half" else 15
-        read = _Reading((hour[0] - before) or 12, minute, hour[1], evident=True)
+        read = _Clock((hour[0] - before) or 12, minute, hour[1], evident=True)
     elif s[i].isdigit() and (found := s.match(_DIGITS, i)):
         hours, minutes = found[0].groups()
         settled = int(hours) > 12 or hours[0] == "0"
         minute = int(minutes) if minutes else None
-        read = _Reading(int(hours), minute, found[1], settled, evident=":" in found[0][0])
+        read = _Clock(int(hours), minute, found[1], settled, evident=":" in found[0][0])
     elif (hour := s.spelled(i)) and hour[0] <= 12:
         rest = s.spelled(s.skip(hour[1], "-"))
         rest = rest if rest and 10 <= rest[0] < 60 else None
-        read = _Reading(hour[0], rest and rest[0], (rest or hour)[1], evident=bool(rest))
+        read = _Clock(hour[0], rest and rest[0], (rest or hour)[1], evident=bool(rest))
     else:
         return None
     if not 0 <= read.hour < 24 or (read.minute or 0) > 59:
@@ -127,5 +127,5 @@ def _reading(s: Sentence, i: int) -> _Reading | None:
         read = replace(read, stop=clock + 1, evident=True)
     if found := s.match(_MERIDIEM, read.stop):
         hour_of_day = read.hour % 12 + 12 * (found[0][1] in "pP" or read.hour > 12)
-        return _Reading(hour_of_day, read.minute, found[1], settled=True, evident=True)
+        return _Clock(hour_of_day, read.minute, found[1], settled=True, evident=True)
     return read

@@ -10,7 +10,7 @@ from .clock import TimeOfDay, time_of_day
 from .holidays import holiday
 from .numeric import numeric_date
 from .sentence import Sentence
-from .stretches import DAY, Stretch, When, choose, fixed, floor, if_exists, shift, whole
+from .stretches import DAY, Interval, When, choose, fixed, floor, if_exists, shift, whole
 from .tense import lean_of, looks_back
 
 _SIMPLE = (
@@ -63,7 +63,7 @@ def _with_clock(s: Sentence, i: int, time: TimeOfDay | None) -> When | None:
     if not time or (found.weak and found.kind == "ordinal" and not time.first):
         return found
 
-    def on(day: Stretch) -> Stretch:
+    def on(day: Interval) -> Interval:
         return time.on(day) if day.end - day.start == DAY else day
 
     timed = found.changed(on, max(found.stop, time.stop), "hours" if time.last else "clock")
@@ -108,7 +108,7 @@ def _offset(s: Sentence, i: int) -> When | None:
     if base.kind == "weekday":
         base = pinned(s, base, i)
 
-    def moved(day: Stretch) -> Stretch:
+    def moved(day: Interval) -> Interval:
         return whole(length.applied(day.start, sign), "day")
 
     found = base.changed(moved, base.stop, "counted")
@@ -123,14 +123,14 @@ def _beside(s: Sentence, i: int) -> When | None:
     back = s[i + 1] == "before"
     inner = named.weekday(s, i)
 
-    def beside(day: Stretch) -> Stretch:
+    def beside(day: Interval) -> Interval:
         if inner:
             near = inner.around(day.start)
             others = [each for each in near if each.end <= day.start or each.start >= day.end]
             return choose(others, day.start, "past" if back else "future") or day
         length = DAY * (7 if s[i] == "week" else 1)
         start = day.start - length if back else day.end
-        return Stretch(start, start + length, "day")
+        return Interval(start, start + length, "day")
 
     return base.changed(beside, base.stop, "date")
 
@@ -160,7 +160,7 @@ def _part_of(s: Sentence, i: int) -> When | None:
     return base.changed(lambda all_of: _cut(all_of, word, s.now), base.stop, kind)
 
 
-def _cut(all_of: Stretch, word: str, now: datetime) -> Stretch:
+def _cut(all_of: Interval, word: str, now: datetime) -> Interval:
     start, end = all_of.start, all_of.end
     days = (end - start).days
     if days > 3000:
@@ -180,7 +180,7 @@ def _cut(all_of: Stretch, word: str, now: datetime) -> Stretch:
     if start <= now < end and (word == "later" or _PARTS[word] == 3):
         return replace(all_of, start=today)
     parts = ((start, marks[0]), (marks[1], marks[2]), (marks[3], end), (start, end))
-    return Stretch(*parts[_PARTS[word]], all_of.precision)
+    return Interval(*parts[_PARTS[word]], all_of.precision)
 
 
 def _nested(s: Sentence, i: int) -> When | None:
@@ -217,7 +217,7 @@ def _stepped(s: Sentence, i: int) -> When | None:
     if s[i - 1] in lex.OWNERS or (j > i and way == "following" and looks_back(s, i, base.stop)):
         return None
 
-    def make() -> Stretch | None:
+    def make() -> Interval | None:
         options = base.around(s.now)
         if way in lex.BACKWARD:
             return next((each for each in reversed(options) if each.end <= s.now), None)
@@ -274,7 +274,7 @@ def _dated_weekday(s: Sentence, day: When) -> When | None:
         return replace(date, stop=stop, kind="date", weak=False)
     weekdays = {each.start.weekday() for each in day.around(s.now)}
 
-    def around(moment: datetime) -> list[Stretch]:
+    def around(moment: datetime) -> list[Interval]:
         options = date.around(moment)
         return [each for each in options if each.start.weekday() in weekdays] or options
 
@@ -344,7 +344,7 @@ def _nth_of(s: Sentence, i: int) -> When | None:
     if not outer or outer.kind not in _CONTAINERS or not count:
         return None
 
-    def pick(all_of: Stretch) -> Stretch:
+    def pick(all_of: Interval) -> Interval:
         pieces = _pieces(all_of, name)
         chosen = pieces[-count:] if nth < 0 else pieces[(nth - 1) * count : nth * count]
         if not chosen:
@@ -354,7 +354,7 @@ def _nth_of(s: Sentence, i: int) -> When | None:
     return outer.changed(pick, outer.stop, "date" if name in (*lex.WEEKDAYS, "day") else "part")
 
 
-def _pieces(all_of: Stretch, name: str) -> list[Stretch]:
+def _pieces(all_of: Interval, name: str) -> list[Interval]:
     """A week belongs to the month or year that holds its Thursday, as in ISO 8601."""
     length = all_of.end - all_of.start
     if name == "half" and length.days < 360:

@@ -13,16 +13,16 @@ from .cues import is_meant
 from .ranges import lasting, time_range
 from .relative import away, duration, window
 from .sentence import Sentence
-from .stretches import DAY, Lean, Stretch, When, choose, fixed, floor, if_exists, shift, whole
+from .stretches import DAY, Interval, Lean, When, choose, fixed, floor, if_exists, shift, whole
 from .tense import is_a_change, is_perfect, lean_of
 
 Relation = Literal["at", "since", "until", "between"]
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class DateMatch:
     span: tuple[int, int]
-    stretch: Stretch
+    interval: Interval
     relation: Relation = "at"
     ambiguous: bool = False
 
@@ -58,7 +58,7 @@ _REACH_TOKENS = 7
 """Every phrase has a key word or a telling number this close to its start."""
 
 
-def read_english(s: Sentence) -> Iterator[Reading]:
+def read_english(s: Sentence) -> Iterator[DateMatch]:
     free = 0
     for i in _possible_starts(s):
         if i < free:
@@ -125,11 +125,11 @@ def _from_now(s: Sentence, i: int) -> tuple[When, Relation] | None:
     return away(s, length, -1, length.stop + said_now), "since"
 
 
-def _so_far(s: Sentence, unit: str) -> Stretch:
+def _so_far(s: Sentence, unit: str) -> Interval:
     return replace(whole(s.now, "day"), start=floor(s.now, unit))
 
 
-def _from_today(s: Sentence, later: Stretch) -> Stretch:
+def _from_today(s: Sentence, later: Interval) -> Interval:
     return replace(later, start=floor(s.now, "day")) if later.precision == "day" else later
 
 
@@ -152,7 +152,7 @@ def _takes(s: Sentence, i: int, when: When) -> bool:
     return lead in ("on", "around") or s[i] not in lex.WEEKDAYS
 
 
-def _reading(s: Sentence, free: int, i: int, when: When, relation: Relation) -> Reading | None:
+def _reading(s: Sentence, free: int, i: int, when: When, relation: Relation) -> DateMatch | None:
     start, stop, role = _extent(s, free, i, when, relation)
     lean = lean_of(s, start, when.stop)
     if "since" in (s[start], s[i - 1]):
@@ -161,13 +161,13 @@ def _reading(s: Sentence, free: int, i: int, when: When, relation: Relation) -> 
         lean = "future"
     elif s[start] in ("as", "effective") and lean == "near" and when.kind != "weekday":
         lean = "nearest"
-    stretch = _chosen(s, when, lean)
-    if stretch and relation == "at":
-        stretch, relation = _bounded(s, start, when, stretch, role)
+    interval = _chosen(s, when, lean)
+    if interval and relation == "at":
+        interval, relation = _bounded(s, start, when, interval, role)
     elif when.kind == "range" and s[stop - 1] in ("now", "present"):
         relation = "since"
-    return stretch and Reading(
-        (s.starts[start], s.ends[stop - 1]), stretch, relation, when.ambiguous
+    return interval and DateMatch(
+        (s.starts[start], s.ends[stop - 1]), interval, relation, when.ambiguous
     )
 
 
@@ -192,21 +192,21 @@ def _closing_on(s: Sentence, i: int) -> bool:
 
 
 def _bounded(
-    s: Sentence, start: int, when: When, stretch: Stretch, role: str
-) -> tuple[Stretch | None, Relation]:
+    s: Sentence, start: int, when: When, interval: Interval, role: str
+) -> tuple[Interval | None, Relation]:
     if role == "since":
-        return stretch, "since"
+        return interval, "since"
     if role == "until":
-        return _before_the_hour(stretch, when), "until"
+        return _before_the_hour(interval, when), "until"
     if role in ("before", "after"):
-        return _next_to(stretch, when, role), "until" if role == "before" else "since"
+        return _next_to(interval, when, role), "until" if role == "before" else "since"
     if s[start] != "for":
-        return stretch, "at"
+        return interval, "at"
     if when.kind == "ahead":
-        return _from_today(s, stretch), "between"
+        return _from_today(s, interval), "between"
     if when.kind == "behind":
-        return stretch, "since" if _goes_on(s, start) else "between"
-    return stretch, "between" if s[s.skip(start + 1, "the")] in ("rest", "remainder") else "at"
+        return interval, "since" if _goes_on(s, start) else "between"
+    return interval, "between" if s[s.skip(start + 1, "the")] in ("rest", "remainder") else "at"
 
 
 def _starts_something(s: Sentence, start: int, when: When) -> bool:
@@ -222,7 +222,7 @@ def _goes_on(s: Sentence, start: int) -> bool:
     return is_perfect(s, start) or lean_of(s, start + 1, start + 1) != "past"
 
 
-def _chosen(s: Sentence, when: When, lean: Lean) -> Stretch | None:
+def _chosen(s: Sentence, when: When, lean: Lean) -> Interval | None:
     options = when.around(s.now)
     if len(options) > 1 and options[1].start - options[0].start == DAY * 7:
         # Said on a Friday, "on Friday" with a tense is another Friday: today is "today".
@@ -232,23 +232,23 @@ def _chosen(s: Sentence, when: When, lean: Lean) -> Stretch | None:
     return choose(options, s.now, lean)
 
 
-def _before_the_hour(stretch: Stretch, when: When) -> Stretch | None:
+def _before_the_hour(interval: Interval, when: When) -> Interval | None:
     """ "Until 5 pm" stops at five."""
-    if when.kind != "clock" or stretch.end - stretch.start > DAY / 24:
-        return stretch
-    return _next_to(stretch, when, "before")
+    if when.kind != "clock" or interval.end - interval.start > DAY / 24:
+        return interval
+    return _next_to(interval, when, "before")
 
 
-def _next_to(stretch: Stretch, when: When, side: str) -> Stretch | None:
-    """The unit that ends where the stretch starts, or starts where it ends."""
-    unit = {"season": "month", "decade": "year"}.get(stretch.precision, stretch.precision)
+def _next_to(interval: Interval, when: When, side: str) -> Interval | None:
+    """The unit that ends where the interval starts, or starts where it ends."""
+    unit = {"season": "month", "decade": "year"}.get(interval.precision, interval.precision)
     unit = "day" if when.kind in ("part", "end") else unit
 
-    def make() -> Stretch:
+    def make() -> Interval:
         if side == "before":
-            edge = stretch.end if when.kind == "end" else stretch.start
+            edge = interval.end if when.kind == "end" else interval.start
             return whole(shift(edge, -1, unit), unit)
-        on_the_hour = when.kind == "clock" and stretch.end - stretch.start <= DAY / 24
-        return stretch if on_the_hour else whole(stretch.end, unit)
+        on_the_hour = when.kind == "clock" and interval.end - interval.start <= DAY / 24
+        return interval if on_the_hour else whole(interval.end, unit)
 
     return if_exists(make)

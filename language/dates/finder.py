@@ -8,7 +8,7 @@ from .english import read_english
 from .foreign import read_foreign
 from .phrase import DatePhrase
 from .sentence import Order, Sentence, Tense, sentence_spans
-from .stretches import Stretch
+from .stretches import Interval
 
 
 def find_dates(
@@ -31,18 +31,18 @@ def find_dates(
         free = 0
         for reading in sorted(readings, key=lambda each: (each.span[0], -each.span[1])):
             start, end = reading.span
-            if start >= free and (period := _period(reading.stretch, timezone(offset))):
+            if start >= free and (period := _period(reading.interval, timezone(offset))):
                 span, free = (first + start, first + end), end
                 words = sentence.text[start:end]
                 phrases.append(DatePhrase(words, span, period, reading.relation, reading.ambiguous))
     return phrases
 
 
-def _period(stretch: Stretch, zone: timezone) -> Period | None:
-    start, end = stretch.start.replace(tzinfo=zone), stretch.end.replace(tzinfo=zone)
+def _period(interval: Interval, zone: timezone) -> Period | None:
+    start, end = interval.start.replace(tzinfo=zone), interval.end.replace(tzinfo=zone)
     try:
         start.astimezone(UTC)
         end.astimezone(UTC)
     except OverflowError:
         return None  # It lies outside years 1 to 9999 in UTC, so it could not be stored.
-    return Period(start=start, end=end, precision=stretch.precision)
+    return Period(start=start, end=end, precision=interval.precision)

@@ -12,9 +12,9 @@ from functools import cache, lru_cache
 
 from ..english.calendar import MONTHS
 from ..english.words import word_set
-from .english import Reading, Relation
+from .english import DateMatch, Relation
 from .sentence import Sentence
-from .stretches import Stretch, choose, day_of, if_exists, midnight, whole, yearly
+from .stretches import Interval, choose, day_of, if_exists, midnight, whole, yearly
 
 
 @dataclass(frozen=True)
@@ -123,12 +123,12 @@ _UNIT_WORDS = {
 _LEAP_YEAR = 2000
 
 
-def read_foreign(s: Sentence) -> Iterator[Reading]:
+def read_foreign(s: Sentence) -> Iterator[DateMatch]:
     """Readings may overlap, as when two languages share a month's name."""
     if not s.text.isascii() and not _EAST_ASIAN_KEYS.isdisjoint(s.text):
         for found in re.finditer(_EAST_ASIAN, s.text):
-            if stretch := _stretch(s, found, "ja" if found["ja"] else "zh"):
-                yield Reading(found.span(), stretch)
+            if interval := _stretch(s, found, "ja" if found["ja"] else "zh"):
+                yield DateMatch(found.span(), interval)
     if _ALL_KEYS.isdisjoint(s.words):
         return
     present = frozenset(s.words)
@@ -138,8 +138,8 @@ def read_foreign(s: Sentence) -> Iterator[Reading]:
         spoken = not language.common or not present.isdisjoint(language.common.split())
         for found in _pattern(language).finditer(s.text):
             sure = found["year"] and found["day"] if found["date"] else " " in found["phrase"]
-            if (spoken or sure) and (stretch := _stretch(s, found, language.code)):
-                yield Reading(found.span(), stretch, _relation(found))
+            if (spoken or sure) and (interval := _stretch(s, found, language.code)):
+                yield DateMatch(found.span(), interval, _relation(found))
 
 
 @cache
@@ -158,7 +158,7 @@ def _relation(found: re.Match[str]) -> Relation:
     return "since" if found["since"] else "until" if found["until"] else "at"
 
 
-def _stretch(s: Sentence, found: re.Match[str], code: str) -> Stretch | None:
+def _stretch(s: Sentence, found: re.Match[str], code: str) -> Interval | None:
     if not found["date"]:
         phrase = found.groupdict().get("phrase") or found[0]
         units = (
@@ -174,7 +174,7 @@ def _stretch(s: Sentence, found: re.Match[str], code: str) -> Stretch | None:
     if not date:
         return None
 
-    def make(year: int) -> Stretch:
+    def make(year: int) -> Interval:
         if found["day"]:
             return day_of(year, date.month, date.day)
         return whole(midnight(year, date.month), "month")

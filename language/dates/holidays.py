@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ..english.words import word_set
 from .sentence import Sentence
-from .stretches import DAY, Stretch, When, midnight, whole, yearly
+from .stretches import DAY, Interval, When, midnight, whole, yearly
 
 _Rule = Callable[[int], datetime]
 _MONDAY, _THURSDAY, _SUNDAY = 0, 3, 6
@@ -113,7 +113,7 @@ def holiday(s: Sentence, i: int) -> When | None:
     stop = year[1] if year else stop
     weekend = s[stop] == "weekend"
 
-    def make(year: int) -> Stretch:
+    def make(year: int) -> Interval:
         day = whole(rule(year), "day")
         return _long_weekend(day) if weekend else day
 
@@ -122,6 +122,6 @@ def holiday(s: Sentence, i: int) -> When | None:
     return yearly(make, year[0] if year else None, stop + weekend, "holiday", weak=weak)
 
 
-def _long_weekend(day: Stretch) -> Stretch:
+def _long_weekend(day: Interval) -> Interval:
     saturday = day.start + DAY * ((5 - day.start.weekday() + 3) % 7 - 3)
-    return Stretch(min(saturday, day.start), max(saturday + DAY * 2, day.end), "day")
+    return Interval(min(saturday, day.start), max(saturday + DAY * 2, day.end), "day")

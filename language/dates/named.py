@@ -6,7 +6,7 @@ from datetime import datetime
 from ..english import calendar as lex
 from ..english.words import word_set
 from .sentence import Number, Sentence
-from .stretches import DAY, Stretch, When, cyclic, day_of, fixed, midnight, shift, whole, yearly
+from .stretches import DAY, Interval, When, cyclic, day_of, fixed, midnight, shift, whole, yearly
 
 _JOINERS = word_set("- / .")
 _VERB_MONTHS = word_set("may march mar")
@@ -64,7 +64,7 @@ def day_first(s: Sentence, i: int) -> When | None:
 
 
 def day_of_month(day: int, stop: int) -> When:
-    def make(first: datetime) -> Stretch:
+    def make(first: datetime) -> Interval:
         return whole(first.replace(day=day), "day")
 
     return cyclic(make, "month", stop, "ordinal", weak=True)
@@ -118,8 +118,8 @@ def season(s: Sentence, i: int) -> When | None:
         return None
     month, year = lex.SEASONS[s[i]], _year_after(s, i + 1)
 
-    def make(year: int) -> Stretch:
-        return Stretch(midnight(year, month), shift(midnight(year, month), 3, "month"), "season")
+    def make(year: int) -> Interval:
+        return Interval(midnight(year, month), shift(midnight(year, month), 3, "month"), "season")
 
     return yearly(make, year[0] if year else None, year[1] if year else i + 1, "season", weak=True)
 
@@ -156,8 +156,8 @@ def weekday(s: Sentence, i: int) -> When | None:
     )
 
 
-def weekend_of(monday: datetime) -> Stretch:
-    return Stretch(monday + DAY * 5, monday + DAY * 7, "day")
+def weekend_of(monday: datetime) -> Interval:
+    return Interval(monday + DAY * 5, monday + DAY * 7, "day")
 
 
 def _date(s: Sentence, month: int, day: int, stop: int) -> When:

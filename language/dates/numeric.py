@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from ..english import calendar as lex
 from .sentence import Sentence
-from .stretches import Stretch, When, day_of, fixed, midnight, whole, yearly
+from .stretches import Interval, When, day_of, fixed, midnight, whole, yearly
 
 _ALONE = r"(?<![\w$€£#+=@])(?<!\d[.,:/])"
 _DONE = r"(?![\w%]|[.,:/]\d)"
@@ -50,7 +50,7 @@ def numeric_date(s: Sentence, i: int) -> When | None:
     return _month(s, i) or _day_and_month(s, i)
 
 
-def _minute(stamp: str, offset: timedelta) -> Stretch:
+def _minute(stamp: str, offset: timedelta) -> Interval:
     moment = datetime.fromisoformat(stamp)
     wall = moment.replace(tzinfo=UTC)
     written = moment.utcoffset()

@@ -9,7 +9,7 @@ from .compound import pinned, point
 from .named import day_of_month
 from .relative import Duration, duration
 from .sentence import Sentence
-from .stretches import DAY, Stretch, When, existing, fixed, joined, whole
+from .stretches import DAY, Interval, When, existing, fixed, joined, whole
 
 _STARTING = word_set("from starting beginning commencing")
 _DAYS = word_set("date digits fraction ordinal")
@@ -38,7 +38,7 @@ def time_range(s: Sentence, i: int, first: When | None) -> When | None:
     if first.kind == "year" and first.weak and last.floats:
         return None  # "The code is 1999 until Friday."
 
-    def around(moment: datetime) -> list[Stretch]:
+    def around(moment: datetime) -> list[Interval]:
         if first.floats and (not last.floats or first.kind in ("day", "ordinal")):
             return existing(lambda end: _ending_at(first, end), last.around(moment))
         return existing(lambda start: _starting_at(start, last), first.around(moment))
@@ -54,7 +54,7 @@ def time_range(s: Sentence, i: int, first: When | None) -> When | None:
     return when if around(s.now) else None
 
 
-def _starting_at(start: Stretch, last: When) -> Stretch | None:
+def _starting_at(start: Interval, last: When) -> Interval | None:
     ends = (end for end in last.around(start.start) if end.end > start.start and end != start)
     end = next(ends, None)
     # "Until 5 pm" stops at five, whereas "until Friday" takes in Friday.
@@ -63,7 +63,7 @@ def _starting_at(start: Stretch, last: When) -> Stretch | None:
     return end and joined(start, end)
 
 
-def _ending_at(first: When, end: Stretch) -> Stretch | None:
+def _ending_at(first: When, end: Interval) -> Interval | None:
     starts = [start for start in first.around(end.start) if start.start <= end.start]
     return joined(starts[-1], end) if starts else None
 
@@ -100,7 +100,7 @@ def _extended(s: Sentence, i: int, start: When, length: Duration, stop: int) -> 
     if length.vague or (length.on_the_clock and start.kind != "clock"):
         return None
 
-    def extend(first: Stretch) -> Stretch:
+    def extend(first: Interval) -> Interval:
         working = length.parts[0][1] == "workday"
         end = length.applied(first.start - DAY * working, 1) + DAY * working
         return replace(first, end=end)

@@ -8,7 +8,7 @@ from ..english import calendar as lex
 from ..english.words import word_set
 from .named import weekend_of
 from .sentence import Sentence
-from .stretches import DAY, Stretch, When, fixed, floor, joined, shift, whole
+from .stretches import DAY, Interval, When, fixed, floor, joined, shift, whole
 from .tense import lean_of, looks_back
 
 _DECIMAL = re.compile(r"\d{1,3}\.\d{1,2}(?![\d.])", re.ASCII)
@@ -132,7 +132,7 @@ def away(s: Sentence, length: Duration, sign: int, stop: int) -> When:
     ahead = sign > 0 and not length.vague
     unit = _AHEAD_UNITS.get(length.unit, length.unit) if ahead else length.unit
 
-    def make() -> Stretch:
+    def make() -> Interval:
         far = whole(length.applied(s.now, sign), unit)
         if not length.vague:
             return far
@@ -152,17 +152,17 @@ def weekdays_ago(s: Sentence, i: int) -> When | None:
     if name not in (*lex.WEEKDAYS, *lex.SEASONS, "weekend", "night"):
         return None
 
-    def make() -> Stretch:
+    def make() -> Interval:
         if name == "night":
             evening = shift(floor(s.now, "day"), -count if back else count, "day")
-            return Stretch(shift(evening, lex.DAY_PARTS[name][0], "hour"), evening + DAY, "hour")
+            return Interval(shift(evening, lex.DAY_PARTS[name][0], "hour"), evening + DAY, "hour")
         unit = "year" if name in lex.SEASONS else "week"
 
-        def nth(step: int) -> Stretch:
+        def nth(step: int) -> Interval:
             first = shift(floor(s.now, unit), step, unit)
             if name in lex.SEASONS:
                 start = first.replace(month=lex.SEASONS[name])
-                return Stretch(start, shift(start, 3, "month"), "season")
+                return Interval(start, shift(start, 3, "month"), "season")
             if name == "weekend":
                 return weekend_of(first)
             return whole(first + DAY * lex.WEEKDAYS[name], "day")
@@ -183,7 +183,7 @@ def weekday_but_one(s: Sentence, i: int) -> When | None:
     if not (back or british or s.says(i + 1, "after", "next")) or not s.ends_noun_phrase(stop):
         return None
 
-    def make() -> Stretch:
+    def make() -> Interval:
         today = floor(s.now, "day")
         this_weeks = floor(s.now, "week") + DAY * lex.WEEKDAYS[s[i]]
         ahead = 1 + (this_weeks < today) if british else 2
@@ -216,7 +216,7 @@ def calendar_unit(s: Sentence, i: int) -> When | None:
     if unit == "day" and (s[i] == "last" or (s[i] == "this" and s[i - 1] != "on")):
         return None
 
-    def make() -> Stretch:
+    def make() -> Interval:
         if s[j - 1] in _WORKING and unit == "day":
             return whole(shift(s.now, step, "workday"), "day")
         found = whole(shift(s.now, step, s[j]), s[j])
@@ -258,7 +258,7 @@ _BEFORE_VERB = word_set("will 'll to can should would could may might must they 
 
 
 def window(s: Sentence, length: Duration, ahead: bool) -> When:
-    def make() -> Stretch:
+    def make() -> Interval:
         if length.unit == "quarter":
             this = whole(s.now, "quarter")
             if ahead:
@@ -267,10 +267,10 @@ def window(s: Sentence, length: Duration, ahead: bool) -> When:
         if length.on_the_clock:
             now = floor(s.now, "minute")
             ends = sorted((now, length.applied(now, 1 if ahead else -1)))
-            return Stretch(ends[0], ends[1], "minute")
+            return Interval(ends[0], ends[1], "minute")
         today = whole(s.now, "day")
         if not ahead:
             return replace(today, start=length.applied(today.start, -1))
-        return Stretch(today.end, length.applied(today.start, 1) + DAY, "day")
+        return Interval(today.end, length.applied(today.start, 1) + DAY, "day")
 
     return fixed(make, length.stop, "ahead" if ahead else "behind")

@@ -59,7 +59,7 @@ _PAST_PENALTY = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class Interval:
     start: datetime
     end: datetime
     precision: Precision
@@ -67,10 +67,10 @@ class Stretch:
 
 @dataclass(frozen=True, slots=True)
 class When:
-    """A parsed time. "Friday" names many stretches, and tense or context picks one."""
+    """A parsed time. "Friday" names many intervals, and tense or context picks one."""
 
-    around: Callable[[datetime], list[Stretch]]
-    """The stretches that it may name near a moment, earliest first. None if no such date exists."""
+    around: Callable[[datetime], list[Interval]]
+    """The intervals that it may name near a moment, earliest first. None if no such date exists."""
     stop: int
     """The index of the first token after it."""
     kind: Kind
@@ -79,41 +79,43 @@ class When:
     """The words often mean something else, so they count only with a cue."""
     ambiguous: bool = False
 
-    def changed(self, change: Callable[[Stretch], Stretch], stop: int, kind: Kind) -> "When":
-        def around(moment: datetime) -> list[Stretch]:
+    def changed(self, change: Callable[[Interval], Interval], stop: int, kind: Kind) -> "When":
+        def around(moment: datetime) -> list[Interval]:
             return existing(change, self.around(moment))
 
         return replace(self, around=around, stop=stop, kind=kind, weak=False)
 
 
-def existing(make: Callable[[_Input], Stretch | None], inputs: Iterable[_Input]) -> list[Stretch]:
+def existing(make: Callable[[_Input], Interval | None], inputs: Iterable[_Input]) -> list[Interval]:
     """Leaves out what the calendar lacks: February 30, year 0, year 10000."""
-    made: list[Stretch] = []
+    made: list[Interval] = []
     for value in inputs:
         try:
-            stretch = make(value)
+            interval = make(value)
         except (ValueError, OverflowError):
             continue
-        if stretch and stretch.start < stretch.end:
-            made.append(stretch)
+        if interval and interval.start < interval.end:
+            made.append(interval)
     return made
 
 
-def if_exists(make: Callable[[], Stretch | None]) -> Stretch | None:
+def if_exists(make: Callable[[], Interval | None]) -> Interval | None:
     return next(iter(existing(lambda _: make(), [None])), None)
 
 
-def fixed(make: Callable[[], Stretch | None], stop: int, kind: Kind, *, weak: bool = False) -> When:
+def fixed(
+    make: Callable[[], Interval | None], stop: int, kind: Kind, *, weak: bool = False
+) -> When:
     return When(lambda _: existing(lambda _: make(), [None]), stop, kind, weak=weak)
 
 
 def yearly(
-    make: Callable[[int], Stretch], year: int | None, stop: int, kind: Kind, *, weak: bool = False
+    make: Callable[[int], Interval], year: int | None, stop: int, kind: Kind, *, weak: bool = False
 ) -> When:
     if year is not None:
         return fixed(lambda: make(year), stop, kind)
 
-    def around(moment: datetime) -> list[Stretch]:
+    def around(moment: datetime) -> list[Interval]:
         close = existing(make, range(moment.year - 2, moment.year + 2))
         return close if len(close) > 1 else existing(make, range(moment.year - 4, moment.year + 5))
 
@@ -121,12 +123,12 @@ def yearly(
 
 
 def cyclic(
-    make: Callable[[datetime], Stretch], unit: str, stop: int, kind: Kind, *, weak: bool = False
+    make: Callable[[datetime], Interval], unit: str, stop: int, kind: Kind, *, weak: bool = False
 ) -> When:
     """`make` gets the first moment of each week or month nearby."""
 
-    def around(moment: datetime) -> list[Stretch]:
-        def nth(count: int) -> Stretch:
+    def around(moment: datetime) -> list[Interval]:
+        def nth(count: int) -> Interval:
             return make(shift(floor(moment, unit), count, unit))
 
         return existing(nth, range(-7, 8) if unit == "month" else range(-2, 3))
@@ -134,9 +136,9 @@ def cyclic(
     return When(around, stop, kind, floats=True, weak=weak)
 
 
-def choose(stretches: list[Stretch], now: datetime, lean: Lean) -> Stretch | None:
-    begun = [stretch for stretch in stretches if stretch.start <= now]
-    unfinished = [stretch for stretch in stretches if stretch.end > now]
+def choose(intervals: list[Interval], now: datetime, lean: Lean) -> Interval | None:
+    begun = [interval for interval in intervals if interval.start <= now]
+    unfinished = [interval for interval in intervals if interval.end > now]
     if lean == "past" and begun:
         return begun[-1]
     if lean == "future" and unfinished:
@@ -144,10 +146,10 @@ def choose(stretches: list[Stretch], now: datetime, lean: Lean) -> Stretch | Non
 
     penalty = 1 if lean == "nearest" else _PAST_PENALTY
 
-    def distance(stretch: Stretch) -> timedelta:
-        return max(stretch.start - now, (now - stretch.end) * penalty)
+    def distance(interval: Interval) -> timedelta:
+        return max(interval.start - now, (now - interval.end) * penalty)
 
-    return min(stretches, key=distance, default=None)
+    return min(intervals, key=distance, default=None)
 
 
 def midnight(year: int, month: int = 1, day: int = 1) -> datetime:
@@ -191,16 +193,16 @@ def floor(moment: datetime, unit: str) -> datetime:
     return day if unit == "day" else day - DAY * day.weekday()
 
 
-def whole(moment: datetime, unit: str) -> Stretch:
+def whole(moment: datetime, unit: str) -> Interval:
     """The calendar day, week, month or other unit that holds the moment."""
     start = floor(moment, unit)
-    return Stretch(start, shift(start, 1, unit), PRECISIONS[unit])
+    return Interval(start, shift(start, 1, unit), PRECISIONS[unit])
 
 
-def day_of(year: int, month: int, day: int) -> Stretch:
+def day_of(year: int, month: int, day: int) -> Interval:
     return whole(midnight(year, month, day), "day")
 
 
-def joined(first: Stretch, last: Stretch) -> Stretch:
+def joined(first: Interval, last: Interval) -> Interval:
     finer = min(first.precision, last.precision, key=list(PRECISIONS.values()).index)
-    return Stretch(first.start, last.end, finer)
+    return Interval(first.start, last.end, finer)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from .claude import Answered, Claude, Failed
+from .claude import Claude, Failed, Reply
 
 _INSTRUCTIONS = """\
 You answer a question from an agent's long-term memory, and from nothing else. The message is one
@@ -38,5 +38,5 @@ class Step(BaseModel):
     citations: list[str]
 
 
-def next_step(claude: Claude, document: Mapping[str, object]) -> Answered[Step] | Failed:
+def next_step(claude: Claude, document: Mapping[str, object]) -> Reply[Step] | Failed:
     return claude.ask([_INSTRUCTIONS], json.dumps(document, ensure_ascii=False), Step)

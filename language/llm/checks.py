@@ -10,7 +10,7 @@ from ..dates.sentence import Order, Tense
 from ..extraction import KnownClaim, ProposedRecord
 from ..similarity.phrases import telling_words
 from .pieces import Piece
-from .prompt import DateWords, Page, Proposal
+from .prompt import DateWords, PromptData, Proposal
 from .quotes import locate
 from .records import RecordVerdict
 from .times import placed
@@ -33,7 +33,7 @@ class _Unfounded(Exception):
 class Checker:
     """Checks the answer to one page."""
 
-    def __init__(self, page: Page, date_order: Order) -> None:
+    def __init__(self, page: PromptData, date_order: Order) -> None:
         self._page = page
         self._date_order: Order = date_order
         self._phrases: dict[tuple[int, Tense], list[DatePhrase]] = {}

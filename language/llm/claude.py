@@ -31,7 +31,7 @@ _STATUSES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Answered(Generic[A]):
+class Reply(Generic[A]):
     answer: A
     usage: Usage
 
@@ -59,7 +59,7 @@ class Claude:
             http_client=_http_client(settings.claude_url or os.getenv("ANTHROPIC_BASE_URL", "")),
         )
 
-    def ask(self, system: Sequence[str], data: str, shape: type[A]) -> Answered[A] | Failed:
+    def ask(self, system: Sequence[str], data: str, shape: type[A]) -> Reply[A] | Failed:
         """`system` holds up to four texts, the steadiest first; each ends a cached prefix."""
         if not self._key:
             return Failed("service", "ANTHROPIC_API_KEY is not set.", Usage())
@@ -120,7 +120,7 @@ def _bound_wait(response: httpx2.Response) -> None:
         response.headers["x-should-retry"] = "false"
 
 
-def _outcome(message: Message, shape: type[A]) -> Answered[A] | Failed:
+def _outcome(message: Message, shape: type[A]) -> Reply[A] | Failed:
     tokens, stop = message.usage, message.stop_reason
     cached = tokens.cache_read_input_tokens or 0
     usage = Usage(
@@ -137,7 +137,7 @@ def _outcome(message: Message, shape: type[A]) -> Answered[A] | Failed:
         return Failed("invalid", f"Claude stopped before the end of its answer ({stop}).", usage)
     text = "".join(block.text for block in message.content if block.type == "text")
     try:
-        return Answered(shape.model_validate_json(text), usage)
+        return Reply(shape.model_validate_json(text), usage)
     except ValidationError as error:
         # The reason is stored, so it repeats none of the answer, which may quote other episodes.
         first = error.errors()[0]

@@ -31,7 +31,7 @@ is a name from the premises, `attribute` a short noun, `text` one sentence that 
 date has passed: conclude nothing from it. Most lists give few such facts, or none."""
 
 
-class Draft(NamedTuple):
+class DraftWording(NamedTuple):
     originals: str
     text: str
 
@@ -77,7 +77,9 @@ class _Conclusions(BaseModel):
     conclusions: list[_Conclusion]
 
 
-def reword(claude: Claude, drafts: Sequence[Draft]) -> Checked[dict[int, str | None]] | Failed:
+def reword(
+    claude: Claude, drafts: Sequence[DraftWording]
+) -> Checked[dict[int, str | None]] | Failed:
     """New wordings by index, with None for each that failed the checks."""
     page = [{"index": index, **draft._asdict()} for index, draft in enumerate(drafts)]
     outcome = claude.ask([_REWORD + _DATA], _as_json("drafts", page), _Wordings)
@@ -108,7 +110,7 @@ def _is_line(text: str) -> bool:
     return bool(text.strip()) and text.isprintable() and len(text) <= _MAX_CHARS
 
 
-def _is_faithful(text: str, draft: Draft) -> bool:
+def _is_faithful(text: str, draft: DraftWording) -> bool:
     """It keeps the names, figures, dates and negations, and trades at most one other word."""
     before, after = content(draft.text), content(text)
     return (

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from ...events.claims import Claim, Rejection, Usage
+from ...memory.recall.results import Context
 from ..dates import find_dates
 from ..dates.sentence import Order
-from ..extraction import Context, Extraction, ProposedRecord, Turn
+from ..extraction import Extraction, ProposedRecord, Turn
 from . import records
 from .checks import Checker, Verdict
-from .claude import Answered, Claude, Failed
+from .claude import Claude, Failed, Reply
 from .pieces import Piece, calls, halves, tail
-from .prompt import Page, Proposals, system_texts
+from .prompt import PromptData, Proposals, system_texts
 from .settings import ClaudeSettings
 
 _MAX_EARLIER_CHARS = 6_000
@@ -50,11 +51,11 @@ class ClaudeExtractor:
             call = [piece for piece in waiting.pop() if not tallies[piece.turn.episode].error]
             if not call:
                 continue
-            page = Page(call, tail(earlier, _MAX_EARLIER_CHARS), context.known)
+            page = PromptData(call, tail(earlier, _MAX_EARLIER_CHARS), context.known)
             data = page.as_json(reader and reader.known, self._date_order)
             outcome = self._claude.ask(system, data, shape)
             _share(outcome.usage, call, tallies)
-            if isinstance(outcome, Answered):
+            if isinstance(outcome, Reply):
                 checker = Checker(page, self._date_order)
                 for verdict in (
                     *map(checker.verdict, outcome.answer.claims),

@@ -106,7 +106,7 @@ class Proposals(BaseModel):
     claims: list[Proposal]
 
 
-class Page:
+class PromptData:
     """What one call sees. One run of indexes covers the turns, the earlier ones and the known."""
 
     def __init__(

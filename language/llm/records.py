@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 from ...events.claims import Rejection
 from ...events.records import RecordType, Schema
 from ..extraction import KnownRecord, ProposedRecord, new_record_id
-from .prompt import Page, Proposals
+from .prompt import PromptData, Proposals
 from .quotes import locate
 
 _INSTRUCTIONS = """\
@@ -87,7 +87,7 @@ class RecordReader:
         }
         """What a write calls the record that has this id or label."""
 
-    def read(self, page: Page, answer: Proposals) -> Iterator[RecordVerdict]:
+    def read(self, page: PromptData, answer: Proposals) -> Iterator[RecordVerdict]:
         listed: list[list[_Change]] = [each for _, each in vars(answer)["records"]]
         changes = [
             (kind, change)

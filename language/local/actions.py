@@ -19,7 +19,7 @@ from .nouns import (
 )
 from .places import with_region
 from .products import DEVICES, FIRMS, NETWORKS, car_model, product_kind
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tallies import is_tallied
 from .tokens import Tokens, implied, spell, words
@@ -43,29 +43,29 @@ _SCHOOLS = word_set(
 _TASTES = word_set("like allergy prefer")
 
 
-def read_action(clause: Clause, context: Context) -> list[Reading]:
+def read_action(clause: Clause, context: Discourse) -> list[Finding]:
     rest, old = clause.rest, []
     if clause.verb.lemma in ("move", "relocate", "change", "switch") and "to" in words(rest):
         old = old_value(rest)
         rest = [token for token in rest if token not in old]
-    readings = _leadership(clause, context) or _storage(clause, context)
-    readings = readings or _timetable(clause, context) or _amount_held(clause, context)
-    readings = readings or _newcomer(clause, context) or _successor(clause, context)
-    readings = readings or _accepted_offer(clause, context)
-    readings = readings or (_change_of_firm(clause, old, rest, context) if old else [])
-    if not readings and (matched := match_frame(clause.verb.lemma, rest)):
-        readings = _framed(clause, *matched, context)
-    for reading in readings:
-        reading.omit = [*reading.omit, *old]
-    if readings and readings[0].attribute == "home" and (left := name_value(value_of(old[1:]))):
+    findings = _leadership(clause, context) or _storage(clause, context)
+    findings = findings or _timetable(clause, context) or _amount_held(clause, context)
+    findings = findings or _newcomer(clause, context) or _successor(clause, context)
+    findings = findings or _accepted_offer(clause, context)
+    findings = findings or (_change_of_firm(clause, old, rest, context) if old else [])
+    if not findings and (matched := match_frame(clause.verb.lemma, rest)):
+        findings = _framed(clause, *matched, context)
+    for finding in findings:
+        finding.omit = [*finding.omit, *old]
+    if findings and findings[0].attribute == "home" and (left := name_value(value_of(old[1:]))):
         # If memory knows that name as an employer, it has the words read again.
-        readings.insert(
-            0, Reading(readings[0].subject, "employer", left, "end", "person", "change")
+        findings.insert(
+            0, Finding(findings[0].subject, "employer", left, "end", "person", "change")
         )
-    return readings
+    return findings
 
 
-def _change_of_firm(clause: Clause, old: Tokens, rest: Tokens, context: Context) -> list[Reading]:
+def _change_of_firm(clause: Clause, old: Tokens, rest: Tokens, context: Discourse) -> list[Finding]:
     """ "I moved from Elm Ltd to Oak" is no move of house, nor is a firm a job title."""
     at = words(rest).index("to") if "to" in words(rest) else len(rest)
     left, new = value_of(old[1:]), value_of(rest[at + 1 :])
@@ -77,7 +77,7 @@ def _change_of_firm(clause: Clause, old: Tokens, rest: Tokens, context: Context)
     return _single(clause, Frame("employer", True, "person", "change"), new, context)
 
 
-def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[Reading]:
+def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Discourse) -> list[Finding]:
     value, verb = value_of(rest), clause.verb
     if not value:
         return []
@@ -87,7 +87,7 @@ def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
         if verb.lemma == "pick" and "up" in words(rest[:4]):
             return []
         who = entity_of(clause.subject, context)
-        return [Reading(who, frame.attribute, spell(rest), "add", frame.category, "event")]
+        return [Finding(who, frame.attribute, spell(rest), "add", frame.category, "event")]
     if value[0].word in PRONOUNS - {"this", "that"} or value[-1].word in PRONOUNS:
         return []
     if frame.attribute == "use" and value[0].word.removesuffix("s") in WEEKDAYS:
@@ -102,19 +102,19 @@ def _framed(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> lis
     return _many(clause, frame, rest, context)
 
 
-def _many(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[Reading]:
+def _many(clause: Clause, frame: Frame, rest: Tokens, context: Discourse) -> list[Finding]:
     """Each member of a list is a fact of its own, so that it can end alone."""
     who = entity_of(clause.subject, context)
     items = listed_values(rest)
     first, last = rest.index(items[0][0]), rest.index(items[-1][-1]) + 1
-    readings: list[Reading] = []
+    findings: list[Finding] = []
     for item in items:
         said = [*item, *rest[last:]]
         kind = _rivals(frame, item)
         if kind or frame.attribute in _TASTES:
             narrowed = frame.attribute == "like" and not kind
             name = name_value(value_of(said, whole=True) if narrowed else item)
-            found = [Reading(who, kind or frame.attribute, name, "add", frame.category)]
+            found = [Finding(who, kind or frame.attribute, name, "add", frame.category)]
             found[0].denies = frame.denies
         else:
             found = read_habit(clause, frame.attribute, said, frame.category, context)
@@ -122,10 +122,10 @@ def _many(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[
         if kind.startswith("prefer") or (kind and "for" in words(said)):
             chosen = chosen and clause.replaces and kind not in ("database", "editor")
         if kind and chosen and len(items) == 1:
-            readings.append(Reading(who, kind, "", "end", frame.category))
+            findings.append(Finding(who, kind, "", "end", frame.category))
         found[-1].omit = [token for token in rest[first:last] if token not in item]
-        readings += found
-    return _displaced(who, frame, rest) + readings
+        findings += found
+    return _displaced(who, frame, rest) + findings
 
 
 def _rivals(frame: Frame, item: Tokens) -> str:
@@ -141,7 +141,7 @@ def _rivals(frame: Frame, item: Tokens) -> str:
     return kind if frame.attribute in ("use", "prefer") else ""
 
 
-def _displaced(who: str, frame: Frame, rest: Tokens) -> list[Reading]:
+def _displaced(who: str, frame: Frame, rest: Tokens) -> list[Finding]:
     """Who takes tea over coffee, or instead of it, is done with the coffee."""
     for index in range(1, len(rest)):
         said = words(rest[index : index + 2])
@@ -151,52 +151,52 @@ def _displaced(who: str, frame: Frame, rest: Tokens) -> list[Reading]:
             if frame.attribute not in _TASTES:
                 return given_up(who, old, "have eat drink take")
             kind = _rivals(frame, old) or frame.attribute
-            return [Reading(who, kind, name_value(old), "end", "person")]
+            return [Finding(who, kind, name_value(old), "end", "person")]
     return []
 
 
-def _single(clause: Clause, frame: Frame, rest: Tokens, context: Context) -> list[Reading]:
+def _single(clause: Clause, frame: Frame, rest: Tokens, context: Discourse) -> list[Finding]:
     value = value_of(rest)
     after = rest[rest.index(value[-1]) + 1 :]
     attribute = _attribute_for(clause, frame, value, context)
     if attribute == "job":
-        readings = read_job(clause, rest, context, sure=True)
+        findings = read_job(clause, rest, context, sure=True)
     elif attribute and _suits(attribute, clause, value, after, context):
         who = entity_of(clause.subject, context)
-        readings = [Reading(who, attribute, name_value(value), "set", frame.category)]
+        findings = [Finding(who, attribute, name_value(value), "set", frame.category)]
         if attribute == "address":
-            readings[0].value = name_value(with_all_figures(value, rest))
+            findings[0].value = name_value(with_all_figures(value, rest))
         elif attribute in ("home", "hometown", "location"):
-            readings[0].value = with_region(readings[0].value, after)
+            findings[0].value = with_region(findings[0].value, after)
         elif attribute == "car":
-            readings[0].value = car_model(readings[0].value)
+            findings[0].value = car_model(findings[0].value)
         elif attribute == "partner" and "engaged" in words(clause.rest[:1]):
-            readings[0].value += " (engaged)"
-        readings[0].value_tokens = value
+            findings[0].value += " (engaged)"
+        findings[0].value_tokens = value
         if frame.aspect == "change":
-            readings[0].gloss = _GLOSSES.get(attribute, "")
+            findings[0].gloss = _GLOSSES.get(attribute, "")
         if attribute == "employer" and words(after[:1]) == ["as"] and (job := value_of(after[1:])):
-            readings[0].omit = [after[0], *job]
+            findings[0].omit = [after[0], *job]
             at = clause.rest.index(value[0])
             firm = clause.rest[max(at - 1, 0) : at + len(value)]
-            readings.append(Reading(who, "job", name_value(job), "set", "person", omit=firm))
-            readings[1].related = (readings[0].value,)
+            findings.append(Finding(who, "job", name_value(job), "set", "person", omit=firm))
+            findings[1].related = (findings[0].value,)
     elif attribute == "home" and words(after[:1]) == ["in"] and value_of(after[1:]):
         # "A small flat in Oslo": the place is the name further on.
         return _single(clause, frame, after[1:], context) if value[0].word in DETERMINERS else []
     else:
         return []
-    for reading in readings:
-        reading.aspect = frame.aspect
+    for finding in findings:
+        finding.aspect = frame.aspect
         on_some_days = frame.category == "person" and _DAYS & {*words(clause.tokens)}
         part_time = on_some_days or mentions(clause.tokens, _PART_TIME)
         limited = frame.aspect == "state" and mentions(after, _LIMITS)
         if part_time or limited or not is_identified(clause.subject):
-            reading.mode = "add"
-    return readings
+            finding.mode = "add"
+    return findings
 
 
-def _attribute_for(clause: Clause, frame: Frame, value: Tokens, context: Context) -> str:
+def _attribute_for(clause: Clause, frame: Frame, value: Tokens, context: Discourse) -> str:
     """People have homes and things have locations; nothing else of a person's suits a thing."""
     human = clause.is_first_person or is_person(clause.subject, context)
     if is_time(value) and not (value[0].word.isdigit() and len(value) > 1):
@@ -212,7 +212,9 @@ def _attribute_for(clause: Clause, frame: Frame, value: Tokens, context: Context
     return frame.attribute if human or frame.category == "project" else ""
 
 
-def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context: Context) -> bool:
+def _suits(
+    attribute: str, clause: Clause, value: Tokens, after: Tokens, context: Discourse
+) -> bool:
     """Living in fear and driving to work fill no slot."""
     first, lemma = value[0], clause.verb.lemma
     if attribute in ("weight", "salary", "age"):
@@ -249,7 +251,7 @@ def _suits(attribute: str, clause: Clause, value: Tokens, after: Tokens, context
     return is_name(value, context) and (first.proper or NOT_PLACES.isdisjoint(words(value)))
 
 
-def _leadership(clause: Clause, context: Context) -> list[Reading]:
+def _leadership(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "Ana leads the Elm project" where "the Elm lead is Ana" goes."""
     role, rest = _LEADING.get(clause.verb.lemma), clause.rest
     if clause.verb.lemma == "be" and words(rest[:3]) == ["in", "charge", "of"]:
@@ -264,7 +266,7 @@ def _leadership(clause: Clause, context: Context) -> list[Reading]:
     return read_role(clause.subject, [*led, implied(role, led[-1])], context)
 
 
-def _storage(clause: Clause, context: Context) -> list[Reading]:
+def _storage(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I keep my passport in the safe" where "my passport is in the safe" goes."""
     if clause.verb.lemma not in ("keep", "store", "park", "host") or clause.is_occurrence:
         return []
@@ -276,7 +278,7 @@ def _storage(clause: Clause, context: Context) -> list[Reading]:
     return read_assignment(thing, where, context) if placed else []
 
 
-def _timetable(clause: Clause, context: Context) -> list[Reading]:
+def _timetable(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "the club meets on Mondays" where "the club moved to Fridays" goes."""
     lemma, rest = clause.verb.lemma, clause.rest
     rest = rest[1:] if words(rest[:1]) in (["place"], ["off"], ["out"]) else rest
@@ -290,7 +292,7 @@ def _timetable(clause: Clause, context: Context) -> list[Reading]:
     return read_assignment(clause.subject, rest, context) if lemma in _SCHEDULED else []
 
 
-def _amount_held(clause: Clause, context: Context) -> list[Reading]:
+def _amount_held(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I have a budget of 900" where "my budget is 900" goes."""
     said = words(clause.rest[:5])
     if clause.verb.lemma != "have" or not clause.is_first_person or "of" not in said[2:-1]:
@@ -304,7 +306,7 @@ def _amount_held(clause: Clause, context: Context) -> list[Reading]:
     return read_assignment(owned, clause.rest[cut + 1 :], context)
 
 
-def _newcomer(clause: Clause, context: Context) -> list[Reading]:
+def _newcomer(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I have a new dentist, Dr Elm" where "my dentist is Dr Elm" goes."""
     thing = value_of(clause.rest)
     after = clause.rest[len(thing) :]
@@ -316,7 +318,7 @@ def _newcomer(clause: Clause, context: Context) -> list[Reading]:
     return _as_change(read_assignment(changed, after[1:], context))
 
 
-def _successor(clause: Clause, context: Context) -> list[Reading]:
+def _successor(clause: Clause, context: Discourse) -> list[Finding]:
     """After "I switched dentists", "I'm with Dr Elm now" names the new one."""
     if not context.vacancy or not clause.is_first_person or clause.verb.negated:
         return []
@@ -326,7 +328,7 @@ def _successor(clause: Clause, context: Context) -> list[Reading]:
     return _as_change(read_assignment(context.vacancy, rest, context))
 
 
-def _accepted_offer(clause: Clause, context: Context) -> list[Reading]:
+def _accepted_offer(clause: Clause, context: Discourse) -> list[Finding]:
     """An offer with a start date is a job: "I accepted an offer from Elm, starting in May"."""
     offer = value_of(clause.rest) if clause.verb.lemma in ("accept", "sign", "take") else []
     if words(offer[1:]) not in (["offer"], ["job", "offer"]) or not clause.is_occurrence:
@@ -343,10 +345,10 @@ def _accepted_offer(clause: Clause, context: Context) -> list[Reading]:
     if (other and len(offer) == 2) or not is_identified(clause.subject):
         return []
     who, gloss = entity_of(clause.subject, context), _GLOSSES["employer"]
-    return [Reading(who, "employer", name_value(firm), "set", "person", "change", gloss=gloss)]
+    return [Finding(who, "employer", name_value(firm), "set", "person", "change", gloss=gloss)]
 
 
-def _as_change(readings: list[Reading]) -> list[Reading]:
-    for reading in readings:
-        reading.aspect = "change"
-    return [reading for reading in readings if reading.mode == "set"]
+def _as_change(findings: list[Finding]) -> list[Finding]:
+    for finding in findings:
+        finding.aspect = "change"
+    return [finding for finding in findings if finding.mode == "set"]

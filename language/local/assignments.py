@@ -17,7 +17,7 @@ from .attributes import (
     Attribute,
 )
 from .nouns import (
-    Slot,
+    NamedSlot,
     apposed_name,
     entity_of,
     is_identified,
@@ -29,7 +29,7 @@ from .nouns import (
 )
 from .places import with_region
 from .products import car_model
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .tokens import Token, Tokens, words
 from .verbs import has_form
 from .vocabulary import describes, is_number, phrase_at
@@ -50,8 +50,8 @@ _DWELLINGS = word_set("house flat apartment place home")
 
 
 def read_assignment(
-    phrase: Tokens, rest: Tokens, context: Context, aspect: str = ""
-) -> list[Reading]:
+    phrase: Tokens, rest: Tokens, context: Discourse, aspect: str = ""
+) -> list[Finding]:
     """Gives the slot that `phrase` names the value that opens `rest`, if that is of its kind."""
     role = ATTRIBUTES.get(phrase[-3].word) if words(phrase[1:][-2:]) == ["'s", "name"] else None
     if role and role.holds == "person" and not role.many:
@@ -88,14 +88,14 @@ def read_assignment(
         joined = words(rest[len(value) :][:1]) == ["and"]
         value = rest if joined else value_of(rest, whole=value[0].proper)
     value = with_all_figures(value, rest)
-    reading = Reading(
+    finding = Finding(
         slot.subject, slot.attribute, name_value(value), mode, category, "state", value
     )
     if slot.attribute == "car":
-        reading.value = car_model(reading.value)
+        finding.value = car_model(finding.value)
     elif slot.known and slot.known.holds == "place":
-        reading.value = with_region(reading.value, rest[rest.index(value[-1]) + 1 :])
-    return [reading]
+        finding.value = with_region(finding.value, rest[rest.index(value[-1]) + 1 :])
+    return [finding]
 
 
 def _is_named_by_its_value(known: Attribute | None) -> bool:
@@ -134,7 +134,7 @@ def _with_its_hour(value: list[Token], rest: Tokens) -> Tokens:
     return [*value, *value_of(after)] if timed else value
 
 
-def _names_one_of_many(slot: Slot, phrase: Tokens) -> bool:
+def _names_one_of_many(slot: NamedSlot, phrase: Tokens) -> bool:
     """ "My dog's name is Rex" leaves room for another dog."""
     known = (ATTRIBUTES.get(token.word) for token in phrase)
     return slot.attribute.endswith("name") and any(
@@ -173,7 +173,7 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
     return "location" if first in ("in", "at", "on", "under", "behind") and holds != "place" else ""
 
 
-def _whereabouts(phrase: Tokens, value: Tokens, context: Context) -> list[Reading]:
+def _whereabouts(phrase: Tokens, value: Tokens, context: Discourse) -> list[Finding]:
     noun = ATTRIBUTES.get(phrase[-1].word)
     animate = (noun and noun.holds == "person") or is_name(phrase, context)
     animate = animate and not phrase[-1].has_digit
@@ -181,12 +181,12 @@ def _whereabouts(phrase: Tokens, value: Tokens, context: Context) -> list[Readin
     if animate or figurative or len(value) < 2 or value[1].word in ("a", "an"):
         return []
     if phrase[0].word in ("my", "our") and phrase[-1].word in _DWELLINGS:
-        return [Reading(context.speaker, "home", name_value(value), "set", "person")]
+        return [Finding(context.speaker, "home", name_value(value), "set", "person")]
     mode = "set" if is_identified(phrase) else "add"
-    return [Reading(entity_of(phrase, context), "location", name_value(value), mode, "project")]
+    return [Finding(entity_of(phrase, context), "location", name_value(value), mode, "project")]
 
 
-def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
+def _fits(slot: NamedSlot, value: Tokens, rest: Tokens, context: Discourse) -> bool:
     """ "My dentist is great" and "the budget is tight" give no new dentist and no new budget."""
     holds = slot.known.holds if slot.known else ""
     named = [t for t in value if t.word not in ("a", "an", "the", "on", "at", "in")] or value
@@ -235,7 +235,7 @@ def _fits(slot: Slot, value: Tokens, rest: Tokens, context: Context) -> bool:
     return complete and (holds != "" or (specific and plain_word and not plural))
 
 
-def _only_describes(slot: Slot, value: Tokens, rest: Tokens) -> bool:
+def _only_describes(slot: NamedSlot, value: Tokens, rest: Tokens) -> bool:
     """A capital or a figure need not give the value: "is Irish", "is 3 days late"."""
     if len(value) == 1 and value[0].word in PEOPLES:
         return not slot.attribute.endswith(_OF_A_PEOPLE) and "favourite" not in slot.attribute
@@ -247,7 +247,7 @@ def _only_describes(slot: Slot, value: Tokens, rest: Tokens) -> bool:
     return compared and is_number(value[0]) and slot.attribute.split()[-1] != "age"
 
 
-def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:
+def read_role(holder: Tokens, role: Tokens, context: Discourse) -> list[Finding]:
     slot = slot_of(role, context)
     if not slot or not (words(holder) == ["i"] or is_name(holder, context)):
         return []
@@ -255,7 +255,7 @@ def read_role(holder: Tokens, role: Tokens, context: Context) -> list[Reading]:
         return []
     mode = "set" if slot.single else "add"
     category = slot.known.category if slot.known else "project"
-    return [Reading(slot.subject, slot.attribute, entity_of(holder, context), mode, category)]
+    return [Finding(slot.subject, slot.attribute, entity_of(holder, context), mode, category)]
 
 
 def role_phrase(tokens: Tokens) -> Tokens:
@@ -267,7 +267,7 @@ def role_phrase(tokens: Tokens) -> Tokens:
     return phrase
 
 
-def is_person(phrase: Tokens, context: Context) -> bool:
+def is_person(phrase: Tokens, context: Discourse) -> bool:
     known = ATTRIBUTES.get(phrase[-1].word)
     if known:
         return known.holds == "person"

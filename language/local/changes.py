@@ -8,7 +8,7 @@ from .endings import read_ending
 from .habits import given_up, habit_name
 from .nouns import entity_of, is_identified, is_name, name_value, slot_of, value_of
 from .products import CARS, DEVICES, car_model, product_kind
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, spell, words
 from .verbs import lemma_of
@@ -27,23 +27,23 @@ _SUCCEEDING = word_set("replace succeed take_over take_over_from take_over_for s
 _APPOINTED = word_set("appointed named made elected promoted_to promoted")
 
 
-def read_change(clause: Clause, context: Context) -> list[Reading]:
+def read_change(clause: Clause, context: Discourse) -> list[Finding]:
     """The verb is read with its complement, and a passive as its participle."""
     verb = clause.verb
     if verb.negated or verb.modal or verb.used_to or verb.stopped:
         return []
     phrase = [implied(verb.lemma, clause.subject[-1]), *clause.rest]
     passive = verb.lemma in ("be", "get") and bool(clause.rest)
-    readings = (
+    findings = (
         _succession(clause, phrase, passive, context)
         or _new_value(clause, phrase[1:] if passive else phrase, context)
         or _handover(clause, context)
         or _exchange(clause, context)
         or read_ending(clause, phrase, context)
     )
-    for reading in readings:
-        reading.aspect = "event" if reading.aspect == "event" else "change"
-    return readings
+    for finding in findings:
+        finding.aspect = "event" if finding.aspect == "event" else "change"
+    return findings
 
 
 def _cut(tokens: Tokens, word: str) -> tuple[Tokens, Tokens]:
@@ -53,7 +53,7 @@ def _cut(tokens: Tokens, word: str) -> tuple[Tokens, Tokens]:
     return tokens[:at], tokens[at + 1 :]
 
 
-def _succession(clause: Clause, phrase: Tokens, passive: bool, context: Context) -> list[Reading]:
+def _succession(clause: Clause, phrase: Tokens, passive: bool, context: Discourse) -> list[Finding]:
     """The sentence is written anew, so that it does not name the one who left."""
     before, role = _cut(phrase, "as")
     holder = clause.subject
@@ -73,17 +73,17 @@ def _succession(clause: Clause, phrase: Tokens, passive: bool, context: Context)
             return []
         role = [*led, implied("lead", led[-1])]
     title = role_phrase(role)
-    readings = read_role(holder, title, context) if title else []
-    if title and not readings and not clause.is_first_person:
-        readings = read_assignment(title, holder, context)
-    for reading in readings:
+    findings = read_role(holder, title, context) if title else []
+    if title and not findings and not clause.is_first_person:
+        findings = read_assignment(title, holder, context)
+    for finding in findings:
         link = ["am" if words(holder) == ["i"] else "is"]
         if title[0].word not in ("the", "my", "our") and "'s" not in words(title):
             link.append("the")
-        if len(title) == 1 and reading.subject not in (reading.attribute, context.speaker):
-            link.append(reading.subject)
-        reading.wording = [*holder, *(implied(word, title[0]) for word in link), *title]
-    return readings
+        if len(title) == 1 and finding.subject not in (finding.attribute, context.speaker):
+            link.append(finding.subject)
+        finding.wording = [*holder, *(implied(word, title[0]) for word in link), *title]
+    return findings
 
 
 def old_value(tokens: Tokens) -> list[Token]:
@@ -100,7 +100,7 @@ def old_value(tokens: Tokens) -> list[Token]:
     return [tokens[start], *value_of(tokens[start + 1 :])]
 
 
-def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
+def _new_value(clause: Clause, phrase: Tokens, context: Discourse) -> list[Finding]:
     lemma = lemma_of(phrase[0].word)
     before, after = _cut(phrase[1:], "to")
     if not after and lemma in ("postpone", "delay", "push", "extend"):
@@ -128,8 +128,8 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
     belongings = words(target[:1]) in (["my"], ["all"], ["everything"]) and clause.is_first_person
     if belongings and target[-1].word not in ATTRIBUTES:
         target = [] if product_kind(name_value(value_of(after))) else target
-    if not target and (readings := _switch(clause, lemma, after, old, context)):
-        return readings
+    if not target and (findings := _switch(clause, lemma, after, old, context)):
+        return findings
     if target and words(clause.subject) == ["i"] and _is_bare(target):
         target = [implied("my", target[0]), *(_singular(token) for token in target)]
     elif target and _is_bare(target):
@@ -146,14 +146,14 @@ def _new_value(clause: Clause, phrase: Tokens, context: Context) -> list[Reading
             after = [implied("in", after[0]), *after]
     elif lemma in ("move", "relocate") and not is_time(after) and is_person(changed, context):
         return []
-    readings = read_assignment(changed, after, context)
-    for reading in readings:
-        reading.omit = old
-    lasts = lemma == "extend" and readings and readings[0].attribute.endswith("date")
+    findings = read_assignment(changed, after, context)
+    for finding in findings:
+        finding.omit = old
+    lasts = lemma == "extend" and findings and findings[0].attribute.endswith("date")
     if lasts and (slot := slot_of(changed, context, "end date")):
-        ending = Reading(slot.subject, slot.attribute, "", "end", "project", value_tokens=after)
-        return [ending, *readings]
-    return readings
+        ending = Finding(slot.subject, slot.attribute, "", "end", "project", value_tokens=after)
+        return [ending, *findings]
+    return findings
 
 
 def _is_bare(phrase: Tokens) -> bool:
@@ -180,7 +180,7 @@ def renewed(clause: Clause) -> list[Token]:
     return thing if thing[0].word in ("my", "our", "the") else []
 
 
-def _handover(clause: Clause, context: Context) -> list[Reading]:
+def _handover(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I handed billing over to Bo" where "Bo owns billing" goes."""
     role = {"assign": "assignee", "reassign": "assignee", "hand": "owner"}.get(clause.verb.lemma)
     old = old_value(clause.rest)
@@ -191,10 +191,10 @@ def _handover(clause: Clause, context: Context) -> list[Reading]:
     if role == "owner" and len(thing) == len(before):
         return []
     who = entity_of(thing, context)
-    return [Reading(who, role, name_value(holder), "set", "project", omit=old)]
+    return [Finding(who, role, name_value(holder), "set", "project", omit=old)]
 
 
-def _exchange(clause: Clause, context: Context) -> list[Reading]:
+def _exchange(clause: Clause, context: Discourse) -> list[Finding]:
     """ "I traded the Fiat in for a Kia." The sentence is written anew, without the Fiat."""
     link = "with" if clause.verb.lemma == "replace" else "for"
     before, after = _cut(clause.rest, link)
@@ -209,21 +209,21 @@ def _exchange(clause: Clause, context: Context) -> list[Reading]:
         if not (is_name(old, context) and is_name(new, context)):
             return []
         attribute = "home" if "home" in context.topics else "employer"
-        left = Reading(who, attribute, name_value(old), "end", "person")
-        return [left, Reading(who, "leave", spell(after), "add", "event", "event", omit=old)]
+        left = Finding(who, attribute, name_value(old), "end", "person")
+        return [left, Finding(who, "leave", spell(after), "add", "event", "event", omit=old)]
     said = {*words(old), *words(new)}
     if "car" in said or said & CARS:
         wording = [*clause.subject, implied("drive", old[0]), *after]
-        return [Reading(who, "car", car_model(name_value(new)), "set", "person", wording=wording)]
+        return [Finding(who, "car", car_model(name_value(new)), "set", "person", wording=wording)]
     if slot and slot.known:
         return read_assignment([implied("my", old[0]), *old], after, context)
     if not (any(token.proper for token in new) or product_kind(name_value(new))):
         return []
-    readings = _switch(clause, "switch", after, [old[0], *old], context)
-    for reading in readings:
+    findings = _switch(clause, "switch", after, [old[0], *old], context)
+    for finding in findings:
         verb = [implied(word, old[0]) for word in ("switched", "to")]
-        reading.wording = [*clause.subject, *verb, *after]
-    return readings
+        finding.wording = [*clause.subject, *verb, *after]
+    return findings
 
 
 def _singular(token: Token) -> Token:
@@ -233,8 +233,8 @@ def _singular(token: Token) -> Token:
 
 
 def _switch(
-    clause: Clause, lemma: str, after: Tokens, old: Tokens, context: Context
-) -> list[Reading]:
+    clause: Clause, lemma: str, after: Tokens, old: Tokens, context: Discourse
+) -> list[Finding]:
     """A switch ends what it names as left behind, or else the new product's rivals."""
     new = value_of(after)
     value, left = name_value(new), name_value(old[1:])
@@ -250,17 +250,17 @@ def _switch(
         return []
     who = entity_of(clause.subject, context)
     if value.lower() in CONDITIONS:
-        return [Reading(who, CONDITIONS[value.lower()], value, "set", "person", omit=old)]
+        return [Finding(who, CONDITIONS[value.lower()], value, "set", "person", omit=old)]
     if not CARS.isdisjoint(words(new)) and "for" not in words(after):
-        return [Reading(who, "car", car_model(value), "set", "person", omit=old, gloss="drive it")]
+        return [Finding(who, "car", car_model(value), "set", "person", omit=old, gloss="drive it")]
     narrowed = "for" in words(after) and kind in ("database", "editor")
-    ends = [Reading(who, kind, "", "end", "decision")] if kind and not narrowed else []
+    ends = [Finding(who, kind, "", "end", "decision")] if kind and not narrowed else []
     if left:
         ends = given_up(who, old[1:], "have drink eat take") + (ends if kind in DEVICES else [])
         named = [] if product_kind(left) else ["employer", "bank", "insurer", "gym", "major"]
-        ends += [Reading(who, attribute, left, "end", "decision") for attribute in named]
+        ends += [Finding(who, attribute, left, "end", "decision") for attribute in named]
     if kind and words(clause.subject) == ["we"] and (left or not narrowed):
-        ends.append(Reading(kind, kind, left, "end", "decision"))  # "Our database is…"
-    chosen = Reading(who, kind or habit_name(new), value, "add", "decision", omit=old)
+        ends.append(Finding(kind, kind, left, "end", "decision"))  # "Our database is…"
+    chosen = Finding(who, kind or habit_name(new), value, "add", "decision", omit=old)
     chosen.gloss = "use it" if kind else ""
     return [*ends, chosen]

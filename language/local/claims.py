@@ -1,4 +1,4 @@
-"""Readings to claims: polarity, time, sentence, names and source span."""
+"""Findings to claims: polarity, time, sentence, names and source span."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ..extraction import Utterance
 from .attributes import PROJECT_WIDE
 from .clauses import Statement
 from .nouns import is_identified, is_name, names_in, value_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .stops import undotted
 from .syntax import Clause
 from .timing import Timing, place
@@ -42,44 +42,44 @@ def span_of(tokens: Tokens) -> tuple[int, int]:
 
 
 def claims_of(
-    reading: Reading, statement: Statement, clause: Clause, context: Context, utterance: Utterance
+    finding: Finding, statement: Statement, clause: Clause, context: Discourse, utterance: Utterance
 ) -> Iterator[Claim]:
     spoken = [*statement.lead, *clause.tokens]
-    negative = clause.verb.negated != reading.denies
-    if reading.mode == "end" and negative and clause.verb.negated and not clause.has_ceased:
+    negative = clause.verb.negated != finding.denies
+    if finding.mode == "end" and negative and clause.verb.negated and not clause.has_ceased:
         return
-    reading = _with_final_mode(reading, clause, utterance)
-    is_aside = reading.aspect == "aside"
+    finding = _with_final_mode(finding, clause, utterance)
+    is_aside = finding.aspect == "aside"
     timing = (
-        Timing(reading.mode) if is_aside else _timing(reading, clause, spoken, context, utterance)
+        Timing(finding.mode) if is_aside else _timing(finding, clause, spoken, context, utterance)
     )
-    if timing.mode != "end" and (reading.mode == "end" or not reading.value):
+    if timing.mode != "end" and (finding.mode == "end" or not finding.value):
         return
-    kept = [*reading.wording] if is_aside else [*statement.lead, *_own_words(reading, clause)]
-    if reading.gloss and not (timing.aside or negative or timing.mode == "end"):
+    kept = [*finding.wording] if is_aside else [*statement.lead, *_own_words(finding, clause)]
+    if finding.gloss and not (timing.aside or negative or timing.mode == "end"):
         kept = with_gloss(
-            kept, reading, clause, ahead=(timing.valid_from or utterance.at) > utterance.at
+            kept, finding, clause, ahead=(timing.valid_from or utterance.at) > utterance.at
         )
-    dated = timing.happened is not None or bool(dates_of(reading.value_tokens))
+    dated = timing.happened is not None or bool(dates_of(finding.value_tokens))
     text = sentence(kept, context, dated=dated)
-    names_its_slot = words(clause.subject) == ["they"] and reading.subject.lower() != "they"
+    names_its_slot = words(clause.subject) == ["they"] and finding.subject.lower() != "they"
     if _is_unbound(clause.subject) and not names_its_slot:
-        reading = replace(reading, subject=context.speaker, attribute="said", value=text)
+        finding = replace(finding, subject=context.speaker, attribute="said", value=text)
         text = text if context.speaker in text else f"{context.speaker}: {text}"
         timing = Timing("add", happened=timing.happened)
-    elif reading.subject == context.speaker and context.speaker not in text:
+    elif finding.subject == context.speaker and context.speaker not in text:
         text = f"{context.speaker}: {text}"
     elif clause.is_occurrence and not timing.happened and timing.mode == "add":
-        reading = _told_apart(reading, clause, utterance)
+        finding = _told_apart(finding, clause, utterance)
     claim = Claim(
-        subject=_spelt(reading.subject, context),
-        attribute=f"{timing.aside} {reading.attribute}".strip(),
-        value=undotted(reading.value),
+        subject=_spelt(finding.subject, context),
+        attribute=f"{timing.aside} {finding.attribute}".strip(),
+        value=undotted(finding.value),
         mode=timing.mode,
         polarity="negative" if negative and timing.mode != "end" else "positive",
-        category=reading.category,
+        category=finding.category,
         text=text,
-        entities=_entities([reading.subject, *reading.related], kept, context, clause.subject),
+        entities=_entities([finding.subject, *finding.related], kept, context, clause.subject),
         valid_from=timing.valid_from,
         valid_from_precision=timing.valid_from_precision,
         valid_to=timing.valid_to,
@@ -89,7 +89,7 @@ def claims_of(
     )
     called_off = negative and timing.aside == "planned" and clause.is_called_off
     if called_off or (clause.verb.used_to and not negative and timing.aside):
-        ending = {"attribute": reading.attribute, "mode": "end", "polarity": "positive"}
+        ending = {"attribute": finding.attribute, "mode": "end", "polarity": "positive"}
         yield claim.model_copy(update=ending)
     yield claim
 
@@ -99,7 +99,7 @@ def _is_unbound(subject: Tokens) -> bool:
     return word in ("his", "her", "their", "its") or (word in _UNBOUND and len(subject) == 1)
 
 
-def corrected(claim: Claim, tokens: Tokens, context: Context) -> Claim | None:
+def corrected(claim: Claim, tokens: Tokens, context: Discourse) -> Claim | None:
     """The claim as "no wait, Bergen" or "sorry, 1243" puts it right."""
     size = phrase_at([token for token in tokens if token.is_word], 0, _CORRECTING)
     new = [token for token in tokens if token.is_word][size:]
@@ -139,7 +139,7 @@ def quotations(text: str, borrowed: list[tuple[int, int]]) -> Iterator[Claim]:
             )
 
 
-def as_written(tokens: Tokens, attribute: str, context: Context, utterance: Utterance) -> Claim:
+def as_written(tokens: Tokens, attribute: str, context: Discourse, utterance: Utterance) -> Claim:
     """Words in any language, kept as the speaker's statement."""
     said = " ".join(utterance.text[slice(*span_of(tokens))].split()).strip(" ,;:.!-")
     ends = (date.period for date in dates_of(tokens) if date.relation == "until")
@@ -158,57 +158,57 @@ def as_written(tokens: Tokens, attribute: str, context: Context, utterance: Utte
     )
 
 
-def _with_final_mode(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
+def _with_final_mode(finding: Finding, clause: Clause, utterance: Utterance) -> Finding:
     """Only a plain, unqualified statement may replace another."""
-    is_plan = reading.aspect == "change" and clause.verb.progressive
-    if clause.has_ceased and reading.mode != "end" and not is_plan:
-        return replace(reading, mode="end", value="" if "#" in reading.attribute else reading.value)
-    if clause.verb.negated and reading.mode != "end" and not is_identified(clause.subject):
-        return replace(reading, attribute=f"not {reading.attribute}", mode="add")
+    is_plan = finding.aspect == "change" and clause.verb.progressive
+    if clause.has_ceased and finding.mode != "end" and not is_plan:
+        return replace(finding, mode="end", value="" if "#" in finding.attribute else finding.value)
+    if clause.verb.negated and finding.mode != "end" and not is_identified(clause.subject):
+        return replace(finding, attribute=f"not {finding.attribute}", mode="add")
     # An assistant's explanations are full of "the height is 6".
-    on_record = reading.subject == utterance.addressee or reading.attribute in ON_RECORD
+    on_record = finding.subject == utterance.addressee or finding.attribute in ON_RECORD
     explains = utterance.role == "assistant" and not on_record
     unsure = clause.verb.negated or clause.is_additional or clause.qualified or explains
-    return replace(reading, mode="add") if reading.mode == "set" and unsure else reading
+    return replace(finding, mode="add") if finding.mode == "set" and unsure else finding
 
 
 def _timing(
-    reading: Reading, clause: Clause, spoken: Tokens, context: Context, utterance: Utterance
+    finding: Finding, clause: Clause, spoken: Tokens, context: Discourse, utterance: Utterance
 ) -> Timing:
-    taken = {id(token.date) for token in (*reading.value_tokens, *reading.omit)}
+    taken = {id(token.date) for token in (*finding.value_tokens, *finding.omit)}
     if clause.verb.tense == "present":
         taken |= {id(token.date) for token in clause.subject}
     dates = [date for date in dates_of(spoken) if id(date) not in taken]
-    changed = context.changes.get((reading.subject, reading.attribute))
-    if changed and not dates and reading.mode == "set" and clause.verb.tense == "present":
+    changed = context.changes.get((finding.subject, finding.attribute))
+    if changed and not dates and finding.mode == "set" and clause.verb.tense == "present":
         dates = [replace(changed, relation="since")]
     recalled = clause.verb.tense == "past" and not dates and mentions(spoken, _LOOKING_BACK)
-    return place(reading, clause, dates, utterance.at, recalled=recalled)
+    return place(finding, clause, dates, utterance.at, recalled=recalled)
 
 
-def _own_words(reading: Reading, clause: Clause) -> list[Token]:
+def _own_words(finding: Finding, clause: Clause) -> list[Token]:
     """The clause without the value that it replaces."""
-    tokens = [token for token in reading.wording or clause.tokens if token not in reading.omit]
+    tokens = [token for token in finding.wording or clause.tokens if token not in finding.omit]
     if again := clause.again:
         earlier = (i for i, token in enumerate(tokens, 1) if token.start < again.start)
         tokens.insert(max(earlier, default=len(tokens)), again)
-    if reading.aspect != "event":
+    if finding.aspect != "event":
         for index in range(len(tokens)):
             if phrase_at(tokens, index, _CONTRASTS, 2) and (old := value_of(tokens[index + 2 :])):
                 return [*tokens[:index], *tokens[tokens.index(old[-1]) + 1 :]]
     return tokens
 
 
-def _told_apart(reading: Reading, clause: Clause, utterance: Utterance) -> Reading:
+def _told_apart(finding: Finding, clause: Clause, utterance: Utterance) -> Finding:
     """The same fare or a fall "again", told with no date on two days: both are kept."""
     counted = clause.again or any(token.has_digit and not token.date for token in clause.rest)
-    if clause.verb.tense != "past" or reading.aspect == "change" or not counted:
-        return reading
-    return replace(reading, value=f"{reading.value} (said {utterance.at.date()})")
+    if clause.verb.tense != "past" or finding.aspect == "change" or not counted:
+        return finding
+    return replace(finding, value=f"{finding.value} (said {utterance.at.date()})")
 
 
 def _entities(
-    known: list[str], tokens: Tokens, context: Context, opening: Tokens = ()
+    known: list[str], tokens: Tokens, context: Discourse, opening: Tokens = ()
 ) -> tuple[str, ...]:
     names = [*known, *names_in(tokens)]
     if opening and opening[0] in tokens and is_name(opening, context):
@@ -221,5 +221,5 @@ def _entities(
     return tuple(name for key, name in distinct.items() if key)
 
 
-def _spelt(name: str, context: Context) -> str:
+def _spelt(name: str, context: Discourse) -> str:
     return name if name == context.speaker else undotted(name)

@@ -6,7 +6,7 @@ from ..english.classes import FUNCTION_WORDS, PREPOSITIONS
 from ..english.words import word_set
 from .attributes import ATTRIBUTES, IDENTIFYING
 from .nouns import apposed_name
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
@@ -17,13 +17,13 @@ _KIN = IDENTIFYING | word_set("kids children sons daughters twins baby dogs cats
 
 
 def with_details(
-    readings: list[Reading], lead: Tokens, clause: Clause, context: Context
-) -> list[Reading]:
+    findings: list[Finding], lead: Tokens, clause: Clause, context: Discourse
+) -> list[Finding]:
     """The daughter of "I live in Leeds with my daughter" gets a fact that a move leaves alone."""
-    states = [each for each in readings if each.mode != "end" and each.aspect != "event"]
+    states = [each for each in findings if each.mode != "end" and each.aspect != "event"]
     if not states or clause.verb.negated or clause.has_ceased:
-        return readings
-    main, tail, found = states[-1], _tail(states, clause.rest), list[Reading]()
+        return findings
+    main, tail, found = states[-1], _tail(states, clause.rest), list[Finding]()
     if words(tail[:1]) == ["with"] and main.attribute in ("home", "address"):
         main.omit = [*main.omit, *tail]
         wording = [*clause.tokens[: -len(clause.rest)], *tail]
@@ -35,13 +35,13 @@ def with_details(
     if main.mode == "set":
         found += _mention(lead[:-1], context) if _OWN & {*words(lead[1:2])} else []
         found += _of_the_subject(main.subject, clause, context)
-    return [*readings, *found]
+    return [*findings, *found]
 
 
-def _tail(readings: list[Reading], rest: Tokens) -> Tokens:
+def _tail(findings: list[Finding], rest: Tokens) -> Tokens:
     """From the first word after the values at which somebody or something else comes in."""
-    last, is_set = readings[-1], readings[0].mode == "set"
-    values = {word for each in readings for word in each.value.lower().split()} - FUNCTION_WORDS
+    last, is_set = findings[-1], findings[0].mode == "set"
+    values = {word for each in findings for word in each.value.lower().split()} - FUNCTION_WORDS
     start = max((i for i, t in enumerate(rest, 1) if is_set and t.word in values), default=1)
     for index in range(start, len(rest) - 1):
         joint, ahead = rest[index].word, rest[index + 1 :]
@@ -58,7 +58,7 @@ def _tail(readings: list[Reading], rest: Tokens) -> Tokens:
     return ()
 
 
-def _of_the_subject(who: str, clause: Clause, context: Context) -> list[Reading]:
+def _of_the_subject(who: str, clause: Clause, context: Discourse) -> list[Finding]:
     """ "My sister Lena, who is deaf, lives in Bonn" says more than a move can change."""
     said, size = words(clause.tokens), len(clause.subject)
     if said[size : size + 2] == [",", "who"] and "," in said[size + 2 :]:
@@ -76,7 +76,7 @@ def _of_the_subject(who: str, clause: Clause, context: Context) -> list[Reading]
     return [relation if known.many else replace(relation, mode="set")]
 
 
-def _mention(phrase: Tokens, context: Context) -> list[Reading]:
+def _mention(phrase: Tokens, context: Discourse) -> list[Finding]:
     """Whether it still goes with the next value is unknown, so the sentence does not say."""
     if substance(phrase) < 2:
         return []
@@ -84,7 +84,7 @@ def _mention(phrase: Tokens, context: Context) -> list[Reading]:
     return [_detail(context.speaker, [*opening, *phrase[phrase[0].word in PREPOSITIONS :]])]
 
 
-def _detail(subject: str, wording: Tokens, attribute: str = "detail", value: str = "") -> Reading:
-    return Reading(
+def _detail(subject: str, wording: Tokens, attribute: str = "detail", value: str = "") -> Finding:
+    return Finding(
         subject, attribute, value or spell(wording), "add", "person", "aside", wording=wording
     )

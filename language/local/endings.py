@@ -10,7 +10,7 @@ from .habits import given_up
 from .nouns import apposed_name, entity_of, is_identified, is_name, name_value, slot_of, value_of
 from .places import with_region
 from .products import car_model, models_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .stance import substance
 from .syntax import Clause
 from .tokens import Tokens, implied, spell, words
@@ -60,7 +60,7 @@ _PROFESSIONS = dict(
 )
 
 
-def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
+def read_ending(clause: Clause, phrase: Tokens, context: Discourse) -> list[Finding]:
     """`phrase` is the verb's lemma followed by its complement."""
     verb, phrase = clause.verb, _with_particle_first(phrase)
     is_off = verb.lemma in ("be", "get") and phrase_at(phrase, 1, _CALLED_OFF)
@@ -106,20 +106,20 @@ def read_ending(clause: Clause, phrase: Tokens, context: Context) -> list[Readin
     return [*ends, event] if ends and (substance(details) or uncertain) else ends
 
 
-def rejected_by(clause: Clause, readings: list[Reading]) -> list[Reading]:
+def rejected_by(clause: Clause, findings: list[Finding]) -> list[Finding]:
     """In "I'm allergic to figs, not dates", the dates end, though one may have many allergies."""
     old, new = name_value(value_of(clause.rejected)), name_value(clause.rest[-1:]).lower()
-    if not old or not readings or clause.verb.negated or clause.is_occurrence:
+    if not old or not findings or clause.verb.negated or clause.is_occurrence:
         return []
-    reading = readings[-1]
-    if reading.mode != "add" or not new:
+    finding = findings[-1]
+    if finding.mode != "add" or not new:
         return []
-    if reading.attribute.endswith(new):
-        return [_end(reading.subject, reading.attribute.removesuffix(new) + old.lower())]
-    return [_end(reading.subject, reading.attribute, old)]
+    if finding.attribute.endswith(new):
+        return [_end(finding.subject, finding.attribute.removesuffix(new) + old.lower())]
+    return [_end(finding.subject, finding.attribute, old)]
 
 
-def left_profession(clause: Clause, context: Context) -> list[Reading]:
+def left_profession(clause: Clause, context: Discourse) -> list[Finding]:
     """ "I quit teaching" ends the job of a teacher, and of nobody else."""
     after = clause.tokens[len(clause.subject) :]
     said = [t for t in after[:8] if not t.date and t.word not in ADVERBS | {"have", "has"}]
@@ -127,10 +127,10 @@ def left_profession(clause: Clause, context: Context) -> list[Reading]:
     job = size and _PROFESSIONS.get(" ".join(words(value_of(said[size:], whole=True))))
     if not job or not is_identified(clause.subject):
         return []
-    return [Reading(entity_of(clause.subject, context), "job", job, "end", "person", "change")]
+    return [Finding(entity_of(clause.subject, context), "job", job, "end", "person", "change")]
 
 
-def _cancellation(clause: Clause, phrase: Tokens, context: Context) -> list[Reading]:
+def _cancellation(clause: Clause, phrase: Tokens, context: Discourse) -> list[Finding]:
     """A plan ends, and that it was called off stays. Of a subscription only the end matters."""
     size = phrase_at(phrase, 0, _CANCELLING)
     plan = value_of(phrase[size:], whole=True)
@@ -141,7 +141,7 @@ def _cancellation(clause: Clause, phrase: Tokens, context: Context) -> list[Read
     return [*_plan_ends(plan, context), event] if is_own else [event]
 
 
-def _plan_ends(plan: Tokens, context: Context) -> list[Reading]:
+def _plan_ends(plan: Tokens, context: Discourse) -> list[Finding]:
     """The slots that a plan may be in. Calling off "my trip to Rome" leaves the other trips."""
     who, said = context.speaker, words(plan)
     slots = [slot_of(plan, context, aspect) for aspect in ("date", "time")]
@@ -174,15 +174,15 @@ def _is_for_the_day(details: Tokens) -> bool:
     return details[0].word == "at" and period.precision in ("minute", "hour")
 
 
-def _end(subject: str, attribute: str, value: str = "") -> Reading:
-    return Reading(subject, attribute, value, "end", "person")
+def _end(subject: str, attribute: str, value: str = "") -> Finding:
+    return Finding(subject, attribute, value, "end", "person")
 
 
-def _event(subject: str, verb: str, value: str) -> Reading:
-    return Reading(subject, verb, value, "add", "event", "event")
+def _event(subject: str, verb: str, value: str) -> Finding:
+    return Finding(subject, verb, value, "add", "event", "event")
 
 
-def _death(clause: Clause, context: Context) -> list[Reading]:
+def _death(clause: Clause, context: Discourse) -> list[Finding]:
     """A pet is known by its name, in "I have a dog called Rex"."""
     who = entity_of(clause.subject, context)
     named = apposed_name(clause.subject) or is_name(clause.subject, context)
@@ -194,7 +194,7 @@ def _death(clause: Clause, context: Context) -> list[Reading]:
     return [*ends, _event(who, "die", "died")]
 
 
-def _called_off(clause: Clause, context: Context) -> list[Reading]:
+def _called_off(clause: Clause, context: Discourse) -> list[Finding]:
     """A meeting that is off has no date; one that is off "this week" still has."""
     plan, state = clause.subject, clause.rest[: phrase_at(clause.rest, 0, _CALLED_OFF) or 1]
     reason = words(clause.rest[len(state) :][:1]) in ([], [","], ["due"], ["because"])
@@ -215,9 +215,9 @@ def _lost_job(phrase: Tokens) -> bool:
     return said[0] in ("quit", "leave", "lose") and said[2:3] == ["job"] and said[1] in _OWNERS
 
 
-def _ended_by(verb: str, who: str, thing: Tokens, context: Context) -> list[Reading]:
+def _ended_by(verb: str, who: str, thing: Tokens, context: Discourse) -> list[Finding]:
     name = name_value(thing)
-    ends: list[Reading] = []
+    ends: list[Finding] = []
     if verb in _LEAVING and is_name(thing, context):
         ends.append(_end(who, "employer", name))
     if verb in _LEAVING and name.lower() in ("company", "firm"):

@@ -1,4 +1,4 @@
-"""The local extractor: text to sentences, statements, readings and claims."""
+"""The local extractor: text to sentences, statements, findings and claims."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,14 +25,14 @@ from .placements import read_placement
 from .plain import read_plain
 from .pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
 from .quantities import read_quantity
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .stance import is_small_talk, is_standing_order, substance, takes_back
 from .syntax import Clause
 from .systems import read_system
 from .the_user import TheUser
 from .timing import mark_duration
 from .tokens import Tokens, sentences, words
-from .twins import twin_endings
+from .twins import equivalent_endings
 from .verbs import has_form
 from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 
@@ -59,7 +59,7 @@ class LocalExtractor:
     def extract(self, utterance: Utterance) -> Extraction:
         listener = utterance.addressee if utterance.role == "assistant" else None
         voice = _speaker(utterance), listener
-        context, the_user = Context(*voice, utterance.employers), TheUser()
+        context, the_user = Discourse(*voice, utterance.employers), TheUser()
         borrowed = borrowed_spans(utterance.text)
         claims = [*quotations(utterance.text, borrowed)] if utterance.role == "user" else []
         reported = [claim.span for claim in claims if claim.span]
@@ -87,7 +87,7 @@ class LocalExtractor:
         return Extraction(_distinct(claims), tuple(dates))
 
     def _sentence(
-        self, tokens: Tokens, previous: Tokens, context: Context, utterance: Utterance
+        self, tokens: Tokens, previous: Tokens, context: Discourse, utterance: Utterance
     ) -> Iterator[Claim]:
         """Its statements that are worth keeping, then any news in the words that they leave."""
         parts, told = statements(with_vacancy(tokens, context)), list[tuple[int, int]]()
@@ -118,7 +118,7 @@ class LocalExtractor:
                     token.date = date
 
     def _claims(
-        self, statement: Statement, acts: Acts, context: Context, utterance: Utterance
+        self, statement: Statement, acts: Acts, context: Discourse, utterance: Utterance
     ) -> Iterator[Claim]:
         clause, lead = statement.clause, statement.lead[:-1]
         # After "Tom's news:" or "update on my sister:", the "I" that is left out may be they.
@@ -135,18 +135,18 @@ class LocalExtractor:
         spoken = [*statement.lead, *clause.tokens]
         bind_pronouns(clause, context)
         mark_duration(clause, utterance.at)
-        readings = _read(clause, context)
-        readings = [*rejected_by(clause, readings), *left_profession(clause, context), *readings]
-        note_referents(clause, readings, context)
-        if not any(map(is_sure, readings)) and not tells(clause, acts):
+        findings = _read(clause, context)
+        findings = [*rejected_by(clause, findings), *left_profession(clause, context), *findings]
+        note_referents(clause, findings, context)
+        if not any(map(is_sure, findings)) and not tells(clause, acts):
             return
-        if any(each.mode == "set" for each in readings) and _stands_alone(lead):
+        if any(each.mode == "set" for each in findings) and _stands_alone(lead):
             if remark_tells(lead, _acts(lead, utterance).news):
                 yield as_written(lead, "said", context, utterance)
             statement, spoken = replace(statement, lead=[]), clause.tokens
-        readings = with_details(readings, statement.lead, clause, context)
+        findings = with_details(findings, statement.lead, clause, context)
         # "The deadline moved to Friday" is past, but its Friday is not.
-        dated_value = any(dates_of(reading.value_tokens) for reading in readings)
+        dated_value = any(dates_of(finding.value_tokens) for finding in findings)
         # Nor is that of "she said the deadline is Friday", which has a verb of its own.
         dated_value = dated_value or not _PRESENT.isdisjoint(words(clause.rest))
         tense = clause.verb.tense
@@ -156,10 +156,10 @@ class LocalExtractor:
             self._mark_dates(spoken, utterance, "future")
         note_change(clause, dates_of(spoken), context)
         is_new = clause.replaces or "new" in words(clause.subject)
-        for reading in readings:
-            changed = is_new or reading.aspect == "change"
-            for claim in claims_of(reading, statement, clause, context, utterance):
-                yield from twin_endings(claim, clause, changed, context, utterance.at)
+        for finding in findings:
+            changed = is_new or finding.aspect == "change"
+            for claim in claims_of(finding, statement, clause, context, utterance):
+                yield from equivalent_endings(claim, clause, changed, context, utterance.at)
                 yield claim
 
 
@@ -188,7 +188,7 @@ def _may_say(utterance: Utterance, claim: Claim) -> bool:
     return is_note and claim.attribute != "instruction" and utterance.addressee not in claim.text
 
 
-def _may_be_anothers(clause: Clause, context: Context, utterance: Utterance) -> bool:
+def _may_be_anothers(clause: Clause, context: Discourse, utterance: Utterance) -> bool:
     """After "My sister has news", the "I" that "Got a job at Elm" leaves out may be she."""
     first = clause.subject[0]
     opening = utterance.text[first.start : first.start + 2].lower()
@@ -206,14 +206,14 @@ def _lapsed(tokens: Tokens, utterance: Utterance) -> bool:
     return any(d.relation == "until" and d.period.end <= utterance.at for d in dates_of(tokens))
 
 
-def _read(clause: Clause, context: Context) -> list[Reading]:
+def _read(clause: Clause, context: Discourse) -> list[Finding]:
     """The first rule that knows the clause decides."""
     if clause.subject[0].word in ("you", "your") and (not context.addressee or clause.verb.modal):
         return []  # Said of a listener whose name we lack, or an assistant's advice or guess.
     if not clause.verb.modal or clause.verb.negated or clause.verb.lemma == "prefer":
         for rule in _RULES:
-            if readings := rule(clause, context):
-                return readings
+            if findings := rule(clause, context):
+                return findings
     return read_plain(clause, context)
 
 

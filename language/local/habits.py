@@ -6,7 +6,7 @@ from ..english.words import word_set
 from .attributes import ATTRIBUTES, CLUBS, WEEKDAYS
 from .nouns import entity_of, name_value, slot_of, value_of
 from .products import product_kind
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Tokens, implied, words
 from .vocabulary import phrase_at
@@ -61,26 +61,26 @@ def measure_of(attribute: str, measure: str) -> str:
     return f"{thing if thing and verb in ('have', 'eat', 'drink') else attribute} {measure}"
 
 
-def ends_of(who: str, attribute: str) -> list[Reading]:
+def ends_of(who: str, attribute: str) -> list[Finding]:
     """With a habit go its frequency and its duration."""
     names = (attribute, measure_of(attribute, "frequency"), measure_of(attribute, "duration"))
-    return [Reading(who, name, "", "end", "person") for name in names]
+    return [Finding(who, name, "", "end", "person") for name in names]
 
 
-def given_up(who: str, thing: Tokens, verbs: str = "") -> list[Reading]:
+def given_up(who: str, thing: Tokens, verbs: str = "") -> list[Finding]:
     """Ends every pursuit of the thing, and what the `verbs` say of it."""
     name = habit_name(thing)
     ends = ends_of(who, _pursuit(name))
     slots = [f"{name} dose" if verb == "take" else f"{verb} {name}" for verb in verbs.split()]
     if kind := product_kind(name):
-        ends.append(Reading(who, kind, name, "end", "person"))
+        ends.append(Finding(who, kind, name, "end", "person"))
         slots = [f"{name} version"]
-    return ends + [Reading(who, slot, "", "end", "person") for slot in slots]
+    return ends + [Finding(who, slot, "", "end", "person") for slot in slots]
 
 
 def read_habit(
-    clause: Clause, verb: str, rest: Tokens, category: Category, context: Context
-) -> list[Reading]:
+    clause: Clause, verb: str, rest: Tokens, category: Category, context: Discourse
+) -> list[Finding]:
     """The slot holds the object, so "I stopped playing chess" finds "…chess with Bo"."""
     who, (attribute, covered) = entity_of(clause.subject, context), habit_slot(verb, rest)
     whole = value_of(rest, whole=True)
@@ -88,7 +88,7 @@ def read_habit(
     if clause.has_ceased and entire:
         gone = _gone(who, covered, context) if verb in _HOLDING | HIRING else []
         taken = verb == "take" or words(covered[:1]) == ["on"]
-        dose = [Reading(who, f"{attribute} dose", "", "end", category)] if taken else []
+        dose = [Finding(who, f"{attribute} dose", "", "end", category)] if taken else []
         return [*ends_of(who, attribute), *gone, *dose]
     said = whole if clause.verb.negated or clause.has_ceased else rest
     value = name_value([t for t in said if not t.date or t.date.relation == "at"]) or verb
@@ -96,12 +96,12 @@ def read_habit(
         value = f"{verb} {value}"
     if verb == "have" and words(rest[len(covered) :][:1]) in (["called"], ["named"]):
         value = name_value(value_of(rest[len(covered) + 1 :])) or value
-    habit = Reading(who, attribute, value, "add", category)
+    habit = Finding(who, attribute, value, "add", category)
     if entire and _denies_outright(clause, attribute.startswith(f"{verb} ")):
-        return [Reading(who, attribute, "", "end", category, denies=True), habit]
+        return [Finding(who, attribute, "", "end", category, denies=True), habit]
     rescheduled = any(token.word.removesuffix("s") in WEEKDAYS for token in rest)
     if rest and rescheduled and clause.replaces and verb != "be" and not clause.verb.negated:
-        return [Reading(who, attribute, "", "end", category), habit]
+        return [Finding(who, attribute, "", "end", category), habit]
     return [habit]
 
 
@@ -115,8 +115,8 @@ def _denies_outright(clause: Clause, same_verb: bool) -> bool:
     return verb.negated and plain and clause.is_first_person and (same_verb or lasting)
 
 
-def _gone(who: str, thing: Tokens, context: Context) -> list[Reading]:
+def _gone(who: str, thing: Tokens, context: Discourse) -> list[Finding]:
     """Who no longer has a desk no longer has "my desk is 4B" either."""
     nouns = [token for token in thing if token.word not in ("a", "an", "any", "to")]
     slot = slot_of([implied("my", nouns[0]), *nouns], context) if nouns else None
-    return [Reading(who, slot.attribute, "", "end", "person")] if slot and slot.single else []
+    return [Finding(who, slot.attribute, "", "end", "person")] if slot and slot.single else []

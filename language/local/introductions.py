@@ -6,7 +6,7 @@ from ..english.classes import LIGHT_WORDS, TITLES
 from ..english.words import word_set
 from .attributes import CONDITIONS, OCCUPATIONS, PEOPLES
 from .clauses import Statement
-from .reading import Context
+from .reading import Discourse
 from .syntax import Clause, parse
 from .tokens import Token, Tokens, implied, words
 from .vocabulary import is_number
@@ -29,7 +29,7 @@ _POINTERS = (["this"], ["it"], ["the", "name"])
 
 
 def introduced(
-    statement: Statement, sentence: Tokens, previous: Tokens, context: Context
+    statement: Statement, sentence: Tokens, previous: Tokens, context: Discourse
 ) -> Iterator[Statement]:
     """The statement itself, or the name and whatever else an introduction tells."""
     clause = statement.clause
@@ -60,7 +60,7 @@ def introduced(
         yield from _stated([implied("I", first), implied("am", first), *tail], qualified=False)
 
 
-def _name_in(clause: Clause, context: Context) -> Tokens:
+def _name_in(clause: Clause, context: Discourse) -> Tokens:
     verb, rest = clause.verb, clause.rest
     simple = verb.tense == "present" and not (verb.negated or verb.modal or verb.perfect)
     if verb.lemma != "be" or not simple or words(clause.subject) not in (["i"], *_POINTERS):

@@ -30,7 +30,7 @@ from .attributes import (
     SYNONYMS,
     Attribute,
 )
-from .reading import Context
+from .reading import Discourse
 from .tokens import Token, Tokens, implied, spell, words
 from .verbs import has_form
 from .vocabulary import is_number
@@ -58,7 +58,7 @@ _APPROXIMATELY = word_set("about around roughly approximately exactly only just 
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class NamedSlot:
     subject: str
     attribute: str
     known: Attribute | None
@@ -67,7 +67,7 @@ class Slot:
     """False when the phrase may name something else next time ("my friend", "the problem")."""
 
 
-def is_name(tokens: Tokens, context: Context) -> bool:
+def is_name(tokens: Tokens, context: Discourse) -> bool:
     """In text without capitals, any short run of words that are not common ones may be a name."""
     if not 0 < len(tokens) <= 5 or tokens[0].word in DETERMINERS | PRONOUNS:
         return False
@@ -81,7 +81,7 @@ def is_name(tokens: Tokens, context: Context) -> bool:
     return written_so and len(tokens) <= 3 and not common and not verbal
 
 
-def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
+def slot_of(phrase: Tokens, context: Discourse, aspect: str = "") -> NamedSlot | None:
     """ "The Elm budget", "Elm's budget" and "the budget for project Elm" are one slot.
 
     `aspect` is a further head noun: the "date" of "the launch".
@@ -99,7 +99,7 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
     if aspect and not (said[-1] in ATTRIBUTES and ATTRIBUTES[said[-1]].name == aspect):
         said += aspect.split()
     if nouns[-1].has_digit and not aspect and not owner:
-        return Slot(entity_of(phrase, context), "value", None, single=True)
+        return NamedSlot(entity_of(phrase, context), "value", None, single=True)
     size = head_size(said)
     head = " ".join(said[-size:])
     known = ATTRIBUTES.get(head)
@@ -115,14 +115,16 @@ def slot_of(phrase: Tokens, context: Context, aspect: str = "") -> Slot | None:
         owner = context.speaker
     if owner:
         attribute = " ".join([*said[:-size], head])
-        return Slot(owner, "phone number" if attribute == "number" else attribute, known, single)
+        return NamedSlot(
+            owner, "phone number" if attribute == "number" else attribute, known, single
+        )
     modifiers = [t for t in _without_kind(nouns[: len(said) - size]) if t.word != "'s"]
     subject = " ".join(SYNONYMS.get(token.word, token.text) for token in modifiers)
     if head in PROJECT_WIDE and subject.lower() in ("", "project"):
         subject = context.project
     elif not subject and (head in _ALWAYS_MINE or phrase[0].word == "new"):
         return slot_of([implied("my", phrase[0]), *phrase], context, aspect)
-    return Slot(subject or head, head, known, single)
+    return NamedSlot(subject or head, head, known, single)
 
 
 def _is_anyones(phrase: Tokens) -> bool:
@@ -147,7 +149,7 @@ def _is_personal(said: list[str], known: Attribute | None) -> bool:
     return personal or said[0] == "favourite" or not HOUSEHOLD.isdisjoint(said)
 
 
-def _owner_and_nouns(phrase: Tokens, context: Context) -> tuple[str, list[Token]]:
+def _owner_and_nouns(phrase: Tokens, context: Discourse) -> tuple[str, list[Token]]:
     """The person who owns the phrase, if any, and its nouns with the head last."""
     said = words(phrase)
     owners = {"my": context.speaker, "our": context.speaker, "your": context.addressee or ""}
@@ -185,7 +187,7 @@ def _without_kind(nouns: list[Token]) -> list[Token]:
     return nouns
 
 
-def entity_of(phrase: Tokens, context: Context) -> str:
+def entity_of(phrase: Tokens, context: Discourse) -> str:
     """The name under which a clause's subject is filed."""
     said = words(phrase)
     if not said or said in (["i"], ["we"]) or said[-2:] == ["and", "i"]:

@@ -7,7 +7,7 @@ from .attributes import ATTRIBUTES, CLUBS
 from .changes import old_value
 from .habits import read_habit
 from .nouns import entity_of, is_identified, name_value, value_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Tokens, words
 from .vocabulary import is_number
@@ -24,7 +24,7 @@ _SCHOOLS = word_set(
 )
 
 
-def read_placement(clause: Clause, context: Context) -> list[Reading]:
+def read_placement(clause: Clause, context: Discourse) -> list[Finding]:
     lemma, rest = clause.verb.lemma, clause.rest
     moved = lemma in _MOVING
     human = clause.is_first_person or is_person(clause.subject, context)
@@ -40,24 +40,24 @@ def read_placement(clause: Clause, context: Context) -> list[Reading]:
     if not place or not (linked or lemma in ("attend", "join", "start", "work")):
         return []
     if lemma == "join" and place[-1].word in CLUBS and not clause.verb.negated:
-        readings = read_habit(clause, lemma, rest, "person", context)
-        readings[-1].gloss = "be a member"
+        findings = read_habit(clause, lemma, rest, "person", context)
+        findings[-1].gloss = "be a member"
     elif moved and clause.verb.negated:
         return []
     else:
-        readings = _placed(clause, place, rest[start + len(place) :], context)
-    for reading in readings:
-        reading.aspect, reading.omit = "change" if moved else "state", old
-    return readings
+        findings = _placed(clause, place, rest[start + len(place) :], context)
+    for finding in findings:
+        finding.aspect, finding.omit = "change" if moved else "state", old
+    return findings
 
 
-def _placed(clause: Clause, place: Tokens, after: Tokens, context: Context) -> list[Reading]:
+def _placed(clause: Clause, place: Tokens, after: Tokens, context: Discourse) -> list[Finding]:
     who, lemma = entity_of(clause.subject, context), clause.verb.lemma
     if _is_schooling(clause, place):
         gloss = "go to school there" if lemma in _MOVING else ""
-        return [Reading(who, "school", name_value(place), "set", "person", gloss=gloss)]
+        return [Finding(who, "school", name_value(place), "set", "person", gloss=gloss)]
     if lemma in ("upgrade", "downgrade") and len(place) == 1 and place[0].word in _TIERS:
-        return [Reading(who, "plan", place[0].text, "set", "person", gloss="be on that plan")]
+        return [Finding(who, "plan", place[0].text, "set", "person", gloss="be on that plan")]
     kind, which = (place[0], place[1:]) if is_number(place[-1]) else (place[-1], place[:-1])
     if not 0 < len(which) <= 2 or which[0].word in FUNCTION_WORDS | {"new", "same", "good"}:
         return []
@@ -74,11 +74,11 @@ def _placed(clause: Clause, place: Tokens, after: Tokens, context: Context) -> l
     if kind.word == "year" and (lemma != "be" or words(after[:1]) == ["of"]):
         return []
     if kind.word in _ONE_AT_A_TIME:
-        return [Reading(who, attribute, name_value(which), "set", "person")] if graded else []
-    placed = Reading(who, attribute, name_value(which), "add", "person")
+        return [Finding(who, attribute, name_value(which), "set", "person")] if graded else []
+    placed = Finding(who, attribute, name_value(which), "add", "person")
     left = clause.replaces or lemma in ("move", "switch", "transfer", "change")
     if left and not clause.verb.negated and not clause.is_additional:
-        return [Reading(who, attribute, "", "end", "person"), placed]
+        return [Finding(who, attribute, "", "end", "person"), placed]
     return [placed]
 
 

@@ -4,13 +4,13 @@ from ...events.claims import Category
 from .assignments import is_person
 from .habits import ends_of, read_habit
 from .nouns import entity_of, is_identified, name_value, value_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tallies import read_tally
 from .tokens import Tokens, words
 
 
-def read_plain(clause: Clause, context: Context) -> list[Reading]:
+def read_plain(clause: Clause, context: Discourse) -> list[Finding]:
     who, verb = entity_of(clause.subject, context), clause.verb
     personal = who.startswith(context.speaker) or is_person(clause.subject, context)
     category: Category = "person" if personal else "insight"
@@ -19,14 +19,14 @@ def read_plain(clause: Clause, context: Context) -> list[Reading]:
         return [tally]
     if goal := name_value(_destination(clause)):
         aspect = "event" if verb.lemma == "book" else "state"
-        trip = Reading(who, "trip", goal, "add", "event", aspect)
+        trip = Finding(who, "trip", goal, "add", "event", aspect)
         # A bare denial with a date closes only the trip of that date.
         is_off = verb.negated and (clause.marks or not any(token.date for token in clause.rest))
-        ends = [Reading(who, "trip", goal, "end", "event", denies=True)] if is_off else []
+        ends = [Finding(who, "trip", goal, "end", "event", denies=True)] if is_off else []
         return [*ends, *ends_of(who, goal.lower())] if clause.has_ceased else [*ends, trip]
     if clause.is_occurrence and not clause.has_ceased:
         value = name_value([token for token in clause.rest if not token.date]).strip(", ")
-        return [Reading(who, verb.lemma, value or verb.lemma, "add", "event", "event")]
+        return [Finding(who, verb.lemma, value or verb.lemma, "add", "event", "event")]
     return read_habit(clause, verb.lemma, clause.rest, category, context)
 
 

@@ -9,7 +9,7 @@ from .assignments import is_person, is_time
 from .attributes import ATTRIBUTES, KIN, PROJECT_WIDE
 from .changes import renewed
 from .nouns import apposed_name, entity_of, is_name, slot_of, value_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .stance import substance
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
@@ -28,7 +28,7 @@ _WITH_ANOTHER = word_set(
 _THE_NEW_ONE = word_set("the_new_one new_one my_new_one her_name his_name")
 
 
-def bind_pronouns(clause: Clause, context: Context) -> None:
+def bind_pronouns(clause: Clause, context: Discourse) -> None:
     """Rewrites the clause's subject in place."""
     first, said, size = clause.subject[0], words(clause.subject), 1
     if context.vacancy and " ".join(said) in _THE_NEW_ONE and _gives_a_value(clause, context):
@@ -50,7 +50,7 @@ def bind_pronouns(clause: Clause, context: Context) -> None:
     clause.subject[:size] = named
 
 
-def _gives_a_value(clause: Clause, context: Context) -> bool:
+def _gives_a_value(clause: Clause, context: Discourse) -> bool:
     """ "It is 40 now" goes on about the last thing; "it is great to see you" does not."""
     rest = [token for token in clause.rest if token.word not in _BEFORE_A_VALUE]
     renews = context.vacancy or (clause.replaces and context.lapsed)
@@ -66,7 +66,7 @@ def _copy(tokens: Tokens, beside: Token) -> list[Token]:
     return copies
 
 
-def note_referents(clause: Clause, readings: list[Reading], context: Context) -> None:
+def note_referents(clause: Clause, findings: list[Finding], context: Discourse) -> None:
     """A pronoun is bound only while one candidate is in view."""
     subject = clause.subject
     candidates: list[Tokens] = []
@@ -93,11 +93,11 @@ def note_referents(clause: Clause, readings: list[Reading], context: Context) ->
     context.thing = list(subject) if slot and slot.single else renewed(clause)
     context.vacancy = renewed(clause)
     context.lapsed = clause.verb.used_to or clause.has_ceased
-    for reading in readings:
-        if context.lapsed and reading.attribute in _CUES:
-            context.topics |= {reading.attribute}
-        if reading.attribute in PROJECT_WIDE:
-            context.project = reading.subject
+    for finding in findings:
+        if context.lapsed and finding.attribute in _CUES:
+            context.topics |= {finding.attribute}
+        if finding.attribute in PROJECT_WIDE:
+            context.project = finding.subject
 
 
 def _names_another(clause: Clause) -> bool:
@@ -109,7 +109,7 @@ def _names_another(clause: Clause) -> bool:
     )
 
 
-def with_vacancy(sentence: Tokens, context: Context) -> Tokens:
+def with_vacancy(sentence: Tokens, context: Discourse) -> Tokens:
     """ "New email!" announces a value, and "555-0101" alone may be it."""
     said = [token for token in sentence if token.is_word]
     start = int(words(sentence[:1]) in (["my"], ["a"]))
@@ -127,7 +127,7 @@ def with_vacancy(sentence: Tokens, context: Context) -> Tokens:
     return sentence
 
 
-def note_change(clause: Clause, dates: list[DatePhrase], context: Context) -> None:
+def note_change(clause: Clause, dates: list[DatePhrase], context: Discourse) -> None:
     """In "I changed jobs in April, I work at Elm", the job at Elm dates from April."""
     done = clause.verb.tense == "past" or clause.verb.perfect
     if len(dates) != 1 or dates[0].relation != "at" or not done or clause.verb.negated:
@@ -139,6 +139,6 @@ def note_change(clause: Clause, dates: list[DatePhrase], context: Context) -> No
         context.changes[slot.subject, slot.attribute] = dates[0]
 
 
-def note_topics(sentence: Tokens, previous: Tokens, context: Context) -> None:
+def note_topics(sentence: Tokens, previous: Tokens, context: Discourse) -> None:
     said = {token.word for token in (*previous, *sentence)}
     context.topics = frozenset(topic for topic, cues in _CUES.items() if not cues.isdisjoint(said))

@@ -6,7 +6,7 @@ from .assignments import read_assignment
 from .attributes import DOSE_UNITS
 from .habits import HIRING
 from .nouns import entity_of, name_value, value_of
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
 from .vocabulary import is_number
@@ -14,13 +14,13 @@ from .vocabulary import is_number
 _NO_DRUG = word_set("of at my the on a dose")
 
 
-def read_quantity(clause: Clause, context: Context) -> list[Reading]:
+def read_quantity(clause: Clause, context: Discourse) -> list[Finding]:
     if clause.is_occurrence:
         return []
     return _dose(clause, context) or _payment(clause, context) or _pay(clause, context)
 
 
-def _pay(clause: Clause, context: Context) -> list[Reading]:
+def _pay(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I make 60k" and "I'm on £900 a month" where "my salary is 60k" goes."""
     rest = clause.rest[1:] if clause.verb.lemma == "be" else clause.rest
     is_paid = clause.verb.lemma == "be" and words(clause.rest[:1]) in (["on"], ["paid"])
@@ -34,11 +34,11 @@ def _pay(clause: Clause, context: Context) -> list[Reading]:
     if not money or not regular or is_windfall:
         return []
     return [
-        Reading(context.speaker, "salary", name_value(amount), "set", "person", "state", amount)
+        Finding(context.speaker, "salary", name_value(amount), "set", "person", "state", amount)
     ]
 
 
-def _dose(clause: Clause, context: Context) -> list[Reading]:
+def _dose(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I take 10 mg of X" and "I'm on X 10mg" where "my X dose is 10 mg" goes."""
     rest = clause.rest
     if clause.verb.lemma == "be" and words(rest[:1]) == ["on"]:
@@ -56,7 +56,7 @@ def _dose(clause: Clause, context: Context) -> list[Reading]:
             who, attribute = entity_of(clause.subject, context), f"{spell(drug).lower()} dose"
             often = [t for t in rest[index + len(amount) :] if is_number(t) and not t.date]
             value = " x ".join(name_value(part) for part in (amount, *([t] for t in often)))
-            return [Reading(who, attribute, value, "set", "person", "state", amount)]
+            return [Finding(who, attribute, value, "set", "person", "state", amount)]
     return []
 
 
@@ -69,7 +69,7 @@ def _dose_at(tokens: Tokens, index: int) -> Tokens:
     return pair if pair[-1].word in DOSE_UNITS else ()
 
 
-def _payment(clause: Clause, context: Context) -> list[Reading]:
+def _payment(clause: Clause, context: Discourse) -> list[Finding]:
     """Files "I pay 90 for parking" and "my parking costs 90" where "my parking is 90" goes."""
     lemma, rest = clause.verb.lemma, clause.rest
     if lemma == "cost":
@@ -84,9 +84,9 @@ def _payment(clause: Clause, context: Context) -> list[Reading]:
         amount, bill = amount[:-1], amount[-1:]
     who, attribute = entity_of(clause.subject, context), name_value(bill).lower()
     if bill and amount and is_number(amount[0]) and not amount[0].date:
-        return [Reading(who, attribute, name_value(amount), "set", "person", "state", amount)]
+        return [Finding(who, attribute, name_value(amount), "set", "person", "state", amount)]
     if bill and lemma == "pay" and clause.has_ceased:
-        return [Reading(who, attribute, "", "end", "person")]
+        return [Finding(who, attribute, "", "end", "person")]
     return []
 
 

@@ -11,7 +11,7 @@ Aspect = Literal["state", "change", "event", "aside"]
 
 
 @dataclass(slots=True)
-class Reading:
+class Finding:
     """A claim before its dates are placed and its sentence is written."""
 
     subject: str
@@ -39,7 +39,7 @@ class Reading:
 
 
 @dataclass(slots=True)
-class Context:
+class Discourse:
     speaker: str
     addressee: str | None
     """Who "you" is, if that is known."""

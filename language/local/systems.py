@@ -8,7 +8,7 @@ from .attributes import KINDS
 from .changes import old_value
 from .nouns import entity_of, is_identified, name_value, slot_of, value_of
 from .products import DEVICES, product_kind
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
 from .vocabulary import phrase_at
@@ -32,14 +32,14 @@ _WORK_ITEMS = word_set(
 )
 
 
-def read_system(clause: Clause, context: Context) -> list[Reading]:
+def read_system(clause: Clause, context: Discourse) -> list[Finding]:
     changed = clause.verb.lemma in _SWITCHING
     if (changed and clause.verb.negated) or not is_identified(clause.subject):
         return []
     return _status(clause, context) or (_setup(clause, context) if clause.rest else [])
 
 
-def _status(clause: Clause, context: Context) -> list[Reading]:
+def _status(clause: Clause, context: Discourse) -> list[Finding]:
     verb, item, rest = clause.verb, clause.subject, clause.rest
     if clause.is_first_person and verb.lemma in _SETTLING and clause.is_occurrence:
         item, status = value_of(rest), f"{verb.lemma.removesuffix('e')}ed"
@@ -60,14 +60,14 @@ def _status(clause: Clause, context: Context) -> list[Reading]:
     if not (coded or named) or (item[-1].word not in _WORK_ITEMS and not _is_label(item[-1])):
         return []
     aspect = "change" if verb.lemma != "be" or status.endswith("ed") else "state"
-    return [Reading(entity_of(item, context), "status", status, "set", "project", aspect)]
+    return [Finding(entity_of(item, context), "status", status, "set", "project", aspect)]
 
 
 def _is_label(token: Token) -> bool:
     return token.proper or token.has_digit
 
 
-def _setup(clause: Clause, context: Context) -> list[Reading]:
+def _setup(clause: Clause, context: Discourse) -> list[Finding]:
     """ "The API runs Node 20" and "I moved the API to Node 22" fill one slot."""
     lemma, rest = clause.verb.lemma, clause.rest
     if lemma == "be" and rest[0].word.endswith("ed"):
@@ -87,24 +87,24 @@ def _setup(clause: Clause, context: Context) -> list[Reading]:
         owner, purpose = purpose, []
     if not value or not is_identified(owner) or (lemma == "have" and not clause.is_first_person):
         return []
-    readings = _versioned(owner, value, lemma, context)
+    findings = _versioned(owner, value, lemma, context)
     own = clause.is_first_person and (owner is clause.subject or owner[0].word == "my")
-    if not readings and not own:
-        readings = _platform(owner, value, changed or clause.replaces, context)
-    for reading in readings:
-        reading.aspect, reading.omit = "change" if changed else "state", old
+    if not findings and not own:
+        findings = _platform(owner, value, changed or clause.replaces, context)
+    for finding in findings:
+        finding.aspect, finding.omit = "change" if changed else "state", old
         if purpose and not purpose[0].date and not after[0].date:
-            reading.attribute += f" for {name_value(purpose).lower()}"
-    return readings
+            finding.attribute += f" for {name_value(purpose).lower()}"
+    return findings
 
 
-def _versioned(owner: Tokens, value: Tokens, lemma: str, context: Context) -> list[Reading]:
+def _versioned(owner: Tokens, value: Tokens, lemma: str, context: Discourse) -> list[Finding]:
     name, figure = [t for t in value[:-1] if t.word not in ("version", "the")], value[-1]
     kind, who = product_kind(spell(value)), entity_of(owner, context)
     if kind in DEVICES or (lemma == "have" and not _VERSION.fullmatch(figure.word)):
         return []
     if words(name) == ["port"] and figure.word.isdigit():
-        return [Reading(who, "port", figure.text, "set", "project")]
+        return [Finding(who, "port", figure.text, "set", "project")]
     labelled = len(value) > 1 and (kind or value[-2].proper or value[-2].word == "version")
     whole = labelled and figure.word.isdigit() and (kind or lemma != "be" or not name)
     if not (_VERSION.fullmatch(figure.word) or whole) or figure.date:
@@ -119,22 +119,22 @@ def _versioned(owner: Tokens, value: Tokens, lemma: str, context: Context) -> li
             or (owner[-1].proper and owner[0].word != "my" and lemma not in ("change", "move"))
         )
         if who == context.speaker and len(value) > 1:
-            return [Reading(who, "version", number, "set", "project")]
+            return [Finding(who, "version", number, "set", "project")]
         known = slot_of(owner, context)
         if not slot or not sure or (known and known.known and known.known.holds == "amount"):
             return []
-        return [Reading(slot.subject, slot.attribute, number, "set", "project")]
+        return [Finding(slot.subject, slot.attribute, number, "set", "project")]
     if len(name) > 3 or any(t.word in LIGHT_WORDS and not t.proper for t in name):
         return []
     if kind and who != context.speaker:
-        return [Reading(who, kind, f"{spell(name)} {number}", "set", "project")]
-    return [Reading(who, f"{spell(name).lower()} version", number, "set", "project")]
+        return [Finding(who, kind, f"{spell(name)} {number}", "set", "project")]
+    return [Finding(who, f"{spell(name).lower()} version", number, "set", "project")]
 
 
-def _platform(owner: Tokens, value: Tokens, changed: bool, context: Context) -> list[Reading]:
+def _platform(owner: Tokens, value: Tokens, changed: bool, context: Discourse) -> list[Finding]:
     kind, slot = product_kind(name_value(value)), slot_of(owner, context)
     if not kind or kind in DEVICES or (slot and slot.known and slot.known.name == kind):
         return []
     who = entity_of(owner, context)
-    ends = [Reading(who, kind, "", "end", "project")] if changed else []
-    return [*ends, Reading(who, kind, name_value(value), "add", "project")]
+    ends = [Finding(who, kind, "", "end", "project")] if changed else []
+    return [*ends, Finding(who, kind, name_value(value), "add", "project")]

@@ -8,7 +8,7 @@ from ..english.words import word_set
 from .assignments import is_time
 from .habits import habit_slot, measure_of
 from .nouns import name_value
-from .reading import Reading
+from .reading import Finding
 from .syntax import Clause
 from .tokens import Token, Tokens, spell, words
 from .verbs import has_form
@@ -41,7 +41,7 @@ _FREQUENCY = re.compile(
 )
 
 
-def read_tally(clause: Clause, who: str, category: Category) -> Reading | None:
+def read_tally(clause: Clause, who: str, category: Category) -> Finding | None:
     rest = _first_part(clause.rest)
     if not {"it", "them", "this", "that", "these", "those", "ones"}.isdisjoint(
         token.word for token in rest if not token.date
@@ -51,7 +51,7 @@ def read_tally(clause: Clause, who: str, category: Category) -> Reading | None:
     attribute, figures = found or _setting(clause, rest) or ("", ())
     if not figures:
         return None
-    return Reading(who, attribute, _figure(figures), "set", category, "state", figures, tally=True)
+    return Finding(who, attribute, _figure(figures), "set", category, "state", figures, tally=True)
 
 
 def is_tallied(clause: Clause) -> bool:

@@ -1,4 +1,4 @@
-"""Places a reading in time, and keeps memories and plans from replacing the present."""
+"""Places a finding in time, and keeps memories and plans from replacing the present."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from ...events.claims import Mode, Period, Precision
 from ..dates import find_dates
 from ..dates.phrase import DatePhrase
 from ..english.words import word_set
-from .reading import Reading
+from .reading import Finding
 from .syntax import Clause
 from .tokens import spell, words
 
@@ -33,35 +33,35 @@ class Timing:
 
 
 def place(
-    reading: Reading, clause: Clause, dates: list[DatePhrase], at: datetime, *, recalled: bool
+    finding: Finding, clause: Clause, dates: list[DatePhrase], at: datetime, *, recalled: bool
 ) -> Timing:
     """`recalled` says that the speaker looks back ("as a child"), whatever the verb."""
     verb = clause.verb
     first = dates[0].period if dates else None
-    if reading.aspect == "event":
+    if finding.aspect == "event":
         return Timing("add", happened=first)
-    if reading.tally and reading.mode == "set" and (verb.perfect or verb.tense == "past"):
+    if finding.tally and finding.mode == "set" and (verb.perfect or verb.tense == "past"):
         over = recalled or verb.used_to
         return Timing("add", happened=first, aside="former") if over else Timing("set")
-    changes = reading.aspect == "change" or verb.began or verb.stopped or verb.lemma == "become"
+    changes = finding.aspect == "change" or verb.began or verb.stopped or verb.lemma == "become"
     ahead = verb.tense == "future" or (changes and verb.progressive and not verb.began)
     start, end = _bounds(dates, changes or ahead)
     bygone = recalled or (verb.tense == "past" and not changes)
-    if reading.mode == "end":
+    if finding.mode == "end":
         if bygone or (ahead and not first):
             return Timing("add", aside="planned" if ahead else "former")
         # "I quit today" must also close what was said this morning.
         return _window("end", None if start and start.start <= at < start.end else start, None)
     lapsed = verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
     if bygone or verb.used_to or lapsed:
-        return _in_the_past(reading, start or (None if end else first), end, at)
-    if changes and start and not end and at - start.end > _NEWS and reading.mode == "set":
+        return _in_the_past(finding, start or (None if end else first), end, at)
+    if changes and start and not end and at - start.end > _NEWS and finding.mode == "set":
         return Timing("add", happened=start, aside="former")
-    if ahead and not (start or end or _is_settled(reading, clause)):
+    if ahead and not (start or end or _is_settled(finding, clause)):
         return Timing("add", aside="planned")
-    if first and not start and not end and reading.attribute != "weight":
+    if first and not start and not end and finding.attribute != "weight":
         # "This week the standup is upstairs" holds for that week; a visit on Friday is an event.
-        if reading.mode == "add" and not _is_passing(clause, first, at):
+        if finding.mode == "add" and not _is_passing(clause, first, at):
             return Timing("add", happened=first)
         if first.end > at and first.precision in ("minute", "hour"):
             return Timing("add", happened=first)
@@ -69,25 +69,25 @@ def place(
             start = end = first
     if end and end.end <= (start.start if start else at):
         return Timing("add", aside="former")
-    booked = end and reading.mode == "add" and start and start.start > at
+    booked = end and finding.mode == "add" and start and start.start > at
     if booked or (changes and start and start.start <= at < start.end and start.precision in _LONG):
         start = None  # A trip can be asked about before it starts; "this year" is no start.
-    return _window(reading.mode, start, end)
+    return _window(finding.mode, start, end)
 
 
-def _is_settled(reading: Reading, clause: Clause) -> bool:
+def _is_settled(finding: Finding, clause: Clause) -> bool:
     """A new date, figure or venue holds once it is announced. A new home must be moved into."""
     verb = clause.verb
-    if clause.replaces or reading.category == "decision":
+    if clause.replaces or finding.category == "decision":
         return True
-    if any(token.date for token in reading.value_tokens):
+    if any(token.date for token in finding.value_tokens):
         return True
-    if reading.attribute.rpartition(" ")[2] in ("date", "time", "schedule"):
+    if finding.attribute.rpartition(" ")[2] in ("date", "time", "schedule"):
         return True
     if not verb.progressive:
-        return verb.lemma == "be" and reading.attribute == "location"
-    figure = clause.is_first_person and any(token.has_digit for token in reading.value_tokens)
-    return verb.lemma in ("take", "replace") or (figure and reading.attribute != "address")
+        return verb.lemma == "be" and finding.attribute == "location"
+    figure = clause.is_first_person and any(token.has_digit for token in finding.value_tokens)
+    return verb.lemma in ("take", "replace") or (figure and finding.attribute != "address")
 
 
 def _is_passing(clause: Clause, period: Period, at: datetime) -> bool:
@@ -118,12 +118,12 @@ def mark_duration(clause: Clause, at: datetime) -> None:
 
 
 def _in_the_past(
-    reading: Reading, start: Period | None, end: Period | None, at: datetime
+    finding: Finding, start: Period | None, end: Period | None, at: datetime
 ) -> Timing:
     """Only a stretch with both ends known, and over by now, enters the slot's timeline."""
     spans = end is not None or (start is not None and start.precision in _LONG)
     end = end or start
-    if reading.mode == "set" and spans and start and end and start.start < end.end <= at:
+    if finding.mode == "set" and spans and start and end and start.start < end.end <= at:
         return _window("set", start, end)
     return Timing("add", happened=start, aside="former")
 

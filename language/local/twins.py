@@ -6,15 +6,15 @@ from datetime import datetime, timedelta
 from ...events.claims import Claim
 from .attributes import ATTRIBUTES, PROJECT_WIDE
 from .nouns import apposed_name, entity_of, head_size, is_name
-from .reading import Context
+from .reading import Discourse
 from .syntax import Clause
 from .tokens import implied, words
 
 _SlotName = tuple[str, str]
 
 
-def twin_endings(
-    claim: Claim, clause: Clause, changed: bool, context: Context, at: datetime
+def equivalent_endings(
+    claim: Claim, clause: Clause, changed: bool, context: Discourse, at: datetime
 ) -> Iterator[Claim]:
     """`changed` says that the words tell of a change, and so of an earlier value."""
     if claim.mode != "set" or claim.valid_to or context.addressee:
@@ -31,7 +31,9 @@ def twin_endings(
         yield claim.model_copy(update=ending | start)
 
 
-def _other_owners(claim: Claim, clause: Clause, changed: bool, context: Context) -> list[_SlotName]:
+def _other_owners(
+    claim: Claim, clause: Clause, changed: bool, context: Discourse
+) -> list[_SlotName]:
     """ "The gate code" is the speaker's too. "My gate code" is everyone's only if it changed."""
     subject, attribute, mine = claim.subject, claim.attribute, f"{context.speaker}'s "
     if name := apposed_name(clause.subject):

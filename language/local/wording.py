@@ -6,7 +6,7 @@ from ...events.times import full_date
 from ..english.classes import BEFORE_A_VERB, MODALS
 from ..english.inflection import FORMS, third_person
 from ..english.words import word_set
-from .reading import Context, Reading
+from .reading import Discourse, Finding
 from .syntax import Clause
 from .tokens import Token, Tokens, implied, words
 from .verbs import has_form
@@ -19,7 +19,7 @@ _DANGLING = word_set(", ; : - – — ( and but")
 _FORMATS = {"month": "%B %Y", "season": "%B %Y", "year": "%Y"}
 
 
-def sentence(tokens: Tokens, context: Context, *, dated: bool) -> str:
+def sentence(tokens: Tokens, context: Discourse, *, dated: bool) -> str:
     """`dated` adds the calendar date after a phrase such as "last week"."""
     tokens = _with_i_first(list(tokens))
     while tokens and tokens[-1].word in _DANGLING:
@@ -59,9 +59,9 @@ def _with_i_first(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def with_gloss(tokens: Tokens, reading: Reading, clause: Clause, *, ahead: bool) -> list[Token]:
+def with_gloss(tokens: Tokens, finding: Finding, clause: Clause, *, ahead: bool) -> list[Token]:
     """Adds "and lives there" to a move, ahead of any aside, for a search for "live" to find."""
-    verb, *others = reading.gloss.split()
+    verb, *others = finding.gloss.split()
     plural = words(clause.subject) == ["we"] or "and" in words(clause.subject)
     if ahead:
         verb = f"will {verb}"
@@ -79,7 +79,7 @@ def with_gloss(tokens: Tokens, reading: Reading, clause: Clause, *, ahead: bool)
     return [*tokens[:at], gloss, *tokens[at:]]
 
 
-def _person(token: Token, before: Token | None, context: Context) -> str:
+def _person(token: Token, before: Token | None, context: Discourse) -> str:
     speaker, word = context.speaker, token.word
     if (token.proper and not token.text.isupper()) or token.text == "US":
         return token.text

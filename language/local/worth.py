@@ -9,7 +9,7 @@ from ..english.words import word_set
 from ..speech.acts import Acts, acts_of
 from .attributes import ATTRIBUTES
 from .claims import dates_of
-from .reading import Reading
+from .reading import Finding
 from .stance import asks, casts_doubt, is_small_talk, substance
 from .syntax import Clause
 from .tokens import Tokens, words
@@ -31,11 +31,11 @@ _STATING = re.compile(r" ?(?:i|he|she|we|my|our)\b", re.IGNORECASE)
 _PIECE = re.compile(r"[,;:—]| - |\b(?:because|since|but|and|so)\b|(?=\bmy(?: \S+){1,3} who\b)")
 
 
-def is_sure(reading: Reading | Claim) -> bool:
+def is_sure(finding: Finding | Claim) -> bool:
     """It ends something, or fills a slot that the lexicon knows."""
-    known = reading.attribute in _SLOTS or reading.attribute.rpartition(" ")[2] in _SLOTS
-    typed = reading.mode == "set" or reading.attribute == "allergy"
-    return reading.mode == "end" or (typed and (known or any(map(str.isdigit, reading.value))))
+    known = finding.attribute in _SLOTS or finding.attribute.rpartition(" ")[2] in _SLOTS
+    typed = finding.mode == "set" or finding.attribute == "allergy"
+    return finding.mode == "end" or (typed and (known or any(map(str.isdigit, finding.value))))
 
 
 def tells(clause: Clause, acts: Acts) -> bool:

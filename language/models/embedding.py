@@ -13,7 +13,7 @@ from ...runtime.errors import Unavailable
 from ...runtime.unicode import normalized
 from .calibration import ANSWERS, QUESTIONS, Calibration, calibrate
 from .encoders import Encoder
-from .hub import VOCABULARY, WEIGHTS, Source
+from .hub import VOCABULARY, WEIGHTS, ModelSource
 from .local import Floats
 from .settings import ModelSettings
 from .wire import PROVIDERS
@@ -51,10 +51,10 @@ class Recipe(NamedTuple):
         return cls("local", model or REPOSITORY, None, *prefixes)
 
     @property
-    def source(self) -> Source:
+    def source(self) -> ModelSource:
         if self.model == REPOSITORY:
-            return Source(REPOSITORY, REVISION, (VOCABULARY, WEIGHTS[0]))
-        return Source(self.model)
+            return ModelSource(REPOSITORY, REVISION, (VOCABULARY, WEIGHTS[0]))
+        return ModelSource(self.model)
 
     def tag(self, version: str) -> str:
         """Names cached vectors. `version` is that of a local model's files."""

@@ -12,7 +12,7 @@ from pydantic import SecretStr
 from ...runtime.batches import batched
 from ...runtime.errors import Unavailable
 from . import wire
-from .hub import Found
+from .hub import ModelFiles
 from .local import Floats, Transformer
 
 ROLE = "embedding model"
@@ -42,7 +42,7 @@ class LocalEncoder:
     is_hosted = False
     batch = 16
 
-    def __init__(self, found: Found, *, is_english: bool = False) -> None:
+    def __init__(self, found: ModelFiles, *, is_english: bool = False) -> None:
         self._model = Transformer(found, ROLE, _MAX_TOKENS)
         if self._model.is_classifier:
             raise Unavailable(f"The {ROLE} gives scores, not vectors: it is a reranker.")

@@ -11,7 +11,7 @@ from pydantic import SecretStr
 
 from ...runtime.errors import Unavailable
 from ...runtime.network import names_loopback, needing_proxy
-from .wire import PROVIDERS, Request
+from .wire import PROVIDERS, ServiceCall
 
 T = TypeVar("T")
 
@@ -61,7 +61,12 @@ class Service:
         self._retry_at = 0.0
 
     def call(
-        self, request: Request, read: Callable[[Any], T], *, urgent: bool, can_shrink: bool = False
+        self,
+        request: ServiceCall,
+        read: Callable[[Any], T],
+        *,
+        urgent: bool,
+        can_shrink: bool = False,
     ) -> T:
         """Raises Unavailable, and never quotes an error's body, which may repeat a text or the
         key. A search is waiting for an `urgent` call, so that is tried once, briefly."""

@@ -28,7 +28,7 @@ _RETRY_AFTER_S = 300
 _SLOW_FAILURE_S = 2
 
 
-class Source(NamedTuple):
+class ModelSource(NamedTuple):
     name: str
     """A repository or a folder."""
     revision: str = "main"
@@ -36,7 +36,7 @@ class Source(NamedTuple):
     """What to fetch, the weights last. If empty, the hub is asked what there is."""
 
 
-class Found(NamedTuple):
+class ModelFiles(NamedTuple):
     folder: Path
     weights: Path
     version: str
@@ -48,7 +48,7 @@ class Found(NamedTuple):
 class Finder:
     """Backs off when a download fails. Not thread-safe."""
 
-    def __init__(self, source: Source, role: str, home: Path | None = None) -> None:
+    def __init__(self, source: ModelSource, role: str, home: Path | None = None) -> None:
         self._source = source
         self._role = role
         # Tells the next process not to wait for a hub that just timed out.
@@ -57,7 +57,7 @@ class Finder:
         self._failure = ""
         self._retry_at = 0.0
 
-    def find(self, *, insist: bool = False) -> Found:
+    def find(self, *, insist: bool = False) -> ModelFiles:
         """Raises Unavailable with the cause. `insist` tries even just after a failure."""
         name = self._source.name
         if found := on_disk(self._source):
@@ -103,20 +103,20 @@ class Finder:
         return None
 
 
-def on_disk(source: Source) -> Found | None:
+def on_disk(source: ModelSource) -> ModelFiles | None:
     """Never downloads."""
     if not _REPOSITORY.fullmatch(source.name):
         folder = Path(os.path.expanduser(source.name))  # noqa: PTH111 (it leaves `~nobody` be)
         if weights := _weights_in(folder):
             stat = weights.stat()
-            return Found(folder, weights, f"{stat.st_size:x}-{int(stat.st_mtime):x}", None)
+            return ModelFiles(folder, weights, f"{stat.st_size:x}-{int(stat.st_mtime):x}", None)
         return None
     cache = _hub_cache() / f"models--{source.name.replace('/', '--')}"
     reference = cache / "refs" / source.revision
     commit = reference.read_text().strip() if reference.is_file() else source.revision
     folder = cache / "snapshots" / commit
     weights = _weights_in(folder, source.files)
-    return Found(folder, weights, commit[:8], cache) if weights else None
+    return ModelFiles(folder, weights, commit[:8], cache) if weights else None
 
 
 def brief(error: Exception) -> str:
@@ -140,7 +140,7 @@ def _hub_cache() -> Path:
     return Path(os.path.expandvars(cache)).expanduser()
 
 
-def _download(source: Source, role: str) -> None:
+def _download(source: ModelSource, role: str) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     hub: Any = importlib.import_module("huggingface_hub")
     endpoint = os.environ.get("HF_ENDPOINT")

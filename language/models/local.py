@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import Unavailable
-from .hub import CONFIG, POOLING, VOCABULARY, Found, brief
+from .hub import CONFIG, POOLING, VOCABULARY, ModelFiles, brief
 
 Floats = NDArray[np.float32]
 
@@ -25,7 +25,7 @@ class Transformer:
     """Thread-safe. Each text runs alone: a quantised model picks its scale for a whole batch,
     so a text's output would otherwise depend on its company."""
 
-    def __init__(self, found: Found, role: str, max_tokens: int) -> None:
+    def __init__(self, found: ModelFiles, role: str, max_tokens: int) -> None:
         from tokenizers import Tokenizer, Truncation
 
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from ...runtime.errors import Unavailable
 from . import wire
 from .embedding import plain
-from .hub import Finder, Source
+from .hub import Finder, ModelSource
 from .local import Floats, Transformer
 from .settings import ModelSettings
 
@@ -31,7 +31,7 @@ class Reranker:
     def __init__(self, settings: ModelSettings, home: Path) -> None:
         self.depth = settings.reranker_depth
         self._settings = settings
-        self._finder = Finder(Source(settings.reranker_model or DEFAULT_MODEL), _ROLE, home)
+        self._finder = Finder(ModelSource(settings.reranker_model or DEFAULT_MODEL), _ROLE, home)
         self._lock = threading.Lock()
         self._judge: _Judge | None = None
         self.close: Callable[[], None] = lambda: None

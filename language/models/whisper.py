@@ -8,7 +8,7 @@ from typing import Any
 
 from ...runtime.errors import Unavailable
 from ...runtime.extras import needing_extra
-from .hub import CONFIG, Finder, Source, brief
+from .hub import CONFIG, Finder, ModelSource, brief
 from .local import ON_THE_CPU, Floats, session_options
 
 REPOSITORY = "Xenova/whisper-tiny"
@@ -38,7 +38,7 @@ def transcriber(model: str | None) -> Transcriber:
     with needing_extra("audio"):
         asr: Any = importlib.import_module("onnx_asr")
     if not os.path.isdir(folder := os.path.expanduser(name)):  # noqa: PTH111, PTH112
-        source = Source(name, REVISION if name == REPOSITORY else "main", _FILES)
+        source = ModelSource(name, REVISION if name == REPOSITORY else "main", _FILES)
         folder = Finder(source, _ROLE).find().folder
     try:
         loaded = asr.load_model("whisper", folder, sess_options=options, providers=[ON_THE_CPU])

@@ -23,18 +23,20 @@ MAX_TEXTS = 96
 """In one request. It is Cohere's limit, and the lowest."""
 
 
-class Request(NamedTuple):
+class ServiceCall(NamedTuple):
     path: str
     body: dict[str, object]
 
 
-def embedding_request(provider: str, model: str, texts: Sequence[str], as_query: bool) -> Request:
+def embedding_request(
+    provider: str, model: str, texts: Sequence[str], as_query: bool
+) -> ServiceCall:
     if provider == "cohere":
         kind = "search_query" if as_query else "search_document"
         body = {"texts": list(texts), "input_type": kind, "embedding_types": ["float"]}
-        return Request("/embed", {"model": model, **body})
+        return ServiceCall("/embed", {"model": model, **body})
     extra = {"input_type": "query" if as_query else "document"} if provider == "voyage" else {}
-    return Request("/embeddings", {"model": model, "input": list(texts), **extra})
+    return ServiceCall("/embeddings", {"model": model, "input": list(texts), **extra})
 
 
 def read_embeddings(provider: str, answer: Any, count: int) -> NDArray[np.float32]:
@@ -49,9 +51,9 @@ def read_embeddings(provider: str, answer: Any, count: int) -> NDArray[np.float3
         raise ValueError(f"it lacks the embeddings ({error!r})") from error
 
 
-def rerank_request(model: str, question: str, texts: Sequence[str]) -> Request:
+def rerank_request(model: str, question: str, texts: Sequence[str]) -> ServiceCall:
     """Cohere and Voyage take the same, and by default score every text."""
-    return Request("/rerank", {"model": model, "query": question, "documents": list(texts)})
+    return ServiceCall("/rerank", {"model": model, "query": question, "documents": list(texts)})
 
 
 def read_relevance(provider: str, answer: Any, count: int) -> NDArray[np.float32]:

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 
-from .blocks import DocumentType, Unreadable
+from .blocks import BadFile, DocumentType
 
 MAX_XML_BYTES = 128 << 20
 MAX_UNPACKED_BYTES = 512 << 20
@@ -17,9 +17,9 @@ def office_type(data: bytes) -> DocumentType:
             _check_sizes(archive.infolist())
             # A member that unpacks to more than it declares fails its checksum here.
             if damaged := archive.testzip():
-                raise Unreadable(f"it is damaged ({damaged} fails its checksum)")
+                raise BadFile(f"it is damaged ({damaged} fails its checksum)")
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise Unreadable("it is truncated or damaged (not a whole ZIP archive)") from error
+        raise BadFile("it is truncated or damaged (not a whole ZIP archive)") from error
     return found
 
 
@@ -29,14 +29,14 @@ def _type_of(names: list[str]) -> DocumentType:
     if "xl/workbook.xml" in names:
         return "xlsx"
     if "mimetype" in names or "[Content_Types].xml" in names:
-        raise Unreadable("its format is not supported. Save it as DOCX, XLSX or PDF")
-    raise Unreadable("it is an archive. Unpack it first")
+        raise BadFile("its format is not supported. Save it as DOCX, XLSX or PDF")
+    raise BadFile("it is an archive. Unpack it first")
 
 
 def _check_sizes(members: list[zipfile.ZipInfo]) -> None:
     if any(member.flag_bits & 1 for member in members):
-        raise Unreadable("it is encrypted. Save a copy without its password")
+        raise BadFile("it is encrypted. Save a copy without its password")
     markup = [member for member in members if "/media/" not in member.filename]
     for some, limit in ((markup, MAX_XML_BYTES), (members, MAX_UNPACKED_BYTES)):
         if (size := sum(member.file_size for member in some)) > limit:
-            raise Unreadable(f"it expands to {size >> 20:,} MiB; the limit is {limit >> 20} MiB")
+            raise BadFile(f"it expands to {size >> 20:,} MiB; the limit is {limit >> 20} MiB")

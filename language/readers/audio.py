@@ -11,7 +11,7 @@ import numpy as np
 from ..english.sentences import sentences_of
 from ..models.local import Floats
 from ..models.whisper import RATE, WINDOW, Transcriber, transcriber
-from .blocks import Block, Contents, NeedsRecognition, Options, Unreadable, iso_date
+from .blocks import BadFile, Block, NeedsRecognition, ParsedFile, ReadOptions, iso_date
 from .decoding import one_line
 from .subtitles import sentences
 
@@ -24,12 +24,12 @@ _SILENCE = 1e-3
 _MISSING_S = 2
 
 
-def read_audio(data: bytes, options: Options) -> Contents:
+def read_audio(data: bytes, options: ReadOptions) -> ParsedFile:
     _check_wave_length(data)
     _check_last_ogg_page(data)
     with _av.open(io.BytesIO(data), options={"format_whitelist": _FORMATS}) as container:
         if not container.streams.audio:
-            raise Unreadable("it has no sound")
+            raise BadFile("it has no sound")
         if (container.duration or 0) / _av.time_base > MAX_HOURS * 3600:
             raise _too_long()
         if not options.recognise:
@@ -37,14 +37,14 @@ def read_audio(data: bytes, options: Options) -> Contents:
         tags = {name.lower(): value for name, value in container.metadata.items()}
         cues = list(_cues(_samples(container), transcriber(options.whisper_model)))
     title = one_line(tags.get("title", "")) or None
-    return Contents(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
+    return ParsedFile(list(sentences(cues)), title, iso_date(tags.get("creation_time")))
 
 
 def _check_wave_length(data: bytes) -> None:
     """A recorder that streams leaves the length at zero or near its maximum."""
     declared = int.from_bytes(data[4:8], "little")
     if data.startswith(b"RIFF") and len(data) + _MISSING_S * RATE < declared < 0x7FFF0000:
-        raise Unreadable(f"it is truncated ({len(data):,} of {declared + 8:,} bytes are there)")
+        raise BadFile(f"it is truncated ({len(data):,} of {declared + 8:,} bytes are there)")
 
 
 def _check_last_ogg_page(data: bytes) -> None:
@@ -52,7 +52,7 @@ def _check_last_ogg_page(data: bytes) -> None:
     if data.startswith(b"OggS"):
         page = data[data.rfind(b"OggS\0") :]
         if len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
-            raise Unreadable("it is truncated (its last page is not whole)")
+            raise BadFile("it is truncated (its last page is not whole)")
 
 
 def _samples(container: Any) -> Iterator[Floats]:
@@ -100,5 +100,5 @@ def _quietest(samples: Floats) -> int:
     return first + int(loudness.argmin()) * step + step // 2
 
 
-def _too_long() -> Unreadable:
-    return Unreadable(f"it is over {MAX_HOURS} hours long. Split it")
+def _too_long() -> BadFile:
+    return BadFile(f"it is over {MAX_HOURS} hours long. Split it")

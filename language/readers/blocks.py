@@ -27,16 +27,16 @@ DocumentType = Literal[
 ]
 
 
-class Unreadable(InvalidInput):
+class BadFile(InvalidInput):
     """Why a file cannot be read, as a clause."""
 
 
 @contextmanager
 def errors_naming(name: str) -> Generator[None]:
-    """Makes a whole message of an `Unreadable`, with the name of the file."""
+    """Makes a whole message of an `BadFile`, with the name of the file."""
     try:
         yield
-    except Unreadable as error:
+    except BadFile as error:
         raise InvalidInput(f"Cannot read {name}: {error}.") from error
 
 
@@ -45,7 +45,7 @@ class NeedsRecognition(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ReadOptions:
     encoding: str | None = None
     """Of a text file that is neither Unicode nor says what it is."""
     ocr_languages: str = "eng"
@@ -69,7 +69,7 @@ class Block(NamedTuple):
     speaker: str | None = None
 
 
-class Contents(NamedTuple):
+class ParsedFile(NamedTuple):
     blocks: list[Block]
     title: str | None = None
     at: datetime | None = None
@@ -80,7 +80,7 @@ class Contents(NamedTuple):
 
 def check_length(characters: int) -> None:
     if characters > MAX_DOCUMENT_CHARS:
-        raise Unreadable(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
+        raise BadFile(f"it expands to over {MAX_DOCUMENT_CHARS:,} characters. Split it")
 
 
 def iso_date(text: object) -> datetime | None:

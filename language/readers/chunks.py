@@ -18,7 +18,7 @@ _SPAN_S = 30
 _BREAKS = (r"(?<=\n)", r"""(?<=[.!?]\s)|(?<=[.!?]["')”’]\s)|(?<=[。！？])""", r"(?<=\s)")
 
 
-class Chunk(NamedTuple):
+class TextChunk(NamedTuple):
     headings: tuple[str, ...]
     body: Block
     """The joined text, with the place of its first block."""
@@ -36,7 +36,7 @@ def trail_name(text: str) -> str:
     return name if len(name) <= _NAME_CHARS else f"{name[: _NAME_CHARS - 1]}…"
 
 
-def chunks(blocks: Iterable[Block]) -> Iterator[Chunk]:
+def chunks(blocks: Iterable[Block]) -> Iterator[TextChunk]:
     held: list[Block] = []
     size = 0
     path: tuple[str, ...] = ()
@@ -105,5 +105,7 @@ def _apart(first: Block, block: Block) -> bool:
     return (block.second or 0) - (first.second or 0) > _SPAN_S
 
 
-def _joined(path: tuple[str, ...], blocks: list[Block]) -> Chunk:
-    return Chunk(path, blocks[0]._replace(text="".join(block.text for block in blocks).rstrip()))
+def _joined(path: tuple[str, ...], blocks: list[Block]) -> TextChunk:
+    return TextChunk(
+        path, blocks[0]._replace(text="".join(block.text for block in blocks).rstrip())
+    )

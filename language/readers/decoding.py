@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from ...runtime.unicode import normalized
-from .blocks import Unreadable
+from .blocks import BadFile
 
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe\ud800-\udfff]")
@@ -30,7 +30,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     except UnicodeDecodeError as error:
         raise _undecodable(error, 0, encoding) from error
     except (LookupError, ValueError) as error:
-        raise Unreadable(f"{encoding!r} is not a text encoding") from error
+        raise BadFile(f"{encoding!r} is not a text encoding") from error
 
 
 def decode_lines(stream: BinaryIO) -> Iterator[str]:
@@ -100,10 +100,10 @@ def _is_unicode(data: bytes) -> bool:
     return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
-def _undecodable(error: UnicodeDecodeError, lines_before: int, named: str | None) -> Unreadable:
+def _undecodable(error: UnicodeDecodeError, lines_before: int, named: str | None) -> BadFile:
     line = lines_before + error.object.count(b"\n", 0, error.start) + 1
     encoding = error.encoding if error.encoding.startswith("utf") else str(named)
-    return Unreadable(
+    return BadFile(
         f"line {line} is not in the {encoding.upper()} encoding. Save the file as UTF-8, or name "
         "its encoding (--encoding cp1252, say)"
     )

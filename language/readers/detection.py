@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from .archives import office_type
-from .blocks import DocumentType, Unreadable
+from .blocks import BadFile, DocumentType
 from .decoding import opening
 from .tables import looks_like_csv
 
@@ -63,19 +63,19 @@ def detect(data: bytes, name: str) -> DocumentType:
         return office_type(data)
     if data.startswith(_OLD_OFFICE):
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Unreadable("it is encrypted. Save a copy without its password")
-        raise Unreadable("old Office formats are not supported. Save it as DOCX, XLSX or PDF")
+            raise BadFile("it is encrypted. Save a copy without its password")
+        raise BadFile("old Office formats are not supported. Save it as DOCX, XLSX or PDF")
     for refused, cause in _REFUSED.items():
         if re.match(refused, data, re.DOTALL):
-            raise Unreadable(cause)
+            raise BadFile(cause)
     text = opening(data, _OPENING_BYTES)
     if _CONTROL.search(text):
-        raise Unreadable("its format is not supported, or it is text with NUL or control bytes")
+        raise BadFile("its format is not supported, or it is text with NUL or control bytes")
     found = text_type(text, name)
     if found == "text" and is_xml(text):
         for refused, cause in _REFUSED_XML.items():
             if re.search(refused, text):
-                raise Unreadable(cause)
+                raise BadFile(cause)
     return found
 
 

@@ -5,11 +5,11 @@ from ...runtime.extras import needing_extra
 from . import mail, pages, subtitles, tables, text
 from .blocks import (
     MAX_DOCUMENT_BYTES,
-    Contents,
+    BadFile,
     DocumentType,
     NeedsRecognition,
-    Options,
-    Unreadable,
+    ParsedFile,
+    ReadOptions,
     check_length,
     errors_naming,
 )
@@ -19,7 +19,7 @@ from .detection import detect, is_xml, text_type
 _MAX_NESTING = 3
 
 
-def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentType, Contents]:
+def read(content: bytes | str, name: str, options: ReadOptions) -> tuple[DocumentType, ParsedFile]:
     """Raises `InvalidInput` with the name and the cause, or `Unavailable` for a missing part."""
     check_size(len(content), name)
     with errors_naming(name):
@@ -31,7 +31,7 @@ def read(content: bytes | str, name: str, options: Options) -> tuple[DocumentTyp
         reading = _read(found, content, options, depth=0)
         size = sum(len(block.text) for block in reading.blocks)
         if not size:
-            raise Unreadable("it is empty" if not content.strip() else "it holds no text")
+            raise BadFile("it is empty" if not content.strip() else "it holds no text")
         check_length(size)
     return found, reading
 
@@ -41,10 +41,12 @@ def check_size(size: int, name: str) -> None:
         raise TooLarge(f"{name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB. Split it.")
 
 
-def _read(found: DocumentType, content: bytes | str, options: Options, depth: int) -> Contents:
-    def attachment(data: bytes, name: str, inner: Options) -> Contents:
+def _read(
+    found: DocumentType, content: bytes | str, options: ReadOptions, depth: int
+) -> ParsedFile:
+    def attachment(data: bytes, name: str, inner: ReadOptions) -> ParsedFile:
         if depth >= _MAX_NESTING:
-            raise Unreadable("it is nested too deeply")
+            raise BadFile("it is nested too deeply")
         return _read(detect(data, name), data, inner, depth + 1)
 
     try:
@@ -59,10 +61,10 @@ def _read(found: DocumentType, content: bytes | str, options: Options, depth: in
         raise
     except Exception as error:  # Each parser has errors of its own for a malformed file.
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        raise Unreadable(f"it is truncated or damaged ({cause})") from error
+        raise BadFile(f"it is truncated or damaged ({cause})") from error
 
 
-def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Contents:
+def _read_bytes(found: DocumentType, data: bytes, options: ReadOptions) -> ParsedFile:
     match found:
         case "pdf":
             with needing_extra("documents"):
@@ -89,7 +91,7 @@ def _read_bytes(found: DocumentType, data: bytes, options: Options) -> Contents:
             return _read_text(found, clean(decode(data, options.encoding or own)))
 
 
-def _read_text(found: DocumentType, content: str) -> Contents:
+def _read_text(found: DocumentType, content: str) -> ParsedFile:
     match found:
         case "html":
             return pages.read_page(content)
@@ -100,6 +102,6 @@ def _read_text(found: DocumentType, content: str) -> Contents:
         case "subtitles":
             return subtitles.read_subtitles(content)
         case _ if is_xml(content):
-            return Contents([block._replace(prose=False) for block in text.paragraphs(content)])
+            return ParsedFile([block._replace(prose=False) for block in text.paragraphs(content)])
         case _:
-            return Contents(text.paragraphs(content))
+            return ParsedFile(text.paragraphs(content))

@@ -16,7 +16,7 @@ _MARGIN = 0.08
 _SENTENCE_END = re.compile(r"""[.!?:。]["')”’]*(?:\s+|$)""")
 
 
-class Line(NamedTuple):
+class PdfLine(NamedTuple):
     text: str
     size: float
     top: float
@@ -26,7 +26,7 @@ class Line(NamedTuple):
     """From 0 at the foot to 1 at the head."""
 
 
-def arrange(pages: dict[int, list[Line]]) -> list[Block]:
+def arrange(pages: dict[int, list[PdfLine]]) -> list[Block]:
     pages = _without_running_lines(pages)
     sizes = Counter[float]()
     gaps = Counter[int]()
@@ -49,10 +49,10 @@ def arrange(pages: dict[int, list[Line]]) -> list[Block]:
     return blocks
 
 
-def _without_running_lines(pages: dict[int, list[Line]]) -> dict[int, list[Line]]:
+def _without_running_lines(pages: dict[int, list[PdfLine]]) -> dict[int, list[PdfLine]]:
     """Keeps only the first of the headers and footers that most pages repeat."""
 
-    def pattern(line: Line, page: int) -> str | int | None:
+    def pattern(line: PdfLine, page: int) -> str | int | None:
         """For a bare number, how far it is from the page's own: that stays the same."""
         edge = min(line.height_on_page, 1 - line.height_on_page)
         if edge < 3 * _MARGIN and line.text.isdecimal() and len(line.text) < 6:
@@ -62,7 +62,7 @@ def _without_running_lines(pages: dict[int, list[Line]]) -> dict[int, list[Line]
     counts = Counter(p for n, lines in pages.items() for p in {pattern(line, n) for line in lines})
     running = {p for p, count in counts.items() if count > max(2, len(pages) // 2)} - {None}
     seen: set[str | int | None] = {p for p in running if isinstance(p, int)}
-    kept: dict[int, list[Line]] = {}
+    kept: dict[int, list[PdfLine]] = {}
     for number, lines in pages.items():
         marked = [(line, pattern(line, number)) for line in lines]
         kept[number] = [line for line, p in marked if p not in running or p not in seen] or lines
@@ -70,7 +70,9 @@ def _without_running_lines(pages: dict[int, list[Line]]) -> dict[int, list[Line]
     return kept
 
 
-def _groups(lines: list[Line], levels: dict[float, int], widest_gap: float) -> list[list[Line]]:
+def _groups(
+    lines: list[PdfLine], levels: dict[float, int], widest_gap: float
+) -> list[list[PdfLine]]:
     groups = [[line] for line in lines[:1]]
     for before, line in pairwise(lines):
         gap = before.bottom - line.top
@@ -86,7 +88,7 @@ def _groups(lines: list[Line], levels: dict[float, int], widest_gap: float) -> l
     return groups
 
 
-def _block(lines: list[Line], levels: dict[float, int], page: int) -> Block:
+def _block(lines: list[PdfLine], levels: dict[float, int], page: int) -> Block:
     text = unwrapped("\n".join(line.text for line in lines))
     if lines[0].size in levels and len(text) <= _HEADING_CHARS and not text.endswith("."):
         return Block(text.replace("\n", " "), levels[lines[0].size], page=page)

@@ -11,12 +11,12 @@ from itertools import groupby
 from typing import cast
 
 from ...runtime.errors import Unavailable
-from .blocks import Block, Contents, Options, Unreadable, iso_date
+from .blocks import BadFile, Block, ParsedFile, ReadOptions, iso_date
 from .decoding import clean, declared_encoding, decode, one_line
 from .pages import html_blocks
 from .text import paragraphs
 
-ReadAttachment = Callable[[bytes, str, Options], Contents]
+ReadAttachment = Callable[[bytes, str, ReadOptions], ParsedFile]
 
 _SEPARATOR = re.compile(rb"^From \S.*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -29,30 +29,30 @@ _TRANSFER = "Content-Transfer-Encoding"
 _ATTACHMENT_LEVEL = 2
 
 
-def read_mailbox(data: bytes, options: Options, attachment: ReadAttachment) -> Contents:
+def read_mailbox(data: bytes, options: ReadOptions, attachment: ReadAttachment) -> ParsedFile:
     blocks: list[Block] = []
     notices: list[str] = []
     for number, raw in enumerate(_SEPARATOR.split(_as_sent(data))[1:], 1):
         try:
             message = read_message(_ESCAPED_FROM.sub(rb"\1", raw), options, attachment)
-        except Unreadable as error:
+        except BadFile as error:
             notices.append(f"Left out message {number}: {error}.")
             continue
         blocks.append(Block(message.title or "(no subject)", 1))
         blocks += [block._replace(at=block.at or message.at) for block in message.blocks]
         notices += [f"Message {number}: {notice}" for notice in message.notices]
     if notices and not blocks:
-        raise Unreadable(notices[0].removeprefix("Left out ").removesuffix("."))
+        raise BadFile(notices[0].removeprefix("Left out ").removesuffix("."))
     dates = [block.at for block in blocks if block.at and block.at.tzinfo]
-    return Contents(blocks, at=max(dates, default=None), notices=tuple(notices))
+    return ParsedFile(blocks, at=max(dates, default=None), notices=tuple(notices))
 
 
-def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> Contents:
+def read_message(data: bytes, options: ReadOptions, attachment: ReadAttachment) -> ParsedFile:
     message = message_from_bytes(_as_sent(data), policy=policy.default)
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
-        raise Unreadable("it is encrypted. Save a decrypted copy")
+        raise BadFile("it is encrypted. Save a decrypted copy")
     if any(isinstance(defect, _CUT_SHORT) for defect in message.defects):
-        raise Unreadable("it is truncated (its last part never ends)")
+        raise BadFile("it is truncated (its last part never ends)")
     headers = {name: _header(message, name, options) for name in ("From", "To", "Cc", "Subject")}
     sender = next((name or address for name, address in getaddresses([headers["From"]])), None)
     blocks: list[Block] = []
@@ -70,7 +70,7 @@ def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> C
             try:
                 inner = replace(options, encoding=_charset(part) or options.encoding)
                 reading = attachment(_payload(part), name, inner)
-            except (Unreadable, Unavailable) as error:
+            except (BadFile, Unavailable) as error:
                 notices.append(f"Left out {name}: {str(error).removesuffix('.')}.")
                 continue
             attached += [Block(name, _ATTACHMENT_LEVEL), *map(_demoted, reading.blocks)]
@@ -78,7 +78,7 @@ def read_message(data: bytes, options: Options, attachment: ReadAttachment) -> C
     subject = headers.pop("Subject")
     envelope = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
     everything = [Block(envelope, prose=False), *blocks, *attached]
-    return Contents(everything, subject or None, at, tuple(notices))
+    return ParsedFile(everything, subject or None, at, tuple(notices))
 
 
 def _as_sent(data: bytes) -> bytes:
@@ -88,7 +88,7 @@ def _as_sent(data: bytes) -> bytes:
     return re.sub(rb"\r+\n|\r", b"\n", data).lstrip()
 
 
-def _header(message: EmailMessage, name: str, options: Options) -> str:
+def _header(message: EmailMessage, name: str, options: ReadOptions) -> str:
     raw = _raw_header(message, name).encode(errors="surrogateescape")
     charset = None if raw.isascii() else next(filter(None, map(_charset, message.walk())), None)
     text = one_line(decode(raw, options.encoding or charset))
@@ -139,7 +139,7 @@ def _charset(part: MIMEPart) -> str | None:
     return None if label == "us-ascii" else declared_encoding(label)
 
 
-def _body(part: MIMEPart, options: Options) -> list[Block]:
+def _body(part: MIMEPart, options: ReadOptions) -> list[Block]:
     text = clean(decode(_payload(part), _charset(part) or options.encoding))
     if part.get_content_subtype() == "html":
         own, *quoted = re.split(r"(?i)(?=<blockquote)", text, maxsplit=1)

@@ -11,7 +11,7 @@ from datetime import datetime
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from ...runtime.errors import Unavailable
-from .blocks import Block, Contents, NeedsRecognition, Options, Unreadable, iso_date
+from .blocks import BadFile, Block, NeedsRecognition, ParsedFile, ReadOptions, iso_date
 from .decoding import clean
 from .text import paragraphs
 
@@ -33,7 +33,7 @@ def program() -> str:
     )
 
 
-def read_image(data: bytes, options: Options) -> Contents:
+def read_image(data: bytes, options: ReadOptions) -> ParsedFile:
     program()
     blocks: list[Block] = []
     with _opened(data) as image:
@@ -47,10 +47,10 @@ def read_image(data: bytes, options: Options) -> Contents:
                 raise NeedsRecognition
             page = number if has_pages else None
             blocks += [block._replace(page=page) for block in recognise(picture, options)]
-    return Contents(blocks, at=at)
+    return ParsedFile(blocks, at=at)
 
 
-def recognise(picture: Image.Image, options: Options) -> list[Block]:
+def recognise(picture: Image.Image, options: ReadOptions) -> list[Block]:
     if max(picture.size) < _SMALL_PIXELS:  # Screen text is too small for it.
         picture = picture.resize((picture.width * 2, picture.height * 2), Image.Resampling.LANCZOS)
     plain = io.BytesIO()
@@ -64,7 +64,7 @@ def recognise(picture: Image.Image, options: Options) -> list[Block]:
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},
         )
     except subprocess.TimeoutExpired as error:
-        raise Unreadable(f"OCR of one page took over {_TIMEOUT_S} seconds") from error
+        raise BadFile(f"OCR of one page took over {_TIMEOUT_S} seconds") from error
     complaint = " ".join(done.stderr.decode(errors="replace").split())
     if missing := re.search(r"Failed loading language '([^']*)'", complaint):
         raise Unavailable(
@@ -72,7 +72,7 @@ def recognise(picture: Image.Image, options: Options) -> list[Block]:
             f"apt install tesseract-ocr-{missing[1].replace('_', '-')}"
         )
     if done.returncode:
-        raise Unreadable(f"OCR failed ({complaint[-200:]})")
+        raise BadFile(f"OCR failed ({complaint[-200:]})")
     return paragraphs(_BROKEN_WORD.sub("", clean(done.stdout.decode(errors="replace"))))
 
 
@@ -87,8 +87,8 @@ def _opened(data: bytes) -> Image.Image:
     return image
 
 
-def _too_large() -> Unreadable:
-    return Unreadable(f"it expands to over {MAX_PIXELS:,} pixels a page, or {MAX_FRAMES:,} pages")
+def _too_large() -> BadFile:
+    return BadFile(f"it expands to over {MAX_PIXELS:,} pixels a page, or {MAX_FRAMES:,} pages")
 
 
 def _upright_on_white(image: Image.Image) -> Image.Image:

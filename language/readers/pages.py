@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ..english.words import word_set
-from .blocks import Block, Contents, iso_date
+from .blocks import Block, ParsedFile, iso_date
 from .decoding import clean, declared_encoding, one_line, unwrapped
 from .tables import labelled_rows
 
@@ -44,14 +44,14 @@ def own_encoding(page: bytes) -> str | None:
     return named and declared_encoding(named[1].decode())
 
 
-def read_page(html: str) -> Contents:
+def read_page(html: str) -> ParsedFile:
     page = _parse(html)
     title, at = _text(page.css_first("head > title")), _own_date(page)
     blocks = list(_blocks(_content(page)))
     # A page that is all links and furniture still says something.
     blocks = blocks or html_blocks(html)
     first = next((block.text for block in blocks if block.level == 1), "")
-    return Contents(blocks, (first if first and first in title else title or first) or None, at)
+    return ParsedFile(blocks, (first if first and first in title else title or first) or None, at)
 
 
 def html_blocks(html: str) -> list[Block]:

@@ -11,15 +11,15 @@ import pypdfium2  # pyright: ignore[reportMissingTypeStubs]
 from ...runtime.errors import Unavailable
 from ...runtime.extras import needing_extra
 from .blocks import (
+    BadFile,
     Block,
-    Contents,
     NeedsRecognition,
-    Options,
-    Unreadable,
+    ParsedFile,
+    ReadOptions,
     check_length,
 )
 from .decoding import one_line
-from .layout import Line, arrange
+from .layout import PdfLine, arrange
 
 MAX_PAGES = 20_000
 
@@ -38,14 +38,14 @@ _SCAN_LONGEST_PIXELS = 5000
 _PAGES_PER_OPENING = 200
 
 
-def read_pdf(data: bytes, options: Options) -> Contents:
+def read_pdf(data: bytes, options: ReadOptions) -> ParsedFile:
     if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
-        raise Unreadable("it is truncated (the end of the PDF is missing)")
+        raise BadFile("it is truncated (the end of the PDF is missing)")
     with _LIBRARY, _opened(data) as document:
         count, properties = len(document), document.get_metadata_dict()
     if count > MAX_PAGES:
-        raise Unreadable(f"it has {count:,} pages; the limit is {MAX_PAGES:,}. Split it")
-    pages: dict[int, list[Line]] = {}
+        raise BadFile(f"it has {count:,} pages; the limit is {MAX_PAGES:,}. Split it")
+    pages: dict[int, list[PdfLine]] = {}
     scans: list[int] = []
     size = 0
     # PDFium keeps what it has parsed until the file is closed.
@@ -69,7 +69,7 @@ def read_pdf(data: bytes, options: Options) -> Contents:
     if not title or _FILE_NAME.fullmatch(title):
         title = blocks[0].text if blocks and blocks[0].level == 1 else None
     at = _date(properties.get("ModDate", "")) or _date(properties.get("CreationDate", ""))
-    return Contents(blocks, title, at, notices)
+    return ParsedFile(blocks, title, at, notices)
 
 
 def _opened(data: bytes) -> Any:
@@ -77,13 +77,13 @@ def _opened(data: bytes) -> Any:
         return _pdfium.PdfDocument(data)
     except _pdfium.PdfiumError as error:
         if error.err_code in (_pdfium.raw.FPDF_ERR_PASSWORD, _pdfium.raw.FPDF_ERR_SECURITY):
-            raise Unreadable("it is encrypted. Save a copy without its password") from error
-        raise Unreadable("it is truncated or damaged (not a valid PDF)") from error
+            raise BadFile("it is encrypted. Save a copy without its password") from error
+        raise BadFile("it is truncated or damaged (not a valid PDF)") from error
 
 
-def _lines(page: Any) -> list[Line]:
+def _lines(page: Any) -> list[PdfLine]:
     text, height = page.get_textpage(), page.get_height() or 1
-    lines: list[Line] = []
+    lines: list[PdfLine] = []
     offset = 0
     written = text.get_text_range()
     for raw in written.split("\r\n"):
@@ -95,7 +95,9 @@ def _lines(page: Any) -> list[Line]:
             )
             (size, foot, top), (last_size, bottom, _) = (_measures(text, index) for index in ends)
             size = round(min(size, last_size), 1)
-            lines.append(Line(words.replace(_SYMBOL_BULLET, "•"), size, top, bottom, foot / height))
+            lines.append(
+                PdfLine(words.replace(_SYMBOL_BULLET, "•"), size, top, bottom, foot / height)
+            )
         offset += units + 2
     text.close()
     return lines
@@ -133,7 +135,7 @@ def _is_picture(page: Any, has_text: bool) -> bool:
 
 
 def _recognise(
-    data: bytes, scans: list[int], options: Options, has_text: bool
+    data: bytes, scans: list[int], options: ReadOptions, has_text: bool
 ) -> tuple[list[Block], tuple[str, ...]]:
     if not scans:
         return [], ()

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from .blocks import Block, Contents, Unreadable
+from .blocks import BadFile, Block, ParsedFile
 from .decoding import one_line
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? +([^>]+)>")
@@ -15,7 +15,7 @@ _PAUSE_S = 5
 _LONGEST_SENTENCE_CHARS = 300
 
 
-def read_subtitles(text: str) -> Contents:
+def read_subtitles(text: str) -> ParsedFile:
     import pysubs2
 
     is_substation = text.lstrip().startswith("[")
@@ -34,7 +34,7 @@ def read_subtitles(text: str) -> Contents:
                 cues.append(
                     Block(words, second=event.start // 1000, speaker=one_line(speaker) or None)
                 )
-    return Contents(list(sentences(cues)))
+    return ParsedFile(list(sentences(cues)))
 
 
 def sentences(cues: Iterable[Block]) -> Iterator[Block]:
@@ -76,4 +76,4 @@ def _cues_only(text: str) -> str:
 def _check_timings(text: str) -> None:
     for number, line in enumerate(text.split("\n"), 1):
         if re.match(r" *\d[\d:.,]* *-->", line) and not _TIMING.match(line):
-            raise Unreadable(f"line {number} has a broken timestamp; the file may be truncated")
+            raise BadFile(f"line {number} has a broken timestamp; the file may be truncated")

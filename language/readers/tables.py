@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from .blocks import MAX_DOCUMENT_CHARS, Block, Contents, Unreadable, check_length
+from .blocks import MAX_DOCUMENT_CHARS, BadFile, Block, ParsedFile, check_length
 from .decoding import one_line
 
 _DELIMITERS = "\t;,|"
@@ -56,14 +56,14 @@ def _groups_columns(upper: list[str], lower: Sequence[str] = (), data: Sequence[
     return has_gaps and not any(map(_NUMBER.fullmatch, lower)) and any(map(_NUMBER.fullmatch, data))
 
 
-def read_csv(text: str) -> Contents:
+def read_csv(text: str) -> ParsedFile:
     if named := _SEPARATOR_LINE.match(text):
         delimiter, text = named[1], text[named.end() :]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
     # The limit is the process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARS))
-    return Contents(list(labelled_rows(_rows(text, delimiter))))
+    return ParsedFile(list(labelled_rows(_rows(text, delimiter))))
 
 
 def looks_like_csv(text: str) -> bool:
@@ -84,7 +84,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         if cells == ["\0"]:
             return
         if cells and cells[-1].endswith("\0"):
-            raise Unreadable(f"a quote in row {number} is never closed; the file may be truncated")
+            raise BadFile(f"a quote in row {number} is never closed; the file may be truncated")
         yield number, cells
 
 

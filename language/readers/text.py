@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, cast
 
 from ..english.words import word_set
-from .blocks import Block, Contents, iso_date
+from .blocks import Block, ParsedFile, iso_date
 from .decoding import one_line, unwrapped
 from .pages import html_blocks
 
@@ -23,14 +23,14 @@ def paragraphs(text: str) -> list[Block]:
     return [Block(joined) for part in _BLANK_LINES.split(text) if (joined := unwrapped(part))]
 
 
-def read_markdown(text: str) -> Contents:
+def read_markdown(text: str) -> ParsedFile:
     fields, text = _front_matter(text)
     title = one_line(fields.pop("title", ""))
     others = [Block(f"{name}: {value}", prose=False) for name, value in fields.items() if value]
     blocks = html_blocks(_as_html(text))
     if not title and blocks and blocks[0].level == 1:
         title = blocks[0].text
-    return Contents([*others, *blocks], title or None, _own_date(fields))
+    return ParsedFile([*others, *blocks], title or None, _own_date(fields))
 
 
 def _as_html(text: str) -> str:

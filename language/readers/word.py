@@ -9,7 +9,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from .blocks import Block, Contents
+from .blocks import Block, ParsedFile
 from .decoding import clean, one_line
 from .tables import labelled_rows
 
@@ -23,7 +23,7 @@ _SUPERSEDED = (qn("w:del"), qn("w:moveFrom"), _FALLBACK)
 _BODY_LEVEL = 9
 
 
-def read_docx(data: bytes) -> Contents:
+def read_docx(data: bytes) -> ParsedFile:
     document: Any = docx.Document(io.BytesIO(data))
     levels = {style.style_id: _style_level(style) for style in document.styles}
     body = document.element.body
@@ -39,7 +39,7 @@ def read_docx(data: bytes) -> Contents:
     properties = document.core_properties if has_properties else None
     styled = next((block.text for block in blocks if block.level == 0), None)
     title = styled or (properties and one_line(properties.title)) or None
-    return Contents(blocks, title, properties and (properties.modified or properties.created))
+    return ParsedFile(blocks, title, properties and (properties.modified or properties.created))
 
 
 def _blocks(container: Any, levels: dict[str, int | None]) -> Iterator[Block]:

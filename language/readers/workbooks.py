@@ -7,7 +7,7 @@ from datetime import datetime, time
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from .blocks import Block, Contents, Unreadable, check_length, iso_date
+from .blocks import BadFile, Block, ParsedFile, check_length, iso_date
 from .decoding import one_line
 from .tables import labelled_rows
 
@@ -19,7 +19,7 @@ _STRING = re.compile(rb"<(?:\w+:)?si[\s>/]")
 _MODIFIED = re.compile(rb"<dcterms:modified[^>]*>([^<]+)")
 
 
-def read_xlsx(data: bytes) -> Contents:
+def read_xlsx(data: bytes) -> ParsedFile:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         _check_expansion(archive)
         has_properties = "docProps/core.xml" in archive.namelist()
@@ -33,7 +33,7 @@ def read_xlsx(data: bytes) -> Contents:
             numbered = ((n, [_shown(cell) for cell in row]) for n, row in enumerate(cells, 1))
             if rows := list(labelled_rows(numbered)):
                 blocks += [Block(one_line(sheet.name), 1), *rows]
-    return Contents(blocks, at=iso_date(modified[1].decode()) if modified else None)
+    return ParsedFile(blocks, at=iso_date(modified[1].decode()) if modified else None)
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:
@@ -48,7 +48,7 @@ def _check_expansion(archive: zipfile.ZipFile) -> None:
         for cell in _CELL.finditer(sheet):
             rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
         if rows * columns > MAX_CELLS:
-            raise Unreadable(
+            raise BadFile(
                 f"a sheet expands to {rows:,} rows by {columns:,} columns; the limit is "
                 f"{MAX_CELLS:,} cells"
             )

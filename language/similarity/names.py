@@ -50,7 +50,7 @@ class Likeness(NamedTuple):
     reason: str
 
 
-class Name(NamedTuple):
+class ParsedName(NamedTuple):
     title: str
     core: str
     """With its accents, and without the punctuation that writers vary."""
@@ -62,12 +62,12 @@ class Name(NamedTuple):
         return unaccented(self.core)
 
 
-def parse_name(key: str) -> Name:
+def parse_name(key: str) -> ParsedName:
     """`key` is in lower case. Marks that tell names apart stay: C#, .NET, 1.2, A-1."""
     words = [key] if key.isalpha() else _unpunctuated(key).split()
     title = _TITLES[words.pop(0)] if words[1:] and words[0] in _TITLES else ""
     form = _LEGAL_FORMS[words.pop()] if words[1:] and words[-1] in _LEGAL_FORMS else ""
-    return Name(title, " ".join(words), form)
+    return ParsedName(title, " ".join(words), form)
 
 
 def _unpunctuated(key: str) -> str:
@@ -78,7 +78,9 @@ def _unpunctuated(key: str) -> str:
     return re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", key).replace(" & ", " and ")
 
 
-def name_likeness(name: Name, other: Name, namesakes: Iterable[Name]) -> Likeness | None:
+def name_likeness(
+    name: ParsedName, other: ParsedName, namesakes: Iterable[ParsedName]
+) -> Likeness | None:
     """`namesakes` are all the names with their stem. "Lee" is neither "Mr Lee" nor "Mrs Lee"
     if both are known."""
     if name == other:

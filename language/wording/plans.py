@@ -55,7 +55,7 @@ _NAMES = re.compile(r"(?!(?:The|An?) )(?:[^\W\d_a-z][^\W\d_]*,? |and |user )+")
 _PAST_PLAN = re.compile(r"\b(?:had planned|(?:was|were) due to) ")
 
 
-class Plan(NamedTuple):
+class PastPlan(NamedTuple):
     past: str
     """The sentence as it reads once the date has passed."""
     period: Period
@@ -67,11 +67,11 @@ def may_be_plan(text: str) -> bool:
 
 
 def is_past_plan(text: str) -> bool:
-    """Whether it is worded as `Plan.past` is."""
+    """Whether it is worded as `PastPlan.past` is."""
     return bool(_PAST_PLAN.search(text))
 
 
-def read_plan(text: str, said: datetime, when: Period | None, order: Order) -> Plan | None:
+def read_plan(text: str, said: datetime, when: Period | None, order: Order) -> PastPlan | None:
     """None unless the text is one plain statement about one date that lay ahead when said.
     `when` is that date, if it is known already."""
     bare = CALENDAR_NOTE.sub("", text)
@@ -102,7 +102,7 @@ def read_plan(text: str, said: datetime, when: Period | None, order: Order) -> P
     changes = [(*verb.span(), planned), (start, end, date if start else date[0].upper() + date[1:])]
     for first, last, words in sorted(changes, reverse=True):
         bare = bare[:first] + words + bare[last:]
-    return Plan(bare, period)
+    return PastPlan(bare, period)
 
 
 def _lemma(verb: re.Match[str]) -> str | None:

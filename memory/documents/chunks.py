@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...events.claims import Role
 from ...language.readers import chunks
-from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, Contents, Options
+from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, ParsedFile, ReadOptions
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.episodes import without_recall
 from ..settings import Settings
@@ -34,7 +34,7 @@ class Cut(NamedTuple):
 def cut(request: Request, settings: Settings, recognise: bool) -> Cut:
     """Raises `NeedsRecognition` if it takes OCR or transcription and `recognise` is false."""
     given = request.given
-    options = Options(given.encoding, settings.ocr_languages, settings.whisper_model, recognise)
+    options = ReadOptions(given.encoding, settings.ocr_languages, settings.whisper_model, recognise)
     format, reading = _read(request, options)
     title = given.title or reading.title or request.file_name
     passages: list[Passage] = []
@@ -56,7 +56,7 @@ def role_of(request: Request, format: str | None) -> Role:
     return given.role or ("user" if is_own else "tool")
 
 
-def _read(request: Request, options: Options) -> tuple[str, Contents]:
+def _read(request: Request, options: ReadOptions) -> tuple[str, ParsedFile]:
     from ...language.readers.files import read
 
     if not isinstance(request.content, str):
@@ -64,12 +64,12 @@ def _read(request: Request, options: Options) -> tuple[str, Contents]:
     if len(request.content) > MAX_DOCUMENT_CHARS:
         raise TooLarge(f"{request.name} has over {MAX_DOCUMENT_CHARS:,} characters. Split it.")
     if not (text := without_recall(request.content)).strip():
-        return "text", Contents([])
+        return "text", ParsedFile([])
     try:
         return read(text, request.name, options)
     except InvalidInput as error:  # A string is text, whatever else it resembles.
         blocks = [Block(each) for each in text.split("\n\n") if each.strip()]
-        return "text", Contents(blocks, notices=(f"{error} It is stored as plain text.",))
+        return "text", ParsedFile(blocks, notices=(f"{error} It is stored as plain text.",))
 
 
 def _aware(moment: datetime | None, settings: Settings) -> datetime | None:

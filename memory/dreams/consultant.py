@@ -47,7 +47,9 @@ class Consultant:
             if not self._may_call():
                 break
             page = worded[start : start + _PER_CALL]
-            drafts = [dreams.Draft(edits[index].before, edits[index].after) for index in page]
+            drafts = [
+                dreams.DraftWording(edits[index].before, edits[index].after) for index in page
+            ]
             answer = self._take(dreams.reword(self._claude, drafts))
             if answer is None:
                 break

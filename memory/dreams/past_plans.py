@@ -20,7 +20,7 @@ _CONFIDENCE = 0.85
 
 class Planned(NamedTuple):
     claim: ClaimRow
-    plan: plans.Plan
+    plan: plans.PastPlan
 
 
 def rewrite_plans(scene: Scene) -> Iterator[Edit]:

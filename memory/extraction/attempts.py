@@ -14,7 +14,7 @@ from ...events.records import Schema
 from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...language.extraction import Context, Extraction, Extractor, Turn
+from ...language.extraction import Extraction, Extractor, ExtractorContext, Turn
 from ...projector.episodes import episode_row
 from ...runtime.errors import Unavailable
 from ...runtime.threads import Lazy
@@ -98,7 +98,9 @@ class EpisodeReader:
             dates=dates,
         )
 
-    def _brief(self, namespace: Namespace, window: Sequence[EpisodeRow], now: Snapshot) -> Context:
+    def _brief(
+        self, namespace: Namespace, window: Sequence[EpisodeRow], now: Snapshot
+    ) -> ExtractorContext:
         return self.records.brief(namespace, now, window, brief(namespace, now, window))
 
     def _read(self, namespace: Namespace, window: Sequence[EpisodeRow]) -> list[Extraction]:
@@ -112,7 +114,11 @@ class EpisodeReader:
             )
             for episode in window
         ]
-        context = Context() if by_rules else namespace.read(partial(self._brief, namespace, window))
+        context = (
+            ExtractorContext()
+            if by_rules
+            else namespace.read(partial(self._brief, namespace, window))
+        )
 
         def read(turns: Sequence[Turn]) -> list[Extraction]:
             try:

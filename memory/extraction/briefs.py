@@ -9,7 +9,7 @@ from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
 from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...language.extraction import Context, KnownClaim, Turn, Utterance
+from ...language.extraction import ExtractorContext, KnownClaim, Turn, Utterance
 from ...projector.rules import closes, in_order, is_set
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
@@ -31,7 +31,7 @@ def turn_of(episode: EpisodeRow) -> Turn:
     return Turn(episode.id, said)
 
 
-def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> Context:
+def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> ExtractorContext:
     text = "\n".join(episode.text for episode in window).lstrip()[:_SCANNED_CHARS]
     speakers = {name_key(episode.speaker or episode.role) for episode in window}
     own = {episode.id for episode in window}
@@ -43,7 +43,7 @@ def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> 
         if claim.episode not in own
     }
     steering = (organisation_options(namespace.home).steering, options_at(now).steering)
-    return Context(
+    return ExtractorContext(
         recent=tuple(map(turn_of, _recent(now, window[0]))),
         known=tuple(map(_known, list(claims.values())[:_KNOWN_CLAIMS])),
         steering=tuple(text for text in steering if text.strip()),

@@ -11,7 +11,7 @@ from ...graph.records import id_in, schema_at, values_of
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.sql.pool import Pool
-from ...language.extraction import Context, Extraction, KnownRecord
+from ...language.extraction import Extraction, ExtractorContext, KnownRecord
 from ...projector.rules import FIRST_HAND
 from ...runtime.threads import Lazy
 from ..access.fields import whole_sight
@@ -55,8 +55,12 @@ class RecordFiller:
         return bool(self._in_force(now)[1].types)
 
     def brief(
-        self, namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow], context: Context
-    ) -> Context:
+        self,
+        namespace: Namespace,
+        now: Snapshot,
+        window: Sequence[EpisodeRow],
+        context: ExtractorContext,
+    ) -> ExtractorContext:
         """Adds the schema, and the records that the window may speak of."""
         graph, schema = self._in_force(now)
         if not schema.types:

@@ -12,11 +12,11 @@ from paths import DOCUMENTS
 from PIL import Image
 
 from hitherto.language.readers import archives
-from hitherto.language.readers.blocks import Block, NeedsRecognition, Options
+from hitherto.language.readers.blocks import Block, NeedsRecognition, ReadOptions
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
 from hitherto.language.readers.decoding import decode_lines
 from hitherto.language.readers.files import read
-from hitherto.language.readers.layout import Line, arrange
+from hitherto.language.readers.layout import PdfLine, arrange
 from hitherto.runtime.errors import InvalidInput, Unavailable
 
 FILES = {path.name: path.read_bytes() for path in DOCUMENTS.glob("*/*.*")}
@@ -26,7 +26,7 @@ NOTICE = ["The gate code is 4821.", "Deliveries arrive on Tuesday."]
 
 
 def reading(content, name="file", **options):
-    return read(FILES.get(content, content), name, Options(**options))[1]
+    return read(FILES.get(content, content), name, ReadOptions(**options))[1]
 
 
 def texts(content, name="file", **options):
@@ -61,7 +61,7 @@ def repacked(name, member, change):
     ],
 )
 def test_the_type_comes_from_the_content(name, expected):
-    assert read(FILES[name], "wrong.jpg", Options())[0] == expected
+    assert read(FILES[name], "wrong.jpg", ReadOptions())[0] == expected
 
 
 @pytest.mark.parametrize("name", ["handbook.html", "handbook.docx", "handbook.pdf", "printed.pdf"])
@@ -91,7 +91,7 @@ def test_one_text_keeps_its_structure_through_every_program(name):
 def test_running_heads_and_page_numbers_go_and_a_sentence_may_cross_a_page():
     def page(number, *lines):
         placed = [("Annual report", 0.96), *((text, 0.5) for text in lines), (str(number + 9), 0.1)]
-        return [Line(text, 10, 800 * up + 10, 800 * up, up) for text, up in placed]
+        return [PdfLine(text, 10, 800 * up + 10, 800 * up, up) for text, up in placed]
 
     pages = [page(1, "The yield rose"), page(2, "by a third. It fell again."), page(3, "140")]
 

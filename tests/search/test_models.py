@@ -15,7 +15,7 @@ from hitherto import InvalidInput
 from hitherto.language.models import calibration, wire
 from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
-from hitherto.language.models.hub import Finder, Source
+from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.language.models.reranker import DEFAULT_MODEL
 from hitherto.runtime.caches import Caches
 from hitherto.runtime.errors import Unavailable
@@ -215,7 +215,7 @@ def test_a_model_without_an_onnx_file_is_refused_with_the_way_to_make_one(open_m
 def reranker(tmp_path):
     """The settings of the default reranker, or of an export if the hub offers no ONNX file."""
     try:
-        Finder(Source(DEFAULT_MODEL), "reranker").find()
+        Finder(ModelSource(DEFAULT_MODEL), "reranker").find()
     except Unavailable as error:
         if "is published without an ONNX file" not in str(error):
             pytest.skip(str(error))

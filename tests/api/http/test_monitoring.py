@@ -24,7 +24,7 @@ from hitherto.api.http.observer import Observer
 from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
-from hitherto.language.models.hub import Finder, Source
+from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace
 from hitherto.memory.engine import Engine
@@ -236,7 +236,7 @@ def test_paused_embedding_is_logged_with_its_cause_but_without_content(tmp_path,
     def quoting():
         raise Unavailable(f"The service did not like {MARKER}.")
 
-    missing = Finder(Source(str(tmp_path / "missing")), "embedding model", tmp_path)
+    missing = Finder(ModelSource(str(tmp_path / "missing")), "embedding model", tmp_path)
     for load, told in [(quoting, "Unavailable"), (lambda: missing.find(insist=False), "missing")]:
         with logging_as_json("info"):
             reembedder = Reembedder(None, None, load)
