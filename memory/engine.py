@@ -14,6 +14,7 @@ from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
 from .operations.health import Probe, Tallies
 from .operations.privacy import keep_private, make_home
+from .reads.census import Census
 from .records.from_text import RecordFiller
 from .settings import Settings
 from .storage import Storage
@@ -36,6 +37,7 @@ class Engine(Home):
         self.opened.callback(keep_private, folder)
         self.copies = Pool(self.caches)
         self.opened.callback(self.copies.close)
+        self.census = Census(self.caches)
         self.is_closing = False
         self.tallies = Tallies()
         self.listeners.append(self.tallies.add)

@@ -163,6 +163,7 @@ class ViewCache(Cache, Generic[V]):
 
     def _evict(self) -> None:
         with self._lock:
+            self._held = {key: held for key, held in self._held.items() if not held[1].is_dropped}
             sizes = {key: view.nbytes for key, (_, view) in self._held.items()}
             total = sum(sizes.values())
             while len(self._held) > (1 if total > self._max_bytes else self._max_views):

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from ...events.claims import Period
 from ..dates import find_dates
 from ..dates.sentence import Order
+from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import BULLET, PAST, Entry, Fit, Sentence, best, pattern, words_of
+from .entries import BULLET, PAST, Entry, Fit, Sentence, best, words_of
 
 _MAX_WORDS = 12
 """A sentence that says more is part of some draft."""

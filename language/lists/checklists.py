@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import PAST, Entry, Fit, Sentence, best, pattern, words_of
+from .entries import PAST, Entry, Fit, Sentence, best, words_of
 from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 
 _IDLE = pattern(

@@ -4,16 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from typing import NamedTuple
 
 from ...events.claims import Period
-from ...events.times import from_micros
-from ...graph.rows import EpisodeRow
 from ..english.sentences import sentences_of
 from ..english.terms import terms
-
-pattern = partial(re.compile, flags=re.IGNORECASE)
+from ..english.words import pattern
+from ..extraction import Turn
 
 MAX_CHARACTERS, _MAX_SENTENCE = 6_000, 1_500
 """How much of a turn, and of a sentence, is read."""
@@ -98,13 +95,14 @@ def terms_of(word: str) -> list[str]:
     return [term for term, alike in _SYNONYMS.items() if alike == word] or [word]
 
 
-def sentences(row: EpisodeRow, text: str, asked: str = "", follows: str = "") -> list[Sentence]:
-    """`text` is the part of the row's that is to be read."""
+def sentences(turn: Turn, text: str, asked: str = "", follows: str = "") -> list[Sentence]:
+    """`text` is the part of the turn's that is to be read."""
     prose = "\n".join(text.split("```")[::2])
-    at, text = from_micros(row.at, row.offset_s), _BULLETED.sub(_bullet, prose)
+    said, text = turn.utterance, _BULLETED.sub(_bullet, prose)
     parts = (_LEAD_IN.sub("", text[a:b][:_MAX_SENTENCE]) for a, b in sentences_of(text))
     return [
-        Sentence(p.strip(" .!,;:"), text, at, row.id, row.speaker, asked, follows) for p in parts
+        Sentence(p.strip(" .!,;:"), text, said.at, turn.episode, said.speaker, asked, follows)
+        for p in parts
     ]
 
 

@@ -3,11 +3,11 @@
 import re
 from math import ceil, sqrt
 
-from ...events.times import from_micros
-from ...graph.rows import EpisodeRow
+from ..english.words import pattern
+from ..extraction import Turn
 from .agenda import plans
 from .checklists import EVERYTHING
-from .entries import MAX_CHARACTERS, pattern, sentences
+from .entries import MAX_CHARACTERS, sentences
 from .openings import AFTERTHOUGHT, ASKS_FOR_ITEMS, NOT_BARE, SHOPPING, opening
 
 NAMES = ("lists", "ahead")
@@ -21,19 +21,20 @@ _OF_DATES = pattern(
 )
 
 
-def cues_of(row: EpisodeRow, news: int) -> list[int]:
+def cues_of(turn: Turn, news: int) -> list[int]:
     """`lists`: it may write to a list, or ask for items. `ahead`: the square root of the days to
     the end of its last plan, so that years fit in a byte."""
-    text = row.text[:MAX_CHARACTERS].replace("’", "'")
-    if row.document or row.role != "user":
-        return [int(not row.document and bool(ASKS_FOR_ITEMS.search(text[-200:]))), 0]
+    said = turn.utterance
+    text = said.text[:MAX_CHARACTERS].replace("’", "'")
+    if said.in_document or said.role != "user":
+        return [int(not said.in_document and bool(ASKS_FOR_ITEMS.search(text[-200:]))), 0]
     lists = (AFTERTHOUGHT.match(text) and not NOT_BARE.search(text)) or (
         _OF_LISTS.search(text)
-        and any(opening(s, SHOPPING) or EVERYTHING.search(s.text) for s in sentences(row, text))
+        and any(opening(s, SHOPPING) or EVERYTHING.search(s.text) for s in sentences(turn, text))
     )
-    days, at = 0, from_micros(row.at)
+    days, at = 0, said.at
     if news >= 20 and _OF_DATES.search(text):
-        found = plans(sentences(row, text), "month-first")
-        found += plans(sentences(row, text), "day-first") if re.search(r"\d[/.-]\d", text) else []
+        found = plans(sentences(turn, text), "month-first")
+        found += plans(sentences(turn, text), "day-first") if re.search(r"\d[/.-]\d", text) else []
         days = max(((e.when.end - at).days + 1 for e in found if e.when), default=0)
     return [int(bool(lists)), min(ceil(sqrt(max(days, 0))), 127)]

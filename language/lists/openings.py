@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import BULLET, Entry, Sentence, pattern, words_of
+from .entries import BULLET, Entry, Sentence, words_of
 
 TODO, SHOPPING = "to-do", "shopping"
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
+from ..english.numbers import CARDINALS, TENS
+from ..english.words import by_spelling
 from .kinds import EVERYDAY, Kind, kind_words
 
 Amounts = dict[str, Decimal]
@@ -26,7 +28,7 @@ _MEASURES = """
 
 
 def _by_spelling(groups: str) -> dict[str, str]:
-    return {form.lower(): g.split(",")[0] for g in groups.split() for form in g.split(",")}
+    return {form.lower(): name for form, name in by_spelling(groups).items()}
 
 
 def _any_of(spellings: dict[str, str]) -> str:
@@ -66,13 +68,7 @@ _AMOUNT = re.compile(
 DIGIT = re.compile(r"\d")
 _WEIGHS = re.compile(r"\b(?:lost|gained|weigh\w*|lift\w*|pounds? of)\b", re.I)
 
-_NUMBER_WORDS = """
-    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
-"""
-_NUMBERS = dict[str, int](
-    zip(_NUMBER_WORDS.split(), (*range(1, 20), *range(20, 100, 10)), strict=True), dozen=12, twice=2
-)
+_NUMBERS = CARDINALS | TENS | {"dozen": 12, "twice": 2}
 _WORD = "|".join(_NUMBERS)
 _IN_WORDS = re.compile(
     rf"\b(?<!hundred and )(?<!hundred )(?<!thousand )((?:(?:{_WORD})[ -]){{1,2}}|a (?=hundred))"

@@ -22,7 +22,8 @@ from ..core.episodes import fault_in
 from ..core.namespace import Namespace
 from ..records.from_text import RecordFiller
 from ..views.results import Extracted, FoundDate
-from .briefs import brief, turn_of
+from ..views.rows import turn_of
+from .briefs import brief
 from .chunks import as_read, chunk_leads, without_echoes
 from .second_look import needs_memory, reread
 

@@ -14,6 +14,7 @@ from ...projector.rules import closes, in_order, is_set
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
+from ..views.rows import turn_of
 from ..recall.search import search
 
 _RECENT_TURNS = 10
@@ -23,12 +24,6 @@ _KNOWN_CLAIMS = 100
 _NAME_WORDS = 3
 _SCANNED_CHARS = 4_000
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
-
-
-def turn_of(episode: EpisodeRow) -> Turn:
-    at = from_micros(episode.at, episode.offset_s)
-    said = Utterance(episode.text, at, episode.speaker, episode.role, episode.document is not None)
-    return Turn(episode.id, said)
 
 
 def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> ExtractorContext:

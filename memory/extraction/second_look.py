@@ -18,7 +18,7 @@ from ...language.english.classes import LIGHT_WORDS
 from ...language.extraction import USER, Extraction, Turn
 from ...language.speech.acts import acts_of
 from ...projector.slots import attribute_key
-from .briefs import turn_of
+from ..views.rows import turn_of
 
 Read = Callable[[Sequence[Turn]], list[Extraction]]
 Earlier = Sequence[tuple[EpisodeRow, Extraction]]

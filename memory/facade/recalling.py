@@ -129,7 +129,9 @@ class Recalling(Handle):
         """The words that a fact came from, what it replaced, and what ended it."""
         check_text(fact, "the fact's id")
         return self._read(
-            as_of, known_at, lambda graph, then: explanations.why(self._engine, graph, then, fact)
+            as_of,
+            known_at,
+            lambda graph, then: explanations.why(self._namespace, graph, then, fact),
         )
 
     @needs("read")
@@ -137,7 +139,7 @@ class Recalling(Handle):
         """The events behind a fact: those that stated it, edited it and ended it."""
         check_text(fact, "the fact's id")
         return self._read(
-            None, known_at, lambda graph, _: explanations.trail(self._engine, graph, fact)
+            None, known_at, lambda graph, _: explanations.trail(self._namespace, graph, fact)
         )
 
     @needs("read", fields=True)
@@ -223,7 +225,9 @@ class Recalling(Handle):
 
     @needs("read")
     def stats(self, *, as_of: Time | None = None, known_at: KnownAt | None = None) -> results.Stats:
-        return self._read(as_of, known_at, stats.stats)
+        return self._read(
+            as_of, known_at, lambda graph, then: stats.stats(self._engine.census, graph, then)
+        )
 
     @needs("read")
     def entities(
@@ -231,7 +235,9 @@ class Recalling(Handle):
     ) -> results.Entities:
         check_page(limit, "limit")
         return self._read(
-            as_of, known_at, lambda graph, then: entities.entities(graph, then, limit)
+            as_of,
+            known_at,
+            lambda graph, then: entities.entities(self._engine.census, graph, then, limit),
         )
 
     @needs("read")

@@ -22,7 +22,6 @@ from ...graph.store import Checkpoint
 from ...projector.runner import Projector
 from ...runtime.errors import Damaged, HithertoError
 from ..core.namespace import Namespace
-from ..reads.census import census
 from ..reads.stats import SHOWN_FAILURES, current_facts, failure_causes
 
 if TYPE_CHECKING:
@@ -70,8 +69,8 @@ def health(engine: "Engine") -> Health:
             checkpoint = engine.graph.checkpoint(namespace)
             projected = checkpoint.position
             snapshot = Snapshot(engine.graph, namespace, projected)
-            totals["memories"] += current_facts(snapshot, engine.now())
-            totals["episodes"] += sum(census(snapshot, EpisodeRow).values())
+            totals["memories"] += current_facts(engine.census, snapshot, engine.now())
+            totals["episodes"] += sum(engine.census.count(snapshot, EpisodeRow).values())
             unfinished = ("status", "in", ("pending", "failed"))
             statuses = snapshot.count_by(StatusRow, "status", unfinished)
             if statuses and engine.journal.log.positions(namespace, [FROZEN]):

@@ -1,16 +1,13 @@
 """Counts over a whole namespace, kept from call to call and moved along by what changed."""
 
-import threading
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from ...graph.rows import Row
 from ...graph.selection import Scalar
 from ...graph.snapshot import Snapshot
-from ...graph.store import GraphStore
+from ...runtime.caches import CachedView, Caches, ViewCache
 
 Counts = Mapping[Scalar | None, int]
 
@@ -18,42 +15,33 @@ _MAX_CHANGES = 5_000
 """Past this many, the store counts afresh sooner than we read them."""
 _MIN_ROWS = 1_000
 """Fewer are counted in no time, and would push out the counts that are worth keeping."""
-_MAX_KEPT = 256
 
 
-class _Kept(NamedTuple):
-    generation: int
-    position: int
-    counts: Counts
+class _KeptCounts(CachedView):
+    position = 0
+    counts: Counts | None = None
 
 
-_lock = threading.Lock()
-_kept = WeakKeyDictionary[GraphStore, OrderedDict[tuple[str, type[Row], str | None], _Kept]]()
+class Census:
+    def __init__(self, caches: Caches) -> None:
+        self._kept = ViewCache[_KeptCounts](caches)
+
+    def count(self, snapshot: Snapshot, kind: type[Row], by: str | None = None) -> Counts:
+        """How many rows there are for each value of the field `by`, or else under None."""
+        store, namespace = snapshot.store, snapshot.namespace
+        reached, _, generation = store.checkpoint(namespace)
+        with self._kept.lend(namespace, generation, _KeptCounts, (kind, by)) as kept:
+            counts = _moved(kept, snapshot, kind, by)
+            if counts is None:
+                counts = store.count(namespace, snapshot.position, kind, by=by)
+            kept.position, kept.counts = snapshot.position, counts
+            kept.is_dropped |= reached < snapshot.position or sum(counts.values()) < _MIN_ROWS
+        return counts
 
 
-def census(snapshot: Snapshot, kind: type[Row], by: str | None = None) -> Counts:
-    """How many rows there are for each value of the field `by`, or else under None."""
-    store, key = snapshot.store, (snapshot.namespace, kind, by)
-    # Read first, so that a count which a rebuild overtakes is filed under a spent generation.
-    reached, _, generation = store.checkpoint(snapshot.namespace)
-    with _lock:
-        shelf = _kept.setdefault(store, OrderedDict())
-        kept = shelf.get(key)
-    counts = _moved(kept, snapshot, kind, by) if kept and kept.generation == generation else None
-    if counts is None:
-        counts = snapshot.count_by(kind, by)
-    with _lock:
-        shelf.pop(key, None)
-        if reached >= snapshot.position and sum(counts.values()) >= _MIN_ROWS:
-            shelf[key] = _Kept(generation, snapshot.position, counts)
-        if len(shelf) > _MAX_KEPT:
-            shelf.popitem(last=False)
-    return counts
-
-
-def _moved(kept: _Kept, snapshot: Snapshot, kind: type[Row], by: str | None) -> Counts | None:
+def _moved(kept: _KeptCounts, snapshot: Snapshot, kind: type[Row], by: str | None) -> Counts | None:
     """The kept counts at the snapshot's position, later or earlier. None if that is too far."""
-    if kept.position == snapshot.position:
+    if kept.counts is None or kept.position == snapshot.position:
         return kept.counts
     after, upto = sorted((kept.position, snapshot.position))
     direction = 1 if upto == snapshot.position else -1

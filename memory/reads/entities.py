@@ -12,7 +12,7 @@ from ...graph.rows import AliasRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ..views.results import Alias, Aliases, Entities, Entity
 from ..views.rows import holds, oldest_first
-from .census import census
+from .census import Census
 from .results import Connection, Neighbourhood
 
 _STEPS = 2
@@ -81,9 +81,9 @@ def _edges(snapshot: Snapshot, as_of: int, keys: Collection[str]) -> tuple[list[
     return edges, len(mentions) > _MENTIONS_A_STEP
 
 
-def entities(snapshot: Snapshot, as_of: int, limit: int) -> Entities:
+def entities(census: Census, snapshot: Snapshot, as_of: int, limit: int) -> Entities:
     aliases = _aliases_by_entity(snapshot)
-    counts = _facts_by_entity(snapshot, aliases)
+    counts = _facts_by_entity(census, snapshot, aliases)
     first = [key for _, key in nsmallest(limit, ((-count, key) for key, count in counts.items()))]
     about = _facts_about(snapshot, first, aliases)
     rows = snapshot.having(FactRow, "id", set[str]().union(*about.values()))
@@ -122,8 +122,10 @@ def _aliases_by_entity(snapshot: Snapshot) -> dict[str, list[AliasRow]]:
     return grouped
 
 
-def _facts_by_entity(snapshot: Snapshot, aliases: dict[str, list[AliasRow]]) -> dict[str, int]:
-    counts = cast(dict[str, int], dict(census(snapshot, MentionRow, "entity")))
+def _facts_by_entity(
+    census: Census, snapshot: Snapshot, aliases: dict[str, list[AliasRow]]
+) -> dict[str, int]:
+    counts = cast(dict[str, int], dict(census.count(snapshot, MentionRow, "entity")))
     for each in aliases.values():
         for alias in each:
             counts.pop(alias.key, None)

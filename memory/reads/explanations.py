@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from ...events.claims import name_key
 from ...events.erasure import Tombstone
@@ -14,21 +13,18 @@ from ...graph.rows import ClaimRow, EditRow, FactRow, LinkRow, SourceRow, Target
 from ...graph.snapshot import Snapshot
 from ...projector.edits import root_of
 from ...projector.slots import attribute_key
+from ..core.namespace import Namespace
 from ..edits import audit
 from ..views.results import Source, Why
 from ..views.rows import oldest_first, resolve_facts, show_commit, show_episodes, show_facts
 from .results import Trail
 
-if TYPE_CHECKING:
-    from ..engine import Engine
-
-
 _COMMITS_AN_END = 10
 
 
-def trail(engine: "Engine", snapshot: Snapshot, fact: str) -> Trail:
+def trail(namespace: Namespace, snapshot: Snapshot, fact: str) -> Trail:
     wanted = _event_ids(snapshot, fact)
-    found = engine.journal.log.positions(snapshot.namespace, wanted).values()
+    found = namespace.positions(wanted).values()
     positions = sorted({each for each in found if each <= snapshot.position})
     shown = sorted({*positions[:_COMMITS_AN_END], *positions[-_COMMITS_AN_END:]})
 
@@ -40,7 +36,7 @@ def trail(engine: "Engine", snapshot: Snapshot, fact: str) -> Trail:
         commits=[
             show_commit(entry, filter(is_wanted, entry.events))
             for position in shown
-            for entry in engine.journal.read(snapshot.namespace, position - 1, position)
+            for entry in namespace.entries(position - 1, position)
         ],
         truncated=len(shown) < len(positions),
     )
@@ -59,7 +55,7 @@ def _event_ids(snapshot: Snapshot, fact: str) -> set[str]:
     return ids
 
 
-def why(engine: "Engine", snapshot: Snapshot, as_of: int, identity: str) -> Why:
+def why(namespace: Namespace, snapshot: Snapshot, as_of: int, identity: str) -> Why:
     """`identity` is the id of a fact or of any of its claims."""
     row = resolve_facts(snapshot, [identity])[identity]
     (fact,) = show_facts(snapshot, [row], as_of)
@@ -75,7 +71,7 @@ def why(engine: "Engine", snapshot: Snapshot, as_of: int, identity: str) -> Why:
         as_of=from_micros(as_of),
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
-        edits=audit.stored(engine, snapshot, edits),
+        edits=audit.stored(namespace.home, snapshot, edits),
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),

@@ -5,10 +5,17 @@ from typing import TYPE_CHECKING
 from ...events.claims import name_key
 from ...events.times import from_micros
 from ...graph.relations import entity_keys, with_aliases
-from ...graph.rows import AliasRow, FactRow, MentionRow, SourceRow
+from ...graph.rows import FactRow, MentionRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ..views.results import EpisodeDetail, History
-from ..views.rows import facts_stated_in, not_found, oldest_first, show_episodes, show_facts
+from ..views.rows import (
+    facts_stated_in,
+    names_of,
+    not_found,
+    oldest_first,
+    show_episodes,
+    show_facts,
+)
 
 if TYPE_CHECKING:
     pass
@@ -34,14 +41,12 @@ def history(snapshot: Snapshot, as_of: int, name: str, limit: int, scheduled: bo
     own = [fact for fact in about if scheduled or fact.valid_from <= as_of]
     claims = {source.claim for source in snapshot.having(SourceRow, "fact", {f.id for f in own})}
     facts = oldest_first([*own, *snapshot.having(FactRow, "ended_by", claims)])
-    aliases = snapshot.having(AliasRow, "key", keys)
-    spellings = [alias.entity for alias in aliases if alias.entity_key == key]
-    spellings += [mention.name for mention in mentions if mention.entity == key]
+    spelled, aliases = names_of(snapshot, name)
     return History(
         position=snapshot.position,
         as_of=from_micros(as_of),
-        name=min(spellings, default=name),
-        aliases=sorted(alias.name for alias in aliases),
+        name=spelled,
+        aliases=aliases,
         facts=show_facts(snapshot, facts[-limit:], as_of),
         truncated=len(facts) > limit,
     )

@@ -10,7 +10,7 @@ from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
 from ..views.results import Stats
 from ..views.rows import show_episodes
-from .census import census
+from .census import Census
 from .entities import _aliases_by_entity, _facts_by_entity
 from .results import Failures
 
@@ -33,9 +33,9 @@ def failures(snapshot: Snapshot, limit: int) -> Failures:
     )
 
 
-def stats(snapshot: Snapshot, as_of: int) -> Stats:
-    statuses = Counter(census(snapshot, StatusRow, "status"))
-    categories = current_by_category(snapshot, as_of)
+def stats(census: Census, snapshot: Snapshot, as_of: int) -> Stats:
+    statuses = Counter(census.count(snapshot, StatusRow, "status"))
+    categories = current_by_category(census, snapshot, as_of)
     return Stats(
         namespace=snapshot.namespace,
         position=snapshot.position,
@@ -44,29 +44,29 @@ def stats(snapshot: Snapshot, as_of: int) -> Stats:
         pending=statuses["pending"],
         failed=statuses["failed"],
         retracted=statuses["retracted"],
-        facts=sum(census(snapshot, FactRow, "valid_to").values()),
+        facts=sum(census.count(snapshot, FactRow, "valid_to").values()),
         current_facts=sum(categories.values()),
         categories=categories,
-        entities=len(_facts_by_entity(snapshot, _aliases_by_entity(snapshot))),
+        entities=len(_facts_by_entity(census, snapshot, _aliases_by_entity(snapshot))),
         failures=dict(failure_causes(snapshot).most_common(SHOWN_FAILURES)),
-        input_tokens=_total(snapshot, "input_tokens"),
-        output_tokens=_total(snapshot, "output_tokens"),
+        input_tokens=_total(census, snapshot, "input_tokens"),
+        output_tokens=_total(census, snapshot, "output_tokens"),
     )
 
 
-def _total(snapshot: Snapshot, field: str) -> int:
-    return sum(int(n or 0) * count for n, count in census(snapshot, StatusRow, field).items())
+def _total(census: Census, snapshot: Snapshot, field: str) -> int:
+    return sum(int(n or 0) * count for n, count in census.count(snapshot, StatusRow, field).items())
 
 
-def current_by_category(snapshot: Snapshot, as_of: int) -> dict[str, int]:
-    started = Counter(census(snapshot, FactRow, "category"))
+def current_by_category(census: Census, snapshot: Snapshot, as_of: int) -> dict[str, int]:
+    started = Counter(census.count(snapshot, FactRow, "category"))
     started.subtract(snapshot.count_by(FactRow, "category", ("valid_from", ">", as_of)))
     ended = Counter(snapshot.count_by(FactRow, "category", ("valid_to", "<=", as_of)))
     return dict(sorted((str(category), count) for category, count in (started - ended).items()))
 
 
-def current_facts(snapshot: Snapshot, as_of: int) -> int:
+def current_facts(census: Census, snapshot: Snapshot, as_of: int) -> int:
     """Quick for the present, which few facts have yet to reach."""
-    ends = cast(Mapping[int | None, int], census(snapshot, FactRow, "valid_to"))
+    ends = cast(Mapping[int | None, int], census.count(snapshot, FactRow, "valid_to"))
     unended = sum(count for end, count in ends.items() if end is None or end > as_of)
     return unended - snapshot.count(FactRow, ("valid_from", ">", as_of))

@@ -4,12 +4,14 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ...graph.rows import EpisodeRow, FactRow
+from ...language import dates, english
 from ...language.english.sentences import sentences_of
 from ...language.lists import markers as lists
 from ...language.speech import acts
-from ...language.totals import amounts, kinds, markers
+from ...language.totals import markers
 from ...language.totals.markers import MARKERS, markers_of
 from ...search.index.index import Cues
+from ..views.rows import turn_of
 
 _MAX_SENTENCES = 40
 _ACTS = ("news", "lasting", "change", "task", "done")
@@ -21,7 +23,9 @@ def _of_episode(row: EpisodeRow) -> list[int]:
     found = [acts.acts_of(row.text[start:end]) for start, end in spans]
     shares = [round(100 * max((getattr(each, act) for each in found), default=0)) for act in _ACTS]
     return (
-        shares + markers_of(row.text if row.role == "user" else "") + lists.cues_of(row, shares[0])
+        shares
+        + markers_of(row.text if row.role == "user" else "")
+        + lists.cues_of(turn_of(row), shares[0])
     )
 
 
@@ -29,9 +33,8 @@ def _of_fact(row: FactRow) -> list[int]:
     return markers_of(f"{row.text} {row.value}" if row.role != "assistant" else "")
 
 
-_MODULES = (acts, amounts, kinds, markers)
-_LISTS = sorted(Path(lists.__file__).parent.glob("*.py"))
-_SOURCES = (Path(__file__), acts.WEIGHTS, *_LISTS, *(Path(str(each.__file__)) for each in _MODULES))
+_READERS = [Path(str(each.__file__)).parent for each in (acts, dates, english, lists, markers)]
+_SOURCES = [Path(__file__), acts.WEIGHTS, *sorted(f for d in _READERS for f in d.glob("*.py"))]
 CUES = Cues(
     version=blake2b(b"".join(map(Path.read_bytes, _SOURCES)), digest_size=16).hexdigest(),
     episode_names=(*_ACTS, *MARKERS, *lists.NAMES),

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from ...events.claims import name_key
 from ...events.times import from_micros
-from ...graph.relations import entity_keys, with_aliases
-from ...graph.rows import AliasRow, ClaimRow, FactRow, MentionRow
+from ...graph.rows import ClaimRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates import find_dates
 from ...search.prompts.profile import ChosenFacts
 from ..core.options import options_at
 from ..views.results import Fact
-from ..views.rows import show_facts
+from ..views.rows import names_of, show_facts
 from .fixed_dates import timeless
 from .results import Profile, Section
 from .search import if_nothing_known
@@ -44,7 +42,7 @@ def profile(
     def section(chosen: ChosenFacts) -> Section:
         return Section(facts=[facts[id] for id in chosen.ids], omitted=chosen.omitted)
 
-    entity, aliases = (None, list[str]()) if name is None else _names(snapshot, name)
+    entity, aliases = (None, list[str]()) if name is None else names_of(snapshot, name)
     return Profile(
         position=snapshot.position,
         as_of=from_micros(as_of),
@@ -63,16 +61,6 @@ def _worded(fact: Fact, statement: Statement, turn: Turn) -> Fact:
     if statement.claim is None:
         return fact
     return fact.model_copy(update={"text": timeless(fact.text, statement.claim, turn.episode)})
-
-
-def _names(snapshot: Snapshot, name: str) -> tuple[str, list[str]]:
-    """The entity's own name, and its aliases."""
-    key = entity_keys(snapshot, [name_key(name)])[name_key(name)]
-    aliases = snapshot.having(AliasRow, "key", with_aliases(snapshot, [key]))
-    spellings = [alias.entity for alias in aliases if alias.entity_key == key]
-    mentions = snapshot.select(MentionRow, ("entity", "=", key), order=("name",), limit=1)
-    spellings += [mention.name for mention in mentions]
-    return min(spellings, default=name), sorted(alias.name for alias in aliases)
 
 
 def is_premature(fact: Fact, as_of: datetime) -> bool:

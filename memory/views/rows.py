@@ -5,14 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from ...events.claims import Period
+from ...events.claims import Period, name_key
 from ...events.erasure import Tombstone
 from ...events.journal import Entry
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, Event
-from ...graph.relations import first_facts
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow, LinkRow, SourceRow, StatusRow
+from ...graph.relations import entity_keys, first_facts, with_aliases
+from ...graph.rows import (
+    AliasRow,
+    ClaimRow,
+    EpisodeRow,
+    FactRow,
+    LinkRow,
+    MentionRow,
+    SourceRow,
+    StatusRow,
+)
 from ...graph.snapshot import Snapshot
+from ...language.extraction import Turn, Utterance
 from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from .citations import citations
@@ -188,3 +198,19 @@ def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
         events=[event.model_dump(mode="json", exclude={"fingerprint"}) for event in events],
         counts=Counter(event.type for event in entry.events),
     )
+
+
+def names_of(snapshot: Snapshot, name: str) -> tuple[str, list[str]]:
+    """The entity's own name, and its aliases."""
+    key = entity_keys(snapshot, [name_key(name)])[name_key(name)]
+    aliases = snapshot.having(AliasRow, "key", with_aliases(snapshot, [key]))
+    spellings = [alias.entity for alias in aliases if alias.entity_key == key]
+    mentions = snapshot.select(MentionRow, ("entity", "=", key), order=("name",), limit=1)
+    spellings += [mention.name for mention in mentions]
+    return min(spellings, default=name), sorted(alias.name for alias in aliases)
+
+
+def turn_of(episode: EpisodeRow) -> Turn:
+    at = from_micros(episode.at, episode.offset_s)
+    said = Utterance(episode.text, at, episode.speaker, episode.role, episode.document is not None)
+    return Turn(episode.id, said)

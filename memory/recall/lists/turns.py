@@ -21,6 +21,7 @@ from ....search.index.strings import NONE
 from ....search.index.view import View, about
 from ....search.options import SearchFilter
 from ....search.ranking.filters import offer
+from ...views.rows import turn_of
 
 if TYPE_CHECKING:
     from ...engine import Engine
@@ -132,9 +133,9 @@ def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> 
         end = from_micros(fact.happened_to, row.offset_s) if fact.happened_to else None
         precision = fact.happened_precision or fact.valid_from_precision or "day"
         when = Period(start=start, end=end or start + timedelta(hours=1), precision=precision)
-        return [each._replace(when=when) for each in sentences(row, fact.text)]
+        return [each._replace(when=when) for each in sentences(turn_of(row), fact.text)]
     asked = " ".join(before[a:b] for a, b in sentences_of(before) if before[b - 1] == "?")
-    return sentences(row, blanked(text, borrowed_spans(text)), asked, follows)
+    return sentences(turn_of(row), blanked(text, borrowed_spans(text)), asked, follows)
 
 
 def _ids(view: View, episodes: Mask) -> set[str]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from ....events.times import DAY_US, from_micros
+from ....graph.rows import FOREVER
 from ....graph.snapshot import Snapshot
 from ....language.totals.amounts import SOME_CURRENCY, measure_of
 from ....language.totals.kinds import EVERYDAY, EXPENSE, INCOME, MEMBERS, TRIP, Kind, kind_words
@@ -15,7 +16,7 @@ from ....search.options import SearchFilter
 from ..answers import Answer, Item, counted
 from .account import Ledger, dates, day_of, micros_of, written
 from .candidates import Wanted, speakers_of
-from .counts import FOREVER, involves, read_mentions
+from .counts import involves, read_mentions
 from .goals import DAYS_IN, Goal, goals_in, standing
 from .mentions import Mention
 from .occasions import Occasion, distinct

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from ....events.claims import name_key
 from ....events.times import DAY_US, from_micros, to_micros
 from ....graph.relations import entity_keys
+from ....graph.rows import FOREVER
 from ....graph.snapshot import Snapshot
 from ....language.totals.amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
 from ....language.totals.kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from ...engine import Engine
 
 
-FOREVER = 2**62
 Place = Literal["before", "inside", "across", "after"]
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ....events.claims import Period, name_key
 from ....events.times import DAY_US, from_micros, to_micros
 from ....language.dates import find_dates
+from ....language.english import calendar
 from ....language.totals.amounts import (
     CURRENCIES,
     MONTH,
@@ -31,12 +32,8 @@ from ....language.totals.markers import JOURNEY
 from ....language.totals.stances import RECEIVES, REFUND, Stance, stance_of
 from .clauses import VERB, Clause, is_event
 
-_WEEKDAY = r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b"
-_CALENDAR = re.compile(
-    rf" ?(?:{_WEEKDAY}|\b(?:January|February|March|April|May|June|July|August|September|October"
-    r"|November|December)\b)",
-    re.I,
-)
+_WEEKDAY = rf"\b{calendar.WEEKDAY}s?\b"
+_CALENDAR = re.compile(rf" ?(?:{_WEEKDAY}|\b{calendar.MONTH}\b)", re.I)
 _MORE_DAYS = re.compile(rf"({MONTH}) \d\d?\w{{0,2}}(?:, \d\d?\w{{0,2}}){{0,9}},? and \d\d?\b")
 _AHEAD = re.compile(r"\b(?:tomorrow|next|going to|will)\b|['’]ll\b", re.I)
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z][\w-]+(?: (?!I\b)[A-Z][\w-]+){0,3}")
