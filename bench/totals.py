@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 
 from hitherto import Memory
 from hitherto.memory.recall.totals.answer import total_for
-from hitherto.search.options import SearchFilter
 
 _LAST_DAY = datetime.fromisoformat("2026-03-28T20:00Z")
 _TURNS_A_DAY = 30
@@ -48,9 +47,8 @@ def milliseconds(call: Callable[[], object]) -> float:
 
 def measure(memory: Memory) -> str:
     def total(question: str) -> object:
-        engine, labels = memory._engine, SearchFilter()  # pyright: ignore[reportPrivateUsage]
         return memory._read(  # pyright: ignore[reportPrivateUsage]
-            _LAST_DAY, None, lambda now, then: total_for(engine, now, then, question, labels, None)
+            _LAST_DAY, None, lambda now, then: total_for(memory._inquiry(now, then, None), question)
         )
 
     counted = memory.count("coffee", since="2026-03-01")

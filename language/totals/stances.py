@@ -62,7 +62,10 @@ _AIMS = _words(r"""
 _OFTEN = _words(r"""
     (?:every|each)_(?:other_|single_)?(?:(?!today|yester)\w*day|morning|evening|night|week|weekend|month)
     (?:several|a_few|many|multiple|a_couple_of)_times (?:times|twice)_(?:a|per) usually normally
-    typically on_average used_to""")
+    typically on_average used_to (?:old|former|previous)(?=_\w+_costs?\b)""")
+_FORECASTS = _words(r"""
+    budget\w* plan(?:s|ning)? estimate\w* forecast\w* expect\w* upcoming coming_up due
+    (?:to|will|gonna|\w+.ll)_(?:pay|spend|buy|cost) next_(?:week|month|year)""")
 _WHEN = _words(r"""
     today tonight yesterday again earlier this_(?:morning|afternoon|evening) last_night so_far
     right_now already done (?:mon|tues|wednes|thurs|fri|satur|sun)day""")
@@ -148,6 +151,12 @@ def stance_of(
     if EVERY.match(tail.lstrip()) or _OFTEN.search(f"{head} {tail[:30]}"):
         return "uncertain"
     return _of_money(text, head, tail) if is_money else _of_measure(text, head, tail)
+
+
+def is_forecast(heading: str, note: str) -> bool:
+    """Whether a note with no verb or day of its own ("rent $900") lists what is yet to be spent."""
+    is_told = _PAST.search(note) or _WAS.search(note) or _WHEN.search(note) or _PAYS.search(heading)
+    return bool(_FORECASTS.search(heading)) and not is_told
 
 
 def _place_of(kind: Kind, text: str) -> int:

@@ -102,7 +102,9 @@ class EpisodeReader:
     def _brief(
         self, namespace: Namespace, window: Sequence[EpisodeRow], now: Snapshot
     ) -> ExtractorContext:
-        return self.records.brief(namespace, now, window, brief(namespace, now, window))
+        return self.records.brief(
+            namespace, now, window, brief(namespace, self.searcher.get(), now, window)
+        )
 
     def _read(self, namespace: Namespace, window: Sequence[EpisodeRow]) -> list[Extraction]:
         extractor = self.extractor.get()

@@ -3,19 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ...events.claims import Claim, name_key
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
 from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...language.extraction import ExtractorContext, KnownClaim, Turn, Utterance
+from ...language.extraction import ExtractorContext, KnownClaim
 from ...projector.rules import closes, in_order, is_set
-from ..core.moments import Viewpoint
+from ...search.options import SearchFilter
 from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
 from ..views.rows import turn_of
-from ..recall.search import search
+
+if TYPE_CHECKING:
+    from ...search.searcher import Searcher
 
 _RECENT_TURNS = 10
 _RELATED_FACTS = 15
@@ -26,12 +29,14 @@ _SCANNED_CHARS = 4_000
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 
 
-def brief(namespace: Namespace, now: Snapshot, window: Sequence[EpisodeRow]) -> ExtractorContext:
+def brief(
+    namespace: Namespace, searcher: "Searcher", now: Snapshot, window: Sequence[EpisodeRow]
+) -> ExtractorContext:
     text = "\n".join(episode.text for episode in window).lstrip()[:_SCANNED_CHARS]
     speakers = {name_key(episode.speaker or episode.role) for episode in window}
     own = {episode.id for episode in window}
     about = now.having(ClaimRow, "subject_key", speakers | set(_phrases(text)))
-    related = _related(namespace, now, text, max(episode.at for episode in window))
+    related = _related(searcher, now, text, max(episode.at for episode in window))
     claims = {
         claim.id: claim
         for claim in (*related, *_attributes([c for c in about if c.episode not in own]))
@@ -86,21 +91,9 @@ def _attributes(claims: Sequence[ClaimRow]) -> list[ClaimRow]:
     return sorted(latest, key=lambda claim: (is_set(claim), claim.said), reverse=True)
 
 
-def _related(namespace: Namespace, now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
-    found = search(
-        namespace,
-        Viewpoint(now.position, as_of),
-        text,
-        top_k=_RELATED_FACTS,
-        ended=False,
-        scheduled=True,
-        kinds=["fact"],
-        agent=None,
-        session=None,
-        category=None,
-        metadata=None,
-    )
-    ids = [hit.id for hit in found.results]
+def _related(searcher: "Searcher", now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
+    where = SearchFilter(as_of=as_of, ended=False, scheduled=True)
+    ids = [match.id for match in searcher.search(now, text, where, {"fact"}, _RELATED_FACTS)[0]]
     claims = now.having(ClaimRow, "id", {fact.claim for fact in now.having(FactRow, "id", ids)})
     return sorted(claims, key=in_order)
 

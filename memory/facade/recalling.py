@@ -40,6 +40,7 @@ class Recalling(Handle):
         `as_of` is given, those yet to start."""
         return search(
             self._namespace,
+            self._engine.searcher,
             self._namespace.viewpoint(as_of, known_at),
             query,
             top_k=top_k,

@@ -156,7 +156,10 @@ class Recording(Handle):
         from ..querying.questions import ask
 
         point = self._namespace.viewpoint(as_of, known_at)
-        engine, find = self._engine, partial(search, self._namespace, point, top_k=top_k)
+        engine, find = (
+            self._engine,
+            partial(search, self._namespace, self._engine.searcher, point, top_k=top_k),
+        )
         model = engine.settings if engine.settings.uses_claude else None
         return ask(self._namespace, engine.copies, find, model, question)
 

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
+from ...search.options import SearchFilter
 from ..access.roles import needs
 from ..core.checks import MAX_TEXT_CHARS, check_page, check_text, shown
 from ..core.moments import KnownAt, Time
 from ..recall import results
-from ..recall.labels import checked_labels
+from ..recall.inquiry import Inquiry, checked_labels
 from .handle import Handle
 
 _CONTEXT_TOKENS = range(100, 100_001)
@@ -31,7 +33,7 @@ class Summarising(Handle):
         entity = None if name is None else check_text(name, "name")
         check_page(limit, "limit")
         return self._read(
-            as_of, known_at, lambda graph, then: profile(self._engine, graph, then, entity, limit)
+            as_of, known_at, lambda graph, then: profile(self._inquiry(graph, then, entity), limit)
         )
 
     @needs("read")
@@ -57,7 +59,7 @@ class Summarising(Handle):
         return self._read(
             as_of,
             known_at,
-            lambda graph, then: count(self._engine, graph, then, kind, entity, span, limit),
+            lambda graph, then: count(self._inquiry(graph, then, entity), kind, span, limit),
         )
 
     @needs("read")
@@ -87,5 +89,11 @@ class Summarising(Handle):
         return self._read(
             as_of,
             known_at,
-            lambda now, then: context(self._engine, now, then, query, labels, entity, max_tokens),
+            lambda now, then: context(self._inquiry(now, then, entity, labels), query, max_tokens),
         )
+
+    def _inquiry(
+        self, snapshot: Snapshot, as_of: int, entity: str | None, labels: SearchFilter | None = None
+    ) -> Inquiry:
+        searcher = self._engine.searcher
+        return Inquiry(self._namespace, searcher, snapshot, as_of, entity, labels or SearchFilter())

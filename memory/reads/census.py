@@ -28,12 +28,11 @@ class Census:
 
     def count(self, snapshot: Snapshot, kind: type[Row], by: str | None = None) -> Counts:
         """How many rows there are for each value of the field `by`, or else under None."""
-        store, namespace = snapshot.store, snapshot.namespace
-        reached, _, generation = store.checkpoint(namespace)
-        with self._kept.lend(namespace, generation, _KeptCounts, (kind, by)) as kept:
+        reached, _, generation = snapshot.store.checkpoint(snapshot.namespace)
+        with self._kept.lend(snapshot.namespace, generation, _KeptCounts, (kind, by)) as kept:
             counts = _moved(kept, snapshot, kind, by)
             if counts is None:
-                counts = store.count(namespace, snapshot.position, kind, by=by)
+                counts = snapshot.count_by(kind, by)
             kept.position, kept.counts = snapshot.position, counts
             kept.is_dropped |= reached < snapshot.position or sum(counts.values()) < _MIN_ROWS
         return counts

@@ -82,8 +82,8 @@ def _edges(snapshot: Snapshot, as_of: int, keys: Collection[str]) -> tuple[list[
 
 
 def entities(census: Census, snapshot: Snapshot, as_of: int, limit: int) -> Entities:
-    aliases = _aliases_by_entity(snapshot)
-    counts = _facts_by_entity(census, snapshot, aliases)
+    aliases = aliases_by_entity(snapshot)
+    counts = facts_by_entity(census, snapshot, aliases)
     first = [key for _, key in nsmallest(limit, ((-count, key) for key, count in counts.items()))]
     about = _facts_about(snapshot, first, aliases)
     rows = snapshot.having(FactRow, "id", set[str]().union(*about.values()))
@@ -113,7 +113,7 @@ def spellings(snapshot: Snapshot, keys: Collection[str]) -> dict[str, str]:
     return {name_key(name): name for name in sorted([*map(str, spoken), *given], reverse=True)}
 
 
-def _aliases_by_entity(snapshot: Snapshot) -> dict[str, list[AliasRow]]:
+def aliases_by_entity(snapshot: Snapshot) -> dict[str, list[AliasRow]]:
     rows = snapshot.select(AliasRow)
     roots = entity_keys(snapshot, {row.key for row in rows})
     grouped: dict[str, list[AliasRow]] = {}
@@ -122,7 +122,7 @@ def _aliases_by_entity(snapshot: Snapshot) -> dict[str, list[AliasRow]]:
     return grouped
 
 
-def _facts_by_entity(
+def facts_by_entity(
     census: Census, snapshot: Snapshot, aliases: dict[str, list[AliasRow]]
 ) -> dict[str, int]:
     counts = cast(dict[str, int], dict(census.count(snapshot, MentionRow, "entity")))

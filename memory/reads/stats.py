@@ -11,7 +11,7 @@ from ...graph.snapshot import Snapshot
 from ..views.results import Stats
 from ..views.rows import show_episodes
 from .census import Census
-from .entities import _aliases_by_entity, _facts_by_entity
+from .entities import aliases_by_entity, facts_by_entity
 from .results import Failures
 
 SHOWN_FAILURES = 10
@@ -47,7 +47,7 @@ def stats(census: Census, snapshot: Snapshot, as_of: int) -> Stats:
         facts=sum(census.count(snapshot, FactRow, "valid_to").values()),
         current_facts=sum(categories.values()),
         categories=categories,
-        entities=len(_facts_by_entity(census, snapshot, _aliases_by_entity(snapshot))),
+        entities=len(facts_by_entity(census, snapshot, aliases_by_entity(snapshot))),
         failures=dict(failure_causes(snapshot).most_common(SHOWN_FAILURES)),
         input_tokens=_total(census, snapshot, "input_tokens"),
         output_tokens=_total(census, snapshot, "output_tokens"),

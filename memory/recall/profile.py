@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, FactRow
@@ -13,23 +12,15 @@ from ..core.options import options_at
 from ..views.results import Fact
 from ..views.rows import names_of, show_facts
 from .fixed_dates import timeless
+from .inquiry import Inquiry
 from .results import Profile, Section
-from .search import if_nothing_known
 from .turns import Statement, Turn, load_turns
 
-if TYPE_CHECKING:
-    from ..engine import Engine
 
-
-def profile(
-    engine: "Engine",
-    snapshot: Snapshot,
-    as_of: int,
-    name: str | None,
-    limit: int,
-) -> Profile:
+def profile(inquiry: Inquiry, limit: int) -> Profile:
+    snapshot, as_of, name = inquiry.snapshot, inquiry.as_of, inquiry.entity
     topics = options_at(snapshot).buckets
-    outline, notices = engine.searcher.outline(snapshot, as_of, name, topics, limit)
+    outline, notices = inquiry.searcher.outline(snapshot, as_of, name, topics, limit)
     parts = (outline.lasting, outline.recent, *outline.buckets.values())
     rows = snapshot.having(FactRow, "id", {id for part in parts for id in part.ids})
     shown = as_then_told(snapshot, show_facts(snapshot, rows, as_of), from_micros(as_of))
@@ -53,7 +44,7 @@ def profile(
         earlier_events=outline.earlier_events,
         buckets={topic: section(chosen) for topic, chosen in outline.buckets.items()},
         truncated=any(part.omitted for part in parts),
-        notices=notices + if_nothing_known(engine, snapshot),
+        notices=notices + inquiry.notices(),
     )
 
 

@@ -16,20 +16,18 @@ from ..core.namespace import Namespace
 from ..records.reads import found
 from ..views.results import EpisodeHit, FactHit, Hit, Searched
 from ..views.rows import show_episodes, show_facts
-from .labels import checked_labels
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .inquiry import Inquiry, checked_labels
 
 if TYPE_CHECKING:
     from ...language.models.reranker import Reranker
+    from ...search.searcher import Searcher
 
 Kind = Literal["fact", "episode", "record"]
 
 
 def search(
     namespace: Namespace,
+    searcher: "Searcher",
     point: Viewpoint,
     query: str,
     *,
@@ -43,28 +41,21 @@ def search(
     metadata: Mapping[str, Any] | None = None,
     entity: str | None = None,
 ) -> Searched:
-    top_k, reranker = check_page(top_k, "top_k"), namespace.home.searcher.reranker
+    top_k, reranker = check_page(top_k, "top_k"), searcher.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
     labels = checked_labels(agent, session, metadata)
     text = check_text(query, "query", MAX_TEXT_CHARS)
     wanted = {one_of(kind, get_args(Kind), "kinds") for kind in wanted}
-    where = replace(
-        labels,
-        as_of=point.as_of,
-        ended=ended,
-        scheduled=scheduled,
-        category=None if category is None else one_of(category, get_args(Category), "category"),
-        entity=None if entity is None else check_text(entity, "entity"),
-    )
-    # A record has none of these labels.
-    is_filtered = bool(metadata) or any(
-        each is not None for each in (agent, session, category, entity)
-    )
+    if category is not None:
+        labels = replace(labels, category=one_of(category, get_args(Category), "category"))
+    entity = None if entity is None else check_text(entity, "entity")
 
     def answer(snapshot: Snapshot) -> Searched:
-        matches, notices = namespace.home.searcher.search(snapshot, text, where, wanted, depth)
-        notices += if_nothing_known(namespace.home, snapshot)
+        inquiry = Inquiry(namespace, searcher, snapshot, point.as_of, entity, labels)
+        where = inquiry.where(ended=ended, scheduled=scheduled)
+        matches, notices = searcher.search(snapshot, text, where, wanted, depth)
+        notices += inquiry.notices()
         rows = snapshot.having(FactRow, "id", [m.id for m in matches if m.kind == "fact"])
         facts = {fact.id: fact for fact in show_facts(snapshot, rows, point.as_of)}
         episodes = show_episodes(snapshot, [m.id for m in matches if m.kind == "episode"])
@@ -74,8 +65,8 @@ def search(
             else EpisodeHit(**vars(episodes[match.id]), score=match.score, sources=[match.id])
             for match in matches
         ]
-        if "record" in wanted and not is_filtered:
-            records = found(namespace.home.searcher, snapshot, text, where, depth)
+        if "record" in wanted and inquiry.admits_records:
+            records = found(searcher, snapshot, text, where, depth)
             hits = list(merge(records, hits, key=lambda hit: -hit.score))[:depth]
         return Searched(
             position=point.position, as_of=from_micros(point.as_of), results=hits, notices=notices
@@ -83,18 +74,6 @@ def search(
 
     searched = namespace.read_at(point.position, answer)
     return _reranked(searched, reranker, text, top_k) if reranker else searched
-
-
-def if_nothing_known(engine: "Engine", snapshot: Snapshot) -> list[str]:
-    """A mistyped namespace, or the wrong clock, would look like a question with no answer."""
-    if snapshot.position:
-        return []
-    if (first := engine.journal.log.head_at(snapshot.namespace, 1)) is None:
-        return [f"Nothing has been written to namespace {snapshot.namespace} yet."]
-    return [
-        f"known_at is before the first write, at {from_micros(first.recorded_at).isoformat()}. "
-        "For what was true at an earlier time, give as_of."
-    ]
 
 
 def _reranked(searched: Searched, reranker: "Reranker", query: str, top_k: int) -> Searched:

@@ -1,25 +1,20 @@
 """Answers a question about a list, or about what is coming up, from the user's own words."""
 
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ....events.claims import Period
 from ....events.times import from_micros, full_date, to_micros
-from ....graph.snapshot import Snapshot
 from ....language.dates import find_dates
 from ....language.lists.agenda import plans
 from ....language.lists.checklists import follow
 from ....language.lists.entries import Entry
 from ....language.lists.openings import LIST, SHOPPING, TODO, list_name
-from ....search.options import SearchFilter
 from ..answers import Answer, Item, counted
-from .turns import MAX_TURNS, Reader
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
+from ..inquiry import Inquiry
+from .turns import MAX_TURNS, ListReader
 
 _MAX_CHARACTERS = 400
 _CLAUSE = re.compile(r"[^.,;:!?\n]+\??")
@@ -50,22 +45,15 @@ _WHOSE = re.compile(r"\b(?!what'|that')(?:(\w+)(?='s )|(?<=does )\w+)")
 _AN_INSTANT = timedelta(microseconds=1)
 
 
-def list_for(
-    engine: "Engine",
-    snapshot: Snapshot,
-    as_of: int,
-    question: str,
-    labels: SearchFilter,
-    entity: str | None,
-) -> Answer | None:
+def list_for(inquiry: Inquiry, question: str) -> Answer | None:
     """None unless the question asks for a list on which something was once put."""
     for clause in _CLAUSE.findall(question[-_MAX_CHARACTERS:].lower().replace("’", "'")):
         text = clause.strip()
         topic = _TO_DO.search(text) or _LIST.search(text) or _AHEAD.search(text)
         if not topic or not _ASKS.search(text):
             continue
-        now = from_micros(as_of).astimezone(engine.zone)
-        dates = find_dates(text, now, order=engine.times.date_order)
+        now = from_micros(inquiry.as_of).astimezone(inquiry.namespace.zone)
+        dates = find_dates(text, now, order=inquiry.namespace.home.times.date_order)
         rest = text.replace(dates[0].text, "") if dates else text
         whose = found[0] if (found := _WHOSE.search(rest)) else None
         others = set(re.findall(r"\w+", rest.replace(topic[0], " "))) - _ASKING - {whose}
@@ -74,7 +62,7 @@ def list_for(
         period = dates[0].period if dates else None
         is_past = period is not None and period.end <= now
         now = period.end - _AN_INSTANT if period and is_past else now
-        reader = Reader(engine, snapshot, to_micros(now), labels, entity, topic.re is _AHEAD)
+        reader = ListReader(replace(inquiry, as_of=to_micros(now)), topic.re is _AHEAD)
         if reader.dated:
             return None if is_past or whose else _agenda(reader, now, period)
         name = list_name(topic["name"]) if topic.re is _LIST else SHOPPING if topic[1] else TODO
@@ -82,7 +70,7 @@ def list_for(
     return None
 
 
-def _checklist(reader: Reader, now: datetime, name: str, whose: str | None) -> Answer | None:
+def _checklist(reader: ListReader, now: datetime, name: str, whose: str | None) -> Answer | None:
     def wanted(entry: Entry) -> bool:
         is_bought = name == SHOPPING and entry.text.lower().startswith("buy ")
         is_theirs = whose in (None, (entry.said.speaker or "").lower())
@@ -100,8 +88,8 @@ def _checklist(reader: Reader, now: datetime, name: str, whose: str | None) -> A
     return _answer(reader, summary, entries, "done or dropped", with_lists=len(names) > 1)
 
 
-def _agenda(reader: Reader, now: datetime, period: Period | None) -> Answer | None:
-    found = reader.entries(partial(plans, order=reader.engine.times.date_order))
+def _agenda(reader: ListReader, now: datetime, period: Period | None) -> Answer | None:
+    found = reader.entries(partial(plans, order=reader.inquiry.namespace.home.times.date_order))
     start, end = (max(now, period.start), period.end) if period else (now, None)
     dated = sorted(((e.when, e) for e in found if e.when), key=lambda each: each[0].start)
     entries = [e for when, e in dated if when.end > start and (not end or when.start < end)]
@@ -111,7 +99,7 @@ def _agenda(reader: Reader, now: datetime, period: Period | None) -> Answer | No
 
 
 def _answer(
-    reader: Reader, summary: str, entries: list[Entry], fate: str, *, with_lists: bool
+    reader: ListReader, summary: str, entries: list[Entry], fate: str, *, with_lists: bool
 ) -> Answer:
     left = [entry for entry in entries if entry.is_open]
     if closed := len(entries) - len(left):

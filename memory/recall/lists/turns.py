@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ....events.claims import Period
 from ....events.times import DAY_US, from_micros, to_micros
 from ....graph.rows import EpisodeRow, FactRow
-from ....graph.snapshot import Snapshot
 from ....language.dates import find_dates
 from ....language.english.sentences import sentences_of
 from ....language.lists.entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of
@@ -19,15 +18,9 @@ from ....language.speech.borrowed import blanked, borrowed_spans
 from ....search.index.columns import FOREVER, Mask
 from ....search.index.strings import NONE
 from ....search.index.view import View, about
-from ....search.options import SearchFilter
 from ....search.ranking.filters import offer
 from ...views.rows import turn_of
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
-
-T = TypeVar("T")
+from ..inquiry import Inquiry
 
 MAX_TURNS = 2_000
 _SHORT_TERMS = 4
@@ -45,12 +38,8 @@ class _Turn(NamedTuple):
 
 
 @dataclass
-class Reader:
-    engine: "Engine"
-    snapshot: Snapshot
-    as_of: int
-    labels: SearchFilter
-    entity: str | None
+class ListReader:
+    inquiry: Inquiry
     dated: bool
     """Whether it looks for plans, or for the items of lists."""
     is_cut: bool = False
@@ -62,21 +51,18 @@ class Reader:
         entries = core(first)
         wider = self._sentences([entry for entry in entries if entry.is_open])
         entries = entries if len(wider) == len(first) else core(wider)
-        if (entity := self.entity) is None:
+        if (entity := self.inquiry.entity) is None:
             return entries
-        sources = self._look(lambda view: _ids(view, about(view, entity)[1]))
+        sources = self.inquiry.look_up(lambda view: _ids(view, about(view, entity)[1]))
         return [entry for entry in entries if not sources.isdisjoint(entry.sources)]
 
-    def _look(self, look: Callable[[View], T]) -> T:
-        return self.engine.searcher.look_up(self.snapshot, look)
-
     def _sentences(self, left: list[Entry]) -> list[Sentence]:
-        turns = self._look(lambda view: self._turns(view, left))
+        turns = self.inquiry.look_up(lambda view: self._turns(view, left))
         new = [turn for turn in turns if turn not in self._read]
         ids = {id for turn in new for id in (turn.episode, turn.answers) if id}
-        rows = {row.id: row for row in self.snapshot.having(EpisodeRow, "id", ids)}
+        rows = {row.id: row for row in self.inquiry.snapshot.having(EpisodeRow, "id", ids)}
         ids = {turn.fact for turn in new if turn.fact}
-        facts = {row.id: row for row in self.snapshot.having(FactRow, "id", ids)}
+        facts = {row.id: row for row in self.inquiry.snapshot.having(FactRow, "id", ids)}
         for turn in new:
             before = rows[turn.answers].text[-MAX_CHARACTERS:] if turn.answers else ""
             self._read[turn] = _split(
@@ -85,14 +71,20 @@ class Reader:
         return [sentence for turn in turns for sentence in self._read[turn]]
 
     def _turns(self, view: View, left: list[Entry]) -> list[_Turn]:
-        cues, facts, offered = view.index.episodes, view.index.facts, offer(view, self.labels)
+        cues, facts, offered = (
+            view.index.episodes,
+            view.index.facts,
+            offer(view, self.inquiry.labels),
+        )
         stated: dict[int, int] = {}
         if self.dated:
-            ahead = (facts["happened_to"] > self.as_of) & (facts["happened_to"] < FOREVER)
-            ahead = (ahead | (facts["valid_from"] > self.as_of)) & (facts["ended_by"] == NONE)
+            ahead = (facts["happened_to"] > self.inquiry.as_of) & (facts["happened_to"] < FOREVER)
+            ahead = (ahead | (facts["valid_from"] > self.inquiry.as_of)) & (
+                facts["ended_by"] == NONE
+            )
             sources = view.sources_of_facts(ahead & offered.facts).tolist()
             stated = {view.source_episodes.item(s): view.source_facts.item(s) for s in sources}
-            opens = cues["at"] + cues["ahead"].astype(np.int64) ** 2 * DAY_US > self.as_of
+            opens = cues["at"] + cues["ahead"].astype(np.int64) ** 2 * DAY_US > self.inquiry.as_of
             opens[list(stated)] = True
         else:
             opens = cues["lists"] > 0
@@ -100,7 +92,7 @@ class Reader:
         naming = _naming(view, left, is_short)
         likely = opens | naming | ((cues["done"] >= 30) & (not self.dated))
 
-        rows = view.turns[(offered.episodes & (cues["at"] <= self.as_of))[view.turns]]
+        rows = view.turns[(offered.episodes & (cues["at"] <= self.inquiry.as_of))[view.turns]]
         by_user, at, threads = cues["by_user"][rows] > 0, cues["at"][rows], view.index.threads(rows)
         # A reply takes its meaning from the turns before it.
         chosen, opens, is_short = likely[rows], opens[rows], is_short[rows]

@@ -4,26 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from ....events.times import DAY_US, from_micros
 from ....graph.rows import FOREVER
-from ....graph.snapshot import Snapshot
 from ....language.totals.amounts import SOME_CURRENCY, measure_of
 from ....language.totals.kinds import EVERYDAY, EXPENSE, INCOME, MEMBERS, TRIP, Kind, kind_words
 from ....language.totals.questions import DAY, Days, Question, read_question
-from ....search.options import SearchFilter
 from ..answers import Answer, Item, counted
+from ..inquiry import Inquiry
 from .account import Ledger, dates, day_of, micros_of, written
 from .candidates import Wanted, speakers_of
 from .counts import involves, read_mentions
 from .goals import DAYS_IN, Goal, goals_in, standing
 from .mentions import Mention
 from .occasions import Occasion, distinct
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
 
 _MAX_TIES = 3
 _MAX_PEOPLE = 6
@@ -33,23 +27,17 @@ _DOUBTS = {"uncertain": "unclear", "vague": "only partly in the period"}
 _MAX_LISTED = 10
 
 
-def total_for(
-    engine: "Engine",
-    snapshot: Snapshot,
-    as_of: int,
-    question: str,
-    labels: SearchFilter,
-    entity: str | None,
-) -> Answer | None:
+def total_for(inquiry: Inquiry, question: str) -> Answer | None:
     """None if the text asks for no total, or memory holds nothing to add up."""
+    as_of, entity = inquiry.as_of, inquiry.entity
     if not _is_computable(read_question(question, from_micros(as_of))):
         return None
-    speakers, offset_s = speakers_of(engine, snapshot, as_of)
+    speakers, offset_s = speakers_of(inquiry)
     now = from_micros(as_of, offset_s)
     if (asked := read_question(question, now)) is None:
         return None
-    wanted, names = _wanted(asked, labels, now.date()), [entity or "", asked.person or ""]
-    mentions, cast = read_mentions(engine, snapshot, as_of, wanted, speakers, names)
+    wanted, names = _wanted(asked, now.date()), [entity or "", asked.person or ""]
+    mentions, cast, unread = read_mentions(inquiry, wanted, speakers, names)
     key = cast.key(entity or "")
     occasions = [each for each in distinct(mentions, wanted.kind, as_of) if involves(each, key)]
     people = {cast.key(asked.person)} if asked.person else cast.speakers & {key} or cast.speakers
@@ -65,7 +53,7 @@ def total_for(
     if not 0 < len(answers) <= _MAX_PEOPLE:
         return None
     return Answer(
-        " ".join(each.summary for each in answers),
+        " ".join([*(each.summary for each in answers), *unread]),
         [item for each in answers for item in each.items],
         list(dict.fromkeys(source for each in answers for source in each.sources)),
     )
@@ -81,7 +69,7 @@ def _is_computable(asked: Question | None) -> bool:
     return bool(words) and (asked.is_explicit or words <= EVERYDAY | {TRIP})
 
 
-def _wanted(asked: Question, labels: SearchFilter, today: date) -> Wanted:
+def _wanted(asked: Question, today: date) -> Wanted:
     kind = kind_words(asked.things[0] if len(asked.things) == 1 else "")
     if asked.measure == SOME_CURRENCY:
         # Other words than its members' may belong to a broad kind, so all spending is read.
@@ -95,7 +83,7 @@ def _wanted(asked: Question, labels: SearchFilter, today: date) -> Wanted:
     since, until = -FOREVER, FOREVER
     if days and TRIP not in kind:
         since, until = micros_of(days.first) - _MARGIN_US, micros_of(days.last) + _MARGIN_US
-    return Wanted(kind, labels, since, until, asked.measure is not None, is_goal)
+    return Wanted(kind, since, until, asked.measure is not None, is_goal)
 
 
 def _answer(

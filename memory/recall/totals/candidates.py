@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from copy import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,8 @@ from ....search.index.texts import TextCache
 from ....search.index.view import View
 from ....search.options import SearchFilter
 from ....search.ranking.filters import offer
+from ..inquiry import Inquiry
 from .clauses import Backing, Clause, clauses_of
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
 
 _CORRECTED_WITHIN = 4
 """How many turns after a figure a correction may come without naming it."""
@@ -29,7 +26,6 @@ _CORRECTED_WITHIN = 4
 
 class Wanted(NamedTuple):
     kind: Kind
-    labels: SearchFilter
     since: int
     until: int
     """Later turns are read only if they may name an earlier date."""
@@ -38,7 +34,7 @@ class Wanted(NamedTuple):
     """Goals are read from any time."""
 
 
-def speakers_of(engine: "Engine", snapshot: Snapshot, as_of: int) -> tuple[list[str], int]:
+def speakers_of(inquiry: Inquiry) -> tuple[list[str], int]:
     """The keys of the users who have a name, and the last one's offset from UTC in seconds."""
 
     def look(view: View) -> tuple[list[str], int]:
@@ -46,26 +42,25 @@ def speakers_of(engine: "Engine", snapshot: Snapshot, as_of: int) -> tuple[list[
         own = view.episodes & (episodes["by_user"] > 0)
         numbers = np.flatnonzero(np.bincount(episodes["speaker"][own] + 1)[1:])
         names = {view.index.names.key(number) for number in numbers.tolist()} - {"user"}
-        last = np.flatnonzero(own & (episodes["at"] <= as_of))[-1:]
+        last = np.flatnonzero(own & (episodes["at"] <= inquiry.as_of))[-1:]
         return sorted(names), int(
             (episodes["local_at"][last] - episodes["at"][last]).sum()
         ) // 10**6
 
-    return engine.searcher.look_up(snapshot, look)
+    return inquiry.look_up(look)
 
 
-def candidates(
-    engine: "Engine", snapshot: Snapshot, wanted: Wanted, as_of: int
-) -> tuple[list[Clause], TextCache]:
+def candidates(inquiry: Inquiry, wanted: Wanted) -> tuple[list[Clause], TextCache]:
     """In the order in which they were said."""
 
     def look(view: View) -> tuple[dict[str, str], TextCache]:
-        return _find(view, wanted), view.index.text_cache
+        return _find(view, wanted, inquiry.labels), view.index.text_cache
 
-    asked_in, memo = engine.searcher.look_up(snapshot, look)
+    asked_in, memo = inquiry.look_up(look)
+    snapshot = inquiry.snapshot
     episodes = snapshot.having(EpisodeRow, "id", {*asked_in, *filter(None, asked_in.values())})
     texts = {row.id: row.text for row in episodes}
-    backings = _backings(snapshot, asked_in, as_of)
+    backings = _backings(snapshot, asked_in, inquiry.as_of)
     readers = {
         row.episode: row.extractor for row in snapshot.having(StatusRow, "episode", asked_in)
     }
@@ -77,13 +72,13 @@ def candidates(
     return clauses, memo
 
 
-def _find(view: View, wanted: Wanted) -> dict[str, str]:
+def _find(view: View, wanted: Wanted, labels: SearchFilter) -> dict[str, str]:
     """The turns to read, each with the question that it may answer by a bare figure."""
     index, episodes, facts = view.index, view.index.episodes, view.index.facts
     # What else a turn said still counts when one of its facts is forgotten.
     view = copy(view)
     view.forgotten = view.forgotten[:0]
-    offered, at = offer(view, wanted.labels), episodes["at"]
+    offered, at = offer(view, labels), episodes["at"]
     timely = (at >= wanted.since) & ((at < wanted.until) | (episodes["recalls"] > 0))
     spoken = offered.episodes & timely & (episodes["by_user"] > 0)
     named = _naming(index.episode_texts, wanted.kind)

@@ -58,6 +58,8 @@ class Clause:
     """Empty for the speaker."""
     lead: str = ""
     """The earlier words of its sentence, if they have no figure."""
+    heading: str = ""
+    """The last words of its turn before it that have no figure."""
     dated_by: str = ""
     """The words whose date it shares, unless it has its own."""
     is_item: bool = False
@@ -122,12 +124,12 @@ def _claimed(episode: EpisodeRow, backing: Backing, is_callers: bool) -> Clause:
 
 
 def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> list[Clause]:
-    own, clauses = episode.text[:MAX_CHARS], list[Clause]()
+    own, clauses, heading = episode.text[:MAX_CHARS], list[Clause](), ""
     if summary := _as_one_cost(own, asked):
         sentences = {(0, len(own)): summary}
     else:
         own = blanked(own, borrowed_spans(own))
-        sentences = {(start, end): own[start:end] for start, end in sentences_of(own)}
+        sentences = {span: own[slice(*span)] for span in _in_pieces(own)}
     for (start, end), sentence in sentences.items():
         claims = [
             each
@@ -136,7 +138,7 @@ def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> lis
         ]
         if any(each.claim.forgotten for each in claims):
             continue
-        text = written_out(" ".join(sentence.split())[:_MAX_SENTENCE_CHARS])
+        text = written_out(" ".join(sentence.split()))
         for clause in _of_sentence(Clause(episode, (start, end), text, backings=claims)):
             if clauses and _is_only_figure(clause) and not (before := clauses[-1]).figures:
                 # "I got a coffee. That was $4."
@@ -146,8 +148,19 @@ def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> lis
                     before, text=text, span=span, subject=subject or before.subject
                 )
             else:
-                clauses.append(clause)
+                clauses.append(replace(clause, heading=heading))
+            heading = heading if clause.figures else clause.text
     return clauses
+
+
+def _in_pieces(text: str) -> Iterator[tuple[int, int]]:
+    """Its sentences. A very long one, which is usually a list, is parted at its commas."""
+    for start, end in sentences_of(text):
+        while end - start > _MAX_SENTENCE_CHARS:
+            most = start + _MAX_SENTENCE_CHARS
+            comma = text.rfind(", ", start + _MAX_SENTENCE_CHARS // 2, most)
+            yield start, (start := comma + 1 or most)
+        yield start, end
 
 
 def _as_one_cost(text: str, asked: str) -> str | None:

@@ -4,29 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from datetime import UTC, tzinfo
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ....events.claims import name_key
 from ....events.times import DAY_US, from_micros, to_micros
 from ....graph.relations import entity_keys
 from ....graph.rows import FOREVER
-from ....graph.snapshot import Snapshot
 from ....language.totals.amounts import CURRENCIES, SOME_CURRENCY, Amounts, added
 from ....language.totals.kinds import MONEY, PURCHASE, TRIP, Kind, kind_words
-from ....language.totals.markers import GOAL
+from ....language.totals.markers import GOAL, MAX_CHARS
 from ....runtime.errors import InvalidInput
-from ....search.options import SearchFilter
 from ...core.checks import shown
 from ...core.moments import Time, is_bare_date, moment
+from ..inquiry import Inquiry
 from ..results import Amount, Counted, CountedEvent, Reason, UncountedEvent
 from .candidates import Wanted, candidates, speakers_of
 from .corrections import correct
 from .mentions import Cast, Mention, names_in, read
 from .occasions import Occasion, distinct
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
 
 Place = Literal["before", "inside", "across", "after"]
 
@@ -64,23 +59,16 @@ class Tally(NamedTuple):
     """How many undated events were told soon after the period."""
 
 
-def count(
-    engine: "Engine",
-    snapshot: Snapshot,
-    as_of: int,
-    kind: str | None,
-    entity: str | None,
-    span: Span,
-    limit: int,
-) -> Counted:
+def count(inquiry: Inquiry, kind: str | None, span: Span, limit: int) -> Counted:
+    as_of, entity = inquiry.as_of, inquiry.entity
     words = kind_words(kind or "")
     if kind is not None and not words:
         raise InvalidInput(f"kind: {shown(kind)} has no word to count by. Try one such as trip.")
     # A trip is talked of long before and after it.
     margin = FOREVER // 2 if TRIP in words else 31 * DAY_US
-    wanted = Wanted(words, SearchFilter(), span[0].micros - margin, span[1].micros + margin)
-    speakers, _ = speakers_of(engine, snapshot, as_of)
-    mentions, cast = read_mentions(engine, snapshot, as_of, wanted, speakers, [entity or ""])
+    wanted = Wanted(words, span[0].micros - margin, span[1].micros + margin)
+    speakers, _ = speakers_of(inquiry)
+    mentions, cast, unread = read_mentions(inquiry, wanted, speakers, [entity or ""])
     key = cast.key(entity or "")
     occasions = [each for each in distinct(mentions, words, as_of) if involves(each, key)]
     counted, uncounted, told_later = tally(occasions, span, as_of, cast.speakers | {key})
@@ -92,7 +80,7 @@ def count(
         "Unclear amounts are not summed": sum(each.amount_unclear for each in counted),
     }
     return Counted(
-        position=snapshot.position,
+        position=inquiry.snapshot.position,
         as_of=from_micros(as_of),
         count=sum(each.times for each in counted) - together,
         sums=_listed_sums(counted),
@@ -103,24 +91,22 @@ def count(
             for each, reason in uncounted[:limit]
         ],
         truncated=max(len(counted), len(uncounted)) > limit,
-        notices=[f"{what}; there are {number}." for what, number in left_out.items() if number],
+        notices=unread
+        + [f"{what}; there are {number}." for what, number in left_out.items() if number],
     )
 
 
 def read_mentions(
-    engine: "Engine",
-    snapshot: Snapshot,
-    as_of: int,
-    wanted: Wanted,
-    speakers: Sequence[str],
-    names: Sequence[str],
-) -> tuple[list[Mention], Cast]:
-    """The cast knows the aliases of `names` too."""
-    found, memo = candidates(engine, snapshot, wanted, as_of)
+    inquiry: Inquiry, wanted: Wanted, speakers: Sequence[str], names: Sequence[str]
+) -> tuple[list[Mention], Cast, list[str]]:
+    """The cast knows the aliases of `names` too. The notices tell of what was too long to read."""
+    found, memo = candidates(inquiry, wanted)
     needs_figure = wanted.needs_figure or wanted.kind & MONEY
     clauses = [c for c in found if c.figures or not needs_figure or GOAL.search(c.text)]
     said = (name for each in clauses for name in (each.subject, *names_in(each)))
-    entities = entity_keys(snapshot, {"user", *speakers, *map(name_key, (*names, *said))} - {""})
+    entities = entity_keys(
+        inquiry.snapshot, {"user", *speakers, *map(name_key, (*names, *said))} - {""}
+    )
     people = {entities[name] for name in speakers}
     if len(people) == 1:
         entities["user"] = min(people)
@@ -139,7 +125,9 @@ def read_mentions(
         if len(own := named[each.who]) == 1:
             amounts = each.amounts.items()
             each.amounts = added((min(own) if u == SOME_CURRENCY else u, v) for u, v in amounts)
-    return mentions, cast
+    cut = {c.episode.id for c in found if len(c.episode.text) > MAX_CHARS and not c.claim}
+    notice = f"Messages are read up to {MAX_CHARS:,} characters; longer ones: {len(cut)}."
+    return mentions, cast, [notice] if cut else []
 
 
 def tally(

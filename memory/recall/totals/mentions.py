@@ -29,7 +29,7 @@ from ....language.totals.kinds import (
     kinds_in,
 )
 from ....language.totals.markers import JOURNEY
-from ....language.totals.stances import RECEIVES, REFUND, Stance, stance_of
+from ....language.totals.stances import RECEIVES, REFUND, Stance, is_forecast, stance_of
 from .clauses import VERB, Clause, is_event
 
 _WEEKDAY = rf"\b{calendar.WEEKDAY}s?\b"
@@ -230,6 +230,8 @@ def _stance(clause: Clause, kind: Kind, is_ahead: bool) -> Stance | None:
     backing, claim = clause.backing, clause.claim
     is_claimed = is_event(claim) if claim else bool(backing and backing.claim.category == "event")
     stance = stance_of(clause.meant, clause.figures, kind, is_claimed=is_claimed, is_ahead=is_ahead)
+    if stance == "happened" and clause.figures and is_forecast(clause.heading, clause.text):
+        stance = "planned"
     if claim:
         if claim.polarity == "negative":
             return "denied" if is_claimed else None

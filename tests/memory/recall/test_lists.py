@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from hitherto.memory.recall.labels import checked_labels
+from hitherto.memory.recall.inquiry import checked_labels
 from hitherto.memory.recall.lists import turns
 from hitherto.memory.recall.lists.answer import list_for
 
@@ -37,7 +37,7 @@ def ask(memory, question, as_of="2026-03-05T20:00", entity=None, agent=None, ses
     return memory._read(
         as_of,
         None,
-        lambda graph, then: list_for(memory._engine, graph, then, question, labels, entity),
+        lambda graph, then: list_for(memory._inquiry(graph, then, entity, labels), question),
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from hitherto import Memory
 from hitherto.graph.snapshot import Snapshot
-from hitherto.memory.recall.labels import checked_labels
+from hitherto.memory.recall.inquiry import checked_labels
 from hitherto.memory.recall.totals.answer import total_for
 from hitherto.memory.recall.totals.clauses import Clause
 
@@ -79,8 +79,15 @@ def ask(memory, question, as_of=WEDNESDAY, entity=None, agent=None, session=None
     return memory._read(
         as_of,
         None,
-        lambda now, then: total_for(memory._engine, now, then, question, labels, entity),
+        lambda now, then: total_for(memory._inquiry(now, then, entity, labels), question),
     )
+
+
+def test_a_total_says_when_a_message_was_too_long_to_read(told):
+    memory = told("I spent $4 on coffee. " + "So it goes. " * 2_000 + "I spent $5 on coffee.")
+
+    assert "longer ones: 1" in memory.count("coffee").notices[0]
+    assert "longer ones: 1" in ask(memory, "How much did I spend on coffee this week?").summary
 
 
 def total(counted):
@@ -91,6 +98,14 @@ def total(counted):
     ("kind", "expected", "lines"),
     [
         ("expense", 14.6, "coffee 3.40, lunch 9.20, bus 2.00"),
+        ("expense", 0, "Plan for next month:\n- rent $900\n- groceries $300"),
+        ("expense", 0, "Still to pay:\n- rent $900\n- electricity $60"),
+        ("expense", 0, "ok rough estimate for the trip - flight $400, hotel $300, food $150"),
+        ("expense", 12, "Here's my budget. rent $900\ngroceries $300\nAnyway, lunch today was $12"),
+        ("expense", 1200, "what I spent against the budget:\nrent $900\ngroceries $300"),
+        ("expense", 11, "I will head home now. lunch $9, bus $2"),
+        ("expense", 0, "my old gym cost $80"),
+        pytest.param("expense", 2400, "lunch $8, " * 300, id="a sentence of 3,000 characters"),
         ("coffee", 6.8, "coffee 3.40 | coffee 3.40"),
         ("coffee", 5, "I spent $5 on coffee | that $5 coffee was awful"),
         ("coffee", 11, "I spent $5 on coffee today | Actually, I just spent $6 on coffee today"),
