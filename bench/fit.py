@@ -32,9 +32,9 @@ def collect(memory: Memory, conversation: Conversation) -> list[Example]:
     examples = []
     compute = ranking.episode_features
 
-    def record(shortlist, *arguments):
-        features = compute(shortlist, *arguments)
-        rows = np.flatnonzero(shortlist.ranked & shortlist.offered.episodes)
+    def record(shortlist):
+        features = compute(shortlist)
+        rows = np.flatnonzero(shortlist.ranked & shortlist.episodes.offered)
         is_evidence = np.isin([shortlist.episodes.id_of(row) for row in rows], list(probe.evidence))
         if is_evidence.any():
             examples.append(({name: each[rows] for name, each in features.items()}, is_evidence))

@@ -56,11 +56,11 @@ def examples(memory, case, questions):
     for start in range(memory.stats().episodes, len(case.turns), 500):
         memory.ingest_batch(case.turns[start : start + 500])
 
-    def record(assessment, *rest):
-        features, turns = describe(assessment, *rest), assessment.shortlist.episodes
-        places = np.flatnonzero(assessment.shortlist.ranked & (turns["by_user"] > 0))
+    def record(shortlist, *rest):
+        features, turns = describe(shortlist, *rest), shortlist.episodes
+        places = np.flatnonzero(shortlist.ranked & (turns["by_user"] > 0))
         table = {name: np.resize(values, len(turns))[places] for name, values in features.items()}
-        table["quiet"] = np.full(len(places), usefulness.quietness(assessment.shortlist.view))
+        table["quiet"] = np.full(len(places), usefulness.quietness(shortlist.view))
         seen.append((table, [turns.id_of(place) for place in places]))
         return features
 

@@ -32,8 +32,8 @@ from hitherto.search.index.index import SearchIndex
 from hitherto.search.index.view import View
 from hitherto.search.options import SearchFilter, SearchSettings
 from hitherto.search.ranking.query import parse
-from hitherto.search.ranking.relevance import assess
 from hitherto.search.ranking.scores import rank
+from hitherto.search.ranking.shortlist import Shortlist
 from hitherto.search.vectors.cache import VectorCache
 from hitherto.search.vectors.embedders import Embedders
 
@@ -71,7 +71,7 @@ def build(path: Path, facts: int) -> None:
             commit.add(number, episode)
         questions += [question for _, (_, question) in random.Random(0).sample(batch, _QUERIES)]
         index.advance(commit, "", index.position + 1)
-        for texts in (index.fact_texts, index.episode_texts):
+        for texts in (index.facts.texts, index.episodes.texts):
             texts.expect_vectors(DIMENSIONS, 1)
             vectors = chance.integers(-127, 128, (len(batch), DIMENSIONS), np.int8)
             texts.set_vectors(list(texts.unembedded), vectors)
@@ -96,7 +96,7 @@ def search(path: Path) -> None:
         query = parse(view, text, now)
         asked = embedder.start(query.passages).result
         # With random vectors some questions find nothing, and those end early.
-        if rank(assess(view, query, asked, where, settings, 10), {"fact", "episode"}, 10):
+        if rank(Shortlist(view, query, asked, where, 10), settings, {"fact", "episode"}, 10):
             times.append(1_000 * (time.process_time() - started))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"{len(times)} answered, in a median of {median(times):.1f} ms of CPU")

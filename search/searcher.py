@@ -23,8 +23,8 @@ from .prompts.profile import Outline, outline
 from .prompts.selection import TurnSelection, select
 from .ranking.query import parse
 from .ranking.records import RecordMatch, mentioned_records, rank_records
-from .ranking.relevance import Assessment, assess
 from .ranking.scores import Match, rank
+from .ranking.shortlist import Shortlist
 from .vectors.cache import GraphGeneration
 from .vectors.sync import LoadedIndex, ModelReplaced, VectorSync, keywords_only
 
@@ -85,7 +85,7 @@ class Searcher:
         self, snapshot: Snapshot, text: str, where: SearchFilter, kinds: Collection[str], top_k: int
     ) -> tuple[list[Match], list[str]]:
         """The best facts and episodes, of those `kinds` that are wanted."""
-        judge = partial(rank, kinds=kinds, top_k=top_k)
+        judge = partial(rank, settings=self._settings, kinds=kinds, top_k=top_k)
         matches, notices = self._ask(snapshot, text, where, top_k, judge)
         return matches or [], notices
 
@@ -93,7 +93,7 @@ class Searcher:
         self, snapshot: Snapshot, text: str, where: SearchFilter, limit: int
     ) -> tuple[TurnSelection | None, list[str]]:
         """Up to `limit` turns that a prompt needs, or None if the namespace is empty."""
-        judge = partial(select, snapshot=snapshot, limit=limit)
+        judge = partial(select, settings=self._settings, snapshot=snapshot, limit=limit)
         return self._ask(snapshot, text, where, max(limit, 1), judge, for_prompt=True)
 
     def outline(
@@ -142,7 +142,7 @@ class Searcher:
         text: str,
         where: SearchFilter,
         top_k: int,
-        judge: Callable[[Assessment], T],
+        judge: Callable[[Shortlist], T],
         for_prompt: bool = False,
     ) -> tuple[T | None, list[str]]:
         """What `judge` makes of the rows that bear on the question, if there are any rows."""
@@ -161,8 +161,7 @@ class Searcher:
                     asked[embedder.tag] = made
                     return made
             vectors = partial(_awaited, made, notices)
-            assessment = assess(view, query, vectors, where, self._settings, top_k, for_prompt)
-            return judge(assessment), notices
+            return judge(Shortlist(view, query, vectors, where, top_k, for_prompt)), notices
 
         # A service's answer is awaited outside the namespace's lock.
         while isinstance(found := self._look(snapshot, look), Future):

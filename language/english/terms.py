@@ -6,35 +6,13 @@ import threading
 from typing import Any
 
 from ...runtime.unicode import normalized
+from .classes import STOP_WORDS
+from .inflection import BASE_FORMS
+from .words import by_spelling
 
-_STOP_WORDS = """
-    a about above after again against all also am an and any are as at be because been before
-    being below between both but by can cannot could did do does doing done down during each ever
-    few for from further had has have having he her here hers herself him himself his how i if in
-    into is it its itself just me might more most must my myself no nor not now of off on once
-    only or other our ours ourselves out over own same shall she should so some such than that the
-    their theirs them themselves then there these they this those through to too under until up us
-    very was we were what when where which while who whom whose why will with would you your yours
-    yourself yourselves
-"""
-STOP_WORDS = frozenset(_STOP_WORDS.split())
-
-# Forms that the stemmer cannot join, each group led by the form that stands for it.
-_IRREGULAR = """
-    become,became begin,began,begun break,broke,broken bring,brought build,built buy,bought
-    catch,caught choose,chose,chosen come,came draw,drew,drawn drink,drank drive,drove,driven
-    eat,ate,eaten fall,fell,fallen feed,fed feel,felt fight,fought find,found fly,flew,flown
-    forget,forgot,forgotten get,got,gotten give,gave,given go,went,gone,goes grow,grew,grown
-    hear,heard hold,held keep,kept know,knew,known lead,led learn,learnt lose,lost make,made
-    meet,met pay,paid ride,rode,ridden run,ran say,said see,saw,seen sell,sold send,sent
-    sing,sang,sung sit,sat sleep,slept speak,spoke,spoken spend,spent steal,stole,stolen
-    swim,swam take,took,taken teach,taught tell,told think,thought throw,threw,thrown
-    wear,wore,worn win,won write,wrote,written child,children person,people man,men woman,women
-    favorite,favourite,favourites color,colour,colours center,centre allergy,allergic
-"""
-_BASE_FORMS = {
-    form: forms[0] for forms in (group.split(",") for group in _IRREGULAR.split()) for form in forms
-}
+_BASE_FORMS = BASE_FORMS | by_spelling(
+    "favorite,favourite,favourites color,colour,colours center,centre allergy,allergic"
+)
 
 # Scripts written without spaces, or with endings glued on: Thai, kana, Han, Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"

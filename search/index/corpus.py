@@ -1,15 +1,15 @@
 """The words and vectors of a growing list of texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
 from ...language.english.terms import terms
-from .columns import ENTRY_BYTES, Column, Floats, Ints, Parts
+from .columns import ENTRY_BYTES, Column, Floats, Ints, Mask, Parts, mask_of, places
 from .strings import UNKNOWN, StringIds
 
 _ROW_BITS = 32
@@ -42,9 +42,15 @@ class _Postings(NamedTuple):
 class Corpus:
     """Holds no statistics: those depend on which rows are believed at the position asked."""
 
-    def __init__(self, vocabulary: Vocabulary, with_vectors: bool) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        keywords_of: Callable[[Any], str],
+        text_to_embed: Callable[[Any], str] | None,
+    ) -> None:
         self._vocabulary = vocabulary
-        self._with_vectors = with_vectors
+        self._keywords_of = keywords_of
+        self._text_to_embed = text_to_embed
         self._gain = 1.0
         self._segments = [_Postings(Column(np.int64), Column(np.uint8))]
         self._vectors = Column(np.int8, 0)
@@ -56,28 +62,25 @@ class Corpus:
         self.unembedded: dict[int, str] = {}
         """The rows that still wait for a vector, with their text."""
 
-    def extend(self, keywords: Sequence[str], texts: Iterable[str] = ()) -> None:
-        """Each row is found by its keywords, and embedded from its text."""
-        if not keywords:
-            return
+    def extend(self, rows: Sequence[object]) -> None:
+        keywords = map(self._keywords_of, rows)
         first = len(self.lengths)
         look_up = self._vocabulary.__getitem__
         numbers = [list(chain.from_iterable(map(look_up, text.split()))) for text in keywords]
         lengths = list(map(len, numbers))
         self.lengths.extend(lengths)
         keys = np.fromiter(chain.from_iterable(numbers), np.int64, sum(lengths)) << _ROW_BITS
-        keys |= np.repeat(np.arange(first, first + len(keywords)), lengths)
+        keys |= np.repeat(np.arange(first, first + len(rows)), lengths)
         keys, counts = np.unique(keys, return_counts=True)
         self._segments.append(_segment(keys, np.minimum(counts, 255).astype(np.uint8)))
         # Merging only segments of like size keeps them few, and a write cheap.
-        while self._segments[1:] and len(self._segments[-2].keys) <= 4 * len(
-            self._segments[-1].keys
-        ):
+        segments = self._segments
+        while segments[1:] and len(segments[-2].keys) <= 4 * len(segments[-1].keys):
             self._merge_last()
-        if self._with_vectors:
+        if self._text_to_embed:
             for column in (self._vectors, self._signs, self._inverse_norms):
-                column.grow(len(keywords))
-            self.unembedded.update(enumerate(texts, first))
+                column.grow(len(rows))
+            self.unembedded.update(enumerate(map(self._text_to_embed, rows), first))
 
     def expect_vectors(self, dimensions: int, gain: float) -> None:
         """Before any is set. `gain` puts their cosines on the scale of the ranking."""
@@ -112,12 +115,28 @@ class Corpus:
             return rows[1], counts[1]
         return np.concatenate(rows), np.concatenate(counts)
 
-    def has_vector(self, rows: Ints) -> NDArray[np.bool_]:
+    def holding(self, phrase: str) -> Ints:
+        """The rows that hold every word of the phrase, in order."""
+        postings = sorted((self.counts(word)[0] for word in terms(phrase)), key=len)
+        rows = postings[0] if postings else np.zeros(0, np.int64)
+        for others in postings[1:]:
+            rows = rows[places(others, rows)[0]]
+        return rows
+
+    def holding_any(self, phrases: Iterable[str]) -> Mask:
+        return mask_of(np.concatenate(list(map(self.holding, ("", *phrases)))), len(self.lengths))
+
+    def mean_length(self, believed: Mask) -> float:
+        lengths, count = self.lengths.values, int(np.count_nonzero(believed))
+        total = int((lengths if count == len(lengths) else lengths * believed).sum())
+        return max(total, 1) / max(count, 1)
+
+    def has_vector(self, rows: Ints) -> Mask:
         return self._inverse_norms.values.take(rows) > 0
 
     def vectors(self, rows: Ints) -> Floats:
         """Of length 1, or all zeros. Their products are cosines before the gain."""
-        if not self._with_vectors:
+        if not self._text_to_embed:
             return np.zeros((len(rows), 0))
         return self._vectors.values.take(rows, 0) * self._inverse_norms.values.take(rows)[:, None]
 
@@ -138,10 +157,9 @@ class Corpus:
         best *= inverse_norms
         return np.minimum(best, 1, out=best) if self._gain > 1 else best
 
-    def rough_similarity(self, vectors: NDArray[np.int8], rows: Ints | slice) -> Floats:
+    def rough_similarity(self, vectors: NDArray[np.int8]) -> Floats:
         """An estimate of `similarity` from the signs alone, which are an eighth as much to read."""
         signs, dimensions = self._signs.values, vectors.shape[1]
-        signs = signs[rows] if isinstance(rows, slice) else signs.take(rows, 0)
         asked = np.packbits(vectors > 0, axis=1)
         differing = np.asarray(
             simsimd.cdist(asked, signs, metric="hamming", dtype="bin8", out_dtype="float32")

@@ -1,8 +1,8 @@
 """Everything that search knows of one namespace, at every position up to the last that it read."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,26 +12,19 @@ from ...graph.rows import (
     FactRow,
     ForgottenRow,
     MentionRow,
-    R,
     RecordRow,
     SourceRow,
 )
 from ...graph.store import GraphStore
+from ...language.english.cues import has_figure, in_first_person, mentions_time, refers_back
 from ...runtime.batches import batched
 from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .strings import NONE, MetadataIds, NameIds, StringIds
 from .tables import IdTable, RowTable, flag, moment, number
-from .texts import (
-    TextCache,
-    embedded_text,
-    fact_keywords,
-    has_figure,
-    in_first_person,
-    mentions_time,
-    record_keywords,
-    refers_back,
-)
+from .texts import TextCache, embedded_text, fact_keywords, record_keywords
+
+T = TypeVar("T")
 
 _BATCH = 10_000
 _MAX_INSERTED_SHARE = 0.005
@@ -61,10 +54,8 @@ class SearchIndex:
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
         self.terms = StringIds()
-        self.vocabulary = Vocabulary(self.terms)
-        self.episode_texts = Corpus(self.vocabulary, with_vectors)
-        self.fact_texts = Corpus(self.vocabulary, with_vectors)
-        self.record_texts = Corpus(self.vocabulary, with_vectors=False)
+        self.vocabulary = vocabulary = Vocabulary(self.terms)
+        to_embed = embedded_text if with_vectors else None
         self.labels = labels = StringIds()
         self.names = names = NameIds()
         self.metadata = metadata = MetadataIds()
@@ -72,8 +63,11 @@ class SearchIndex:
         # A fact has the id of one of its claims, so they share their numbers.
         self._claim_ids = claim_ids = StringIds()
         self._record_ids = record_ids = StringIds()
-        self.episodes = IdTable[EpisodeRow](
+        self.episodes = IdTable(
+            EpisodeRow,
+            ["id"],
             episode_ids,
+            Corpus(vocabulary, embedded_text, to_embed),
             id=number(lambda row: episode_ids[row.id]),
             at=moment(lambda row: row.at),
             local_at=moment(lambda row: row.at + row.offset_s * 1_000_000),
@@ -91,8 +85,11 @@ class SearchIndex:
             mentions_time=flag(lambda row: mentions_time(row.text)),
             has_figure=flag(lambda row: has_figure(row.text)),
         )
-        self.facts = IdTable[FactRow](
+        self.facts = IdTable(
+            FactRow,
+            ["id"],
             claim_ids,
+            Corpus(vocabulary, fact_keywords, to_embed),
             id=number(lambda row: claim_ids[row.id]),
             subject=number(lambda row: names.as_spoken(row.subject)),
             category=number(lambda row: labels[row.category]),
@@ -109,77 +106,59 @@ class SearchIndex:
         )
         self.episodes.note(cues.episode_names, cues.of_episode)
         self.facts.note(cues.fact_names, cues.of_fact)
-        self.records = IdTable[RecordRow](
+        self.records = IdTable(
+            RecordRow,
+            ["id", "ends"],
             record_ids,
-            key=["id", "ends"],
+            Corpus(vocabulary, record_keywords, None),
             id=number(lambda row: record_ids[row.record]),
             starts=moment(lambda row: row.starts),
             ends=moment(lambda row: row.ends),
+            is_link=flag(lambda row: bool(row.links)),
         )
-        """The objects among them. Links are not searched."""
-        self.sources = RowTable[SourceRow](
+        self.sources = RowTable(
+            SourceRow,
             ["claim", "fact"],
             claim=number(lambda row: claim_ids[row.claim]),
             fact=number(lambda row: claim_ids[row.fact]),
             episode=number(lambda row: episode_ids[row.episode]),
         )
-        self.mentions = RowTable[MentionRow](
+        self.mentions = RowTable(
+            MentionRow,
             ["fact", "name"],
             fact=number(lambda row: claim_ids[row.fact]),
             name=number(lambda row: names[row.entity]),
         )
-        self.aliases = RowTable[AliasRow](
+        self.aliases = RowTable(
+            AliasRow,
             ["name"],
             name=number(lambda row: names[row.key]),
             entity=number(lambda row: names[row.entity_key]),
         )
-        self.forgotten = RowTable[ForgottenRow](
+        self.forgotten = RowTable(
+            ForgottenRow,
             ["claim"],
             claim=number(lambda row: claim_ids[row.claim]),
             episode=number(lambda row: episode_ids[row.episode]),
         )
         self.turns = Column(np.int32)
         """The episodes' rows, thread by thread in the order of their saying."""
-        self._holders: dict[str, StringIds | RowTable[Any] | Corpus] = {
-            name: each
-            for name, each in vars(self).items()
-            if isinstance(each, StringIds | RowTable | Corpus)
-        }
+        self._tables: dict[str, RowTable[Any]] = self._members(RowTable)
+        self._strings = self._members(StringIds)
 
     def advance(self, graph: GraphStore, namespace: str, upto: int) -> None:
-        """Reads what changed since the last call, up to a position."""
-        after = self.position
-        if upto <= after:
-            return
-
-        def read(table: RowTable[R], kind: type[R]) -> Iterator[list[R]]:
-            for batch in batched(graph.versions(namespace, kind, after, upto), _BATCH):
+        """Reads what changed since the last call, up to a later position."""
+        for table in self._tables.values():
+            for batch in batched(
+                graph.versions(namespace, table.kind, self.position, upto), _BATCH
+            ):
+                table.apply(batch, self.position)
                 self.unsaved += len(batch)
-                if kind is RecordRow:
-                    batch = [each for each in batch if not cast(RecordRow, each.row).links]
-                yield table.apply(batch, after)
-
-        for episodes in read(self.episodes, EpisodeRow):
-            said = [row.text for row in episodes]
-            self.episode_texts.extend(said, said)
-        for facts in read(self.facts, FactRow):
-            self.fact_texts.extend(list(map(fact_keywords, facts)), map(embedded_text, facts))
-        for records in read(self.records, RecordRow):
-            self.record_texts.extend(list(map(record_keywords, records)))
-        for batches in (
-            read(self.sources, SourceRow),
-            read(self.mentions, MentionRow),
-            read(self.aliases, AliasRow),
-            read(self.forgotten, ForgottenRow),
-        ):
-            for _ in batches:
-                pass
         self.episodes.link()
         self.facts.link()
         self._place_turns()
-        for holder in self._holders.values():
-            if isinstance(holder, StringIds):
-                holder.tidy()
+        for strings in self._strings.values():
+            strings.tidy()
         self.position = upto
 
     @property
@@ -195,14 +174,18 @@ class SearchIndex:
     def parts(self) -> Parts:
         """All but the position, and the texts that wait for vectors."""
         parts: Parts = {"turns": self.turns}
-        for name, holder in self._holders.items():
+        for name, holder in (self._tables | self._strings).items():
             parts |= prefixed(name, holder.parts())
         return parts
 
     @property
     def nbytes(self) -> int:
         """An estimate of the memory held, without the text cache's."""
-        return self.vocabulary.nbytes + sum(holder.nbytes for holder in self._holders.values())
+        holders = (self.vocabulary, *self._tables.values(), *self._strings.values())
+        return sum(holder.nbytes for holder in holders)
+
+    def _members(self, kind: type[T]) -> dict[str, T]:
+        return {name: each for name, each in vars(self).items() if isinstance(each, kind)}
 
     def _place_turns(self) -> None:
         at, arrival = self.episodes["at"], self.episodes["arrival"]

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...graph.rows import R
 from ...graph.store import Version
-from .columns import Column, Ints, Mask, Parts, among
+from .columns import Column, Ints, Mask, Parts, among, prefixed
+from .corpus import Corpus
 from .strings import NONE, StringIds
 
 _OPEN = 2**31 - 1
@@ -34,8 +35,9 @@ def moment(read: Callable[[R], int]) -> Field[R]:
 class RowTable(Generic[R]):
     """Rows stand in the order in which they were opened."""
 
-    def __init__(self, key: Sequence[str], **fields: Field[R]) -> None:
+    def __init__(self, kind: type[R], key: Sequence[str], **fields: Field[R]) -> None:
         """The fields of the `key` tell the rows that are believed at one position apart."""
+        self.kind = kind
         self._key = key
         self._fields = fields
         self._columns: Parts = {"since": Column(np.int32), "until": Column(np.int32)}
@@ -53,21 +55,14 @@ class RowTable(Generic[R]):
     def __getitem__(self, field: str) -> Ints:
         return self._columns[field].values
 
-    def apply(self, versions: Sequence[Version[R]], after: int) -> list[R]:
-        """Takes in what changed after a position. Returns the rows that it appended."""
+    def apply(self, versions: Sequence[Version[R]], after: int) -> None:
+        """Takes in what changed after a position."""
         if closed := [version for version in versions if version.since <= after]:
             self._close(closed, after)
-        opened = [version for version in versions if version.since > after]
-        rows = [version.row for version in opened]
-        if opened:
+        if opened := [version for version in versions if version.since > after]:
             self._columns["since"].extend([version.since for version in opened])
             self._columns["until"].extend([version.until or _OPEN for version in opened])
-            for name, field in self._fields.items():
-                self._columns[name].extend(list(map(field.read, rows)))
-            for names, read in self._notes:
-                for name, values in zip(names, zip(*map(read, rows), strict=True), strict=True):
-                    self._columns[name].extend(values)
-        return rows
+            self._extend([version.row for version in opened])
 
     def opened_by(self, position: int) -> int:
         """How many rows there were then."""
@@ -85,6 +80,13 @@ class RowTable(Generic[R]):
     def nbytes(self) -> int:
         return sum(column.nbytes for column in self._columns.values())
 
+    def _extend(self, rows: Sequence[R]) -> None:
+        for name, field in self._fields.items():
+            self._columns[name].extend(list(map(field.read, rows)))
+        for names, read in self._notes:
+            for name, values in zip(names, zip(*map(read, rows), strict=True), strict=True):
+                self._columns[name].extend(values)
+
     def _close(self, versions: Sequence[Version[R]], after: int) -> None:
         readers = [self._fields[name].read for name in self._key]
         untils = {tuple(read(v.row) for read in readers): v.until or _OPEN for v in versions}
@@ -97,11 +99,15 @@ class RowTable(Generic[R]):
 
 
 class IdTable(RowTable[R]):
-    """Of rows that others point to by their field `id`, which `ids` numbers."""
+    """Of rows that are found by their `texts`, and known by their field `id`, which `ids`
+    numbers."""
 
-    def __init__(self, ids: StringIds, key: Sequence[str] = ("id",), **fields: Field[R]) -> None:
-        super().__init__(key, **fields)
+    def __init__(
+        self, kind: type[R], key: Sequence[str], ids: StringIds, texts: Corpus, **fields: Field[R]
+    ) -> None:
+        super().__init__(kind, key, **fields)
         self.ids = ids
+        self.texts = texts
         self._latest = self._columns["latest"] = Column(np.int32)
         """For each id, its last row."""
         self._earlier = self._columns["earlier"] = Column(np.int32)
@@ -134,3 +140,14 @@ class IdTable(RowTable[R]):
                 rows[late] = self._earlier.values[rows[late]]
                 late = late[rows[late] >= known]
         return rows
+
+    def parts(self) -> Parts:
+        return super().parts() | prefixed("texts", self.texts.parts())
+
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + self.texts.nbytes
+
+    def _extend(self, rows: Sequence[R]) -> None:
+        super()._extend(rows)
+        self.texts.extend(rows)

@@ -1,4 +1,4 @@
-"""The texts by which a row is found, what its wording says, and a cache of such readings."""
+"""The texts by which a row is found, and a cache of what callers read from them."""
 
 import re
 import threading
@@ -12,16 +12,6 @@ from ...events.records import spelled
 from ...graph.records import values_of
 from ...graph.rows import EpisodeRow, FactRow, RecordRow
 
-_FIRST_PERSON = re.compile(r"\b(?:I|i|[Mm]y|[Mm]ine|[Ww]e|[Oo]urs?|about me|myself)\b")
-_TIME = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since"
-    r"|(?:week|weekend|month|year)s?)\b"
-)
-_TAKES_BACK = r"\b(?:no[n]?|nein|não|sorry|oops|wait|actually|meant?|typo|digo|perdón)\b"
-_OPENS_TAKING_BACK = re.compile(rf".{{0,8}}{_TAKES_BACK}", re.IGNORECASE)
-_REFERS_BACK = re.compile(rf"\d|{_TAKES_BACK}|\b(?:not|instead|it|that|cancel)\b", re.IGNORECASE)
-_DIGIT = re.compile("[0-9]")
-_OPENING_CHARACTERS = 600
 # The other categories' names are everyday words, which would match too much.
 _ASKED_FOR_BY_NAME = ("decision", "insight", "preference")
 _THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
@@ -58,29 +48,11 @@ def fact_keywords(fact: FactRow) -> str:
 
 def record_keywords(row: RecordRow) -> str:
     """Its type, and the names and values of its fields, except those that are false."""
+    if row.links:
+        return ""
     values = {name: value for name, value in values_of(row).items() if value is not False}
     names = [name.replace("_", " ") for name in values]
     return " ".join([row.type, *names, *map(spelled, values.values())])
-
-
-def has_figure(text: str) -> bool:
-    return _DIGIT.search(text, 0, _OPENING_CHARACTERS) is not None
-
-
-def in_first_person(text: str) -> bool:
-    return _FIRST_PERSON.search(text) is not None
-
-
-def refers_back(text: str) -> int:
-    """1 if it has a figure or a word by which it could put the turn before it right, and 2 if it
-    opens with such a word."""
-    if _OPENS_TAKING_BACK.match(text):
-        return 2
-    return _REFERS_BACK.search(text, 0, _OPENING_CHARACTERS) is not None
-
-
-def mentions_time(text: str) -> bool:
-    return _TIME.search(text.lower()) is not None
 
 
 class TextCache:

@@ -1,15 +1,13 @@
 """An index as it was believed at one position, and the rows in it that are about an entity."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...events.claims import name_key
-from ...language.english.terms import terms
-from .columns import Ints, Mask, among, mask_of, places
-from .corpus import Corpus
+from .columns import Ints, Mask, among, mask_of
 from .index import SearchIndex
 from .strings import UNKNOWN
 
@@ -50,10 +48,8 @@ class View:
     @cached_property
     def mean_lengths(self) -> tuple[float, float]:
         """Of the facts and of the episodes, in terms."""
-        return (
-            mean_length(self.index.fact_texts, self.facts),
-            mean_length(self.index.episode_texts, self.episodes),
-        )
+        facts, episodes = self.index.facts.texts, self.index.episodes.texts
+        return facts.mean_length(self.facts), episodes.mean_length(self.episodes)
 
     def sources_of_facts(self, facts: Mask) -> Ints:
         return np.flatnonzero(facts.take(self.source_facts))
@@ -102,12 +98,6 @@ class View:
         }
 
 
-def mean_length(texts: Corpus, believed: Mask) -> float:
-    lengths, count = texts.lengths.values, int(np.count_nonzero(believed))
-    total = int((lengths if count == len(lengths) else lengths * believed).sum())
-    return max(total, 1) / max(count, 1)
-
-
 class EntityRows(NamedTuple):
     rows: Mask
     own: Mask
@@ -126,8 +116,8 @@ def about(view: View, name: str) -> tuple[Mask, Mask]:
     if spellings := spellings_of(view, name):
         facts, episodes = about_names(view, spellings, in_wording=False)
         return facts.rows, episodes.rows
-    facts = rows_with_any(view.index.fact_texts, [name])
-    return facts, rows_with_any(view.index.episode_texts, [name]) | view.episodes_of(facts)
+    facts = view.index.facts.texts.holding_any([name])
+    return facts, view.index.episodes.texts.holding_any([name]) | view.episodes_of(facts)
 
 
 def about_names(
@@ -137,23 +127,8 @@ def about_names(
     index, numbers = view.index, list(spellings)
     keys = [index.names.key(number) for number in numbers]
     subject = among(index.facts["subject"], numbers)
-    facts = subject | rows_with_any(index.fact_texts, keys if in_wording else [])
+    facts = subject | index.facts.texts.holding_any(keys if in_wording else [])
     facts[view.mentioning(numbers)] = True
     spoke = among(index.episodes["speaker"], numbers)
-    episodes = spoke | rows_with_any(index.episode_texts, keys) | view.episodes_of(facts)
+    episodes = spoke | index.episodes.texts.holding_any(keys) | view.episodes_of(facts)
     return EntityRows(facts, subject), EntityRows(episodes, spoke)
-
-
-def rows_with_any(texts: Corpus, phrases: Iterable[str]) -> Mask:
-    """The rows that hold every word of one of the phrases."""
-    rows = [holding(texts, phrase) for phrase in ("", *phrases)]
-    return mask_of(np.concatenate(rows), len(texts.lengths))
-
-
-def holding(texts: Corpus, phrase: str) -> Ints:
-    """The rows that hold every word of the phrase, in order."""
-    postings = sorted((texts.counts(word)[0] for word in terms(phrase)), key=len)
-    rows = postings[0] if postings else np.zeros(0, np.int64)
-    for others in postings[1:]:
-        rows = rows[places(others, rows)[0]]
-    return rows

@@ -10,7 +10,7 @@ from ...events.times import DAY_US
 from ...language.models.embedding import Vectors
 from ..index.columns import FOREVER, Floats, Mask, among
 from ..index.strings import NONE
-from ..index.view import View, about, rows_with_any, spellings_of
+from ..index.view import View, about, spellings_of
 from ..options import SearchSettings
 from ..ranking.age import fact_adjustment, mentions
 
@@ -98,6 +98,6 @@ def _fit(
     """How near each fact is to a topic. A description lists things, and one of them is enough."""
     parts = (name.replace("_", " "), *_PHRASE_END.split(description))
     phrases = [part.strip() for part in parts if part.strip()]
-    texts = view.index.fact_texts
+    texts = view.index.facts.texts
     meaning = texts.similarity(embed([f"{name}: {description}", *phrases[:_MAX_PHRASES]]))
-    return meaning + _ON_TOPIC_COSINE * rows_with_any(texts, phrases)
+    return meaning + _ON_TOPIC_COSINE * texts.holding_any(phrases)

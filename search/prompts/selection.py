@@ -9,9 +9,11 @@ from ..index.columns import FOREVER, Floats, greatest
 from ..index.strings import NONE
 from ..index.texts import TextCache
 from ..index.view import View
+from ..options import SearchSettings
 from ..ranking.filters import Offered
 from ..ranking.query import ParsedQuery
-from ..ranking.relevance import ANSWERS, Assessment, fact_strength
+from ..ranking.relevance import ANSWERS, fact_strength
+from ..ranking.shortlist import Shortlist
 from .turn_links import TurnLinks, turn_links
 from .usefulness import usefulness
 
@@ -45,18 +47,20 @@ class TurnSelection(NamedTuple):
     text_cache: TextCache
 
 
-def select(assessment: Assessment, snapshot: Snapshot, limit: int) -> TurnSelection:
-    view, offered, as_of = assessment.shortlist.view, assessment.offered, assessment.as_of
+def select(
+    shortlist: Shortlist, settings: SearchSettings, snapshot: Snapshot, limit: int
+) -> TurnSelection:
+    view, offered, as_of = shortlist.view, shortlist.offered, shortlist.query.as_of
     episodes = view.index.episodes
     said = offered.episodes & (episodes["at"] <= as_of) & (as_of < episodes["ends"])
     chatting = said & (episodes["by_user"] > 0) & (episodes["is_source"] == 0)
     speakers = episodes["speaker"][chatting & (episodes["speaker"] != NONE)]
     is_alone = len(speakers) > 0 and speakers.min() == speakers.max()
-    needs = usefulness(assessment)
-    evidence = _evidence(assessment, needs, limit)
+    needs = usefulness(shortlist, settings)
+    evidence = _evidence(shortlist, needs, limit)
     profile = _profile(view, offered, as_of)
     return TurnSelection(
-        assessment.query,
+        shortlist.query,
         list(evidence.values()),
         0 < limit < int(np.count_nonzero(needs)),
         list(profile.values()),
@@ -66,27 +70,24 @@ def select(assessment: Assessment, snapshot: Snapshot, limit: int) -> TurnSelect
     )
 
 
-def _evidence(assessment: Assessment, need: Floats, limit: int) -> dict[int, ChosenTurn]:
+def _evidence(shortlist: Shortlist, need: Floats, limit: int) -> dict[int, ChosenTurn]:
     """By row: the turns that are needed, and then those that state a fact which answers."""
-    shortlist, relevance = assessment.shortlist, assessment.fact_relevance
-    strength = fact_strength(assessment.facts, shortlist.offered.facts) * (relevance >= ANSWERS)
-    relevance = relevance * (strength > max(strength.max(initial=0) - _FACT_SPREAD, 0))
+    facts, episodes = shortlist.facts, shortlist.episodes
+    strength = fact_strength(facts, facts.offered) * (facts.relevance >= ANSWERS)
+    relevance = facts.relevance * (strength > max(strength.max(initial=0) - _FACT_SPREAD, 0))
     by_facts = shortlist.best_fact(relevance)
     places = np.flatnonzero((need > 0) | (by_facts > 0))
-    order = np.lexsort((-shortlist.episodes["at"][places], -by_facts[places], -need[places]))
+    order = np.lexsort((-episodes["at"][places], -by_facts[places], -need[places]))
     chosen = {
         place: ChosenTurn(
-            shortlist.episodes.id_of(place),
-            need.item(place),
-            assessment.episode_relevance.item(place),
-            [],
+            episodes.id_of(place), need.item(place), episodes.relevance.item(place), []
         )
         for place in places[order[:limit]].tolist()
     }
     for source in np.flatnonzero(relevance[shortlist.source_facts]):
         if choice := chosen.get(shortlist.source_episodes.item(source)):
-            choice.facts.append(shortlist.facts.id_of(shortlist.source_facts.item(source)))
-    return {shortlist.episodes.rows.item(place): choice for place, choice in chosen.items()}
+            choice.facts.append(facts.id_of(shortlist.source_facts.item(source)))
+    return {episodes.rows.item(place): choice for place, choice in chosen.items()}
 
 
 def _profile(view: View, offered: Offered, as_of: int) -> dict[int, ChosenTurn]:

@@ -10,7 +10,7 @@ from ...graph.rows import ClaimRow
 from ...graph.snapshot import Snapshot
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.strings import NONE
-from ..index.view import View, holding
+from ..index.view import View
 from ..ranking.shortlist import PAUSE_US
 
 _CHANGES = 50
@@ -41,7 +41,7 @@ class TurnLinks(NamedTuple):
 
 def may_correct(view: View, rows: Ints, most_terms: int) -> Mask:
     """Whether each turn reads like a quick correction of the speaker's turn before it."""
-    episodes, lengths = view.index.episodes, view.index.episode_texts.lengths.values
+    episodes, lengths = view.index.episodes, view.index.episodes.texts.lengths.values
     refers_back = episodes["refers_back"][rows]
     changes = (refers_back > 0) & (episodes["change"][rows] >= _CHANGES_AT_ONCE)
     changes |= (refers_back > 1) & (episodes["has_figure"][rows] > 0)
@@ -57,7 +57,7 @@ def _shared_names(view: View, rows: Ints, others: Ints) -> Floats:
     found = found[(mentions["since"][found] <= view.position)]
     found = found[view.position < mentions["until"][found]]
     names = set(mentions["name"][found].tolist()) - set(index.episodes["speaker"][rows].tolist())
-    held = [holding(index.episode_texts, index.names.key(n)) for n in sorted(names)[:_MAX_NAMES]]
+    held = [index.episodes.texts.holding(index.names.key(n)) for n in sorted(names)[:_MAX_NAMES]]
     held = [each for each in held if len(each) > 1]
     if not held:
         return np.zeros((len(rows), len(others)))
@@ -122,7 +122,7 @@ def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:
     if not len(changes):
         return [[] for _ in rows]
     at, arrival = view.index.episodes["at"], view.index.episodes["arrival"]
-    texts, names = view.index.episode_texts, _shared_names(view, rows, changes)
+    texts, names = view.index.episodes.texts, _shared_names(view, rows, changes)
     meanings = texts.likeness(rows, changes)
     if meanings.any():
         # A habit of speech makes all of someone's turns alike, so only the excess counts.

@@ -27,8 +27,8 @@ def fact_adjustment(view: View, rows: Ints, as_of: int, settings: SearchSettings
     return _REPEATED * repeated + np.where(facts["pinned"][rows], _PINNED, -_FADED * faded)
 
 
-def episode_adjustment(view: View, rows: Ints, as_of: int, settings: SearchSettings) -> Floats:
-    return -_FADED * _faded(view.index.episodes["at"][rows], as_of, settings.fade_episodes_days)
+def episode_adjustment(said_at: Ints, as_of: int, settings: SearchSettings) -> Floats:
+    return -_FADED * _faded(said_at, as_of, settings.fade_episodes_days)
 
 
 def mentions(view: View, rows: Ints, as_of: int) -> tuple[Ints, Ints]:
@@ -37,10 +37,8 @@ def mentions(view: View, rows: Ints, as_of: int) -> tuple[Ints, Ints]:
     index, size = view.index, len(rows)
     sources = view.sources_of_facts(mask_of(rows, len(view.facts)))
     episodes = view.source_episodes.take(sources)
-    facts, times = (
-        rows.searchsorted(view.source_facts.take(sources)),
-        index.episodes["at"][episodes],
-    )
+    facts = rows.searchsorted(view.source_facts.take(sources))
+    times = index.episodes["at"][episodes]
     told = times <= as_of
     last = np.full(size, -FOREVER)
     np.maximum.at(last, facts[told], times[told])

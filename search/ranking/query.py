@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ...events.times import from_micros, to_micros
 from ...language.dates import find_dates
-from ...language.english.terms import STOP_WORDS, is_guess, terms, tokens
+from ...language.english import cues
+from ...language.english.classes import STOP_WORDS
+from ...language.english.terms import is_guess, terms, tokens
 from ...runtime.unicode import normalized
-from ..index.texts import in_first_person
 from ..index.view import View, spellings_of
 
 _MAX_CHARACTERS = 16_000
@@ -22,49 +23,13 @@ MANY_EPISODES = 50
 """From this many, a question is reworded and results are spread across conversations. Among a
 few turns, that blurs the line between an answer and none."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_POSSESSIVE = re.compile(r"['’]s\b")
-_PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
-_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.I)
-_ASKS_SEVERAL = re.compile(
-    r"^(?:\w+ )?(?:what|which) (?:\w+ ){0,3}?\w+[^s\W]s (?:has|have|do|does|did|are|were)\b"
-    r"|^(?:what|who) (?:are|were)\b|\b(?:how many|has|have|both)\b",
-    re.IGNORECASE,
-)
-_ASKS_FIGURE = re.compile(r"\b(?:how (?:much|many|big|far|long|old)|when|time|number|date)\b", re.I)
-_ASKS_OF_SELF = re.compile(
-    r"\b(?:my|our|we|about me|suggest\w*|recommend\w*)\b|(?<!how )\b(?:am|do|did|have|was) I\b",
-    re.IGNORECASE,
-)
-_ASKS_ASSISTANT = re.compile(
-    r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made)|your (?:advice|answer|suggestion)s?"
-    r"|the assistant)\b",
-    re.IGNORECASE,
-)
-_FIRST_PERSON = {
-    "i and you": "we",
-    "has i": "have I",
-    "does i": "do I",
-    "is i": "am I",
-    "he": "I",
-    "she": "I",
-    "his": "my",
-    "her": "my",
-}
-_THIRD_PERSON = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b", re.IGNORECASE | re.ASCII)
-# Words of the asking rather than of the thing asked about.
-_FRAMING = frozenset(
-    terms(
-        "tell know remember recall remind mention say happen please kind type sort thing anything "
-        "something everything many much long often currently recently latest lately talk "
-        "discuss chat conversation"
-    )
-)
+_FRAMING = frozenset(terms(cues.FRAMING))
 
 
 class NamedEntity(NamedTuple):
     spellings: set[int]
     """The numbers of the entity's names, aliases included."""
-    terms: tuple[str, ...]
+    terms: list[str]
     speaks: bool
     is_person: bool
 
@@ -80,14 +45,8 @@ class ParsedQuery:
     names: list[NamedEntity]
     dates: list[tuple[int, int]]
     """The start and the end of each period that it names, in microseconds."""
-    asks_when: bool
-    asks_several: bool
-    """Whether the answer is likely a list, or spread over time."""
-    asks_figure: bool
-    asks_of_self: bool
-    """Whether it asks about the asker's own life, as "how do I boil an egg?" does not."""
-    asks_assistant: bool
-    """Whether it asks for what the assistant said."""
+    as_of: int
+    asks: cues.Asks
     personal: bool
     """Whether it is asked in the first person."""
     proper_nouns: set[str]
@@ -115,27 +74,24 @@ def parse(view: View, text: str, as_of: int, entity: str | None = None) -> Parse
     ]
     sentences = [required for required in wanted if required]
     all_terms = set(terms(topic))
-    personal = in_first_person(text)
+    personal = cues.in_first_person(text)
     if all_terms and not (sentences or names or dates or personal):
         sentences = [all_terms]
-    # Facts about a person are embedded without the name, so the question is too.
+    # Facts about a person are embedded in the first person, so the question is too.
     people = [spans for name, spans in found if name.speaks or name.is_person]
     if not terms(nameless := _blank(text, [span for spans in people for span in spans])):
         nameless = topic
     elif people and not personal and view.episode_count >= MANY_EPISODES:
-        nameless = _as_asked_by(text, people)
-    proper_nouns = [] if is_long else _PROPER_NOUN.findall(undated)
+        nameless = cues.as_asked_by(text, people)
+    proper_nouns = [] if is_long else cues.PROPER_NOUN.findall(undated)
     return ParsedQuery(
         terms=sorted(all_terms),
         sentences=sentences,
         passages=_passages(nameless, is_long) if sentences or personal else [],
         names=names,
         dates=[(to_micros(each.period.start), to_micros(each.period.end)) for each in dates],
-        asks_when=_ASKS_WHEN.search(text) is not None,
-        asks_several=_ASKS_SEVERAL.search(text) is not None,
-        asks_figure=_ASKS_FIGURE.search(text) is not None,
-        asks_of_self=_ASKS_OF_SELF.search(text) is not None,
-        asks_assistant=_ASKS_ASSISTANT.search(text) is not None,
+        as_of=as_of,
+        asks=cues.asks_of(text),
         personal=personal,
         proper_nouns=set(terms(" ".join(proper_nouns))),
     )
@@ -161,16 +117,14 @@ def _find_names(view: View, text: str) -> list[tuple[NamedEntity, list[tuple[int
             continue
         spellings = {other for number in numbers for other in view.spellings(number)}
         name = _name(view, spellings, text[start:end])
-        if possessive := _POSSESSIVE.match(text, end):
+        if possessive := cues.POSSESSIVE_ENDING.match(text, end):
             end = possessive.end()
         found.setdefault(frozenset(spellings), (name, []))[1].append((start, end))
     return list(found.values())
 
 
 def _name(view: View, spellings: set[int], written: str) -> NamedEntity:
-    return NamedEntity(
-        spellings, tuple(terms(written)), view.speaks(spellings), view.is_person(spellings)
-    )
+    return NamedEntity(spellings, terms(written), view.speaks(spellings), view.is_person(spellings))
 
 
 def _longest_name(view: View, words: list[str]) -> tuple[int, list[int]]:
@@ -189,17 +143,6 @@ def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:
     for start, end in spans:
         text = text[:start] + " " * (end - start) + text[end:]
     return text
-
-
-def _as_asked_by(text: str, people: Sequence[Sequence[tuple[int, int]]]) -> str:
-    """The question as the first of the people would ask it. People speak of themselves in the
-    first person, and facts about them are embedded so too."""
-    spans = [(span, place == 0) for place, spans in enumerate(people) for span in spans]
-    for (start, end), is_first in sorted(spans, reverse=True):
-        plain, possessive = ("I", "my") if is_first else ("you", "your")
-        pronoun = possessive if _POSSESSIVE.fullmatch(text, end - 2, end) else plain
-        text = text[:start] + pronoun + text[end:]
-    return _THIRD_PERSON.sub(lambda words: _FIRST_PERSON[words[0].lower()], text)
 
 
 def _passages(text: str, is_long: bool) -> list[str]:

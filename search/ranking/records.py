@@ -7,7 +7,7 @@ import numpy as np
 
 from ...language.english.terms import terms
 from ..index.columns import Floats, Mask, leaders
-from ..index.view import View, mean_length
+from ..index.view import View
 from ..options import SearchFilter
 from .signals import Posting, bm25
 
@@ -26,9 +26,8 @@ class RecordMatch(NamedTuple):
 
 def rank_records(view: View, text: str, where: SearchFilter, top_k: int) -> list[RecordMatch]:
     """A record's score is the share of the question's words that it has, rare ones first."""
-    believed = view.index.records.believed(view.position)
-    keywords, postings = _matched(view, believed, text, _MAX_QUESTION_TERMS)
-    total, shares = np.count_nonzero(believed), np.zeros(len(believed))
+    keywords, postings, total = _matched(view, text, _MAX_QUESTION_TERMS)
+    shares = np.zeros(len(keywords))
     # A word that no record has counts as a rare one, against them all.
     weights = [1 + math.log(1 + total / max(len(each.rows), 1)) for each in postings]
     for posting, weight in zip(postings, weights, strict=True):
@@ -38,16 +37,18 @@ def rank_records(view: View, text: str, where: SearchFilter, top_k: int) -> list
 
 
 def mentioned_records(view: View, text: str, at: int, top_k: int) -> list[str]:
-    believed = view.index.records.believed(view.position)
-    keywords, _ = _matched(view, believed, text, _MAX_TEXT_TERMS)
+    keywords = _matched(view, text, _MAX_TEXT_TERMS)[0]
     wanted = _in_time(view, SearchFilter(as_of=at, ended=False, scheduled=False)) & (keywords > 0)
     return [each.record for each in _best(view, wanted, keywords, keywords, top_k)]
 
 
-def _matched(view: View, believed: Mask, text: str, most: int) -> tuple[Floats, list[Posting]]:
-    texts, wanted = view.index.record_texts, list(dict.fromkeys(terms(text)))[:most]
-    keywords, postings = bm25(texts, believed, mean_length(texts, believed), wanted, {})
-    return keywords, list(postings.values())
+def _matched(view: View, text: str, most: int) -> tuple[Floats, list[Posting], int]:
+    """BM25, the postings of the text's first terms, and how many records are not links."""
+    records, wanted = view.index.records, list(dict.fromkeys(terms(text)))[:most]
+    believed = records.believed(view.position) & (records["is_link"] == 0)
+    mean_length = records.texts.mean_length(believed)
+    keywords, postings = bm25(records.texts, believed, mean_length, wanted, {})
+    return keywords, list(postings.values()), int(np.count_nonzero(believed))
 
 
 def _in_time(view: View, where: SearchFilter) -> Mask:

@@ -7,14 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..index.columns import Floats, Ints, Mask, among, group_max, leaders
+from ..options import SearchSettings
 from . import weights
 from .age import episode_adjustment, fact_adjustment
-from .query import MANY_EPISODES, ParsedQuery
-from .relevance import Assessment, fact_strength, least_relevance, relative
-from .shortlist import PickedRows, Shortlist
-from .signals import Signals, coverage
-
-Kind = Literal["fact", "episode"]
+from .query import MANY_EPISODES
+from .relevance import fact_strength, least_relevance, relative
+from .shortlist import Shortlist
+from .signals import Candidates, coverage
 
 _SHARE = 0.4
 """The share of the best relevance that each result must reach."""
@@ -33,72 +32,126 @@ _EPISODE_DISCOUNT = 0.9
 
 
 class Match(NamedTuple):
-    kind: Kind
+    kind: Literal["fact", "episode"]
     id: str
     score: float
 
 
-def rank(assessment: Assessment, kinds: Collection[str], top_k: int) -> list[Match]:
+def rank(
+    shortlist: Shortlist, settings: SearchSettings, kinds: Collection[str], top_k: int
+) -> list[Match]:
     """Best first. Among equal scores facts lead, then the more recent, then the lower id."""
-    shortlist, query, facts, episodes, fact_relevance, episode_relevance = assessment[:6]
-    as_of, settings = assessment.as_of, assessment.settings
-    best = max(fact_relevance.max(initial=0), episode_relevance.max(initial=0))
-    if best < least_relevance(query):
+    facts, episodes = shortlist.facts, shortlist.episodes
+    best = max(facts.relevance.max(initial=0), episodes.relevance.max(initial=0))
+    if best < least_relevance(shortlist.query):
         return []
 
-    ranked: list[tuple[float, bool, int, str]] = []
-    fact_scores = np.zeros(len(shortlist.facts))
-    if "fact" in kinds:
-        strength = (
-            fact_strength(facts, shortlist.offered.facts) + _HOLDS * shortlist.offered.holding
-        )
-        # "That one runs at 3" has its topic from the rest of its turn.
-        of_sources = episode_relevance[shortlist.source_episodes]
-        told_in = (
-            group_max(shortlist.source_facts, of_sources, len(strength)) * shortlist.offered.facts
-        )
-        strength += _TOLD_IN * told_in
-        fact_relevance = np.maximum(fact_relevance, _SHARE * told_in)
-        rows = _contenders(strength, fact_relevance >= _SHARE * best)
-        strength[rows] += fact_adjustment(
-            shortlist.view, shortlist.facts.rows[rows], as_of, settings
-        )
-        fact_scores = _scores(strength, fact_relevance, rows)
-        ranked += _best(fact_scores, False, shortlist.facts["valid_from"], shortlist.facts, top_k)
+    of_facts = _fact_scores(shortlist, settings, best) if "fact" in kinds else np.zeros(len(facts))
+    ranked = _best(of_facts, False, facts["valid_from"], facts, top_k)
     if "episode" in kinds:
-        strength, rows = episode_strength(assessment)
-        scores = _EPISODE_DISCOUNT * _scores(strength, episode_relevance, rows)
+        strength, rows = episode_strength(shortlist, settings)
+        scores = _EPISODE_DISCOUNT * _scores(strength, episodes.relevance, rows)
         # An episode that says no more about the question than one of its facts follows that fact.
-        ceiling = _EPISODE_DISCOUNT * shortlist.best_fact(fact_scores)
-        restated = (
-            shortlist.best_fact(facts.coverage * (fact_scores > 0)) >= 0.8 * episodes.coverage
-        )
+        ceiling = _EPISODE_DISCOUNT * shortlist.best_fact(of_facts)
+        restated = shortlist.best_fact(facts.coverage * (of_facts > 0)) >= 0.8 * episodes.coverage
         scores = np.where(restated & (ceiling > 0), np.minimum(scores, ceiling), scores)
-        ranked += _best(scores, True, shortlist.episodes["at"], shortlist.episodes, top_k)
+        ranked += _best(scores, True, episodes["at"], episodes, top_k)
     return [
         Match("episode" if is_episode else "fact", id, -score)
         for score, is_episode, _, id in sorted(ranked)[:top_k]
     ]
 
 
-def episode_strength(assessment: Assessment) -> tuple[Floats, Ints]:
+def _fact_scores(shortlist: Shortlist, settings: SearchSettings, best: float) -> Floats:
+    facts = shortlist.facts
+    holding = shortlist.offered.holding.take(facts.rows)
+    strength = fact_strength(facts, facts.offered) + _HOLDS * holding
+    # "That one runs at 3" has its topic from the rest of its turn.
+    of_sources = shortlist.episodes.relevance[shortlist.source_episodes]
+    told_in = group_max(shortlist.source_facts, of_sources, len(facts)) * facts.offered
+    strength += _TOLD_IN * told_in
+    relevance = np.maximum(facts.relevance, _SHARE * told_in)
+    rows, as_of = _contenders(strength, relevance >= _SHARE * best), shortlist.query.as_of
+    strength[rows] += fact_adjustment(shortlist.view, facts.rows[rows], as_of, settings)
+    return _scores(strength, relevance, rows)
+
+
+def episode_strength(shortlist: Shortlist, settings: SearchSettings) -> tuple[Floats, Ints]:
     """Of each of the shortlist's episodes, and the places of those that contend."""
-    shortlist, query, facts, episodes, _, relevance, _, as_of, settings = assessment
-    features = episode_features(shortlist, query, facts, episodes)
-    strength = np.zeros(len(shortlist.episodes))
+    episodes, features = shortlist.episodes, episode_features(shortlist)
+    strength = np.zeros(len(episodes))
     fitted = weights.HYBRID if "meaning" in features else weights.KEYWORDS_ONLY
     for name, weight in fitted.items():
         strength += weight * features[name]
-    relevant = shortlist.offered.episodes & shortlist.ranked & _in_context(shortlist, relevance)
-    rows = _contenders(strength, relevant)
-    strength[rows] += _spread(shortlist, query, strength[rows], rows)
-    strength[rows] += episode_adjustment(
-        shortlist.view, shortlist.episodes.rows[rows], as_of, settings
-    )
+    rows = _contenders(strength, episodes.offered & shortlist.ranked & _in_context(shortlist))
+    strength[rows] += _spread(shortlist, strength[rows], rows)
+    strength[rows] += episode_adjustment(episodes["at"][rows], shortlist.query.as_of, settings)
     return strength, rows
 
 
-def _spread(shortlist: Shortlist, query: ParsedQuery, strength: Floats, rows: Ints) -> Floats:
+def episode_features(shortlist: Shortlist) -> dict[str, Floats | Mask]:
+    """Each lies between 0 and 1. Rows that are not offered lend nothing to their neighbours."""
+    query, facts, episodes = shortlist.query, shortlist.facts, shortlist.episodes
+    shown, size = episodes.offered, len(episodes)
+    mentions_time = episodes["mentions_time"] > 0
+    first_speaker = next((name.spellings for name in query.names if name.speaks), set[int]())
+
+    def near(rows: Ints) -> Ints:
+        rows = rows[shown[rows]]
+        rows = np.concatenate((rows, shortlist.previous[rows], shortlist.following[rows]))
+        return rows[rows >= 0]
+
+    def conversations(rows: Ints) -> Ints:
+        return shortlist.conversation[rows[shown[rows]]]
+
+    covered = coverage(query, episodes.terms, size, conversations)
+    keywords = relative(episodes.keywords, shown)
+    keywords_before = shortlist.before(keywords)
+    features: dict[str, Floats | Mask] = {
+        "keywords": keywords,
+        "keywords_of_question": keywords_before * shortlist.answers,
+        "keywords_two_before": shortlist.before(keywords_before),
+        "keywords_of_conversation": shortlist.best_in_conversation(keywords),
+        "coverage_nearby": coverage(query, episodes.terms, size, near),
+        "coverage_of_conversation": covered[shortlist.conversation],
+        "raises_topic": relative(_first_mentions(shortlist), shown),
+        "named": episodes.named,
+        "named_speaker": episodes.own,
+        "first_named_speaker": among(episodes["speaker"], list(first_speaker)),
+        "dated": episodes.dated,
+        "mentions_time": mentions_time,
+        "mentions_time_asked": mentions_time & query.asks.when,
+        "asks": episodes["asks"] > 0,
+        "opens": (shortlist.previous < 0) | (shortlist.previous[shortlist.previous] < 0),
+        "personal": episodes["personal"] > 0,
+        "by_user": (episodes["by_user"] > 0) & (not query.asks.assistant),
+    }
+    if not episodes.embedded.any():
+        return features
+    meaning = episodes.meaning * shown
+    meaning_before = shortlist.before(meaning)
+    return features | {
+        "meaning": meaning,
+        "meaning_relative": relative(meaning, shown),
+        # An episode from which nothing was extracted stands for itself.
+        "meaning_of_fact": np.maximum(shortlist.best_fact(facts.meaning * facts.offered), meaning),
+        "meaning_of_question": meaning_before * shortlist.answers,
+        "meaning_after": shortlist.after(meaning),
+        "meaning_two_before": shortlist.before(meaning_before),
+        "meaning_of_conversation": shortlist.best_in_conversation(meaning),
+    }
+
+
+def _first_mentions(shortlist: Shortlist) -> Floats:
+    """The rarity of the terms that each row is the first of its conversation to use."""
+    episodes, raised = shortlist.episodes, np.zeros(len(shortlist.episodes))
+    for rows, rarity, _ in episodes.terms.values():
+        rows = rows[episodes.offered[rows]]
+        raised[rows[np.diff(shortlist.conversation[rows], prepend=-1) != 0]] += rarity
+    return raised
+
+
+def _spread(shortlist: Shortlist, strength: Floats, rows: Ints) -> Floats:
     """What to add to the strength of `rows`, so that one conversation does not take every place.
     Only the best are reordered, and none of the others overtakes them."""
     added = np.zeros(len(rows))
@@ -106,13 +159,14 @@ def _spread(shortlist: Shortlist, query: ParsedQuery, strength: Floats, rows: In
         best = np.flatnonzero(strength >= np.sort(strength)[-_MAX_SPREAD_TURNS:][0])
         conversation, strength = shortlist.conversation[rows[best]], strength[best]
         ahead = (conversation[:, None] == conversation) & (strength[:, None] + 1e-6 < strength)
-        lost = _CROWDING * (1 + query.asks_several) * np.log2(1 + ahead.sum(axis=1))
+        lost = _CROWDING * (1 + shortlist.query.asks.several) * np.log2(1 + ahead.sum(axis=1))
         added[best] = lost.max() - lost
     return added
 
 
-def _in_context(shortlist: Shortlist, relevance: Floats) -> Mask:
+def _in_context(shortlist: Shortlist) -> Mask:
     """A turn can be the answer without a word of the question, if its exchange has them."""
+    relevance = shortlist.episodes.relevance
     before = shortlist.before(relevance) * shortlist.replies
     two_before = shortlist.before(before) * shortlist.replies
     after = shortlist.after(relevance * shortlist.replies)
@@ -136,7 +190,7 @@ def _scores(strength: Floats, relevance: Floats, rows: Ints) -> Floats:
 
 
 def _best(
-    scores: Floats, is_episode: bool, times: Ints, picked: PickedRows, top_k: int
+    scores: Floats, is_episode: bool, times: Ints, kind: Candidates, top_k: int
 ) -> list[tuple[float, bool, int, str]]:
     """Sort keys for the top rows, and for those that only their id can tell from the last."""
     rows = np.flatnonzero(scores > 0)
@@ -144,71 +198,4 @@ def _best(
     best = leaders(lower, older, top_k)
     rows, lower, older = rows[best], lower[best], older[best]
     keys = zip(lower.tolist(), older.tolist(), rows.tolist(), strict=True)
-    return [(score, is_episode, age, picked.id_of(row)) for score, age, row in keys]
-
-
-def episode_features(
-    shortlist: Shortlist, query: ParsedQuery, facts: Signals, episodes: Signals
-) -> dict[str, Floats | Mask]:
-    """Each lies between 0 and 1. Rows that are not offered lend nothing to their neighbours."""
-    shown, size = shortlist.offered.episodes, len(shortlist.episodes)
-    mentions_time = shortlist.episodes["mentions_time"] > 0
-    first_speaker = next((name.spellings for name in query.names if name.speaks), set[int]())
-    count = int(shortlist.conversation.max(initial=0)) + 1
-
-    def near(rows: Ints) -> Ints:
-        rows = rows[shown[rows]]
-        rows = np.concatenate((rows, shortlist.previous[rows], shortlist.following[rows]))
-        return rows[rows >= 0]
-
-    def conversations(rows: Ints) -> Ints:
-        return shortlist.conversation[rows[shown[rows]]]
-
-    keywords = relative(episodes.keywords, shown)
-    keywords_before = shortlist.before(keywords)
-    features: dict[str, Floats | Mask] = {
-        "keywords": keywords,
-        "keywords_of_question": keywords_before * shortlist.answers,
-        "keywords_two_before": shortlist.before(keywords_before),
-        "keywords_of_conversation": shortlist.best_in_conversation(keywords),
-        "coverage_nearby": coverage(query, episodes.terms, size, near),
-        "coverage_of_conversation": coverage(query, episodes.terms, count, conversations)[
-            shortlist.conversation
-        ],
-        "raises_topic": relative(_first_mentions(shortlist, episodes, shown), shown),
-        "named": episodes.named,
-        "named_speaker": episodes.own,
-        "first_named_speaker": among(shortlist.episodes["speaker"], list(first_speaker)),
-        "dated": episodes.dated,
-        "mentions_time": mentions_time,
-        "mentions_time_asked": mentions_time & query.asks_when,
-        "asks": shortlist.episodes["asks"] > 0,
-        "opens": (shortlist.previous < 0) | (shortlist.previous[shortlist.previous] < 0),
-        "personal": shortlist.episodes["personal"] > 0,
-        "by_user": (shortlist.episodes["by_user"] > 0) & (not query.asks_assistant),
-    }
-    if not episodes.embedded.any():
-        return features
-    meaning = episodes.meaning * shown
-    meaning_before = shortlist.before(meaning)
-    return features | {
-        "meaning": meaning,
-        "meaning_relative": relative(meaning, shown),
-        # An episode from which nothing was extracted stands for itself.
-        "meaning_of_fact": np.maximum(
-            shortlist.best_fact(facts.meaning * shortlist.offered.facts), meaning
-        ),
-        "meaning_of_question": meaning_before * shortlist.answers,
-        "meaning_after": shortlist.after(meaning),
-        "meaning_two_before": shortlist.before(meaning_before),
-        "meaning_of_conversation": shortlist.best_in_conversation(meaning),
-    }
-
-
-def _first_mentions(shortlist: Shortlist, episodes: Signals, shown: Mask) -> Floats:
-    """The rarity of the terms that each row is the first of its conversation to use."""
-    raised = np.zeros(len(shown))
-    for rows, rarity, _ in episodes.terms.values():
-        rows = rows[shown[rows]]
-        raised[rows[np.diff(shortlist.conversation[rows], prepend=-1) != 0]] += rarity
-    return raised
+    return [(score, is_episode, age, kind.id_of(row)) for score, age, row in keys]

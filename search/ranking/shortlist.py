@@ -1,20 +1,18 @@
-"""The first stage: picks the rows that are worth ranking. A small namespace has all ranked.
+"""The first stage: picks the rows that are worth ranking. A small namespace has all ranked."""
 
-From here on, an array has a place for each row of the shortlist only.
-"""
-
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ...graph.rows import EpisodeRow, FactRow
 from ...language.models.embedding import Vectors
 from ..index.columns import Floats, Ints, Mask, distinct, greatest, group_max, mask_of
-from ..index.tables import IdTable
 from ..index.view import View
-from .filters import Offered
+from ..options import SearchFilter
+from .filters import offer
 from .query import ParsedQuery
-from .signals import IndexSignals
+from .relevance import fact_strength, relevance
+from .signals import Candidates, IndexSignals, find_signals
 
 WHOLE_ROWS = 2_500
 """Up to this many believed facts and episodes, none is left out."""
@@ -32,6 +30,7 @@ _CONTEXT = np.arange(-2, 3)
 """The turns that a ranked turn's features may look at."""
 _FLOOR = 20.0
 """Keeps an offered row's score positive, whatever its cosine."""
+_BY_USER = 1.0
 _NEWS = 0.04
 """For each percent. A prompt wants news, which the chatter around a topic would crowd out."""
 
@@ -44,57 +43,45 @@ class _Weights(NamedTuple):
     named: float
     own: float
     dated: float
-    by_user: float
 
 
-_FACTS = _Weights(keywords=5.0, meaning=7.0, named=2.0, own=1.0, dated=2.0, by_user=0.0)
-_EPISODES = _Weights(keywords=4.0, meaning=8.0, named=0.5, own=2.0, dated=4.0, by_user=1.0)
-
-
-class PickedRows:
-    """Some rows of a table. Subscripting gives a field of each."""
-
-    def __init__(self, table: IdTable[FactRow] | IdTable[EpisodeRow], rows: Ints) -> None:
-        self.rows = rows
-        """Their rows in the index."""
-        self._table = table
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, field: str) -> Ints:
-        return self._table[field].take(self.rows)
-
-    def id_of(self, place: int) -> str:
-        return self._table.id_of(self.rows.item(place))
+_FACTS = _Weights(keywords=5.0, meaning=7.0, named=2.0, own=1.0, dated=2.0)
+_EPISODES = _Weights(keywords=4.0, meaning=8.0, named=0.5, own=2.0, dated=4.0)
 
 
 class Shortlist:
-    """All its rows are believed. Episodes stand in the order of their conversations."""
+    """The believed rows that are ranked for a question, each with its signals and relevance.
+    Episodes stand in the order of their conversations."""
 
     def __init__(
-        self, view: View, offered: Offered, facts: Ints, turns: Ints, ranked: Ints, sources: Ints
+        self,
+        view: View,
+        query: ParsedQuery,
+        vectors: Callable[[], Vectors],
+        where: SearchFilter,
+        top_k: int,
+        for_prompt: bool = False,
     ) -> None:
-        """`facts` are rows. `turns`, and `ranked` among them, are places in the view's turns. All
-        three are sorted. `sources` are the view's sources of the ranked turns."""
         self.view = view
-        self.facts = PickedRows(view.index.facts, facts)
-        self.episodes = PickedRows(view.index.episodes, view.turns.take(turns).astype(np.intp))
+        self.query = query
+        self.offered = offer(view, where)
+        """Of the whole view."""
+        signals = find_signals(view, query, self.offered)
+        asked = vectors()  # Waited for as late as can be.
+        asked = asked[asked.any(axis=1)]
+        facts, turns, ranked, sources = _choose(view, query, signals, asked, top_k, for_prompt)
+        self.facts = Candidates(signals[0], query, asked, facts)
+        self.episodes = Candidates(signals[1], query, asked, view.turns.take(turns).astype(np.intp))
         self.ranked = mask_of(turns.searchsorted(ranked), len(turns))
         """The episodes whose facts, and two turns on each side, are here too. The others are
         only their context, and are never results."""
-        self.offered = Offered(
-            facts=offered.facts.take(facts),
-            episodes=offered.episodes.take(self.episodes.rows),
-            holding=offered.holding.take(facts),
-            stale_sources=offered.stale_sources.take(sources),
-        )
         self.source_facts: Ints = facts.searchsorted(view.source_facts.take(sources))
         """With `source_episodes`, the pairs of a fact and an episode that states it."""
         by_row = self.episodes.rows.argsort()
         stating = self.episodes.rows[by_row].searchsorted(view.source_episodes.take(sources))
         self.source_episodes: Ints = by_row[stating]
         self._thread_conversations(turns)
+        self._set_relevance(self.offered.stale_sources.take(sources))
 
     def best_fact(self, values: Floats) -> Floats:
         """For each episode, the greatest value among its facts."""
@@ -110,6 +97,21 @@ class Shortlist:
 
     def after(self, values: Floats) -> Floats:
         return np.append(values, 0)[self.following]
+
+    def _set_relevance(self, is_stale: Mask) -> None:
+        """An episode has its own or that of its best fact. A row that is not offered has none."""
+        facts, episodes = self.facts, self.episodes
+        of_facts, of_episodes = relevance(self.view, self.query, facts, episodes)
+        if is_stale.any():
+            # An episode goes if its best match for this question is one of its outdated facts.
+            strength = fact_strength(facts, np.ones(len(facts), np.bool_)) * (of_facts > 0)
+            strength = strength[self.source_facts]
+            outdated = group_max(self.source_episodes, strength * is_stale, len(episodes))
+            standing = group_max(self.source_episodes, strength * ~is_stale, len(episodes))
+            episodes.offered[(outdated > 0) & (outdated >= standing)] = False
+        facts.relevance = of_facts * facts.offered
+        of_episodes = np.maximum(of_episodes, self.best_fact(facts.relevance))
+        episodes.relevance = of_episodes * episodes.offered
 
     def _thread_conversations(self, turns: Ints) -> None:
         episodes, size = self.episodes, len(turns)
@@ -138,46 +140,43 @@ def _changes(values: Ints) -> Mask:
     return values[1:] != values[:-1]
 
 
-def choose(
+def _choose(
     view: View,
     query: ParsedQuery,
-    offered: Offered,
-    signals: tuple[IndexSignals, IndexSignals],
+    signals: list[IndexSignals],
     vectors: Vectors,
     top_k: int,
     for_prompt: bool,
-) -> Shortlist:
-    index, turns = view.index, view.turns
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Sorted: the rows of the facts, the places of the episodes in the view's turns, the places
+    of those that are ranked, and the view's sources of these."""
+    index, turns, (of_facts, of_episodes) = view.index, view.turns, signals
     if view.fact_count + view.episode_count <= WHOLE_ROWS:
         every = np.arange(len(turns))
-        sources = np.arange(len(view.source_facts))
-        return Shortlist(view, offered, np.flatnonzero(view.facts), every, every, sources)
+        return np.flatnonzero(view.facts), every, every, np.arange(len(view.source_facts))
 
-    count = max(_SEEDS, 2 * top_k)
-    scores = _without_meaning(signals[0], _FACTS)
-    times = index.facts["valid_from"]
-    facts = _seeds(signals[0], scores, _FACTS, offered.facts, vectors, times, count)
-    scores, times = _without_meaning(signals[1], _EPISODES), index.episodes["at"]
-    if not query.asks_assistant:
-        scores += np.float32(_EPISODES.by_user) * index.episodes["by_user"]
+    count, scores = max(_SEEDS, 2 * top_k), _without_meaning(of_facts, _FACTS)
+    facts = _seeds(of_facts, scores, _FACTS, vectors, index.facts["valid_from"], count)
+    scores, times = _without_meaning(of_episodes, _EPISODES), index.episodes["at"]
+    if not query.asks.assistant:
+        scores += np.float32(_BY_USER) * index.episodes["by_user"]
     if for_prompt:
         scores += np.float32(_NEWS) * index.episodes["news"]
     stating = view.source_episodes.take(view.sources_of_facts(mask_of(facts, len(view.facts))))
-    stating = distinct(stating[offered.episodes.take(stating)])
+    stating = distinct(stating[of_episodes.offered.take(stating)])
     stating = stating[greatest(scores.take(stating), count, times.take(stating))]
-    episodes = _seeds(signals[1], scores, _EPISODES, offered.episodes, vectors, times, count)
+    episodes = _seeds(of_episodes, scores, _EPISODES, vectors, times, count)
 
     is_seed = mask_of(np.concatenate((episodes, stating)), len(view.episodes))
     ranked = _around(np.flatnonzero(is_seed.take(turns)), _RANKED_AROUND, len(turns))
     sources = view.sources_of_episodes(mask_of(turns.take(ranked), len(view.episodes)))
     facts = distinct(np.concatenate((facts, view.source_facts.take(sources))))
-    return Shortlist(view, offered, facts, _around(ranked, _CONTEXT, len(turns)), ranked, sources)
+    return facts, _around(ranked, _CONTEXT, len(turns)), ranked, sources
 
 
 def _without_meaning(signals: IndexSignals, weights: _Weights) -> Floats:
-    scores = signals.keywords * np.float32(
-        weights.keywords / (signals.keywords.max(initial=0) or 1)
-    )
+    best = signals.keywords.max(initial=0) or 1
+    scores = signals.keywords * np.float32(weights.keywords / best)
     scores += _FLOOR
     for about in signals.about:
         scores[np.flatnonzero(about.rows)] += weights.named / len(signals.about)
@@ -191,25 +190,25 @@ def _seeds(
     signals: IndexSignals,
     scores: Floats,
     weights: _Weights,
-    offered: Mask,
     vectors: Vectors,
     times: Ints,
     count: int,
 ) -> Ints:
+    offered, texts = signals.offered, signals.table.texts
     total = int(np.count_nonzero(offered))
     if not len(vectors) or not total:
         return greatest(scores * offered, count, times)
     if total <= _RESCORED * count:
         rows = np.flatnonzero(offered)
     else:
-        rough = signals.texts.rough_similarity(vectors, slice(None))
+        rough = texts.rough_similarity(vectors)
         rough *= weights.meaning
         rough += scores
         if total < len(offered):
             rough *= offered
         rows = greatest(rough, _RESCORED * count, times)
     rows.sort()
-    meaning, times = signals.texts.similarity(vectors, rows), times.take(rows)
+    meaning, times = texts.similarity(vectors, rows), times.take(rows)
     best = greatest(scores.take(rows) + weights.meaning * meaning, count, times)
     return rows[np.concatenate((best, greatest(meaning, _NEAREST, times)))]
 

@@ -1,21 +1,23 @@
 """How well each row matches a query on its own: by keywords, meaning, names and dates.
 
 `IndexSignals` are of all the rows. That work grows with the namespace, so it is kept to postings
-and masks. `Signals` are of the shortlist's rows alone.
+and masks. `Candidates` have them for the shortlist's rows alone.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...events.times import DAY_US
+from ...graph.rows import EpisodeRow, FactRow
 from ...language.models.embedding import Vectors
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.corpus import Corpus
+from ..index.tables import IdTable
 from ..index.view import EntityRows, View, about_names
+from .filters import Offered
 from .query import ParsedQuery
 
 _SATURATION = 1.2
@@ -35,7 +37,8 @@ class Posting(NamedTuple):
 class IndexSignals(NamedTuple):
     """For one kind of row. Arrays are indexed by the index's rows."""
 
-    texts: Corpus
+    table: IdTable[FactRow] | IdTable[EpisodeRow]
+    offered: Mask
     keywords: Floats
     """BM25."""
     postings: dict[str, Posting]
@@ -53,70 +56,68 @@ class Term(NamedTuple):
     """Whether any believed row holds it, in the shortlist or not."""
 
 
-@dataclass(frozen=True, slots=True)
-class Signals:
-    """One value for each row."""
+class Candidates:
+    """The shortlisted rows of one kind. Each array has a place for each of them, and so has a
+    field of their table, which subscripting gives."""
 
-    keywords: Floats
-    """BM25."""
-    coverage: Floats
-    """The share of the question's terms that the row holds, weighted by their rarity."""
-    meaning: Floats
-    """The cosine of the vectors."""
-    embedded: Mask
-    """Whether `meaning` could be measured."""
-    named: Floats
-    """The share of the named entities that the row is about."""
-    own: Mask
-    """Whether a named entity is the fact's subject, or the episode's speaker."""
-    dated: Floats
-    """How well the row falls in a named period."""
-    terms: dict[str, Term]
+    def __init__(self, signals: IndexSignals, query: ParsedQuery, vectors: Vectors, rows: Ints):
+        texts, size = signals.table.texts, len(rows)
+        self._table = signals.table
+        self.rows = rows
+        """Their rows in the index."""
+        self.offered = signals.offered.take(rows)
+        self.lengths = texts.lengths.values.take(rows)
+        self.terms = {
+            term: Term(places(posting.rows, rows)[0], posting.rarity, len(posting.rows) > 0)
+            for term, posting in signals.postings.items()
+        }
+        self.keywords: Floats = signals.keywords.take(rows).astype(np.float64)
+        self.coverage = coverage(query, self.terms, size, lambda rows: rows)
+        """The share of the question's terms that the row holds, weighted by their rarity."""
+        self.meaning = texts.similarity(vectors, rows)
+        """The cosine of the vectors."""
+        self.embedded = texts.has_vector(rows) if len(vectors) else mask_of([], size)
+        """Whether `meaning` could be measured."""
+        self.named: Floats = np.zeros(size)
+        """The share of the named entities that the row is about."""
+        self.own = mask_of([], size)
+        """Whether a named entity is the fact's subject, or the episode's speaker."""
+        for about in signals.about:
+            self.named += about.rows.take(rows) / len(signals.about)
+            self.own |= about.own.take(rows)
+        self.dated: Floats = np.zeros(size)
+        if signals.dated is not None:
+            self.dated += signals.dated.take(rows)
+        self.relevance: Floats = np.zeros(size)
+        """From 0 to 1, which the shortlist sets. A row at 0.5 answers the question."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, field: str) -> Ints:
+        return self._table[field].take(self.rows)
+
+    def id_of(self, place: int) -> str:
+        return self._table.id_of(self.rows.item(place))
 
 
-def find_signals(view: View, query: ParsedQuery) -> tuple[IndexSignals, IndexSignals]:
+def find_signals(view: View, query: ParsedQuery, offered: Offered) -> list[IndexSignals]:
     """Of the facts and of the episodes."""
-    index = view.index
     named = [about_names(view, name.spellings, in_wording=True) for name in query.names]
     dated = _in_period(view, query) if query.dates else (None, None)
     wanted = sorted(set(query.terms).union(*query.sentences))
-
-    def of(kind: int, texts: Corpus, believed: Mask) -> IndexSignals:
-        about = [pair[kind] for pair in named]
+    found: list[IndexSignals] = []
+    for kind, table in enumerate((view.index.facts, view.index.episodes)):
+        about, believed = [pair[kind] for pair in named], (view.facts, view.episodes)[kind]
         # A row about an entity holds the entity's name, however the row spells it.
         implied: dict[str, Mask] = {}
         for name, its in zip(query.names, about, strict=True):
             for term in name.terms:
                 implied[term] = its.rows | implied[term] if term in implied else its.rows
-        keywords, postings = bm25(texts, believed, view.mean_lengths[kind], wanted, implied)
-        return IndexSignals(texts, keywords, postings, about, dated[kind])
-
-    return of(0, index.fact_texts, view.facts), of(1, index.episode_texts, view.episodes)
-
-
-def gather(signals: IndexSignals, query: ParsedQuery, vectors: Vectors, rows: Ints) -> Signals:
-    """Of those rows of the index."""
-    size = len(rows)
-    found = {
-        term: Term(places(posting.rows, rows)[0], posting.rarity, len(posting.rows) > 0)
-        for term, posting in signals.postings.items()
-    }
-    named, own = np.zeros(size), mask_of([], size)
-    for about in signals.about:
-        named += about.rows.take(rows) / len(signals.about)
-        own |= about.own.take(rows)
-    return Signals(
-        keywords=signals.keywords.take(rows).astype(np.float64),
-        coverage=coverage(query, found, size, lambda rows: rows),
-        meaning=signals.texts.similarity(vectors, rows),
-        embedded=signals.texts.has_vector(rows) if len(vectors) else mask_of([], size),
-        named=named,
-        own=own,
-        dated=np.zeros(size)
-        if signals.dated is None
-        else signals.dated.take(rows).astype(np.float64),
-        terms=found,
-    )
+        keywords, postings = bm25(table.texts, believed, view.mean_lengths[kind], wanted, implied)
+        shown = (offered.facts, offered.episodes)[kind]
+        found.append(IndexSignals(table, shown, keywords, postings, about, dated[kind]))
+    return found
 
 
 def coverage(

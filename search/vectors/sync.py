@@ -243,11 +243,11 @@ def keywords_only(error: Exception) -> str:
 
 
 def _waiting(index: SearchIndex) -> int:
-    return len(index.fact_texts.unembedded) + len(index.episode_texts.unembedded)
+    return len(index.facts.texts.unembedded) + len(index.episodes.texts.unembedded)
 
 
 def _embedded(index: SearchIndex) -> tuple[Corpus, Corpus]:
-    return index.fact_texts, index.episode_texts
+    return index.facts.texts, index.episodes.texts
 
 
 def _place(corpus: Corpus, rows: Mapping[int, str], vectors: Mapping[str, bytes]) -> None:

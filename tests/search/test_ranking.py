@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from hitherto.search.ranking import relevance, scores, weights
+from hitherto.search.ranking import scores, shortlist, weights
 from hitherto.search.ranking.query import MANY_EPISODES
 
 
@@ -73,6 +73,6 @@ def test_later_turns_change_no_past_score(busy):
     ],
 )
 def test_a_question_is_embedded_as_its_subject_would_ask_it(busy, question, embedded):
-    with mock.patch.object(relevance, "find_signals", wraps=relevance.find_signals) as spy:
+    with mock.patch.object(shortlist, "find_signals", wraps=shortlist.find_signals) as spy:
         busy.search(question)
     assert spy.call_args.args[1].passages == [embedded]

@@ -88,7 +88,7 @@ class ListReader:
             opens[list(stated)] = True
         else:
             opens = cues["lists"] > 0
-        is_short = view.index.episode_texts.lengths.values <= _SHORT_TERMS
+        is_short = view.index.episodes.texts.lengths.values <= _SHORT_TERMS
         naming = _naming(view, left, is_short)
         likely = opens | naming | ((cues["done"] >= 30) & (not self.dated))
 
@@ -142,7 +142,7 @@ def _naming(view: View, entries: list[Entry], is_short: Mask) -> Mask:
     for entry in entries:
         held = np.zeros(len(naming), np.int64)
         for term in (term for word in entry.words for term in terms_of(word)):
-            held[view.index.episode_texts.counts(term)[0]] += 1
+            held[view.index.episodes.texts.counts(term)[0]] += 1
         # A task's words ("plan", "call") are in much else that is said.
         one_will_do = is_short & may_end if entry.list_name == TODO else is_short | may_end
         is_named = (one_will_do & (held > 0)) | (may_tell & (held > 1)) | (held >= len(entry.words))

@@ -39,7 +39,7 @@ class Evidence:
         replied = (each.before for each in self._links.values() if each.before)
         self._turns = load_turns(snapshot, {*self._links, *replied}, as_of)
         asked = selection.query
-        self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks_assistant)
+        self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks.assistant)
         self._counted = frozenset(counted)
         self._quoted = set(counted)
 

@@ -81,19 +81,19 @@ def _find(view: View, wanted: Wanted, labels: SearchFilter) -> dict[str, str]:
     offered, at = offer(view, labels), episodes["at"]
     timely = (at >= wanted.since) & ((at < wanted.until) | (episodes["recalls"] > 0))
     spoken = offered.episodes & timely & (episodes["by_user"] > 0)
-    named = _naming(index.episode_texts, wanted.kind)
+    named = _naming(index.episodes.texts, wanted.kind)
 
-    claimed = offered.facts & _of_kind(facts, index.fact_texts, wanted)
+    claimed = offered.facts & _of_kind(facts, index.facts.texts, wanted)
     if not wanted.kind:
         claimed &= facts["category"] == index.labels.find("event")
     dated = np.minimum(facts["happened_from"], facts["valid_from"])
     reach = np.where(facts["happened_to"] < 2**62, facts["happened_to"], facts["valid_from"])
     found = view.episodes_of(claimed & (dated < wanted.until) & (reach >= wanted.since))
     found |= view.episodes_of(claimed) & timely
-    of_kind = _of_kind(episodes, index.episode_texts, wanted)
+    of_kind = _of_kind(episodes, index.episodes.texts, wanted)
     found |= spoken & (of_kind if wanted.kind else (episodes["money"] | episodes["measure"]) > 0)
     if wanted.with_goals:
-        aims = offered.facts & _naming(index.fact_texts, wanted.kind) & (facts["aims"] > 0)
+        aims = offered.facts & _naming(index.facts.texts, wanted.kind) & (facts["aims"] > 0)
         found |= view.episodes_of(aims) | (named & (episodes["aims"] > 0))
 
     # A short reply or a correction need not name what it is about: the turns before it do.
