@@ -10,6 +10,7 @@ from ..runtime.extras import needing_extra
 from ..runtime.threads import Lazy
 from .core.home import Home
 from .core.namespace import Namespace
+from .documents.writer import DocumentWriter
 from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
 from .operations.health import Probe, Tallies
@@ -55,6 +56,11 @@ class Engine(Home):
     def namespace(self, name: str) -> Namespace:
         return Namespace(self, name)
 
+    def document_writer(self, namespace: Namespace) -> DocumentWriter:
+        return DocumentWriter(
+            namespace, self.extractions, self.settings, self.storage.log_is_shared
+        )
+
     def wind_down(self) -> None:
         self.probe.is_stopping = True
         self.background.wind_down()
@@ -74,7 +80,7 @@ class Engine(Home):
         if uploads.files_of(self.folder, namespace.name) or namespace.read(uploads.waiting):
             from .documents.upload_queue import read_waiting
 
-            read_waiting(namespace)
+            read_waiting(self.document_writer(namespace))
 
     def _open_searcher(self) -> "Searcher":
         from ..search.searcher import Searcher

@@ -22,3 +22,19 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups[key(item)].append(item)
     return groups
+
+
+def batched_by_weight(
+    items: Iterable[T], size: int, weigh: Callable[[T], int], max_weight: int
+) -> Iterator[list[T]]:
+    """A list also ends with the item that brings it to `max_weight`."""
+    batch: list[T] = []
+    weight = 0
+    for item in items:
+        batch.append(item)
+        weight += weigh(item)
+        if len(batch) == size or weight >= max_weight:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch

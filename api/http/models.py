@@ -21,7 +21,7 @@ from pydantic.alias_generators import to_pascal
 from ...memory.access.keys import KeyInput
 from ...memory.core.bounded import Input
 from ...memory.core.episodes import EpisodeInput, Text
-from ...memory.documents.requests import DocumentInput, Labels
+from ...memory.documents.requests import DocumentInput, DocumentLabels
 from ...memory.edits.manual import EditInput
 from ..arguments import wire_type
 from ..operations import Endpoint
@@ -64,7 +64,7 @@ class BatchDocument(DocumentInput):
 _BASES: Mapping[str, type[Input]] = {
     "ingest": EpisodeInput,
     "add_document": _TextOrUrl,
-    "update_document": Labels,
+    "update_document": DocumentLabels,
     "create_key": KeyInput,
     "ingest_chat": Upload,
     "upload_document": Upload,

@@ -4,9 +4,10 @@ It therefore holds no name and no text: only hashes, stamps and why a file was r
 """
 
 import os
+import re
 import time
-from collections.abc import Generator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from ...runtime.files import create_private, locked
 from .connectors.interface import mark
 
 FOLDER = "sync"
+PLACE = re.compile(rf"{FOLDER}/[0-9a-f]{{16}}/state\.json")
+"""Of a bookmark, within the home."""
 
 _SAVE_EVERY_S = 5
 
@@ -30,14 +33,16 @@ class Seen(NamedTuple):
     """When the source first lacked it, in seconds since 1970."""
 
 
-class State(BaseModel):
+class SyncState(BaseModel):
+    namespace: str = ""
+    """A hash of its name."""
     position: int = 0
     cursor: str = ""
     encoding: str | None = None
     seen: dict[str, Seen] = Field(default_factory=dict[str, Seen])
     """By the hash of an item's id."""
     before_loss: list[str] = Field(default_factory=list[str])
-    """While most of the source is missing, the hashes of the ids that it had before."""
+    """While much of the source is missing, the hashes of the ids that it had before."""
 
 
 class Bookmark:
@@ -46,7 +51,7 @@ class Bookmark:
         self._stored: bytes = b"" if again or not path.exists() else path.read_bytes()
         self._saved_at = time.monotonic()
         try:
-            self.state = State.model_validate_json(self._stored or b"{}")
+            self.state = SyncState.model_validate_json(self._stored or b"{}")
         except ValidationError:
             raise Damaged(
                 f"{path} is damaged. `hitherto sync --again` makes it anew, and also brings back "
@@ -80,7 +85,21 @@ def bookmark(home: Path, namespace: str, source: str, again: bool) -> Generator[
         raise Unavailable(f"Cannot create {error.filename}: {error.strerror}.") from error
     with locked(folder):
         held = Bookmark(folder / "state.json", again)
+        held.state.namespace = mark(namespace)
         try:
             yield held
         finally:
             held.save()
+
+
+def all_files(home: Path) -> list[Path]:
+    return sorted((home / FOLDER).glob("*/state.json"))
+
+
+def states_of(home: Path, namespace: str) -> Iterator[SyncState]:
+    """What each of the namespace's sources last saved."""
+    for path in all_files(home):
+        with suppress(FileNotFoundError, ValidationError):  # Its own sync reports damage.
+            state = SyncState.model_validate_json(path.read_bytes())
+            if state.namespace == mark(namespace):
+                yield state

@@ -15,7 +15,7 @@ from ..core.namespace import Namespace
 from . import results, uploads
 from .reads import missing, show_latest
 from .requests import check_id, checked
-from .revisions import Stored, new_change, relabel, stored
+from .revisions import StoredDocument, new_change, relabel, stored
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ T = TypeVar("T")
 def commit(
     namespace: Namespace,
     ids: Collection[str],
-    plan: Callable[[Mapping[str, Stored]], tuple[Sequence[Event], T]],
+    plan: Callable[[Mapping[str, StoredDocument]], tuple[Sequence[Event], T]],
 ) -> tuple[int, T]:
     """Plans again if another writer changed one of the documents, or erased anything."""
 
@@ -44,7 +44,7 @@ def commit(
 def update(namespace: Namespace, id: str, fields: Mapping[str, object]) -> results.DocumentAdded:
     given = checked(fields)
 
-    def plan(old: Mapping[str, Stored]) -> tuple[list[Event], bool]:
+    def plan(old: Mapping[str, StoredDocument]) -> tuple[list[Event], bool]:
         events = relabel(_standing(namespace.name, id, old), given, namespace.now())
         return events, bool(events)
 
@@ -62,11 +62,15 @@ def update(namespace: Namespace, id: str, fields: Mapping[str, object]) -> resul
     )
 
 
-def delete(namespace: Namespace, id: str, at: Time | None) -> results.DocumentDeleted:
+def delete(
+    namespace: Namespace, id: str, at: Time | None = None, if_version: int | None = None
+) -> results.DocumentDeleted:
     wanted = None if at is None else moment(at, "at", namespace.zone)
+    expected = checked({"if_version": if_version}).if_version
 
-    def plan(old: Mapping[str, Stored]) -> tuple[list[Event], int]:
+    def plan(old: Mapping[str, StoredDocument]) -> tuple[list[Event], int]:
         row = _standing(namespace.name, id, old)
+        old[id].check_version(id, expected)
         began = from_micros(row.at, row.offset_s)
         if wanted and to_micros(wanted) <= row.at:
             raise InvalidInput(f"at must be after its version's date, {began.isoformat()}.")
@@ -77,7 +81,7 @@ def delete(namespace: Namespace, id: str, at: Time | None) -> results.DocumentDe
     return results.DocumentDeleted(position=position, id=id, chunks_removed=chunks)
 
 
-def _standing(namespace: str, id: str, old: Mapping[str, Stored]) -> DocumentRow:
+def _standing(namespace: str, id: str, old: Mapping[str, StoredDocument]) -> DocumentRow:
     if row := old[id].standing:
         return row
     raise missing(namespace, id, old[id].latest)

@@ -1,15 +1,20 @@
 """From a request's content to the passages that become its chunks."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 from ...events.claims import Role
 from ...language.readers import chunks
-from ...language.readers.blocks import MAX_DOCUMENT_CHARS, Block, ParsedFile, ReadOptions
+from ...language.readers.blocks import (
+    MAX_DOCUMENT_CHARS,
+    Block,
+    ParsedFile,
+    ReadOptions,
+)
 from ...runtime.errors import InvalidInput, TooLarge
 from ..core.episodes import without_recall
-from ..settings import Settings
-from .requests import Request
+from .requests import DocumentRequest
+from .settings import DocumentSettings
 
 _OWN_WORDS = ("text", "markdown")
 
@@ -31,7 +36,7 @@ class Cut(NamedTuple):
     notices: list[str]
 
 
-def cut(request: Request, settings: Settings, recognise: bool) -> Cut:
+def cut(request: DocumentRequest, settings: DocumentSettings, zone: tzinfo, recognise: bool) -> Cut:
     """Raises `NeedsRecognition` if it takes OCR or transcription and `recognise` is false."""
     given = request.given
     options = ReadOptions(given.encoding, settings.ocr_languages, settings.whisper_model, recognise)
@@ -40,23 +45,23 @@ def cut(request: Request, settings: Settings, recognise: bool) -> Cut:
     passages: list[Passage] = []
     for chunk in chunks.chunks(reading.blocks):
         if (body := without_recall(chunk.body.text)).strip():
-            block = chunk.body._replace(text=body, at=_aware(chunk.body.at, settings))
+            block = chunk.body._replace(text=body, at=_aware(chunk.body.at, zone))
             text = chunk._replace(body=block).text(title or next(iter(chunk.headings), None))
             passages.append(
                 Passage(text, max(len(text) - len(body), 0), len(chunk.headings), block)
             )
     role = role_of(request, format)
-    return Cut(format, title, _aware(reading.at, settings), role, passages, list(reading.notices))
+    return Cut(format, title, _aware(reading.at, zone), role, passages, list(reading.notices))
 
 
-def role_of(request: Request, format: str | None) -> Role:
+def role_of(request: DocumentRequest, format: str | None) -> Role:
     """What a page, a mail or a report says must never close what the user said."""
     given = request.given
     is_own = given.url is None and (format in _OWN_WORDS or given.speaker is not None)
     return given.role or ("user" if is_own else "tool")
 
 
-def _read(request: Request, options: ReadOptions) -> tuple[str, ParsedFile]:
+def _read(request: DocumentRequest, options: ReadOptions) -> tuple[str, ParsedFile]:
     from ...language.readers.files import read
 
     if not isinstance(request.content, str):
@@ -72,5 +77,5 @@ def _read(request: Request, options: ReadOptions) -> tuple[str, ParsedFile]:
         return "text", ParsedFile(blocks, notices=(f"{error} It is stored as plain text.",))
 
 
-def _aware(moment: datetime | None, settings: Settings) -> datetime | None:
-    return moment.replace(tzinfo=settings.zone) if moment and not moment.tzinfo else moment
+def _aware(moment: datetime | None, zone: tzinfo) -> datetime | None:
+    return moment.replace(tzinfo=zone) if moment and not moment.tzinfo else moment

@@ -4,7 +4,8 @@ import codecs
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from datetime import tzinfo
+from typing import cast
 
 from ...events.documents import document_event_id
 from ...events.times import from_micros, to_micros
@@ -25,27 +26,23 @@ from . import results, revisions, uploads
 from .changes import commit
 from .chunks import Cut, cut
 from .reads import show_latest
-from .requests import MAX_ID_CHARS, Request, checked, request_of
-from .revisions import Plan, Stored
+from .requests import MAX_ID_CHARS, DocumentRequest, checked, request_of
+from .revisions import DocumentPlan, StoredDocument
 from .upload_queue import read_waiting
-from .writer import follow
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .writer import DocumentWriter
 
 _COMMIT_BYTES = 4 << 20
 _COMMIT_DOCUMENTS = 200
-_REJECTED = Plan("rejected")
+_REJECTED = DocumentPlan("rejected")
 
 
 @dataclass(slots=True)
 class _Job:
     id: str | None
-    request: Request | None = None
+    request: DocumentRequest | None = None
     cut: Cut | None = None
     upload: str | None = None
-    plan: Plan = _REJECTED
+    plan: DocumentPlan = _REJECTED
     error: HithertoError | None = None
 
 
@@ -54,13 +51,13 @@ class _Unread(Exception):
 
 
 def add_one(
-    namespace: Namespace,
+    writer: DocumentWriter,
     fields: Mapping[str, object],
     wait: bool,
     progress: Progress | None = None,
 ) -> results.DocumentAdded:
-    job = _job(namespace.home, fields)
-    added = _add(namespace, [job], wait, progress)
+    job = _job(fields, writer.namespace.zone)
+    added = _add(writer, [job], wait, progress)
     (change,) = added.documents
     if job.error:
         raise job.error
@@ -77,25 +74,25 @@ def add_one(
 
 
 def add_many(
-    namespace: Namespace, documents: Iterable[object], wait: bool
+    writer: DocumentWriter, documents: Iterable[object], wait: bool
 ) -> results.DocumentsAdded:
     given = list(documents)
     if len(given) > MAX_BATCH:
         raise TooLarge(f"A batch holds up to {MAX_BATCH:,} documents, not {len(given):,}.")
-    return _add(namespace, (_job(namespace.home, fields) for fields in given), wait)
+    return _add(writer, (_job(fields, writer.namespace.zone) for fields in given), wait)
 
 
 def add_fetched(
-    namespace: Namespace, fields: Mapping[str, object], wait: bool
+    writer: DocumentWriter, fields: Mapping[str, object], wait: bool
 ) -> results.DocumentAdded:
     from .fetcher import Fetcher, networks
 
     url = check_text(fields["url"], "url", MAX_ID_CHARS).strip().partition("#")[0]
     encoding = checked(fields).encoding
-    fetched = Fetcher(networks(namespace.home.settings.allowed_networks)).get(url)
+    fetched = Fetcher(networks(writer.settings.allowed_networks)).get(url)
     encoding = encoding or _as_browsers_read(fetched.charset)
     found = {"url": url, "content": fetched.body or b"", "encoding": encoding}
-    return add_one(namespace, {**fields, **found}, wait)
+    return add_one(writer, {**fields, **found}, wait)
 
 
 def _as_browsers_read(charset: str | None) -> str | None:
@@ -107,9 +104,9 @@ def _as_browsers_read(charset: str | None) -> str | None:
     return "cp1252" if name in ("iso8859-1", "ascii") else charset
 
 
-def _job(engine: "Engine", fields: object) -> _Job:
+def _job(fields: object, zone: tzinfo) -> _Job:
     try:
-        request = request_of(fields, engine.zone)
+        request = request_of(fields, zone)
     except InvalidInput as error:
         id = cast(Mapping[str, object], fields).get("id") if isinstance(fields, Mapping) else None
         return _Job(id if isinstance(id, str) and id.isprintable() else None, error=error)
@@ -117,25 +114,26 @@ def _job(engine: "Engine", fields: object) -> _Job:
 
 
 def _add(
-    namespace: Namespace,
+    writer: DocumentWriter,
     jobs: Iterable[_Job],
     wait: bool,
     progress: Progress | None = None,
 ) -> results.DocumentsAdded:
+    namespace = writer.namespace
     before = position = namespace.head().position
     done: list[_Job] = []
     chunks: list[str] = []
     for group in _groups(jobs):
-        position, unfinished = _store(namespace, group, wait)
+        position, unfinished = _store(writer, group, wait)
         chunks += unfinished
         done += group
     notices: list[str] = []
     if any(job.plan.outcome == "queued" for job in done):
-        namespace.home.background.submit(lambda: read_waiting(namespace))
+        namespace.home.background.submit(lambda: read_waiting(writer))
     if not wait and (chunks or position > before):
-        namespace.home.background.submit(lambda: follow(namespace, chunks, before))
+        namespace.home.background.submit(lambda: writer.extract_and_index(chunks, before))
     elif wait:
-        position, notices = follow(namespace, chunks, before, progress)
+        position, notices = writer.extract_and_index(chunks, before, progress)
     ids = [job.id for job in done if job.id and not job.error]
     shown = namespace.read_at(position, lambda now: show_latest(now, ids))
     changes = [
@@ -168,16 +166,22 @@ def _groups(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
         yield group
 
 
-def _store(namespace: Namespace, group: Sequence[_Job], wait: bool) -> tuple[int, list[str]]:
+def _store(writer: DocumentWriter, group: Sequence[_Job], wait: bool) -> tuple[int, list[str]]:
     """Returns the position, and the chunks that are yet to be extracted."""
+    namespace = writer.namespace
     requests = [(job, job.request) for job in group if job.request]
     ids = {request.id for _, request in requests}
 
-    def plan(old: Mapping[str, Stored]) -> tuple[list[Event], list[str]]:
+    def plan(old: Mapping[str, StoredDocument]) -> tuple[list[Event], list[str]]:
         events: list[Event] = []
         unfinished: list[str] = []
         for job, request in (pair for pair in requests if not pair[0].error):
             was = old[request.id]
+            try:
+                was.check_version(request.id, request.given.if_version)
+            except Conflict as error:
+                job.plan, job.error = _REJECTED, error
+                continue
             job.plan = _plan(namespace, job, request, was, wait)
             events += job.plan.events
             statuses = (was.statuses.get(part.episode) for part in was.parts)
@@ -190,7 +194,7 @@ def _store(namespace: Namespace, group: Sequence[_Job], wait: bool) -> tuple[int
             old = known[request.id]
             is_read = job.cut or job.upload or job.error or old.holds(request)
             if not (is_read or _is_queued(namespace, request, old, wait)):
-                _read(namespace.home, job, request, wait)
+                _read(writer, job, request, wait)
         try:
             stored = commit(namespace, ids, plan)
         except _Unread:
@@ -213,7 +217,9 @@ def _discard_unlogged(namespace: Namespace, jobs: Iterable[_Job]) -> None:
             uploads.discard(uploads.path_of(namespace.home.folder, namespace.name, upload))
 
 
-def _is_queued(namespace: Namespace, request: Request, old: Stored, wait: bool) -> bool:
+def _is_queued(
+    namespace: Namespace, request: DocumentRequest, old: StoredDocument, wait: bool
+) -> bool:
     """Not if its file is gone: sending it again is the remedy for that."""
     row = old.standing
     if wait or row is None or row.upload is None or row.awaited != request.fingerprint:
@@ -221,21 +227,25 @@ def _is_queued(namespace: Namespace, request: Request, old: Stored, wait: bool) 
     return uploads.path_of(namespace.home.folder, namespace.name, row.upload).exists()
 
 
-def _read(engine: "Engine", job: _Job, request: Request, wait: bool) -> None:
+def _read(writer: DocumentWriter, job: _Job, request: DocumentRequest, wait: bool) -> None:
     try:
-        job.cut = cut(request, engine.settings, recognise=wait)
+        job.cut = cut(request, writer.settings, writer.namespace.zone, recognise=wait)
     except NeedsRecognition:
         job.upload = revisions.new_change()
     except (InvalidInput, Unavailable) as error:
         job.error = error
 
 
-def _plan(namespace: Namespace, job: _Job, request: Request, old: Stored, wait: bool) -> Plan:
+def _plan(
+    namespace: Namespace, job: _Job, request: DocumentRequest, old: StoredDocument, wait: bool
+) -> DocumentPlan:
     now = from_micros(namespace.now()).astimezone(namespace.zone)
     if old.standing and old.holds(request):
         return revisions.keep(old.standing, request.given, to_micros(now))
     if old.standing and _is_queued(namespace, request, old, wait):
-        return Plan("queued", revisions.relabel(old.standing, request.given, to_micros(now)))
+        return DocumentPlan(
+            "queued", revisions.relabel(old.standing, request.given, to_micros(now))
+        )
     if job.cut:
         return revisions.revise(old, request, job.cut, now)
     if job.upload is None or isinstance(request.content, str):

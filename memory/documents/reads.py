@@ -3,7 +3,6 @@
 import base64
 import json
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from ...events.times import from_micros
 from ...graph.rows import (
@@ -28,14 +27,6 @@ from .requests import MAX_ID_CHARS, check_id
 from .revisions import spelled
 
 _LAST_CHARACTER = "\U0010ffff"
-
-
-class Listing(NamedTuple):
-    prefix: str | None
-    source: str | None
-    limit: int
-    cursor: str | None
-    latest: bool
 
 
 def missing(namespace: str, id: str, latest: DocumentRow | None) -> NotFound:
@@ -87,16 +78,22 @@ def versions(now: Snapshot, id: str) -> results.DocumentVersions:
     return results.DocumentVersions(position=now.position, versions=_show(now, rows))
 
 
-def page(now: Snapshot, wanted: Listing, as_of: int) -> results.Documents:
-    limit, where = check_page(wanted.limit, "limit"), _holding(as_of, wanted.latest)
-    if wanted.prefix:
-        prefix = check_text(wanted.prefix, "prefix", MAX_ID_CHARS)
-        where.append(("id", ">=", prefix))
-        where.append(("id", "<", prefix + _LAST_CHARACTER))
-    if wanted.source is not None:
-        where.append(("source", "=", check_text(wanted.source, "source", MAX_ID_CHARS)))
-    if wanted.cursor:
-        where.append(("id", ">", _id_in(wanted.cursor)))
+def page(
+    now: Snapshot,
+    as_of: int,
+    latest: bool,
+    prefix: str | None,
+    source: str | None,
+    limit: int,
+    cursor: str | None,
+) -> results.Documents:
+    limit, where = check_page(limit, "limit"), _holding(as_of, latest)
+    if prefix:
+        where += _starting_with(check_text(prefix, "prefix", MAX_ID_CHARS))
+    if source is not None:
+        where.append(("source", "=", check_text(source, "source", MAX_ID_CHARS)))
+    if cursor:
+        where.append(("id", ">", _id_in(cursor)))
     rows = now.select(DocumentRow, *where, order=("id",), limit=limit + 1)
     last = rows[limit - 1].id if len(rows) > limit else None
     return results.Documents(
@@ -109,6 +106,14 @@ def page(now: Snapshot, wanted: Listing, as_of: int) -> results.Documents:
 
 def show_latest(now: Snapshot, ids: Collection[str]) -> dict[str, results.Document]:
     return {each.id: each for each in _show(now, list(latest_versions(now, ids).values()))}
+
+
+def standing_under(now: Snapshot, prefix: str) -> list[DocumentRow]:
+    return now.select(DocumentRow, ("ends", ">=", FOREVER), *_starting_with(prefix))
+
+
+def _starting_with(prefix: str) -> list[Condition]:
+    return [("id", ">=", prefix), ("id", "<", prefix + _LAST_CHARACTER)]
 
 
 def _holding(as_of: int, latest: bool) -> list[Condition]:

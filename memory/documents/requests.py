@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from pathlib import PureWindowsPath
-from typing import Any, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 from pydantic import Field
 
@@ -26,16 +26,17 @@ NOT_CONTENT = (
 
 _LONG = ("id", "name", "title", "url", "source", "stamp")
 _SHORT = ("speaker", "session", "agent", "encoding")
-_LABELS = {"metadata", "source", "stamp"}
+
+Version = Annotated[int, Field(strict=True, ge=0)]
 
 
-class Labels(Input):
+class DocumentLabels(Input):
     metadata: dict[str, Any] | None = Field(None, description="Stays as it was unless given.")
     source: Text | None = Field(None, description="Your name for where it comes from.")
     stamp: Text | None = Field(None, description="Your mark of its state there, such as an ETag.")
 
 
-class DocumentInput(Labels):
+class DocumentInput(DocumentLabels):
     id: Text | None = Field(None, description="The same id makes a new version.")
     name: str | None = Field(None, description="Of its file.")
     title: Text | None = None
@@ -49,9 +50,16 @@ class DocumentInput(Labels):
     agent: Text | None = None
     encoding: str | None = Field(None, description="Of a text file that is not Unicode.")
     extract: bool = Field(True, description="Whether to draw facts from it.")
+    if_version: Version | None = Field(
+        None, description="Refuse it unless this is its latest version. 0: unless there is none."
+    )
 
 
-class Request(NamedTuple):
+NOT_SHAPING = {"id", "at", "if_version", *DocumentLabels.model_fields}
+"""The fields that have no say in how the content is read."""
+
+
+class DocumentRequest(NamedTuple):
     id: str
     given: DocumentInput
     content: str | bytes
@@ -93,7 +101,7 @@ def checked(fields: Mapping[str, object]) -> DocumentInput:
     return given.model_copy(update=tidied)
 
 
-def request_of(fields: object, zone: tzinfo) -> Request:
+def request_of(fields: object, zone: tzinfo) -> DocumentRequest:
     if not isinstance(fields, Mapping):
         raise InvalidInput("A document must be an object with `content`.")
     rest = dict(cast(Mapping[str, object], fields))
@@ -105,10 +113,10 @@ def request_of(fields: object, zone: tzinfo) -> Request:
     if len(data) > MAX_DOCUMENT_BYTES:
         raise _too_large(given.name or "The document")
     digest = hashlib.sha256(data).hexdigest()
-    shaping = given.model_dump(mode="json", exclude={"id", "at", *_LABELS}, exclude_defaults=True)
+    shaping = given.model_dump(mode="json", exclude=NOT_SHAPING, exclude_defaults=True)
     mark = fingerprint([digest, isinstance(content, str), shaping])
     identity = check_id(given.id or given.url or f"d{digest[:20]}")
-    return Request(identity, given, content, len(data), at, mark)
+    return DocumentRequest(identity, given, content, len(data), at, mark)
 
 
 def _content(content: object, name: str) -> str | bytes:

@@ -22,16 +22,20 @@ from ...events.types import EpisodeRecorded, Event
 from ...graph.rows import FOREVER, DocumentRow, SpellingRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...projector.documents import latest_versions, parts_of
+from ...runtime.errors import Conflict
+from ..core.checks import shown
 from ..core.episodes import fingerprint
 from .chunks import Cut, Passage, role_of
-from .requests import Labels, Request
+from .requests import NOT_SHAPING, DocumentLabels, DocumentRequest
 from .results import Outcome
 
 _OLDEST = datetime.fromisoformat("1900-01-01T00:00Z")
 """A file's own date before this stands for no date."""
+_REACH = 4_000
+"""How far ahead a line is looked for, so that lines which are nowhere cost little."""
 
 
-class Stored(NamedTuple):
+class StoredDocument(NamedTuple):
     latest: DocumentRow | None = None
     parts: Sequence[Part] = ()
     statuses: Mapping[str, StatusRow] = {}
@@ -42,7 +46,7 @@ class Stored(NamedTuple):
     def standing(self) -> DocumentRow | None:
         return self.latest if self.latest and self.latest.ends == FOREVER else None
 
-    def holds(self, request: Request) -> bool:
+    def holds(self, request: DocumentRequest) -> bool:
         """Whether its latest version was made from the same content, and lost nothing since."""
         row = self.standing
         return (
@@ -51,8 +55,19 @@ class Stored(NamedTuple):
             and (self.spelling is not None or not isinstance(request.content, str))
         )
 
+    def check_version(self, id: str, expected: int | None) -> None:
+        """An upload that waits is a version that the caller cannot have seen."""
+        row = self.standing
+        version, is_queued = (row.version, row.upload and not row.error) if row else (0, False)
+        if expected is not None and (is_queued or version != expected):
+            state = "is about to change" if is_queued else f"is at version {version}"
+            raise Conflict(
+                f"Document {id!r} {state}, and if_version is {shown(expected)}. Nothing was "
+                "written. Read it again."
+            )
 
-class Plan(NamedTuple):
+
+class DocumentPlan(NamedTuple):
     outcome: Outcome
     events: Sequence[Event] = ()
     added: int = 0
@@ -60,7 +75,7 @@ class Plan(NamedTuple):
     notices: Sequence[str] = ()
 
 
-def stored(now: Snapshot, ids: Collection[str]) -> dict[str, Stored]:
+def stored(now: Snapshot, ids: Collection[str]) -> dict[str, StoredDocument]:
     latest = latest_versions(now, ids)
     standing = [row for row in latest.values() if row.ends == FOREVER]
     parts = parts_of(now, standing)
@@ -69,9 +84,9 @@ def stored(now: Snapshot, ids: Collection[str]) -> dict[str, Stored]:
     spellings = now.having(SpellingRow, "revision", {row.revision for row in standing})
     spelled = {row.revision: row for row in spellings}
     return {
-        each: Stored(row, parts.get(each, ()), statuses, spelled.get(row.revision))
+        each: StoredDocument(row, parts.get(each, ()), statuses, spelled.get(row.revision))
         if (row := latest.get(each))
-        else Stored()
+        else StoredDocument()
         for each in ids
     }
 
@@ -80,7 +95,7 @@ def new_change() -> str:
     return secrets.token_hex(8)
 
 
-def relabel(row: DocumentRow, given: Labels, now: int) -> list[Event]:
+def relabel(row: DocumentRow, given: DocumentLabels, now: int) -> list[Event]:
     labels = _labels(row, given)
     metadata = canonical_json(labels["metadata"]).decode()
     if (metadata, labels["source"], labels["stamp"]) == (row.metadata, row.source, row.stamp):
@@ -90,16 +105,18 @@ def relabel(row: DocumentRow, given: Labels, now: int) -> list[Event]:
     ]
 
 
-def keep(row: DocumentRow, given: Labels, now: int) -> Plan:
+def keep(row: DocumentRow, given: DocumentLabels, now: int) -> DocumentPlan:
     """The content is as it was, so an upload that was to replace it is no longer wanted."""
     events = relabel(row, given, now)
     outcome = "updated" if events else "unchanged"
     if row.upload or row.error:
         events.append(UploadEnded(change=new_change(), document=row.id, error=None))
-    return Plan(outcome, events)
+    return DocumentPlan(outcome, events)
 
 
-def queue(old: Stored, request: Request, upload: str, now: datetime) -> Plan:
+def queue(
+    old: StoredDocument, request: DocumentRequest, upload: str, now: datetime
+) -> DocumentPlan:
     given = request.given
     at = request.at or now
     event = DocumentQueued(
@@ -107,14 +124,14 @@ def queue(old: Stored, request: Request, upload: str, now: datetime) -> Plan:
         at=at if old.standing else _moment_of(old, request, at, now)[0],
         title=given.title or request.file_name,
         role=role_of(request, None),
-        request=given.model_dump(mode="json", exclude={"at", *Labels.model_fields})
+        request=given.model_dump(mode="json", exclude=NOT_SHAPING)
         | {"id": request.id, "at": request.at and request.at.isoformat()},
         **_described(old, request, now),
     )
-    return Plan("queued", [event])
+    return DocumentPlan("queued", [event])
 
 
-def revise(old: Stored, request: Request, cut: Cut, now: datetime) -> Plan:
+def revise(old: StoredDocument, request: DocumentRequest, cut: Cut, now: datetime) -> DocumentPlan:
     given, row = request.given, old.standing
     at, notices = _moment_of(old, request, cut.at, now)
     free: dict[str, deque[str]] = defaultdict(deque)
@@ -161,7 +178,7 @@ def revise(old: Stored, request: Request, cut: Cut, now: datetime) -> Plan:
         parts=tuple(_against(old.parts, parts)),
         **_described(old, request, now),
     )
-    return Plan(
+    return DocumentPlan(
         "revised" if row and row.revision else "added",
         [*events, revised, *([spelling] if spelling else [])],
         added,
@@ -171,7 +188,7 @@ def revise(old: Stored, request: Request, cut: Cut, now: datetime) -> Plan:
 
 
 def _moment_of(
-    old: Stored, request: Request, own: datetime | None, now: datetime
+    old: StoredDocument, request: DocumentRequest, own: datetime | None, now: datetime
 ) -> tuple[datetime, list[str]]:
     """Versions follow each other in the order in which they are sent, whatever their dates."""
     wanted = request.at or _plausible(own, now) or now
@@ -192,7 +209,7 @@ def _plausible(moment: datetime | None, now: datetime) -> datetime | None:
     return moment if moment and _OLDEST < moment <= now else None
 
 
-def _labels(row: DocumentRow | None, given: Labels) -> dict[str, Any]:
+def _labels(row: DocumentRow | None, given: DocumentLabels) -> dict[str, Any]:
     metadata = json.loads(row.metadata) if row and given.metadata is None else given.metadata
     return {
         "metadata": metadata or {},
@@ -201,7 +218,7 @@ def _labels(row: DocumentRow | None, given: Labels) -> dict[str, Any]:
     }
 
 
-def _described(old: Stored, request: Request, now: datetime) -> dict[str, Any]:
+def _described(old: StoredDocument, request: DocumentRequest, now: datetime) -> dict[str, Any]:
     return {
         **request.given.model_dump(include={"name", "url", "speaker", "session", "agent"}),
         **_labels(old.standing, request.given),
@@ -213,11 +230,11 @@ def _described(old: Stored, request: Request, now: datetime) -> dict[str, Any]:
 
 
 def _spelling(
-    request: Request, passages: Sequence[Passage], revision: str
+    request: DocumentRequest, passages: Sequence[Passage], revision: str
 ) -> DocumentSpelled | None:
     if not isinstance(request.content, str):
         return None
-    usual, glue = glue_of(request.content, (each.text[each.lead :] for each in passages))
+    usual, glue = _glue_of(request.content, (each.text[each.lead :] for each in passages))
     return DocumentSpelled(
         change=new_change(), document=request.id, revision=revision, usual=usual, glue=glue
     )
@@ -246,12 +263,9 @@ def _against(old: Sequence[Part], new: Sequence[Part]) -> Iterator[Part | Kept]:
         yield run
 
 
-_REACH = 4_000
-"""How far ahead a line is looked for, so that lines which are nowhere cost little."""
-
-
-def glue_of(original: str, bodies: Iterable[str]) -> tuple[str, dict[int, str | None]]:
-    """What usually stands before a line, and the exceptions by the line's number."""
+def _glue_of(original: str, bodies: Iterable[str]) -> tuple[str, dict[int, str | None]]:
+    """What gives a string back exactly from the lines that its chunks hold: what usually stands
+    before a line, and the exceptions by the line's number."""
     before: list[str | None] = []
     cursor = 0
     for line in _lines(bodies):

@@ -9,7 +9,7 @@ from ...events.claims import Frozen
 from ..core.checks import check_namespace
 
 
-class Source(Frozen):
+class SyncSource(Frozen):
     """A place to sync from. It names the variables that hold its secrets, never the secrets."""
 
     source: str
@@ -40,7 +40,7 @@ class DocumentSettings(Frozen):
     allowed_networks: str | None = Field(
         None, description="Private networks that a fetched URL may lead to, such as 10.0.0.0/8."
     )
-    sync_sources: Annotated[tuple[Source, ...] | None, BeforeValidator(_listed)] = Field(
+    sync_sources: Annotated[tuple[SyncSource, ...] | None, BeforeValidator(_listed)] = Field(
         None, description="The folders, feeds, buckets and mailboxes to sync."
     )
 

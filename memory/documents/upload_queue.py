@@ -13,24 +13,25 @@ from . import uploads
 from .changes import commit
 from .chunks import cut
 from .requests import request_of
-from .revisions import Stored, new_change, revise
-from .writer import follow
+from .revisions import StoredDocument, new_change, revise
+from .writer import DocumentWriter
 
 _LOST = "Its upload is not in this home. Send the file again."
 
 _reading = NamespaceLocks()
 
 
-def read_waiting(namespace: Namespace) -> None:
+def read_waiting(writer: DocumentWriter) -> None:
     """Also tries again those that failed for want of a program or a model."""
+    namespace = writer.namespace
     with _reading[f"{namespace} {namespace.home.folder}"]:
         for row in namespace.read(uploads.waiting):
-            _read(namespace, row)
+            _read(writer, row)
         uploads.sweep(namespace)
 
 
-def _read(namespace: Namespace, row: DocumentRow) -> None:
-    identity = document_event_id(row.upload or "")
+def _read(writer: DocumentWriter, row: DocumentRow) -> None:
+    namespace, identity = writer.namespace, document_event_id(row.upload or "")
     queued = namespace.find([identity]).get(identity)
     if not isinstance(queued, DocumentQueued):
         return
@@ -38,9 +39,9 @@ def _read(namespace: Namespace, row: DocumentRow) -> None:
         content = uploads.path_of(namespace.home.folder, namespace.name, queued.change).read_bytes()
         request = request_of({**queued.request, "content": content}, namespace.zone)
         request = request._replace(fingerprint=queued.fingerprint)
-        found = cut(request, namespace.home.settings, recognise=True)
+        found = cut(request, writer.settings, namespace.zone, recognise=True)
     except FileNotFoundError:
-        if not namespace.home.storage.log_is_shared:  # Or another home may be holding it.
+        if not writer.log_is_shared:  # Or another home may be holding it.
             _fail(namespace, row, _LOST, can_retry=False)
         return
     except OSError as error:
@@ -50,7 +51,7 @@ def _read(namespace: Namespace, row: DocumentRow) -> None:
         _fail(namespace, row, str(error), can_retry=isinstance(error, Unavailable))
         return
 
-    def plan(old: Mapping[str, Stored]) -> tuple[Sequence[Event], list[str]]:
+    def plan(old: Mapping[str, StoredDocument]) -> tuple[Sequence[Event], list[str]]:
         if not _still_waits(old[row.id], row):
             return [], []
         now = from_micros(namespace.now()).astimezone(namespace.zone)
@@ -59,16 +60,16 @@ def _read(namespace: Namespace, row: DocumentRow) -> None:
         return events, [each.episode for each in events if isinstance(each, EpisodeRecorded)]
 
     position, chunks = commit(namespace, {row.id}, plan)
-    follow(namespace, chunks, position - 1)
+    writer.extract_and_index(chunks, position - 1)
 
 
 def _fail(namespace: Namespace, row: DocumentRow, error: str, can_retry: bool) -> None:
-    def plan(old: Mapping[str, Stored]) -> tuple[list[Event], None]:
+    def plan(old: Mapping[str, StoredDocument]) -> tuple[list[Event], None]:
         ended = UploadEnded(change=new_change(), document=row.id, error=error, can_retry=can_retry)
         return [ended] if _still_waits(old[row.id], row) and error != row.error else [], None
 
     commit(namespace, {row.id}, plan)
 
 
-def _still_waits(old: Stored, row: DocumentRow) -> bool:
+def _still_waits(old: StoredDocument, row: DocumentRow) -> bool:
     return old.standing is not None and old.standing.upload == row.upload

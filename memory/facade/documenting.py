@@ -30,6 +30,7 @@ class Documenting(Handle):
         stamp: str | None = None,
         encoding: str | None = None,
         extract: bool = True,
+        if_version: int | None = None,
         wait: bool = True,
     ) -> results.DocumentAdded:
         """Stores a text, or a file's bytes. A string is the content, never a path.
@@ -38,14 +39,15 @@ class Documenting(Handle):
         id is the `url`, or else follows from the content. `metadata`, `source` and `stamp` stay
         as they were unless given. With `extract=False` no facts are drawn. With `wait=False` it
         returns once the document is searchable by keywords, or is queued for OCR or transcription.
+        With `if_version` it raises `Conflict` unless that is the latest version; 0 stands for none.
         """
         from ..documents.intake import add_one
 
         fields = {"content": content, "id": id, "name": name, "title": title, "url": url, "at": at}
         fields |= {"speaker": speaker, "role": role, "session": session, "agent": agent}
         fields |= {"metadata": metadata, "source": source, "stamp": stamp}
-        fields |= {"encoding": encoding, "extract": extract}
-        return add_one(self._namespace, fields, wait)
+        fields |= {"encoding": encoding, "extract": extract, "if_version": if_version}
+        return add_one(self._engine.document_writer(self._namespace), fields, wait)
 
     @needs("write")
     def add_documents(
@@ -55,7 +57,7 @@ class Documenting(Handle):
         be read has the outcome `rejected`, and the rest go on."""
         from ..documents.intake import add_many
 
-        return add_many(self._namespace, documents, wait)
+        return add_many(self._engine.document_writer(self._namespace), documents, wait)
 
     @needs("write")
     def add_url(
@@ -74,6 +76,7 @@ class Documenting(Handle):
         stamp: str | None = None,
         encoding: str | None = None,
         extract: bool = True,
+        if_version: int | None = None,
         wait: bool = True,
     ) -> results.DocumentAdded:
         """Fetches a page or a file and stores it as `add_document` does. A private, loopback or
@@ -82,8 +85,13 @@ class Documenting(Handle):
 
         fields = {"id": id, "title": title, "url": url, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata, "source": source}
-        fields |= {"stamp": stamp, "encoding": encoding, "extract": extract}
-        return add_fetched(self._namespace, fields, wait)
+        fields |= {
+            "stamp": stamp,
+            "encoding": encoding,
+            "extract": extract,
+            "if_version": if_version,
+        }
+        return add_fetched(self._engine.document_writer(self._namespace), fields, wait)
 
     @needs("write")
     def update_document(
@@ -101,12 +109,14 @@ class Documenting(Handle):
         return update(self._namespace, id, fields)
 
     @needs("write")
-    def delete_document(self, id: str, *, at: Time | None = None) -> results.DocumentDeleted:
+    def delete_document(
+        self, id: str, *, at: Time | None = None, if_version: int | None = None
+    ) -> results.DocumentDeleted:
         """Ends the document and the facts that only it supports. An earlier `as_of` still finds
-        them; `erase(document=id)` destroys them."""
+        them; `erase(document=id)` destroys them. `if_version` is as for `add_document`."""
         from ..documents.changes import delete
 
-        return delete(self._namespace, id, at)
+        return delete(self._namespace, id, at, if_version)
 
     @needs("read")
     def document(
@@ -140,7 +150,7 @@ class Documenting(Handle):
         known_at: KnownAt | None = None,
     ) -> results.Documents:
         """A page of up to 1,000 documents, without their text. `prefix` is the start of an id."""
-        from ..documents.reads import Listing, page
+        from ..documents.reads import page
 
-        wanted = Listing(prefix, source, limit, cursor, latest=as_of is None)
-        return self._read(as_of, known_at, lambda now, moment: page(now, wanted, moment))
+        wanted = (as_of is None, prefix, source, limit, cursor)
+        return self._read(as_of, known_at, lambda now, moment: page(now, moment, *wanted))

@@ -40,7 +40,9 @@ class Recording(Handle):
         other arguments are the plan for the rest, and name `Type` or `Type.field` as it is now."""
         from ..records.xmd import given_schema
 
-        plan = schemas.checked_plan(rename, convert=convert, clear=clear, drop=drop, rekey=rekey)
+        plan = schemas.checked_migration(
+            rename, convert=convert, clear=clear, drop=drop, rekey=rekey
+        )
         return schemas.set_schema(self._namespace, given_schema(schema), plan, dry_run)
 
     @needs("read", fields=True)
@@ -63,7 +65,7 @@ class Recording(Handle):
     ) -> results.RecordsWritten:
         """Each has `type` and `values`, and perhaps `id`, `key` or `delete`. The sound ones land in
         one commit. A retry with the same `episode` id counts once."""
-        by = writes.Writer(at, speaker, agent, session, episode, if_position, self._key)
+        by = writes.WriteOptions(at, speaker, agent, session, episode, if_position, self._key)
         return writes.write(self._namespace, records, by)
 
     @needs("write", fields=True)
@@ -83,7 +85,7 @@ class Recording(Handle):
         """Writes a file of CSV, JSON or JSON Lines. With `type`, each row is a record's values."""
         from ..records.files import load
 
-        by = writes.Writer(at, speaker, agent, session, episode, if_position, self._key)
+        by = writes.WriteOptions(at, speaker, agent, session, episode, if_position, self._key)
         return load(self._namespace, file, type, encoding, by)
 
     @needs("read", fields=True)
@@ -110,7 +112,7 @@ class Recording(Handle):
     ) -> results.Records:
         """A page, in the order of their keys. `where` is as in `{"plan": "pro", "seats >": 5}`."""
         check_page(limit, "limit")
-        after = None if cursor is None else reads.Cursor.parse(cursor)
+        after = None if cursor is None else reads.RecordCursor.parse(cursor)
         page = partial(reads.listed, type=type, where=where or {}, limit=limit, after=after)
         return self._read_tables(as_of, after.position if after else known_at, page)
 

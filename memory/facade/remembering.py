@@ -96,7 +96,7 @@ class Remembering(Handle):
         fields = {"id": id, "title": title, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata}
         fields |= {"encoding": encoding, "extract": extract}
-        return ingest_file(self._namespace, path, fields, progress)
+        return ingest_file(self._engine.document_writer(self._namespace), path, fields, progress)
 
     @needs("write")
     def extract(

@@ -1,17 +1,16 @@
 """The methods of `Memory` that follow a source of documents."""
 
 from collections.abc import Callable
-from contextlib import closing
 from os import PathLike, fspath
 
-from ...runtime.errors import HithertoError, InvalidInput
+from ...runtime.errors import InvalidInput
 from ..access.roles import needs
-from ..documents.results import SourceSynced, Synced, SyncFailure
-from ..documents.settings import Source
-from .documenting import Documenting
+from ..documents.results import Synced
+from ..documents.settings import SyncSource
+from .handle import Handle
 
 
-class Syncing(Documenting):
+class Syncing(Handle):
     @needs("admin", everywhere=True)
     def sync(
         self,
@@ -30,38 +29,16 @@ class Syncing(Documenting):
         A file that fails is listed in the result, and the rest go on. Without `source` it syncs
         each of the `sync_sources` setting, and a source that fails is listed too. What was erased
         or deleted here stays out until it changes at the source, unless you ask `again`. If most
-        of a source is gone, that is a failure and nothing is deleted, unless you ask
-        `delete_missing`.
+        of a source or all of a folder is gone, that is a failure and none of it is deleted, unless
+        you ask `delete_missing`.
         """
-        from ..documents.bookmarks import bookmark
-        from ..documents.connectors import connect
-        from ..documents.fetcher import networks
-        from ..documents.sync import Sync
+        from ..documents.sync import SyncOptions, sync
 
-        settings = self._engine.settings
-        options = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}
-        if source is not None:
-            sources = [Source(source=fspath(source), **options)]
-        elif any(options.values()) or not (sources := settings.sync_sources):
+        writer = self._engine.document_writer(self._namespace)
+        given = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}
+        if source is None and (any(given.values()) or not writer.settings.sync_sources):
             raise InvalidInput(
                 "Name a source, or list each with its options under `sync_sources` in config.yaml."
             )
-        done: list[SourceSynced] = []
-        notices: list[str] = []
-        for number, each in enumerate(sources, 1):
-            namespace = each.namespace or self.namespace
-            name = f"source {number}"  # As it was typed, it may hold a secret.
-            try:
-                connector = connect(each, networks(settings.allowed_networks), self.home)
-                name = connector.name
-                with closing(connector), bookmark(self.home, namespace, name, again) as held:
-                    there = self.in_namespace(namespace)
-                    run = Sync(there, connector, held, each.encoding, delete_missing)
-                    done.append(run.run(progress))
-                notices += run.notices
-            except HithertoError as error:
-                if source is not None:
-                    raise
-                failures = [SyncFailure(name=name, error=str(error))]
-                done.append(SourceSynced(source=name, namespace=namespace, failures=failures))
-        return Synced(sources=done, notices=list(dict.fromkeys(notices)))
+        only = None if source is None else SyncSource(source=fspath(source), **given)
+        return sync(writer, only, SyncOptions(again, delete_missing, progress))

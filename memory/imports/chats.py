@@ -13,7 +13,7 @@ from ..core.checks import MAX_NAME_CHARS, shown
 from ..core.episodes import NewEpisode
 from ..core.home import Home
 from ..core.ingest import new_episode
-from .sources import Foreign, Item, Label, parse_at, time_at
+from .sources import ExportItem, Foreign, Label, parse_at, time_at
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class _GptMessage(Foreign):
     metadata: dict[str, Any] | None = None
 
 
-class _Node(Foreign):
+class _GptNode(Foreign):
     message: _GptMessage | None = None
     parent: Label | None = None
 
@@ -49,11 +49,11 @@ class _GptChat(Foreign):
     id: Label | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
     title: Label | None = None
     create_time: Any = None
-    mapping: dict[str, _Node]
+    mapping: dict[str, _GptNode]
     current_node: Label | None = None
 
 
-class _Block(Foreign):
+class _ClaudeBlock(Foreign):
     type: str = "text"
     text: str | None = None
 
@@ -62,7 +62,7 @@ class _ClaudeMessage(Foreign):
     uuid: Label
     sender: str
     text: str | None = None
-    content: list[_Block] | None = None
+    content: list[_ClaudeBlock] | None = None
     created_at: Any = None
     parent_message_uuid: Label | None = None
     attachments: list[Any] | None = None
@@ -77,7 +77,7 @@ class _ClaudeChat(Foreign):
     current_leaf_message_uuid: Label | None = None
 
 
-class _Turn(NamedTuple):
+class _ChatTurn(NamedTuple):
     id: str
     role: str
     text: str
@@ -90,12 +90,12 @@ class _Chat(NamedTuple):
     id: str
     title: str | None
     began: Any
-    turns: list[_Turn]
+    turns: list[_ChatTurn]
     abandoned: int
 
 
 def chat_episodes(
-    home: Home, product: str, items: Iterable[Item], speaker: str | None
+    home: Home, product: str, items: Iterable[ExportItem], speaker: str | None
 ) -> tuple[list[NewEpisode], list[str]]:
     """Oldest conversation first, and notices. A chat that was branched repeats its first turns."""
     read = _from_chatgpt if product == "chatgpt" else _from_claude
@@ -153,7 +153,7 @@ def _from_chatgpt(where: str, item: object) -> _Chat:
     return _Chat(identity, chat.title, chat.create_time, turns, total - len(turns))
 
 
-def _gpt_turn(key: str, message: _GptMessage) -> _Turn:
+def _gpt_turn(key: str, message: _GptMessage) -> _ChatTurn:
     content, labels = message.content or _Content(), message.metadata or {}
     is_said = (
         content.content_type in _SPOKEN
@@ -168,7 +168,7 @@ def _gpt_turn(key: str, message: _GptMessage) -> _Turn:
     texts = [part for part in parts if isinstance(part, str)]
     text = "\n".join(texts) if is_said else ""
     role = message.author.role
-    return _Turn(message.id or key, role, text, message.create_time, len(parts) - len(texts))
+    return _ChatTurn(message.id or key, role, text, message.create_time, len(parts) - len(texts))
 
 
 def _from_claude(where: str, item: object) -> _Chat:
@@ -183,12 +183,12 @@ def _from_claude(where: str, item: object) -> _Chat:
     return _Chat(chat.uuid, chat.name, chat.created_at, turns, len(messages) - len(turns))
 
 
-def _claude_turn(message: _ClaudeMessage) -> _Turn:
+def _claude_turn(message: _ClaudeMessage) -> _ChatTurn:
     # `text` joins all the blocks, thinking and stand-ins for tool calls among them.
     blocks = [b.text for b in message.content or () if b.text and b.type not in _UNSAID_BLOCKS]
     text = "\n".join(blocks) if message.content else message.text or ""
     files = max(len(message.attachments or ()), len(message.files or ()))
-    return _Turn(message.uuid, message.sender, text, message.created_at, files)
+    return _ChatTurn(message.uuid, message.sender, text, message.created_at, files)
 
 
 def _path(

@@ -14,7 +14,7 @@ from ..core.episodes import NewEpisode
 from ..core.namespace import Namespace
 from ..edits.aliases import add_alias
 from ..extraction.queue import Extractions
-from ..files.textfiles import File, reading, user_path
+from ..files.textfiles import File, first_bytes, reading, rewindable, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
 from ..operations import exports, replay
@@ -28,7 +28,7 @@ _TELLTALES: dict[str, Product] = {"mapping": "chatgpt", "chat_messages": "claude
 _WAL_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 
 
-class _Read(NamedTuple):
+class _Export(NamedTuple):
     product: Product
     episodes: list[NewEpisode]
     aliases: Mapping[str, str]
@@ -46,7 +46,7 @@ def import_(
     if path and path.is_dir():
         items = list(sources.items_in_folder(path))
         return _add(namespace, extractions, _from_json(namespace, str(path), items, speaker, user))
-    with reading(file) as (name, given), sources.rewindable(given, namespace.home.folder) as stream:
+    with reading(file) as (name, given), rewindable(given, namespace.home.folder) as stream:
         if exports.is_export(stream):
             if speaker is not None or user is not None:
                 raise InvalidInput("A speaker and a user are for other products' exports.")
@@ -63,7 +63,7 @@ def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
     return _imported(namespace, "hitherto", list(positions), added, 0, [])
 
 
-def _add(namespace: Namespace, extractions: Extractions, found: _Read) -> Imported:
+def _add(namespace: Namespace, extractions: Extractions, found: _Export) -> Imported:
     product, episodes, aliases, notices = found
     ids = [episode.recorded.episode for episode in episodes]
     # Known by their ids alone, so that what was retracted or erased stays so.
@@ -107,8 +107,8 @@ def _read(
     path: Path | None,
     speaker: str | None,
     user: str | None,
-) -> _Read:
-    start = sources.first_bytes(stream, len(openclaw.MAGIC))
+) -> _Export:
+    start = first_bytes(stream, len(openclaw.MAGIC))
     if start.startswith(_WAL_MAGIC):
         raise InvalidInput(f"{name} is a -wal file. Import the database that lies beside it.")
     if start != openclaw.MAGIC:
@@ -118,16 +118,16 @@ def _read(
         raise InvalidInput(f"{name} names no users, so it takes neither a speaker nor a user.")
     found = openclaw.read_database(namespace.home, name, stream, path)
     episodes, notices = with_claims(namespace, found.sources, found.aliases)
-    return _Read(openclaw.PRODUCT, episodes, found.aliases, found.notices + notices)
+    return _Export(openclaw.PRODUCT, episodes, found.aliases, found.notices + notices)
 
 
 def _from_json(
     namespace: Namespace,
     name: str,
-    items: Sequence[sources.Item],
+    items: Sequence[sources.ExportItem],
     speaker: str | None,
     user: str | None,
-) -> _Read:
+) -> _Export:
     if not items:
         raise InvalidInput(f"{name} holds no conversations and no memories.")
     first = cast(dict[str, Any], items[0][1]) if isinstance(items[0][1], dict) else {}
@@ -139,11 +139,11 @@ def _from_json(
     if product == "mem0":
         memories, notices = mem0_sources(namespace, items, speaker, user)
         episodes, more = with_claims(namespace, memories, {})
-        return _Read(product, episodes, {}, notices + more)
+        return _Export(product, episodes, {}, notices + more)
     if user is not None:
         raise InvalidInput(f"{name} is one user's chats. To say who that is, give a speaker.")
     episodes, notices = chat_episodes(namespace.home, product, items, speaker)
-    return _Read(product, episodes, {}, notices)
+    return _Export(product, episodes, {}, notices)
 
 
 def _add_aliases(namespace: Namespace, aliases: Mapping[str, str], notices: list[str]) -> int:

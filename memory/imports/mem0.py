@@ -17,8 +17,8 @@ from ..core.checks import shown
 from ..core.home import Home
 from ..core.ingest import new_episode
 from ..core.namespace import Namespace
-from .notes import SPEAKER, Note, Source
-from .sources import Foreign, Item, Label, parse_at, time_at
+from .notes import SPEAKER, Note, NotedEpisode
+from .sources import ExportItem, Foreign, Label, parse_at, time_at
 
 _BARE_VERB = re.compile(
     r"(is|was|has|had|does|likes|loves|prefers|enjoys|dislikes|hates|wants|needs|lives|works|uses"
@@ -28,7 +28,7 @@ _BARE_VERB = re.compile(
 """Mem0 leaves out the user: "Likes sci-fi films"."""
 
 
-class _Memory(Foreign):
+class _Mem0Memory(Foreign):
     id: Label
     memory: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
     user_id: Annotated[Label, AfterValidator(lambda id: normalized("NFC", id))] | None = None
@@ -42,10 +42,10 @@ class _Memory(Foreign):
 
 
 def mem0_sources(
-    namespace: Namespace, items: Iterable[Item], speaker: str | None, user: str | None
-) -> tuple[list[Source], list[str]]:
+    namespace: Namespace, items: Iterable[ExportItem], speaker: str | None, user: str | None
+) -> tuple[list[NotedEpisode], list[str]]:
     """Oldest first, and notices."""
-    memories = [(where, parse_at(where, _Memory, item)) for where, item in items]
+    memories = [(where, parse_at(where, _Mem0Memory, item)) for where, item in items]
     users = sorted({memory.user_id for _, memory in memories if memory.user_id})
     user = user and normalized("NFC", user)
     if user is not None and user not in users:
@@ -73,7 +73,7 @@ def mem0_sources(
     return _with_earlier_versions(namespace, latest), notices
 
 
-def _source(home: Home, where: str, memory: _Memory, speaker: str | None) -> Source:
+def _source(home: Home, where: str, memory: _Mem0Memory, speaker: str | None) -> NotedEpisode:
     """An updated memory has only its latest words, so it holds from its update."""
     created = time_at(home, where, "created_at", memory.created_at)
     updated = time_at(home, where, "updated_at", memory.updated_at)
@@ -92,26 +92,26 @@ def _source(home: Home, where: str, memory: _Memory, speaker: str | None) -> Sou
         sentence=f"{SPEAKER} {text[0].lower()}{text[1:]}" if _BARE_VERB.match(text) else None,
         ended=time_at(home, where, "expiration_date", memory.expiration_date),
     )
-    return Source(new_episode(home, fields, where).recorded, [note])
+    return NotedEpisode(new_episode(home, fields, where).recorded, [note])
 
 
-def _with_earlier_versions(namespace: Namespace, new: Sequence[Source]) -> list[Source]:
+def _with_earlier_versions(namespace: Namespace, new: Sequence[NotedEpisode]) -> list[NotedEpisode]:
     """A memory that was updated since it was imported keeps its id there, and gets another here."""
-    earlier: list[Source] = []
-    settled: list[Source] = []
+    earlier: list[NotedEpisode] = []
+    settled: list[NotedEpisode] = []
     for version in count(1):
         if not new:
             break
         numbered = [_numbered(source, version) for source in new]
         ids = [episode_event_id(source.episode.episode) for source in numbered]
         nexts = [episode_event_id(_numbered(each, version + 1).episode.episode) for each in new]
-        stored, changed = namespace.find([*ids, *nexts]), list[Source]()
+        stored, changed = namespace.find([*ids, *nexts]), list[NotedEpisode]()
         for plain, source, identity, next_id in zip(new, numbered, ids, nexts, strict=True):
             old, now = stored.get(identity), source.episode
             if isinstance(old, EpisodeRecorded) and _follows(now, old, stored.get(next_id)):
                 successor = _numbered(plain, version + 1).notes[0].id
                 note = replace(source.notes[0], text=old.text, successor=successor, ended=None)
-                earlier.append(Source(old, [note]))
+                earlier.append(NotedEpisode(old, [note]))
                 changed.append(plain)
             else:
                 settled.append(source)
@@ -125,7 +125,7 @@ def _follows(now: EpisodeRecorded, old: EpisodeRecorded, after_old: object) -> b
     return old.at <= now.at and (old.text != now.text or went_back)
 
 
-def _numbered(source: Source, version: int) -> Source:
+def _numbered(source: NotedEpisode, version: int) -> NotedEpisode:
     suffix, (note,) = f":{version}" if version > 1 else "", source.notes
     episode = source.episode.model_copy(update={"episode": source.episode.episode + suffix})
-    return Source(episode, [replace(note, id=note.id + suffix)])
+    return NotedEpisode(episode, [replace(note, id=note.id + suffix)])

@@ -46,7 +46,7 @@ class Note:
     contradicts: tuple[str, ...] = ()
 
 
-class Source(NamedTuple):
+class NotedEpisode(NamedTuple):
     """An episode, and the notes that the other product drew from it."""
 
     episode: EpisodeRecorded
@@ -61,7 +61,7 @@ class _Placed(NamedTuple):
 
 
 def with_claims(
-    namespace: Namespace, sources: Sequence[Source], aliases: Mapping[str, str]
+    namespace: Namespace, sources: Sequence[NotedEpisode], aliases: Mapping[str, str]
 ) -> tuple[list[NewEpisode], list[str]]:
     """The episodes, and notices. `sources` are in the order in which the product got them."""
     placed = {
@@ -69,13 +69,15 @@ def with_claims(
         for rank, source in enumerate(sources)
         for number, note in enumerate(source.notes)
     }
-    plan = _Plan(namespace.home, placed, aliases, *_stored(namespace, sources))
-    episodes = [NewEpisode(source.episode, plan.extraction(source)) for source in sources]
+    filer = _NoteFiler(namespace.home, placed, aliases, *_stored(namespace, sources))
+    episodes = [NewEpisode(source.episode, filer.extraction(source)) for source in sources]
     late = "Memories that replaced one of a later date, and so start when that one did"
-    return episodes, [f"{late}: {plan.postponed:,}."] if plan.postponed else []
+    return episodes, [f"{late}: {filer.postponed:,}."] if filer.postponed else []
 
 
-def _stored(namespace: Namespace, sources: Sequence[Source]) -> tuple[dict[str, Claim], set[str]]:
+def _stored(
+    namespace: Namespace, sources: Sequence[NotedEpisode]
+) -> tuple[dict[str, Claim], set[str]]:
     """The claims that an earlier import made of these notes, and the notes erased since."""
     by_event = {extraction_event_id(source.episode.episode, 1): source for source in sources}
     claims, erased = dict[str, Claim](), set[str]()
@@ -89,7 +91,7 @@ def _stored(namespace: Namespace, sources: Sequence[Source]) -> tuple[dict[str, 
     return claims, erased
 
 
-class _Plan:
+class _NoteFiler:
     def __init__(
         self,
         home: Home,
@@ -111,7 +113,7 @@ class _Plan:
         for line in self._lines():
             self._file(line)
 
-    def extraction(self, source: Source) -> ClaimsExtracted:
+    def extraction(self, source: NotedEpisode) -> ClaimsExtracted:
         notes = [note for note in source.notes if note.id in self._placed]
         claims = [self._linked(note) for note in notes]
         others = set[str]()

@@ -19,7 +19,7 @@ from ..core.home import Home
 from ..core.ingest import new_episode
 from ..core.moments import moment
 from ..files.times import loose_time
-from .notes import Note, Source
+from .notes import Note, NotedEpisode
 from .sources import KNOWN
 
 PRODUCT = "openclaw-supermemory"
@@ -43,13 +43,13 @@ _COPY_ATTEMPTS = 5
 Row = Mapping[str, str]
 
 
-class Contents(NamedTuple):
-    sources: list[Source]
+class Database(NamedTuple):
+    sources: list[NotedEpisode]
     aliases: dict[str, str]
     notices: list[str]
 
 
-def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) -> Contents:
+def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) -> Database:
     """Reads a copy: SQLite would fold the `-wal` file into the original, or leave files there."""
     with TemporaryDirectory(dir=home.folder, prefix="import-") as folder:
         copy = Path(folder, "memory.db")
@@ -63,11 +63,11 @@ def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) ->
     if not is_theirs:
         hint = "If it has a -wal file, that must lie beside it."
         raise InvalidInput(f"{name} is a database with no table of memories. {hint} {KNOWN}")
-    reader = _Reader(home, name, tables)
+    reader = _TableReader(home, name, tables)
     sources = list(reader.sources())
     aliases = {row["alias"]: row["canonical"] for row in tables["entity_aliases"]}
     notices = [f"{what}: {count:,}." for what, count in reader.remarks.items() if count]
-    return Contents(sources, aliases, notices)
+    return Database(sources, aliases, notices)
 
 
 def _copy(name: str, stream: BinaryIO, path: Path | None, copy: Path) -> None:
@@ -114,7 +114,7 @@ def _rows(database: sqlite3.Connection, table: str) -> list[Row]:
     ]
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, home: Home, name: str, tables: Mapping[str, Sequence[Row]]) -> None:
         self._home, self._name = home, name
         self._memories = {row["id"]: row for row in tables["memories"] if row["content"]}
@@ -137,7 +137,7 @@ class _Reader:
             }
         )
 
-    def sources(self) -> Iterator[Source]:
+    def sources(self) -> Iterator[NotedEpisode]:
         groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
         for row in self._memories.values():
             origin = row["source_chunk_id"] or row["source_chunk"] or row["id"]
@@ -150,9 +150,9 @@ class _Reader:
                 yield self._source(some, unused.pop(some[0]["source_chunk_id"], None) is not None)
         for chunk in unused.values():
             labels = (chunk["session_key"], chunk["agent_id"])
-            yield Source(self._episode(chunk, chunk["id"], chunk["content"], *labels, []), [])
+            yield NotedEpisode(self._episode(chunk, chunk["id"], chunk["content"], *labels, []), [])
 
-    def _source(self, rows: Sequence[Row], is_first_of_chunk: bool) -> Source:
+    def _source(self, rows: Sequence[Row], is_first_of_chunk: bool) -> NotedEpisode:
         first = rows[0]
         chunk = self._chunks.get(first["source_chunk_id"])
         text = chunk["content"] if chunk else first["source_chunk"]
@@ -160,7 +160,7 @@ class _Reader:
         identity = first["source_chunk_id"] if is_first_of_chunk else first["id"]
         labels = (first["source_session"], first["source_agent"])
         episode = self._episode(first, identity, text, *labels, rows)
-        return Source(episode, [self._note(row, episode.at) for row in rows])
+        return NotedEpisode(episode, [self._note(row, episode.at) for row in rows])
 
     def _episode(
         self, row: Row, identity: str, text: str, session: str, agent: str, memories: Sequence[Row]

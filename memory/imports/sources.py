@@ -28,7 +28,7 @@ _CONVERSATIONS = re.compile(r"conversations([-_ ]?\(?\d+\)?)?\.json", re.IGNOREC
 _LISTS = ("conversations", "results", "memories")
 _JSON_START = re.compile(r"\s*[\[{]")
 
-Item = tuple[str, Any]
+ExportItem = tuple[str, Any]
 """Where it stands, and a conversation or a memory."""
 
 
@@ -39,7 +39,7 @@ def chat_files_in(folder: Path) -> list[Path]:
         raise InvalidInput(f"Cannot read {folder}: {error.strerror}.") from error
 
 
-def items_in_folder(folder: Path) -> Iterator[Item]:
+def items_in_folder(folder: Path) -> Iterator[ExportItem]:
     if not (paths := chat_files_in(folder)):
         raise InvalidInput(f"{folder} has no conversations.json. {KNOWN}")
     for path in paths:
@@ -47,7 +47,7 @@ def items_in_folder(folder: Path) -> Iterator[Item]:
             yield from items_in(name, stream)
 
 
-def items_in_zip(name: str, stream: BinaryIO) -> Iterator[Item]:
+def items_in_zip(name: str, stream: BinaryIO) -> Iterator[ExportItem]:
     """A large export numbers its files, and has pictures and recordings beside them."""
     try:
         with zipfile.ZipFile(stream) as archive:
@@ -75,7 +75,7 @@ def items_in_zip(name: str, stream: BinaryIO) -> Iterator[Item]:
         raise InvalidInput(f"{name} cannot be unpacked ({error}). Download it again.") from error
 
 
-def items_in(name: str, stream: BinaryIO) -> Iterator[Item]:
+def items_in(name: str, stream: BinaryIO) -> Iterator[ExportItem]:
     """One to a line, in a list, or in the list that an API's answer wraps; or pages of those."""
     text = read_text(name, stream, MAX_FILE_BYTES)
     if not text.strip():
@@ -86,7 +86,7 @@ def items_in(name: str, stream: BinaryIO) -> Iterator[Item]:
         yield from _unwrapped(where, document, depth_left=2)
 
 
-def _unwrapped(where: str, document: Any, depth_left: int) -> Iterator[Item]:
+def _unwrapped(where: str, document: Any, depth_left: int) -> Iterator[ExportItem]:
     fields = cast(dict[str, Any], document) if isinstance(document, dict) else {}
     inner: Any = next((fields[key] for key in _LISTS if key in fields), cast(Any, document))
     if not isinstance(inner, list) or not depth_left:

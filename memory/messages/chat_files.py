@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ...graph.rows import Status, StatusRow
 from ...graph.snapshot import Snapshot
+from ...runtime.batches import batched_by_weight
 from ...runtime.errors import Conflict
 from ..core.checks import MAX_FILE_BYTES
 from ..core.episodes import NewEpisode, fingerprint
@@ -135,13 +136,6 @@ def _under_id(episode: NewEpisode, identity: str) -> NewEpisode:
 
 
 def in_batches(episodes: Iterable[NewEpisode]) -> Iterator[list[NewEpisode]]:
-    batch: list[NewEpisode] = []
-    chars = 0
-    for episode in episodes:
-        batch.append(episode)
-        chars += len(episode.recorded.text)
-        if len(batch) == _BATCH_EPISODES or chars >= _BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch
+    return batched_by_weight(
+        episodes, _BATCH_EPISODES, lambda e: len(e.recorded.text), _BATCH_CHARS
+    )

@@ -18,7 +18,7 @@ from .reads import listed
 from .spreadsheets import Numbers
 from .tables import Tables
 
-Request = dict[str, object]
+Fields = dict[str, object]
 
 _NAMELESS = {"user", "assistant", "system", "tool"}
 
@@ -40,11 +40,11 @@ class _Named(NamedTuple):
     def handle(self) -> object:
         return {"id": self.id} if self.id else self.values
 
-    def request(self, values: Request) -> Request:
+    def request(self, values: Fields) -> Fields:
         return {"type": self.kind.name, "id": self.id, "values": self.values | values}
 
 
-class _Place(NamedTuple):
+class _Candidate(NamedTuple):
     """A field or a role that could take a claim's value."""
 
     merit: tuple[bool, int, int]
@@ -53,7 +53,7 @@ class _Place(NamedTuple):
     field: RecordField
 
 
-class Mapper:
+class ClaimMapper:
     def __init__(self, stored: Tables, schema: Schema, episode: EpisodeRow) -> None:
         """`schema` may be a draft, which has no tables."""
         self._stored, self._schema, self._episode = stored, schema, episode
@@ -74,7 +74,7 @@ class Mapper:
                     unmapped.append(Rejection(text=claim.text, reason=str(cause)))
         return proposed, unmapped
 
-    def _requests(self, claim: Claim) -> list[Request]:
+    def _requests(self, claim: Claim) -> list[Fields]:
         places = sorted(self._places(claim), key=lambda place: place.merit, reverse=True)
         if not places:
             raise _Unmapped(f"No record has a field for the {claim.attribute} of {claim.subject}.")
@@ -89,7 +89,7 @@ class Mapper:
             raise _Unmapped("It ends a denial, which gives no value.")
         return (self._link if best.field.target else self._field)(claim, best, is_over)
 
-    def _places(self, claim: Claim) -> Iterator[_Place]:
+    def _places(self, claim: Claim) -> Iterator[_Candidate]:
         """The grammar may have taken the start of a long attribute for the end of its subject."""
         words = claim.subject.split()
         for moved in range(min(len(words), 3)):
@@ -100,7 +100,7 @@ class Mapper:
                 if not fit or not (named := self._named(owner, subject)):
                     continue
                 if named.stored or field.name not in named.values or field.target:
-                    yield _Place((bool(named.stored), moved, fit), named, kind, field)
+                    yield _Candidate((bool(named.stored), moved, fit), named, kind, field)
 
     def _openings(self) -> Iterator[tuple[str, RecordType, RecordField, list[str]]]:
         """Each field, and each role of a pair, with the type that has it and its names."""
@@ -115,7 +115,7 @@ class Mapper:
                     names = [other.name, *([str(other.target)] if is_telling else [])]
                     yield str(own.target), kind, other, names
 
-    def _field(self, claim: Claim, place: _Place, is_over: bool) -> list[Request]:
+    def _field(self, claim: Claim, place: _Candidate, is_over: bool) -> list[Fields]:
         field, stored = place.field, place.subject.stored
         value = self._value(field, claim.value) if claim.value else None
         if not is_over:
@@ -125,7 +125,7 @@ class Mapper:
             raise _Unmapped(f"{place.kind.name}.{field.name} does not hold that value.")
         return [place.subject.request({field.name: None})]
 
-    def _link(self, claim: Claim, place: _Place, is_over: bool) -> list[Request]:
+    def _link(self, claim: Claim, place: _Candidate, is_over: bool) -> list[Fields]:
         kind, role, subject = place.kind, place.field, place.subject
         (own,) = (field.name for field in kind.fields if field is not role)
         other = self._named(str(role.target), claim.value) if claim.value else None
@@ -149,7 +149,7 @@ class Mapper:
             },
         ]
 
-    def _unlink(self, links: list[Record]) -> list[Request]:
+    def _unlink(self, links: list[Record]) -> list[Fields]:
         self._unlinked.update(link.id for link in links)
         return [{"type": link.type, "id": link.id, "delete": True} for link in links]
 

@@ -9,7 +9,7 @@ from ...graph.records import id_in, reference
 from ...graph.rows import EndRow, RecordRow, WriteRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
-from .requests import Name
+from .requests import GivenName
 
 T = TypeVar("T")
 
@@ -111,7 +111,7 @@ class Directory:
 
 
 def one_named(
-    name: Name, holder: Callable[[str], Holder | None], exists: Callable[[str], bool]
+    name: GivenName, holder: Callable[[str], Holder | None], exists: Callable[[str], bool]
 ) -> str | None:
     """The record that exists under the name, be that an id or a key."""
     by_key = holder(name.key) if name.key else None

@@ -10,13 +10,13 @@ from ..core.namespace import Namespace
 from ..files.jsonfiles import objects_in
 from ..files.textfiles import File, read_text, reading
 from .results import RecordsWritten, RejectedRecord
-from .spreadsheets import Line, is_our_id, read_csv
+from .spreadsheets import FileRecord, is_our_id, read_csv
 from .values import type_named
-from .writes import MAX_RECORDS, Writer, write
+from .writes import MAX_RECORDS, WriteOptions, write
 
 
 def load(
-    namespace: Namespace, file: File, type: str | None, encoding: str | None, by: Writer
+    namespace: Namespace, file: File, type: str | None, encoding: str | None, by: WriteOptions
 ) -> RecordsWritten:
     """The whole file is read first. It is then written a commit at a time."""
     with reading(file) as (name, stream):
@@ -56,10 +56,12 @@ def load(
     return total.model_copy(update={"position": position})
 
 
-def _lines(name: str, text: str, kind: RecordType | None, day_first: bool | None) -> list[Line]:
+def _lines(
+    name: str, text: str, kind: RecordType | None, day_first: bool | None
+) -> list[FileRecord]:
     if text.lstrip().startswith(("{", "[")):
         return [
-            Line(where, value if kind is None else _from_row(kind, value))
+            FileRecord(where, value if kind is None else _from_row(kind, value))
             for where, value in objects_in(name, text, "records")
         ]
     if kind is None:

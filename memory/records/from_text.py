@@ -18,7 +18,7 @@ from ..access.fields import whole_sight
 from ..core.namespace import Namespace
 from ..views.records import ExtractedRecord, FieldChange
 from .changes import bears_on_records, changes_at
-from .planner import Origin, Planned, plan_records
+from .planner import Origin, RecordsPlanned, plan_records
 from .reads import related
 from .tables import Tables
 
@@ -29,7 +29,7 @@ _SCANNED_CHARS = 16_000
 
 
 class Filled(NamedTuple):
-    planned: Planned
+    planned: RecordsPlanned
     rejected: list[Rejection]
     unmapped: list[Rejection]
 
@@ -82,14 +82,14 @@ class RecordFiller:
         """As with facts, what an assistant or a tool says replaces nothing."""
         graph, schema = self._in_force(now)
         if not schema.types or episode.role not in FIRST_HAND:
-            return Filled(Planned([], [], []), [], [])
+            return Filled(RecordsPlanned([], [], []), [], [])
         proposed, unmapped = list(extraction.records or ()), list[Rejection]()
         if extraction.records is None:
-            from .claim_mapper import Mapper
+            from .claim_mapper import ClaimMapper
 
             sight = whole_sight(schema_at(graph))
             stored = Tables(namespace, self.copies, graph, sight, episode.at)
-            proposed, unmapped = Mapper(stored, schema, episode).run(extraction.claims)
+            proposed, unmapped = ClaimMapper(stored, schema, episode).run(extraction.claims)
         origin = Origin(episode.id, episode.at, namespace.now(), attempt)
         planned = plan_records(
             graph, whole_sight(schema), origin, [each.request for each in proposed], namespace.zone

@@ -18,7 +18,7 @@ from ...runtime.priority import give_way
 from ..access.fields import Sight
 from ..views.records import Outcome
 from .directory import Directory, Holder, one_named
-from .requests import Name, Request, check_permitted, permitted_request
+from .requests import GivenName, RecordRequest, check_permitted, permitted_request
 from .results import AcceptedRecord, RejectedRecord
 
 _OUR_ID = re.compile(r"r[0-9a-f]{16}")
@@ -33,13 +33,13 @@ class Origin(NamedTuple):
     attempt: int = 1
 
 
-class Planned(NamedTuple):
+class RecordsPlanned(NamedTuple):
     events: list[RecordWritten]
     accepted: list[AcceptedRecord]
     rejected: list[RejectedRecord]
 
 
-class _Write(NamedTuple):
+class _PlannedWrite(NamedTuple):
     record: str
     values: Given | None
     """None deletes it."""
@@ -50,8 +50,8 @@ class _Write(NamedTuple):
 
 def plan_records(
     graph: Snapshot, sight: Sight, origin: Origin, given: Sequence[object], zone: tzinfo
-) -> Planned:
-    requests: dict[int, Request] = {}
+) -> RecordsPlanned:
+    requests: dict[int, RecordRequest] = {}
     rejected: list[RejectedRecord] = []
     for index, record in enumerate(given):
         try:
@@ -64,8 +64,8 @@ def plan_records(
 
 
 def _plan(
-    graph: Snapshot, sight: Sight, origin: Origin, requests: Mapping[int, Request]
-) -> Planned:
+    graph: Snapshot, sight: Sight, origin: Origin, requests: Mapping[int, RecordRequest]
+) -> RecordsPlanned:
     """`requests` are by their place in the write. The same inputs give the same plan."""
     directory, salt = Directory(graph, origin.at), schema_row(graph).salt
     for request in requests.values():  # This spares a plain bulk load a second pass.
@@ -88,8 +88,8 @@ class _Planner:
         self._holders: dict[str, Holder | None] = {}
         self._links: dict[str, list[str]] = defaultdict(list)
 
-    def run(self, requests: Mapping[int, Request]) -> Planned:
-        planned = Planned([], [], [])
+    def run(self, requests: Mapping[int, RecordRequest]) -> RecordsPlanned:
+        planned = RecordsPlanned([], [], [])
         linked: dict[str, tuple[RecordType, int]] = {}
         for index, request in requests.items():
             give_way()
@@ -116,7 +116,7 @@ class _Planner:
             planned.events.append(self._event(kind, end, len(planned.events)))
         return planned
 
-    def _event(self, kind: RecordType, write: _Write, number: int) -> RecordWritten:
+    def _event(self, kind: RecordType, write: _PlannedWrite, number: int) -> RecordWritten:
         return RecordWritten(
             episode=self._origin.episode,
             attempt=self._origin.attempt,
@@ -130,7 +130,7 @@ class _Planner:
             at=None if write.at is None else from_micros(write.at),
         )
 
-    def _object(self, kind: RecordType, request: Request, index: int) -> list[_Write]:
+    def _object(self, kind: RecordType, request: RecordRequest, index: int) -> list[_PlannedWrite]:
         given = request.values | {
             name: value.strip()
             for name in kind.key
@@ -148,7 +148,7 @@ class _Planner:
             if record is None or before is None:
                 raise InvalidInput(_absent(kind, request, key))
             self._check_stays_deleted(record)
-            return [_Write(record, None)]
+            return [_PlannedWrite(record, None)]
         for name, value in given.items():
             if name in kind.key and (value is None or not str(value).strip()):
                 raise InvalidInput(f"{name} is part of the key, so it cannot be empty.")
@@ -163,11 +163,11 @@ class _Planner:
                 f"Another {kind.name}, {id_in(holder.record)}, has this {', '.join(kind.key)}."
             )
         if record is None or before is None:
-            return [_Write(record or self._new_record(kind, index, key), given)]
+            return [_PlannedWrite(record or self._new_record(kind, index, key), given)]
         if request.id is None and request.key is None:  # The key only names it: no respelling.
             given = {name: value for name, value in given.items() if name not in kind.key}
         had = {n: before[n] for n in kind.key if n in before and before[n] != kind.defaults.get(n)}
-        return [_Write(record, given, had, borrows_key=request.id is not None)]
+        return [_PlannedWrite(record, given, had, borrows_key=request.id is not None)]
 
     def _check_stays_deleted(self, record: str) -> None:
         """Calling the update off with a later delete would also end a record made again by then."""
@@ -179,13 +179,13 @@ class _Planner:
                 "bring it back. First retract that write, or delete the record at that time too."
             )
 
-    def _named_by(self, kind: RecordType, request: Request) -> str | None:
+    def _named_by(self, kind: RecordType, request: RecordRequest) -> str | None:
         if request.key is not None:
             return self._existing(request.key)
         return None if request.id is None else reference(kind.name, request.id)
 
     def _check_new(
-        self, kind: RecordType, request: Request, record: str | None, key: str | None
+        self, kind: RecordType, request: RecordRequest, record: str | None, key: str | None
     ) -> None:
         values = kind.defaults | request.values
         lacking = [name for name in kind.key if name not in values]
@@ -200,7 +200,7 @@ class _Planner:
         if not request.values:
             raise InvalidInput("values is empty: there is nothing to write.")
 
-    def _link(self, kind: RecordType, request: Request, index: int) -> list[_Write]:
+    def _link(self, kind: RecordType, request: RecordRequest, index: int) -> list[_PlannedWrite]:
         given: Given = {
             role: name and id_in(self._existing(name)) for role, name in request.ends.items()
         }
@@ -210,7 +210,7 @@ class _Planner:
             found = [record] if record and before else [] if record else self._sharing(kind, given)
             if not found:
                 raise InvalidInput(f"There is no such {kind.name} link at that time.")
-            return [_Write(each, None) for each in found]
+            return [_PlannedWrite(each, None) for each in found]
         if record and before is None and _OUR_ID.fullmatch(id_in(record)):
             raise InvalidInput(_absent(kind, request, None))
         key = key_of(kind, given)
@@ -229,11 +229,11 @@ class _Planner:
         }
         record = record or self._new_record(kind, index, key)
         return [
-            *(_Write(rival, None) for rival in sorted(rivals - {record})),
-            _Write(record, values),
+            *(_PlannedWrite(rival, None) for rival in sorted(rivals - {record})),
+            _PlannedWrite(record, values),
         ]
 
-    def _ends_of_late_links(self, written: Mapping[str, RecordType]) -> list[_Write]:
+    def _ends_of_late_links(self, written: Mapping[str, RecordType]) -> list[_PlannedWrite]:
         """Had the writes come in order, a later link with their key would have replaced them."""
         rivals: dict[str, list[tuple[str, Given]]] = defaultdict(list)
         for link, kind in written.items():
@@ -250,7 +250,7 @@ class _Planner:
                     if other != link and other.startswith(f"{kind.name}/"):
                         rivals[link].append((other, roles))
         later = self._stored.later_writes
-        ends: list[_Write] = []
+        ends: list[_PlannedWrite] = []
         for link, own in rivals.items():
             starts = [
                 write.at
@@ -259,7 +259,7 @@ class _Planner:
                 if roles.items() <= from_json(write.values).items()
             ]
             if starts and all(min(starts) < write.at for write in later(link)):
-                ends.append(_Write(link, None, at=min(starts)))
+                ends.append(_PlannedWrite(link, None, at=min(starts)))
         return ends
 
     def _sharing(self, kind: RecordType, roles: Given) -> list[str]:
@@ -278,13 +278,13 @@ class _Planner:
             and all(state.get(role) == value for role, value in roles.items())
         ]
 
-    def _existing(self, name: Name) -> str:
+    def _existing(self, name: GivenName) -> str:
         if record := one_named(name, self._holder, lambda each: self._state(each) is not None):
             return record
         hint = "" if name.kind.key else " It has no key to name it by, so give its id."
         raise InvalidInput(f"There is no {name.kind.name} {name.spoken} at that time.{hint}")
 
-    def _apply(self, kind: RecordType, index: int, write: _Write) -> AcceptedRecord:
+    def _apply(self, kind: RecordType, index: int, write: _PlannedWrite) -> AcceptedRecord:
         record, before = write.record, self._state(write.record)
         after = None
         if write.values is not None:
@@ -339,7 +339,7 @@ def _made_from(kind: RecordType, seed: str) -> str:
     return reference(kind.name, f"r{hashlib.sha256(seed.encode()).hexdigest()[:16]}")
 
 
-def _absent(kind: RecordType, request: Request, key: str | None) -> str:
+def _absent(kind: RecordType, request: RecordRequest, key: str | None) -> str:
     if request.id is None and key is None:
         by_key = f", or its {', '.join(kind.key)}" if kind.key else ""
         return f"Give the record's id{by_key}."

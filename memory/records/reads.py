@@ -40,7 +40,7 @@ _RELATED = 80
 _LINKS_EACH = 10
 
 
-class Cursor(NamedTuple):
+class RecordCursor(NamedTuple):
     """It pins both clocks, so writes between pages shift nothing."""
 
     position: int
@@ -48,9 +48,9 @@ class Cursor(NamedTuple):
     offset: int
 
     @staticmethod
-    def parse(text: str) -> "Cursor":
+    def parse(text: str) -> "RecordCursor":
         try:
-            cursor = Cursor(*map(int, text.split("_")))
+            cursor = RecordCursor(*map(int, text.split("_")))
             from_micros(cursor.as_of)
             if not 0 <= cursor.offset < FOREVER:
                 raise ValueError
@@ -78,7 +78,11 @@ def get(tables: Tables, type: str, name: object) -> RecordDetail:
 
 
 def listed(
-    tables: Tables, type: str, where: Mapping[str, Any], limit: int, after: Cursor | None = None
+    tables: Tables,
+    type: str,
+    where: Mapping[str, Any],
+    limit: int,
+    after: RecordCursor | None = None,
 ) -> Records:
     kind, offset = type_named(tables.sight.schema, type), after.offset if after else 0
     tables = replace(tables, as_of=after.as_of) if after else tables
@@ -92,7 +96,7 @@ def listed(
     answer = tables.select(kind.name, Query(text, parameters, limit, inf))
     records = [reference(kind.name, each) for (each,) in answer.rows]
     rows = {row.record: row for row in _holding(tables, kind, records)}
-    following = Cursor(tables.graph.position, tables.as_of, offset + limit)
+    following = RecordCursor(tables.graph.position, tables.as_of, offset + limit)
     return Records(
         position=following.position,
         as_of=from_micros(following.as_of),

@@ -19,7 +19,7 @@ _PARTS = ("type", "values", "id", "key", "delete")
 _ID = re.compile(r"[^\s/\x00-\x1f\ud800-\udfff]{1,128}")
 
 
-class Name(NamedTuple):
+class GivenName(NamedTuple):
     """A record's id, or its key, or a word that may be either."""
 
     kind: RecordType
@@ -28,18 +28,18 @@ class Name(NamedTuple):
     spoken: str
 
 
-class Request(NamedTuple):
+class RecordRequest(NamedTuple):
     kind: RecordType
     id: str | None
-    key: Name | None
+    key: GivenName | None
     """Names the record, if its key is to change."""
     values: dict[str, Value | None]
-    ends: dict[str, Name | None]
+    ends: dict[str, GivenName | None]
     """A link's values."""
     deletes: bool
 
 
-def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
+def checked_request(schema: Schema, given: object, zone: tzinfo) -> RecordRequest:
     parts = _mapping(given, "A record")
     for name in parts:
         if name not in _PARTS:
@@ -50,7 +50,7 @@ def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
     if not isinstance(deletes, bool | None):
         raise InvalidInput(f"delete must be true or false, not {shown(deletes)}.")
     values: dict[str, Value | None] = {}
-    ends: dict[str, Name | None] = {}
+    ends: dict[str, GivenName | None] = {}
     stated = parts.get("values")
     for name, value in _mapping({} if stated is None else stated, "values").items():
         field = field_named(kind, name)
@@ -64,7 +64,7 @@ def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
     identity, key = parts.get("id"), parts.get("key")
     if key is not None and (identity is not None or kind.is_relation):
         raise InvalidInput("key names an object that is to be renamed, in place of its id.")
-    return Request(
+    return RecordRequest(
         kind,
         None if identity is None else _checked_id(identity),
         None if key is None else checked_name(kind, key, zone),
@@ -74,7 +74,7 @@ def checked_request(schema: Schema, given: object, zone: tzinfo) -> Request:
     )
 
 
-def checked_name(kind: RecordType, given: object, zone: tzinfo) -> Name:
+def checked_name(kind: RecordType, given: object, zone: tzinfo) -> GivenName:
     """Takes an id, the value of a one-field key, `{"id": ...}`, or the key's fields."""
     check_digits(given, "A record's name")
     if not isinstance(given, Mapping):
@@ -85,15 +85,15 @@ def checked_name(kind: RecordType, given: object, zone: tzinfo) -> Name:
             key = key_of(kind, _key_values(kind, dict.fromkeys(kind.key[:1], given), zone))
         except InvalidInput:  # It can still be an id.
             key = None
-        return Name(kind, identity, key, shown(given))
+        return GivenName(kind, identity, key, shown(given))
     pairs = _mapping(cast(object, given), "A key")
     if list(pairs) == ["id"] and kind.key != ("id",):
-        return Name(kind, _checked_id(pairs["id"]), None, shown(pairs["id"]))
+        return GivenName(kind, _checked_id(pairs["id"]), None, shown(pairs["id"]))
     values = _key_values(kind, pairs, zone)
     if (key := key_of(kind, kind.defaults | values)) is None or values.keys() - kind.key:
         by_key = f" or by its {', '.join(kind.key)}" if kind.key else ""
         raise InvalidInput(f"Name a record of {kind.name} by its id{by_key}, not {shown(pairs)}.")
-    return Name(kind, None, key, shown(values))
+    return GivenName(kind, None, key, shown(values))
 
 
 def _key_values(
@@ -118,7 +118,7 @@ def _mapping(given: object, name: str) -> Mapping[Any, object]:
     return cast(Mapping[Any, object], given)
 
 
-def permitted_request(sight: Sight, given: object, zone: tzinfo) -> Request:
+def permitted_request(sight: Sight, given: object, zone: tzinfo) -> RecordRequest:
     """Read against the schema that the key sees, to be planned against the whole one."""
     request = checked_request(sight.schema, given, zone)
     if not sight.is_narrowed:
@@ -135,7 +135,7 @@ def permitted_request(sight: Sight, given: object, zone: tzinfo) -> Request:
     return request._replace(kind=kind)
 
 
-def check_permitted(sight: Sight, request: Request, before: Values | None) -> None:
+def check_permitted(sight: Sight, request: RecordRequest, before: Values | None) -> None:
     """For an object. Key fields that only name it need not be writable."""
     kind = request.kind
     if before is None:

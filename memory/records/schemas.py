@@ -21,7 +21,7 @@ from .results import SchemaChange, SchemaDetail
 from .tables import Tables
 
 
-class Plan(NamedTuple):
+class Migration(NamedTuple):
     """Each names a `Type` or a `Type.field` of the schema as it stands."""
 
     rename: Mapping[str, str]
@@ -31,7 +31,7 @@ class Plan(NamedTuple):
     rekey: Collection[str]
 
 
-def checked_plan(rename: object, **parts: object) -> Plan:
+def checked_migration(rename: object, **parts: object) -> Migration:
     def paths(name: str, given: object) -> list[str]:
         listed = [given] if isinstance(given, str) else given
         if not isinstance(listed, Collection):
@@ -42,7 +42,7 @@ def checked_plan(rename: object, **parts: object) -> Plan:
         raise InvalidInput(f"rename must map old names to new ones, not {shown(rename)}.")
     pairs = cast(Mapping[object, object], rename or {})
     renames = dict(zip(paths("rename", pairs), paths("rename", pairs.values()), strict=True))
-    return Plan(renames, **{name: paths(name, given) for name, given in parts.items()})
+    return Migration(renames, **{name: paths(name, given) for name, given in parts.items()})
 
 
 def detail(tables: Tables) -> SchemaDetail:
@@ -50,7 +50,7 @@ def detail(tables: Tables) -> SchemaDetail:
     return SchemaDetail(position=graph.position, version=schema_row(graph).version, **parts)
 
 
-def set_schema(namespace: Namespace, new: Schema, plan: Plan, dry_run: bool) -> SchemaChange:
+def set_schema(namespace: Namespace, new: Schema, plan: Migration, dry_run: bool) -> SchemaChange:
     def decide(now: Snapshot) -> tuple[list[SchemaChanged], SchemaChange]:
         old, version = schema_at(now), schema_row(now).version
         if version and old.model_dump() == new.model_dump():
@@ -71,7 +71,7 @@ def set_schema(namespace: Namespace, new: Schema, plan: Plan, dry_run: bool) -> 
     return result.model_copy(update={"position": position})
 
 
-class _Held(NamedTuple):
+class _TypeValues(NamedTuple):
     written: dict[tuple[str, str, Value], None]
     """Each record, field and value, of any time."""
     live: list[tuple[RecordRow, Values]]
@@ -81,12 +81,14 @@ class _Held(NamedTuple):
 class _Comparison:
     """Raises unless the plan covers exactly the changes that need one."""
 
-    def __init__(self, now: Snapshot, moment: int, old: Schema, new: Schema, plan: Plan) -> None:
+    def __init__(
+        self, now: Snapshot, moment: int, old: Schema, new: Schema, plan: Migration
+    ) -> None:
         self._now, self._moment, self._plan = now, moment, plan
         self.changes: list[str] = []
         self.retyped: list[str] = []
         self._needs: list[str] = []
-        self._held: dict[str, _Held] = {}
+        self._held: dict[str, _TypeValues] = {}
         self.renamed = _checked_renames(old, new, plan)
         kept: set[str] = set()
         for kind in old.types:
@@ -188,7 +190,7 @@ class _Comparison:
         held = {(row.record, values[field.name]): 0 for row, values in live if field.name in values}
         return [value for _, value in held]
 
-    def _of(self, kind: RecordType) -> _Held:
+    def _of(self, kind: RecordType) -> _TypeValues:
         if kind.name not in self._held:
             written = dict.fromkeys(
                 (write.record, name, value)
@@ -204,7 +206,7 @@ class _Comparison:
                 (row, {n: v for n, v in values_of(row).items() if (row.record, n, v) in written})
                 for row in rows
             ]
-            self._held[kind.name] = _Held(written, live)
+            self._held[kind.name] = _TypeValues(written, live)
         return self._held[kind.name]
 
 
@@ -219,7 +221,7 @@ def _overlapping(rows: list[RecordRow]) -> set[str]:
     return found
 
 
-def _checked_renames(old: Schema, new: Schema, plan: Plan) -> dict[str, str]:
+def _checked_renames(old: Schema, new: Schema, plan: Migration) -> dict[str, str]:
     before, after = _paths(old), _paths(new)
     for part, paths in plan._asdict().items():
         for path in sorted(set(paths) - before):

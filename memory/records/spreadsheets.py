@@ -25,13 +25,13 @@ _TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum):?", re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"'(?=\s*[=+\-@'])")
 
 
-class Line(NamedTuple):
+class FileRecord(NamedTuple):
     where: str
     record: object
     """Or the `InvalidInput` that says why there is none."""
 
 
-def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> list[Line]:
+def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> list[FileRecord]:
     """Raises if the file as a whole cannot be read. An empty cell leaves its field as it is."""
     declared = _DECLARED.match(text)
     text = text[declared.end() - 1 :] if declared else text
@@ -83,15 +83,15 @@ def read_csv(name: str, text: str, kind: RecordType, day_first: bool | None) -> 
                         return True
         return False
 
-    lines: list[Line] = []
+    lines: list[FileRecord] = []
     for number, row in body:
         try:
             if row is body[-1][1] and is_total(row):
                 raise InvalidInput("It is the total of the rows above, not a record.")
             if row != header:  # Files that were joined together repeat it.
-                lines.append(Line(f"{name}, line {number}", record(row)))
+                lines.append(FileRecord(f"{name}, line {number}", record(row)))
         except InvalidInput as error:
-            lines.append(Line(f"{name}, line {number}", error))
+            lines.append(FileRecord(f"{name}, line {number}", error))
     return lines
 
 

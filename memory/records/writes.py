@@ -30,14 +30,14 @@ from ..core.moments import Time
 from ..core.namespace import Namespace
 from ..views.records import FieldChange
 from .changes import bears_on_records, changes_at
-from .planner import Origin, Planned, plan_records
+from .planner import Origin, RecordsPlanned, plan_records
 from .results import RecordsWritten
 
 MAX_RECORDS = 10_000
 _BULK = 1_000
 
 
-class Writer(NamedTuple):
+class WriteOptions(NamedTuple):
     at: Time | None
     speaker: str | None
     agent: str | None
@@ -51,7 +51,7 @@ class _Retried(Exception):
     pass
 
 
-def write(namespace: Namespace, records: Iterable[object], by: Writer) -> RecordsWritten:
+def write(namespace: Namespace, records: Iterable[object], by: WriteOptions) -> RecordsWritten:
     if isinstance(records, str | Mapping) or not isinstance(cast(object, records), Iterable):
         raise InvalidInput(f"records must be a list, not {shown(cast(object, records))}.")
     given = list(records)
@@ -63,15 +63,15 @@ def write(namespace: Namespace, records: Iterable[object], by: Writer) -> Record
         return _write(namespace, given, by)
 
 
-def _write(namespace: Namespace, given: list[object], by: Writer) -> RecordsWritten:
+def _write(namespace: Namespace, given: list[object], by: WriteOptions) -> RecordsWritten:
     episode = _episode(namespace, given, by)
     identity = episode_event_id(episode.episode)
 
-    def planned_on(graph: Snapshot, at: int, now: int) -> Planned:
+    def planned_on(graph: Snapshot, at: int, now: int) -> RecordsPlanned:
         origin = Origin(episode.episode, at, now)
         return plan_records(graph, _sight(namespace, graph, by), origin, given, namespace.zone)
 
-    def decide(now: Snapshot) -> tuple[list[Event], tuple[int, Planned]]:
+    def decide(now: Snapshot) -> tuple[list[Event], tuple[int, RecordsPlanned]]:
         # The head may be ahead of our clock, and this write must still come after it.
         at = to_micros(episode.at) if by.at else namespace.viewpoint().as_of
         planned = planned_on(now, at, namespace.now())
@@ -110,13 +110,13 @@ def _write(namespace: Namespace, given: list[object], by: Writer) -> RecordsWrit
     )
 
 
-def _sight(namespace: Namespace, graph: Snapshot, by: Writer) -> Sight:
+def _sight(namespace: Namespace, graph: Snapshot, by: WriteOptions) -> Sight:
     if not (sight := sight_of(namespace.home, graph, by.key)).whole.types:
         raise InvalidInput(f"Namespace {graph.namespace} has no record types. Set a schema first.")
     return sight
 
 
-def _episode(namespace: Namespace, given: Sequence[object], by: Writer) -> EpisodeRecorded:
+def _episode(namespace: Namespace, given: Sequence[object], by: WriteOptions) -> EpisodeRecorded:
     labels = {"at": by.at, "speaker": by.speaker, "agent": by.agent, "session": by.session}
     identity = by.episode or f"e{secrets.token_hex(8)}"
     recorded = new_episode(namespace.home, {"text": "-", "id": identity, **labels}).recorded

@@ -10,7 +10,7 @@ from ...runtime.errors import InvalidInput
 from ..core.checks import check_text, shown
 from ..files.textfiles import File, read_text, reading
 from .values import checked_value
-from .yaml_tree import Part, read_yaml
+from .yaml_tree import YamlPart, read_yaml
 
 MAX_SCHEMA_CHARS = 256 << 10
 _MAX_TYPES = 200
@@ -73,14 +73,14 @@ class _Budget:
     def __init__(self) -> None:
         self._left = _MAX_EXPANDED_CHARS
 
-    def spent_on(self, field: RecordField, part: Part) -> RecordField:
+    def spent_on(self, field: RecordField, part: YamlPart) -> RecordField:
         self._left -= len(field.model_dump_json()) + 10 * len(field.enum or ())
         if self._left < 0:
             raise part.error("with its aliases spelled out, the schema is too large")
         return field
 
 
-def _object(name: str, part: Part, budget: _Budget) -> RecordType:
+def _object(name: str, part: YamlPart, budget: _Budget) -> RecordType:
     parts = part.entries(("description", "fields", "primary_key", "keys"))
     if parts["keys"].entries():
         raise parts["keys"].error("only relations have keys; an object has a primary_key")
@@ -97,7 +97,7 @@ def _object(name: str, part: Part, budget: _Budget) -> RecordType:
     )
 
 
-def _field(name: str, part: Part) -> RecordField:
+def _field(name: str, part: YamlPart) -> RecordField:
     parts = part.entries(("type", "required", "description", "enum", "default"))
     spelled = parts["type"].text()
     if (kind := _TYPES.get((spelled or "").lower())) is None:
@@ -115,7 +115,7 @@ def _field(name: str, part: Part) -> RecordField:
     return field.model_copy(update={"default": _value(field, parts["default"])})
 
 
-def _value(field: RecordField, part: Part) -> Value | None:
+def _value(field: RecordField, part: YamlPart) -> Value | None:
     text = part.text()
     try:
         return checked_value(field, text)
@@ -123,7 +123,7 @@ def _value(field: RecordField, part: Part) -> Value | None:
         raise part.error(str(error).removesuffix(".")) from None
 
 
-def _relation(name: str, part: Part, objects: Collection[str], budget: _Budget) -> RecordType:
+def _relation(name: str, part: YamlPart, objects: Collection[str], budget: _Budget) -> RecordType:
     parts = part.entries(("description", "objects", "keys"))
     roles = parts["objects"].entries()
     if len(roles) < 2:
@@ -139,7 +139,7 @@ def _relation(name: str, part: Part, objects: Collection[str], budget: _Budget) 
     )
 
 
-def _role(name: str, part: Part, objects: Collection[str]) -> RecordField:
+def _role(name: str, part: YamlPart, objects: Collection[str]) -> RecordField:
     parts = part.entries(("type", "on_delete", "description"))
     if (target := parts["type"].text()) not in objects:
         raise parts["type"].error(f"{shown(target)} is not an object of this schema")
@@ -155,7 +155,7 @@ def _role(name: str, part: Part, objects: Collection[str]) -> RecordField:
     )
 
 
-def _key(part: Part, names: Collection[str], noun: str) -> tuple[str, ...]:
+def _key(part: YamlPart, names: Collection[str], noun: str) -> tuple[str, ...]:
     key: list[str] = []
     for item in part.items():
         if (name := item.text() or "") not in names:
@@ -166,7 +166,7 @@ def _key(part: Part, names: Collection[str], noun: str) -> tuple[str, ...]:
     return tuple(key)
 
 
-def _check_names(named: Iterable[tuple[str, Part]], most: int) -> None:
+def _check_names(named: Iterable[tuple[str, YamlPart]], most: int) -> None:
     seen: set[str] = set()
     for name, part in named:
         if not _NAME.fullmatch(name):

@@ -14,7 +14,7 @@ _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class YamlPart:
     """YAML's own typing would make `no` a boolean and `010` eight, whatever the field's type."""
 
     source: str
@@ -27,10 +27,10 @@ class Part:
         where = f" ({self.path})" if self.path else ""
         return InvalidInput(f"{self.source}, line {self.line}{where}: {cause}.")
 
-    def entries(self, known: Collection[str] | None = None) -> dict[str, "Part"]:
+    def entries(self, known: Collection[str] | None = None) -> dict[str, "YamlPart"]:
         """With `known`, each of those is in the result, and no other is allowed."""
-        found: dict[str, Part] = {}
-        merged: dict[str, Part] = {}
+        found: dict[str, YamlPart] = {}
+        merged: dict[str, YamlPart] = {}
         for key, value in self._pairs():
             name = self._child("", key, key).text() or ""
             child = self._child(f".{name[:80]}", key, value)
@@ -43,12 +43,12 @@ class Part:
             else:
                 found[name] = child
         absent = {
-            name: Part(self.source, f"{self.path}.{name}".lstrip("."), self.line, None)
+            name: YamlPart(self.source, f"{self.path}.{name}".lstrip("."), self.line, None)
             for name in known or ()
         }
         return absent | merged | found
 
-    def items(self) -> list["Part"]:
+    def items(self) -> list["YamlPart"]:
         if self.node is None:
             return []
         if not isinstance(self.node, yaml.SequenceNode):
@@ -74,17 +74,17 @@ class Part:
             raise self.error("expected lines of the form `name: value`")
         return [] if self.node is None else self.node.value
 
-    def _merged(self, parent: "Part") -> dict[str, "Part"]:
+    def _merged(self, parent: "YamlPart") -> dict[str, "YamlPart"]:
         if any(key.tag == _MERGE for key, _ in self._pairs()):
             raise self.error("a merged mapping cannot merge another")
-        return Part(self.source, parent.path, self.line, self.node).entries()
+        return YamlPart(self.source, parent.path, self.line, self.node).entries()
 
-    def _child(self, step: str, named_by: yaml.Node, node: yaml.Node) -> "Part":
+    def _child(self, step: str, named_by: yaml.Node, node: yaml.Node) -> "YamlPart":
         path, line = (self.path + step).lstrip("."), named_by.start_mark.line + 1
-        return Part(self.source, path, line, None if node.tag == _NULL else node)
+        return YamlPart(self.source, path, line, None if node.tag == _NULL else node)
 
 
-def read_yaml(source: str, text: str) -> Part:
+def read_yaml(source: str, text: str) -> YamlPart:
     try:
         root: yaml.Node | None = cast(Any, yaml).compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
@@ -93,4 +93,4 @@ def read_yaml(source: str, text: str) -> Part:
         line = mark.line + 1 if mark else text.count("\n", 0, offset) + 1
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
         raise InvalidInput(f"{source}, line {line}: not valid YAML ({cause}).") from None
-    return Part(source, "", 1, root)
+    return YamlPart(source, "", 1, root)

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from ....runtime.errors import InvalidInput
 from ....runtime.extras import needing_extra
-from ..settings import Source
+from ..settings import SyncSource
 from .interface import Connector
 
 if TYPE_CHECKING:
     from ..fetcher import Network
 
 
-def connect(source: Source, allowed: "list[Network]", home: Path) -> Connector:
+def connect(source: SyncSource, allowed: "list[Network]", home: Path) -> Connector:
     scheme, is_url, _ = source.source.partition("://")
     match scheme.lower() if is_url else None:
         case None:

@@ -14,8 +14,8 @@ from minio.error import MinioException, S3Error
 
 from ....language.readers.files import check_size
 from ....runtime.errors import InvalidInput, Unavailable
-from ..settings import Source
-from .interface import Item, Listing, printable
+from ..settings import SyncSource
+from .interface import Listing, SourceItem, printable
 
 _AMAZON = "https://s3.amazonaws.com"
 _FIRST_REGION = "us-east-1"
@@ -25,7 +25,7 @@ _RETRIES = urllib3.Retry(2, backoff_factor=0.2, status_forcelist=(500, 502, 503,
 
 
 class Bucket:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SyncSource) -> None:
         env = os.environ
         self._bucket, _, self._prefix = source.source.partition("://")[2].partition("/")
         endpoint = urlsplit(
@@ -82,13 +82,13 @@ class Bucket:
         urls.build = under_path
         return client
 
-    def _items(self) -> Iterator[Item]:
+    def _items(self) -> Iterator[SourceItem]:
         for each in self._client.list_objects(self._bucket, self._prefix, recursive=True):
             key, size = each.object_name or "", each.size or 0
             if not key.endswith("/"):  # A folder's marker.
                 name = printable(f"s3://{self._bucket}/{key}")
                 stamp = f"{each.etag}:{size}:{each.last_modified}"
-                yield Item(name, name, stamp, partial(self._read, key, name, size))
+                yield SourceItem(name, name, stamp, partial(self._read, key, name, size))
 
     def _read(self, key: str, name: str, size: int) -> bytes:
         check_size(size, name)

@@ -15,8 +15,8 @@ import feedparser
 from ....language.readers.pages import html_blocks
 from ....runtime.errors import InvalidInput, Unavailable
 from ..fetcher import Fetched, Fetcher, Network, public_url, split_url
-from ..settings import Source
-from .interface import Item, Listing, mark, never
+from ..settings import SyncSource
+from .interface import Listing, SourceItem, mark, never
 
 MAX_FEED_PAGES = 100
 
@@ -25,7 +25,7 @@ _OLDER = ("next", "prev-archive")
 
 
 class Feed:
-    def __init__(self, source: Source, allowed: list[Network]) -> None:
+    def __init__(self, source: SyncSource, allowed: list[Network]) -> None:
         query = split_url(source.source).query
         # A query may hold a token.
         self.name = public_url(source.source) + (f"?{mark(query)}" if query else "")
@@ -41,7 +41,7 @@ class Feed:
         first = page = self._get(self._url, json.loads(cursor or "{}"))
         if first.body is None:
             return None
-        items: dict[str, Item] = {}
+        items: dict[str, SourceItem] = {}
         visited = {self._url}
         problems: list[tuple[str, str]] = []
         while True:
@@ -83,7 +83,7 @@ class Feed:
             raise InvalidInput(f"The feed {self.name} is truncated.")
         return feed
 
-    def _item(self, entry: Any) -> Item:
+    def _item(self, entry: Any) -> SourceItem:
         fields: dict[str, Any] = dict(entry)
         title = " ".join(block.text for block in html_blocks(_markup(fields.get("title_detail"))))
         bodies = fields.get("content") or [fields.get("summary_detail")]
@@ -95,7 +95,7 @@ class Feed:
         placed = published or updated
         identity = fields.get("id") or fields.get("link") or mark(title or body)
         link = fields.get("link", "")
-        return Item(
+        return SourceItem(
             id=self.prefix + mark(identity),
             name=title or link or self.name,
             stamp=f"{placed.isoformat() if placed else ''} {mark(page)}",
@@ -107,7 +107,7 @@ class Feed:
         )
 
 
-def _reach(items: list[Item]) -> Callable[[str], bool]:
+def _reach(items: list[SourceItem]) -> Callable[[str], bool]:
     """A missing entry was withdrawn only if the feed goes by date and still lists older ones.
 
     Any other may just have dropped off its end.

@@ -8,7 +8,7 @@ from pathlib import Path
 from ....language.readers.files import check_size
 from ....runtime.errors import InvalidInput
 from ...files.textfiles import user_path
-from .interface import Item, Listing, always, never, printable
+from .interface import Listing, SourceItem, always, never, printable
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
 
@@ -28,7 +28,7 @@ class Folder:
             raise InvalidInput(f"{self.name} is not a folder.")
         if self.root == self._home:
             raise InvalidInput(f"{self.name} is Hitherto's own data folder.")
-        items: list[Item] = []
+        items: list[SourceItem] = []
         problems: list[tuple[str, str]] = []
 
         def note(error: OSError) -> None:
@@ -68,11 +68,11 @@ def read_file(path: Path) -> bytes:
         raise InvalidInput(f"Cannot read {path_name(path)}: {error.strerror}.") from error
 
 
-def _item(path: Path) -> Item:
+def _item(path: Path) -> SourceItem:
     found, name = path.stat(), os.fsencode(path).decode(errors="backslashreplace")
     # A program can set the time of modification back, but not that of the last change.
     stamp = f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
-    return Item(path_name(path), name, stamp, partial(read_file, path))
+    return SourceItem(path_name(path), name, stamp, partial(read_file, path))
 
 
 def _is_wanted(name: str) -> bool:

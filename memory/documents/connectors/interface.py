@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ....events.claims import Role
 
 
-class Item(NamedTuple):
+class SourceItem(NamedTuple):
     id: str
     """The document's id. It names the source too, and holds no secret."""
     name: str
@@ -32,7 +32,7 @@ def never(stamp: str) -> bool:
 
 
 class Listing(NamedTuple):
-    items: Sequence[Item]
+    items: Sequence[SourceItem]
     cursor: str = ""
     """Lets the next listing see at once that nothing has changed."""
     would_list: Callable[[str], bool] = always

@@ -15,8 +15,8 @@ import imapclient
 from ....language.readers.files import check_size
 from ....runtime.errors import InvalidInput, Unavailable
 from ....runtime.network import is_loopback
-from ..settings import Source
-from .interface import Item, Listing, mark, never
+from ..settings import SyncSource
+from .interface import Listing, SourceItem, mark, never
 
 PASSWORD_VARIABLE = "HITHERTO_IMAP_PASSWORD"
 MESSAGES_PER_PAGE = 500
@@ -27,7 +27,7 @@ _IDENTITY = "HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)"
 
 
 class Mailbox:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SyncSource) -> None:
         variable = source.secret_variable or PASSWORD_VARIABLE
         try:
             parts = urlsplit(source.source)
@@ -55,7 +55,7 @@ class Mailbox:
             state = ":".join(str(folder.get(n)) for n in (b"UIDVALIDITY", b"UIDNEXT", b"EXISTS"))
             if state == cursor and b"UIDNEXT" in folder:
                 return None
-            items: list[Item] = []
+            items: list[SourceItem] = []
             copies = Counter[str]()
             for first in range(1, folder[b"EXISTS"] + 1, MESSAGES_PER_PAGE):
                 last = min(first + MESSAGES_PER_PAGE - 1, folder[b"EXISTS"])
@@ -83,14 +83,14 @@ class Mailbox:
         else:
             self._client.plain_login(self._user, self._password)
 
-    def _item(self, uid: int, fields: dict[bytes, Any], copies: Counter[str]) -> Item:
+    def _item(self, uid: int, fields: dict[bytes, Any], copies: Counter[str]) -> SourceItem:
         """Known by its headers, because a server may number its messages anew."""
         headers = next((value for key, value in fields.items() if key.startswith(b"BODY[")), b"")
         key = mark(headers or b"")
         copies[key] += 1
         identity = self.prefix + key + (f"-{copies[key]}" if copies[key] > 1 else "")
         size, name = fields[b"RFC822.SIZE"], f"{self.name};UID={uid}"
-        return Item(identity, name, f"{uid}:{size}", partial(self._read, uid, name, size))
+        return SourceItem(identity, name, f"{uid}:{size}", partial(self._read, uid, name, size))
 
     def _read(self, uid: int, name: str, size: int) -> bytes:
         check_size(size, name)

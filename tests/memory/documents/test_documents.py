@@ -4,6 +4,7 @@ import io
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from markers import MARKER, files_holding
 from paths import DOCUMENTS
 from scripted_claude import answer, claim, claims
 
-from hitherto import InvalidInput, NotFound
+from hitherto import Conflict, InvalidInput, NotFound
 from hitherto.memory.views.citations import body_of
 
 PARIS, NUTS, ACME = "I live in Paris.", "I am allergic to nuts.", "I work at Acme."
@@ -309,3 +310,41 @@ def test_claude_draws_facts_from_chunks(claude, memory):
     assert values(memory) == ["Paris"]
     memory.delete_document("me", at="2026-02-01")
     assert (values(memory), values(memory, as_of="2026-01-15")) == ([], ["Paris"])
+
+
+def test_a_conditional_write_lands_only_on_the_version_that_it_names(memory):
+    assert memory.add_document("One.", id="list", if_version=0).document.version == 1
+    assert memory.add_document("One.", id="list").outcome == "unchanged"
+    position = memory.add_document("Two.", id="list", if_version=1).position
+
+    for text, stale in (("Three.", 0), ("Three.", 1), ("Two.", 1)):
+        with pytest.raises(Conflict, match="is at version 2"):
+            memory.add_document(text, id="list", if_version=stale)
+    with pytest.raises(Conflict, match="is at version 2"):
+        memory.delete_document("list", if_version=1)
+    with pytest.raises(InvalidInput, match="if_version"):
+        memory.add_document("Three.", id="list", if_version=True)
+    assert memory.documents().position == position
+
+    batch = [{"content": "Three.", "id": id, "if_version": 0} for id in ("list", "new")]
+    assert [each.outcome for each in memory.add_documents(batch).documents] == ["rejected", "added"]
+    memory.delete_document("list", if_version=2)
+    assert memory.add_document("Anew.", id="list", if_version=0).outcome == "added"
+
+
+def test_conditional_appends_from_two_openings_of_a_home_lose_nothing(open_memory):
+    memories = [open_memory(), open_memory()]
+    memories[0].add_document("start", id="log", extract=False)
+
+    def append(number):
+        memory = memories[number % 2]
+        while True:
+            old = memory.document("log")
+            text, version = f"{old.text} w{number}", old.document.version
+            with suppress(Conflict):
+                return memory.add_document(text, id="log", extract=False, if_version=version)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(append, range(8)))
+
+    assert sorted(memories[0].document("log").text.split()[1:]) == [f"w{n}" for n in range(8)]

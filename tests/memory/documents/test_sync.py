@@ -133,6 +133,29 @@ def test_what_was_erased_stays_out_until_its_content_changes(memory, folder, hom
     assert counts(memory.sync(folder, again=True)) == {"added": 1, "unchanged": 1}
 
 
+def test_what_was_erased_stays_out_under_another_name_of_its_source(memory, folder):
+    memory.sync(folder / "deep er")
+    memory.erase(document=str(folder / "deep er" / "tür.txt"))
+
+    assert counts(memory.sync(folder)) == {"added": 1, "kept_out": 1}
+    moved = folder.rename(folder.with_name("mounted elsewhere"))
+    assert counts(memory.sync(moved)) == {"added": 1, "kept_out": 1}
+    assert counts(memory.in_namespace("other").sync(moved)) == {"added": 2}
+    assert counts(memory.sync(moved, again=True)) == {"added": 1, "unchanged": 1}
+
+
+def test_what_another_source_found_missing_is_not_taken_for_erased(memory, folder):
+    gate = folder / "deep er" / "tür.txt"
+    memory.sync(gate.parent)
+    memory.sync(folder)
+    memory.erase(document=str(folder / "home.txt"))
+    away = gate.rename(folder.parent / "away")
+    assert counts(memory.sync(folder, delete_missing=True)) == {"deleted": 1, "kept_out": 1}
+    away.rename(gate)
+
+    assert counts(memory.sync(folder)) == {"added": 1, "kept_out": 1}
+
+
 def test_the_hash_of_what_was_erased_goes_some_time_after_its_file(memory, folder, monkeypatch):
     def remembered():
         memory.sync(folder)
@@ -317,6 +340,32 @@ def test_files_written_to_a_bare_mount_point_do_not_confirm_the_loss(memory, dis
     for path in sorted(away.iterdir())[1:]:
         path.rename(disk / path.name)
     assert counts(memory.sync(disk)) == {"unchanged": 10, "deleted": 1}
+
+
+@pytest.mark.parametrize("leaves_mount_point", [True, False])
+def test_a_folder_that_is_all_gone_waits_for_the_user_and_holds_up_nothing_else(
+    memory, disk, leaves_mount_point
+):
+    mounted, plain = disk / "media" / "nas", min(disk.iterdir())
+    mounted.mkdir(parents=True)
+    (mounted.parent / "index.txt").write_text("What is where.")
+    for number in range(2):
+        (mounted / f"{number}.txt").write_text(f"Tape {number}.")
+    memory.sync(disk)
+    mounted.rename(disk.with_name("away"))
+    plain.unlink()
+
+    done = memory.sync(disk)
+
+    assert counts(done) == {"unchanged": 5, "deleted": 1, "failed": 1}
+    assert f"{mounted} no longer lists 2 of its 2" in done.sources[0].failures[0].error
+    if leaves_mount_point:
+        mounted.mkdir()
+        (mounted / "stray.txt").write_text("Written to the bare mount point.")
+    for _ in range(2):
+        assert counts(memory.sync(disk)).keys() & {"deleted", "failed"} == {"failed"}
+    assert counts(memory.sync(disk, delete_missing=True))["deleted"] == 2
+    assert "failed" not in counts(memory.sync(disk))
 
 
 def test_files_that_moved_are_not_a_loss(memory, disk):
