@@ -41,6 +41,11 @@ def with_aliases(rows: Snapshot, keys: Collection[str]) -> set[str]:
     return found
 
 
+def all_names(rows: Snapshot, keys: Collection[str]) -> set[str]:
+    """The keys of every name of these names' entities."""
+    return with_aliases(rows, set(entity_keys(rows, keys).values()))
+
+
 def first_sources(rows: Snapshot, claims: Collection[str]) -> dict[str, SourceRow]:
     """Each claim as a source of its fact. A value that was interrupted has later facts too."""
     sources = rows.having(SourceRow, "claim", claims)

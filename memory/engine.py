@@ -1,27 +1,32 @@
 """The parts behind a `Memory`, wired together here and nowhere else."""
 
+from collections.abc import Generator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..events.log import RESERVED
 from ..graph.sql.pool import Pool
 from ..language.extraction import Extractor
+from ..runtime.errors import InvalidInput
 from ..runtime.extras import needing_extra
 from ..runtime.threads import Lazy
 from .core.home import Home
 from .core.namespace import Namespace
 from .documents.writer import DocumentWriter
+from .erasure.scrubber import Scrubber
 from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
-from .operations.health import Probe, Tallies
+from .operations.copies import Copier
+from .operations.health import ReadinessProbe, Tallies
 from .operations.privacy import keep_private, make_home
 from .reads.census import Census
 from .records.from_text import RecordFiller
 from .settings import Settings
-from .storage import Storage
+from .storage import Storage, embedded
 
 if TYPE_CHECKING:
     from ..search.searcher import Searcher
+    from .dreams.run import Dreamer
 
 
 class Engine(Home):
@@ -42,16 +47,24 @@ class Engine(Home):
         self.is_closing = False
         self.tallies = Tallies()
         self.listeners.append(self.tallies.add)
-        self.probe = Probe(self._touch_storage)
+        self.probe = ReadinessProbe(self)
         self._searcher = self.caches.lazy(self._open_searcher)
         reader = EpisodeReader(
             Lazy(self._open_extractor), self._searcher, RecordFiller(self.copies, self._searcher)
         )
         self.extractions = Extractions(reader, self._read_uploads)
+        self.scrubber = Scrubber(self, self.extractions)
+        self.copier = Copier(self.scrubber, self._open_other)
 
     @property
     def searcher(self) -> "Searcher":
         return self._searcher.get()
+
+    @property
+    def dreamer(self) -> "Dreamer":
+        from .dreams.run import Dreamer
+
+        return Dreamer(self.settings, self.settings if self.settings.uses_claude else None)
 
     def namespace(self, name: str) -> Namespace:
         return Namespace(self, name)
@@ -69,9 +82,12 @@ class Engine(Home):
         self.is_closing = True
         super().close()
 
-    def _touch_storage(self) -> None:
-        self.journal.log.head(RESERVED)
-        self.graph.checkpoint("default")
+    @contextmanager
+    def _open_other(self, folder: Path) -> Generator[Scrubber]:
+        if folder.resolve() == self.folder.resolve() and not self.storage.log_is_shared:
+            raise InvalidInput(f"{folder} is this home. Name a separate one.")
+        with closing(Engine(folder, embedded(self.settings))) as other:
+            yield other.scrubber
 
     def _read_uploads(self, namespace: Namespace) -> None:
         from .documents import uploads

@@ -8,7 +8,6 @@ from ..events.api_keys import KeyRole
 from ..events.claims import Usage
 from ..runtime import children
 from .access.roles import Need, check, needs
-from .erasure import scrubber
 from .facade.handle import Handle
 from .operations.health import Health, health
 
@@ -41,7 +40,7 @@ def check_role(memory: Handle, role: KeyRole) -> None:
 
 @needs("operate", everywhere=True)
 def metrics(memory: Handle) -> Metrics:
-    report, counts = health(memory._engine), memory._engine.tallies.read()
+    report, counts = health(memory._engine, memory._engine.census), memory._engine.tallies.read()
     return Metrics(
         health=report,
         extractions_done=counts["claims_extracted"],
@@ -56,13 +55,13 @@ def dream_nightly(memory: Handle, until: Event) -> None:
     """Dreams in every namespace each night; once, however many processes do."""
     from .dreams import nightly
 
-    nightly.dream_nightly(memory._engine, until)
+    nightly.dream_nightly(memory._engine, memory._engine.dreamer, until)
 
 
 @needs("admin", everywhere=True)
 def follow_erasures(memory: Handle, until: Event) -> None:
     """Keeps this home scrubbed of what is erased through other homes."""
-    scrubber.sweep(memory._engine, until)
+    memory._engine.scrubber.follow(until)
 
 
 @needs("admin", everywhere=True)

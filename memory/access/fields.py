@@ -10,6 +10,7 @@ from ...graph.rows import SchemaRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.home import Home
+from ..core.namespace import Namespace
 from .roles import has_field_permissions
 
 Path = tuple[str, str]
@@ -82,18 +83,17 @@ def _names_today(home: Home, graph: Snapshot, schema: Schema) -> dict[Path, Path
 
 
 def _changes_since(home: Home, graph: Snapshot) -> Iterator[SchemaChanged]:
-    namespace, after = graph.namespace, graph.position
-    head = home.journal.log.head(namespace).position
+    namespace = Namespace(home, graph.namespace)
+    after, head = graph.position, namespace.head().position
     if head == after:
         return
 
     def positions(now: Snapshot) -> list[int]:
-        versions = now.store.versions(namespace, SchemaRow, after, head)
+        versions = now.store.versions(namespace.name, SchemaRow, after, head)
         return [since for _, since, _ in versions if since > after]
 
-    for position in home.projector.read(namespace, head, positions):
-        for entry in home.journal.read(namespace, position - 1, position):
-            yield from (event for event in entry.events if isinstance(event, SchemaChanged))
+    for position in namespace.read_at(head, positions):
+        yield from (e for e in namespace.entry(position).events if isinstance(e, SchemaChanged))
 
 
 def _narrowed(schema: Schema, readable: Collection[Path]) -> Schema:

@@ -2,28 +2,25 @@
 
 import re
 import secrets
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from datetime import tzinfo
 
 from pydantic import Field, StrictInt
 
 from ...events.api_keys import KeyCreated, KeyRevoked, KeyRole
 from ...events.commits import Head
-from ...events.log import RESERVED
 from ...events.times import from_micros
 from ...graph.records import schema_at
 from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.bounded import Input
 from ..core.checks import check_namespace, check_text, shown
 from ..core.episodes import GivenTime
+from ..core.home import Home
 from ..core.moments import moment
-from ..erasure import removals
-from .keyring import Held, Keyring, digest_of
+from ..core.namespace import Namespace
+from .keyring import HeldKey, Keyring, digest_of
 from .results import ApiKey, KeyChanged, KeyMade
 from .roles import EVERYWHERE
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 DEFAULT_RATE = 60_000
 
@@ -45,9 +42,9 @@ class KeyInput(Input):
     write_fields: list[str] | None = Field(None, max_length=_MAX_ITEMS, description=_FIELDS)
 
 
-def create(engine: "Engine", keyring: Keyring, given: KeyInput) -> KeyMade:
+def create(keyring: Keyring, given: KeyInput, cypher_sees_all: bool) -> KeyMade:
     secret = f"hk_{secrets.token_hex(24)}"
-    key = _checked(engine, given, digest_of(secret))
+    key = _checked(given, digest_of(secret), keyring.reserved.zone)
     if keyring.is_expired(key):
         raise InvalidInput(f"expires: {shown(given.expires)} is in the past.")
 
@@ -58,24 +55,25 @@ def create(engine: "Engine", keyring: Keyring, given: KeyInput) -> KeyMade:
                 "used again: choose another."
             )
 
-    notices = _unknown_fields(engine, key)
-    if key.role == "analyst" and (reason := why_no_cypher(engine, key)):
+    notices = _unknown_fields(keyring.reserved.home, key)
+    if key.role == "analyst" and (reason := why_no_cypher(key, cypher_sees_all)):
         notices.append(reason)
-    position = engine.journal.append(RESERVED, [key], name_is_free).position
+    position = keyring.reserved.append([key], name_is_free).position
     made = show(keyring, keyring.held()[key.name])
     return KeyMade(position=position, key=made, secret=secret, notices=notices)
 
 
-def revoke(engine: "Engine", keyring: Keyring, name: str) -> KeyChanged:
+def revoke(keyring: Keyring, name: str, note: Callable[[Namespace], None]) -> KeyChanged:
+    """`note` copies the revocation to the home's ledger."""
     if check_text(name, "name") not in keyring.held():
         # The name is not repeated, in case it is a secret.
         raise NotFound("No key has that name. Give its name, as the list of keys shows it.")
-    position = engine.journal.append(RESERVED, [KeyRevoked(name=name)]).position
-    removals.note(engine.folder, engine.journal, RESERVED)
+    position = keyring.reserved.append([KeyRevoked(name=name)]).position
+    note(keyring.reserved)
     return KeyChanged(position=position, key=show(keyring, keyring.held()[name]))
 
 
-def show(keyring: Keyring, held: Held) -> ApiKey:
+def show(keyring: Keyring, held: HeldKey) -> ApiKey:
     key, revoked_at = held.key, held.revoked_at
     return ApiKey(
         **key.model_dump(exclude={"type", "version", "digest"}),
@@ -86,8 +84,8 @@ def show(keyring: Keyring, held: Held) -> ApiKey:
     )
 
 
-def why_no_cypher(engine: "Engine", key: KeyCreated) -> str | None:
-    if not engine.storage.cypher_sees_every_namespace or EVERYWHERE in key.namespaces:
+def why_no_cypher(key: KeyCreated, cypher_sees_all: bool) -> str | None:
+    if not cypher_sees_all or EVERYWHERE in key.namespaces:
         return None
     return (
         f"The key {key.name} cannot run Cypher. On Neo4j a query sees every namespace, so it needs "
@@ -95,7 +93,7 @@ def why_no_cypher(engine: "Engine", key: KeyCreated) -> str | None:
     )
 
 
-def _checked(engine: "Engine", given: KeyInput, digest: str) -> KeyCreated:
+def _checked(given: KeyInput, digest: str, zone: tzinfo) -> KeyCreated:
     if not _NAME.fullmatch(given.name):
         raise InvalidInput(
             f"{shown(given.name)} is not a key's name: use 1 to 64 letters, digits and . _ : @ -, "
@@ -119,21 +117,19 @@ def _checked(engine: "Engine", given: KeyInput, digest: str) -> KeyCreated:
         digest=digest,
         role=given.role,
         namespaces=tuple(dict.fromkeys(given.namespaces)),
-        expires=None
-        if expires is None
-        else moment(expires, "expires", engine.zone, end_of_day=True),
+        expires=None if expires is None else moment(expires, "expires", zone, end_of_day=True),
         rate=given.rate,
         read_fields=tuple(dict.fromkeys(reads)),
         write_fields=tuple(dict.fromkeys(writes)),
     )
 
 
-def _unknown_fields(engine: "Engine", key: KeyCreated) -> list[str]:
+def _unknown_fields(home: Home, key: KeyCreated) -> list[str]:
     """Not an error, as the schema may come later."""
     paths = {*key.read_fields, *key.write_fields}
     notices: list[str] = []
     for namespace in (each for each in key.namespaces if paths and not each.endswith("*")):
-        types = engine.namespace(namespace).read(schema_at).types
+        types = Namespace(home, namespace).read(schema_at).types
         known = {f"{kind.name}.{name}" for kind in types for name in (*kind.by_name, "*")}
         if unknown := sorted(paths - known):
             notices.append(f"The schema of namespace {namespace} has no {', '.join(unknown)}.")

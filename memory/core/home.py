@@ -31,6 +31,7 @@ class Home:
         self.caches = caches
         self.times = times
         self.zone = times.zone
+        self.log = log
         self.journal = Journal(log, self.now)
         self.background = Background()
         self.listeners: list[Callable[[Sequence[Event]], None]] = []

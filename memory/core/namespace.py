@@ -63,14 +63,24 @@ class Namespace:
     def head(self) -> Head:
         return self.home.journal.log.head(self.name)
 
+    def head_at(self, position: int) -> Head | None:
+        return self.home.log.head_at(self.name, position)
+
     def entries(self, after: int, upto: int) -> Iterator[Entry]:
         return self.home.journal.read(self.name, after, upto)
+
+    def entry(self, position: int) -> Entry:
+        return next(self.entries(position - 1, position))
 
     def find(self, event_ids: Sequence[str]) -> dict[str, Event | Tombstone]:
         return self.home.journal.find(self.name, event_ids)
 
     def positions(self, event_ids: Collection[str]) -> dict[str, int]:
         return self.home.journal.log.positions(self.name, list(event_ids))
+
+    def api_keys(self, positions: Collection[int]) -> dict[int, str | None]:
+        """The name of the key that made each of the commits."""
+        return self.home.journal.api_keys(self.name, positions)
 
     def erasures(self) -> Erasures:
         return self.home.journal.erasures(self.name)

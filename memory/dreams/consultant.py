@@ -1,18 +1,22 @@
 """Claude's part in a dream. Whatever goes wrong is a notice, and the dream goes on without it."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from ...events.claims import Usage, name_key
 from ...events.edits import Edit
-from ...graph.relations import entity_keys, with_aliases
+from ...graph.relations import all_names
 from ...graph.rows import FactRow, MentionRow
 from ...language.llm import dreams
 from ...language.llm.claude import Claude, Failed
 from ...language.llm.settings import ClaudeSettings
 from ...language.wording.plans import is_past_plan, may_be_plan
+from ...runtime.batches import batched
 from ..edits.builders import on_facts
 from .derivations import is_premise, unheard_of
-from .proposer_input import Scene, T
+from .proposer_input import ProposerInput
+
+T = TypeVar("T")
 
 _MAX_CALLS = 20
 _PER_CALL = 100
@@ -43,13 +47,10 @@ class Consultant:
             for index, edit in enumerate(edits)
             if edit.text and not _tells_of_a_plan(edit.text)
         ]
-        for start in range(0, len(worded), _PER_CALL):
+        for page in batched(worded, _PER_CALL):
             if not self._may_call():
                 break
-            page = worded[start : start + _PER_CALL]
-            drafts = [
-                dreams.DraftWording(edits[index].before, edits[index].after) for index in page
-            ]
+            drafts = [dreams.DraftWording(edits[at].before, edits[at].after) for at in page]
             answer = self._take(dreams.reword(self._claude, drafts))
             if answer is None:
                 break
@@ -58,9 +59,9 @@ class Consultant:
                 better[index] = edits[index].model_copy(update={"text": text, "after": text})
         return better
 
-    def derive(self, scene: Scene) -> Iterator[Edit]:
+    def derive(self, given: ProposerInput) -> Iterator[Edit]:
         edits: list[Edit] = []
-        for facts in _pages(scene):
+        for facts in _pages(given):
             if not self._may_call():
                 break
             stated = [dreams.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
@@ -73,7 +74,7 @@ class Consultant:
                 on_facts("derive", [facts[i] for i in premises], reason, confidence, derived=claim)
                 for premises, claim, confidence in filter(None, answer)
             ]
-        return unheard_of(scene.graph, edits)
+        return unheard_of(given.graph, edits)
 
     def _may_call(self) -> bool:
         if self._calls == _MAX_CALLS and not self._stopped:
@@ -101,14 +102,14 @@ def _is_certain(fact: FactRow) -> bool:
     return is_premise(fact) and not (was_ahead or _tells_of_a_plan(fact.text))
 
 
-def _pages(scene: Scene) -> Iterator[list[FactRow]]:
+def _pages(given: ProposerInput) -> Iterator[list[FactRow]]:
     """The changed facts, newest first, each page filled up with others on the same entities."""
-    graph, half = scene.graph, _PER_CALL // 2
-    changed = sorted(filter(_is_certain, scene.changed), key=lambda f: (-f.valid_from, f.id))
-    for start in range(0, len(changed), half):
-        own = graph.having(FactRow, "id", [fact.id for fact in changed[start : start + half]])
+    graph = given.graph
+    changed = sorted(filter(_is_certain, given.changed), key=lambda f: (-f.valid_from, f.id))
+    for page in batched(changed, _PER_CALL // 2):
+        own = graph.having(FactRow, "id", [fact.id for fact in page])
         keys = {name_key(name) for fact in own for name in fact.entities.splitlines()}
-        names = with_aliases(graph, set(entity_keys(graph, keys).values()))
+        names = all_names(graph, keys)
         ids = {mention.fact for mention in graph.having(MentionRow, "entity", names)}
         near = graph.select(
             FactRow, ("id", "in", ids), order=("valid_from", "id"), descending=True, limit=_PER_CALL

@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...events.claims import Claim, name_key
 from ...events.edits import Edit
-from ...graph.relations import entity_keys, with_aliases
+from ...graph.relations import all_names, entity_keys
 from ...graph.rows import ClaimRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...language.english.inflection import singular
 from ...language.similarity.phrases import content, is_country
 from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
 from ...projector.slots import attribute_key
+from ...runtime.batches import grouped
 from ..edits.builders import on_facts
 from .precedents import refused
-from .proposer_input import Scene, grouped, is_editable
+from .proposer_input import ProposerInput, is_editable
 
 _CONFIDENCE = 0.9
 _PARENTS = ("mother", "father", "parent")
@@ -44,16 +45,15 @@ _RULES = {
 _FIRSTS, _SECONDS = {first for first, _ in _RULES}, {second for _, second in _RULES}
 
 
-def derive(scene: Scene) -> Iterator[Edit]:
-    graph = scene.graph
-    attributes = {name: attribute_key(name) for name in {f.attribute for f in scene.changed}}
-    ids = [fact.id for fact in scene.changed if attributes[fact.attribute] in _FIRSTS | _SECONDS]
+def derive(given: ProposerInput) -> Iterator[Edit]:
+    graph = given.graph
+    attributes = {name: attribute_key(name) for name in {f.attribute for f in given.changed}}
+    ids = [fact.id for fact in given.changed if attributes[fact.attribute] in _FIRSTS | _SECONDS]
     changed = _premises(graph.having(FactRow, "id", ids))
     links = {name_key(f.value) for f in changed if _relation(f) in _FIRSTS}
     links |= {name_key(f.subject) for f in changed if _relation(f) in _SECONDS}
-    entities = entity_keys(graph, with_aliases(graph, set(entity_keys(graph, links).values())))
-    mentions = graph.having(MentionRow, "entity", entities)
-    facts = _premises(graph.having(FactRow, "id", {mention.fact for mention in mentions}))
+    entities = entity_keys(graph, all_names(graph, links))
+    facts = _premises(_about(graph, entities))
     onward = grouped(facts, lambda fact: entities.get(name_key(fact.subject)))
     edits = [
         edit
@@ -108,8 +108,7 @@ def unheard_of(graph: Snapshot, edits: Sequence[Edit]) -> Iterator[Edit]:
     wanted = [(edit, edit.derived) for edit in edits if edit.derived]
     if not wanted:
         return
-    roots = entity_keys(graph, {name_key(claim.subject) for _, claim in wanted}).values()
-    subjects = with_aliases(graph, set(roots))
+    subjects = all_names(graph, {name_key(claim.subject) for _, claim in wanted})
     known: list[Claim | ClaimRow | FactRow] = [
         *(edit.derived for edit in refused(graph, "derive") if edit.derived),
         *graph.having(ClaimRow, "subject_key", subjects),
@@ -139,8 +138,8 @@ def denials(
 ) -> dict[Claim, ClaimRow]:
     """What denies each conclusion, among `claims` or else among all on its subject."""
     if claims is None:
-        roots = entity_keys(graph, {name_key(each.subject) for each in conclusions}).values()
-        claims = graph.having(ClaimRow, "subject_key", with_aliases(graph, set(roots)))
+        subjects = all_names(graph, {name_key(each.subject) for each in conclusions})
+        claims = graph.having(ClaimRow, "subject_key", subjects)
     denying = [claim for claim in claims if claim.slot and denies(claim) and is_first_hand(claim)]
     names = {name_key(n) for c in (*denying, *conclusions) for n in (c.subject, c.value)}
     entities = entity_keys(graph, names)

@@ -15,11 +15,13 @@ from ...language.similarity.phrases import LIKING
 from ...projector.edits import can_merge
 from ...projector.rules import in_order, is_first_hand, is_set, lane_of
 from ...projector.slots import attribute_key
+from ...runtime.batches import batched, grouped
 from ..edits.builders import on_facts
 from .precedents import Groups, Statement, refused_statements, statement
-from .proposer_input import Scene, grouped, is_editable, pages
+from .proposer_input import ProposerInput, is_editable
 
 _MAX_VARIANTS = 50
+_PAGE = 2_000
 
 
 class _Value(NamedTuple):
@@ -30,9 +32,9 @@ class _Value(NamedTuple):
     claims: list[ClaimRow]
 
 
-def merge_facts(scene: Scene) -> Iterator[Edit]:
-    graph = scene.graph
-    candidates = [values for claims in _neighbours(scene) for values in _alike(graph, claims)]
+def merge_facts(given: ProposerInput) -> Iterator[Edit]:
+    graph = given.graph
+    candidates = [values for claims in _neighbours(given) for values in _alike(graph, claims)]
     if not candidates:
         return
     groups = Groups(refused_statements(graph, "merge_facts"))
@@ -43,14 +45,14 @@ def merge_facts(scene: Scene) -> Iterator[Edit]:
         yield from _merges(values, groups)
 
 
-def _neighbours(scene: Scene) -> Iterator[list[ClaimRow]]:
+def _neighbours(given: ProposerInput) -> Iterator[list[ClaimRow]]:
     """The claims in the changed facts' slots, a page of slots at a time. All that a subject
     likes, loves or enjoys comes together."""
-    graph = scene.graph
-    tastes = [fact for fact in scene.changed if attribute_key(fact.attribute) in LIKING]
+    graph = given.graph
+    tastes = [fact for fact in given.changed if attribute_key(fact.attribute) in LIKING]
     seen: set[str] = set()
     entities = entity_keys(graph, {name_key(fact.subject) for fact in tastes})
-    for page in pages(sorted(set(entities.values()))):
+    for page in batched(sorted(set(entities.values())), _PAGE):
         subjects = with_aliases(graph, page)
         claims = graph.select(
             ClaimRow, ("subject_key", "in", subjects), ("attribute_key", "in", LIKING)
@@ -58,7 +60,7 @@ def _neighbours(scene: Scene) -> Iterator[list[ClaimRow]]:
         slots = {claim.slot for claim in claims if claim.slot}
         seen |= slots
         yield graph.having(ClaimRow, "slot", slots)
-    for page in pages(sorted({fact.slot for fact in scene.changed} - seen)):
+    for page in batched(sorted({fact.slot for fact in given.changed} - seen), _PAGE):
         yield graph.having(ClaimRow, "slot", page)
 
 

@@ -1,6 +1,6 @@
-"""Proposes that two names are one entity."""
+"""Proposes that two names are one entity, or one attribute in all of the namespace."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
 from ...events.claims import name_key
@@ -22,9 +22,10 @@ from ...language.similarity.names import (
 )
 from ...projector.rules import lane_of
 from ...projector.slots import attribute_key, attribute_redirect
+from ...runtime.batches import grouped
 from ..edits.builders import on_names
 from .precedents import Groups, refused
-from .proposer_input import Catalogue, Scene, grouped
+from .proposer_input import Catalogue, ProposerInput
 
 _SPELLING = 0.9
 """Above this, two names are one even if their facts disagree: the later fact is news."""
@@ -33,12 +34,12 @@ _ENOUGH_MENTIONS = 200
 Pair = tuple[str, str, Likeness]
 
 
-def merge_entities(scene: Scene) -> Iterator[Edit]:
-    graph = scene.graph
-    fresh = {name_key(name) for fact in scene.changed for name in fact.entities.splitlines()}
+def merge_entities(given: ProposerInput) -> Iterator[Edit]:
+    graph = given.graph
+    fresh = {name_key(name) for fact in given.changed for name in fact.entities.splitlines()}
     if not fresh:
         return
-    catalogue = scene.catalogue
+    catalogue = given.catalogue
     stems = sorted({parse_name(key).stem for key in fresh} & catalogue.names.keys())
     pairs = [pair for stem in stems for pair in _variants(catalogue.names[stem])]
     firsts = sorted({first_name(stem) or stem for stem in stems})
@@ -55,7 +56,11 @@ def merge_entities(scene: Scene) -> Iterator[Edit]:
     for key, into, likeness in sorted(pairs, key=lambda pair: -pair[2].confidence):
         if groups.may_join(roots[key], roots[into]):
             groups.unite(roots[key], roots[into])
-            confidence, reason = _weighed(graph, roots[key], roots[into], likeness)
+            names = (with_aliases(graph, [roots[each]]) for each in (key, into))
+            claims = [graph.having(ClaimRow, "subject_key", each) for each in names]
+            confidence, reason = _weighed(
+                graph, likeness, claims, lambda fact: attribute_key(fact.attribute)
+            )
             name, target = (_mentions(catalogue.stored, each, 1)[0].name for each in (key, into))
             yield on_names("merge_entities", name, target, reason, confidence)
 
@@ -98,24 +103,11 @@ def _mentions(graph: Snapshot, key: str, limit: int) -> list[MentionRow]:
     return graph.select(MentionRow, ("entity", "=", key), order=("fact",), limit=limit)
 
 
-def _weighed(graph: Snapshot, entity: str, other: str, likeness: Likeness) -> Likeness:
-    ours, others = (
-        standing_values(graph, graph.having(ClaimRow, "subject_key", with_aliases(graph, [each])))
-        for each in (entity, other)
-    )
-    for mine, theirs in clashes(ours, others, lambda fact: attribute_key(fact.attribute)):
-        differ = disagree(mine, theirs)
-        if mine.pinned or theirs.pinned or (differ and likeness.confidence < _SPELLING):
-            reason = f"{likeness.reason} But these would meet: {mine.text} | {theirs.text}"
-            return Likeness(min(likeness.confidence, DOUBTFUL), reason)
-    return likeness
-
-
-def merge_attributes(scene: Scene) -> Iterator[Edit]:
-    graph = scene.graph
-    fresh = {attribute_key(name) for name in {fact.attribute for fact in scene.changed}}
+def merge_attributes(given: ProposerInput) -> Iterator[Edit]:
+    graph = given.graph
+    fresh = {attribute_key(name) for name in {fact.attribute for fact in given.changed}}
     stems = sorted(set(map(attribute_stem, fresh)))
-    pairs = [pair for stem in stems for pair in combinations(scene.catalogue.attributes[stem], 2)]
+    pairs = [pair for stem in stems for pair in combinations(given.catalogue.attributes[stem], 2)]
     if not pairs:
         return
     groups = Groups([set(map(attribute_key, e.names)) for e in refused(graph, "merge_attributes")])
@@ -131,49 +123,44 @@ def _likeness(graph: Snapshot, key: str, into: str) -> Likeness | None:
     claims = [graph.having(ClaimRow, "attribute_key", [each]) for each in (key, into)]
     entities = entity_keys(graph, {claim.subject_key for side in claims for claim in side})
     owners = {claim.slot: entities[claim.subject_key] for side in claims for claim in side}
-
-    def owner(fact: FactRow) -> str:
-        return owners[fact.slot]
-
-    respelled = attribute_spelling(key) == attribute_spelling(into)
-    if respelled:
+    mine, theirs = ({entities[claim.subject_key] for claim in side} for side in claims)
+    if attribute_spelling(key) == attribute_spelling(into):
         likeness = Likeness(0.95, "The names differ only in spelling.")
     elif has_synonyms(key):
         if not all(suits(key, claim.value) for side in claims for claim in side if claim.value):
             return None
         likeness = Likeness(0.85, "The names are synonyms, and hold values of one kind.")
-    elif {entities[c.subject_key] for c in claims[0]} & {
-        entities[c.subject_key] for c in claims[1]
-    }:
+    elif mine & theirs:
         likeness = Likeness(0.85, "One subject has both the singular and the plural.")
     else:
         return None
-    mine, theirs = (standing_values(graph, side) for side in claims)
-    for fact, other in clashes(mine, theirs, owner):
-        if fact.pinned or other.pinned or (disagree(fact, other) and not respelled):
-            reason = f"{likeness.reason} But these would meet: {fact.text} | {other.text}"
-            return Likeness(DOUBTFUL, reason)
-    return likeness
+    return _weighed(graph, likeness, claims, lambda fact: owners[fact.slot])
 
 
-def standing_values(graph: Snapshot, claims: Iterable[ClaimRow]) -> list[FactRow]:
+def _standing(graph: Snapshot, claims: Iterable[ClaimRow]) -> list[FactRow]:
     """The facts in the claims' lanes that nothing has closed."""
     lanes = {lane for claim in claims if (lane := lane_of(claim))}
     facts = graph.having(FactRow, "lane", lanes)
     return sorted((fact for fact in facts if fact.ended_by is None), key=lambda fact: fact.id)
 
 
-def clashes(
-    mine: Iterable[FactRow], theirs: Iterable[FactRow], place: Callable[[FactRow], str]
-) -> Iterator[tuple[FactRow, FactRow]]:
-    """Pairs in the same place of which one would close the other, or become one with it."""
+def _weighed(
+    graph: Snapshot,
+    likeness: Likeness,
+    claims: Sequence[Iterable[ClaimRow]],
+    place: Callable[[FactRow], str],
+) -> Likeness:
+    """A merge is doubtful if, of two facts that it brings to one place, one would close the other
+    or become one with it, and they disagree or one is pinned."""
+    mine, theirs = (_standing(graph, side) for side in claims)
     placed = grouped(theirs, place)
-    for fact in mine:
-        for other in placed.get(place(fact), ()):
-            both_set = fact.lane == fact.slot and other.lane == other.slot
-            if both_set or name_key(fact.value) == name_key(other.value):
-                yield fact, other
-
-
-def disagree(fact: FactRow, other: FactRow) -> bool:
-    return (name_key(fact.value), fact.polarity) != (name_key(other.value), other.polarity)
+    pairs = [(fact, other) for fact in mine for other in placed.get(place(fact), ())]
+    for fact, other in pairs:
+        both_set = fact.lane == fact.slot and other.lane == other.slot
+        same_value = name_key(fact.value) == name_key(other.value)
+        disagree = not same_value or fact.polarity != other.polarity
+        is_risky = fact.pinned or other.pinned or (disagree and likeness.confidence < _SPELLING)
+        if (both_set or same_value) and is_risky:
+            reason = f"{likeness.reason} But these would meet: {fact.text} | {other.text}"
+            return Likeness(min(likeness.confidence, DOUBTFUL), reason)
+    return likeness

@@ -4,7 +4,6 @@ import logging
 import random
 import threading
 from datetime import date, datetime, time, timedelta, tzinfo
-from typing import TYPE_CHECKING
 
 from ...events.edits import DreamRecorded
 from ...events.erasure import FROZEN
@@ -13,16 +12,13 @@ from ...events.times import from_micros, to_micros
 from ...events.types import event_id
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import HithertoError
+from ..core.home import Home
 from ..core.namespace import Namespace
 from ..core.options import options_at
 from ..edits.builders import DREAM
 from .past_plans import due_plans
 from .revisions import reconsider
-from .run import DreamOvertaken, dream, opening_scene
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .run import Dreamer, DreamOvertaken, first_input
 
 _logger = logging.getLogger("hitherto")
 
@@ -31,16 +27,16 @@ _GLANCE_S = 30
 _ATTEMPTS = 3
 
 
-def dream_nightly(engine: "Engine", until: threading.Event) -> None:
-    if engine.settings.dream_at == "never":
+def dream_nightly(home: Home, dreamer: Dreamer, until: threading.Event) -> None:
+    if dreamer.settings.dream_at == "never":
         until.wait()
         return
-    at = time.fromisoformat(engine.settings.dream_at.zfill(5))
-    due = next_night(engine.now(), at, engine.zone)
-    while not until.wait(min(_GLANCE_S, max(0, to_micros(due) - engine.now()) / 1e6)):
-        if (now := engine.now()) >= to_micros(due):
-            dream_everywhere(engine, due.date(), until)
-            due = next_night(now, at, engine.zone)
+    at = time.fromisoformat(dreamer.settings.dream_at.zfill(5))
+    due = next_night(home.now(), at, home.zone)
+    while not until.wait(min(_GLANCE_S, max(0, to_micros(due) - home.now()) / 1e6)):
+        if (now := home.now()) >= to_micros(due):
+            dream_everywhere(home, dreamer, due.date(), until)
+            due = next_night(now, at, home.zone)
 
 
 def next_night(after: int, at: time, zone: tzinfo) -> datetime:
@@ -49,9 +45,9 @@ def next_night(after: int, at: time, zone: tzinfo) -> datetime:
     return next(night for night in nights if to_micros(night) > after)
 
 
-def dream_everywhere(engine: "Engine", night: date, until: threading.Event) -> None:
+def dream_everywhere(home: Home, dreamer: Dreamer, night: date, until: threading.Event) -> None:
     try:
-        namespaces = [name for name in engine.journal.log.namespaces() if name != RESERVED]
+        namespaces = [name for name in home.journal.log.namespaces() if name != RESERVED]
     except Exception:
         _logger.exception("No dreams on %s: the namespaces cannot be listed.", night)
         return
@@ -61,19 +57,19 @@ def dream_everywhere(engine: "Engine", night: date, until: threading.Event) -> N
         if until.is_set():
             return
         try:
-            _dream_once(engine.namespace(namespace), f"night-{night}")
+            _dream_once(Namespace(home, namespace), dreamer, f"night-{night}")
         except HithertoError as error:
             _logger.error("The dream of %s in namespace %s failed: %s", night, namespace, error)
         except Exception:
             _logger.exception("The dream of %s in namespace %s failed.", night, namespace)
 
 
-def _dream_once(namespace: Namespace, run_id: str) -> None:
+def _dream_once(namespace: Namespace, dreamer: Dreamer, run_id: str) -> None:
     def has_work(graph: Snapshot) -> bool:
         if not options_at(graph).dreaming:
             return False
-        scene = opening_scene(namespace.home, graph, namespace.now())
-        return bool(scene.changed or scene.heard or due_plans(scene) or any(reconsider(scene)))
+        given = first_input(namespace, graph, namespace.now())
+        return bool(given.changed or given.heard or due_plans(given) or any(reconsider(given)))
 
     done = event_id(DreamRecorded(dream=run_id, made_at=from_micros(0), author=DREAM))
     for attempt in range(1, _ATTEMPTS + 1):
@@ -81,7 +77,7 @@ def _dream_once(namespace: Namespace, run_id: str) -> None:
             return
         try:
             if namespace.read(has_work):
-                dreamt = dream(namespace, None, False, run_id)
+                dreamt = dreamer.dream(namespace, None, False, run_id)
                 for notice in filter(None, [dreamt.held, *dreamt.notices]):
                     _logger.warning("Dream %s in namespace %s: %s", run_id, namespace.name, notice)
             return

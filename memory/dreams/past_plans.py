@@ -10,9 +10,10 @@ from ...graph.rows import ClaimRow, EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
 from ...language.wording import plans
+from ...runtime.batches import grouped
 from ..edits.builders import on_facts
 from .precedents import refused_statements, statement
-from .proposer_input import Scene, grouped, is_editable
+from .proposer_input import ProposerInput, is_editable
 
 REASON = "Its date has passed. Only the plan is known, not whether it took place."
 _CONFIDENCE = 0.85
@@ -23,8 +24,8 @@ class Planned(NamedTuple):
     plan: plans.PastPlan
 
 
-def rewrite_plans(scene: Scene) -> Iterator[Edit]:
-    graph, due = scene.graph, due_plans(scene)
+def rewrite_plans(given: ProposerInput) -> Iterator[Edit]:
+    graph, due = given.graph, due_plans(given)
     if not due:
         return
     refused = {each for named in refused_statements(graph, "rewrite") for each in named}
@@ -46,23 +47,23 @@ def renews(claim: ClaimRow, planned: Planned) -> bool:
     )
 
 
-def due_plans(scene: Scene) -> dict[FactRow, Planned]:
+def due_plans(given: ProposerInput) -> dict[FactRow, Planned]:
     """Those that changed and are over, and those that have come to be over since the last run."""
-    graph = scene.graph
-    changed = {fact.id for fact in scene.changed if plans.may_be_plan(fact.text)}
+    graph = given.graph
+    changed = {fact.id for fact in given.changed if plans.may_be_plan(fact.text)}
     facts = graph.having(FactRow, "id", changed)
-    if scene.last_now is not None and scene.last_now < scene.now:
-        facts += graph.having(FactRow, "text", scene.catalogue.plans)
+    if given.last_now is not None and given.last_now < given.now:
+        facts += graph.having(FactRow, "text", given.catalogue.plans)
     facts = [f for f in facts if is_editable(f) and f.polarity == "positive" and not f.ended_by]
     facts.sort(key=lambda fact: (fact.valid_from, fact.id))
-    planned = plans_among(graph, {fact.claim: fact.text for fact in facts}, scene.date_order)
+    planned = plans_among(graph, {fact.claim: fact.text for fact in facts}, given.date_order)
 
     def is_due(fact: FactRow) -> bool:
         period = planned[fact.claim].plan.period
         start, end = to_micros(period.start), to_micros(period.end)
         cut_short = fact.valid_to is not None and fact.valid_to <= start
-        is_news = fact.id in changed or end > (scene.last_now or 0)
-        return end <= scene.now and is_news and not cut_short
+        is_news = fact.id in changed or end > (given.last_now or 0)
+        return end <= given.now and is_news and not cut_short
 
     return {fact: planned[fact.claim] for fact in facts if fact.claim in planned and is_due(fact)}
 

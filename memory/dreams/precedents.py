@@ -10,7 +10,7 @@ from ...graph.relations import edit_of
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
-from .proposer_input import grouped
+from ...runtime.batches import grouped
 
 K = TypeVar("K", bound=Hashable)
 

@@ -1,22 +1,15 @@
 """What a proposer is shown."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
 from ...language.similarity.names import attribute_stem, first_name, parse_name
 from ...language.wording.plans import may_be_plan
-from ...runtime.priority import give_way
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-_PAGE = 2_000
+from ...runtime.batches import grouped
 
 
 class Catalogue:
@@ -51,7 +44,7 @@ class Catalogue:
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class ProposerInput:
     graph: Snapshot
     """With the run's earlier edits in force."""
     catalogue: Catalogue
@@ -69,15 +62,3 @@ class Scene:
 
 def is_editable(fact: FactRow) -> bool:
     return not fact.pinned and not is_derived(fact)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        give_way()
-        groups[key(item)].append(item)
-    return groups
-
-
-def pages(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _PAGE] for start in range(0, len(items), _PAGE))

@@ -11,21 +11,21 @@ from ...language.wording import plans
 from ..edits.builders import DREAM
 from .derivations import denials, denies
 from .past_plans import REASON, plans_among, renews
-from .proposer_input import Scene
+from .proposer_input import ProposerInput
 
 _CONFIDENCE = 0.85
 _MAX_QUOTE_CHARS = 200
 
 
-def reconsider(scene: Scene) -> Iterator[Edit]:
-    claims = scene.graph.having(ClaimRow, "episode", [episode.id for episode in scene.heard])
-    withdrawn = list(_withdraw_renewed(scene, claims))
+def reconsider(given: ProposerInput) -> Iterator[Edit]:
+    claims = given.graph.having(ClaimRow, "episode", [episode.id for episode in given.heard])
+    withdrawn = list(_withdraw_renewed(given, claims))
     yield from withdrawn
-    yield from _reword_assertions(scene, {edit.edits[0] for edit in withdrawn})
+    yield from _reword_assertions(given, {edit.edits[0] for edit in withdrawn})
     if any(map(denies, claims)):
-        yield from _withdraw_derivations(scene.graph, claims)
-    if scene.retracted:
-        yield from _restore_derivations(scene.graph)
+        yield from _withdraw_derivations(given.graph, claims)
+    if given.retracted:
+        yield from _restore_derivations(given.graph)
 
 
 def _unreviewed(graph: Snapshot, kind: str) -> list[EditMade]:
@@ -44,14 +44,14 @@ def _decided(graph: Snapshot, ids: Collection[str]) -> set[str]:
     return {each for row in decisions if row.id not in unchallenged for each in edit_of(row).edits}
 
 
-def _reword_assertions(scene: Scene, withdrawn: Collection[str]) -> Iterator[Edit]:
+def _reword_assertions(given: ProposerInput, withdrawn: Collection[str]) -> Iterator[Edit]:
     """A stored rewrite may say that a plan took place. It gets one later wording, and no more."""
-    graph = scene.graph
+    graph = given.graph
     edits = [e for e in _unreviewed(graph, "rewrite") if not plans.is_past_plan(e.after)]
     rows = graph.having(EditRow, "signature", set(map(signature_of, edits)))
     wordings = Counter(row.signature for row in rows)
     edits = [e for e in edits if wordings[signature_of(e)] == 1 and e.edit not in withdrawn]
-    planned = plans_among(graph, {edit.claims[0]: edit.before for edit in edits}, scene.date_order)
+    planned = plans_among(graph, {edit.claims[0]: edit.before for edit in edits}, given.date_order)
     for edit in edits:
         if (each := planned.get(edit.claims[0])) and not each.claim.pinned:
             yield Edit(
@@ -67,13 +67,13 @@ def _reword_assertions(scene: Scene, withdrawn: Collection[str]) -> Iterator[Edi
             )
 
 
-def _withdraw_renewed(scene: Scene, claims: Sequence[ClaimRow]) -> Iterator[Edit]:
+def _withdraw_renewed(given: ProposerInput, claims: Sequence[ClaimRow]) -> Iterator[Edit]:
     undated = [c for c in claims if c.happened_from is None and plans.may_be_plan(c.text)]
-    same = scene.graph.having(ClaimRow, "value_lane", {claim.value_lane for claim in undated})
+    same = given.graph.having(ClaimRow, "value_lane", {claim.value_lane for claim in undated})
     if not (worded := {c.id: c.text for c in same if c.wording and not c.pinned}):
         return
-    planned = plans_among(scene.graph, worded, scene.date_order)
-    for edit in _unreviewed(scene.graph, "rewrite"):
+    planned = plans_among(given.graph, worded, given.date_order)
+    for edit in _unreviewed(given.graph, "rewrite"):
         each = planned.get(edit.claims[0])
         if each and (anew := next((claim for claim in undated if renews(claim, each)), None)):
             yield _revert(edit, "It is planned again", anew)

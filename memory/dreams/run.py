@@ -1,35 +1,34 @@
 """One dream: what it looks at, the rounds in which it proposes, and its commit."""
 
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ...events.claims import Usage
 from ...events.edits import DreamRecorded, Edit, EditMade
-from ...events.times import from_micros
+from ...events.times import from_micros, to_micros
 from ...events.types import Event, OptionChanged
 from ...graph.draft import Batch
 from ...graph.relations import first_facts, signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
+from ...language.llm.settings import ClaudeSettings
 from ...projector.projection import position_of, project
 from ...runtime.errors import Conflict
 from ...runtime.extras import needing_extra
 from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
-from ..edits import audit, results
+from ..edits.audit import committed, show_planned
 from ..edits.builders import DREAM, as_events, new_id
+from ..edits.results import Dreamt
 from .derivations import derive
 from .fact_merges import merge_facts
 from .name_merges import merge_attributes, merge_entities
 from .past_plans import rewrite_plans
-from .proposer_input import Catalogue, Scene
+from .proposer_input import Catalogue, ProposerInput
 from .revisions import reconsider
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .settings import DreamSettings
 
 if TYPE_CHECKING:
     from .consultant import Consultant
@@ -37,83 +36,98 @@ if TYPE_CHECKING:
 _ALWAYS_ALLOWED = 20
 """So many facts may change, however few there are."""
 
-Proposer = Callable[[Scene], Iterable[Edit]]
+Proposer = Callable[[ProposerInput], Iterable[Edit]]
 
 
 class DreamOvertaken(Conflict):
     """Edits or options changed between a dream's look and its commit."""
 
 
-def dream(
-    namespace: Namespace, now: int | None, dry_run: bool, run_id: str | None = None
-) -> results.Dreamt:
-    """Raises `Conflict` if the namespace takes no dreams, or if other edits landed meanwhile."""
-    moment, identity = namespace.now(), run_id or new_id()
-    present = moment if now is None else now
+@dataclass(frozen=True)
+class Dreamer:
+    settings: DreamSettings
+    claude: ClaudeSettings | None
+    """None unless the user chose to send text to a model."""
 
-    def plan(graph: Snapshot) -> tuple[list[Event], results.Dreamt]:
-        if graph.having(DreamRow, "id", [identity]):
-            raise DreamOvertaken(f"Dream {identity} has already run in namespace {namespace}.")
-        if not options_at(graph).dreaming:
-            raise Conflict(f"Namespace {namespace} is excluded from dreaming by its options.")
-        with _consultant(namespace.home) as consultant:
-            run = _Run(
-                namespace.home,
-                opening_scene(namespace.home, graph, present),
-                identity,
-                moment,
-                consultant,
-            )
-            run.finish()
-        held = _why_held(len(run.touched), graph, namespace.home.settings.dream_share)
-        events = [e.model_copy(update={"needs_review": True}) if held else e for e in run.events]
-        record = DreamRecorded(
-            dream=identity,
+    def dream(
+        self, namespace: Namespace, now: int | None, dry_run: bool, run_id: str | None = None
+    ) -> Dreamt:
+        """Raises `Conflict` if the namespace takes no dreams, or if edits landed meanwhile."""
+        moment = namespace.now()
+        present = moment if now is None else now
+        run = DreamRecorded(
+            dream=run_id or new_id(),
             made_at=from_micros(moment),
             author=DREAM,
-            covers=graph.position,
             now=from_micros(present),
-            held=held,
-            usage=consultant.usage if consultant and consultant.usage != Usage() else None,
         )
-        result = results.Dreamt(
+
+        def plan(graph: Snapshot) -> tuple[list[Event], Dreamt]:
+            if graph.having(DreamRow, "id", [run.dream]):
+                raise DreamOvertaken(f"Dream {run.dream} has already run in namespace {namespace}.")
+            if not options_at(graph).dreaming:
+                raise Conflict(f"Namespace {namespace} is excluded from dreaming by its options.")
+            return self._plan(run, first_input(namespace, graph, present), dry_run)
+
+        def outdates(event: object) -> bool:
+            return isinstance(event, DreamRecorded | EditMade | OptionChanged)
+
+        try:  # Only once, as a plan may cost calls to a model.
+            position, result = namespace.commit(plan, outdates, dry_run=dry_run, attempts=1)
+        except Overtaken:
+            raise DreamOvertaken(
+                f"Another dream, an edit, an option or an erasure reached namespace {namespace} "
+                "while this dream ran. Nothing was written; run it again."
+            ) from None
+        return result if dry_run else committed(result, position)
+
+    def _plan(
+        self, run: DreamRecorded, given: ProposerInput, dry_run: bool
+    ) -> tuple[list[Event], Dreamt]:
+        graph = given.graph
+        with self._consultant() as consultant:
+            rounds = _Rounds(given, run, self.settings.dream_confidence, consultant)
+            rounds.finish()
+        held = _why_held(len(rounds.touched), graph, self.settings.dream_share)
+        events = [e.model_copy(update={"needs_review": True}) if held else e for e in rounds.events]
+        usage = consultant.usage if consultant else Usage()
+        found = {
+            "covers": graph.position,
+            "held": held,
+            "usage": usage if usage != Usage() else None,
+        }
+        return [run.model_copy(update=found), *events], Dreamt(
             position=graph.position,
-            id=identity,
+            id=run.dream,
             dry_run=dry_run,
             held=held,
-            edits=audit.planned(graph, events),
+            edits=show_planned(graph, events),
             notices=consultant.notices() if consultant else [],
-            usage=record.usage or Usage(),
+            usage=usage,
         )
-        return [record, *events], result
 
-    def outdates(event: object) -> bool:
-        return isinstance(event, DreamRecorded | EditMade | OptionChanged)
+    def _consultant(self) -> AbstractContextManager["Consultant | None"]:
+        if self.claude is None:
+            return nullcontext()
+        with needing_extra("claude"):
+            from .consultant import Consultant
 
-    try:  # Only once, as a plan may cost calls to a model.
-        position, result = namespace.commit(plan, outdates, dry_run=dry_run, attempts=1)
-    except Overtaken:
-        raise DreamOvertaken(
-            f"Another dream, an edit, an option or an erasure reached namespace {namespace} while "
-            "this dream ran. Nothing was written; run it again."
-        ) from None
-    return result if dry_run else audit.committed(result, position)
+        return closing(Consultant(self.claude))
 
 
-def opening_scene(engine: "Engine", graph: Snapshot, now: int) -> Scene:
+def first_input(namespace: Namespace, graph: Snapshot, now: int) -> ProposerInput:
     runs = graph.select(DreamRow, ("covers", ">", 0), order=("arrival",), descending=True, limit=1)
     after = runs[0].covers if runs else 0
     if runs and position_of(runs[0].arrival) == after + 1:
         # That run rehearsed its commit, and so has looked at the outcome too.
         after += 1
-
     episodes = (
         list(graph.store.versions(graph.namespace, EpisodeRow, after, graph.position))
         if runs
         else []
     )
     facts = graph.store.versions(graph.namespace, FactRow, after, graph.position)
-    return Scene(
+    return ProposerInput(
         graph=graph,
         catalogue=Catalogue(graph),
         changed=[fact for fact, _, until in facts if until is None and not is_derived(fact)],
@@ -121,34 +135,32 @@ def opening_scene(engine: "Engine", graph: Snapshot, now: int) -> Scene:
         retracted={episode.id for episode, _, until in episodes if until is not None},
         now=now,
         last_now=runs[0].now if runs else None,
-        date_order=engine.times.date_order,
+        date_order=namespace.home.times.date_order,
     )
 
 
-class _Run:
+class _Rounds:
     """Each proposer sees the graph with the edits before it in force, and is shown the facts
     that those changed, until none has any left to see."""
 
     def __init__(
         self,
-        engine: "Engine",
-        scene: Scene,
-        identity: str,
-        moment: int,
+        given: ProposerInput,
+        run: DreamRecorded,
+        least: float,
         consultant: "Consultant | None",
     ) -> None:
         self.events: list[EditMade] = []
         self.touched: set[str] = set()
         """The facts that the edits change, add or remove."""
-        self._scene = scene
-        self._batch = Batch(scene.graph)
-        self._changed = list(scene.changed)
+        self._given = given
+        self._batch = Batch(given.graph)
+        self._changed = list(given.changed)
         self._seen: dict[Proposer, int] = {}
-        self._identity, self._moment, self._consultant = identity, moment, consultant
-        self._least = engine.settings.dream_confidence
+        self._run, self._least, self._consultant = run, least, consultant
 
     def finish(self) -> None:
-        if reverts := list(reconsider(self._scene)):
+        if reverts := list(reconsider(self._given)):
             self._rehearse(reverts)
         # Names settle before facts merge, and facts before anything is built on their words.
         proposers = (merge_entities, merge_attributes, merge_facts, rewrite_plans, derive)
@@ -158,12 +170,12 @@ class _Run:
             self._ask(self._consultant.derive)
 
     def _ask(self, proposer: Proposer) -> None:
-        scene = replace(self._scene, changed=self._changed[self._seen.get(proposer, 0) :])
+        given = replace(self._given, changed=self._changed[self._seen.get(proposer, 0) :])
         if proposer in self._seen:
-            scene = replace(scene, last_now=scene.now)
+            given = replace(given, last_now=given.now)
         seen = len(self._changed)
-        edits = {signature_of(edit): edit for edit in proposer(scene)}
-        made = {row.signature for row in scene.graph.having(EditRow, "signature", edits)}
+        edits = {signature_of(edit): edit for edit in proposer(given)}
+        made = {row.signature for row in given.graph.having(EditRow, "signature", edits)}
         if fresh := [edit for signature, edit in edits.items() if signature not in made]:
             self._rehearse(self._consultant.reworded(fresh) if self._consultant else fresh)
         # A merge of names that waits changes no fact, but those names may have other partners.
@@ -171,9 +183,9 @@ class _Run:
             self._seen[proposer] = seen
 
     def _rehearse(self, edits: list[Edit]) -> None:
-        graph = self._scene.graph
+        graph, moment = self._given.graph, to_micros(self._run.made_at)
         events = as_events(
-            graph, edits, self._moment, DREAM, self._identity, lambda e: e.confidence < self._least
+            graph, edits, moment, DREAM, self._run.dream, lambda e: e.confidence < self._least
         )
         changes = project(graph, events)
         self._batch.add(changes)
@@ -184,7 +196,7 @@ class _Run:
         merged = {claim for edit in edits if edit.kind == "merge_facts" for claim in edit.claims}
         again = after.having(FactRow, "id", set(first_facts(after, merged).values()))
         self._changed += [fact for fact in dict.fromkeys((*opened, *again)) if not is_derived(fact)]
-        self._scene = replace(self._scene, graph=after)
+        self._given = replace(self._given, graph=after)
 
 
 def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
@@ -195,15 +207,3 @@ def _why_held(touched: int, graph: Snapshot, share: float) -> str | None:
     ):
         return None
     return f"It would change {touched:,} of {total:,} facts, and dream_share allows {share:.0%}."
-
-
-@contextmanager
-def _consultant(engine: "Engine") -> Generator["Consultant | None"]:
-    if engine.settings.uses_claude:
-        with needing_extra("claude"):
-            from .consultant import Consultant
-
-        with closing(Consultant(engine.settings)) as consultant:
-            yield consultant
-    else:
-        yield None

@@ -9,8 +9,7 @@ from ...runtime.errors import Conflict, InvalidInput, NotFound
 from ..core.checks import check_text
 from ..core.namespace import Namespace
 from ..views.results import Written
-from .builders import NO_REASON, as_events, author_of, bears_on_edits, on_names
-from .revert import decision
+from .builders import NO_REASON, as_events, author_of, bears_on_edits, decision, on_names
 
 
 def add_alias(namespace: Namespace, alias: str, entity: str, author: str | None) -> Written:
@@ -41,6 +40,7 @@ def remove_alias(namespace: Namespace, alias: str, author: str | None) -> Writte
         named = edits_naming(now, [entity_target(alias)])
         merges = [row for row in named if (row.kind, row.status) == ("merge_entities", "applied")]
         own = [row for row in merges if name_key(edit_of(row).names[0]) == key]
-        return decision(namespace.home, now, "revert", own or merges, None, author_of(author)), None
+        edits = decision("revert", own or merges, None)
+        return as_events(now, edits, namespace.now(), author_of(author)), None
 
     return Written(position=namespace.commit(plan, bears_on_edits)[0])

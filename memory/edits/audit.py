@@ -1,38 +1,27 @@
-"""Edits in the words of the audit trail, each with its commit and the key that made that."""
+"""The audit trail: runs and edits as callers see them, each with its commit and its key."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, get_args
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar, get_args
 
 from ...events.api_keys import acting_key
 from ...events.claims import name_key
 from ...events.edits import DECISIONS, EditKind, EditMade, EditStatus
 from ...events.times import from_micros
-from ...graph.relations import edit_of, entity_keys, entity_target, with_aliases
+from ...events.types import Event
+from ...graph.relations import all_names, edit_of, entity_target
 from ...graph.rows import ClaimRow, DreamRow, EditRow, TargetRow
 from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
 from ...projector.projection import position_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown
+from ..core.namespace import Namespace
 from ..views.edits import Edit, Original
 from . import results
-from .builders import DREAM
-from .results import Dreamt, Marked
+from .builders import DREAM, OUTCOMES, bears_on_edits, first_few
+from .results import Decided, Dreamt, Marked, Reverted
 
-if TYPE_CHECKING:
-    from ..engine import Engine
-
-
-Made = TypeVar("Made", Dreamt, Marked)
-
-OUTCOMES: dict[str, EditStatus] = {
-    "approve": "applied",
-    "decline": "declined",
-    "revert": "reverted",
-}
-"""The status that each decision gives."""
-
-_NAMED = 3
+Made = TypeVar("Made", Dreamt, Marked, Decided, Reverted)
 
 
 class _Standing(NamedTuple):
@@ -42,31 +31,32 @@ class _Standing(NamedTuple):
     api_key: str | None = None
 
 
-def stored(engine: "Engine", graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:
+def commit_edits(
+    namespace: Namespace,
+    plan: Callable[[Snapshot], tuple[Sequence[Event], Made]],
+    dry_run: bool = False,
+) -> Made:
+    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
+    return result if dry_run else committed(result, position)
+
+
+def committed(result: Made, position: int) -> Made:
+    """Gives the commit that this call has made to the result, and to the edits that it planned."""
+    commit = {"position": position, "api_key": acting_key()}
+    edits = [edit if edit.position else edit.model_copy(update=commit) for edit in result.edits]
+    return result.model_copy(update={"position": position, "edits": edits})
+
+
+def show_stored(namespace: Namespace, graph: Snapshot, rows: Sequence[EditRow]) -> list[Edit]:
     positions = [position_of(row.arrival) for row in rows]
-    keys = engine.journal.api_keys(graph.namespace, positions)
+    keys = namespace.api_keys(positions)
     pairs = zip(rows, positions, strict=True)
     return _show(graph, [_Standing(edit_of(row), row.status, at, keys[at]) for row, at in pairs])
 
 
-def planned(graph: Snapshot, events: Iterable[EditMade]) -> list[Edit]:
+def show_planned(graph: Snapshot, events: Iterable[EditMade]) -> list[Edit]:
     """As they would stand once made."""
     return _show(graph, [_Standing(e, "proposed" if e.needs_review else "applied") for e in events])
-
-
-def landed(edits: Iterable[Edit], position: int) -> list[Edit]:
-    """Planned edits, now that this call has committed them."""
-    commit = {"position": position, "api_key": acting_key()}
-    return [edit.model_copy(update=commit) for edit in edits]
-
-
-def committed(result: Made, position: int) -> Made:
-    return result.model_copy(update={"position": position, "edits": landed(result.edits, position)})
-
-
-def first_few(names: Sequence[str], between: str) -> str:
-    more = [f"and {len(names) - _NAMED:,} more"] if len(names) > _NAMED else []
-    return between.join([*names[:_NAMED], *more])
 
 
 def _show(graph: Snapshot, standings: Sequence[_Standing]) -> list[Edit]:
@@ -129,11 +119,7 @@ def _entities(edit: EditMade, beneath: Mapping[str, EditMade]) -> list[str]:
     return list(dict.fromkeys(name for each in reached for name in each.entities))
 
 
-if TYPE_CHECKING:
-    from ..engine import Engine
-
-
-class Filter(NamedTuple):
+class EditFilter(NamedTuple):
     dream: str | None = None
     kind: str | None = None
     status: str | None = None
@@ -143,10 +129,10 @@ class Filter(NamedTuple):
     until: int | None = None
 
 
-def runs(engine: "Engine", snapshot: Snapshot, limit: int) -> results.Dreams:
+def runs(namespace: Namespace, snapshot: Snapshot, limit: int) -> results.Dreams:
     rows = snapshot.select(DreamRow, order=("arrival",), descending=True, limit=limit)
     positions = {row.id: position_of(row.arrival) for row in rows}
-    keys = engine.journal.api_keys(snapshot.namespace, positions.values())
+    keys = namespace.api_keys(positions.values())
 
     def statuses(dream: str) -> dict[str, int]:
         counts = snapshot.count_by(EditRow, "status", ("dream", "=", dream))
@@ -168,7 +154,7 @@ def runs(engine: "Engine", snapshot: Snapshot, limit: int) -> results.Dreams:
 
 
 def edits(
-    engine: "Engine", snapshot: Snapshot, wanted: Filter, cursor: str | None, limit: int
+    namespace: Namespace, snapshot: Snapshot, wanted: EditFilter, cursor: str | None, limit: int
 ) -> results.Edits:
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise InvalidInput(f"cursor: {shown(cursor)} is not the `next` of a page.")
@@ -176,13 +162,13 @@ def edits(
     rows = matching(snapshot, wanted, *after, limit=limit + 1)
     return results.Edits(
         position=snapshot.position,
-        edits=stored(engine, snapshot, rows[:limit]),
+        edits=show_stored(namespace, snapshot, rows[:limit]),
         next=str(rows[limit - 1].arrival) if len(rows) > limit else None,
     )
 
 
 def matching(
-    snapshot: Snapshot, wanted: Filter, *more: Condition, limit: int | None = None
+    snapshot: Snapshot, wanted: EditFilter, *more: Condition, limit: int | None = None
 ) -> list[EditRow]:
     """Oldest first."""
     where = list(more)
@@ -207,8 +193,7 @@ def matching(
 
 def _about(snapshot: Snapshot, entity: str) -> set[str]:
     """The edits that concern an entity, and the decisions on those."""
-    roots = entity_keys(snapshot, [name_key(check_text(entity, "entity"))]).values()
-    targets = {entity_target(key) for key in with_aliases(snapshot, set(roots))}
+    targets = set(map(entity_target, all_names(snapshot, [name_key(check_text(entity, "entity"))])))
     found: set[str] = set()
     while targets := {row.edit for row in snapshot.having(TargetRow, "target", targets)} - found:
         found |= targets

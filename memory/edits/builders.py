@@ -2,18 +2,44 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from ...events.api_keys import acting_key
 from ...events.claims import Claim
-from ...events.edits import Edit, EditKind, EditMade
+from ...events.edits import Edit, EditKind, EditMade, EditStatus
 from ...events.times import from_micros
 from ...events.types import EpisodeRetracted
-from ...graph.rows import ClaimRow, FactRow
+from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 
+DREAM = "dream"
+ERASURE = "erasure"
+OWN_AUTHORS = (DREAM, ERASURE)
+"""A dream may take back its own edits, and erasure reads them as drawn from what was said."""
 NO_REASON = "Asked for."
+MARKED = {"pin": "pinned", "forget": "forgotten"}
+OUTCOMES: dict[str, EditStatus] = {
+    "approve": "applied",
+    "decline": "declined",
+    "revert": "reverted",
+}
+"""The status that each decision gives."""
+
+_NAMED = 3
+
+
+def author_of(given: str | None = None) -> str:
+    """The name that a caller gave, or else that of their key."""
+    if given is None:
+        key = acting_key() or "operator"
+        return f"key:{key}" if key.casefold() in OWN_AUTHORS else key
+    if check_text(given, "author").strip().casefold() in OWN_AUTHORS:
+        raise InvalidInput(
+            f"author: {given!r} is kept for Hitherto's own edits. Give another name."
+        )
+    return given
 
 
 def new_id() -> str:
@@ -88,25 +114,22 @@ def as_events(
     ]
 
 
+def decision(
+    kind: Literal["approve", "decline", "revert"],
+    rows: Sequence[EditRow],
+    reason: str | None,
+) -> list[Edit]:
+    """One edit, or none if there are no edits to decide on. It repeats none of their words."""
+    ids, why = tuple(row.id for row in rows), reason_of(reason)
+    edit = Edit(kind=kind, before=first_few(ids, ", "), after=OUTCOMES[kind], reason=why, edits=ids)
+    return [edit] if rows else []
+
+
+def first_few(names: Sequence[str], between: str) -> str:
+    more = [f"and {len(names) - _NAMED:,} more"] if len(names) > _NAMED else []
+    return between.join([*names[:_NAMED], *more])
+
+
 def bears_on_edits(event: object) -> bool:
     """New claims do not: an edit does the same whether they land before it or after."""
     return isinstance(event, EditMade | EpisodeRetracted)
-
-
-DREAM = "dream"
-ERASURE = "erasure"
-
-# A dream may take back its own edits, and erasure reads them as drawn from what was said.
-_RESERVED = (DREAM, ERASURE)
-
-
-def author_of(given: str | None = None) -> str:
-    """The name that a caller gave, or else that of their key."""
-    if given is None:
-        key = acting_key() or "operator"
-        return f"key:{key}" if key.casefold() in _RESERVED else key
-    if check_text(given, "author").strip().casefold() in _RESERVED:
-        raise InvalidInput(
-            f"author: {given!r} is kept for Hitherto's own edits. Give another name."
-        )
-    return given

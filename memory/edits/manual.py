@@ -1,7 +1,8 @@
 """Edits that an operator makes by hand. They form a run, and are audited and reverted like one."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -18,12 +19,12 @@ from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..core.episodes import ClaimInput, checked_claim
 from ..core.namespace import Namespace
 from ..views.rows import resolve_facts
-from . import audit, results
-from .builders import NO_REASON, as_events, bears_on_edits, new_id, on_facts, on_names
+from .audit import commit_edits, show_planned
+from .builders import NO_REASON, as_events, new_id, on_facts, on_names
+from .results import Dreamt
 
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+T = TypeVar("T")
+U = TypeVar("U")
 
 _FACTS = {"merge_facts": (2, 100), "rewrite": (1, 1), "derive": (1, 100)}
 """How many facts an edit of each kind names: at least, and at most."""
@@ -41,53 +42,47 @@ class EditInput(Input):
 
 
 def submit(
-    namespace: Namespace, given: Iterable[object], author: str, dry_run: bool
-) -> results.Dreamt:
-    requests = list(given)
-    if len(requests) > MAX_BATCH:
-        raise TooLarge(f"A run takes up to {MAX_BATCH:,} edits, not {len(requests):,}.")
-    if not requests:
+    namespace: Namespace, given: Iterable[object], author: str, least: float, dry_run: bool
+) -> Dreamt:
+    """An edit with less confidence than `least` waits for review."""
+    listed = list(given)
+    if len(listed) > MAX_BATCH:
+        raise TooLarge(f"A run takes up to {MAX_BATCH:,} edits, not {len(listed):,}.")
+    if not listed:
         raise InvalidInput("edits is empty.")
-    moment = namespace.now()
+    requests, moment = _each(partial(parse, EditInput), listed), namespace.now()
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author)
 
-    def plan(now: Snapshot) -> tuple[list[Event], results.Dreamt]:
-        edits = _checked(namespace.home, now, requests)
-        least = namespace.home.settings.dream_confidence
+    def plan(now: Snapshot) -> tuple[list[Event], Dreamt]:
+        facts = resolve_facts(now, {each for request in requests for each in request.facts})
+        claims = {c.id: c for c in now.having(ClaimRow, "id", {f.claim for f in facts.values()})}
+        edits = _each(partial(_edit, namespace, facts, claims), requests)
         events = as_events(now, edits, moment, author, run.dream, lambda e: e.confidence < least)
-        return [run, *events], results.Dreamt(
+        return [run, *events], Dreamt(
             position=now.position,
             id=run.dream,
             dry_run=dry_run,
             held=None,
-            edits=audit.planned(now, events),
+            edits=show_planned(now, events),
             notices=[],
         )
 
-    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
-    return result if dry_run else audit.committed(result, position)
+    return commit_edits(namespace, plan, dry_run)
 
 
-def _checked(engine: "Engine", now: Snapshot, requests: Sequence[object]) -> list[Edit]:
-    parsed: list[EditInput] = []
-    edits: list[Edit] = []
+def _each(check: Callable[[T], U], edits: Iterable[T]) -> list[U]:
+    """An error says which of them it is about."""
+    checked: list[U] = []
     try:
-        for request in requests:
-            parsed.append(parse(EditInput, request))
+        for edit in edits:
+            checked.append(check(edit))
     except InvalidInput as error:
-        raise located(error, f"edits[{len(parsed)}]") from None
-    facts = resolve_facts(now, {each for request in parsed for each in request.facts})
-    claims = {c.id: c for c in now.having(ClaimRow, "id", {f.claim for f in facts.values()})}
-    try:
-        for request in parsed:
-            edits.append(_edit(engine, request, [facts[each] for each in request.facts], claims))
-    except InvalidInput as error:
-        raise located(error, f"edits[{len(edits)}]") from None
-    return edits
+        raise located(error, f"edits[{len(checked)}]") from None
+    return checked
 
 
 def _edit(
-    engine: "Engine", given: EditInput, facts: list[FactRow], claims: dict[str, ClaimRow]
+    namespace: Namespace, by_id: dict[str, FactRow], claims: dict[str, ClaimRow], given: EditInput
 ) -> Edit:
     kind, reason = given.kind, check_text(given.reason, "reason", MAX_CLAIM_CHARS)
     if kind in ("merge_entities", "merge_attributes"):
@@ -95,7 +90,7 @@ def _edit(
         if name_key(name) == name_key(into):
             raise InvalidInput(f"{name!r} and {into!r} are already one name: case does not count.")
         return on_names(kind, name, into, reason, given.confidence)
-    facts = list(dict.fromkeys(facts))
+    facts = list(dict.fromkeys(by_id[each] for each in given.facts))
     least, most = _FACTS[kind]
     if not least <= len(facts) <= most:
         raise InvalidInput(f"{kind} takes {least} to {most} different facts, not {len(facts)}.")
@@ -106,7 +101,7 @@ def _edit(
             raise InvalidInput("derive needs a claim.")
         if given.claim.valid_from or given.claim.valid_to or given.claim.mode == "end":
             raise InvalidInput("a derived fact holds while its premises do, and has no dates.")
-        derived = checked_claim(given.claim, from_micros(engine.now()), engine.zone)
+        derived = checked_claim(given.claim, from_micros(namespace.now()), namespace.zone)
         return on_facts(kind, facts, reason, given.confidence, derived=derived)
     if not all(can_merge(claims[fact.claim], claims[facts[0].claim]) for fact in facts):
         raise InvalidInput(

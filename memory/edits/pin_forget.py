@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from ...events.edits import EditMade
+from ...events.edits import Edit, EditMade
 from ...graph.relations import edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
@@ -13,61 +13,59 @@ from ...projector.edits import with_equals
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
-from . import audit, results
-from .builders import as_events, bears_on_edits, on_facts, reason_of
-from .revert import decision
+from .audit import commit_edits, show_planned
+from .builders import MARKED, as_events, decision, on_facts, reason_of
+from .results import Marked
 
-Mark = Literal["pin", "unpin", "forget"]
+_Kind = Literal["pin", "unpin", "forget"]
 
 _FACT_ID = re.compile("[0-9a-f]{16}")
 
 
 def mark(
     namespace: Namespace,
-    kind: Mark,
+    kind: _Kind,
     ids: Collection[str],
     author: str,
     reason: str | None = None,
     dry_run: bool = False,
-) -> results.Marked:
+) -> Marked:
     as_of = namespace.viewpoint().as_of
     why = reason_of(reason)
 
-    def events_on(now: Snapshot, facts: Sequence[FactRow]) -> list[EditMade]:
+    def edits_on(now: Snapshot, facts: Sequence[FactRow]) -> list[Edit]:
         claims = _claims_of(now, facts)
         if kind == "unpin":
             pins = _pins_on(now, {claim for each in claims.values() for claim in each})
-            return decision(namespace.home, now, "revert", pins, why, author)
+            return decision("revert", pins, why)
         derived = [fact for fact in facts if is_derived(fact)]
         if derived and kind == "pin":
             raise InvalidInput(f"Fact {derived[0].id} is derived. Pin its premises instead.")
-        after = "pinned" if kind == "pin" else "forgotten"
         edits = [
             on_facts(kind, [fact], why).model_copy(
-                update={"claims": claims[fact.id], "after": after}
+                update={"claims": claims[fact.id], "after": MARKED[kind]}
             )
             for fact in facts
             if not is_derived(fact) and not (kind == "pin" and fact.pinned)
         ]
         undone = now.having(EditRow, "id", [fact.id for fact in derived])
-        events = as_events(now, edits, namespace.now(), author)
-        return events + decision(namespace.home, now, "revert", undone, why, author)
+        return edits + decision("revert", undone, why)
 
-    def plan(now: Snapshot) -> tuple[list[EditMade], results.Marked]:
+    def plan(now: Snapshot) -> tuple[list[EditMade], Marked]:
         facts = _resolved(now, kind, ids)
-        events, shown = events_on(now, facts), show_facts(now, facts, as_of)
+        events = as_events(now, edits_on(now, facts), namespace.now(), author)
+        shown = show_facts(now, facts, as_of)
         if kind != "forget":
             shown = [fact.model_copy(update={"pinned": kind == "pin"}) for fact in shown]
-        edits = audit.planned(now, events)
-        return events, results.Marked(
+        edits = show_planned(now, events)
+        return events, Marked(
             position=now.position, dry_run=dry_run, facts=shown, edits=edits, notices=[]
         )
 
-    position, result = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
-    return result if dry_run else audit.committed(result, position)
+    return commit_edits(namespace, plan, dry_run)
 
 
-def _resolved(now: Snapshot, kind: Mark, ids: Collection[str]) -> list[FactRow]:
+def _resolved(now: Snapshot, kind: _Kind, ids: Collection[str]) -> list[FactRow]:
     try:
         return oldest_first(resolve_facts(now, ids).values())
     except NotFound as error:

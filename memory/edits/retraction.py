@@ -1,4 +1,4 @@
-"""Putting memory right. Each correction is one more event, and history keeps what went before."""
+"""Withdrawing an episode. It is one more event, and history keeps what went before."""
 
 from dataclasses import replace
 
@@ -18,7 +18,6 @@ def retract(namespace: Namespace, episode: str, reason: str | None) -> Retracted
     event = EpisodeRetracted(
         episode=episode, reason=reason and check_text(reason, "reason", MAX_CLAIM_CHARS)
     )
-    log = namespace.home.journal.log
     stored = namespace.find([episode_event_id(episode)])
     if not any(isinstance(each, EpisodeRecorded) for each in stored.values()):
         raise NotFound(
@@ -31,7 +30,7 @@ def retract(namespace: Namespace, episode: str, reason: str | None) -> Retracted
         return [event], None
 
     namespace.commit(plan, bears_on_records)
-    (position,) = log.positions(namespace.name, [event_id(event)]).values()
+    (position,) = namespace.positions([event_id(event)]).values()
     as_of = namespace.viewpoint().as_of
 
     def report(after: Snapshot) -> Retracted:

@@ -11,19 +11,16 @@ from ...events.erasure import Erased, Mark
 from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
-from ..edits.builders import ERASURE, as_events
-from .history import History
+from ..edits.builders import ERASURE, MARKED, as_events
 from .removals import successor
 from .trace import Trace
 
-_AFTER = {"pin": "pinned", "forget": "forgotten"}
 _REASON = "Carried over from an erased edit."
 
 
-def carried_over(
-    now: Snapshot, history: History, trace: Trace, moment: int
-) -> tuple[list[EditMade], list[Mark]]:
+def carried_over(now: Snapshot, trace: Trace, moment: int) -> tuple[list[EditMade], list[Mark]]:
     """The edits to commit with the erasure, and the marks that must wait for new claims."""
+    history = trace.history
     taken = [edit for identity, edit in history.edits.items() if identity in trace.events]
     rows = now.having(EditRow, "id", [edit.edit for edit in taken])
     applied = {row.id for row in rows if row.status == "applied"}
@@ -82,7 +79,7 @@ def _is_overruled(now: Snapshot, edit: EditMade) -> bool:
 
 
 def _marking(kind: Literal["pin", "forget"], texts: dict[str, str]) -> list[Edit]:
-    before, after = " | ".join(dict.fromkeys(texts.values())), _AFTER[kind]
+    before, after = " | ".join(dict.fromkeys(texts.values())), MARKED[kind]
     edit = Edit(kind=kind, before=before, after=after, reason=_REASON, claims=tuple(texts))
     return [edit] if texts else []
 

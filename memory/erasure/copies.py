@@ -1,24 +1,17 @@
 """A namespace's read-only copies, which lose whatever it loses."""
 
-from typing import TYPE_CHECKING
-
 from ...events.erasure import FROZEN, VOID, Erased
 from ...events.types import NamespaceFrozen
 from ..core.namespace import Namespace
-from .progress import Ledger
-from .scrubber import finish
-
-if TYPE_CHECKING:
-    from ..engine import Engine
+from .scrubber import Scrubber
 
 
 def copies_of(namespace: Namespace) -> list[str]:
     """The read-only copies that were made of it, or of one of them."""
-    log, sources = namespace.home.journal.log, dict[str, str]()
-    first = log.head_at(namespace.name, 1)
-    for name in log.heads() if first else ():
-        if log.head_at(name, 1) == first:
-            ending = namespace.home.journal.find(name, [FROZEN]).get(FROZEN)
+    sources, first = dict[str, str](), namespace.head_at(1)
+    for name in namespace.home.log.heads() if first else ():
+        if (other := Namespace(namespace.home, name)).head_at(1) == first:
+            ending = other.find([FROZEN]).get(FROZEN)
             if isinstance(ending, NamespaceFrozen):
                 sources[name] = ending.source
     found = [namespace.name]
@@ -27,22 +20,20 @@ def copies_of(namespace: Namespace) -> list[str]:
     return found[1:]
 
 
-def follow_source(engine: "Engine", source: str, copy: str, position: int) -> None:
+def follow_source(scrubber: Scrubber, source: Namespace, copy: Namespace, position: int) -> None:
     """An erasure does not find a copy that is half made, so a finished one looks for it."""
-    journal = engine.journal
-    journal.log.head(source)
-    erasures = journal.erasures(source)
-    if erasures.position <= position:
+    source.head()  # Brings the erasures up to date.
+    if (erasures := source.erasures()).position <= position:
         return
-    number = journal.erasures(copy).count + 1
+    number = copy.erasures().count + 1
     missed = tuple(
         envelope.id
-        for commit, keys, _ in journal.read(copy, 0, position)
+        for commit, keys, _ in copy.entries(0, position)
         for envelope, key in zip(commit.envelopes, keys, strict=True)
         if key.secret != VOID and erasures.cover(envelope.id, commit.head.position)
     )
     if missed:
-        Ledger(engine.folder).begin(copy, number)
-        journal.append(copy, [Erased(number=number, scope="episodes", events=missed)])
-        finish(engine.namespace(copy))
-        follow_source(engine, source, copy, position)  # Another erasure may have had the number.
+        scrubber.progress.begin(copy.name, number)
+        copy.append([Erased(number=number, scope="episodes", events=missed)])
+        scrubber.finish(copy.name)
+        follow_source(scrubber, source, copy, position)  # Another erasure may have had the number.

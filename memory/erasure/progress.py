@@ -1,6 +1,6 @@
 """Which erasures this home has begun, and which it has scrubbed its own files of.
 
-Homes may share a log, and each has files of its own. A lost ledger only costs another scrubbing.
+Homes may share a log, and each has files of its own. Lost marks only cost another scrubbing.
 """
 
 import os
@@ -9,17 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.erasure import Erased, erasure_event_id
-from ...events.times import from_micros
 from ...runtime.errors import Unavailable
 from ...runtime.files import file_name
-from ..core.namespace import Namespace
-from .results import Erasures, PastErasure
 
 _ABANDONED_S = 3_600
 
 
-class Ledger:
+class ScrubProgress:
     """An empty or tiny file for each entry, so that start-up needs only to list a folder."""
 
     def __init__(self, home: Path) -> None:
@@ -75,26 +71,3 @@ class Ledger:
 
 def _number(path: Path) -> int:
     return int(path.name.split(".")[1])
-
-
-def erasures(namespace: Namespace, limit: int) -> Erasures:
-    journal = namespace.home.journal
-    head, count = journal.log.head(namespace.name), journal.erasures(namespace.name).count
-    numbers = range(count, max(count - limit, 0), -1)
-    positions = journal.log.positions(namespace.name, list(map(erasure_event_id, numbers)))
-    scrubbed = Ledger(namespace.home.folder).scrubbed(namespace.name)
-    listed = [
-        PastErasure(
-            position=position,
-            recorded_at=from_micros(entry.commit.head.recorded_at),
-            api_key=entry.commit.api_key,
-            scope=event.scope,
-            episodes=[each[8:] for each in event.events if each.startswith("episode:")],
-            scrubbed=event.number <= scrubbed,
-        )
-        for position in sorted(positions.values(), reverse=True)
-        for entry in journal.read(namespace.name, position - 1, position)
-        for event in entry.events
-        if isinstance(event, Erased)
-    ]
-    return Erasures(position=head.position, erasures=listed)

@@ -5,6 +5,7 @@ It holds only what envelopes show in clear: names of namespaces and keys, ids, h
 
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from ...events.erasure import Erased, Scope, erasure_event_id
 from ...events.journal import Journal
 from ...events.log import RESERVED, Log
 from ...runtime.errors import Damaged, Unavailable
+from ..core.namespace import Namespace
 from ..files.delivery import deliver
 
 _FOLDER = "erasures/ledger"
@@ -77,14 +79,10 @@ def in_home(home: Path) -> Iterator[Removal]:
             ) from error
 
 
-def note(home: Path, journal: Journal, namespace: str) -> None:
+def note(namespace: Namespace) -> None:
     """Copies to the home those of the log's that are newer than the last it has."""
-    missing: list[Removal] = []
-    for removal in in_log(journal, namespace):
-        if _path(home, removal).exists():
-            break
-        missing.append(removal)
-    keep(home, missing)
+    home, logged = namespace.home.folder, in_log(namespace.home.journal, namespace.name)
+    keep(home, takewhile(lambda removal: not _path(home, removal).exists(), logged))
 
 
 def keep(home: Path, removals: Iterable[Removal]) -> None:

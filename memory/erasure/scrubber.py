@@ -5,23 +5,20 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING
 
 from ...events.commits import Head
-from ...events.erasure import FROZEN, Erased, erasure_event_id
+from ...events.erasure import Erased, erasure_event_id
+from ...events.times import from_micros
 from ...runtime.errors import HithertoError
 from ...runtime.threads import NamespaceLocks
+from ..core.home import Home
 from ..core.namespace import Namespace
 from ..documents import uploads
 from ..edits.builders import bears_on_edits
-from ..engine import Engine
-from ..extraction.queue import unfinished
+from ..extraction.queue import Extractions, unfinished
 from . import removals
-from .progress import Ledger
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from .progress import ScrubProgress
+from .results import Erasures, PastErasure
 
 _SWEEP_EVERY_S = 30
 
@@ -29,51 +26,81 @@ _scrubbing = NamespaceLocks()
 _logger = logging.getLogger("hitherto")
 
 
-def finish(namespace: Namespace, *, insist: bool = False) -> list[str]:
-    """Returns notices. Unless told to `insist`, it trusts the ledger on what is done."""
-    ledger, head = Ledger(namespace.home.folder), namespace.head()
-    count = namespace.erasures().count
-    notices: list[str] = []
-    if count:
-        removals.note(namespace.home.folder, namespace.home.journal, namespace.name)
-    if count and (insist or not ledger.is_scrubbed(namespace.name, count)):
-        with _scrubbing[f"{namespace} {namespace.home.folder}"]:
-            if insist or not ledger.is_scrubbed(namespace.name, count):
-                ledger.begin(namespace.name, count)
-                notices += _destroy_keys(namespace)
-                notices += _scrub_derived(namespace, head.position)
-                notices += _extract_again(namespace, ledger.scrubbed(namespace.name) + 1)
-    ledger.finish(namespace.name, count)
-    return notices
+class Scrubber:
+    def __init__(self, home: Home, extractions: Extractions) -> None:
+        self.home = home
+        self.progress = ScrubProgress(home.folder)
+        self._extractions = extractions
 
+    def finish(self, name: str, *, insist: bool = False) -> list[str]:
+        """Returns notices. Unless told to `insist`, it trusts its progress on what is done."""
+        namespace, progress = Namespace(self.home, name), self.progress
+        namespace.head()  # Brings the erasures up to date.
+        count = namespace.erasures().count
+        notices: list[str] = []
+        if count:
+            removals.note(namespace)
+        if count and (insist or not progress.is_scrubbed(name, count)):
+            with _scrubbing[f"{name} {self.home.folder}"]:
+                if insist or not progress.is_scrubbed(name, count):
+                    progress.begin(name, count)
+                    notices += _destroy_keys(namespace)
+                    namespace.catch_up()
+                    uploads.sweep(namespace)
+                    notices += self.home.caches.purge(name)
+                    first = progress.scrubbed(name) + 1
+                    notices += _extract_again(namespace, self._extractions, first)
+        progress.finish(name, count)
+        return notices
 
-def finish_begun(engine: "Engine") -> None:
-    """In the background, for which closing waits."""
+    def finish_begun(self) -> None:
+        """In the background, for which closing waits."""
+        for name in set(self.progress.begun()):
+            self.home.background.submit(partial(self._try_to_finish, name))
 
-    def work(namespace: str) -> None:
+    def finish_all(self) -> None:
+        """Finds the erasures that were made through other homes too."""
+        for name in self._erased_from():
+            self.finish(name)
+            _put_marks_back(Namespace(self.home, name), first=1)
+
+    def follow(self, until: Event) -> None:
+        """Keeps this home scrubbed of what other homes erase."""
+        while not until.is_set():
+            with _tried_again_later():
+                for name in self._erased_from():
+                    count = self.home.journal.erasures(name).count
+                    if not self.progress.is_scrubbed(name, count) and not until.is_set():
+                        self._try_to_finish(name)
+            until.wait(_SWEEP_EVERY_S)
+
+    def latest(self, namespace: Namespace, limit: int) -> Erasures:
+        head, count = namespace.head(), namespace.erasures().count
+        numbers = range(count, max(count - limit, 0), -1)
+        positions = namespace.positions(list(map(erasure_event_id, numbers))).values()
+        scrubbed = self.progress.scrubbed(namespace.name)
+        listed = [
+            PastErasure(
+                position=commit.head.position,
+                recorded_at=from_micros(commit.head.recorded_at),
+                api_key=commit.api_key,
+                scope=event.scope,
+                episodes=[each[8:] for each in event.events if each.startswith("episode:")],
+                scrubbed=event.number <= scrubbed,
+            )
+            for commit, _, events in map(namespace.entry, sorted(positions, reverse=True))
+            for event in events
+            if isinstance(event, Erased)
+        ]
+        return Erasures(position=head.position, erasures=listed)
+
+    def _try_to_finish(self, name: str) -> None:
         with _tried_again_later():
-            finish(engine.namespace(namespace))
+            self.finish(name)
 
-    for namespace in set(Ledger(engine.folder).begun()):
-        engine.background.submit(partial(work, namespace))
-
-
-def sweep(engine: "Engine", until: Event | None) -> None:
-    """Finds the erasures that were made through other homes too."""
-    if until is None:
-        for namespace in _erased_from(engine):
-            finish(engine.namespace(namespace))
-            _put_marks_back(engine.namespace(namespace), first=1)
-        return
-    ledger, journal = Ledger(engine.folder), engine.journal
-    while not until.is_set():
-        with _tried_again_later():
-            for namespace in _erased_from(engine):
-                is_done = ledger.is_scrubbed(namespace, journal.erasures(namespace).count)
-                if not is_done and not until.is_set():
-                    with _tried_again_later():
-                        finish(engine.namespace(namespace))
-        until.wait(_SWEEP_EVERY_S)
+    def _erased_from(self) -> list[str]:
+        log, first = self.home.log, [erasure_event_id(1)]
+        return [name for name in log.heads() if log.positions(name, first, as_far_as=Head())]
 
 
 @contextmanager
@@ -84,44 +111,29 @@ def _tried_again_later() -> Generator[None]:
         _logger.warning("Scrubbing after an erasure must wait, and will be tried again: %s", error)
 
 
-def _erased_from(engine: "Engine") -> list[str]:
-    log, first = engine.journal.log, [erasure_event_id(1)]
-    return [name for name in log.heads() if log.positions(name, first, as_far_as=Head())]
-
-
 def _destroy_keys(namespace: Namespace) -> list[str]:
     """Those of erased events, and those of commits that lost their position and never landed."""
-    journal, log = namespace.home.journal, namespace.home.journal.log
-    erasures = journal.erasures(namespace.name)
-    (last,) = journal.read(namespace.name, erasures.position - 1, erasures.position)
-    doomed = log.key_ids(namespace.name, before=last.keys[0].id)
+    home, erasures = namespace.home, namespace.erasures()
+    doomed = home.log.key_ids(namespace.name, before=namespace.entry(erasures.position).keys[0].id)
     # Checked, since a key that a damaged commit failed to name would be destroyed.
-    for commit in journal.commits(namespace.name, 0, log.head(namespace.name).position):
+    for commit in home.journal.commits(namespace.name, 0, namespace.head().position):
         for envelope in commit.envelopes:
             is_erased = erasures.cover(envelope.id, commit.head.position)
             (doomed.add if is_erased else doomed.discard)(envelope.key_id)
-    return log.destroy(namespace.name, doomed)
+    return home.log.destroy(namespace.name, doomed)
 
 
-def _scrub_derived(namespace: Namespace, position: int) -> list[str]:
-    namespace.home.projector.catch_up(namespace.name, position)
-    uploads.sweep(namespace)
-    return namespace.home.caches.purge(namespace.name)
-
-
-def _extract_again(namespace: Namespace, first: int) -> list[str]:
-    log = namespace.home.journal.log
-    if log.positions(namespace.name, [FROZEN]):
+def _extract_again(namespace: Namespace, extractions: Extractions, first: int) -> list[str]:
+    if namespace.is_frozen():
         return []
-    before = log.head(namespace.name).position
-    pending = unfinished(namespace, ("pending",))
+    before, pending = namespace.head().position, unfinished(namespace, ("pending",))
     # A mark needs its episode's new claims now, even if another thread is at it too.
     wanted = {mark.episode for each in _with_marks(namespace, first) for mark in each.marks}
-    wanted.update(namespace.home.extractions.underway.untaken(namespace.name, pending))
+    wanted.update(extractions.underway.untaken(namespace.name, pending))
     due = [each for each in pending if each in wanted]
-    namespace.home.extractions.extract(namespace, due)
+    extractions.extract(namespace, due)
     _put_marks_back(namespace, first)
-    notices = namespace.home.searcher.index(namespace.name, before, namespace.catch_up())
+    notices = extractions.index(namespace, before).notices
     if failed := set(due) & set(unfinished(namespace, ("failed",))):
         notices.append(
             f"{len(failed)} episodes could not be extracted again. Run "

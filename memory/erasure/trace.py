@@ -49,7 +49,7 @@ from .targets import Target, texts_in
 
 class Trace:
     def __init__(self, history: History, target: Target) -> None:
-        self._history = history
+        self.history, self.target = history, target
         self.events: set[str] = set()
         """The ids of those that must go."""
         self.echoing_documents: list[str] = []
@@ -60,18 +60,18 @@ class Trace:
         if target.scope == "namespace":
             self.events.update(history.events)
             return
-        self._follow(self._asked_for(target))
+        self._follow(self._asked_for())
         while echoing := self._echoing_documents():
             self.echoing_documents += echoing
             self._follow(self._of_documents(set(echoing)))
         self._take([*self._spelling_chunks(), *self._emptied_documents()])
-        self.relabelled = set(self._labelled_with_it(target)) - target.traced
+        self.relabelled = set(self._labelled_with_it()) - target.traced
         self.relabelled |= target.relabelled - self.events
         self.events |= self.relabelled | target.traced
 
     @property
     def episodes(self) -> list[str]:
-        return [each for each in self._history.episodes if self.takes_episode(each)]
+        return [each for each in self.history.episodes if self.takes_episode(each)]
 
     @property
     def to_extract_again(self) -> list[str]:
@@ -82,7 +82,7 @@ class Trace:
     def concerned_edits(self) -> set[str]:
         """The edits that go, the decisions on them, and the decisions on those."""
         found: set[str] = set()
-        for identity, edit in self._history.edits.items():
+        for identity, edit in self.history.edits.items():
             if identity in self.events or not found.isdisjoint(edit.edits):
                 found.add(edit.edit)
         return found
@@ -101,7 +101,7 @@ class Trace:
 
     def _take(self, ids: Iterable[str]) -> bool:
         """Adds these and all that draw on them. False if none is new."""
-        history, before, waiting = self._history, len(self.events), list(ids)
+        history, before, waiting = self.history, len(self.events), list(ids)
         while waiting:
             if (identity := waiting.pop()) in self.events or identity not in history.events:
                 continue
@@ -120,8 +120,8 @@ class Trace:
             waiting += map(event_id, history.extractions.get(episode, ()))
         return len(self.events) > before
 
-    def _asked_for(self, target: Target) -> Iterator[str]:
-        history = self._history
+    def _asked_for(self) -> Iterator[str]:
+        history, target = self.history, self.target
         yield from map(episode_event_id, target.episodes)
         yield from target.events
         # A version builds on the last, so a name in any label takes the whole document.
@@ -150,13 +150,13 @@ class Trace:
                 yield episode_event_id(write.event.episode) if is_told else identity
 
     def _of_documents(self, documents: Collection[str | None]) -> Iterator[str]:
-        for identity, event in self._history.events.items() if documents else ():
+        for identity, event in self.history.events.items() if documents else ():
             if isinstance(event, EpisodeRecorded | DocumentEvent) and event.document in documents:
                 yield identity
 
     def _echoing_documents(self) -> list[str]:
         """Labels cannot go alone, since each version of a document builds on the last."""
-        history = self._history
+        history = self.history
         lost: dict[str | None, list[str]] = defaultdict(list)
         kept: dict[str | None, list[str]] = defaultdict(list)
         for each, episode in history.episodes.items():
@@ -175,29 +175,29 @@ class Trace:
     def _deciding(self) -> Iterator[str]:
         """Why an edit was reverted or reviewed is about what the edit was about."""
         concerned = self.concerned_edits
-        for identity, edit in self._history.edits.items():
+        for identity, edit in self.history.edits.items():
             if edit.edit in concerned and edit.reason != NO_REASON:
                 yield identity
 
     def _reworded(self) -> Iterator[str]:
         """A caller's wording may come from anywhere. A dream's comes from the facts it names."""
-        edits = self._history.edits.items()
+        edits = self.history.edits.items()
         return self._repeating({id: [*wordings(e)] for id, e in edits if e.author != DREAM})
 
-    def _labelled_with_it(self, target: Target) -> Iterator[str]:
+    def _labelled_with_it(self) -> Iterator[str]:
         """Reasons that repeat what goes, whatever they are reasons for, and authors of the name."""
         reasons: dict[str, object] = {}
-        for identity, event in self._history.events.items():
+        for identity, event in self.history.events.items():
             if identity not in self.events:
                 reasons[identity] = reason = given_reason(event)
-                if target.is_named_in(reason, given_author(event)):
+                if self.target.is_named_in(reason, given_author(event)):
                     yield identity
-        taken = (edit for id, edit in self._history.edits.items() if id in self.events)
+        taken = (edit for id, edit in self.history.edits.items() if id in self.events)
         yield from self._repeating(reasons, [text for edit in taken for text in wordings(edit)])
 
     def _repeating(self, suspects: Mapping[str, object], lost: Iterable[str] = ()) -> Iterator[str]:
         """Those that stay so far, and hold a phrase which only what goes had."""
-        events = self._history.events
+        events = self.history.events
 
         def said(goes: bool) -> Iterator[object]:
             for identity, event in events.items():
@@ -205,7 +205,7 @@ class Trace:
                 if is_said and (identity in self.events) == goes:
                     yield words_of(event)
             # An episode that is extracted again still says what its claims said.
-            for episode, claim in self._history.claims.values():
+            for episode, claim in self.history.claims.values():
                 if self.takes_episode(episode) == goes:
                     yield claim_words(claim)
 
@@ -214,21 +214,21 @@ class Trace:
 
     def _spelling_chunks(self) -> list[str]:
         """What stands between a text's chunks may repeat their words."""
-        documents = {self._history.episodes[each].document for each in self.episodes}
+        documents = {self.history.episodes[each].document for each in self.episodes}
         return [
             identity
-            for identity, event in self._history.events.items()
+            for identity, event in self.history.events.items()
             if isinstance(event, DocumentSpelled) and event.document in documents
         ]
 
     def _emptied_documents(self) -> list[str]:
         """A title repeats the first line of every chunk, so it goes with the last of them."""
-        episodes = self._history.episodes
+        episodes = self.history.episodes
         hit = {episodes[each].document for each in self.episodes}
         hit -= {e.document for each, e in episodes.items() if not self.takes_episode(each)}
         events = {
             identity: event
-            for identity, event in self._history.events.items()
+            for identity, event in self.history.events.items()
             if isinstance(event, DocumentEvent) and event.document in hit
         }
         last = {e.document: e for e in events.values() if isinstance(e, Described)}
@@ -241,11 +241,11 @@ class Trace:
         # Values alone, as text, since a field may have been renamed or retyped between writes.
         given: dict[Record, set[str]] = defaultdict(set)
         hit: set[Record] = set()
-        for identity, (event, record, _) in self._history.writes.items():
+        for identity, (event, record, _) in self.history.writes.items():
             if identity in self.events:
                 hit.add(record)
                 continue
-            episode = self._history.episodes.get(event.episode)
+            episode = self.history.episodes.get(event.episode)
             said = telling_words(*texts_in(words_of(episode))) if episode and episode.text else None
             values = {spelled(value) for value in event.values.values() if value is not None}
             for value in map(spelled, event.key.values()):
@@ -261,7 +261,7 @@ class Trace:
 
     def _borrowing_words(self) -> Iterator[str]:
         """A model is shown records too, and may repeat what they had from an erased episode."""
-        history = self._history
+        history = self.history
         modelled = {
             event_id(each)
             for own in history.extractions.values()
@@ -285,7 +285,7 @@ class Trace:
 
     def _quoting(self) -> Iterator[str]:
         """Edits that name or quote what goes, and a dream's merges of names that nobody uses."""
-        history = self._history
+        history = self.history
         lost, kept, names = set[str](), set[str](), set[str]()
         for episode, claim in history.claims.values():
             if self.takes_claims_of(episode):
@@ -310,31 +310,34 @@ class Trace:
 
     def _emptied(self) -> Iterator[str]:
         """Structured writes of which no record is left."""
-        writes = self._history.writes
+        writes = self.history.writes
         hit = {writes[each].event.episode for each in self.events.intersection(writes)}
         hit -= {write.event.episode for each, write in writes.items() if each not in self.events}
         for episode in hit:
-            if (recorded := self._history.episodes.get(episode)) and not recorded.text:
+            if (recorded := self.history.episodes.get(episode)) and not recorded.text:
                 yield episode_event_id(episode)
 
     def _is_first_hand(self, event: Event) -> bool:
         if isinstance(event, RecordWritten):
-            episode = self._history.episodes.get(event.episode)
+            episode = self.history.episodes.get(event.episode)
             return episode is not None and not episode.text
         is_claimed = isinstance(event, ClaimsExtracted) and event.extractor == CALLER
         return is_claimed or isinstance(event, EpisodeRecorded)
 
     def _extraction_of(self, write: RecordWritten) -> str:
-        own = self._history.extractions[write.episode]
+        own = self.history.extractions[write.episode]
         return next((event_id(each) for each in own if each.attempt == write.attempt), "")
 
 
 class Reach:
-    def __init__(self, history: History, target: Target, trace: Trace) -> None:
-        self._target, self._trace = target, trace
-        self._taken = taken = [history.events[each] for each in trace.events]
+    """Whether an event that came after an erasure's plan leaves it right. Planning takes as long as
+    the namespace is large, so a plan that any commit spoiled would never land beside a writer."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._taken = taken = [trace.history.events[each] for each in trace.events]
         labelled = (e for e in taken if isinstance(e, EpisodeRecorded | DocumentEvent))
-        self._documents = {target.document, *(e.document for e in labelled)} - {None}
+        self._documents = {trace.target.document, *(e.document for e in labelled)} - {None}
         self._records = {e.record for e in taken if isinstance(e, RecordWritten)}
         self._claims = {claim for e in taken if isinstance(e, EditMade) for claim in e.claims}
         self._edits = trace.concerned_edits
@@ -344,7 +347,7 @@ class Reach:
         return (
             self._is_apart(event)
             and self._trace.events.isdisjoint(draws_on(event))
-            and not self._target.is_named_in(words_of(event))
+            and not self._trace.target.is_named_in(words_of(event))
         )
 
     def _is_apart(self, event: Event) -> bool:

@@ -3,11 +3,12 @@ in force, so a revert brings back the old ones under their old ids."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.records import Schema
 from ...events.times import from_micros
-from ...events.types import ClaimsExtracted, ExtractionFailed
+from ...events.types import ClaimsExtracted, Event, ExtractionFailed
 from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
 from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
@@ -16,48 +17,43 @@ from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from ..core.episodes import CALLER
 from ..core.namespace import Namespace
-from ..edits import audit, results
-from ..edits.builders import as_events, bears_on_edits, new_id
-from ..views import edits as audited
+from ..edits.audit import commit_edits, show_planned
+from ..edits.builders import as_events, new_id
+from ..edits.results import Dreamt
 from .attempts import Outcome
+from .queue import Extractions
 
 
 def reprocess(
     namespace: Namespace,
+    extractions: Extractions,
     episodes: Collection[str] | None,
     session: str | None,
     author: str,
     review: bool,
     dry_run: bool,
-) -> results.Dreamt:
-    moment = namespace.now()
+) -> Dreamt:
+    moment, start = namespace.now(), namespace.head().position
     held = "It was made for review." if review else None
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author, held=held)
     ids = namespace.read(lambda now: _chosen(now, episodes, session))
-    start = namespace.head().position
-    shown: list[audited.Edit] = []
-    notices: list[str] = []
-    for made in namespace.home.extractions.reader.with_schema(Schema()).attempts(
-        namespace, ids, ("done",)
-    ):
+    whole = Dreamt(position=start, id=run.dream, dry_run=dry_run, held=held, edits=[], notices=[])
+
+    def plan(outcomes: list[Outcome], now: Snapshot) -> tuple[list[Event], Dreamt]:
+        edits = list(_edits(now, outcomes))
+        events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
+        part = whole.model_copy(update={"edits": show_planned(now, events)})
+        return [run, *_worth_keeping(outcomes, events), *events], part
+
+    for made in extractions.reader.with_schema(Schema()).attempts(namespace, ids, ("done",)):
         outcomes = [attempt.outcome for attempt in made]
-
-        def plan(now: Snapshot, outcomes: list[Outcome] = outcomes):
-            edits = list(_edits(now, outcomes))
-            events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
-            return [run, *_worth_keeping(outcomes, events), *events], audit.planned(now, events)
-
-        position, edits = namespace.commit(plan, bears_on_edits, dry_run=dry_run)
+        whole.edits.extend(commit_edits(namespace, partial(plan, outcomes), dry_run).edits)
         failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
-        notices += [f"Episode {each.episode} keeps its claims: {each.error}" for each in failed]
-        shown += edits if dry_run else audit.landed(edits, position)
+        whole.notices.extend(f"Episode {e.episode} keeps its claims: {e.error}" for e in failed)
     if not dry_run:
         namespace.append([run])  # A run that found no episode is of record too.
-    position = namespace.catch_up()
-    notices += namespace.home.searcher.index(namespace.name, start, position)
-    return results.Dreamt(
-        position=position, id=run.dream, dry_run=dry_run, held=held, edits=shown, notices=notices
-    )
+    position, notices = extractions.index(namespace, start)
+    return whole.model_copy(update={"position": position, "notices": whole.notices + notices})
 
 
 def _chosen(now: Snapshot, episodes: Collection[str] | None, session: str | None) -> list[str]:

@@ -10,10 +10,10 @@ from ..access.roles import needs
 from ..core.checks import MAX_PAGE, check_page
 from ..core.moments import KnownAt, Time, moment
 from ..edits import audit, pin_forget, results
-from ..edits import revert as deciding
 from ..edits.builders import author_of
 from ..edits.manual import submit
-from ..edits.revert import Selection
+from ..edits.revert import revert
+from ..edits.review import review
 from ..extraction.reprocess import reprocess
 from .recalling import Recalling
 
@@ -25,9 +25,7 @@ class Dreaming(Recalling):
     @needs("operate")
     def dream(self, *, dry_run: bool = False, now: Time | None = None) -> results.Dreamt:
         """Consolidates what changed since the last run. `now` is taken for the present."""
-        from ..dreams.run import dream
-
-        return dream(self._namespace, self._micros(now, "now"), dry_run)
+        return self._engine.dreamer.dream(self._namespace, self._micros(now, "now"), dry_run)
 
     @needs("operate")
     def edit(
@@ -38,7 +36,8 @@ class Dreaming(Recalling):
         dry_run: bool = False,
     ) -> results.Dreamt:
         """Makes your own merges, rewordings and derivations, as one run."""
-        return submit(self._namespace, edits, author_of(author), dry_run)
+        least = self._engine.settings.dream_confidence
+        return submit(self._namespace, edits, author_of(author), least, dry_run)
 
     @needs("operate")
     def reprocess(
@@ -54,14 +53,16 @@ class Dreaming(Recalling):
 
         With `review` the new claims wait for approval, which applies exactly what was shown.
         """
-        by = author_of(author)
-        return reprocess(self._namespace, episodes, session, by, review, dry_run)
+        by, extractions = author_of(author), self._engine.extractions
+        return reprocess(self._namespace, extractions, episodes, session, by, review, dry_run)
 
     @needs("read")
     def dreams(self, *, limit: int = 20, known_at: KnownAt | None = None) -> results.Dreams:
         """The latest runs."""
         check_page(limit, "limit")
-        return self._read(None, known_at, lambda graph, _: audit.runs(self._engine, graph, limit))
+        return self._read(
+            None, known_at, lambda graph, _: audit.runs(self._namespace, graph, limit)
+        )
 
     @needs("read")
     def edits(
@@ -81,11 +82,11 @@ class Dreaming(Recalling):
         """Edits with the claims that they name. `status="proposed"` is the review queue."""
         check_page(limit, "limit")
         start, end = self._micros(since, "since"), self._micros(until, "until", end_of_day=True)
-        wanted = audit.Filter(dream, kind, status, entity, author, start, end)
+        wanted = audit.EditFilter(dream, kind, status, entity, author, start, end)
         return self._read(
             None,
             known_at,
-            lambda graph, _: audit.edits(self._engine, graph, wanted, cursor, limit),
+            lambda graph, _: audit.edits(self._namespace, graph, wanted, cursor, limit),
         )
 
     @needs("operate")
@@ -100,8 +101,8 @@ class Dreaming(Recalling):
         dry_run: bool = False,
     ) -> results.Reverted:
         """Undoes a run, some edits, or every run and alias since a time. Later writes are kept."""
-        chosen, by = Selection(dream, edits, self._micros(since, "since")), author_of(author)
-        return deciding.revert(self._namespace, chosen, reason, by, dry_run)
+        start, by = self._micros(since, "since"), author_of(author)
+        return revert(self._namespace, dream, edits, start, reason, by, dry_run)
 
     @needs("operate")
     def approve(
@@ -113,8 +114,7 @@ class Dreaming(Recalling):
         author: str | None = None,
     ) -> results.Decided:
         """Applies edits that wait for review: those of a run, or those named."""
-        chosen, by = Selection(dream, edits), author_of(author)
-        return deciding.review(self._namespace, "approve", chosen, reason, by)
+        return review(self._namespace, "approve", dream, edits, reason, author_of(author))
 
     @needs("operate")
     def decline(
@@ -126,8 +126,7 @@ class Dreaming(Recalling):
         author: str | None = None,
     ) -> results.Decided:
         """Refuses edits that wait for review. They are not proposed again."""
-        chosen, by = Selection(dream, edits), author_of(author)
-        return deciding.review(self._namespace, "decline", chosen, reason, by)
+        return review(self._namespace, "decline", dream, edits, reason, author_of(author))
 
     @needs("write")
     def pin(self, fact: str, *, author: str | None = None) -> results.Marked:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ..access.roles import needs
 from ..core.checks import check_page
-from ..erasure import progress, results, scrubber
+from ..erasure import results
 from .handle import Handle
 
 
@@ -27,14 +27,14 @@ class Erasing(Handle):
         from ..erasure.targets import target_of
 
         target = target_of(episodes, document, entity, everything)
-        return erase(self._namespace, target, dry_run, self._key)
+        return erase(self._engine.scrubber, self._namespace, target, dry_run, self._key)
 
     @needs("operate")
     def erasures(self, *, limit: int = 20) -> results.Erasures:
         """The latest erasures, and whether this home has scrubbed its files of each."""
-        return progress.erasures(self._namespace, check_page(limit, "limit"))
+        return self._engine.scrubber.latest(self._namespace, check_page(limit, "limit"))
 
     @needs("admin", everywhere=True)
     def finish_erasures(self) -> None:
         """Scrubs this home of the erasures that were cut short, or made through another home."""
-        scrubber.sweep(self._engine, None)
+        self._engine.scrubber.finish_all()

@@ -14,7 +14,6 @@ from ..core.checks import check_namespace
 from ..core.moments import KnownAt, Time
 from ..core.namespace import Namespace
 from ..engine import Engine
-from ..erasure.scrubber import finish_begun
 from ..settings import find_home, load_settings
 from ..storage import Storage
 
@@ -35,7 +34,7 @@ class Handle:
         self._keyring = Keyring(self._parts)
         self._key: KeyCreated | None = None
         """None for whoever opened the home: they hold its files, so nothing is kept from them."""
-        finish_begun(self._parts)
+        self._parts.scrubber.finish_begun()
 
     @property
     def home(self) -> Path:

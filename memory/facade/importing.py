@@ -1,12 +1,13 @@
 """The methods of `Memory` that carry it in and out as files."""
 
+from functools import partial
 from os import PathLike
 
 from ..access.roles import needs
 from ..core.moments import KnownAt
 from ..files.textfiles import File
 from ..imports.results import Imported
-from ..operations import copies, exports, replay
+from ..operations import exports, replay
 from ..settings import find_home
 from ..views import results
 from .handle import Handle
@@ -32,9 +33,10 @@ class Importing(Handle):
         """
         from ..imports.importer import import_
 
-        return import_(self._namespace, self._engine.extractions, file, speaker, user)
+        read_ours = partial(exports.import_, self._engine.scrubber)
+        return import_(self._namespace, self._engine.extractions, read_ours, file, speaker, user)
 
     @needs("admin", everywhere=True)
     def import_home(self, folder: str | PathLike[str]) -> results.Digests:
         """Copies every namespace of an embedded home here: to Kafka, say."""
-        return copies.all_from_home(self._engine, find_home(folder))
+        return self._engine.copier.all_from_home(find_home(folder))

@@ -8,6 +8,7 @@ from ..access import keys, results
 from ..access.roles import needs
 from ..core.checks import parse
 from ..core.moments import Time
+from ..erasure import removals
 from .handle import Handle
 
 
@@ -41,7 +42,8 @@ class Keeping(Handle):
         given = {"name": name, "role": role, "expires": expires, "rate": rate}
         given |= {"namespaces": [self.namespace] if namespaces is None else namespaces}
         given |= {"read_fields": read_fields, "write_fields": write_fields}
-        return keys.create(self._engine, self._keyring, parse(keys.KeyInput, given))
+        sees_all = self._engine.storage.cypher_sees_every_namespace
+        return keys.create(self._keyring, parse(keys.KeyInput, given), sees_all)
 
     @needs("admin", everywhere=True)
     def list_keys(self) -> results.ApiKeys:
@@ -52,4 +54,4 @@ class Keeping(Handle):
     @needs("admin", everywhere=True)
     def revoke_key(self, name: str) -> results.KeyChanged:
         """Takes effect at once, in every process."""
-        return keys.revoke(self._engine, self._keyring, name)
+        return keys.revoke(self._keyring, name, removals.note)

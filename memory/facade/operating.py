@@ -10,7 +10,7 @@ from ..access.roles import Need, check, covers, needs
 from ..core.checks import check_namespace, check_page
 from ..core.moments import KnownAt
 from ..core.options import Configured, change, options_at, organisation_options
-from ..operations import copies, replay
+from ..operations import replay
 from ..operations.health import Health, health
 from ..operations.privacy import write_new
 from ..settings import CONFIG_FILE, config_template, find_home
@@ -59,31 +59,27 @@ class Operating(Handle):
     ) -> results.Digest:
         """Builds the graph afresh from the log: in place, or else, and then up to `known_at`,
         `into` a separate embedded home or into a read-only namespace."""
-        engine, namespace = self._engine, self.namespace
+        copier, namespace = self._engine.copier, self._namespace
         if into is not None and into_namespace is not None:
             raise InvalidInput("Give `into` or `into_namespace`, not both.")
         if into is not None:
-            return copies.into_home(
-                engine.namespace(namespace), self._position(known_at), find_home(into)
-            )
+            return copier.into_home(namespace, self._position(known_at), find_home(into))
         if into_namespace is not None:
             check(self._key, Need("operate"), check_namespace(into_namespace))
-            return copies.into_namespace(
-                engine.namespace(namespace), self._position(known_at), into_namespace
-            )
+            return copier.into_namespace(namespace, self._position(known_at), into_namespace)
         if known_at is not None:
             raise InvalidInput(
                 "A rebuild up to known_at needs a separate home (`into`) or namespace "
                 "(`into_namespace`)."
             )
-        return replay.rebuild(engine.namespace(namespace))
+        return replay.rebuild(namespace)
 
     @needs("operate", everywhere=True)
     def rebuild_all(self, *, into: str | PathLike[str] | None = None) -> results.Digests:
         """Rebuilds every namespace: in place, or `into` a separate embedded home."""
         if into is None:
             return replay.rebuild_all(self._engine)
-        return copies.all_into_home(self._engine, find_home(into))
+        return self._engine.copier.all_into_home(find_home(into))
 
     @needs("read")
     def position(self, *, at_least: int = 0, timeout_s: float = 10) -> results.Written:
@@ -128,12 +124,16 @@ class Operating(Handle):
 
     @needs("read", everywhere=True)
     def health(self) -> Health:
-        return health(self._engine)
+        return health(self._engine, self._engine.census)
 
     @needs("operate", everywhere=True)
     def project(self, *, until: Event | None = None) -> results.Namespaces:
         """Brings every namespace's graph up to the log; with `until`, keeps doing so till then."""
         from ..operations import projector_process
 
-        projector_process.project(self._engine, until)
+        if until is None:
+            projector_process.project_once(self._engine)
+        else:
+            graph = self._engine.storage.graph_identity
+            projector_process.keep_projecting(self._engine, graph, until)
         return self.namespaces()

@@ -264,7 +264,8 @@ class Recalling(Handle):
         """
         from ..querying.cypher import cypher
 
-        if self._key and (reason := why_no_cypher(self._engine, self._key)):
+        sees_all = self._engine.storage.cypher_sees_every_namespace
+        if self._key and (reason := why_no_cypher(self._key, sees_all)):
             raise Forbidden(reason)
         return cypher(
             self._namespace,

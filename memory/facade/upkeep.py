@@ -15,7 +15,8 @@ class Upkeep(Handle):
         """
         from ..operations.backups.backup import back_up, back_up_ledger
 
-        return (back_up_ledger if ledger_only else back_up)(self._engine, file)
+        write = back_up_ledger if ledger_only else back_up
+        return write(self._engine, self._engine.storage.log_name, file)
 
     @needs("admin", everywhere=True)
     def restore(self, file: File, *, ledger: File | None = None) -> Backup:
@@ -24,9 +25,10 @@ class Upkeep(Handle):
         It applies the later erasures and revocations that this home knows of, and those of
         `ledger`: a ledger, a newer backup or another home.
         """
-        from ..operations.backups.backup import restore
+        from ..operations.backups.restore import restore
 
-        return restore(self._engine, file, ledger)
+        engine = self._engine
+        return restore(engine.scrubber, engine.storage, engine.settings, file, ledger)
 
     @needs("read", fields=True, in_namespace=False)
     def ready(self) -> Readiness:

@@ -1,12 +1,13 @@
 """An import: the whole file is read and checked first, and a second run adds only what is new."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from ...events.claims import name_key
 from ...events.types import episode_event_id
+from ...graph.analysis.digest import digest
 from ...graph.relations import edit_of, edits_naming, entity_target
 from ...graph.rows import MentionRow, StatusRow
 from ...runtime.errors import Conflict, InvalidInput
@@ -17,7 +18,6 @@ from ..extraction.queue import Extractions
 from ..files.textfiles import File, first_bytes, reading, rewindable, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
-from ..operations import exports, replay
 from . import openclaw, sources
 from .chats import chat_episodes
 from .mem0 import mem0_sources
@@ -26,6 +26,10 @@ from .results import Imported, Product
 
 _TELLTALES: dict[str, Product] = {"mapping": "chatgpt", "chat_messages": "claude", "memory": "mem0"}
 _WAL_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
+
+
+ExportReader = Callable[[Namespace, str, BinaryIO], Mapping[str, int]]
+"""Appends one of our own exports, and returns the position of each episode in it."""
 
 
 class _Export(NamedTuple):
@@ -38,6 +42,7 @@ class _Export(NamedTuple):
 def import_(
     namespace: Namespace,
     extractions: Extractions,
+    read_ours: ExportReader,
     file: File,
     speaker: str | None,
     user: str | None,
@@ -47,18 +52,18 @@ def import_(
         items = list(sources.items_in_folder(path))
         return _add(namespace, extractions, _from_json(namespace, str(path), items, speaker, user))
     with reading(file) as (name, given), rewindable(given, namespace.home.folder) as stream:
-        if exports.is_export(stream):
+        if sources.is_export(stream):
             if speaker is not None or user is not None:
                 raise InvalidInput("A speaker and a user are for other products' exports.")
-            return _add_ours(namespace, name, stream)
+            return _add_ours(namespace, read_ours, name, stream)
         # A database may have a -wal file beside it, unless it came through a pipe.
         found = _read(namespace, name, stream, path if stream is given else None, speaker, user)
     return _add(namespace, extractions, found)
 
 
-def _add_ours(namespace: Namespace, name: str, stream: BinaryIO) -> Imported:
+def _add_ours(namespace: Namespace, read: ExportReader, name: str, stream: BinaryIO) -> Imported:
     before = namespace.head().position
-    positions = exports.import_(namespace, name, stream)
+    positions = read(namespace, name, stream)
     added = sum(position > before for position in positions.values())
     return _imported(namespace, "hitherto", list(positions), added, 0, [])
 
@@ -95,7 +100,7 @@ def _imported(
         already_stored=len(episodes) - added,
         failed=len({row.episode for row in failed}.intersection(episodes)),
         aliases=aliases,
-        digest=replay.digest_at(namespace, position).digest,
+        digest=namespace.read_at(position, digest),
         notices=list(dict.fromkeys(notices)),
     )
 

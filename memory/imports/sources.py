@@ -1,6 +1,7 @@
 """Other products' JSON, however it was handed over: a file, a stream, a ZIP or its folder."""
 
 import io
+import json
 import re
 import zipfile
 import zlib
@@ -16,9 +17,11 @@ from ..core.checks import MAX_FILE_BYTES, located, parse
 from ..core.home import Home
 from ..core.moments import moment
 from ..files.jsonfiles import documents
-from ..files.textfiles import read_text, reading
+from ..files.textfiles import first_bytes, read_text, reading
 from ..files.times import written_time
 
+_HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
+_HEADER_BYTES = 4_096
 KNOWN = (
     "Import reads a Hitherto export or home, openclaw-supermemory's memory.db, a ChatGPT or Claude "
     "export, and Mem0's JSON. For other chat messages use `hitherto ingest --file`."
@@ -121,3 +124,9 @@ def time_at(home: Home, where: str, name: str, value: Any) -> datetime | None:
         return None if spelled is None else moment(spelled, name, home.zone)
     except InvalidInput as error:
         raise located(error, where) from None
+
+
+def is_export(stream: BinaryIO) -> bool:
+    """Whether it starts as one of ours does, and not as another product's."""
+    start = first_bytes(stream, _HEADER_BYTES)
+    return bool(_HEADER.match(start.decode(json.detect_encoding(start), "replace")))

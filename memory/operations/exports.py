@@ -1,7 +1,6 @@
 """A namespace as a file: every commit with its hash, record time and keys."""
 
 import json
-import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from typing import Any, BinaryIO, Literal
@@ -28,13 +27,10 @@ from ...runtime.errors import Damaged, InvalidInput
 from ...runtime.files import FORMAT
 from ..core.checks import located, parse
 from ..core.namespace import Namespace
-from ..erasure.scrubber import finish
+from ..erasure.scrubber import Scrubber
 from ..files.delivery import deliver
-from ..files.textfiles import File, first_bytes, lines, parse_json
+from ..files.textfiles import File, lines, parse_json
 from .copies import append_missing
-
-_HEADER = re.compile(r'\s*\{[^{}]*"hitherto_export"\s*:')
-_HEADER_BYTES = 4_096
 
 
 class _Header(Frozen):
@@ -75,13 +71,9 @@ def export(namespace: Namespace, position: int, file: File) -> None:
     deliver(_export_lines(namespace, position), file)
 
 
-def is_export(stream: BinaryIO) -> bool:
-    """Whether it starts as one of ours does, and not as another product's."""
-    start = first_bytes(stream, _HEADER_BYTES)
-    return bool(_HEADER.match(start.decode(json.detect_encoding(start), "replace")))
-
-
-def import_(namespace: Namespace, name: str, stream: BinaryIO) -> dict[str, int]:
+def import_(
+    scrubber: Scrubber, namespace: Namespace, name: str, stream: BinaryIO
+) -> dict[str, int]:
     """Checks the whole file before it writes. Returns the position of each episode in it."""
     positions: dict[str, int] = {}
     erasures, last = Erasures(), 0
@@ -98,8 +90,8 @@ def import_(namespace: Namespace, name: str, stream: BinaryIO) -> dict[str, int]
     except Damaged as error:
         cause = repr(error.__cause__ or error)[:200]
         raise InvalidInput(f"{name} cannot be replayed ({cause}). Nothing was written.") from error
-    append_missing(_read_export(name, stream), namespace.home.journal.log, namespace.name)
-    finish(namespace)
+    append_missing(_read_export(name, stream), namespace)
+    scrubber.finish(namespace.name)
     return positions
 
 
@@ -113,7 +105,7 @@ def _as_it_will_read(entry: Entry, erasures: Erasures) -> Entry:
 
 
 def _export_lines(namespace: Namespace, position: int) -> Iterator[bytes]:
-    head = namespace.home.journal.log.head_at(namespace.name, position) or Head()
+    head = namespace.head_at(position) or Head()
     header = _Header(namespace=namespace.name, position=head.position, hash=head.hash)
     yield header.model_dump_json().encode() + b"\n"
     for commit, keys, _ in namespace.entries(0, position):

@@ -1,19 +1,18 @@
-"""Whether the service is well."""
+"""Whether the service is well, whether it should be sent requests, and what it has done."""
 
 import logging
 import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from ...events.claims import Frozen
 from ...events.edits import DreamRecorded
-from ...events.erasure import FROZEN
 from ...events.log import RESERVED
 from ...events.types import ClaimsExtracted, Event, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
@@ -21,12 +20,10 @@ from ...graph.snapshot import Snapshot
 from ...graph.store import Checkpoint
 from ...projector.runner import Projector
 from ...runtime.errors import Damaged, HithertoError
+from ..core.home import Home
 from ..core.namespace import Namespace
+from ..reads.census import Census
 from ..reads.stats import SHOWN_FAILURES, current_facts, failure_causes
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 _OVERDUE_MICROS = 2_000_000
 _TRYING_BUDGET_S = 2
@@ -55,32 +52,32 @@ class Health(Frozen):
     problems: list[str]
 
 
-def health(engine: "Engine") -> Health:
+def health(home: Home, census: Census) -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
     totals, failures = Counter[object](), Counter[str]()
     behind: dict[str, int] = {}
     stopped: list[StoppedNamespace] = []
     outages: list[str] = []
     try:
-        heads = engine.journal.log.heads()
+        heads = home.log.heads()
         heads.pop(RESERVED, None)
         # Even an empty log should show a graph that is down.
         for namespace, head in (heads or {"default": 0}).items():
-            checkpoint = engine.graph.checkpoint(namespace)
+            checkpoint = home.graph.checkpoint(namespace)
             projected = checkpoint.position
-            snapshot = Snapshot(engine.graph, namespace, projected)
-            totals["memories"] += current_facts(engine.census, snapshot, engine.now())
-            totals["episodes"] += sum(engine.census.count(snapshot, EpisodeRow).values())
+            snapshot = Snapshot(home.graph, namespace, projected)
+            totals["memories"] += current_facts(census, snapshot, home.now())
+            totals["episodes"] += sum(census.count(snapshot, EpisodeRow).values())
             unfinished = ("status", "in", ("pending", "failed"))
             statuses = snapshot.count_by(StatusRow, "status", unfinished)
-            if statuses and engine.journal.log.positions(namespace, [FROZEN]):
+            if statuses and Namespace(home, namespace).is_frozen():
                 statuses.clear()  # A read-only copy can never finish them.
             totals.update(statuses)
             failures.update(failure_causes(snapshot) if "failed" in statuses else {})
             totals["lag"] += max(head - projected, 0)
-            if projected < head or not _is_in_the_log(engine.namespace(namespace), checkpoint):
+            if projected < head or not _is_in_the_log(Namespace(home, namespace), checkpoint):
                 behind[namespace] = projected + 1
-        stopped = _stopped(engine, behind)
+        stopped = _stopped(home, behind)
     except HithertoError as error:
         outages.append(str(error))
     return Health(
@@ -107,21 +104,21 @@ def _version() -> str:
 def _is_in_the_log(namespace: Namespace, checkpoint: Checkpoint) -> bool:
     if not checkpoint.position:
         return True
-    commit = namespace.home.journal.log.head_at(namespace.name, checkpoint.position)
+    commit = namespace.head_at(checkpoint.position)
     return commit is not None and commit.hash == checkpoint.hash
 
 
-def _stopped(engine: "Engine", next_positions: dict[str, int]) -> list[StoppedNamespace]:
+def _stopped(home: Home, next_positions: dict[str, int]) -> list[StoppedNamespace]:
     """The projector may run elsewhere, so this tries each overdue commit for itself."""
-    # The engine's own projector would make us wait behind a long catch-up.
-    projector = Projector(engine.journal, engine.graph, engine.folder)
+    # The home's own projector would make us wait behind a long catch-up.
+    projector = Projector(home.journal, home.graph, home.folder)
     deadline = time.monotonic() + _TRYING_BUDGET_S
     stopped: list[StoppedNamespace] = []
     for namespace, position in sorted(next_positions.items()):
         if time.monotonic() > deadline:
             break
-        commit = engine.journal.log.head_at(namespace, position)
-        if commit is None or abs(engine.now() - commit.recorded_at) > _OVERDUE_MICROS:
+        commit = home.log.head_at(namespace, position)
+        if commit is None or abs(home.now() - commit.recorded_at) > _OVERDUE_MICROS:
             try:
                 projector.catch_up(namespace, position)
             except Damaged as error:
@@ -137,10 +134,10 @@ _HOLDS_S = 1
 _logger = logging.getLogger("hitherto")
 
 
-class Probe:
-    def __init__(self, touch_storage: Callable[[], None]) -> None:
+class ReadinessProbe:
+    def __init__(self, home: Home) -> None:
         self.is_stopping = False
-        self._touch_storage = touch_storage
+        self._home = home
         self._looking = threading.Lock()
         self._looked_at = -math.inf
         self._is_up: bool | None = None
@@ -157,7 +154,8 @@ class Probe:
 
     def _look(self) -> None:
         try:
-            self._touch_storage()
+            self._home.log.head(RESERVED)
+            self._home.graph.checkpoint("default")
             self._is_up = True
         except HithertoError as error:
             if self._is_up is not False:
@@ -167,6 +165,8 @@ class Probe:
 
 
 class Tallies:
+    """What this process's extractions and dreams have done since it started."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._counts: Counter[str] = Counter()

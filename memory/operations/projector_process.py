@@ -6,14 +6,10 @@ import math
 import time
 from contextlib import closing
 from threading import Event
-from typing import TYPE_CHECKING
 
 from ...events.log import RESERVED, Follower
 from ...runtime.errors import Damaged, HithertoError, Unavailable
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
+from ..core.home import Home
 
 _IDLE_S = 0.2
 _OUTAGE_PAUSE_S = 1
@@ -25,35 +21,29 @@ _COMMITS_PER_TURN = 2_000
 _logger = logging.getLogger("hitherto")
 
 
-def project(engine: "Engine", until: Event | None) -> None:
-    """Without `until`, catches up every namespace that can be, then raises if one could not."""
-    if until is None:
-        _project_once(engine)
-        return
-    with closing(engine.journal.log.follow(_team(engine))) as follower:
-        _Run(engine, follower, until).keep_up()
+def keep_projecting(home: Home, graph_identity: str, until: Event) -> None:
+    # Only projectors that write to the same graph may split the work.
+    team = hashlib.sha256(graph_identity.encode(errors="replace")).hexdigest()[:12]
+    with closing(home.log.follow(team)) as follower:
+        _ProjectorLoop(home, follower, until).keep_up()
 
 
-def _project_once(engine: "Engine") -> None:
+def project_once(home: Home) -> None:
+    """Catches up every namespace that can be, then raises if one could not."""
     causes: list[str] = []
-    for namespace, position in engine.journal.log.heads().items():
+    for namespace, position in home.log.heads().items():
         if namespace != RESERVED:
             try:
-                engine.projector.catch_up(namespace, position)
+                home.projector.catch_up(namespace, position)
             except Damaged as error:
                 causes.append(str(error))
     if causes:
         raise Damaged(" ".join(causes))
 
 
-def _team(engine: "Engine") -> str:
-    """Only projectors that write to the same graph may split the work."""
-    return hashlib.sha256(engine.storage.graph_identity.encode(errors="replace")).hexdigest()[:12]
-
-
-class _Run:
-    def __init__(self, engine: "Engine", follower: Follower, until: Event) -> None:
-        self._engine = engine
+class _ProjectorLoop:
+    def __init__(self, home: Home, follower: Follower, until: Event) -> None:
+        self._home = home
         self._follower = follower
         self._until = until
         self._due: dict[str, int] = {}
@@ -82,7 +72,7 @@ class _Run:
 
     def _round(self) -> bool:
         """Gives a turn to each namespace that is behind. True if one needs another."""
-        graph = self._engine.graph
+        graph = self._home.graph
         if graph.edition != self._edition:
             self._edition, self._swept_at = graph.edition, -math.inf  # It is empty again.
         is_sweep = time.monotonic() > self._swept_at + _SWEEP_EVERY_S
@@ -101,8 +91,8 @@ class _Run:
         # It goes to the back, so that an outage met on its account does not starve the rest.
         head = self._due[namespace] = self._due.pop(namespace)
         try:
-            goal = self._engine.graph.checkpoint(namespace).position + _COMMITS_PER_TURN
-            reached = self._engine.projector.catch_up(namespace, min(head, goal)).position
+            goal = self._home.graph.checkpoint(namespace).position + _COMMITS_PER_TURN
+            reached = self._home.projector.catch_up(namespace, min(head, goal)).position
         except Unavailable:
             raise
         except Exception as error:

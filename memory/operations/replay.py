@@ -1,8 +1,6 @@
 """What operators ask of the log: to see it, to check it, and to build the graph again from it."""
 
 import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from ...events.log import RESERVED
 from ...graph.analysis.digest import digest
@@ -11,14 +9,11 @@ from ...projector import replay
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
 from ...runtime.gc_pause import collector_paused
 from ..core.checks import shown
+from ..core.home import Home
 from ..core.namespace import Namespace
 from ..views import results
 from ..views.results import Commit, Digest, Digests, Log, Namespaces, Verified, Written
 from ..views.rows import show_commit
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
 
 _EVENTS_AN_OUTLINE = 2_000
 _COMMITS_A_READ = 16
@@ -44,30 +39,17 @@ def digest_at(namespace: Namespace, position: int) -> Digest:
 
 
 def rebuild(namespace: Namespace) -> Digest:
-    head = namespace.head()
+    home, head = namespace.home, namespace.head()
     with collector_paused():
-        replay.rebuild(
-            namespace.home.journal,
-            namespace.home.graph,
-            namespace.name,
-            head,
-            namespace.home.folder,
-        )
+        replay.rebuild(home.journal, home.graph, namespace.name, head, home.folder)
     # The swap dropped what was projected meanwhile, and no projector would come back for it soon.
-    namespace.home.projector.catch_up(namespace.name, namespace.head().position)
+    namespace.catch_up()
     return digest_at(namespace, head.position)
 
 
-def rebuild_all(engine: "Engine") -> Digests:
-    listed = namespaces(engine).namespaces
-    return Digests(namespaces={each.name: rebuild(engine.namespace(each.name)) for each in listed})
-
-
-def digests(engine: "Engine", positions: Mapping[str, int]) -> Digests:
-    names = sorted(positions.keys() - {RESERVED})
-    return Digests(
-        namespaces={name: digest_at(engine.namespace(name), positions[name]) for name in names}
-    )
+def rebuild_all(home: Home) -> Digests:
+    listed = namespaces(home).namespaces
+    return Digests(namespaces={each.name: rebuild(Namespace(home, each.name)) for each in listed})
 
 
 def wait_for(namespace: Namespace, position: int, timeout_s: float) -> Written:
@@ -80,8 +62,7 @@ def wait_for(namespace: Namespace, position: int, timeout_s: float) -> Written:
                 f"Namespace {namespace} is still at position {head}, not {shown(position)}."
             )
         time.sleep(_POLL_S)
-    namespace.home.projector.catch_up(namespace.name, head)
-    return Written(position=head)
+    return Written(position=namespace.catch_up())
 
 
 def verify(namespace: Namespace) -> Verified:
@@ -104,8 +85,8 @@ def verify(namespace: Namespace) -> Verified:
     )
 
 
-def namespaces(engine: "Engine") -> Namespaces:
-    log = engine.journal.log
+def namespaces(home: Home) -> Namespaces:
+    log = home.log
     listed = [
         results.Namespace(name=name, position=log.head(name).position)
         for name in log.namespaces()

@@ -71,7 +71,7 @@ def why(namespace: Namespace, snapshot: Snapshot, as_of: int, identity: str) -> 
         as_of=from_micros(as_of),
         fact=fact,
         sources=_evidence(snapshot, premises or [source.claim for source in sources]),
-        edits=audit.stored(namespace.home, snapshot, edits),
+        edits=audit.show_stored(namespace, snapshot, edits),
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),

@@ -198,7 +198,7 @@ def test_an_erased_piece_is_behind_no_door_and_in_no_byte(memory, seed):
     ("owner", "name", "fault", "door"),
     [
         (Trace, "_echoing_documents", lambda trace: [], "documents"),
-        (Trace, "_labelled_with_it", lambda trace, target: [], "edits"),
+        (Trace, "_labelled_with_it", lambda trace: [], "edits"),
         (targets, "_without_backslashes", lambda text: text, "episodes"),
     ],
 )

@@ -1,10 +1,10 @@
 """A ledger as an operator carries it, and how a restore applies it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import AwareDatetime
 
@@ -16,16 +16,14 @@ from ....events.sqlite_log import SqliteLog
 from ....events.times import from_micros
 from ....runtime.errors import Damaged
 from ...access.keyring import Keyring
+from ...core.home import Home
 from ...core.namespace import Namespace
 from ...erasure import removals
-from ...erasure.erase import erase_again
+from ...erasure.erase import ErasureJob
 from ...erasure.removals import Removal
+from ...erasure.scrubber import Scrubber
 from ...erasure.targets import Target
 from ...storage import LOG_FILE
-
-if TYPE_CHECKING:
-    from ...engine import Engine
-
 
 LEDGER_FILE = "ledger.json"
 
@@ -54,30 +52,32 @@ def ledger_of(
     return LedgerFile(hitherto_ledger=1, complete_at=at, origins=sorted(origins), removals=ordered)
 
 
-def ledger_of_home(engine: "Engine", home: Path) -> LedgerFile:
+def ledger_of_home(home: Path, clock: Callable[[], int]) -> LedgerFile:
     """Its log may be what was lost."""
-    noted, now = list(removals.in_home(home)), from_micros(engine.now())
+    noted, now = list(removals.in_home(home)), from_micros(clock())
     if (home / LOG_FILE).is_file():
         with suppress(Damaged), closing(SqliteLog(home / LOG_FILE)) as log:
-            return ledger_of(Journal(log, engine.now), noted, now)
+            return ledger_of(Journal(log, clock), noted, now)
     return ledger_of(None, noted, None)
 
 
-def revoke_again(engine: "Engine", known: Collection[Removal]) -> int:
+def revoke_again(home: Home, known: Collection[Removal]) -> int:
     """Returns how many keys it revoked."""
-    held = Keyring(engine).held()
+    held, reserved = Keyring(home).held(), Namespace(home, RESERVED)
     names = {
         name
-        for each in concerning(engine.namespace(RESERVED), known)
+        for each in concerning(reserved, known)
         for name in each.ids
         if name in held and not held[name].revoked_at and held[name].created_at < each.recorded_at
     }
     if names:
-        engine.journal.append(RESERVED, [KeyRevoked(name=name) for name in sorted(names)])
+        reserved.append([KeyRevoked(name=name) for name in sorted(names)])
     return len(names)
 
 
-def erase_as_known(namespace: Namespace, known: Collection[Removal]) -> list[str] | None:
+def erase_as_known(
+    scrubber: Scrubber, namespace: Namespace, known: Collection[Removal]
+) -> list[str] | None:
     """Repeats them all as one erasure, and returns its notices. None if nothing was left to erase.
 
     Each takes only what was recorded before it: a log that was once restored without it may have
@@ -85,18 +85,17 @@ def erase_as_known(namespace: Namespace, known: Collection[Removal]) -> list[str
     """
     if not (due := concerning(namespace, known)):
         return None
-    journal = namespace.home.journal
-    head, erasures = journal.log.head(namespace.name), journal.erasures(namespace.name)
+    head, erasures = namespace.head(), namespace.erasures()
     readable = {
         envelope.id: commit.head.recorded_at
-        for commit in journal.commits(namespace.name, 0, head.position)
+        for commit in namespace.home.journal.commits(namespace.name, 0, head.position)
         for envelope in commit.envelopes
         if envelope.type not in ("erased", "namespace_frozen")
         and not erasures.cover(envelope.id, commit.head.position)
     }
     emptied_at = max((each.recorded_at for each in due if each.scope == "namespace"), default=0)
     if readable and max(readable.values()) < emptied_at:
-        return erase_again(namespace, Target("namespace"))
+        return ErasureJob(scrubber, namespace, Target("namespace")).run(dry_run=False).notices
     # What was written since rests on the schema and the options.
     ids = {
         identity
@@ -126,8 +125,8 @@ def erase_as_known(namespace: Namespace, known: Collection[Removal]) -> list[str
     )
     followed = frozenset(ids - relabelled - traced)
     target = Target("episodes", events=followed, relabelled=relabelled, traced=traced)
-    notices = erase_again(namespace, target)
-    more = journal.erasures(namespace.name).events - erasures.events - ids
+    notices = ErasureJob(scrubber, namespace, target).run(dry_run=False).notices
+    more = namespace.erasures().events - erasures.events - ids
     if edits := sorted(id.removeprefix("edit:") for id in more if id.startswith("edit:")):
         notices.append(
             f"In namespace {namespace}, these edits were erased too, as they quote or repeat what "
@@ -137,5 +136,5 @@ def erase_as_known(namespace: Namespace, known: Collection[Removal]) -> list[str
 
 
 def concerning(namespace: Namespace, known: Collection[Removal]) -> list[Removal]:
-    origin = removals.origin_of(namespace.home.journal.log, namespace.name)
+    origin = removals.origin_of(namespace.home.log, namespace.name)
     return [each for each in known if (each.namespace, each.origin) == (namespace.name, origin)]

@@ -50,14 +50,14 @@ def made(dreamt):
 
 def afresh(memory, now=None):
     """What a dream would propose if it looked at every fact again."""
-    opening = running.opening_scene
+    opening = running.first_input
 
     def everything(engine, graph, now):
         facts = [fact for fact in graph.select(FactRow) if not is_derived(fact)]
         return replace(opening(engine, graph, now), changed=facts)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(running, "opening_scene", everything)
+        patch.setattr(running, "first_input", everything)
         return memory.dream(dry_run=True, now=now).edits
 
 
@@ -213,7 +213,9 @@ def asserted(memory, monkeypatch):
 
 
 def test_the_next_night_rewords_a_stored_assertion_and_that_can_be_undone(memory, asserted):
-    nightly.dream_everywhere(memory._engine, date(2025, 9, 1), threading.Event())
+    nightly.dream_everywhere(
+        memory._engine, memory._engine.dreamer, date(2025, 9, 1), threading.Event()
+    )
 
     assert texts(memory) == [PLANNED]
     assert memory.dream().edits == []
@@ -345,14 +347,14 @@ def test_an_excluded_namespace_is_refused(memory):
 
 
 def during_the_next_dream(monkeypatch, act):
-    finish = running._Run.finish
+    finish = running._Rounds.finish
 
     def interrupted(run):
-        monkeypatch.setattr(running._Run, "finish", finish)
+        monkeypatch.setattr(running._Rounds, "finish", finish)
         finish(run)
         act()
 
-    monkeypatch.setattr(running._Run, "finish", interrupted)
+    monkeypatch.setattr(running._Rounds, "finish", interrupted)
 
 
 def test_of_two_dreams_at_once_one_lands(backend, memory, open_memory, monkeypatch):
@@ -417,14 +419,17 @@ def test_each_night_dreams_once_wherever_there_is_work(memory, open_memory, monk
     options.change(memory._engine.namespace("excluded"), {"dreaming": False})
     memory._engine.journal.append("frozen", [NamespaceFrozen(source="busy")])
 
-    def dream(engine, namespace, *more):
-        if namespace == "failing":
+    def dream(dreamer, namespace, *more):
+        if namespace.name == "failing":
             raise Unavailable("The disk is full.")
-        return running.dream(engine, namespace, *more)
+        return real(dreamer, namespace, *more)
 
-    monkeypatch.setattr(nightly, "dream", dream)
+    real = running.Dreamer.dream
+    monkeypatch.setattr(running.Dreamer, "dream", dream)
     for server in (memory, open_memory()):
-        nightly.dream_everywhere(server._engine, date(2025, 9, 1), threading.Event())
+        nightly.dream_everywhere(
+            server._engine, server._engine.dreamer, date(2025, 9, 1), threading.Event()
+        )
         say(memory.in_namespace("busy"), "I like tea.")
 
     runs = {name: [run.id for run in memory.in_namespace(name).dreams().dreams] for name in names}

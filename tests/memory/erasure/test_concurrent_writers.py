@@ -9,18 +9,18 @@ import pytest
 from crm import CRM, customer, write
 from markers import MARKER, files_holding, keys_of_events_holding, says
 
-from hitherto.memory.erasure import erase
+from hitherto.memory.erasure.erase import ErasureJob
 
 
 def before_each_commit(monkeypatch, act):
-    planned, numbers = erase._planned, count()
+    planned, numbers = ErasureJob._plan, count()
 
     def plan_then_act(*arguments):
         plan = planned(*arguments)
         act(next(numbers))
         return plan
 
-    monkeypatch.setattr(erase, "_planned", plan_then_act)
+    monkeypatch.setattr(ErasureJob, "_plan", plan_then_act)
 
 
 def test_writes_of_other_things_never_make_it_start_again(memory, monkeypatch):

@@ -9,7 +9,7 @@ from markers import (
     values,
 )
 
-from hitherto.memory.erasure import erase
+from hitherto.memory.erasure.erase import ErasureJob
 from hitherto.memory.operations import copies
 
 
@@ -63,15 +63,15 @@ class TestCopies:
 
     def test_a_copy_that_is_made_while_it_plans_loses_it_too(self, home, memory, monkeypatch):
         says(memory, "Ana", "home", MARKER, "2025-01-01", id="secret")
-        planned = erase._planned
+        planned = ErasureJob._plan
 
         def plan_then_copy(*arguments):
-            monkeypatch.setattr(erase, "_planned", planned)
+            monkeypatch.setattr(ErasureJob, "_plan", planned)
             plan = planned(*arguments)
             memory.rebuild(into_namespace="copy")
             return plan
 
-        monkeypatch.setattr(erase, "_planned", plan_then_copy)
+        monkeypatch.setattr(ErasureJob, "_plan", plan_then_copy)
         assert memory.erase("secret").copies == ["copy"]
         assert files_holding(home, MARKER) == []
 

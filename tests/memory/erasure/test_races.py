@@ -17,7 +17,8 @@ from markers import (
 from scripted_claude import change, records
 
 from hitherto import Damaged
-from hitherto.memory.erasure import erase, scrubber
+from hitherto.memory.erasure import scrubber
+from hitherto.memory.erasure.erase import ErasureJob
 from hitherto.memory.extraction import attempts
 from hitherto.projector import projection, replay
 
@@ -99,16 +100,16 @@ class TestInterruptions:
         assert not scratch.exists()
 
     def test_a_mention_that_arrives_while_it_plans_goes_too(self, open_memory, monkeypatch):
-        memory, other, planned = open_memory(), open_memory(), erase._planned
+        memory, other, planned = open_memory(), open_memory(), ErasureJob._plan
         says(memory, MARKER, "home", "Porto", "2025-01-01", id="first")
 
         def plan_then_write(*arguments):
-            monkeypatch.setattr(erase, "_planned", planned)
+            monkeypatch.setattr(ErasureJob, "_plan", planned)
             plan = planned(*arguments)
             says(other, MARKER, "home", "Oslo", "2025-02-01", id="second")
             return plan
 
-        monkeypatch.setattr(erase, "_planned", plan_then_write)
+        monkeypatch.setattr(ErasureJob, "_plan", plan_then_write)
         assert memory.erase(entity=MARKER).episodes == ["first", "second"]
 
 

@@ -1,0 +1,124 @@
+"""A backup's ZIP file: the log as SQLite, the settings, waiting uploads, and the heads."""
+
+import json
+import shutil
+import zipfile
+import zlib
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import BinaryIO
+
+from ....events.claims import Frozen
+from ....events.commits import Head
+from ....events.journal import Journal
+from ....events.log import RESERVED, Log
+from ....runtime.errors import InvalidInput, Unavailable
+from ....runtime.files import FORMAT
+from ...documents import uploads
+from ...settings import CONFIG_FILE
+from ...storage import LOG_FILE
+from ..results import Backup
+from .ledger_file import LEDGER_FILE
+
+MANIFEST_FILE = "backup.json"
+CHUNK_BYTES = 1 << 20
+
+_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, TypeError)
+
+
+class Manifest(Frozen):
+    hitherto_backup: int = FORMAT
+    taken_at: datetime
+    heads: dict[str, Head]
+
+    def result(self, log: str, notices: list[str], until: datetime | None = None) -> Backup:
+        positions = {name: head.position for name, head in self.heads.items() if name != RESERVED}
+        return Backup(
+            taken_at=self.taken_at,
+            log=log,
+            namespaces=positions,
+            erasures_until=until or self.taken_at,
+            notices=notices,
+        )
+
+
+def heads_of(log: Log) -> dict[str, Head]:
+    return {namespace: log.head(namespace) for namespace in log.namespaces()}
+
+
+def check_whole(journal: Journal) -> None:
+    """Follows every chain and opens every event."""
+    for namespace, head in heads_of(journal.log).items():
+        deque(journal.read(namespace, 0, head.position), maxlen=0)
+
+
+def zipped(members: list[Path], folder: Path) -> Iterator[bytes]:
+    with TemporaryFile(dir=folder) as spool:
+        with zipfile.ZipFile(spool, "w") as archive:
+            for path in members:
+                name = path.relative_to(folder) if path.is_relative_to(folder) else path.name
+                info = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
+                info.external_attr = 0o100600 << 16
+                with path.open("rb") as content, archive.open(info, "w") as member:
+                    shutil.copyfileobj(content, member, CHUNK_BYTES)
+        spool.seek(0)
+        while chunk := spool.read(CHUNK_BYTES):
+            yield chunk
+
+
+def unpack(name: str, stream: BinaryIO, folder: Path) -> Manifest:
+    with ExitStack() as stack:
+        source = stream
+        if not stream.seekable():
+            source = stack.enter_context(TemporaryFile(dir=folder))
+            shutil.copyfileobj(stream, source)
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(source))
+            if any(info.header_offset < 0 for info in archive.infolist()):
+                raise zipfile.BadZipFile("Bytes are missing")  # Or the failed seek blames the disk.
+            inside = _folder_in(archive)
+            fields = json.loads(archive.read(inside + MANIFEST_FILE))
+            if not isinstance(found := fields["hitherto_backup"], int):
+                raise ValueError(f"the format in {MANIFEST_FILE} is not a whole number")
+            if found <= FORMAT:
+                _extract(archive, inside, folder)
+                return Manifest.model_validate(fields)
+        except _BROKEN as error:
+            cause = str(error).partition("\n")[0]
+            raise InvalidInput(
+                f"{name} is not a whole Hitherto backup ({cause}). For an export, use "
+                "`hitherto import`."
+            ) from error
+    raise InvalidInput(f"{name} has format {found}; upgrade Hitherto to restore it.")
+
+
+def _extract(archive: zipfile.ZipFile, inside: str, folder: Path) -> None:
+    places = (each.removeprefix(inside) for each in archive.namelist() if each.startswith(inside))
+    others = [p for p in places if p in (LEDGER_FILE, CONFIG_FILE) or uploads.PLACE.fullmatch(p)]
+    for place in (LOG_FILE, *others):
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        with archive.open(inside + place) as content, (folder / place).open("wb") as out:
+            shutil.copyfileobj(content, out, CHUNK_BYTES)
+
+
+def _folder_in(archive: zipfile.ZipFile) -> str:
+    """One that was unpacked and zipped again may have its files in a folder."""
+    found = [name for name in archive.namelist() if name.rpartition("/")[2] == MANIFEST_FILE]
+    return found[0].removesuffix(MANIFEST_FILE) if len(found) == 1 else ""
+
+
+@contextmanager
+def scratch() -> Generator[Path]:
+    """Outside the home, where what a killed process left would hold keys past their erasure."""
+    try:
+        with TemporaryDirectory(prefix="hitherto-backup-") as folder:
+            yield Path(folder)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = error.filename or "the temporary folder (TMPDIR)"
+        raise Unavailable(f"Cannot use {where}: {error.strerror or error}.") from error
