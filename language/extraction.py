@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ..events.claims import Claim, Rejection, Role, Usage
 from ..events.records import Schema, Value
-from .dates.phrase import DatePhrase
+from .dates.intervals import DatePhrase
 
 USER = "User"
 """The subject for a user who has no name."""

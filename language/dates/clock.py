@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from ..english import calendar as lex
 from ..english.words import word_set
+from .intervals import DAY, Interval, floor
 from .sentence import Sentence
-from .stretches import DAY, Interval, floor
 
 _DIGITS = re.compile(r"(?<![\d$€£.:/])(\d\d?)(?:[:.](\d\d)(?::\d\d)?)?(?!\d|[.,:/]\d)", re.ASCII)
 _MERIDIEM = re.compile(r"([ap])(?:\.m\.?|m\b|(?<=\d[ap])\b)", re.IGNORECASE | re.ASCII)

@@ -7,10 +7,10 @@ from ..english import calendar as lex
 from ..english.words import numbered, word_set
 from . import named, relative
 from .clock import TimeOfDay, time_of_day
-from .holidays import holiday
+from .intervals import DAY, Interval, When, choose, fixed, floor, if_exists, shift, whole
+from .named import holiday
 from .numeric import numeric_date
 from .sentence import Sentence
-from .stretches import DAY, Interval, When, choose, fixed, floor, if_exists, shift, whole
 from .tense import lean_of, looks_back
 
 _SIMPLE = (

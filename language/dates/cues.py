@@ -3,8 +3,8 @@
 from ..english import calendar as lex
 from ..english.numbers import ORDINAL_ENDINGS, ORDINALS
 from ..english.words import word_set
+from .intervals import When
 from .sentence import Sentence
-from .stretches import When
 from .tense import is_a_change, is_habitual, lean_of
 
 _BOUNDS = word_set("since until till til through thru starting beginning effective")

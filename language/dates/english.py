@@ -1,32 +1,35 @@
-"""Reads the English date phrases of a sentence, each with its preposition."""
+"""Reads the English date phrases of a sentence: a time or a range, with its preposition."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from ..english import calendar as lex
 from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
 from ..english.words import word_set
-from . import holidays
-from .compound import point
+from .compound import pinned, point
 from .cues import is_meant
-from .ranges import lasting, time_range
-from .relative import away, duration, window
+from .intervals import (
+    DAY,
+    Interval,
+    Lean,
+    When,
+    choose,
+    existing,
+    fixed,
+    floor,
+    if_exists,
+    joined,
+    shift,
+    whole,
+)
+from .named import HOLIDAY_FIRST_WORDS, HOLIDAY_KEY_WORDS, day_of_month
+from .relative import Duration, away, duration, window
 from .sentence import Sentence
-from .stretches import DAY, Interval, Lean, When, choose, fixed, floor, if_exists, shift, whole
 from .tense import is_a_change, is_perfect, lean_of
 
 Relation = Literal["at", "since", "until", "between"]
-
-
-@dataclass(frozen=True, slots=True)
-class DateMatch:
-    span: tuple[int, int]
-    interval: Interval
-    relation: Relation = "at"
-    ambiguous: bool = False
-
-
 _LEAD_WORDS: dict[str, str] = {
     "at": "on,in,at,during,over,around,about,by,for,throughout,circa,sometime in,"
     "sometime,no later than,within,between",
@@ -39,13 +42,13 @@ _LEAD_WORDS: dict[str, str] = {
 _LEADS = {
     tuple(lead.split()): role for role, all_ in _LEAD_WORDS.items() for lead in all_.split(",")
 }
-_KEY_WORDS = holidays.KEY_WORDS.union(
+_KEY_WORDS = HOLIDAY_KEY_WORDS.union(
     lex.MONTHS, lex.WEEKDAYS, lex.SEASONS, lex.NEAR_DAYS, lex.TONIGHT, lex.DAY_PARTS, lex.UNITS,
     ORDINALS, ORDINAL_ENDINGS, lex.DECADES,
     word_set("weekend ago now date q s thousand nineteen twenty ytd"),
 )  # fmt: skip
 _OPENERS = _KEY_WORDS.union(
-    holidays.FIRST_WORDS, CARDINALS, TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
+    HOLIDAY_FIRST_WORDS, CARDINALS, TENS, lex.BACKWARD, lex.FORWARD, lex.PRESENT,
     word_set(
         "the a an in at for from between within half few several couple about around almost "
         "nearly roughly approximately exactly early earlier mid middle late later start beginning "
@@ -56,6 +59,16 @@ _NO_PREPOSITION = lex.TONIGHT.union(lex.NEAR_DAYS, ("last", "next", "this"))
 _OPEN_ENDS = {"later": "since", "after": "since", "earlier": "until", "before": "until"}
 _REACH_TOKENS = 7
 """Every phrase has a key word or a telling number this close to its start."""
+_STARTING = word_set("from starting beginning commencing")
+_DAYS = word_set("date digits fraction ordinal")
+
+
+@dataclass(frozen=True, slots=True)
+class DateMatch:
+    span: tuple[int, int]
+    interval: Interval
+    relation: Relation = "at"
+    ambiguous: bool = False
 
 
 def read_english(s: Sentence) -> Iterator[DateMatch]:
@@ -252,3 +265,98 @@ def _next_to(interval: Interval, when: When, side: str) -> Interval | None:
         return interval if on_the_hour else whole(interval.end, unit)
 
     return if_exists(make)
+
+
+def time_range(s: Sentence, i: int, first: When | None) -> When | None:
+    """`first` is the time already read at the token, if any."""
+    first = first or _now(s, i) or _bare_day(s, i)
+    if not first:
+        return None
+    link = s[first.stop]
+    if link not in lex.THROUGH and not (link == "and" and s[i - 1] == "between"):
+        return None
+    j = first.stop + 1
+    last = point(s, j) or _now(s, j) or (_bare_day(s, j) if first.kind in _DAYS else None)
+    if not last or first.kind == last.kind == "now":
+        return None
+    if last.kind in ("ordinal", "day") and (
+        s.counts_something(last.stop) or first.kind not in _DAYS
+    ):
+        return None
+    if first.kind == "day" and last.kind != "date":
+        return None
+    if (first.kind == "year") != (last.kind == "year") and first.weak and last.weak:
+        return None
+    if first.kind == "year" and first.weak and last.floats:
+        return None  # "The code is 1999 until Friday."
+
+    def around(moment: datetime) -> list[Interval]:
+        if first.floats and (not last.floats or first.kind in ("day", "ordinal")):
+            return existing(lambda end: _ending_at(first, end), last.around(moment))
+        return existing(lambda start: _starting_at(start, last), first.around(moment))
+
+    when = When(
+        around,
+        last.stop,
+        first.kind if first.weak and last.weak else "range",
+        floats=first.floats and last.floats,
+        weak=first.weak and last.weak,
+        ambiguous=first.ambiguous or last.ambiguous,
+    )
+    return when if around(s.now) else None
+
+
+def _starting_at(start: Interval, last: When) -> Interval | None:
+    ends = (end for end in last.around(start.start) if end.end > start.start and end != start)
+    end = next(ends, None)
+    # "Until 5 pm" stops at five, whereas "until Friday" takes in Friday.
+    if end and last.kind == "clock" and (end.end - end.start).total_seconds() <= 3600:
+        end = replace(end, end=end.start)
+    return end and joined(start, end)
+
+
+def _ending_at(first: When, end: Interval) -> Interval | None:
+    starts = [start for start in first.around(end.start) if start.start <= end.start]
+    return joined(starts[-1], end) if starts else None
+
+
+def _now(s: Sentence, i: int) -> When | None:
+    j = s.skip(i, "the")
+    if s[j] not in ("now", "present"):
+        return None
+    return fixed(lambda: whole(s.now, "day"), j + 1, "now")
+
+
+def _bare_day(s: Sentence, i: int) -> When | None:
+    day = s.day_number(i)
+    return day and replace(day_of_month(*day), kind="day")
+
+
+def lasting(s: Sentence, i: int, first: When | None) -> When | None:
+    """A start and a length, in either order."""
+    if s[i] == "for" and (length := duration(s, i + 1)):
+        j = s.skip(length.stop, ",")
+        if s[j] not in _STARTING:
+            return None
+        start = point(s, s.skip_one(j + 1, ("from", "on", "in")))
+        return start and _extended(s, i, start, length, start.stop)
+    if first and not first.weak and s[first.stop] == "for":
+        length = duration(s, first.stop + 1)
+        timed = length and length.on_the_clock and first.kind == "clock"
+        if length and (timed or s[i - 1] in _STARTING) and s[length.stop] != "now":
+            return _extended(s, i, first, length, length.stop)
+    return None
+
+
+def _extended(s: Sentence, i: int, start: When, length: Duration, stop: int) -> When | None:
+    if length.vague or (length.on_the_clock and start.kind != "clock"):
+        return None
+
+    def extend(first: Interval) -> Interval:
+        working = length.parts[0][1] == "workday"
+        end = length.applied(first.start - DAY * working, 1) + DAY * working
+        return replace(first, end=end)
+
+    if start.kind == "weekday":
+        start = pinned(s, start, i)
+    return start.changed(extend, stop, "range")

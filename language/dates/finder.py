@@ -6,9 +6,8 @@ from ...events.claims import Period
 from ...runtime.priority import give_way
 from .english import read_english
 from .foreign import read_foreign
-from .phrase import DatePhrase
+from .intervals import DatePhrase, Interval
 from .sentence import Order, Sentence, Tense, sentence_spans
-from .stretches import Interval
 
 
 def find_dates(

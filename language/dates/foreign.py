@@ -13,8 +13,8 @@ from functools import cache, lru_cache
 from ..english.calendar import MONTHS
 from ..english.words import word_set
 from .english import DateMatch, Relation
+from .intervals import Interval, choose, day_of, if_exists, midnight, whole, yearly
 from .sentence import Sentence
-from .stretches import Interval, choose, day_of, if_exists, midnight, whole, yearly
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from ..english import calendar as lex
+from .intervals import Interval, When, day_of, fixed, midnight, whole, yearly
 from .sentence import Sentence
-from .stretches import Interval, When, day_of, fixed, midnight, whole, yearly
 
 _ALONE = r"(?<![\w$€£#+=@])(?<!\d[.,:/])"
 _DONE = r"(?![\w%]|[.,:/]\d)"

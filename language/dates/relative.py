@@ -6,9 +6,9 @@ from datetime import datetime
 
 from ..english import calendar as lex
 from ..english.words import word_set
+from .intervals import DAY, Interval, When, fixed, floor, joined, shift, whole
 from .named import weekend_of
 from .sentence import Sentence
-from .stretches import DAY, Interval, When, fixed, floor, joined, shift, whole
 from .tense import lean_of, looks_back
 
 _DECIMAL = re.compile(r"\d{1,3}\.\d{1,2}(?![\d.])", re.ASCII)
@@ -24,6 +24,8 @@ _AHEAD_UNITS = {
     "year": "month",
 }
 """Counts ahead are kept finer, or "in a month", said on the 31st, would start tomorrow."""
+_ACROSS = word_set("in over during for within")
+_BEFORE_VERB = word_set("will 'll to can should would could may might must they usually only")
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,10 +253,6 @@ def rolling(s: Sentence, i: int) -> When | None:
     if _retold(s, i, length.stop) or s[length.stop - 1] == "minute":
         return None
     return window(s, length, way in lex.FORWARD)
-
-
-_ACROSS = word_set("in over during for within")
-_BEFORE_VERB = word_set("will 'll to can should would could may might must they usually only")
 
 
 def window(s: Sentence, length: Duration, ahead: bool) -> When:

@@ -3,8 +3,8 @@
 from ..english import calendar as lex
 from ..english.inflection import IRREGULAR_PASTS
 from ..english.words import word_set
+from .intervals import Lean
 from .sentence import Sentence
-from .stretches import Lean
 
 _REACH_TOKENS = 30
 _FUTURE = word_set(

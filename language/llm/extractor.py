@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from ...events.claims import Claim, Rejection, Usage
-from ...memory.recall.results import Context
 from ..dates import find_dates
 from ..dates.sentence import Order
-from ..extraction import Extraction, ProposedRecord, Turn
+from ..extraction import Extraction, ExtractorContext, ProposedRecord, Turn
 from . import records
 from .checks import Checker, Verdict
 from .claude import Claude, Failed, Reply
@@ -36,7 +35,7 @@ class ClaudeExtractor:
         self._date_order: Order = date_order
         self._claude = Claude(settings)
 
-    def read(self, turns: Sequence[Turn], context: Context) -> list[Extraction]:
+    def read(self, turns: Sequence[Turn], context: ExtractorContext) -> list[Extraction]:
         tallies = {turn.episode: _Tally() for turn in turns}
         system, shape, reader = system_texts(context.steering), Proposals, None
         if schema := context.schema:

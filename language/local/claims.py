@@ -1,23 +1,41 @@
-"""Findings to claims: polarity, time, sentence, names and source span."""
+"""Findings to claims: polarity, time, sentence, names, source span, and what they close."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from ...events.claims import Claim, name_key
-from ..dates.phrase import DatePhrase
 from ..english.classes import PRONOUNS
+from ..english.sentences import undotted
 from ..english.words import word_set
 from ..extraction import Utterance
-from .attributes import PROJECT_WIDE
-from .clauses import Statement
-from .nouns import is_identified, is_name, names_in, value_of
-from .reading import Discourse, Finding
-from .stops import undotted
-from .syntax import Clause
-from .timing import Timing, place
-from .tokens import Token, Tokens, spell, words
-from .vocabulary import is_number, mentions, phrase_at
+from .lexicon.attributes import ATTRIBUTES, PROJECT_WIDE
+from .rules.findings import Discourse, Finding
+from .rules.nouns import (
+    apposed_name,
+    entity_of,
+    head_size,
+    is_identified,
+    is_name,
+    names_in,
+    value_of,
+)
+from .syntax.clauses import Clause
+from .syntax.statements import Statement
+from .times import Timing, place
+from .tokens import (
+    Token,
+    Tokens,
+    dates_of,
+    implied,
+    is_number,
+    mentions,
+    phrase_at,
+    span_of,
+    spell,
+    words,
+)
 from .wording import sentence, with_gloss
 
 _LOOKING_BACK = word_set(
@@ -31,14 +49,7 @@ ON_RECORD = PROJECT_WIDE | word_set("manager owner assignee contact employer hom
 _CORRECTING = word_set("sorry oops no_wait wait_no i_mean i_meant sorry_i_meant make_that")
 _REPORT = re.compile(r"\b(?!He|She|They|It|We|You)([A-Z][a-z]+) (?:said|says|wrote|texted)[:, ]*$")
 _UNBOUND = PRONOUNS - {"i", "we", "you"}
-
-
-def dates_of(tokens: Tokens) -> list[DatePhrase]:
-    return list({id(token.date): token.date for token in tokens if token.date}.values())
-
-
-def span_of(tokens: Tokens) -> tuple[int, int]:
-    return min(token.start for token in tokens), max(token.end for token in tokens)
+_SlotName = tuple[str, str]
 
 
 def claims_of(
@@ -223,3 +234,71 @@ def _entities(
 
 def _spelt(name: str, context: Discourse) -> str:
     return name if name == context.speaker else undotted(name)
+
+
+def equivalent_endings(
+    claim: Claim, clause: Clause, changed: bool, context: Discourse, at: datetime
+) -> Iterator[Claim]:
+    """A new value also closes the other slots under which the same thing may have been filed.
+    `changed` says that the words tell of a change, and so of an earlier value."""
+    if claim.mode != "set" or claim.valid_to or context.addressee:
+        return
+    own = claim.subject, claim.attribute
+    owners = _other_owners(claim, clause, changed, context)
+    timed = [own, *owners] if changed else [own]
+    slots = owners + [(who, other) for who, name in timed for other in _other_times(name, changed)]
+    # An ending at the start of today would miss what was said this morning.
+    today = claim.valid_from is not None and timedelta() <= at - claim.valid_from < timedelta(1)
+    start = {"valid_from": None, "valid_from_precision": None} if today else {}
+    for subject, attribute in slots:
+        ending = {"subject": subject, "attribute": attribute, "mode": "end", "value": ""}
+        yield claim.model_copy(update=ending | start)
+
+
+def _other_owners(
+    claim: Claim, clause: Clause, changed: bool, context: Discourse
+) -> list[_SlotName]:
+    """ "The gate code" is the speaker's too. "My gate code" is everyone's only if it changed."""
+    subject, attribute, mine = claim.subject, claim.attribute, f"{context.speaker}'s "
+    if name := apposed_name(clause.subject):
+        nouns = [token for token in clause.subject[: -len(name)] if token.word != "my"]
+        relative = entity_of([implied("my", name[0]), *nouns], context)
+        return [(relative, attribute)] if changed and subject == name[0].text else []
+    if subject == context.speaker:
+        spoken = not {"my", "our", attribute.split()[0]}.isdisjoint(words(clause.tokens))
+        return _ownerless(attribute) if changed and spoken and "#" not in attribute else []
+    if subject.startswith(mine):
+        return [(subject.removeprefix(mine), attribute)] if changed else []
+    named = any(token.proper and token.text in subject.split() for token in clause.tokens)
+    person = is_name(clause.subject, context) and attribute in ("home", "employer", "job", "age")
+    if person or "project" in words(clause.tokens) or not subject.replace(" ", "").isalnum():
+        return []
+    if subject.lower() in (attribute, "project"):
+        return [(context.speaker, attribute)] if changed and attribute != "lead" else []
+    if named and not changed:
+        return []
+    if attribute in ("location", "status", "port", "weight") or "#" in attribute:
+        return [(mine + subject, attribute)] if changed or attribute == "location" else []
+    return [(context.speaker, f"{subject.lower()} {attribute}")]
+
+
+def _ownerless(attribute: str) -> list[_SlotName]:
+    said = attribute.split()
+    size = head_size(said)
+    head, thing = " ".join(said[-size:]), " ".join(said[:-size])
+    known = ATTRIBUTES.get(head)
+    if thing:
+        is_personal = said[0] == "favourite" or head in ("duration", "frequency")
+        return [] if is_personal else [(thing, head)]
+    if known and known.category != "project":
+        return []  # "The manager" need not be mine.
+    return [("project" if head in PROJECT_WIDE else head, head)] if known else []
+
+
+def _other_times(attribute: str, changed: bool) -> list[str]:
+    """ "Friday at 3" replaces a day and an hour. Either alone replaces it only as a change."""
+    thing, _, aspect = attribute.rpartition(" ")
+    others = ["date", "time"] if aspect == "schedule" else []
+    if changed and aspect in ("date", "time"):
+        others = ["schedule", "deadline"] if aspect == "date" else ["schedule"]
+    return [f"{thing} {other}".strip() for other in others]

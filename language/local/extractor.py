@@ -7,34 +7,31 @@ from typing import Literal
 
 from ...events.claims import Claim, name_key
 from ..dates import find_dates
-from ..dates.phrase import DatePhrase
+from ..dates.intervals import DatePhrase
 from ..english.classes import FUNCTION_WORDS
 from ..extraction import USER, Extraction, Turn, Utterance
 from ..speech.acts import Acts, acts_of
 from ..speech.borrowed import blanked, borrowed_spans
-from .actions import read_action
-from .changes import read_change
-from .claims import ON_RECORD, as_written, claims_of, corrected, dates_of, quotations, span_of
-from .clauses import Statement, has_person, statements
-from .copula import read_copula
-from .details import with_details
-from .endings import left_profession, rejected_by
-from .introductions import introduced
-from .nouns import is_garbled
-from .placements import read_placement
-from .plain import read_plain
-from .pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
-from .quantities import read_quantity
-from .reading import Discourse, Finding
-from .stance import is_small_talk, is_standing_order, substance, takes_back
-from .syntax import Clause
-from .systems import read_system
-from .the_user import TheUser
-from .timing import mark_duration
-from .tokens import Tokens, sentences, words
-from .twins import equivalent_endings
-from .verbs import has_form
-from .worth import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
+from .claims import ON_RECORD, as_written, claims_of, corrected, equivalent_endings, quotations
+from .relevance import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
+from .rules.actions import read_action
+from .rules.assignments import read_quantity
+from .rules.changes import read_change, read_placement
+from .rules.copula import introduced, read_copula
+from .rules.details import with_details
+from .rules.endings import left_profession, rejected_by
+from .rules.findings import Discourse, Finding
+from .rules.habits import read_plain
+from .rules.nouns import is_garbled
+from .rules.pronouns import bind_pronouns, note_change, note_referents, note_topics, with_vacancy
+from .rules.systems import read_system
+from .syntax.clauses import Clause
+from .syntax.rewordings import TheUser
+from .syntax.stance import is_small_talk, is_standing_order, substance, takes_back
+from .syntax.statements import Statement, has_person, statements
+from .syntax.verbs import has_form
+from .times import mark_duration
+from .tokens import Tokens, dates_of, sentences, span_of, words
 
 DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)

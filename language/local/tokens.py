@@ -6,39 +6,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...runtime.priority import give_way
-from ..dates.phrase import DatePhrase
-from .stops import Stop, stop_of
+from ..dates.intervals import DatePhrase
+from ..english.classes import DESCRIPTIONS
+from ..english.numbers import NUMBER_WORDS
+from ..english.sentences import Stop, stop_of
 
 MAX_SENTENCE_TOKENS = 120
 """Longer sentences are cut, which keeps every later step linear in the text."""
-
-
-@dataclass(slots=True, eq=False)
-class Token:
-    text: str
-    word: str
-    """Lower case, for look-ups."""
-    start: int
-    end: int
-    glued: bool = False
-    """No space stands before it."""
-    proper: bool = False
-    """Capitalised where only a name would be."""
-    date: DatePhrase | None = None
-    paused: bool = False
-    """An emoji stands before it, as a full stop might."""
-
-    @property
-    def is_word(self) -> bool:
-        return any(map(str.isalnum, self.word))
-
-    @property
-    def has_digit(self) -> bool:
-        return any(map(str.isdigit, self.word))
-
-
-Tokens = Sequence[Token]
-
 _NOT_SPEECH = re.compile(
     r"<(recalled[_-]memories|relevant[_-]memories|system[_-]reminder)\b.*?(?:</\1>|\Z)"
     r"|```.*?(?:```|\Z)"
@@ -80,6 +54,34 @@ _AFTER_IT_IS = ("a", "an", "the", "now", "not", "on", "in", "at", "been", "actua
 _DAYS = ("today", "tonight", "tomorrow")
 _A_DAY_IS = [["'s", word] for word in ("my", "our", "the", "a", "an")]
 _NOT_OWNED = ("and", "or", "in", "on", "at", "for", "to", "is", "are", "was", "were", "the", "a")
+_DESCRIPTIVE_ENDINGS = ("ful", "ous", "ive", "less", "able", "ible", "ing", "ed", "ish", "ical")
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    text: str
+    word: str
+    """Lower case, for look-ups."""
+    start: int
+    end: int
+    glued: bool = False
+    """No space stands before it."""
+    proper: bool = False
+    """Capitalised where only a name would be."""
+    date: DatePhrase | None = None
+    paused: bool = False
+    """An emoji stands before it, as a full stop might."""
+
+    @property
+    def is_word(self) -> bool:
+        return any(map(str.isalnum, self.word))
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.word))
+
+
+Tokens = Sequence[Token]
 
 
 def sentences(text: str) -> Iterator[list[Token]]:
@@ -192,3 +194,38 @@ def _with_genitives(sentence: list[Token]) -> list[Token]:
             owner.text, owner.word, owner.end = owner.text[:-1], owner.word[:-1], mark.start
             sentence.insert(index + 1, mark)
     return sentence
+
+
+def dates_of(tokens: Tokens) -> list[DatePhrase]:
+    return list({id(token.date): token.date for token in tokens if token.date}.values())
+
+
+def span_of(tokens: Tokens) -> tuple[int, int]:
+    return min(token.start for token in tokens), max(token.end for token in tokens)
+
+
+def phrase_at(tokens: Tokens, index: int, phrases: frozenset[str], longest: int = 4) -> int:
+    """How many tokens the longest listed phrase that starts at `index` has, or 0."""
+    found, phrase = 0, ""
+    for size, token in enumerate(tokens[index : index + longest], 1):
+        phrase = f"{phrase} {token.word}" if phrase else token.word
+        if phrase in phrases:
+            found = size
+    return found
+
+
+def mentions(tokens: Tokens, phrases: frozenset[str]) -> bool:
+    return any(not t.proper and phrase_at(tokens, i, phrases) for i, t in enumerate(tokens))
+
+
+def is_number(token: Token) -> bool:
+    """A quantity such as 12, 20mg, $5 or three, but no identifier such as db-07."""
+    return token.word.lstrip("$€£¥#~+-v")[:1].isdigit() or token.word in NUMBER_WORDS
+
+
+def describes(token: Token) -> bool:
+    """Whether a word says what something is like, rather than which one it is."""
+    word = token.word
+    if token.proper or token.has_digit:
+        return False
+    return word in DESCRIPTIONS or (len(word) > 5 and word.endswith(_DESCRIPTIVE_ENDINGS))

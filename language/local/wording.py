@@ -6,10 +6,10 @@ from ...events.times import full_date
 from ..english.classes import BEFORE_A_VERB, MODALS
 from ..english.inflection import FORMS, third_person
 from ..english.words import word_set
-from .reading import Discourse, Finding
-from .syntax import Clause
+from .rules.findings import Discourse, Finding
+from .syntax.clauses import Clause
+from .syntax.verbs import has_form
 from .tokens import Token, Tokens, implied, words
-from .verbs import has_form
 
 _RELATIVE = word_set(
     """yesterday today tonight tomorrow last next this ago past monday tuesday wednesday thursday

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .local import Floats
+from .transformer import Floats
 
 _PAIRS = {
     "Where did the couch go?": "I moved the sofa into the spare room.",

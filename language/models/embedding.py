@@ -14,8 +14,8 @@ from ...runtime.unicode import normalized
 from .calibration import ANSWERS, QUESTIONS, Calibration, calibrate
 from .encoders import Encoder
 from .hub import VOCABULARY, WEIGHTS, ModelSource
-from .local import Floats
 from .settings import ModelSettings
+from .transformer import Floats
 from .wire import PROVIDERS
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

@@ -13,7 +13,7 @@ from ...runtime.batches import batched
 from ...runtime.errors import Unavailable
 from . import wire
 from .hub import ModelFiles
-from .local import Floats, Transformer
+from .transformer import Floats, Transformer
 
 ROLE = "embedding model"
 

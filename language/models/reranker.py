@@ -10,8 +10,8 @@ from ...runtime.errors import Unavailable
 from . import wire
 from .embedding import plain
 from .hub import Finder, ModelSource
-from .local import Floats, Transformer
 from .settings import ModelSettings
+from .transformer import Floats, Transformer
 
 DEFAULT_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 

@@ -9,7 +9,7 @@ from typing import Any
 from ...runtime.errors import Unavailable
 from ...runtime.extras import needing_extra
 from .hub import CONFIG, Finder, ModelSource, brief
-from .local import ON_THE_CPU, Floats, session_options
+from .transformer import ON_THE_CPU, Floats, session_options
 
 REPOSITORY = "Xenova/whisper-tiny"
 REVISION = "5332fcc35e32a33b86612b9a57a89be7906102b1"

@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from ..english.sentences import sentences_of
-from ..models.local import Floats
+from ..models.transformer import Floats
 from ..models.whisper import RATE, WINDOW, Transcriber, transcriber
 from .blocks import BadFile, Block, NeedsRecognition, ParsedFile, ReadOptions, iso_date
 from .decoding import one_line

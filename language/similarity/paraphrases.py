@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..english.inflection import singular
-from ..local.attributes import ATTRIBUTES
+from ..local.lexicon.attributes import ATTRIBUTES
 from .names import DOUBTFUL, Likeness, parse_name
 from .phrases import LIKING, content, gist, is_country, particulars, split_place, unaccented
 

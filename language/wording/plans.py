@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...events.claims import Period
 from ...events.times import full_date
 from ..dates import find_dates
-from ..dates.phrase import DatePhrase
+from ..dates.intervals import DatePhrase
 from ..dates.sentence import Order
 from ..english.inflection import FORMS
 from ..english.words import word_set

@@ -25,7 +25,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 _ROOT = __name__.partition(".")[0]
 _STORAGE = ("runtime.", "events.", "graph.neo4j.", "projector.", "memory.operations.backups.")
 """Their outages and damage are told by files, servers, positions and event ids."""
-_LOADERS = ("language.models.hub", "language.models.local")
+_LOADERS = ("language.models.hub", "language.models.transformer")
 """They fail before a model has seen any text."""
 _QUOTABLE = tuple(f"{_ROOT}.{name}" for name in (*_STORAGE, *_LOADERS))
 _MAX_CAUSES = 5

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from ...events.times import from_micros, full_date
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.dates import find_dates
-from ...language.dates.phrase import DatePhrase
+from ...language.dates.intervals import DatePhrase
 from ...language.wording.plans import CALENDAR_NOTE
 
 _BOUND = re.compile(r"(?:since|until|till|by|before|after|from|for|starting|as of|through) ", re.I)

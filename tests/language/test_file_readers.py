@@ -11,12 +11,12 @@ import pytest
 from paths import DOCUMENTS
 from PIL import Image
 
-from hitherto.language.readers import archives
+from hitherto.language.readers import detection
 from hitherto.language.readers.blocks import Block, NeedsRecognition, ReadOptions
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
 from hitherto.language.readers.decoding import decode_lines
 from hitherto.language.readers.files import read
-from hitherto.language.readers.layout import PdfLine, arrange
+from hitherto.language.readers.pdf import PdfLine, arrange
 from hitherto.runtime.errors import InvalidInput, Unavailable
 
 FILES = {path.name: path.read_bytes() for path in DOCUMENTS.glob("*/*.*")}
@@ -370,7 +370,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause):
 
 
 def test_an_archive_that_expands_too_far_is_refused_before_it_is_unpacked(monkeypatch):
-    monkeypatch.setattr(archives, "MAX_XML_BYTES", 1 << 20)
+    monkeypatch.setattr(detection, "MAX_XML_BYTES", 1 << 20)
     padded = repacked("handbook.docx", "word/document.xml", lambda xml: xml + b" " * (2 << 20))
 
     with pytest.raises(InvalidInput, match=r"big\.docx: it expands to 2 MiB; the limit is 1 MiB"):

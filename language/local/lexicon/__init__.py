@@ -1,0 +1,1 @@
+"""What the grammar knows of particular nouns, verbs and names."""

@@ -1,0 +1,1 @@
+"""Clauses to findings: which slot gets which value. The first rule that knows a clause decides."""
