@@ -19,7 +19,8 @@ _MOVED = pattern(
 )
 _CANCELLED = pattern(
     r"\b(?:cancel|call(?:ed|ing) (?:\w+ ){0,3}off|(?:is|are|'s) off\b|fell through|scrapped|"
-    r"pulled out|no longer|not (?:going|happening)|(?:can'?t|cannot|won'?t)(?: be able to)? "
+    r"pulled out|no longer|not (?:going|happening|to (?:go|attend))|decided against|"
+    r"(?:can'?t|cannot|won'?t)(?: be able to)? "
     r"(?:make|go|attend|be going)|remove|delete|off (?:my|the) calendar)"
 )
 _UNSURE = pattern(r"\b(?:might|may(?= [a-z]{2})|maybe|if|thinking|wish|perhaps|nearly|almost)\b")
@@ -38,7 +39,7 @@ _CLAUSE = pattern(r"[,;] | [-–—] |\b(?:but|so|because)\b")
 _GENERAL = frozenset(words_of("appointment meeting birthday trip"))
 _EMPTY = frozenset(
     words_of("scheduled got go coming calendar event remember planned reschedule postpone moved")
-    + words_of("pushed changed cancel called make able update year")
+    + words_of("pushed changed cancel called make able update year decided attend")
 )
 
 

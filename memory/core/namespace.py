@@ -60,6 +60,9 @@ class Namespace:
         self.home.projector.catch_up(self.name, position)
         return position
 
+    def later(self, work: Callable[[], object]) -> None:
+        self.home.background.submit(self.name, work)
+
     def head(self) -> Head:
         return self.home.journal.log.head(self.name)
 

@@ -129,9 +129,9 @@ def _add(
         done += group
     notices: list[str] = []
     if any(job.plan.outcome == "queued" for job in done):
-        namespace.home.background.submit(lambda: read_waiting(writer))
+        namespace.later(lambda: read_waiting(writer))
     if not wait and (chunks or position > before):
-        namespace.home.background.submit(lambda: writer.extract_and_index(chunks, before))
+        namespace.later(lambda: writer.extract_and_index(chunks, before))
     elif wait:
         position, notices = writer.extract_and_index(chunks, before, progress)
     ids = [job.id for job in done if job.id and not job.error]

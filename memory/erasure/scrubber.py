@@ -56,7 +56,7 @@ class Scrubber:
     def finish_begun(self) -> None:
         """In the background, for which closing waits."""
         for name in set(self.progress.begun()):
-            self.home.background.submit(partial(self._try_to_finish, name))
+            self.home.background.submit(name, partial(self._try_to_finish, name))
 
     def finish_all(self) -> None:
         """Finds the erasures that were made through other homes too."""

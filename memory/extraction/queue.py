@@ -70,7 +70,7 @@ class Extractions:
             # A retry may have got to some of them first.
             self.finish(namespace, self.underway.untaken(namespace.name, ids), max(saved_at - 1, 0))
 
-        namespace.home.background.submit(finish)
+        namespace.later(finish)
         if self._is_time_to_resume(namespace):
             self.resume(namespace)
 
@@ -99,7 +99,7 @@ class Extractions:
             self._other_backlog(namespace)
 
         self._resumed_at[namespace.name] = time.monotonic()
-        namespace.home.background.submit(finish_abandoned)
+        namespace.later(finish_abandoned)
 
     def _is_time_to_resume(self, namespace: Namespace) -> bool:
         now = time.monotonic()

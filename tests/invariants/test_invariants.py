@@ -208,7 +208,7 @@ class TestTheEpisodeIsSavedFirst:
         running = open_memory()
         running.ingest("Thanks!")
         with monkeypatch.context() as crashed:
-            crashed.setattr(Background, "submit", lambda self, work: None)
+            crashed.setattr(Background, "submit", lambda *given: None)
             open_memory().ingest("I live in Oslo.", wait=False)
 
         monkeypatch.setattr("hitherto.memory.messages.intake._RESUME_EVERY_S", 0)
@@ -323,7 +323,7 @@ class TestReadsSeeEarlierWrites:
         assert [hit.value for hit in hits] == ["Lima"]
 
     def test_that_nobody_has_projected(self, open_memory, monkeypatch):
-        monkeypatch.setattr(Background, "submit", lambda self, work: None)
+        monkeypatch.setattr(Background, "submit", lambda *given: None)
         open_memory().ingest(**lives_in("Oslo"), wait=False)
 
         assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]

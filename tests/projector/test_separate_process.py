@@ -24,7 +24,7 @@ both_ends = pytest.mark.parametrize("backend", ["embedded", "kafka-neo4j"], indi
 @pytest.fixture
 def write(backend, open_memory, monkeypatch):
     """Appends to the log, and leaves the graph alone."""
-    monkeypatch.setattr(Background, "submit", lambda self, work: None)
+    monkeypatch.setattr(Background, "submit", lambda *given: None)
     memory = open_memory()
 
     def write_to(*namespaces, city="Oslo"):

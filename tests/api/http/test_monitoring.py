@@ -69,7 +69,7 @@ def test_metrics_count_work_and_name_nobody(memory, monkeypatch):
     for _ in range(2):
         client.post(f"/v1/namespaces/{MARKER}/episodes", json={"text": MARKER})
     client.request(MARKER.upper(), f"/{MARKER}?query={MARKER}")
-    monkeypatch.setattr(Background, "submit", lambda self, work: None)
+    monkeypatch.setattr(Background, "submit", lambda *given: None)
     memory.ingest_batch([{"text": "Not projected yet."}], wait=False)
 
     found = samples(client)
@@ -122,8 +122,8 @@ def test_logs_name_the_request_and_its_key_and_hold_no_content(memory, monkeypat
         monkeypatch.setattr(Namespace, "viewpoint", crash)
         crashed = client.get("/v1/namespaces/ana/facts")
         logging.getLogger("a.library").error(f"It choked on {MARKER}")
-        memory._engine.background.submit(crash)
-        memory._engine.background.submit(refuse)
+        memory._namespace.later(crash)
+        memory._namespace.later(refuse)
         memory.close()
 
     output = capsys.readouterr().out

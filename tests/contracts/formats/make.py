@@ -132,7 +132,7 @@ def main(folder):
     home.mkdir(parents=True)
     (home / "config.yaml").write_text("timezone: Europe/Lisbon\nextractor: local\n")
     with Memory(home, "story") as memory:
-        memory._engine.background.submit = lambda work: None  # So that uploads wait.
+        memory._engine.background.submit = lambda *given: None  # So that uploads wait.
         secret = memory.create_key("bot", role="operate", expires="2999-01-01").secret
         memory.create_key("gone", read_fields=["Customer.name"])
         memory.revoke_key("gone")

@@ -156,7 +156,7 @@ def test_at_every_moment_the_facts_are_those_that_some_document_states(memory):
 
 
 def test_a_chunk_that_is_extracted_after_it_left_gives_an_ended_fact(memory, monkeypatch):
-    monkeypatch.setattr(memory._engine.background, "submit", lambda work: None)
+    monkeypatch.setattr(memory._engine.background, "submit", lambda *given: None)
     assert add(memory, NUTS, "2026-01-01", wait=False).document.status == "extracting"
     assert chunks(memory, "nuts")
     memory.delete_document("me", at="2026-02-01")

@@ -16,7 +16,7 @@ SCAN = (DOCUMENTS / "made/notice.png").read_bytes()
 @pytest.fixture
 def stalled(memory, monkeypatch):
     """As if its process died before the background work began."""
-    monkeypatch.setattr(memory._engine.background, "submit", lambda work: None)
+    monkeypatch.setattr(memory._engine.background, "submit", lambda *given: None)
     return memory
 
 

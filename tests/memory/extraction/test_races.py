@@ -11,7 +11,8 @@ from scripted_claude import claim, claims
 
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubber
-from hitherto.memory.extraction import attempts, underway
+from hitherto.memory.extraction import underway
+from hitherto.memory.extraction.attempts import EpisodeReader
 from hitherto.memory.messages import intake
 
 OSLO = "I live in Oslo."
@@ -22,16 +23,16 @@ class Stall:
 
     def __init__(self, monkeypatch):
         self.began, self.may_end, self.texts = threading.Event(), threading.Event(), []
-        read = attempts._read
+        read = EpisodeReader._read
 
-        def stalled(engine, namespace, window, wants_records):
+        def stalled(reader, namespace, window):
             self.texts += [episode.text for episode in window]
             if not self.began.is_set():
                 self.began.set()
                 assert self.may_end.wait(60)
-            return read(engine, namespace, window, wants_records)
+            return read(reader, namespace, window)
 
-        monkeypatch.setattr(attempts, "_read", stalled)
+        monkeypatch.setattr(EpisodeReader, "_read", stalled)
 
     @contextmanager
     def holding(self):
@@ -106,7 +107,7 @@ def test_waiting_retries_do_not_each_repeat_a_failure(memory, stall, pool, monke
 def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
     memory, stall, pool, monkeypatch
 ):
-    monkeypatch.setattr(attempts, "_EPISODES_PER_COMMIT", 1)
+    monkeypatch.setattr(EpisodeReader, "_EPISODES_PER_COMMIT", 1)
     memory.ingest_batch([{"text": OSLO}, {"text": "Thanks!"}], wait=False)
     with stall.holding():
         (retry,) = waiting_retries(memory, pool, 1)
@@ -115,9 +116,21 @@ def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
     assert sorted(statuses(retry.result())) == ["done", "pending"]
 
 
+def test_one_namespace_does_not_hold_up_anothers_extraction(memory, stall):
+    memory.ingest(OSLO, wait=False)
+    other = memory.in_namespace("other")
+    with stall.holding():
+        for _ in range(8):
+            memory.ingest(OSLO, wait=False)
+        other.ingest(OSLO, wait=False)
+        eventually(lambda: other.stats().facts == 1)
+
+        assert memory.stats().pending == 9
+
+
 def test_the_background_leaves_alone_what_a_retry_has_begun(memory, stall, pool, monkeypatch):
     queued = []
-    monkeypatch.setattr(memory._engine.background, "submit", queued.append)
+    monkeypatch.setattr(memory._engine.background, "submit", lambda _, work: queued.append(work))
     memory.ingest(OSLO, wait=False)
     retry = pool.submit(memory.retry)
     with stall.holding():

@@ -281,7 +281,7 @@ def test_an_outage_in_the_background_is_one_line(memory, caplog):
         raise Unavailable("The graph is down.")
 
     for _ in range(3):
-        memory._engine.background.submit(down)
+        memory._namespace.later(down)
     memory.close()
 
     (record,) = [each for each in caplog.records if each.levelno >= logging.WARNING]

@@ -328,6 +328,8 @@ def test_chatter_is_not_read(memory, monkeypatch):
         ([3, "haircut booked, 9 March"], ["Monday 9 March 2026", "Thursday 12 March 2026, 15:00"]),
         ([3, "had to cancel the dentist because work put a meeting in"], []),
         ([3, "cancelled the dentist"], []),
+        ([3, "decided not to go to the dentist"], []),
+        ([3, "I decided against the dentist"], []),
         ([3, "cant make the dentist, called it off"], []),
         (
             [3, "cancelled the dentist", "rebooked the dentist for 2 April"],
