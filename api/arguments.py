@@ -31,7 +31,8 @@ def wire_type(annotation: Any, *, as_text: bool) -> Any:
         chosen = [GenericAlias(list, (wire_type(inner[0], as_text=as_text),))]
     else:
         chosen = kinds[:1]
-    return reduce(lambda a, b: a | b, [*chosen, None] if NoneType in kinds else chosen)
+    chosen += [None] * (NoneType in kinds)
+    return reduce(lambda a, b: a | b, chosen)
 
 
 def takes_list(annotation: object) -> bool:
@@ -65,8 +66,8 @@ def text_pairs(
     return pairs
 
 
-def metadata_pairs(options: list[str] | None) -> dict[str, Any] | None:
-    return text_pairs(options, "--metadata", "KEY=VALUE", _scalar) or None
+def metadata_pairs(options: list[str] | None) -> dict[str, Any]:
+    return text_pairs(options, "--metadata", "KEY=VALUE", _scalar)
 
 
 def conditions(options: list[str] | None) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import quote, urlsplit
 
 from ...runtime.errors import Conflict, HithertoError, InvalidInput, Unavailable
-from ..cli import default_namespace
+from .. import default_namespace
 from ..codes import error_of
 from ..redaction import redacted
 from . import turns

@@ -6,11 +6,6 @@ import os
 import sys
 
 
-def default_namespace() -> str:
-    """Of every command that is given no `--namespace`."""
-    return os.environ.get("HITHERTO_NAMESPACE") or "default"
-
-
 def main() -> None:
     # Most of a short command is imports, and collecting among them only slows it down.
     gc.set_threshold(100_000)

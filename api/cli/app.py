@@ -1,40 +1,64 @@
-"""The `hitherto` command: its own options and the list of its subcommands."""
+"""The `hitherto` command: its own options, its subcommands, and how its help lists them."""
 
-from inspect import Parameter, Signature
-from typing import Annotated, Any
+from inspect import Signature
+from typing import Any, get_args
 
 import typer
+from pydantic import SecretStr
+from typer.core import TyperGroup
 
 from ...memory.settings import Settings
-from . import (
-    agents,
-    analysts,
-    backups,
-    documents,
-    dreams,
-    erasure,
-    keys,
-    operations,
-    reads,
-    records,
-    services,
-    summaries,
-    syncing,
-    writes,
-)
-from .commands import HomeOption, JsonOption, NamespaceOption, register
-from .root import Root
+from . import corrections, queries, reads, services, upkeep, writes
+from .commands import EVERY_COMMAND, Flag
 
-app = typer.Typer(
-    cls=Root,
-    help="Long-term memory for AI agents that knows when each fact was true, and when it was "
-    "learned.\n\nTry `hitherto COMMAND --help` for examples.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+_SECTIONS = {
+    "Remember": writes.COMMANDS,
+    "Recall": reads.RECALL,
+    "History": reads.HISTORY,
+    "Correct": corrections.COMMANDS,
+    "Query": queries.COMMANDS,
+    "Serve": services.COMMANDS,
+    "Administer": upkeep.ADMINISTRATION,
+    "Recover": upkeep.RECOVERY,
+}
+_GROUPS = {
+    "documents": "List, read and delete documents.",
+    "aliases": "Make two names one entity, or part them again.",
+    "dream": "Consolidate memory; audit, review and revert the edits.",
+    "schema": "Set or show the schema of typed records.",
+    "records": "Write and read typed records.",
+    "keys": "Make, list and revoke API keys.",
+}
+_SETTINGS = (
+    "They are in the home's config.yaml, where `hitherto init` lists and explains them all. Each "
+    "is also a variable, such as HITHERTO_TIMEZONE, and a flag before the command, as in "
+    "`hitherto --timezone Asia/Tokyo facts`."
 )
+
+
+class _Root(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            names = dict.fromkeys(command.words[0] for command in commands)
+            summaries = (self.commands[n].get_short_help_str(formatter.width * 2) for n in names)
+            with formatter.section(title):
+                formatter.write_dl(zip((n.ljust(width) for n in names), summaries, strict=True))
+        with formatter.section("Options"):
+            formatter.write_dl(filter(None, (p.get_help_record(ctx) for p in self.get_params(ctx))))
+        with formatter.section("Settings"):
+            formatter.write_text(_SETTINGS)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            error.message = error.message.removeprefix("Value error, ")
+            flag = getattr(error, "option_name", None)
+            is_unknown = hasattr(error, "possibilities")
+            if is_unknown and any(flag in each.opts for each in self.params):
+                ctx.fail(f"{flag} goes before the command: hitherto {flag} ... COMMAND")
+            raise
 
 
 def _print_version(asked: bool) -> None:
@@ -50,56 +74,31 @@ def _keep_settings(context: typer.Context, **settings: object) -> None:
     context.obj = settings
 
 
-def _option(name: str, annotation: Any) -> Parameter:
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-_Version = Annotated[
-    bool | None,
-    typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+_version = Flag("--version", "Show the version.", callback=_print_version, is_eager=True)
+_settings = [
+    Flag(f"--{name.replace('_', '-')} VALUE", hidden=True).declare(name, str | None, None)
+    for name, field in Settings.model_fields.items()
+    # Anyone on the machine can read a command line.
+    if SecretStr not in (field.annotation, *get_args(field.annotation))
 ]
-# Every setting is a flag, so the flags are made from the settings.
-_options = [
-    Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
-    _option("namespace", NamespaceOption),
-    _option("as_json", JsonOption).replace(default=False),
-    _option("home", HomeOption),
-    _option("version", _Version),
-    *(
-        _option(name, Annotated[str | None, typer.Option(metavar="VALUE")])
-        for name, field in Settings.model_fields.items()
-        if "Secret" not in str(field.annotation)  # Anyone on the machine can read a command line.
-    ),
-]
-vars(_keep_settings)["__signature__"] = Signature(_options)
-app.callback()(_keep_settings)
+vars(_keep_settings)["__signature__"] = Signature(
+    [*EVERY_COMMAND, _version.declare("version", bool | None, None), *_settings]
+)
 
-for module in (
-    writes,
-    reads,
-    summaries,
-    records,
-    dreams,
-    analysts,
-    services,
-    operations,
-    erasure,
-    backups,
-    syncing,
-    agents,
-):
-    for command in module.COMMANDS:
-        register(app, command)
-
-for name, summary, commands in (
-    ("aliases", "Make two names one entity, or part them again.", writes.ALIAS_COMMANDS),
-    ("schema", "Set or show the schema of typed records.", records.SCHEMA_COMMANDS),
-    ("records", "Write and read typed records.", records.RECORDS_COMMANDS),
-    ("dream", "Consolidate memory; audit, review and revert the edits.", dreams.DREAM_COMMANDS),
-    ("documents", "List, read and delete documents.", documents.COMMANDS),
-    ("keys", "Make, list and revoke API keys.", keys.COMMANDS),
-):
-    group = typer.Typer(help=summary, no_args_is_help=True)
-    for command in commands:
-        register(group, command, prefix=f"{name}_")
-    app.add_typer(group, name=name)
+app = typer.Typer(
+    cls=_Root,
+    callback=_keep_settings,
+    help="Long-term memory for AI agents that knows when each fact was true, and when it was "
+    "learned.\n\nTry `hitherto COMMAND --help` for examples.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+_groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in _GROUPS.items()}
+for _name, _group in _groups.items():
+    app.add_typer(_group, name=_name)
+for _commands in _SECTIONS.values():
+    for _command in _commands:
+        _command.add_to(_groups.get(_command.words[0], app))

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 
 from ...memory.facade import Memory
 from ...memory.settings import find_home
-from . import default_namespace
+from .. import default_namespace
 
 _flags: ContextVar[tuple[str, ...]] = ContextVar("flags", default=())
 

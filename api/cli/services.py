@@ -1,4 +1,4 @@
-"""Commands that run until they are stopped."""
+"""Commands that run until they are stopped, or that an agent's own program starts."""
 
 import logging
 import os
@@ -8,14 +8,13 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from enum import StrEnum, auto
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from ... import results
 from ...memory import serving
 from ...memory.facade import Memory
-from ...memory.views import results
-from .commands import Command, tell
+from .commands import Command, Flag
+from .output import tell
 
 _logger = logging.getLogger("hitherto")
 
@@ -26,33 +25,14 @@ class _Level(StrEnum):
     error = auto()
 
 
-LogLevel = Annotated[
-    _Level,
-    typer.Option(case_sensitive=False, envvar="HITHERTO_LOG_LEVEL", help="info logs each request."),
-]
-
-
-def serve(
+def _serve(
     memory: Memory,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8642,
-    projector: Annotated[bool, typer.Option(help="Run a projector in this process.")] = True,
-    drain_s: Annotated[
-        float,
-        typer.Option(
-            min=0, max=600, metavar="SECONDS", help="After SIGTERM, serve this long as not ready."
-        ),
-    ] = 0,
-    log_level: LogLevel = _Level.info,
+    host: str = "127.0.0.1",
+    port: int = 8642,
+    projector: bool = True,
+    drain_s: float = 0,
+    log_level: _Level = _Level.info,
 ) -> None:
-    """Serve the HTTP API for all namespaces, and dream each night.
-
-    Logs go to the standard output, as JSON lines.
-
-    Examples:
-      hitherto serve
-      hitherto serve --port 9000
-    """
     from ..server import serve
 
     chores: list[Callable[..., object]] = [serving.dream_nightly, serving.follow_erasures]
@@ -65,25 +45,29 @@ def serve(
             stop.set()
 
 
-def project(
-    memory: Memory,
-    once: Annotated[bool, typer.Option("--once", help="Catch up, then exit.")] = False,
-    log_level: LogLevel = _Level.info,
+def _project(
+    memory: Memory, once: bool = False, log_level: _Level = _Level.info
 ) -> results.Namespaces | None:
-    """Keep the graph of every namespace in step with the log.
-
-    Several projectors share the work.
-
-    Examples:
-      hitherto project
-      hitherto project --once
-    """
     if once:
         return memory.project()
     with _service(memory, log_level) as stop:
         tell("Projecting. Stop with Ctrl-C.")
         memory.project(until=stop)
     return None
+
+
+def _mcp(memory: Memory) -> None:
+    from ..mcp.server import serve_stdio
+
+    with suppress(KeyboardInterrupt):
+        serve_stdio(memory)
+    serving.wind_down(memory)
+
+
+def _hook(memory: Memory) -> None:
+    from ..agents.hook import run
+
+    run(memory)
 
 
 @contextmanager
@@ -109,4 +93,51 @@ def _report_failure(chore: Future[Any]) -> None:
         _logger.error("Background work has stopped.", exc_info=error)
 
 
-COMMANDS: list[Command] = [serve, project]
+_LOG_LEVEL = Flag(
+    "--log-level", "info logs each request.", case_sensitive=False, envvar="HITHERTO_LOG_LEVEL"
+)
+
+COMMANDS = [
+    Command(
+        "serve",
+        _serve,
+        "Serve the HTTP API for all namespaces, and dream each night.\n\n"
+        "Logs go to the standard output, as JSON lines.",
+        "serve",
+        "serve --port 9000",
+        host=Flag("--host ADDRESS", "The address to listen on."),
+        port=Flag("--port N", "0 takes a free one.", min=0, max=65535),
+        projector=Flag("--projector/--no-projector", "Run a projector in this process."),
+        drain_s=Flag(
+            "--drain-s SECONDS", "After SIGTERM, serve this long as not ready.", min=0, max=600
+        ),
+        log_level=_LOG_LEVEL,
+    ),
+    Command(
+        "mcp",
+        _mcp,
+        "Serve one namespace to an MCP client, on the standard input and output.\n\n"
+        "Claude Code takes it with `claude mcp add hitherto -- hitherto mcp`. For MCP over HTTP, "
+        "run `hitherto serve` and use /mcp.",
+        "mcp --namespace work",
+    ),
+    Command(
+        "hook",
+        _hook,
+        "Recall before a Claude Code turn, and store the turn after it.\n\n"
+        "Name it as the hook for UserPromptSubmit and for Stop. It reads the event from the "
+        "standard input. It uses the home, or else the server at HITHERTO_URL with "
+        "HITHERTO_API_KEY.",
+        "hook --namespace work < event.json",
+    ),
+    Command(
+        "project",
+        _project,
+        "Keep the graph of every namespace in step with the log.\n\n"
+        "Several projectors share the work.",
+        "project",
+        "project --once",
+        once=Flag("--once", "Catch up, then exit."),
+        log_level=_LOG_LEVEL,
+    ),
+]

@@ -174,12 +174,15 @@ def test_the_namespace_is_a_flag_on_either_side_or_a_variable(hitherto, monkeypa
     assert "*" in hitherto("keys create root --all-namespaces")
 
 
-def test_help_starts_with_the_commands_and_ends_with_the_settings(hitherto):
-    assert re.search(
-        r"Commands:\n +ingest.*Options:.*--namespace.*Settings:.* --index-memory-mb\s",
-        hitherto("--help"),
-        re.DOTALL,
-    )
+def test_help_groups_every_command_and_lists_no_setting(hitherto):
+    shown = hitherto("--help")
+    groups = "Remember Recall History Correct Query Serve Administer Recover Options Settings"
+
+    assert re.findall(r"^(\w+):$", shown, re.MULTILINE) == groups.split()
+    listed = re.findall(r"^  ([a-z][\w-]+)  ", shown, re.MULTILINE)
+    assert sorted(listed) == sorted({name.split()[0] for name in command_names()})
+    assert "config.yaml" in shown and "--index-memory-mb" not in shown
+    assert hitherto("--index-memory-mb 64 stats")
 
 
 @pytest.mark.parametrize("command", command_names())

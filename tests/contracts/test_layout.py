@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "projector": ("runtime", "events", "graph"),
     "search": ("runtime", "events", "graph", "language"),
     "memory": ("runtime", "events", "language", "graph", "projector", "search"),
-    "api": ("memory", "runtime", "events.claims", "events.edits", "events.records"),
+    "api": ("results", "memory", "runtime", "events.claims", "events.edits", "events.records"),
 }
 
 
@@ -35,7 +35,7 @@ def test_imports_point_one_way(layer):
     imports = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in our_imports(path)]
 
     assert imports
-    assert [(path, name) for path, name in imports if not name.startswith(allowed)] == []
+    assert [(path, name) for path, name in imports if not f"{name}.".startswith(allowed)] == []
 
 
 def back_end_switches(path):

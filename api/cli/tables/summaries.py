@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
-from ...memory.recall import results
-from .hints import suggest
+from .... import results
+from ..hints import suggest
 from .layout import Part, excerpt, fact_table, table
 
 

@@ -1,4 +1,4 @@
-"""Documents as a person reads them."""
+"""Documents, syncs and imports as a person reads them."""
 
 import json
 from collections import Counter
@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from pydantic import BaseModel
 from rich.table import Table
 
-from ...memory.documents import results
-from ...memory.views.citations import spots_of
+from .... import results
+from ....memory.views.citations import spots_of
+from ..hints import suggest
 from .layout import Cell, Part, fact_table, next_page, table, when, with_details
 
 _LISTED_FILES = 30
@@ -30,6 +31,10 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
             return [_list(result.versions)]
         case results.DocumentDetail():
             return _detail(result)
+        case results.Synced():
+            return sync_lines(result)
+        case results.Imported():
+            return _imported(result)
         case _:
             return None
 
@@ -86,3 +91,28 @@ def _detail(result: results.DocumentDetail) -> Iterator[Part]:
         yield f"And {len(result.chunks) - _SHOWN_CHUNKS} more: add --text or --json."
     if result.facts:
         yield fact_table(result.facts, "Facts")
+
+
+def sync_lines(result: results.Synced) -> Iterator[str]:
+    for done in result.sources:
+        yield (
+            f"{done.source}: {done.added} added, {done.revised} revised, "
+            f"{done.deleted} deleted, {done.unchanged} unchanged, {len(done.failures)} failed."
+        )
+        if done.kept_out:
+            yield (
+                f"Kept out: {done.kept_out}, erased or deleted here and unchanged at the source. "
+                "--again brings them back."
+            )
+        yield from (f"Failed: {failure.error}" for failure in done.failures)
+
+
+def _imported(result: results.Imported) -> list[Part]:
+    aliases = f" Aliases added: {result.aliases:,}." if result.aliases else ""
+    failed = [f"Extractions that failed: {result.failed:,}. Run `{suggest('retry')}`."]
+    return [
+        f"Episodes added from {result.product}: {result.added:,}. Already stored: "
+        f"{result.already_stored:,}.{aliases} Position {result.position}.",
+        f"Digest: {result.digest}",
+        *(failed if result.failed else ()),
+    ]

@@ -1,4 +1,4 @@
-"""Dreams and edits as a person reads them."""
+"""Dreams, edits and erasures as a person reads them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,11 +6,9 @@ from pydantic import BaseModel
 from rich.table import Table
 from rich.text import Text
 
-from ...memory.edits import results
-from ...memory.views.edits import Edit
-from .diff_tables import diff_parts
-from .hints import suggest
-from .layout import Part, excerpt, fact_table, next_page, plain, rows_or, table, when
+from .... import results
+from ..hints import suggest
+from .layout import Part, diff_parts, excerpt, fact_table, next_page, plain, rows_or, table, when
 
 _DRY_RUN = "This was a dry run: nothing was changed."
 _PLANNED = {"applied": "would apply", "proposed": "would wait"}
@@ -38,11 +36,16 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
             undo = _revert("To undo", (edit.id for edit in result.edits))
             outcome = [_DRY_RUN] if result.dry_run else undo
             return [fact_table(result.facts), *outcome] if result.facts else ["No facts."]
+        case results.Erasure():
+            return _erasure(result)
+        case results.Erasures():
+            headings = ("Position", "Recorded", "Of", "Episodes", "Key", "Scrubbed")
+            return rows_or("No erasures.", headings, list(map(_past_erasure, result.erasures)))
         case _:
             return None
 
 
-def edit_table(edits: Sequence[Edit], title: str = "") -> list[Table]:
+def edit_table(edits: Sequence[results.Edit], title: str = "") -> list[Table]:
     rows = [(_lines(e.id, e.kind, *_run(e)), _change(e), _standing(e)) for e in edits]
     return [table(("Edit", "Change", "Status"), rows, title)] if rows else []
 
@@ -87,11 +90,11 @@ def _dependents(result: results.Reverted) -> Iterator[Part]:
     yield from _revert("To revert those too", (edit.id for edit in result.dependents))
 
 
-def _run(edit: Edit) -> list[str]:
+def _run(edit: results.Edit) -> list[str]:
     return [f"dream {edit.dream}"] if edit.dream and edit.position else []
 
 
-def _change(edit: Edit) -> Text:
+def _change(edit: results.Edit) -> Text:
     before = [f"{each.text} ({each.id})" for each in edit.originals] or [edit.before]
     lines = [plain(f"- {excerpt(text)}", "red") for text in before]
     lines.append(plain(f"+ {excerpt(edit.after)}", "green"))
@@ -101,13 +104,13 @@ def _change(edit: Edit) -> Text:
     return Text("\n").join(lines)
 
 
-def _standing(edit: Edit) -> Text:
+def _standing(edit: results.Edit) -> Text:
     if edit.position is None:
         return _lines(_PLANNED[edit.status], f"by {_by(edit)}")
     return _lines(edit.status, f"by {_by(edit)}", when(edit.made_at), f"position {edit.position}")
 
 
-def _by(made: Edit | results.Dream) -> str:
+def _by(made: results.Edit | results.Dream) -> str:
     return f"{made.author} (key {made.api_key})" if made.api_key else made.author
 
 
@@ -122,3 +125,30 @@ def _statuses(run: results.Dream) -> str:
 def _revert(purpose: str, ids: Iterable[str]) -> list[str]:
     flags = [word for each in ids for word in ("--edit", each)]
     return [f"{purpose}: {suggest('dream', 'revert', *flags)}"] if flags else []
+
+
+def _erasure(erasure: results.Erasure) -> Iterator[Part]:
+    counts = {"episodes": len(erasure.episodes), "facts": erasure.facts}
+    counts |= {"records": erasure.records, "edits": erasure.edits, "events in all": erasure.events}
+    if erasure.events:
+        done = "It would erase" if erasure.dry_run else f"Erased at position {erasure.position}"
+        yield f"{done}. " + ", ".join(f"{name}: {n:,}" for name, n in counts.items()).capitalize()
+    for label, names in (
+        ("Names looked for", erasure.names),
+        ("Extracted again", erasure.extracted_again),
+        ("Also in the copies", erasure.copies),
+    ):
+        if names:
+            yield excerpt(f"{label}: {', '.join(names)}")
+    if erasure.excerpts:
+        rows = [(e.id, when(e.at), e.speaker or "", e.text) for e in erasure.excerpts]
+        yield table(("Episode", "Said", "By", "Text"), rows)
+        if hidden := len(erasure.episodes) - len(rows):
+            yield f"and {hidden:,} more; --json lists their ids"
+
+
+def _past_erasure(erasure: results.PastErasure) -> tuple[str, ...]:
+    episodes = "all" if erasure.scope == "namespace" else excerpt(", ".join(erasure.episodes))
+    scrubbed = "yes" if erasure.scrubbed else "not yet"
+    recorded = when(erasure.recorded_at)
+    return str(erasure.position), recorded, erasure.scope, episodes, erasure.api_key or "", scrubbed

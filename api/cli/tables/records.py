@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pydantic import BaseModel
 from rich.table import Table
 
-from ...events.claims import Rejection
-from ...events.records import RecordField, RecordType, Value, spelled
-from ...memory.records import results
-from ...memory.views.records import ExtractedRecord, FieldChange
+from .... import results
+from ....events.records import Value, spelled
 from .layout import Part, excerpt, next_page, table, validity
 
 _SHOWN_CHANGES = 40
@@ -47,7 +45,7 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
             return None
 
 
-def changes(changed: Sequence[FieldChange]) -> Iterator[Part]:
+def changes(changed: Sequence[results.FieldChange]) -> Iterator[Part]:
     rows = [
         (c.type, c.id, c.field, _value(c.before), _value(c.after)) for c in changed[:_SHOWN_CHANGES]
     ]
@@ -57,7 +55,7 @@ def changes(changed: Sequence[FieldChange]) -> Iterator[Part]:
         yield f"And {more:,} more; --json shows all."
 
 
-def extracted(records: Sequence[ExtractedRecord]) -> list[Table]:
+def extracted(records: Sequence[results.ExtractedRecord]) -> list[Table]:
     rows = [
         (r.type, r.id, r.outcome, "; ".join(f"{n}: {_value(v)}" for n, v in r.values.items()))
         for r in records
@@ -65,7 +63,7 @@ def extracted(records: Sequence[ExtractedRecord]) -> list[Table]:
     return [table(("Type", "Id", "Outcome", "Values"), rows, "Records")] if rows else []
 
 
-def set_aside(how: str, claims: Sequence[Rejection]) -> list[str]:
+def set_aside(how: str, claims: Sequence[results.Rejection]) -> list[str]:
     return [f'{how} "{excerpt(claim.text)}": {claim.reason}' for claim in claims]
 
 
@@ -96,8 +94,8 @@ def _records(result: results.Records) -> Iterator[Part]:
     yield from next_page(result.next)
 
 
-def _type(kind: RecordType) -> Table:
-    def notes(field: RecordField) -> str:
+def _type(kind: results.RecordType) -> Table:
+    def notes(field: results.RecordField) -> str:
         found = (
             field.name in kind.key and "key",
             field.required and "required",
