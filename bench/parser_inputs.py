@@ -22,7 +22,7 @@ from hitherto.events.commits import (
     Key,
     canonical_json,
     chain,
-    check_link,
+    checked,
     decode,
     read_event,
     seal_content,
@@ -104,7 +104,7 @@ def commits(scratch: Path) -> Iterator[Parser]:
 
     def read(body: bytes) -> None:
         commit = decode(body)
-        check_link(Head(), commit)
+        checked(commit.body, commit.head, Head())
         for envelope in commit.envelopes:
             read_event(unseal(envelope, secret))
 

@@ -146,13 +146,18 @@ def decode(body: bytes) -> Commit:
         raise Damaged(f"its bytes are not a commit ({error})") from error
 
 
-def check_link(before: Head, commit: Commit) -> None:
+def checked(body: bytes, head: Head, before: Head) -> Commit:
+    """The commit in `body`, if that has the `head` that was noted for it, and follows `before`."""
+    commit = decode(body)
+    if commit.head != head:
+        raise Damaged("its bytes do not match its hash")
     if commit.head.position != before.position + 1:
         raise Damaged(f"the commit is missing (the next one is {commit.head.position})")
     if commit.previous != before.hash:
         raise Damaged("it does not carry the hash of the commit before it")
     if commit.head.recorded_at <= before.recorded_at:
         raise Damaged("its record time does not follow that of the commit before it")
+    return commit
 
 
 def _hash(body: bytes) -> str:

@@ -8,7 +8,7 @@ from .claims import Frozen, Versioned
 Scope = Literal["episodes", "document", "entity", "namespace"]
 
 FROZEN = "frozen"
-"""The id of the event after which a namespace takes no more, bar erasures."""
+"""The id of the event after which a namespace takes no more, except erasures."""
 
 VOID = b""
 """The key, in a copy of a log, of an event that was erased before the copy was made."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..runtime.errors import Conflict, Damaged, Unavailable
-from ..runtime.sqlite import Unreadable
+from ..runtime.sqlite import UnreadableDatabase
 from ..runtime.threads import NamespaceLocks
 from .api_keys import acting_key
 from .commits import (
@@ -14,21 +14,21 @@ from .commits import (
     Head,
     Key,
     chain,
-    check_link,
+    checked,
     decode,
     read_event,
     seal,
     unseal,
 )
 from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
-from .log import Log, Stored
+from .log import Log
 from .types import Event, event_id
 
 _CONTENTION_TIMEOUT_S = 30
 _NONE = Erasures()
 
 
-class Entry(NamedTuple):
+class OpenedCommit(NamedTuple):
     """A commit, opened."""
 
     commit: Commit
@@ -86,14 +86,14 @@ class Journal:
                     return commit.head
         raise Unavailable(f"Other writers kept namespace {namespace} busy. Nothing was written.")
 
-    def read(self, namespace: str, after: int, upto: int) -> Iterator[Entry]:
+    def read(self, namespace: str, after: int, upto: int) -> Iterator[OpenedCommit]:
         """The commits in (`after`, `upto`]. Raises `Damaged` at the first that fails a check."""
         try:
             for page in self._pages(namespace, after, upto):
                 for entry in self._open_page(namespace, page):
                     yield entry
                     after += 1
-        except Unreadable as error:
+        except UnreadableDatabase as error:
             if upto == after + 1:
                 raise _damage(namespace, upto, str(error).removesuffix(".")) from error
             # A bad page of the file fails a whole run of commits, so that run is read one by one.
@@ -160,21 +160,24 @@ class Journal:
                 )
 
     def _pages(self, namespace: str, after: int, upto: int) -> Iterator[list[Commit]]:
+        """Gives the commits before the first that fails a check, and then raises."""
         before = self.log.head_at(namespace, after) if after else Head()
         if before is None:
             raise _damage(namespace, after, "the commit is missing")
         while before.position < upto:
-            commits, damage = _sound_commits(
-                before, self.log.read(namespace, before.position, upto)
-            )
-            if commits:
-                yield commits
-                before = commits[-1].head
-            if damage or not commits:
-                cause = str(damage or "the commit is missing")
-                raise _damage(namespace, before.position + 1, cause) from damage
+            page, sound = self.log.read(namespace, before.position, upto), list[Commit]()
+            if not page:
+                raise _damage(namespace, before.position + 1, "the commit is missing")
+            for stored in page:
+                try:
+                    sound.append(checked(stored.body, stored.head, before))
+                except Damaged as error:
+                    yield sound
+                    raise _damage(namespace, before.position + 1, str(error)) from error
+                before = stored.head
+            yield sound
 
-    def _open_page(self, namespace: str, commits: Sequence[Commit]) -> Iterator[Entry]:
+    def _open_page(self, namespace: str, commits: Sequence[Commit]) -> Iterator[OpenedCommit]:
         secrets = self.log.secrets(namespace, [e.key_id for c in commits for e in c.envelopes])
         # Asked second: a key is destroyed only after the event that explains its loss.
         erasures = self.erasures(namespace)
@@ -189,7 +192,7 @@ class Journal:
                 events = tuple(map(_opened, commit.envelopes, keys))
             except Damaged as error:
                 raise _damage(namespace, commit.head.position, str(error)) from error
-            yield Entry(commit, keys, events)
+            yield OpenedCommit(commit, keys, events)
 
 
 def _opened(envelope: Envelope, key: Key) -> Event | Tombstone:
@@ -200,21 +203,6 @@ def _opened(envelope: Envelope, key: Key) -> Event | Tombstone:
 
 def _sealed(events: Iterable[Event]) -> dict[str, tuple[Envelope, Key]]:
     return {event_id(event): seal(event) for event in events}
-
-
-def _sound_commits(before: Head, page: Sequence[Stored]) -> tuple[list[Commit], Damaged | None]:
-    """The commits up to the first that fails a check, and why that one does."""
-    commits: list[Commit] = []
-    try:
-        for stored in page:
-            commit = decode(stored.body)
-            if commit.head != stored.head:
-                raise Damaged("its bytes do not match its hash")
-            check_link(commits[-1].head if commits else before, commit)
-            commits.append(commit)
-    except Damaged as error:
-        return commits, error
-    return commits, None
 
 
 def _key(envelope: Envelope, secrets: Mapping[str, bytes]) -> Key:

@@ -11,7 +11,7 @@ RESERVED = "@organisation"
 PAGE_BYTES, PAGE_COMMITS = 8 << 20, 500
 
 
-class Stored(NamedTuple):
+class StoredCommit(NamedTuple):
     head: Head
     """As noted when the commit was appended."""
     body: bytes
@@ -74,7 +74,7 @@ class Log(Protocol):
         """
         ...
 
-    def read(self, namespace: str, after: int, upto: int) -> list[Stored]:
+    def read(self, namespace: str, after: int, upto: int) -> list[StoredCommit]:
         """The next commits in (`after`, `upto`], in order: as many as make a modest page."""
         ...
 

@@ -8,7 +8,7 @@ from secrets import token_hex
 from ..runtime.files import FORMAT
 from ..runtime.sqlite import Database, connect
 from .commits import Commit, Head, Key
-from .log import PAGE_BYTES, PAGE_COMMITS, Follower, Log, Stored
+from .log import PAGE_BYTES, PAGE_COMMITS, Follower, Log, StoredCommit
 
 _SCHEMA = (
     """CREATE TABLE commits (
@@ -93,17 +93,17 @@ class SqliteLog(CommitTables, Log):
             )
             return True
 
-    def read(self, namespace: str, after: int, upto: int) -> list[Stored]:
+    def read(self, namespace: str, after: int, upto: int) -> list[StoredCommit]:
         query = """SELECT position, hash, recorded_at, CAST(body AS BLOB) FROM commits
             WHERE namespace = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?"""
-        page: list[Stored] = []
+        page: list[StoredCommit] = []
         size = 0
         with (
             self._database.read() as connection,
             closing(connection.execute(query, (namespace, after, upto, PAGE_COMMITS))) as rows,
         ):
             for *head, body in rows:
-                page.append(Stored(Head(*head), body))
+                page.append(StoredCommit(Head(*head), body))
                 size += len(body)
                 if size >= PAGE_BYTES:
                     break

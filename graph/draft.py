@@ -99,7 +99,7 @@ class Draft(Snapshot):
         return rows
 
 
-class History(NamedTuple):
+class RowVersions(NamedTuple):
     opened: dict[type[Row], list[Version[Row]]]
     """The rows that a batch opens, in order. It may close them again."""
     closed: dict[type[Row], dict[Row, int]]
@@ -124,17 +124,17 @@ class Batch:
         self.after.replace(changes.closed, changes.opened)
         self.after.position += 1
 
-    def history(self) -> History:
-        opened, closed = history = History(defaultdict(list), defaultdict(dict))
+    def versions(self) -> RowVersions:
+        opened, closed = versions = RowVersions(defaultdict(list), defaultdict(dict))
         # Backwards, so that a row's closing is known when its opening is met.
         for position, changes in reversed([*enumerate(self.commits, self.before.position + 1)]):
             for row in reversed(changes.opened):
                 opened[type(row)].append(Version(row, position, closed[type(row)].pop(row, None)))
             for row in changes.closed:
                 closed[type(row)][row] = position
-        for versions in opened.values():
-            versions.reverse()
-        return history
+        for of_kind in opened.values():
+            of_kind.reverse()
+        return versions
 
 
 class _Index:

@@ -9,17 +9,17 @@ PROJECTION = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RowTable:
     name: str
     key: tuple[str, ...]
     """Unique among the rows believed at one position."""
     lookups: tuple[tuple[str, ...], ...] = ()
 
 
-TABLES: dict[type[rows.Row], Table] = {
-    rows.EpisodeRow: Table("episode", ("id",), (("session", "at"), ("at",))),
-    rows.StatusRow: Table("status", ("episode",), (("status",), ("fingerprint",))),
-    rows.ClaimRow: Table(
+TABLES: dict[type[rows.Row], RowTable] = {
+    rows.EpisodeRow: RowTable("episode", ("id",), (("session", "at"), ("at",))),
+    rows.StatusRow: RowTable("status", ("episode",), (("status",), ("fingerprint",))),
+    rows.ClaimRow: RowTable(
         "claim",
         ("id",),
         (
@@ -33,30 +33,32 @@ TABLES: dict[type[rows.Row], Table] = {
             ("set_lane", "said"),
         ),
     ),
-    rows.FactRow: Table(
+    rows.FactRow: RowTable(
         "fact", ("id",), (("lane", "valid_from"), ("ended_by",), ("valid_from", "id"))
     ),
-    rows.SourceRow: Table("source", ("fact", "claim"), (("claim",), ("episode",))),
-    rows.MentionRow: Table("mention", ("fact", "entity"), (("entity",),)),
-    rows.AliasRow: Table("alias", ("key",), (("entity_key",),)),
-    rows.LinkRow: Table("link", ("claim", "kind", "target"), (("target",),)),
-    rows.RedirectRow: Table("redirect", ("key",)),
-    rows.DreamRow: Table("dream", ("id",), (("arrival",),)),
-    rows.EditRow: Table("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
-    rows.TargetRow: Table("target", ("edit", "target"), (("target",),)),
-    rows.ForgottenRow: Table("forgotten", ("claim",)),
-    rows.OptionRow: Table("option", ("name",)),
-    rows.SchemaRow: Table("record_schema", ("id",)),
-    rows.WriteRow: Table(
+    rows.SourceRow: RowTable("source", ("fact", "claim"), (("claim",), ("episode",))),
+    rows.MentionRow: RowTable("mention", ("fact", "entity"), (("entity",),)),
+    rows.AliasRow: RowTable("alias", ("key",), (("entity_key",),)),
+    rows.LinkRow: RowTable("link", ("claim", "kind", "target"), (("target",),)),
+    rows.RedirectRow: RowTable("redirect", ("key",)),
+    rows.DreamRow: RowTable("dream", ("id",), (("arrival",),)),
+    rows.EditRow: RowTable("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
+    rows.TargetRow: RowTable("target", ("edit", "target"), (("target",),)),
+    rows.ForgottenRow: RowTable("forgotten", ("claim",)),
+    rows.OptionRow: RowTable("option", ("name",)),
+    rows.SchemaRow: RowTable("record_schema", ("id",)),
+    rows.WriteRow: RowTable(
         "record_write", ("record", "at", "arrival"), (("record", "at"), ("episode",))
     ),
-    rows.RecordRow: Table(
+    rows.RecordRow: RowTable(
         "record", ("record", "ends"), (("record", "ends"), ("key", "ends"), ("type",))
     ),
-    rows.EndRow: Table("record_end", ("link", "record"), (("record",),)),
-    rows.DocumentRow: Table("document", ("id", "ends"), (("id", "ends"), ("source",), ("upload",))),
-    rows.ContentRow: Table("content", ("revision",)),
-    rows.SpellingRow: Table("spelling", ("revision",)),
-    rows.ChunkRow: Table("chunk", ("episode",)),
-    rows.LapseRow: Table("lapse", ("claim",), (("slot",),)),
+    rows.EndRow: RowTable("record_end", ("link", "record"), (("record",),)),
+    rows.DocumentRow: RowTable(
+        "document", ("id", "ends"), (("id", "ends"), ("source",), ("upload",))
+    ),
+    rows.ContentRow: RowTable("content", ("revision",)),
+    rows.SpellingRow: RowTable("spelling", ("revision",)),
+    rows.ChunkRow: RowTable("chunk", ("episode",)),
+    rows.LapseRow: RowTable("lapse", ("claim",), (("slot",),)),
 }

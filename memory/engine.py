@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..graph.sql.pool import Pool
+from ..graph.sql.pool import SqlPool
 from ..language.extraction import Extractor
 from ..runtime.errors import InvalidInput
 from ..runtime.extras import needing_extra
@@ -41,7 +41,7 @@ class Engine(Home):
         )
         keep_private(folder)
         self.opened.callback(keep_private, folder)
-        self.copies = Pool(self.caches)
+        self.copies = SqlPool(self.caches)
         self.opened.callback(self.copies.close)
         self.census = Census(self.caches)
         self.is_closing = False

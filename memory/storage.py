@@ -9,7 +9,7 @@ from typing import cast
 
 from ..events.log import Log
 from ..events.sqlite_log import SqliteLog
-from ..graph.analysis.queries import Answered, Query
+from ..graph.analysis.queries import CypherResult, Query
 from ..graph.neo4j import marker
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
@@ -63,7 +63,7 @@ class Storage:
     def cypher_sees_the_past(self) -> bool:
         return not self._settings.neo4j
 
-    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> Answered:
+    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> CypherResult:
         """A store with no Cypher of its own is copied, through its port, into ladybug."""
         if self._settings.neo4j:
             from ..graph.neo4j import query as on_neo4j

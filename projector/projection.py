@@ -7,7 +7,7 @@ from ..events.commits import canonical_json
 from ..events.documents import DocumentEvent
 from ..events.edits import DreamRecorded, EditMade
 from ..events.erasure import Tombstone
-from ..events.journal import Entry
+from ..events.journal import OpenedCommit
 from ..events.records import RecordWritten, SchemaChanged
 from ..events.types import (
     ClaimsExtracted,
@@ -85,7 +85,7 @@ class Projected(NamedTuple):
 
 
 def project_batch(
-    before: Snapshot, entries: Iterator[Entry], *, max_rows: int, max_commits: int
+    before: Snapshot, entries: Iterator[OpenedCommit], *, max_rows: int, max_commits: int
 ) -> Projected:
     """Takes commits from `entries` until they end, one fails, or a limit is reached."""
     batch, hash = Batch(before), ""
@@ -100,7 +100,7 @@ def project_batch(
     return Projected(batch, hash)
 
 
-def _add(batch: Batch, entry: Entry) -> None:
+def _add(batch: Batch, entry: OpenedCommit) -> None:
     try:
         changes = project(batch.after if batch.commits else batch.before, entry.events)
     except HithertoError:

@@ -1,27 +1,16 @@
 """Replay: building a graph afresh from the log, to replace the live one or to check it."""
 
 import shutil
-from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
 
 from ..events.commits import Head
-from ..events.journal import Entry, Journal
-from ..graph.records import schema_at
+from ..events.journal import Journal, OpenedCommit
 from ..graph.rows import (
-    ClaimRow,
-    FactRow,
-    MentionRow,
-    R,
-    RecordRow,
     Row,
-    SourceRow,
-    WriteRow,
-    is_derived,
 )
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
@@ -29,11 +18,9 @@ from ..graph.store import GraphStore, Version
 from ..graph.tables import TABLES
 from ..runtime.caches import Cache, Caches
 from ..runtime.files import file_name
-from . import records
-from .facts import derive_whole
 from .projection import project_batch
 
-_Replayed = Callable[[type[Row]], Iterable[Version[Row]]]
+Replayed = Callable[[type[Row]], Iterable[Version[Row]]]
 """Gives the versions of one kind of row."""
 
 _MAX_ROWS_IN_MEMORY = 1_000_000
@@ -48,7 +35,7 @@ def rebuild(
     erasures = journal.erasures(namespace)
     if erasures.position > head.position:
         head = journal.log.head_at(namespace, erasures.position) or head
-    with _replayed(journal, namespace, head.position, folder) as fresh:
+    with replayed(journal, namespace, head.position, folder) as fresh:
         versions = (version for kind in TABLES for version in fresh(kind))
         graph.replace(namespace, head.position, head.hash, versions)
     journal.log.head(namespace)
@@ -59,10 +46,10 @@ def rebuild(
 
 
 def rehearse(
-    journal: Journal, namespace: str, entries: Iterator[Entry], upto: int, folder: Path
+    journal: Journal, namespace: str, entries: Iterator[OpenedCommit], upto: int, folder: Path
 ) -> None:
     """Raises `Damaged` if commits that are not in the log yet could not be applied."""
-    with _replayed(journal, namespace, upto, folder, entries):
+    with replayed(journal, namespace, upto, folder, entries):
         pass
 
 
@@ -89,51 +76,15 @@ def _scratch_name(journal: Journal, namespace: str) -> str:
     return f"replay-{file_name(namespace)}.{journal.erasures(namespace).count}-"
 
 
-def differences(journal: Journal, live: Snapshot, folder: Path) -> list[str]:
-    """Where `live`, at any position up to its own, is not what the log gives.
-
-    Raises `Damaged` if the log itself fails a check.
-    """
-    problems: list[str] = []
-    with _replayed(journal, live.namespace, live.position, folder) as fresh:
-        for kind, table in TABLES.items():
-            found, expected = Counter(_versions(live, kind)), Counter(fresh(kind))
-            if differing := (found - expected) + (expected - found):
-                row = next(iter(differing)).row
-                problems.append(
-                    f"The graph differs from a replay in its {table.name} rows, "
-                    f"first at {row[0]}. Run `hitherto rebuild -n {live.namespace}`."
-                )
-        problems += _misplaced_events(journal, live)
-        if Counter(_from_claims(fresh)) != Counter(derive_whole(_believed(fresh, ClaimRow))):
-            problems.append("The facts differ from a rerun of whole slots: a fault in Hitherto.")
-        if not problems and Counter(_believed(fresh, RecordRow)) != Counter(
-            records.derive_whole(schema_at(live), _believed(fresh, WriteRow))
-        ):
-            problems.append("The records differ from a rerun of whole slots: a fault in Hitherto.")
-    return problems
-
-
-def _misplaced_events(journal: Journal, live: Snapshot) -> list[str]:
-    """The log finds events through an index, on which a retry's counting once depends."""
-    for commit, _, _ in journal.read(live.namespace, 0, live.position):
-        expected = {envelope.id: commit.head.position for envelope in commit.envelopes}
-        if journal.log.positions(live.namespace, expected) != expected:
-            return [
-                f"The log's index of events is wrong at position {commit.head.position}. "
-                "Export the namespace and import it into a new home."
-            ]
-    return []
-
-
 @contextmanager
-def _replayed(
+def replayed(
     journal: Journal,
     namespace: str,
     upto: int,
     folder: Path | None,
-    entries: Iterator[Entry] | None = None,
-) -> Generator[_Replayed]:
+    entries: Iterator[OpenedCommit] | None = None,
+) -> Generator[Replayed]:
+    """A graph of the commits up to `upto`, in memory if it fits."""
     with (
         TemporaryDirectory(prefix=_scratch_name(journal, namespace), dir=folder) as scratch,
         closing(SqliteStore(Path(scratch) / "graph.db")) as store,
@@ -147,26 +98,14 @@ def _replayed(
             if failure:
                 raise failure
             if len(batch.commits) == upto:
-                opened = batch.history().opened
+                opened = batch.versions().opened
                 del batch
                 yield opened.__getitem__
                 return
             store.apply(namespace, stored, hash, *batch.commits)
             del batch  # Or two would be in memory at once.
-        yield partial(_versions, Snapshot(store, namespace, upto))
+        yield partial(versions_in, Snapshot(store, namespace, upto))
 
 
-def _believed(graph: _Replayed, kind: type[R]) -> Iterator[R]:
-    return (cast(R, version.row) for version in graph(kind) if version.until is None)
-
-
-def _from_claims(graph: _Replayed) -> Iterator[Row]:
-    """Facts, their sources and their mentions, bar those that an edit derived."""
-    derived = {fact.id for fact in _believed(graph, FactRow) if is_derived(fact)}
-    yield from (fact for fact in _believed(graph, FactRow) if fact.id not in derived)
-    yield from (row for row in _believed(graph, SourceRow) if row.fact not in derived)
-    yield from (row for row in _believed(graph, MentionRow) if row.fact not in derived)
-
-
-def _versions(snapshot: Snapshot, kind: type[Row]) -> Iterator[Version[Row]]:
+def versions_in(snapshot: Snapshot, kind: type[Row]) -> Iterator[Version[Row]]:
     return snapshot.store.versions(snapshot.namespace, kind, 0, snapshot.position)

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Hashable
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar, cast
+from typing import Generic, TypeVar
 
 from .errors import Unavailable
 from .files import file_name
@@ -121,18 +121,18 @@ class ViewCache(Cache, Generic[V]):
 
     @contextmanager
     def lend(
-        self, namespace: str, generation: int, make: Callable[[], T], shape: Hashable = None
-    ) -> Generator[T]:
+        self, namespace: str, generation: int, make: Callable[[], V], shape: Hashable = None
+    ) -> Generator[V]:
         """To one thread at a time. `shape` tells the views of one namespace apart.
 
         Read `generation` before any row. Then a view that a rebuild overtakes is filed under a
         spent generation, and is never lent again.
         """
         while True:
-            view = self._hold((namespace, shape), generation, cast(Callable[[], V], make))
+            view = self._hold((namespace, shape), generation, make)
             with view.lock:
                 if not view.is_dropped:
-                    yield cast(T, view)
+                    yield view
                     break
         self._evict()
 

@@ -311,7 +311,7 @@ class DerivedDatabase(Database):
         return Replaced(f"{self._path} was damaged, and is being made again. Try again.")
 
 
-class Unreadable(Damaged):
+class UnreadableDatabase(Damaged):
     """SQLite cannot read a file that has no other copy."""
 
 
@@ -350,7 +350,7 @@ class _DurableDatabase(Database):
             return connection
 
     def _damaged(self, cause: str, connection: PooledConnection | None) -> Damaged:
-        return Unreadable(f"{self._path} is damaged ({cause}). Restore a backup.")
+        return UnreadableDatabase(f"{self._path} is damaged ({cause}). Restore a backup.")
 
     def _open(self) -> PooledConnection:
         if not self.edition:
@@ -366,7 +366,9 @@ class _DurableDatabase(Database):
             connection.execute("PRAGMA synchronous = FULL")
             if found != self._version:
                 if connection.execute("SELECT 1 FROM sqlite_master").fetchall():
-                    raise Unreadable(f"{self._path} is not Hitherto's. It was left untouched.")
+                    raise UnreadableDatabase(
+                        f"{self._path} is not Hitherto's. It was left untouched."
+                    )
                 self._make_schema(connection)
             unless_done.pop_all()
         return connection

@@ -10,7 +10,7 @@ from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaTimeoutError
 from kafka.structs import TopicPartition
 
-from .clients import ClientPool, Endpoint, connect
+from .clients import ClientPool, KafkaEndpoint, connect
 from .records import TopicRecord
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class RecordPage(NamedTuple):
 
 
 class Broker:
-    def __init__(self, endpoint: Endpoint, places: Sequence[TopicPlace]) -> None:
+    def __init__(self, endpoint: KafkaEndpoint, places: Sequence[TopicPlace]) -> None:
         self.endpoint = endpoint
         self._places = [TopicPartition(*place) for place in places]
         self._consumers = ClientPool(

@@ -24,7 +24,7 @@ class Refused(Unavailable):
     """Kafka is there, and it or we turned the other down. Waiting will not help."""
 
 
-class Endpoint:
+class KafkaEndpoint:
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
         self._servers = [server.strip() for server in (settings.kafka or "").split(",")]
@@ -113,7 +113,7 @@ class ClientPool:
     """A client that failed is closed, so that nothing left in its buffers is sent later."""
 
     def __init__(
-        self, endpoint: Endpoint, make: Callable[[], Any], close: Callable[[Any], object]
+        self, endpoint: KafkaEndpoint, make: Callable[[], Any], close: Callable[[Any], object]
     ) -> None:
         self._endpoint = endpoint
         self._make = make
@@ -148,7 +148,7 @@ class ClientPool:
             return self._make()
 
 
-def connect(endpoint: Endpoint, kind: Callable[..., Any], **options: Any) -> Any:
+def connect(endpoint: KafkaEndpoint, kind: Callable[..., Any], **options: Any) -> Any:
     endpoint.knock()
     networks: list[Any] = []
 
@@ -166,7 +166,7 @@ def connect(endpoint: Endpoint, kind: Callable[..., Any], **options: Any) -> Any
 
 
 @contextmanager
-def translated(endpoint: Endpoint) -> Generator[None]:
+def translated(endpoint: KafkaEndpoint) -> Generator[None]:
     try:
         yield
     except errors.KafkaError as error:

@@ -11,9 +11,9 @@ from pathlib import Path
 from ...runtime.errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
 from ...runtime.sqlite import healed
 from ..commits import Commit, Head, Key
-from ..log import PAGE_BYTES, Follower, Log, Stored
+from ..log import PAGE_BYTES, Follower, Log, StoredCommit
 from .broker import Broker, TopicPlace
-from .clients import Endpoint, Refused
+from .clients import KafkaEndpoint, Refused
 from .follower import GroupFollower
 from .index import TopicIndex
 from .reader import TopicReader
@@ -37,7 +37,7 @@ class KafkaLog(Log):
         self._admit = admit
         self._settings = settings
         self._home = home
-        self._endpoint = Endpoint(settings)
+        self._endpoint = KafkaEndpoint(settings)
         self._reader: TopicReader | None = None
         self._told: dict[str, int] = {}
         """The position of each head that was last returned."""
@@ -116,7 +116,7 @@ class KafkaLog(Log):
                 raise OutcomeUnknown(f"{error} The write may or may not be stored.") from error
 
     @healed
-    def read(self, namespace: str, after: int, upto: int) -> list[Stored]:
+    def read(self, namespace: str, after: int, upto: int) -> list[StoredCommit]:
         with self._reading() as reader:
             located = reader.index.commits(namespace, after, upto)
             located = located or _current(reader, namespace).commits(namespace, after, upto)
@@ -125,7 +125,9 @@ class KafkaLog(Log):
             place = _place(reader, reader.topics.commits, namespace)
             values = reader.values(place, [offset for c in page for offset in c.offsets])
             # A record that has vanished shows as a commit that does not match its hash.
-            return [Stored(c.head, b"".join(values.get(o, b"") for o in c.offsets)) for c in page]
+            return [
+                StoredCommit(c.head, b"".join(values.get(o, b"") for o in c.offsets)) for c in page
+            ]
 
     @healed
     def secrets(self, namespace: str, key_ids: Collection[str]) -> dict[str, bytes]:

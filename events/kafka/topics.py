@@ -13,7 +13,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 from ...runtime.errors import Damaged, InvalidInput
 from . import configs
 from .broker import Broker, TopicPlace
-from .clients import Endpoint, Refused, connect, translated
+from .clients import KafkaEndpoint, Refused, connect, translated
 from .records import label_of
 from .settings import KafkaSettings
 
@@ -38,7 +38,10 @@ class Topics(NamedTuple):
 
 
 def checked_topics(
-    endpoint: Endpoint, settings: KafkaSettings, known: Topics | None, admit: Callable[[str], None]
+    endpoint: KafkaEndpoint,
+    settings: KafkaSettings,
+    known: Topics | None,
+    admit: Callable[[str], None],
 ) -> Topics:
     """Creates them if they are missing, unless this process has `known` them."""
     commits, keys = f"{settings.kafka_topic}-commits", f"{settings.kafka_topic}-keys"

@@ -25,16 +25,16 @@ class Query(NamedTuple):
         )
 
 
-class Answer(NamedTuple):
+class QueryRows(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool
 
 
-class Answered(NamedTuple):
+class CypherResult(NamedTuple):
     """What a Cypher engine gives back."""
 
-    answer: Answer
+    answer: QueryRows
     position: int
     """Of the graph that it saw."""
     notices: list[str]
@@ -45,7 +45,7 @@ def capped(
     rows: Iterable[Collection[Any]],
     limit: int,
     native: Callable[[Any], Any],
-) -> Answer:
+) -> QueryRows:
     """`native` turns one of an engine's own values into Python's, and returns any other as is."""
     kept: list[list[Any]] = []
     size = 0
@@ -53,13 +53,13 @@ def capped(
         # Measured first, because encoding makes a row several times as large.
         least = sum(len(cell) for cell in row if isinstance(cell, str | bytes))
         if len(kept) == limit or size + least > MAX_ANSWER_BYTES:
-            return Answer(list(columns), kept, truncated=True)
+            return QueryRows(list(columns), kept, truncated=True)
         cells = [_plain(cell, native, 0) for cell in row]
         size += len(json.dumps(cells))
         if size > MAX_ANSWER_BYTES:
-            return Answer(list(columns), kept, truncated=True)
+            return QueryRows(list(columns), kept, truncated=True)
         kept.append(cells)
-    return Answer(list(columns), kept, truncated=False)
+    return QueryRows(list(columns), kept, truncated=False)
 
 
 def node(label: str | None, properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ...runtime.caches import FileCache
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.extras import needing_extra
-from ..analysis.queries import Answer, Answered, Query
+from ..analysis.queries import CypherResult, Query, QueryRows
 from ..snapshot import Snapshot
 from .load_script import SCHEMA, stage
 
@@ -33,7 +33,7 @@ class _Unreadable(Unavailable):
     pass
 
 
-def run(copies: FileCache, snapshot: Snapshot, commit_hash: str, query: Query) -> Answered:
+def run(copies: FileCache, snapshot: Snapshot, commit_hash: str, query: Query) -> CypherResult:
     """`commit_hash` is that of the snapshot's last commit."""
     with needing_extra("cypher"):
         engine = version("ladybug")
@@ -42,11 +42,11 @@ def run(copies: FileCache, snapshot: Snapshot, commit_hash: str, query: Query) -
     copy = copies.path(snapshot.namespace, f"-{digest}.lbug")
     _provide(copy, snapshot)
     try:
-        return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
+        return CypherResult(_ask(copy, snapshot.namespace, query), snapshot.position, [])
     except _Unreadable:  # It is damaged, or other queries' copies have just pushed it out.
         copy.unlink(missing_ok=True)
     _provide(copy, snapshot)
-    return Answered(_ask(copy, snapshot.namespace, query), snapshot.position, [])
+    return CypherResult(_ask(copy, snapshot.namespace, query), snapshot.position, [])
 
 
 def _provide(copy: Path, snapshot: Snapshot) -> None:
@@ -91,7 +91,7 @@ def _prune(folder: Path) -> None:
             path.unlink()
 
 
-def _ask(copy: Path, namespace: str, query: Query) -> Answer:
+def _ask(copy: Path, namespace: str, query: Query) -> QueryRows:
     try:
         with place(namespace, query.timeout_s):
             reply = _in_child(copy, query, query.timeout_s + _START_S)
@@ -104,7 +104,7 @@ def _ask(copy: Path, namespace: str, query: Query) -> Answer:
     if "error" in reply:
         cause = reply["error"] + (_TIME_HINT if _NO_DATETIME in reply["error"] else "")
         raise InvalidInput(f"ladybug, the embedded engine, cannot run the query: {cause}")
-    return Answer(**reply)
+    return QueryRows(**reply)
 
 
 def _in_child(file: Path, job: Query | list[str], timeout_s: float) -> Reply:

@@ -7,7 +7,7 @@ from typing import Any, cast
 import ladybug
 
 from ...runtime.children import Reply, cap_memory, serve
-from ..analysis.queries import Answer, Query, capped, node
+from ..analysis.queries import Query, QueryRows, capped, node
 
 _BUFFER_BYTES = 1 << 30
 _MAX_FILE_BYTES = 1 << 36
@@ -46,7 +46,7 @@ def _ask(file: str, query: Query) -> dict[str, Any]:
     return _answer(connection, query)._asdict()
 
 
-def _answer(connection: ladybug.Connection, query: Query) -> Answer:
+def _answer(connection: ladybug.Connection, query: Query) -> QueryRows:
     connection.set_query_timeout(max(1, round(query.timeout_s * 1000)))
     # Given a string, `execute` would paste parameters into it wherever it reads `to_json($name)`.
     prepared = ladybug.PreparedStatement(connection, query.text, query.parameters)

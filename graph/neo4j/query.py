@@ -12,7 +12,7 @@ from neo4j.time import DateTime, Duration
 
 from ...runtime.errors import InvalidInput, Unavailable
 from ..analysis import property_graph
-from ..analysis.queries import Answer, Answered, Query, capped, node
+from ..analysis.queries import CypherResult, Query, QueryRows, capped, node
 from ..snapshot import Snapshot
 from .store import Neo4jStore
 
@@ -24,14 +24,14 @@ _OUR_NAMES = {*property_graph.NODES, *property_graph.EDGES}.union(*property_grap
 logging.getLogger("neo4j.notifications").addFilter(lambda record: record.threadName != _THREAD)
 
 
-def run(snapshot: Snapshot, query: Query) -> Answered:
+def run(snapshot: Snapshot, query: Query) -> CypherResult:
     """Sees the latest position of every namespace, whichever the snapshot's is.
 
     The server notices its timeout late in some expressions, so we keep a deadline too.
     """
     store = cast(Neo4jStore, snapshot.store)
     position = store.checkpoint(snapshot.namespace).position
-    outcome = Future[tuple[Answer, list[str]]]()
+    outcome = Future[tuple[QueryRows, list[str]]]()
 
     def ask() -> None:
         try:
@@ -50,7 +50,7 @@ def run(snapshot: Snapshot, query: Query) -> Answered:
         raise query.timed_out()
     answer, notices = outcome.result()
     _check_view(store)
-    return Answered(answer, position, notices)
+    return CypherResult(answer, position, notices)
 
 
 def _check_view(store: Neo4jStore) -> None:
@@ -62,7 +62,7 @@ def _check_view(store: Neo4jStore) -> None:
         )
 
 
-def _answer(session: Session, query: Query) -> tuple[Answer, list[str]]:
+def _answer(session: Session, query: Query) -> tuple[QueryRows, list[str]]:
     try:
         # A timeout that rounds to no milliseconds would mean none at all.
         transaction = session.begin_transaction(timeout=max(query.timeout_s, 0.001))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import cast
 
-from ..draft import Draft, History
+from ..draft import Draft, RowVersions
 from ..rows import ClaimRow, EpisodeRow, FactRow, MentionRow, R, Row, SourceRow
 from ..store import Checkpoint, Version
 from ..tables import TABLES
@@ -37,7 +37,7 @@ class RowCache:
         )
         """For a kind, a field and a value: all the rows that have it."""
         self._weight = 0
-        self._last: dict[tuple[int, int], History] = {}
+        self._last: dict[tuple[int, int], RowVersions] = {}
         """Of the last batch that was applied, by the positions before and after it."""
 
     def having(
@@ -78,9 +78,9 @@ class RowCache:
                         self._weight += len(new)
 
     def advance(
-        self, batch: Draft, history: History, after: Checkpoint, tables: Iterable[str]
+        self, batch: Draft, versions: RowVersions, after: Checkpoint, tables: Iterable[str]
     ) -> None:
-        added = sum(_weight(version.row) for rows in history.opened.values() for version in rows)
+        added = sum(_weight(version.row) for rows in versions.opened.values() for version in rows)
         with self._lock:
             if after.position < self.checkpoint.position:
                 return
@@ -93,7 +93,7 @@ class RowCache:
                 for field, groups in fields.items():
                     _update(groups, field, batch.removed(kind), batch.added(kind))
             span = (batch.before.position, after.position)
-            self._last = {span: history} if added <= _MAX_WEIGHT else {}
+            self._last = {span: versions} if added <= _MAX_WEIGHT else {}
             self.tables, self.checkpoint = frozenset(tables), after
 
     def versions(self, kind: type[R], after: int, upto: int) -> list[Version[R]] | None:

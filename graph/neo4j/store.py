@@ -101,8 +101,8 @@ class Neo4jStore:
             return None
         batch = Batch(Snapshot(self, namespace, before.position), commits)
         after = Checkpoint(batch.after.position, hash, before.generation or new_generation())
-        history = batch.history()
-        tables = known.tables | {TABLES[kind].name for kind in history.opened}
+        versions = batch.versions()
+        tables = known.tables | {TABLES[kind].name for kind in versions.opened}
         known.infer(batch.after)
         entities = partial(writes.stored_entities, self._connection, namespace, after.generation)
         try:
@@ -112,9 +112,9 @@ class Neo4jStore:
             if self.checkpoint(namespace) == before:
                 raise
             return None
-        if not writes.apply(self._connection, namespace, history, view, before, after, tables):
+        if not writes.apply(self._connection, namespace, versions, view, before, after, tables):
             return None
-        known.advance(batch.after, history, after, tables)
+        known.advance(batch.after, versions, after, tables)
         return after
 
     def replace(

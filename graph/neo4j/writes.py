@@ -11,7 +11,7 @@ from typing import Any
 
 from ...events.times import to_micros
 from ..analysis.property_graph import EDGES, NODES, Edge, Node
-from ..draft import History
+from ..draft import RowVersions
 from ..rows import Row
 from ..store import Checkpoint, Version
 from ..tables import TABLES
@@ -94,7 +94,7 @@ def provide_checkpoint(connection: Neo4jConnection, namespace: str) -> None:
 def apply(
     connection: Neo4jConnection,
     namespace: str,
-    history: History,
+    versions: RowVersions,
     view: ViewChanges,
     before: Checkpoint,
     after: Checkpoint,
@@ -109,8 +109,8 @@ def apply(
         **checkpoint_parameters(namespace, after, tables),
         before=before._asdict(),
         feeder=connection.feeder,
-        closed=_closings(generation, history),
-        rows=[encode(version) for versions in history.opened.values() for version in versions],
+        closed=_closings(generation, versions),
+        rows=[encode(version) for of_kind in versions.opened.values() for version in of_kind],
         cut=[edge_parameter(edge) for edge in view.cut],
         deleted=[_address(label, identity) for label, identity in view.deleted],
         updated=[
@@ -161,7 +161,7 @@ def checkpoint_parameters(
 
 
 def node_parameter(generation: int, node: Node) -> list[Any]:
-    """The label, the properties bar the times, and each time's name, seconds and nanoseconds."""
+    """The label, the properties that are not times, and each time's name, seconds and nanos."""
     number = checksum(str(node.properties["id"]), _LABEL_NUMBERS[node.label])
     values: dict[str, Any] = {"_generation": generation, "_key": number}
     times: list[list[Any]] = []
@@ -189,10 +189,10 @@ def _address(label: str, identity: str) -> list[Any]:
     return [checksum(identity, _LABEL_NUMBERS[label]), identity]
 
 
-def _closings(generation: int, history: History) -> list[dict[str, Any]]:
+def _closings(generation: int, versions: RowVersions) -> list[dict[str, Any]]:
     """Grouped by index key, as all the sources of a fact have the same."""
     groups: dict[tuple[type[Row], int, int, int], list[str]] = defaultdict(list)
-    for kind, closed in history.closed.items():
+    for kind, closed in versions.closed.items():
         for row, until in closed.items():
             start, text = beginning(row), getattr(row, TABLES[kind].key[0])
             groups[kind, key(generation, kind, text), until, len(start)].append(start)

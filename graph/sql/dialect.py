@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from ..analysis.queries import Answer, Query, capped
+from ..analysis.queries import Query, QueryRows, capped
 
 BY_TIME = "by_time"
 BOOLEAN = "HITHERTO_BOOLEAN"
@@ -36,7 +36,7 @@ def connect() -> CopyConnection:
     return connection
 
 
-def answer(connection: CopyConnection, query: Query) -> Answer:
+def answer(connection: CopyConnection, query: Query) -> QueryRows:
     with closing(connection.execute(query.text, query.parameters)) as rows:
         columns = [column[0] for column in rows.description or ()]
         return capped(columns, rows, query.limit, lambda value: value)

@@ -3,17 +3,19 @@
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Generator, Hashable
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Hashable
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 
-from ...runtime.caches import Caches
+from ...events.records import Schema
+from ...runtime.caches import Caches, ViewCache
 from ...runtime.children import Child, Reply, place
 from ...runtime.errors import InvalidInput, Unavailable
-from ..analysis.queries import Answer, Query
+from ..analysis.queries import Query, QueryRows
+from ..records import schema_at, schema_row
 from ..snapshot import Snapshot
-from . import tables
-from .copies import Copies
-from .mirror import Mirror
+from . import dialect, tables
+from .copies import NarrowedCopy, TableCopy
 
 _CopyKey = tuple[str, int, Hashable]
 """A copy's namespace, generation and shape."""
@@ -31,11 +33,11 @@ class _SqlChild(Child):
         self.names: set[str] = set()
         """Of the tables and their columns, in lower case."""
 
-    def load(self, key: _CopyKey, mirror: Mirror, snapshot: Snapshot, names: list[str]) -> None:
-        """Brings those tables to the snapshot, in the mirror and here."""
-        is_alike = self.key == key and self.positions == mirror.positions
-        steps = mirror.bring_to(snapshot, names)
-        job = steps if is_alike and steps is not None else mirror.connection.serialize()
+    def load(self, key: _CopyKey, copy: TableCopy, snapshot: Snapshot, names: list[str]) -> None:
+        """Brings those tables to the snapshot, in the parent's copy and here."""
+        is_alike = self.key == key and self.positions == copy.positions
+        steps = copy.bring_to(snapshot, names)
+        job = steps if is_alike and steps is not None else copy.connection.serialize()
         self.key = None
         reply = {"error": "it took too long"}
         with suppress(TimeoutError):
@@ -43,7 +45,7 @@ class _SqlChild(Child):
         if reply:
             self.close()
             raise Unavailable(f"Cannot copy the tables for the query: {reply['error']}")
-        self.key, self.positions, self.names = key, dict(mirror.positions), mirror.names
+        self.key, self.positions, self.names = key, dict(copy.positions), copy.names
 
     def run(self, position: int, as_of: int, query: Query) -> Reply:
         histories = {
@@ -68,8 +70,11 @@ class _SqlChild(Child):
         return InvalidInput(f"The query cannot run: {cause}.")
 
 
-class Pool(Copies):
-    """It starts a child only when all are busy, so there are no more than may run at once."""
+class SqlPool(ViewCache[TableCopy]):
+    """It starts a child only when all are busy, so there are no more than may run at once.
+
+    `narrowed` is the schema of a caller who may see only some fields.
+    """
 
     def __init__(self, caches: Caches) -> None:
         super().__init__(caches)
@@ -77,28 +82,32 @@ class Pool(Copies):
         self._busy: set[_SqlChild] = set()
         self._moving = threading.Lock()
 
+    def select(
+        self, snapshot: Snapshot, narrowed: Schema | None, table: str, as_of: int, query: Query
+    ) -> QueryRows:
+        """A query of our own on one table, which needs no child."""
+        with self._copy(snapshot, narrowed) as copy:
+            copy.bring_to(snapshot, [table])
+            copy.connection.as_of[0] = tables.instant(as_of)
+            return dialect.answer(copy.connection, query)
+
     def run(
-        self,
-        snapshot: Snapshot,
-        shape: Hashable,
-        make: Callable[[], Mirror],
-        as_of: int,
-        query: Query,
-    ) -> Answer:
+        self, snapshot: Snapshot, narrowed: Schema | None, as_of: int, query: Query
+    ) -> QueryRows:
         if not hasattr(sqlite3.Connection, "serialize"):
             raise Unavailable("SQL needs a SQLite that can serialize, as 3.36 and later can.")
-        key = snapshot.namespace, snapshot.generation, shape
+        key = snapshot.namespace, snapshot.generation, _shape(snapshot, narrowed)
         with place(snapshot.namespace, query.timeout_s), self._reader(key) as reader:
             reply: Reply = {"needs": []}
             if reader.key == key:
                 reply = reader.run(snapshot.position, as_of, query)
             while "needs" in reply:
-                with self.lent(snapshot, shape, make) as mirror:
-                    reader.load(key, mirror, snapshot, reply["needs"])
+                with self._copy(snapshot, narrowed) as copy:
+                    reader.load(key, copy, snapshot, reply["needs"])
                 reply = reader.run(snapshot.position, as_of, query)
             if "error" in reply:
                 raise reader.explained(reply)
-        return Answer(**reply)
+        return QueryRows(**reply)
 
     def purge(self, namespace: str) -> None:
         """Ends every child, since one may still have bytes of a copy that it held before."""
@@ -117,6 +126,15 @@ class Pool(Copies):
         for reader in idle:
             reader.close()
 
+    def _copy(
+        self, snapshot: Snapshot, narrowed: Schema | None
+    ) -> AbstractContextManager[TableCopy]:
+        if narrowed is None:
+            make = partial(TableCopy, schema_at(snapshot))
+        else:
+            make = partial(NarrowedCopy, narrowed)
+        return self.lend(snapshot.namespace, snapshot.generation, make, _shape(snapshot, narrowed))
+
     @contextmanager
     def _reader(self, key: _CopyKey) -> Generator[_SqlChild]:
         with self._moving:
@@ -134,3 +152,7 @@ class Pool(Copies):
                     self._idle.append(reader)
             if not is_kept:
                 reader.close()
+
+
+def _shape(snapshot: Snapshot, narrowed: Schema | None) -> Hashable:
+    return schema_row(snapshot).version, narrowed and narrowed.model_dump_json()

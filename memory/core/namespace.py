@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, Erasures, Tombstone
-from ...events.journal import Entry
+from ...events.journal import OpenedCommit
 from ...events.types import Event
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
@@ -69,10 +69,10 @@ class Namespace:
     def head_at(self, position: int) -> Head | None:
         return self.home.log.head_at(self.name, position)
 
-    def entries(self, after: int, upto: int) -> Iterator[Entry]:
+    def entries(self, after: int, upto: int) -> Iterator[OpenedCommit]:
         return self.home.journal.read(self.name, after, upto)
 
-    def entry(self, position: int) -> Entry:
+    def entry(self, position: int) -> OpenedCommit:
         return next(self.entries(position - 1, position))
 
     def find(self, event_ids: Sequence[str]) -> dict[str, Event | Tombstone]:

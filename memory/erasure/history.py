@@ -8,7 +8,7 @@ from ...events.claims import Claim
 from ...events.documents import Described, DocumentQueued, DocumentSpelled, Labelled, UploadEnded
 from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased, Tombstone
-from ...events.journal import Entry
+from ...events.journal import OpenedCommit
 from ...events.records import RecordWritten, Schema, SchemaChanged
 from ...events.types import (
     ClaimsExtracted,
@@ -53,7 +53,7 @@ class History:
         self._schema = Schema()
         self._first_names: dict[str, str] = {}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: OpenedCommit) -> None:
         self.position = entry.commit.head.position
         for envelope, event in zip(entry.commit.envelopes, entry.events, strict=True):
             if isinstance(event, Tombstone):

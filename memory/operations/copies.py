@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...events.commits import Commit
 from ...events.erasure import FROZEN
-from ...events.journal import Entry, Journal
+from ...events.journal import Journal, OpenedCommit
 from ...events.log import RESERVED
 from ...events.types import NamespaceFrozen
 from ...runtime.errors import Conflict, InvalidInput
@@ -59,7 +59,7 @@ class Copier:
             return _copy_all(other.home, self.scrubber)
 
 
-def append_missing(entries: Iterable[Entry], target: Namespace) -> None:
+def append_missing(entries: Iterable[OpenedCommit], target: Namespace) -> None:
     """Those that it holds already come first, so a conflict is found before any write."""
     stored = target.head().position
     for commit, keys, _ in entries:

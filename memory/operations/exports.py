@@ -20,7 +20,7 @@ from ...events.commits import (
 )
 from ...events.edits import EditMade
 from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
-from ...events.journal import Entry
+from ...events.journal import OpenedCommit
 from ...events.types import EpisodeRecorded, Event
 from ...projector.replay import rehearse
 from ...runtime.errors import Damaged, InvalidInput
@@ -95,7 +95,7 @@ def import_(
     return positions
 
 
-def _as_it_will_read(entry: Entry, erasures: Erasures) -> Entry:
+def _as_it_will_read(entry: OpenedCommit, erasures: Erasures) -> OpenedCommit:
     position = entry.commit.head.position
     events = (
         Tombstone(id=envelope.id) if erasures.cover(envelope.id, position) else event
@@ -123,7 +123,7 @@ def _exported(envelope: Envelope, key: Key) -> dict[str, object]:
     return {**fields, "content": content, "key": b64encode(key.secret).decode()}
 
 
-def _read_export(name: str, stream: BinaryIO) -> Iterator[Entry]:
+def _read_export(name: str, stream: BinaryIO) -> Iterator[OpenedCommit]:
     header, head, seen = None, Head(), set[str]()
     for number, text in enumerate(lines(name, stream), 1):
         if not text.strip():
@@ -163,7 +163,7 @@ def _header(name: str, text: str) -> _Header:
         raise located(error, f"{name}, first line") from None
 
 
-def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
+def _entry(line: _Line, before: Head, seen: set[str]) -> OpenedCommit:
     """Sealing the content again gives the original bytes, so the hash proves it unchanged."""
     if line.position != before.position + 1:
         raise InvalidInput(f"it has position {line.position}, not {before.position + 1}.")
@@ -181,7 +181,9 @@ def _entry(line: _Line, before: Head, seen: set[str]) -> Entry:
         seen.add(identity)
     for _, _, event in parts:
         _check(event, seen)
-    return Entry(commit, tuple(key for _, key, _ in parts), tuple(event for _, _, event in parts))
+    return OpenedCommit(
+        commit, tuple(key for _, key, _ in parts), tuple(event for _, _, event in parts)
+    )
 
 
 def _check(event: Event | Tombstone, seen: set[str]) -> None:

@@ -6,6 +6,7 @@ from ...events.log import RESERVED
 from ...graph.analysis.digest import digest
 from ...graph.snapshot import Snapshot
 from ...projector import replay
+from ...projector.verification import differences
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
 from ...runtime.gc_pause import collector_paused
 from ..core.checks import shown
@@ -69,7 +70,7 @@ def verify(namespace: Namespace) -> Verified:
     position = namespace.head().position
 
     def check(live: Snapshot) -> tuple[list[str], str]:
-        return replay.differences(namespace.home.journal, live, namespace.home.folder), digest(live)
+        return differences(namespace.home.journal, live, namespace.home.folder), digest(live)
 
     try:
         problems, found = namespace.read_at(position, check)

@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 
 from ...events.log import Log
 from ...events.times import from_micros
-from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answered, Query
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, CypherResult, Query
 from ...graph.cypher.guard import checked
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput, TooLarge
@@ -27,7 +27,7 @@ class CypherStore(Protocol):
     @property
     def cypher_sees_the_past(self) -> bool: ...
 
-    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> Answered: ...
+    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> CypherResult: ...
 
 
 def cypher(

@@ -8,7 +8,7 @@ from ...events.times import to_micros
 from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ...graph.sql import tables
-from ...graph.sql.pool import Pool
+from ...graph.sql.pool import SqlPool
 from ...language.llm.settings import ClaudeSettings
 from ...runtime.errors import InvalidInput, Unavailable
 from ...runtime.extras import needing_extra
@@ -44,7 +44,7 @@ _NO_CLAUDE = (
 
 def ask(
     namespace: Namespace,
-    copies: Pool,
+    copies: SqlPool,
     search: Callable[[str], Searched],
     model: ClaudeSettings | None,
     question: str,
@@ -105,7 +105,7 @@ def _evidence(hit: Hit) -> dict[str, Any]:
     return shown
 
 
-def _run(namespace: Namespace, copies: Pool, found: Searched, text: str) -> Table:
+def _run(namespace: Namespace, copies: SqlPool, found: Searched, text: str) -> Table:
     def look(graph: Snapshot) -> Table:
         sight, as_of = whole_sight(schema_at(graph)), to_micros(found.as_of)
         return sql(

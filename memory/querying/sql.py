@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from ...events.times import from_micros
-from ...graph.analysis.queries import MAX_ANSWER_BYTES, Answer, Query
+from ...graph.analysis.queries import MAX_ANSWER_BYTES, Query, QueryRows
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_text, shown
 from ..records.tables import Tables
@@ -37,7 +37,7 @@ def named_values(parameters: object) -> dict[str, Any]:
     return dict(cast(Mapping[str, Any], parameters or {}))
 
 
-def if_truncated(answer: Answer, limit: int) -> list[str]:
+def if_truncated(answer: QueryRows, limit: int) -> list[str]:
     if not answer.truncated:
         return []
     if len(answer.rows) == limit:

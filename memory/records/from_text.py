@@ -10,7 +10,7 @@ from ...events.types import ClaimsExtracted, Event, extraction_event_id
 from ...graph.records import id_in, schema_at, values_of
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...graph.sql.pool import Pool
+from ...graph.sql.pool import SqlPool
 from ...language.extraction import Extraction, ExtractorContext, KnownRecord
 from ...projector.rules import FIRST_HAND
 from ...runtime.threads import Lazy
@@ -46,7 +46,7 @@ class Filled(NamedTuple):
 class RecordFiller:
     """All that extraction needs to know of schemas and records."""
 
-    copies: Pool
+    copies: SqlPool
     searcher: Lazy["Searcher"]
     draft: Schema | None = None
     """To try in place of the namespace's schema."""

@@ -14,7 +14,7 @@ from ...graph.records import id_in, reference, schema_at, text_of, values_of
 from ...graph.rows import FOREVER, EndRow, RecordRow, WriteRow
 from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
-from ...graph.sql.mirror import narrowed
+from ...graph.sql.copies import narrowed
 from ...graph.sql.tables import ours, quoted
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record

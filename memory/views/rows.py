@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ...events.claims import Period, name_key
 from ...events.erasure import Tombstone
-from ...events.journal import Entry
+from ...events.journal import OpenedCommit
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, Event
 from ...graph.relations import entity_keys, first_facts, with_aliases
@@ -189,7 +189,7 @@ def _fact(
     )
 
 
-def show_commit(entry: Entry, events: Iterable[Event | Tombstone]) -> Commit:
+def show_commit(entry: OpenedCommit, events: Iterable[Event | Tombstone]) -> Commit:
     return Commit(
         position=entry.commit.head.position,
         recorded_at=from_micros(entry.commit.head.recorded_at),
