@@ -200,7 +200,7 @@ def ingest_unseen(memory: Handle, turns: Sequence[Mapping[str, object]]) -> list
     for start in range(0, len(unseen), MAX_BATCH):
         remember_episodes(
             engine.namespace(namespace),
-            engine.namespace(namespace).home.extractions,
+            engine.extractions,
             unseen[start : start + MAX_BATCH],
             wait=True,
         )

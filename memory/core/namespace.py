@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ...events.commits import Head
 from ...events.erasure import FROZEN, Erased, Erasures, Tombstone
@@ -13,10 +13,8 @@ from ...events.journal import OpenedCommit
 from ...events.types import Event
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
+from .home import Home
 from .moments import KnownAt, Time, Viewpoint, viewpoint
-
-if TYPE_CHECKING:
-    from ..engine import Engine
 
 T = TypeVar("T")
 Check = Callable[[Head], None]
@@ -31,7 +29,7 @@ class Overtaken(Unavailable):
 
 @dataclass(frozen=True)
 class Namespace:
-    home: "Engine"
+    home: Home
     name: str
 
     def __str__(self) -> str:

@@ -24,10 +24,10 @@ from hitherto.api.http.observer import Observer
 from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
+from hitherto.language.local import LocalExtractor
 from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace
-from hitherto.memory.engine import Engine
 from hitherto.memory.operations.json_logs import logging_as_json
 from hitherto.memory.serving import wind_down
 from hitherto.search.vectors.reembedder import Reembedder
@@ -49,14 +49,10 @@ def samples(client, **options):
     }
 
 
-class Extractor:
-    """Reads one turn a call, as a model's does."""
-
-    name, window = "test", 1
-
-    def __init__(self, monkeypatch, read):
-        self.read = lambda turns, context: [read()]
-        monkeypatch.setattr(Engine, "_open_extractor", lambda engine: self)
+def read_as_a_model(monkeypatch, read):
+    """One turn a call."""
+    monkeypatch.setattr(LocalExtractor, "window", 1)
+    monkeypatch.setattr(LocalExtractor, "read", lambda *given: [read()])
 
 
 def test_metrics_count_work_and_name_nobody(memory, monkeypatch):
@@ -64,7 +60,7 @@ def test_metrics_count_work_and_name_nobody(memory, monkeypatch):
         Extraction(usage=Usage(input_tokens=70, cached_tokens=50, output_tokens=9)),
         Extraction(error=f"It choked on {MARKER}.", usage=Usage(input_tokens=30)),
     ]
-    Extractor(monkeypatch, outcomes.pop)
+    read_as_a_model(monkeypatch, outcomes.pop)
     client = client_of(memory)
     for _ in range(2):
         client.post(f"/v1/namespaces/{MARKER}/episodes", json={"text": MARKER})
@@ -157,7 +153,7 @@ def test_winding_down_keeps_the_extraction_under_way_and_leaves_the_rest(memory,
         go_on.wait(30)
         return Extraction()
 
-    Extractor(monkeypatch, read)
+    read_as_a_model(monkeypatch, read)
     memory.ingest_batch([{"text": "One."}, {"text": "Two."}], wait=False)
     memory.ingest_batch([{"text": "Three."}], wait=False)
     assert started.wait(30)

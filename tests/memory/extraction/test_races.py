@@ -11,9 +11,8 @@ from scripted_claude import claim, claims
 
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubber
-from hitherto.memory.extraction import underway
+from hitherto.memory.extraction import attempts, underway
 from hitherto.memory.extraction.attempts import EpisodeReader
-from hitherto.memory.messages import intake
 
 OSLO = "I live in Oslo."
 
@@ -107,7 +106,7 @@ def test_waiting_retries_do_not_each_repeat_a_failure(memory, stall, pool, monke
 def test_a_retry_does_not_take_over_from_a_server_that_is_stopping(
     memory, stall, pool, monkeypatch
 ):
-    monkeypatch.setattr(EpisodeReader, "_EPISODES_PER_COMMIT", 1)
+    monkeypatch.setattr(attempts, "_EPISODES_PER_COMMIT", 1)
     memory.ingest_batch([{"text": OSLO}, {"text": "Thanks!"}], wait=False)
     with stall.holding():
         (retry,) = waiting_retries(memory, pool, 1)
@@ -157,10 +156,10 @@ def test_a_forget_is_put_back_though_another_thread_extracts_again(claude, memor
     claude.queue(*[claims(claim("She rows", "someone", "sport", "rowing", mode="add"))] * 2)
     stall, extract_again = Stall(monkeypatch), scrubber._extract_again
 
-    def after_a_resumption(engine, namespace, first):
-        intake.resume(engine, namespace)
+    def after_a_resumption(namespace, extractions, first):
+        extractions.resume(namespace)
         with stall.holding():
-            return extract_again(engine, namespace, first)
+            return extract_again(namespace, extractions, first)
 
     monkeypatch.setattr(scrubber, "_extract_again", after_a_resumption)
     memory.erase("secret")
