@@ -18,6 +18,7 @@ from ..runtime.caches import Caches, FileCache
 from ..runtime.errors import HithertoError, InvalidInput
 from ..runtime.extras import needing_extra
 from ..runtime.threads import Lazy
+from .core.namespace import Namespace
 from .settings import Settings
 
 LOG_FILE = "log.db"
@@ -63,8 +64,9 @@ class Storage:
     def cypher_sees_the_past(self) -> bool:
         return not self._settings.neo4j
 
-    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> CypherResult:
+    def run_cypher(self, namespace: Namespace, snapshot: Snapshot, query: Query) -> CypherResult:
         """A store with no Cypher of its own is copied, through its port, into ladybug."""
+        log = namespace.home.journal.log
         if self._settings.neo4j:
             from ..graph.neo4j import query as on_neo4j
             from ..graph.neo4j.store import Neo4jStore

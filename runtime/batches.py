@@ -1,9 +1,12 @@
 """Items in pieces of one size, or in groups."""
 
+import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Generic, TypeVar
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -38,3 +41,22 @@ def batched_by_weight(
             batch, weight = [], 0
     if batch:
         yield batch
+
+
+class Spool(Generic[T]):
+    """A list that is too long for memory, in a file with no name. Fill it first, then read it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = TemporaryFile(dir=folder)  # noqa: SIM115
+        self._count = 0
+
+    def append(self, item: T) -> None:
+        pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
+        self._count += 1
+
+    def __iter__(self) -> Iterator[T]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._count))
+
+    def close(self) -> None:
+        self._file.close()

@@ -4,6 +4,7 @@ import inspect
 import json
 import secrets
 from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import PurePath
 from typing import Any, NamedTuple, cast
 from urllib.parse import quote, urlencode
@@ -206,7 +207,14 @@ def _export(endpoint: Endpoint, given: Arguments) -> Steps:
 
 
 def _import(endpoint: Endpoint, given: Arguments) -> Steps:
-    return (yield _request(endpoint, given, _bytes_of(given.pop("file"), MAX_FILE_BYTES)))
+    from ...memory.files.databases import is_database, path_of, whole_copy
+
+    with reading(given.pop("file")) as (name, stream), ExitStack() as scratch:
+        file: File = stream
+        if path_of(stream) and is_database(name, stream):  # The server cannot see its -wal file.
+            file = scratch.enter_context(whole_copy(name, stream, None))
+        content = _bytes_of(file, MAX_FILE_BYTES)
+    return (yield _request(endpoint, given, content))
 
 
 _STEPS: dict[str, Callable[[Endpoint, Arguments], Steps]] = {

@@ -3,7 +3,6 @@
 It therefore holds no name and no text: only hashes, stamps and why a file was refused.
 """
 
-import os
 import re
 import time
 from collections.abc import Generator, Iterator
@@ -13,8 +12,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...runtime.errors import Damaged, Unavailable
-from ...runtime.files import create_private, locked
+from ...runtime.errors import Damaged
+from ...runtime.files import locked
+from ..files.delivery import deliver, make_folders
 from .connectors.interface import mark
 
 FOLDER = "sync"
@@ -64,13 +64,7 @@ class Bookmark:
 
     def save(self) -> None:
         if (data := self.state.model_dump_json().encode()) != self._stored:
-            draft = self._path.with_suffix(".new")
-            create_private(draft)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self._path)
+            deliver([data], self._path)
         self._stored, self._saved_at = data, time.monotonic()
 
 
@@ -78,11 +72,7 @@ class Bookmark:
 def bookmark(home: Path, namespace: str, source: str, again: bool) -> Generator[Bookmark]:
     """Two syncs of one source into one namespace take turns."""
     folder = home / FOLDER / mark(f"{namespace}\n{source}")
-    try:
-        for each in (folder.parent, folder):
-            each.mkdir(0o700, exist_ok=True)
-    except OSError as error:
-        raise Unavailable(f"Cannot create {error.filename}: {error.strerror}.") from error
+    make_folders(home, folder)
     with locked(folder):
         held = Bookmark(folder / "state.json", again)
         held.state.namespace = mark(namespace)
@@ -92,13 +82,9 @@ def bookmark(home: Path, namespace: str, source: str, again: bool) -> Generator[
             held.save()
 
 
-def all_files(home: Path) -> list[Path]:
-    return sorted((home / FOLDER).glob("*/state.json"))
-
-
 def states_of(home: Path, namespace: str) -> Iterator[SyncState]:
     """What each of the namespace's sources last saved."""
-    for path in all_files(home):
+    for path in (home / FOLDER).glob("*/state.json"):
         with suppress(FileNotFoundError, ValidationError):  # Its own sync reports damage.
             state = SyncState.model_validate_json(path.read_bytes())
             if state.namespace == mark(namespace):

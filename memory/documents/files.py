@@ -10,7 +10,7 @@ from ..files import transcripts
 from ..files.textfiles import reading, user_path
 from ..messages.chat_files import Progress, ingest_chat
 from . import results
-from .connectors.folder import Folder, path_name, read_file
+from .connectors.folder import LocalFolder, path_name, read_file
 from .intake import add_many, add_one
 from .requests import checked
 from .writer import DocumentWriter
@@ -69,7 +69,7 @@ def _ingest_folder(
 ) -> tuple[list[results.FileChange], list[str]]:
     if fields["id"] is not None or fields["title"] is not None:
         raise InvalidInput("An id or a title goes with one file, not with a folder.")
-    items, _, _, problems = Folder(folder, writer.namespace.home.folder).list("")
+    items, _, _, problems = LocalFolder(folder, writer.namespace.home.folder).list("")
     files, notices = [_rejected(name, error) for name, error in problems], list[str]()
 
     def documents() -> Iterator[dict[str, Any]]:

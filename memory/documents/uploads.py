@@ -1,18 +1,18 @@
 """The files of uploads that wait for OCR or transcription."""
 
-import os
 import re
-import shutil
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...events.documents import document_event_id
+from ...events.documents import DocumentQueued, document_event_id
 from ...graph.rows import DocumentRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import Unavailable
-from ...runtime.files import create_private, file_name, sync_folder
+from ...runtime.files import file_name
 from ..core.namespace import Namespace
+from ..files import delivery
 
 FOLDER = "uploads"
 PLACE = re.compile(rf"{FOLDER}/[0-9a-f]{{24}}/[0-9a-f]{{16}}")
@@ -27,20 +27,7 @@ def path_of(home: Path, namespace: str, upload: str) -> Path:
 
 
 def keep(home: Path, namespace: str, upload: str, content: bytes) -> None:
-    path = path_of(home, namespace, upload)
-    try:
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(mode=0o700, exist_ok=True)
-        create_private(path)
-        with path.open("r+b") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        discard(path)
-        raise Unavailable(f"Cannot keep the upload in {home}: {error.strerror}.") from error
-    for folder in (path.parent, path.parent.parent, home):
-        sync_folder(folder)
+    delivery.keep(home, path_of(home, namespace, upload), content)
 
 
 def discard(path: Path) -> None:
@@ -58,16 +45,27 @@ def files_of(home: Path, namespace: str) -> dict[str, Path]:
     return {path.name: path for path in path_of(home, namespace, "any").parent.glob("*")}
 
 
-def all_files(home: Path) -> list[Path]:
-    return sorted((home / FOLDER).glob("*/*"))
+def sent_by(namespace: Namespace, position: int) -> Iterator[tuple[str, bytes]]:
+    """The uploads that a copy of the log up to the position needs, for `adopt`."""
+    for upload, path in sorted(files_of(namespace.home.folder, namespace.name).items()):
+        if 0 < _queued_at(namespace, upload) <= position:
+            with suppress(FileNotFoundError):  # It was read meanwhile.
+                yield upload, path.read_bytes()
 
 
-def copy_all(home: Path, folder: Path) -> None:
-    for path in all_files(home):
-        copy = folder / path.relative_to(home)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileNotFoundError):  # It was read meanwhile.
-            shutil.copyfile(path, copy)
+def adopt(namespace: Namespace, uploads: Iterable[tuple[str, bytes]]) -> None:
+    """Keeps those that belong to commits which were copied here, and still wait."""
+    for upload, content in uploads:
+        if _queued_at(namespace, upload):
+            keep(namespace.home.folder, namespace.name, upload, content)
+    sweep(namespace)
+
+
+def _queued_at(namespace: Namespace, upload: str) -> int:
+    """0 if its event is not in the log, or was erased."""
+    identity = document_event_id(upload)
+    is_queued = isinstance(namespace.find([identity]).get(identity), DocumentQueued)
+    return namespace.positions([identity])[identity] if is_queued else 0
 
 
 def sweep(namespace: Namespace) -> None:

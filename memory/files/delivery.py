@@ -1,4 +1,4 @@
-"""Writing an export to wherever the caller asked for it."""
+"""Writing a file whole or not at all: an export where the caller asked, or a file of the home."""
 
 import os
 from collections.abc import Iterable
@@ -28,8 +28,25 @@ def deliver(content: Iterable[bytes], file: File) -> None:
         raise Unavailable(f"Cannot write {name}: {error.strerror or error}.") from error
 
 
+def keep(home: Path, path: Path, content: bytes) -> None:
+    """A private file in a folder of the home, safe on the disk with the folders above it."""
+    make_folders(home, path.parent)
+    deliver([content], path)
+
+
+def make_folders(home: Path, folder: Path) -> None:
+    if folder == home:
+        return
+    make_folders(home, folder.parent)
+    try:
+        folder.mkdir(0o700, exist_ok=True)
+    except OSError as error:
+        raise Unavailable(f"Cannot create {folder}: {error.strerror}.") from error
+    sync_folder(folder.parent)
+
+
 def _replace(path: Path, content: Iterable[bytes]) -> None:
-    """An earlier backup at `path` stays until the new one is whole and on the disk."""
+    """An earlier file at `path` stays until the new one is whole and on the disk."""
     with ExitStack() as unless_done:
         with NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as partial:
             unless_done.callback(Path(partial.name).unlink)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 from ..core.checks import MAX_REQUEST_BYTES
@@ -14,22 +14,29 @@ _BLANK = re.compile(r"\s*")
 def read_objects(file: File, key: str) -> list[Any]:
     with reading(file) as (name, stream):
         text = read_text(name, stream, MAX_REQUEST_BYTES)
-    return [each for _, each in objects_in(name, text, key)]
+    return [each for _, each in objects_in(name, text, [key])]
 
 
-def objects_in(name: str, text: str, key: str) -> Iterator[tuple[str, Any]]:
-    """One to a line, in a list, or in a list under `key`. Each comes with where it is."""
+def objects_in(
+    name: str, text: str, keys: Sequence[str], depth: int = 1
+) -> Iterator[tuple[str, Any]]:
+    """One to a line, in a list, or under one of the `keys`, up to `depth` lists deep. Each comes
+    with where it is."""
     for where, document in documents(name, text):
-        inner: Any = (
-            cast(dict[str, Any], document).get(key, document)
-            if isinstance(document, dict)
-            else document
-        )
-        if isinstance(inner, list):
-            items = enumerate(cast(list[Any], inner), 1)
-            yield from ((f"{where}, item {number}", item) for number, item in items)
-        else:
-            yield where, inner
+        yield from _unwrapped(where, document, keys, depth)
+
+
+def _unwrapped(
+    where: str, document: Any, keys: Sequence[str], depth: int
+) -> Iterator[tuple[str, Any]]:
+    fields = cast(dict[str, Any], document) if isinstance(document, dict) and depth else {}
+    wrapped = (fields[key] for key in keys if isinstance(fields.get(key), list | dict))
+    inner: Any = next(wrapped, cast(Any, document))
+    if not isinstance(inner, list) or not depth:
+        yield where, inner
+        return
+    for number, item in enumerate(cast(list[Any], inner), 1):
+        yield from _unwrapped(f"{where}, item {number}", item, keys, depth - 1)
 
 
 def documents(name: str, text: str) -> Iterator[tuple[str, Any]]:

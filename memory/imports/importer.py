@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from ...events.claims import name_key
@@ -15,6 +14,7 @@ from ..core.episodes import NewEpisode
 from ..core.namespace import Namespace
 from ..edits.aliases import add_alias
 from ..extraction.queue import Extractions
+from ..files.databases import is_database
 from ..files.textfiles import File, first_bytes, reading, rewindable, user_path
 from ..messages.chat_files import in_batches
 from ..messages.intake import remember_episodes
@@ -25,8 +25,6 @@ from .notes import with_claims
 from .results import Imported, Product
 
 _TELLTALES: dict[str, Product] = {"mapping": "chatgpt", "chat_messages": "claude", "memory": "mem0"}
-_WAL_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
-
 
 ExportReader = Callable[[Namespace, str, BinaryIO], Mapping[str, int]]
 """Appends one of our own exports, and returns the position of each episode in it."""
@@ -56,8 +54,7 @@ def import_(
             if speaker is not None or user is not None:
                 raise InvalidInput("A speaker and a user are for other products' exports.")
             return _add_ours(namespace, read_ours, name, stream)
-        # A database may have a -wal file beside it, unless it came through a pipe.
-        found = _read(namespace, name, stream, path if stream is given else None, speaker, user)
+        found = _read(namespace, name, stream, speaker, user)
     return _add(namespace, extractions, found)
 
 
@@ -106,22 +103,14 @@ def _imported(
 
 
 def _read(
-    namespace: Namespace,
-    name: str,
-    stream: BinaryIO,
-    path: Path | None,
-    speaker: str | None,
-    user: str | None,
+    namespace: Namespace, name: str, stream: BinaryIO, speaker: str | None, user: str | None
 ) -> _Export:
-    start = first_bytes(stream, len(openclaw.MAGIC))
-    if start.startswith(_WAL_MAGIC):
-        raise InvalidInput(f"{name} is a -wal file. Import the database that lies beside it.")
-    if start != openclaw.MAGIC:
-        read = sources.items_in_zip if start.startswith(b"PK") else sources.items_in
+    if not is_database(name, stream):
+        read = sources.items_in_zip if first_bytes(stream, 2) == b"PK" else sources.items_in
         return _from_json(namespace, name, list(read(name, stream)), speaker, user)
     if speaker or user:
         raise InvalidInput(f"{name} names no users, so it takes neither a speaker nor a user.")
-    found = openclaw.read_database(namespace.home, name, stream, path)
+    found = openclaw.read_database(namespace.home, name, stream)
     episodes, notices = with_claims(namespace, found.sources, found.aliases)
     return _Export(openclaw.PRODUCT, episodes, found.aliases, found.notices + notices)
 

@@ -1,29 +1,26 @@
 """openclaw-supermemory's SQLite file: a source text is an episode, and its memories are claims."""
 
-import shutil
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple, cast, get_args
 
 from ...events.claims import Category, Period
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
-from ...runtime.errors import InvalidInput, Unavailable
+from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_NAME_CHARS, check_text, shown
 from ..core.home import Home
 from ..core.ingest import new_episode
 from ..core.moments import moment
+from ..files.databases import may_lack_rows, whole_copy
 from ..files.times import loose_time
 from .notes import Note, NotedEpisode
 from .sources import KNOWN
 
 PRODUCT = "openclaw-supermemory"
-MAGIC = b"SQLite format 3\0"
 
 _COLUMNS = {
     "memories": """id content category confidence document_date event_date source_session
@@ -38,28 +35,24 @@ _KEPT = ("id", "confidence", "document_date", "event_date", "created_at")
 _EXTENDING = ("extends", "supports", "derives")
 _NOTES_PER_EPISODE = 150
 """What is kept of each must fit into an episode's metadata."""
-_COPY_ATTEMPTS = 5
+_NO_WAL = (
+    "The database came without its -wal file, which holds the latest rows unless its server was "
+    "stopped. If it was not, import it again by its path: that adds only what is missing."
+)
 
 Row = Mapping[str, str]
 
 
-class Database(NamedTuple):
+class OpenClawExport(NamedTuple):
     sources: list[NotedEpisode]
     aliases: dict[str, str]
     notices: list[str]
 
 
-def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) -> Database:
-    """Reads a copy: SQLite would fold the `-wal` file into the original, or leave files there."""
-    with TemporaryDirectory(dir=home.folder, prefix="import-") as folder:
-        copy = Path(folder, "memory.db")
-        _copy(name, stream, path, copy)
-        try:
-            with closing(sqlite3.connect(copy)) as database:
-                tables = {table: _rows(database, table) for table in _COLUMNS}
-                is_theirs = {"content", "document_date"} <= _columns(database, "memories")
-        except (sqlite3.Error, UnicodeError) as error:
-            raise InvalidInput(f"{name} cannot be read as a database: {error}.") from error
+def read_database(home: Home, name: str, stream: BinaryIO) -> OpenClawExport:
+    with whole_copy(name, stream, home.folder) as copy, closing(sqlite3.connect(copy)) as database:
+        tables = {table: _rows(database, table) for table in _COLUMNS}
+        is_theirs = {"content", "document_date"} <= _columns(database, "memories")
     if not is_theirs:
         hint = "If it has a -wal file, that must lie beside it."
         raise InvalidInput(f"{name} is a database with no table of memories. {hint} {KNOWN}")
@@ -67,30 +60,7 @@ def read_database(home: Home, name: str, stream: BinaryIO, path: Path | None) ->
     sources = list(reader.sources())
     aliases = {row["alias"]: row["canonical"] for row in tables["entity_aliases"]}
     notices = [f"{what}: {count:,}." for what, count in reader.remarks.items() if count]
-    return Database(sources, aliases, notices)
-
-
-def _copy(name: str, stream: BinaryIO, path: Path | None, copy: Path) -> None:
-    wal = path and Path(f"{path.resolve()}-wal")
-    files = [each for each in (path, wal) if each]
-
-    def state() -> list[tuple[int, int]]:
-        return [(each.stat().st_size, each.stat().st_mtime_ns) for each in files if each.exists()]
-
-    for _ in range(_COPY_ATTEMPTS):
-        before = state()
-        stream.seek(0)
-        try:
-            with copy.open("wb") as written:
-                shutil.copyfileobj(stream, written)
-            Path(f"{copy}-wal").unlink(missing_ok=True)
-            if wal and wal.exists():
-                shutil.copyfile(wal, f"{copy}-wal")
-        except OSError as error:
-            raise Unavailable(f"Cannot copy {name} to read it: {error}.") from error
-        if state() == before:
-            return
-    raise Unavailable(f"{name} keeps changing. Stop its server, and import it again.")
+    return OpenClawExport(sources, aliases, notices + [_NO_WAL] * may_lack_rows(stream))
 
 
 def _columns(database: sqlite3.Connection, table: str) -> set[str]:

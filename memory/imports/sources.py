@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, BinaryIO, TypeVar, cast
+from typing import Annotated, Any, BinaryIO, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -16,7 +16,7 @@ from ...runtime.errors import InvalidInput, TooLarge
 from ..core.checks import MAX_FILE_BYTES, located, parse
 from ..core.home import Home
 from ..core.moments import moment
-from ..files.jsonfiles import documents
+from ..files.jsonfiles import objects_in
 from ..files.textfiles import first_bytes, read_text, reading
 from ..files.times import written_time
 
@@ -33,6 +33,15 @@ _JSON_START = re.compile(r"\s*[\[{]")
 
 ExportItem = tuple[str, Any]
 """Where it stands, and a conversation or a memory."""
+Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+"""An id, which some programs write as a number."""
+
+
+class Foreign(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
+
+
+F = TypeVar("F", bound=Foreign)
 
 
 def chat_files_in(folder: Path) -> list[Path]:
@@ -85,29 +94,7 @@ def items_in(name: str, stream: BinaryIO) -> Iterator[ExportItem]:
         raise InvalidInput(f"{name} is empty.")
     if not _JSON_START.match(text):
         raise InvalidInput(f"{name} is not an export. {KNOWN}")
-    for where, document in documents(name, text):
-        yield from _unwrapped(where, document, depth_left=2)
-
-
-def _unwrapped(where: str, document: Any, depth_left: int) -> Iterator[ExportItem]:
-    fields = cast(dict[str, Any], document) if isinstance(document, dict) else {}
-    inner: Any = next((fields[key] for key in _LISTS if key in fields), cast(Any, document))
-    if not isinstance(inner, list) or not depth_left:
-        yield where, document
-        return
-    for number, item in enumerate(cast(list[Any], inner), 1):
-        yield from _unwrapped(f"{where}, item {number}", item, depth_left - 1)
-
-
-Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
-"""An id, which some programs write as a number."""
-
-
-class Foreign(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
-
-
-F = TypeVar("F", bound=Foreign)
+    return objects_in(name, text, _LISTS, depth=2)
 
 
 def parse_at(where: str, model: type[F], item: object) -> F:

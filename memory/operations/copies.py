@@ -14,6 +14,7 @@ from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_namespace
 from ..core.home import Home
 from ..core.namespace import Namespace
+from ..documents import uploads
 from ..erasure.copies import follow_source
 from ..erasure.scrubber import Scrubber
 from ..storage import LOG_FILE
@@ -31,6 +32,7 @@ class Copier:
         with self.open_other(folder) as other:
             _copy_upto(namespace, position, copy := Namespace(other.home, namespace.name))
             other.finish(copy.name)
+            uploads.adopt(copy, uploads.sent_by(namespace, position))
             return replay.digest_at(copy, position)
 
     def into_namespace(self, namespace: Namespace, position: int, name: str) -> Digest:
@@ -88,6 +90,10 @@ def _copy_all(source: Home, scrubber: Scrubber) -> Digests:
     for name in heads:
         scrubber.finish(name)
     names = sorted(heads.keys() - {RESERVED})
+    for name in names:
+        uploads.adopt(
+            Namespace(target, name), uploads.sent_by(Namespace(source, name), heads[name])
+        )
     return Digests(namespaces={n: replay.digest_at(Namespace(target, n), heads[n]) for n in names})
 
 

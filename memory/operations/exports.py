@@ -1,11 +1,13 @@
-"""A namespace as a file: every commit with its hash, record time and keys."""
+"""A namespace as a file: every commit with its hash, record time and keys, and waiting uploads."""
 
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
+from contextlib import closing
+from hashlib import sha256
 from typing import Any, BinaryIO, Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from ...events.claims import Frozen
 from ...events.commits import (
@@ -23,14 +25,19 @@ from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_i
 from ...events.journal import OpenedCommit
 from ...events.types import EpisodeRecorded, Event
 from ...projector.replay import rehearse
+from ...runtime.batches import Spool
 from ...runtime.errors import Damaged, InvalidInput
 from ...runtime.files import FORMAT
 from ..core.checks import located, parse
 from ..core.namespace import Namespace
+from ..documents import uploads
 from ..erasure.scrubber import Scrubber
 from ..files.delivery import deliver
 from ..files.textfiles import File, lines, parse_json
 from .copies import append_missing
+
+_File = tuple[str, bytes]
+"""An upload's name and content."""
 
 
 class _Header(Frozen):
@@ -59,6 +66,15 @@ class _ErasedEvent(_Labelled):
     """Nothing can open it, and without it the hash would not follow."""
 
 
+class _Upload(Frozen):
+    """A file that waits for OCR or transcription. Such lines stand before the commits."""
+
+    upload: str = Field(pattern=r"^[0-9a-f]{16}$")
+    sha256: str
+    content: str
+    """In Base64."""
+
+
 class _Line(Frozen):
     position: int
     recorded_at: int
@@ -77,20 +93,32 @@ def import_(
     """Checks the whole file before it writes. Returns the position of each episode in it."""
     positions: dict[str, int] = {}
     erasures, last = Erasures(), 0
-    for commit, _, events in _read_export(name, stream):
-        last = commit.head.position
-        for event in events:
-            if isinstance(event, EpisodeRecorded):
-                positions[event.episode] = last
-            elif isinstance(event, Erased):
-                erasures = erasures.and_then(event, last)
-    try:
-        entries = (_as_it_will_read(each, erasures) for each in _read_export(name, stream))
-        rehearse(namespace.home.journal, namespace.name, entries, last, namespace.home.folder)
-    except Damaged as error:
-        cause = repr(error.__cause__ or error)[:200]
-        raise InvalidInput(f"{name} cannot be replayed ({cause}). Nothing was written.") from error
-    append_missing(_read_export(name, stream), namespace)
+    home = namespace.home
+    with (
+        closing(Spool[OpenedCommit](home.folder)) as entries,
+        closing(Spool[_File](home.folder)) as files,
+    ):
+        for item in _read_export(name, stream):
+            if not isinstance(item, OpenedCommit):
+                files.append(item)
+                continue
+            entries.append(item)
+            last = item.commit.head.position
+            for event in item.events:
+                if isinstance(event, EpisodeRecorded):
+                    positions[event.episode] = last
+                elif isinstance(event, Erased):
+                    erasures = erasures.and_then(event, last)
+        try:
+            as_read = (_as_it_will_read(each, erasures) for each in entries)
+            rehearse(home.journal, namespace.name, as_read, last, home.folder)
+        except Damaged as error:
+            cause = repr(error.__cause__ or error)[:200]
+            raise InvalidInput(
+                f"{name} cannot be replayed ({cause}). Nothing was written."
+            ) from error
+        append_missing(entries, namespace)
+        uploads.adopt(namespace, files)
     scrubber.finish(namespace.name)
     return positions
 
@@ -108,6 +136,10 @@ def _export_lines(namespace: Namespace, position: int) -> Iterator[bytes]:
     head = namespace.head_at(position) or Head()
     header = _Header(namespace=namespace.name, position=head.position, hash=head.hash)
     yield header.model_dump_json().encode() + b"\n"
+    for upload, content in uploads.sent_by(namespace, position):
+        digest, spelled = sha256(content).hexdigest(), b64encode(content).decode()
+        yield _Upload(upload=upload, sha256=digest, content=spelled).model_dump_json().encode()
+        yield b"\n"
     for commit, keys, _ in namespace.entries(0, position):
         events = list(map(_exported, commit.envelopes, keys))
         by = {"api_key": commit.api_key} if commit.api_key else {}
@@ -123,7 +155,7 @@ def _exported(envelope: Envelope, key: Key) -> dict[str, object]:
     return {**fields, "content": content, "key": b64encode(key.secret).decode()}
 
 
-def _read_export(name: str, stream: BinaryIO) -> Iterator[OpenedCommit]:
+def _read_export(name: str, stream: BinaryIO) -> Iterator[OpenedCommit | _File]:
     header, head, seen = None, Head(), set[str]()
     for number, text in enumerate(lines(name, stream), 1):
         if not text.strip():
@@ -133,6 +165,9 @@ def _read_export(name: str, stream: BinaryIO) -> Iterator[OpenedCommit]:
             continue
         fields = parse_json(name, text.rstrip(), number)
         try:
+            if _is_upload(fields):
+                yield _file(parse(_Upload, fields))
+                continue
             entry = _entry(parse(_Line, fields), head, seen)
         except (ValueError, Damaged) as error:
             raise InvalidInput(f"{name}, line {number}: {error}") from error
@@ -161,6 +196,16 @@ def _header(name: str, text: str) -> _Header:
         return parse(_Header, fields)
     except InvalidInput as error:
         raise located(error, f"{name}, first line") from None
+
+
+def _is_upload(fields: object) -> bool:
+    return isinstance(fields, dict) and "upload" in fields
+
+
+def _file(line: _Upload) -> _File:
+    if sha256(content := b64decode(line.content)).hexdigest() != line.sha256:
+        raise InvalidInput("the upload does not match its hash: it was changed after the export.")
+    return line.upload, content
 
 
 def _entry(line: _Line, before: Head, seen: set[str]) -> OpenedCommit:

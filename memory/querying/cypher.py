@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, Protocol, cast
 
-from ...events.log import Log
 from ...events.times import from_micros
 from ...graph.analysis.queries import MAX_ANSWER_BYTES, CypherResult, Query
 from ...graph.cypher.guard import checked
@@ -27,7 +26,9 @@ class CypherStore(Protocol):
     @property
     def cypher_sees_the_past(self) -> bool: ...
 
-    def run_cypher(self, log: Log, snapshot: Snapshot, query: Query) -> CypherResult: ...
+    def run_cypher(
+        self, namespace: Namespace, snapshot: Snapshot, query: Query
+    ) -> CypherResult: ...
 
 
 def cypher(
@@ -42,7 +43,6 @@ def cypher(
 ) -> Table:
     statement = checked(check_text(text, "query", MAX_QUERY_CHARS))
     check_limits(limit, timeout_s)
-    log = namespace.home.journal.log
     # Read first, so that a commit that lands meanwhile cannot turn the present into the past.
     latest = 0 if known_at is None else namespace.head().position
     point = namespace.viewpoint(as_of, known_at)
@@ -57,7 +57,7 @@ def cypher(
     values = _parameters(statement.parameters, parameters, ours)
     query = Query(statement.text, values, limit, timeout_s)
     answer, position, warnings = namespace.read_at(
-        point.position, lambda snapshot: store.run_cypher(log, snapshot, query)
+        point.position, lambda snapshot: store.run_cypher(namespace, snapshot, query)
     )
     notices = [*if_truncated(answer, limit), *warnings]
     if known_at is not None and position != point.position:

@@ -1,6 +1,6 @@
 """What changes records, what a commit changed in them, and what taking a write away would."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 from ...events.records import RecordWritten, SchemaChanged
@@ -48,8 +48,8 @@ def check_keys_stay_unique(now: Snapshot, gone: Sequence[WriteRow]) -> None:
     draft.remove(gone)
     records.rederive(draft, reshaped=())
     keys = {r.key for r in draft.added(RecordRow) if r.key and not kinds[r.type].is_relation}
-    known = {_pair(*rows) for rows in _overlaps(now.having(RecordRow, "key", keys))}
-    for first, second in _overlaps(draft.having(RecordRow, "key", keys)):
+    known = {_pair(*rows) for rows in overlaps(now.having(RecordRow, "key", keys))}
+    for first, second in overlaps(draft.having(RecordRow, "key", keys)):
         if _pair(first, second) not in known:
             raise Conflict(
                 f"Without that write, the {first.type} records {id_in(first.record)} and "
@@ -63,11 +63,13 @@ def _pair(first: RecordRow, second: RecordRow) -> frozenset[str | None]:
     return frozenset((first.key, first.record, second.record))
 
 
-def _overlaps(rows: Sequence[RecordRow]) -> Iterator[tuple[RecordRow, RecordRow]]:
+def overlaps(
+    rows: Sequence[RecordRow], key_of: Callable[[RecordRow], object] = attrgetter("key")
+) -> Iterator[tuple[RecordRow, RecordRow]]:
     """Each row that starts while an earlier one has its key, after that one."""
-    holders: dict[str | None, RecordRow] = {}
+    holders: dict[object, RecordRow] = {}
     for row in sorted(rows, key=attrgetter("starts", "record")):
-        holder = holders.setdefault(row.key, row)
+        holder = holders.setdefault(key := key_of(row), row)
         if holder.record != row.record and row.starts < holder.ends:
             yield holder, row
-        holders[row.key] = max(holder, row, key=attrgetter("ends"))
+        holders[key] = max(holder, row, key=attrgetter("ends"))

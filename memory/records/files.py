@@ -1,18 +1,22 @@
 """Writing the records of a file: CSV, JSON or JSON Lines."""
 
-from typing import cast
+from collections.abc import Sequence
+from typing import TypeVar, cast
 
 from ...events.records import RecordType
+from ...runtime.batches import batched
 from ...runtime.errors import InvalidInput
 from ..access.fields import sight_of
 from ..core.checks import MAX_FILE_BYTES
 from ..core.namespace import Namespace
 from ..files.jsonfiles import objects_in
 from ..files.textfiles import File, read_text, reading
-from .results import RecordsWritten, RejectedRecord
+from .results import AcceptedRecord, RecordsWritten, RejectedRecord
 from .spreadsheets import FileRecord, is_our_id, read_csv
 from .values import type_named
 from .writes import MAX_RECORDS, WriteOptions, write
+
+R = TypeVar("R", AcceptedRecord, RejectedRecord)
 
 
 def load(
@@ -32,28 +36,30 @@ def load(
         for index, line in enumerate(lines)
         if isinstance(line.record, InvalidInput)
     ]
-    total = RecordsWritten(position=0, episodes=[], accepted=[], rejected=[], changed=[])
-    position, writer = 0, by
-    for part, start in enumerate(range(0, len(sound) or 1, MAX_RECORDS)):
-        some = sound[start : start + MAX_RECORDS]
-        if part:
-            writer = by._replace(episode=by.episode and f"{by.episode}.{part}", if_position=None)
-        done = write(namespace, [lines[index].record for index in some], writer)
-        position = done.position
-        total.episodes.extend(done.episodes)
-        total.changed.extend(done.changed)
-        total.accepted.extend(
-            each
-            if each.index == some[each.index]
-            else each.model_copy(update={"index": some[each.index]})
-            for each in done.accepted
-        )
-        rejected += [each.model_copy(update={"index": some[each.index]}) for each in done.rejected]
-    total.rejected.extend(
-        each.model_copy(update={"reason": f"{lines[each.index].where}: {each.reason}"})
-        for each in sorted(rejected, key=lambda each: each.index)
+    accepted: list[AcceptedRecord] = []
+    parts: list[RecordsWritten] = []
+    for number, some in enumerate(list(batched(sound, MAX_RECORDS)) or [[]]):
+        later = by._replace(episode=by.episode and f"{by.episode}.{number}", if_position=None)
+        done = write(namespace, [lines[index].record for index in some], later if number else by)
+        accepted += (_renumbered(each, some) for each in done.accepted)
+        rejected += (_renumbered(each, some) for each in done.rejected)
+        parts.append(done)
+    return RecordsWritten(
+        position=parts[-1].position,
+        episodes=[episode for part in parts for episode in part.episodes],
+        accepted=accepted,
+        rejected=[
+            each.model_copy(update={"reason": f"{lines[each.index].where}: {each.reason}"})
+            for each in sorted(rejected, key=lambda each: each.index)
+        ],
+        changed=[change for part in parts for change in part.changed],
     )
-    return total.model_copy(update={"position": position})
+
+
+def _renumbered(result: R, places: Sequence[int]) -> R:
+    """From its place in a commit to its place in the file."""
+    place = places[result.index]
+    return result if place == result.index else result.model_copy(update={"index": place})
 
 
 def _lines(
@@ -62,7 +68,7 @@ def _lines(
     if text.lstrip().startswith(("{", "[")):
         return [
             FileRecord(where, value if kind is None else _from_row(kind, value))
-            for where, value in objects_in(name, text, "records")
+            for where, value in objects_in(name, text, ["records"])
         ]
     if kind is None:
         raise InvalidInput(f"{name} is not JSON. To read it as CSV, name the records' type.")

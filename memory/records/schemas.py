@@ -1,9 +1,7 @@
 """Changing a schema. Additions just apply; whatever could lose a value needs a stated plan."""
 
 import secrets
-from collections import defaultdict
 from collections.abc import Collection, Mapping
-from operator import attrgetter
 from typing import NamedTuple, cast
 
 from pydantic_core import from_json
@@ -16,7 +14,7 @@ from ...projector.record_timelines import in_order
 from ...runtime.errors import Conflict, InvalidInput
 from ..core.checks import check_text, shown
 from ..core.namespace import Namespace
-from .changes import bears_on_records
+from .changes import bears_on_records, overlaps
 from .results import SchemaChange, SchemaDetail
 from .tables import Tables
 
@@ -168,16 +166,17 @@ class _Comparison:
     ) -> None:
         for key in new.keys:
             keyed = RecordType(name=new.name, is_relation=new.is_relation, fields=(), keys=(key,))
-            holders: dict[str | None, list[RecordRow]] = defaultdict(list)
+            keys: dict[RecordRow, str | None] = {}
             for row, values in self._of(old).live:
                 carried = {
                     field.name: value
                     for name, field in successors.items()
                     if name in values and (value := fitted(field, values[name])) is not None
                 }
-                holders[key_of(keyed, new.defaults | carried)].append(row)
-            keyless = {row.record for row in holders.pop(None, ()) if not new.is_relation}
-            clashing = {record for rows in holders.values() for record in _overlapping(rows)}
+                keys[row] = key_of(keyed, new.defaults | carried)
+            keyless = {row.record for row in keys if keys[row] is None and not new.is_relation}
+            pairs = overlaps([row for row in keys if keys[row] is not None], keys.get)
+            clashing = {row.record for pair in pairs for row in pair}
             for records, fault in ((clashing, "share"), (keyless, "lack")):
                 if records:
                     self._needs.append(
@@ -208,17 +207,6 @@ class _Comparison:
             ]
             self._held[kind.name] = _TypeValues(written, live)
         return self._held[kind.name]
-
-
-def _overlapping(rows: list[RecordRow]) -> set[str]:
-    """The records that hold at the same time as another of these."""
-    found: set[str] = set()
-    longest, *others = sorted(rows, key=attrgetter("starts"))
-    for row in others:
-        if row.starts < longest.ends:
-            found |= {row.record, longest.record}
-        longest = max(longest, row, key=attrgetter("ends"))
-    return found
 
 
 def _checked_renames(old: Schema, new: Schema, plan: Migration) -> dict[str, str]:

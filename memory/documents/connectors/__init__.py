@@ -16,9 +16,9 @@ def connect(source: SyncSource, allowed: "list[Network]", home: Path) -> Connect
     scheme, is_url, _ = source.source.partition("://")
     match scheme.lower() if is_url else None:
         case None:
-            from .folder import Folder
+            from .folder import LocalFolder
 
-            return Folder(source.source, home)
+            return LocalFolder(source.source, home)
         case "http" | "https":
             with needing_extra("connectors"):
                 from .feed import Feed

@@ -13,7 +13,7 @@ from .interface import Listing, SourceItem, always, never, printable
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
 
 
-class Folder:
+class LocalFolder:
     def __init__(self, path: str | PathLike[str], home: Path | None = None) -> None:
         """`home` is left out, should it lie inside."""
         if not os.fspath(path):  # An unset variable in a script must not mean "here".

@@ -1,6 +1,7 @@
-"""A backup's ZIP file: the log as SQLite, the settings, waiting uploads, and the heads."""
+"""A backup's ZIP file: the log as SQLite, the settings, uploads, sync bookmarks and the heads."""
 
 import json
+import re
 import shutil
 import zipfile
 import zlib
@@ -18,7 +19,7 @@ from ....events.journal import Journal
 from ....events.log import RESERVED, Log
 from ....runtime.errors import InvalidInput, Unavailable
 from ....runtime.files import FORMAT
-from ...documents import uploads
+from ...documents import bookmarks, uploads
 from ...settings import CONFIG_FILE
 from ...storage import LOG_FILE
 from ..results import Backup
@@ -26,6 +27,8 @@ from .ledger_file import LEDGER_FILE
 
 MANIFEST_FILE = "backup.json"
 CHUNK_BYTES = 1 << 20
+CARRIED = re.compile(f"{uploads.PLACE.pattern}|{bookmarks.PLACE.pattern}")
+"""The places of a home's files that cannot be made again from the log."""
 
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, TypeError)
 
@@ -54,6 +57,11 @@ def check_whole(journal: Journal) -> None:
     """Follows every chain and opens every event."""
     for namespace, head in heads_of(journal.log).items():
         deque(journal.read(namespace, 0, head.position), maxlen=0)
+
+
+def files_in(home: Path, places: re.Pattern[str]) -> list[Path]:
+    paths = sorted(home.glob("*/*/*"))
+    return [path for path in paths if places.fullmatch(path.relative_to(home).as_posix())]
 
 
 def zipped(members: list[Path], folder: Path) -> Iterator[bytes]:
@@ -98,7 +106,7 @@ def unpack(name: str, stream: BinaryIO, folder: Path) -> Manifest:
 
 def _extract(archive: zipfile.ZipFile, inside: str, folder: Path) -> None:
     places = (each.removeprefix(inside) for each in archive.namelist() if each.startswith(inside))
-    others = [p for p in places if p in (LEDGER_FILE, CONFIG_FILE) or uploads.PLACE.fullmatch(p)]
+    others = [p for p in places if p in (LEDGER_FILE, CONFIG_FILE) or CARRIED.fullmatch(p)]
     for place in (LOG_FILE, *others):
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         with archive.open(inside + place) as content, (folder / place).open("wb") as out:

@@ -1,6 +1,8 @@
 """Writing a backup, while writers go on."""
 
-from contextlib import closing
+import re
+import shutil
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ....events.journal import Journal
@@ -16,7 +18,16 @@ from ...files.textfiles import File, user_path
 from ...settings import CONFIG_FILE
 from ...storage import LOG_FILE
 from ..results import Backup
-from .archive import MANIFEST_FILE, Manifest, check_whole, heads_of, scratch, zipped
+from .archive import (
+    CARRIED,
+    MANIFEST_FILE,
+    Manifest,
+    check_whole,
+    files_in,
+    heads_of,
+    scratch,
+    zipped,
+)
 from .ledger_file import LEDGER_FILE, ledger_of
 
 _ATTEMPTS = 5
@@ -39,13 +50,13 @@ def back_up(home: Home, log_name: str, file: File) -> Backup:
     _check(home, log_name, file)
     with scratch() as folder:
         taken_at = from_micros(home.now())
-        # Before and after the log, since an upload may be read or sent while that is copied.
-        uploads.copy_all(home.folder, folder)
+        # A bookmark must not be ahead of the log. An upload may be read or sent meanwhile.
+        _copy_files(home.folder, CARRIED, folder)
         with closing(_ScratchLog(folder / LOG_FILE)) as log:
             log.skip_syncs()
             for name in home.log.namespaces():
                 _copy_namespace(Namespace(home, name), log)
-        uploads.copy_all(home.folder, folder)
+        _copy_files(home.folder, uploads.PLACE, folder)
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = Manifest(taken_at=taken_at, heads=heads_of(log))
             check_whole(copied := Journal(log, home.now))
@@ -53,7 +64,7 @@ def back_up(home: Home, log_name: str, file: File) -> Backup:
         (folder / LEDGER_FILE).write_bytes(ledger.encoded())
         (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         members = [folder / MANIFEST_FILE, folder / LEDGER_FILE, folder / LOG_FILE]
-        members += [home.folder / CONFIG_FILE, *uploads.all_files(folder)]
+        members += [home.folder / CONFIG_FILE, *files_in(folder, CARRIED)]
         deliver(zipped([path for path in members if path.exists()], folder), file)
     return manifest.result(log_name, [])
 
@@ -76,6 +87,14 @@ def _check(home: Home, log_name: str, file: File) -> None:
     # Most likely a mistyped home or topic, whose backup would replace a good one.
     if not home.log.namespaces():
         raise InvalidInput(f"The log in {log_name} is empty, so no backup was written.")
+
+
+def _copy_files(home: Path, places: re.Pattern[str], folder: Path) -> None:
+    for path in files_in(home, places):
+        copy = folder / path.relative_to(home)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # An upload that was read meanwhile.
+            shutil.copyfile(path, copy)
 
 
 def _copy_namespace(live: Namespace, log: _ScratchLog) -> None:

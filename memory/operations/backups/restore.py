@@ -18,7 +18,7 @@ from ...documents import uploads
 from ...erasure import removals
 from ...erasure.removals import Removal
 from ...erasure.scrubber import Scrubber
-from ...files.delivery import deliver
+from ...files.delivery import deliver, keep
 from ...files.textfiles import File, reading, user_path
 from ...settings import CONFIG_FILE, Settings, read_config
 from ...storage import CHOSEN_BY, LOG_FILE, Storage
@@ -26,7 +26,16 @@ from .. import replay
 from ..copies import copy_commits
 from ..results import Backup
 from . import ledger_file
-from .archive import CHUNK_BYTES, MANIFEST_FILE, check_whole, heads_of, scratch, unpack
+from .archive import (
+    CARRIED,
+    CHUNK_BYTES,
+    MANIFEST_FILE,
+    check_whole,
+    files_in,
+    heads_of,
+    scratch,
+    unpack,
+)
 from .ledger_file import LEDGER_FILE, LedgerFile
 
 _ASIDE = "config.restored.yaml"
@@ -60,8 +69,10 @@ def restore(
             copy_commits(source, namespace, upto, Namespace(home, namespace))
             if namespace == RESERVED:
                 revoked = ledger_file.revoke_again(home, known)
-            for upload, path in uploads.files_of(folder, namespace).items():
-                uploads.keep(home.folder, namespace, upload, path.read_bytes())
+        for path in files_in(folder, CARRIED):
+            # A log that went past the backup has the later bookmarks that go with it.
+            if not ((own := home.folder / path.relative_to(folder)).exists() and ahead):
+                keep(home.folder, own, path.read_bytes())
     notices, erased = _place_config(home, settings, config), 0
     for restored in (Namespace(home, each) for each in sorted(manifest.heads.keys() - {RESERVED})):
         notices += _unlisted(restored, known, scrubber.progress.scrubbed(restored.name))

@@ -144,6 +144,23 @@ def test_what_was_erased_stays_out_under_another_name_of_its_source(memory, fold
     assert counts(memory.sync(moved, again=True)) == {"added": 1, "unchanged": 1}
 
 
+@pytest.mark.parametrize("is_erased_first", [True, False])
+def test_what_was_erased_stays_out_of_a_restored_backup(
+    memory, open_memory, folder, tmp_path, is_erased_first
+):
+    memory.sync(folder)
+    steps = [
+        lambda: memory.backup(tmp_path / "backup.zip"),
+        lambda: memory.erase(document=str(folder / "home.txt")),
+    ]
+    for step in reversed(steps) if is_erased_first else steps:
+        step()
+    restored = open_memory(home=tmp_path / "restored")
+    restored.restore(tmp_path / "backup.zip", ledger=memory.home)
+
+    assert counts(restored.sync(folder)) == {"unchanged": 1, "kept_out": 1}
+
+
 def test_what_another_source_found_missing_is_not_taken_for_erased(memory, folder):
     gate = folder / "deep er" / "tür.txt"
     memory.sync(gate.parent)

@@ -6,7 +6,7 @@ import stat
 import pytest
 from paths import DOCUMENTS
 
-from hitherto import Unavailable
+from hitherto import InvalidInput, Unavailable
 from hitherto.language.readers import ocr
 from hitherto.language.readers.blocks import Block
 
@@ -45,6 +45,36 @@ def test_an_upload_outlives_a_backup_and_is_read_at_the_next_start(stalled, open
     assert (read.document.status, read.document.version) == ("done", 1)
     assert read.document.at == queued.document.at and len(read.text) > 20 and not waiting(other)
     assert queue(open_memory(home=other)).outcome == "unchanged"
+
+
+@pytest.mark.parametrize("how", ["export", "home"])
+def test_an_upload_moves_with_its_log(stalled, open_memory, tmp_path, monkeypatch, how):
+    monkeypatch.setattr(ocr, "recognise", lambda *_: [Block("Closed.")])
+    queue(stalled)
+    other = open_memory(home=tmp_path / "other")
+    if how == "export":
+        stalled.export(tmp_path / "export.jsonl")
+        other.import_(tmp_path / "export.jsonl")
+    else:
+        other.import_home(stalled.home)
+    other.retry()
+
+    assert other.document("scan").text == "Closed." and not waiting(other.home)
+
+
+def test_an_exported_upload_is_checked_and_does_not_undo_an_erasure(stalled):
+    before = stalled.add_document("Typed.").position
+    queue(stalled)
+    stalled.export(whole := io.BytesIO())
+    stalled.export(earlier := io.BytesIO(), known_at=before)
+    assert b'"upload"' in whole.getvalue() and b'"upload"' not in earlier.getvalue()
+
+    changed = io.BytesIO(whole.getvalue().replace(b'"content":"iVBOR', b'"content":"iVBOS'))
+    with pytest.raises(InvalidInput, match="line 2: the upload does not match its hash"):
+        stalled.in_namespace("other").import_(changed)
+    stalled.erase(document="scan")
+    stalled.import_(io.BytesIO(whole.getvalue()))
+    assert not waiting(stalled.home)
 
 
 @pytest.mark.parametrize("how", ["erase", "everything", "delete", "replace"])

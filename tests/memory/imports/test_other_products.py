@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 from doors import run
 from paths import ROOT
+from threaded import served
 
-from hitherto import InvalidInput
+from hitherto import Client, InvalidInput
 
 EXAMPLES = ROOT / "examples"
 CHATGPT, CLAUDE, MEM0 = (EXAMPLES / f"{name}_export.json" for name in ("chatgpt", "claude", "mem0"))
@@ -244,6 +245,23 @@ def test_a_mem0_memory_may_go_back_to_its_earlier_words(memory):
 
     assert [memory.import_(stream(each)).added for each in versions * 2] == [1, 1, 1, 0, 0, 0]
     assert texts(memory) == {"Lives in Braga"}
+
+
+def test_the_rows_in_a_wal_file_come_through_a_client_and_an_open_file(memory, theirs):
+    theirs.add("1", "One.", "2026-01-01")
+    theirs.db.execute("PRAGMA wal_checkpoint")
+    theirs.add("2", "Two.", "2026-01-02")
+    files = theirs.bytes()
+
+    with served(memory) as url, Client(url) as client:
+        sent = client.import_(theirs.path)
+    with theirs.path.open("rb") as file:
+        opened = memory.in_namespace("opened").import_(file)
+    bare = memory.in_namespace("bare").import_(io.BytesIO(files["memory.db"]))
+
+    assert (sent.added, sent.notices) == (opened.added, opened.notices) == (2, [])
+    assert bare.added == 1 and "without its -wal file" in bare.notices[0]
+    assert theirs.bytes() == files
 
 
 def test_a_file_that_cannot_be_read_names_the_cause_and_writes_nothing(memory, theirs):

@@ -1,6 +1,7 @@
 """Writing and reading typed records."""
 
 import gc
+import io
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -365,3 +366,11 @@ def test_a_number_too_long_to_spell_is_bad_input(crm):
     ):
         with pytest.raises(InvalidInput, match="digits"):
             call()
+
+
+def test_a_field_called_records_is_not_taken_for_the_list_of_them(memory):
+    memory.set_schema("objects: {Band: {fields: {name: {type: str}, records: {type: int}}}}")
+    rows = b'{"name": "Low", "records": 13}\n{"name": "Can", "records": 11}\n'
+
+    assert not memory.load_records(io.BytesIO(rows), type="Band").rejected
+    assert memory.sql("SELECT sum(records) FROM Band").rows == [[24]]
