@@ -1,17 +1,15 @@
 """Changes that are not stored yet, laid over the graph as it stood before them."""
 
-from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, takewhile
-from operator import attrgetter
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple, cast
 
 from ..runtime.priority import give_way
+from .lookups import RowIndexes
 from .rows import R, Row
-from .selection import Condition, Lookup, Seek, Selection
 from .snapshot import Snapshot
-from .store import Changes, Counts, Version
+from .store import Changes, Condition, Counts, Selection, Version
 
 _MAX_SCANNED = 32
 """More added rows of one kind are found through an index."""
@@ -27,7 +25,7 @@ class Draft(Snapshot):
         # Dicts keep the order of writing, which sets would leave to the hash seed.
         self._added: dict[type[Row], dict[Row, None]] = defaultdict(dict)
         self._removed: dict[type[Row], dict[Row, None]] = defaultdict(dict)
-        self._indexes: dict[type[Row], dict[Lookup, _Index]] = defaultdict(dict)
+        self._indexes: dict[type[Row], RowIndexes] = {}
 
     def add(self, rows: Iterable[Row]) -> None:
         give_way()
@@ -37,9 +35,8 @@ class Draft(Snapshot):
             if (removed := self._removed[kind]) and row in removed:
                 del removed[row]
                 continue
-            if (indexes := self._indexes[kind]) and row not in self._added[kind]:
-                for index in indexes.values():
-                    index.add(row)
+            if kind in self._indexes and row not in self._added[kind]:
+                self._indexes[kind].add(row)
             self._added[kind][row] = None
 
     def remove(self, rows: Iterable[Row]) -> None:
@@ -47,8 +44,8 @@ class Draft(Snapshot):
             kind = type(row)
             if (added := self._added[kind]) and row in added:
                 del added[row]
-                for index in self._indexes[kind].values():
-                    index.remove(row)
+                if kind in self._indexes:
+                    self._indexes[kind].remove(row)
             else:
                 self._removed[kind][row] = None
 
@@ -75,28 +72,19 @@ class Draft(Snapshot):
             rows = [row for row in stored if row not in removed]
         else:
             rows = self.before.fetch(wanted)
-        return wanted.arranged(rows + self._own(wanted) if self._added[wanted.kind] else rows)
+        if self._added[wanted.kind]:
+            rows += self._own(wanted)
+        return wanted.arranged(rows)
 
     def count_by(self, kind: type[Row], field: str | None, *where: Condition) -> Counts:
         rows = self.select(kind, *where)
         return dict(Counter(getattr(row, field) if field else None for row in rows))
 
-    def _own(self, wanted: Selection[R]) -> list[R]:
-        """Enough of the added rows that are wanted."""
-        added, indexes = self._added[wanted.kind], self._indexes[wanted.kind]
-        if len(added) <= _MAX_SCANNED or (seek := wanted.seek()) is None:
-            return list(wanted.among(cast(Iterable[R], added)))
-        if seek.lookup not in indexes:
-            indexes[seek.lookup] = _Index(seek.lookup, added)
-        found = iter(wanted.among(indexes[seek.lookup].find(seek, wanted.descending)))
-        if wanted.order and not seek.is_ordered:
-            return list(found)
-        rows = list(islice(found, wanted.limit))
-        if wanted.order and rows:
-            # The later `order` fields may prefer a row that ties with the last.
-            number, last = attrgetter(wanted.order[0]), rows[-1]
-            rows += takewhile(lambda row: number(row) == number(last), found)
-        return rows
+    def _own(self, wanted: Selection[R]) -> Iterable[R]:
+        added = self._added[wanted.kind]
+        if len(added) <= _MAX_SCANNED:
+            return wanted.among(cast(Iterable[R], added))
+        return self._indexes.setdefault(wanted.kind, RowIndexes(added)).find(wanted)
 
 
 class RowVersions(NamedTuple):
@@ -135,38 +123,3 @@ class Batch:
         for of_kind in opened.values():
             of_kind.reverse()
         return versions
-
-
-class _Index:
-    def __init__(self, lookup: Lookup, rows: Iterable[Row]) -> None:
-        self._text = attrgetter(lookup.text) if lookup.text else None
-        self._number = attrgetter(lookup.number) if lookup.number else None
-        self._groups: dict[object, list[Row]] = defaultdict(list)
-        for row in rows:
-            self.add(row)
-
-    def add(self, row: Row) -> None:
-        group = self._groups[self._text and self._text(row)]
-        if self._number is None:
-            group.append(row)
-        elif self._number(row) is not None:
-            insort(group, row, key=self._number)
-
-    def remove(self, row: Row) -> None:
-        group = self._groups[self._text and self._text(row)]
-        if self._number is None:
-            group.remove(row)
-        elif (number := self._number(row)) is not None:
-            del group[group.index(row, bisect_left(group, number, key=self._number))]
-
-    def find(self, seek: Seek, descending: bool) -> Iterator[Any]:
-        # Sorted, so that the order of the rows does not depend on the hash seed.
-        texts = sorted((text for text in seek.texts if text in self._groups), key=str)
-        return chain.from_iterable(self._within(self._groups[t], seek, descending) for t in texts)
-
-    def _within(self, group: list[Row], seek: Seek, descending: bool) -> Iterable[Row]:
-        if self._number is None:
-            return group
-        start = bisect_left(group, seek.low, key=self._number)
-        places = range(start, bisect_right(group, seek.high, key=self._number))
-        return map(group.__getitem__, reversed(places) if descending else places)

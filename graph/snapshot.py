@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from ..runtime.priority import give_way
 from .rows import R, Row
-from .selection import Condition, Selection
-from .store import Counts, GraphStore
+from .store import Condition, Counts, GraphStore, Selection
 
 
 @dataclass(slots=True)

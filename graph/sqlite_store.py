@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..runtime.sqlite import Replaced, chunks, connect, healing, marks
+from .lookups import seek_for
 from .rows import R, Row
-from .selection import Scalar, Selection
-from .store import Changes, Checkpoint, Counts, Version, new_generation
+from .store import Changes, Checkpoint, Counts, Scalar, Selection, Version, new_generation
 from .tables import PROJECTION, TABLES
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class SqliteStore:
         walked = None
         if limit is not None:
             tail += f" LIMIT {limit:d}"
-            if order and (seek := wanted.seek()) and seek.is_ordered:
+            if order and (seek := seek_for(wanted)) and seek.is_ordered:
                 walked = order[0]
 
         def fetch(connection: sqlite3.Connection) -> list[R]:

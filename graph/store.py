@@ -1,14 +1,27 @@
 """The port to a graph store, which only applies changes and fetches rows."""
 
+import operator
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from .rows import R, Row
-from .selection import Scalar, Selection
 
 R_co = TypeVar("R_co", bound=Row, covariant=True)
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "in": lambda value, values: value in values,
+}
+Scalar = str | int
+Condition = (
+    tuple[str, Literal["=", "<", "<=", ">", ">="], Scalar]
+    | tuple[str, Literal["in"], Collection[str]]
+)
 Counts = dict[Scalar | None, int]
 
 
@@ -39,6 +52,33 @@ class Changes:
 
     closed: list[Row] = field(default_factory=list[Row])
     opened: list[Row] = field(default_factory=list[Row])
+
+
+class Selection(NamedTuple, Generic[R]):
+    """The rows of a kind that meet every condition."""
+
+    kind: type[R]
+    where: Sequence[Condition] = ()
+    order: Sequence[str] = ()
+    descending: bool = False
+    limit: int | None = None
+
+    def among(self, rows: Iterable[R]) -> Iterable[R]:
+        """Lazy. As in SQL, a field that is None meets no condition."""
+        for condition in self.where:
+            rows = filter(_test(condition), rows)
+        return rows
+
+    def arranged(self, rows: Iterable[R]) -> list[R]:
+        if self.order:
+            rows = sorted(rows, key=operator.attrgetter(*self.order), reverse=self.descending)
+        return list(rows)[: self.limit]
+
+
+def _test(condition: Condition) -> Callable[[Row], bool]:
+    field, compare = operator.attrgetter(condition[0]), _COMPARISONS[condition[1]]
+    operand = set(condition[2]) if condition[1] == "in" else condition[2]
+    return lambda row: (value := field(row)) is not None and compare(value, operand)
 
 
 class GraphStore(Protocol):

@@ -22,7 +22,7 @@ from ..graph.rows import OptionRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes
 from ..runtime.errors import Damaged, HithertoError
-from . import derivations, edits, facts, records
+from . import edits, facts, records
 from .claims import file_claims
 from .documents import DocumentProjection, end_unsupported
 from .episodes import EpisodeProjection
@@ -71,7 +71,7 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
     file_claims(draft, episodes.new_claims, changed)
     end_unsupported(draft, episodes.ended)
     if facts.rederive(draft) or changed:
-        derivations.rederive(draft, changed)
+        facts.rederive_derived(draft, changed)
     records.rederive(draft, reshaped)
     return draft.changes()
 

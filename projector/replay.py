@@ -9,9 +9,7 @@ from tempfile import TemporaryDirectory
 
 from ..events.commits import Head
 from ..events.journal import Journal, OpenedCommit
-from ..graph.rows import (
-    Row,
-)
+from ..graph.rows import Row
 from ..graph.snapshot import Snapshot
 from ..graph.sqlite_store import SqliteStore
 from ..graph.store import GraphStore, Version
@@ -43,14 +41,6 @@ def rebuild(
         # What it swapped in was read before that erasure, whose scrubbing may be over.
         rebuild(journal, graph, namespace, head, folder)
         graph.scrub(namespace)
-
-
-def rehearse(
-    journal: Journal, namespace: str, entries: Iterator[OpenedCommit], upto: int, folder: Path
-) -> None:
-    """Raises `Damaged` if commits that are not in the log yet could not be applied."""
-    with replayed(journal, namespace, upto, folder, entries):
-        pass
 
 
 class ReplayRemains(Cache):

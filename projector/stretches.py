@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..graph.rows import ClaimRow, FactRow
-from ..graph.selection import Condition
 from ..graph.snapshot import Snapshot
+from ..graph.store import Condition
 from ..runtime.batches import grouped
 from .rules import (
     FIRST_HAND,

@@ -1,11 +1,11 @@
-"""Checks a graph against a replay of the log, and the replay against a rerun of whole slots."""
+"""Checks by replay: of commits before they are imported, and of a graph against its log."""
 
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
-from ..events.journal import Journal
+from ..events.journal import Journal, OpenedCommit
 from ..graph.records import schema_at
 from ..graph.rows import (
     ClaimRow,
@@ -72,3 +72,11 @@ def _from_claims(graph: Replayed) -> Iterator[Row]:
     yield from (fact for fact in _believed(graph, FactRow) if fact.id not in derived)
     yield from (row for row in _believed(graph, SourceRow) if row.fact not in derived)
     yield from (row for row in _believed(graph, MentionRow) if row.fact not in derived)
+
+
+def rehearse(
+    journal: Journal, namespace: str, entries: Iterator[OpenedCommit], upto: int, folder: Path
+) -> None:
+    """Raises `Damaged` if commits that are not in the log yet could not be applied."""
+    with replayed(journal, namespace, upto, folder, entries):
+        pass

@@ -13,9 +13,9 @@ from zlib import crc32
 from pydantic_core import from_json, to_json
 
 from ...runtime.errors import Damaged
+from ..lookups import Lookup, lookups_of
 from ..rows import FactRow, R, Row, StatusRow
-from ..selection import Lookup, Scalar, lookups_of
-from ..store import Checkpoint
+from ..store import Checkpoint, Scalar
 from ..tables import PROJECTION, TABLES
 
 OPEN = 1 << 62

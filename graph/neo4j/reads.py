@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..lookups import Seek
 from ..rows import R, Row
-from ..selection import Condition, Seek, Selection
-from ..store import Checkpoint, Counts, Version
+from ..store import Checkpoint, Condition, Counts, Selection, Version
 from .connection import Neo4jConnection
 from .layout import decoded, key, layout_of, position_in, serial
 

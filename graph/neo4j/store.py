@@ -14,10 +14,10 @@ from neo4j.exceptions import Neo4jError
 from ...events.log import Log
 from ...runtime.errors import Unavailable
 from ..draft import Batch
+from ..lookups import seek_for
 from ..rows import R, Row
-from ..selection import Selection
 from ..snapshot import Snapshot
-from ..store import Changes, Checkpoint, Counts, Version, new_generation
+from ..store import Changes, Checkpoint, Counts, Selection, Version, new_generation
 from ..tables import TABLES
 from . import bulk, layout, marker, writes
 from .connection import Admit, Neo4jConnection
@@ -49,7 +49,7 @@ class Neo4jStore:
         return self._refresh(namespace).checkpoint
 
     def select(self, namespace: str, position: int, wanted: Selection[R]) -> list[R]:
-        seek, kind, limit = wanted.seek(), wanted.kind, wanted.limit
+        seek, kind, limit = seek_for(wanted), wanted.kind, wanted.limit
 
         def fetch(reader: RowReader, known: RowCache) -> list[R]:
             if seek is None:
@@ -69,7 +69,7 @@ class Neo4jStore:
         return self._read(namespace, position, kind, fetch) or []
 
     def count(self, namespace: str, position: int, wanted: Selection[R], by: str | None) -> Counts:
-        seek, kind = wanted.seek(), wanted.kind
+        seek, kind = seek_for(wanted), wanted.kind
         fields = {condition[0] for condition in wanted.where} | ({by} if by else set[str]())
         if (seek and seek.lookup.text) or not fields <= layout.layout_of(kind).copies.keys():
             rows = self.select(namespace, position, wanted)

@@ -15,8 +15,8 @@ from ...graph.rows import (
     SpellingRow,
     StatusRow,
 )
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...projector.documents import latest_versions, parts_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_page, check_text, shown

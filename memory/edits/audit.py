@@ -10,8 +10,8 @@ from ...events.times import from_micros
 from ...events.types import Event
 from ...graph.relations import all_names, edit_of, entity_target
 from ...graph.rows import ClaimRow, DreamRow, EditRow, TargetRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...projector.projection import position_of
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown

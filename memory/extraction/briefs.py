@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ...events.claims import Claim, name_key
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...language.extraction import ExtractorContext, KnownClaim
 from ...projector.rules import closes, in_order, is_set
 from ...search.options import SearchFilter

@@ -10,8 +10,8 @@ from ...events.records import Schema
 from ...events.times import from_micros
 from ...events.types import ClaimsExtracted, Event, ExtractionFailed
 from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...projector.slots import claim_row
 from ...runtime.errors import NotFound
 from ..core.checks import check_text

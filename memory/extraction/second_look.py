@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from ...events.claims import Claim, name_key
 from ...graph.rows import ClaimRow, EpisodeRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ...language.english.classes import LIGHT_WORDS
 from ...language.extraction import USER, Extraction, Turn
 from ...language.speech.acts import acts_of

@@ -24,7 +24,7 @@ from ...events.edits import EditMade
 from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
 from ...events.journal import OpenedCommit
 from ...events.types import EpisodeRecorded, Event
-from ...projector.replay import rehearse
+from ...projector.verification import rehearse
 from ...runtime.batches import Spool
 from ...runtime.errors import Damaged, InvalidInput
 from ...runtime.files import FORMAT

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import islice
 
 from ...graph.rows import Row
-from ...graph.selection import Scalar
 from ...graph.snapshot import Snapshot
+from ...graph.store import Scalar
 from ...runtime.caches import CachedView, Caches, ViewCache
 
 Counts = Mapping[Scalar | None, int]

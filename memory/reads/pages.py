@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from ...events.times import from_micros
 from ...graph.rows import EpisodeRow, FactRow, R
-from ...graph.selection import Condition, Scalar
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition, Scalar
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_label, shown
 from ..views.results import Episodes, Facts

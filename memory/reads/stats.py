@@ -6,8 +6,8 @@ from typing import cast
 
 from ...events.times import from_micros
 from ...graph.rows import FactRow, StatusRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ..views.results import Stats
 from ..views.rows import show_episodes
 from .census import Census

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 
 from ...events.times import from_micros
+from ...graph.lookups import LOWEST
 from ...graph.rows import ClaimRow, FactRow, R
-from ...graph.selection import LOWEST, Condition
 from ...graph.snapshot import Snapshot
+from ...graph.store import Condition
 from ..core.moments import Viewpoint
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts

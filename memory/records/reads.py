@@ -12,10 +12,10 @@ from ...events.times import from_micros
 from ...graph.analysis.queries import Query
 from ...graph.records import id_in, reference, schema_at, text_of, values_of
 from ...graph.rows import FOREVER, EndRow, RecordRow, WriteRow
-from ...graph.selection import Condition
 from ...graph.snapshot import Snapshot
 from ...graph.sql.copies import narrowed
 from ...graph.sql.tables import ours, quoted
+from ...graph.store import Condition
 from ...projector.record_timelines import in_order
 from ...projector.records import by_record
 from ...runtime.errors import InvalidInput, NotFound
