@@ -149,7 +149,7 @@ def _filled(home: Path) -> Memory:
 def _texts(package: str, tests: str) -> st.SearchStrategy[str]:
     """The tests' sentences, changed with the words that the package's own tables hold."""
     sentences = [text.split(" ") for text in _strings(tests) if 1 <= text.count(" ") < 25]
-    own = {word for text in _strings(f"{package}/*.py") for word in re.findall(r"[\w']+", text)}
+    own = {word for text in _strings(f"{package}/**/*.py") for word in re.findall(r"[\w']+", text)}
     words = st.sampled_from(sorted(own)) | st.sampled_from(_EDGES) | st.text(max_size=4)
     starts = st.lists(st.sampled_from(sentences), max_size=2).map(lambda two: sum(two, []))  # noqa: RUF017
     return _spliced(starts, words).map(" ".join)

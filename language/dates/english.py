@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
 
 from ..english import calendar as lex
 from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
@@ -14,6 +13,7 @@ from .intervals import (
     DAY,
     Interval,
     Lean,
+    Relation,
     When,
     choose,
     existing,
@@ -29,7 +29,6 @@ from .relative import Duration, away, duration, window
 from .sentence import Sentence
 from .tense import is_a_change, is_perfect, lean_of
 
-Relation = Literal["at", "since", "until", "between"]
 _LEAD_WORDS: dict[str, str] = {
     "at": "on,in,at,during,over,around,about,by,for,throughout,circa,sometime in,"
     "sometime,no later than,within,between",

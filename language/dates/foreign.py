@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 
 from ..english.calendar import MONTHS
 from ..english.words import word_set
-from .english import DateMatch, Relation
-from .intervals import Interval, choose, day_of, if_exists, midnight, whole, yearly
+from .english import DateMatch
+from .intervals import Interval, Relation, choose, day_of, if_exists, midnight, whole, yearly
 from .sentence import Sentence
 
 
@@ -179,7 +179,7 @@ def _stretch(s: Sentence, found: re.Match[str], code: str) -> Interval | None:
             return day_of(year, date.month, date.day)
         return whole(midnight(year, date.month), "month")
 
-    options = yearly(make, date.year if found["year"] else None, 0, "date").around(s.now)
+    options = yearly(make, (date.year, 0) if found["year"] else None, 0, "date").around(s.now)
     since = found.groupdict().get("since")
     return choose(options, s.now, s.tense or ("past" if since and " " not in since else "near"))
 

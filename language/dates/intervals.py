@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ...events.claims import Period, Precision
 
@@ -36,6 +36,9 @@ Kind = Literal[
     "now",
     "range",
 ]
+Number = tuple[int, int]
+"""A value, and the index of the first token after it."""
+Relation = Literal["at", "since", "until", "between"]
 DAY = timedelta(days=1)
 _Input = TypeVar("_Input")
 _MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10080, "fortnight": 20160}
@@ -91,7 +94,7 @@ class DatePhrase:
     """The whole phrase with its preposition ("on Friday"), so that it can be cut out."""
     span: tuple[int, int]
     period: Period
-    relation: Literal["at", "since", "until", "between"] = "at"
+    relation: Relation = "at"
     """How the phrase bounds its statement: `since` from `period.start` on, `until` up to
     `period.end`, `between` for the whole period, `at` somewhere within it."""
     ambiguous: bool = False
@@ -122,10 +125,11 @@ def fixed(
 
 
 def yearly(
-    make: Callable[[int], Interval], year: int | None, stop: int, kind: Kind, *, weak: bool = False
+    make: Callable[[int], Interval], year: Number | None, stop: int, kind: Kind, weak: bool = False
 ) -> When:
-    if year is not None:
-        return fixed(lambda: make(year), stop, kind)
+    """With a year it is one time, which stops where the year does if that is later."""
+    if year:
+        return fixed(lambda: make(year[0]), max(stop, year[1]), kind)
 
     def around(moment: datetime) -> list[Interval]:
         close = existing(make, range(moment.year - 2, moment.year + 2))
@@ -162,6 +166,16 @@ def choose(intervals: list[Interval], now: datetime, lean: Lean) -> Interval | N
         return max(interval.start - now, (now - interval.end) * penalty)
 
     return min(intervals, key=distance, default=None)
+
+
+def validity(start: Period | None, end: Period | None) -> dict[str, Any]:
+    """The fields of a claim that holds from one period through another."""
+    return {
+        "valid_from": start and start.start,
+        "valid_from_precision": start and start.precision,
+        "valid_to": end and end.end,
+        "valid_to_precision": end and end.precision,
+    }
 
 
 def midnight(year: int, month: int = 1, day: int = 1) -> datetime:

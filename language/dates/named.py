@@ -6,8 +6,20 @@ from datetime import datetime
 
 from ..english import calendar as lex
 from ..english.words import word_set
-from .intervals import DAY, Interval, When, cyclic, day_of, fixed, midnight, shift, whole, yearly
-from .sentence import Number, Sentence
+from .intervals import (
+    DAY,
+    Interval,
+    Number,
+    When,
+    cyclic,
+    day_of,
+    fixed,
+    midnight,
+    shift,
+    whole,
+    yearly,
+)
+from .sentence import Sentence
 
 _JOINERS = word_set("- / .")
 _VERB_MONTHS = word_set("may march mar")
@@ -31,13 +43,7 @@ def month_first(s: Sentence, i: int) -> When | None:
     short = s.digits(after + 1, 2) if s[after] == "of" else None
     if not year and short and short > 31 and not s.counts_something(after + 2):
         year = s.full_year(short), after + 2
-    return yearly(
-        lambda year: whole(midnight(year, month), "month"),
-        year[0] if year else None,
-        year[1] if year else i + 1,
-        "month",
-        weak=True,
-    )
+    return yearly(lambda y: whole(midnight(y, month), "month"), year, i + 1, "month", weak=True)
 
 
 def day_first(s: Sentence, i: int) -> When | None:
@@ -122,7 +128,7 @@ def season(s: Sentence, i: int) -> When | None:
     def make(year: int) -> Interval:
         return Interval(midnight(year, month), shift(midnight(year, month), 3, "month"), "season")
 
-    return yearly(make, year[0] if year else None, year[1] if year else i + 1, "season", weak=True)
+    return yearly(make, year, i + 1, "season", weak=True)
 
 
 def quarter(s: Sentence, i: int) -> When | None:
@@ -131,14 +137,8 @@ def quarter(s: Sentence, i: int) -> When | None:
     if not part:
         return None
     month, unit, stop = part
-    year = _year_after(s, stop)
-    return yearly(
-        lambda year: whole(midnight(year, month), unit),
-        year[0] if year else None,
-        year[1] if year else stop,
-        "half" if unit == "half" else "quarter",
-        weak=True,
-    )
+    year, kind = _year_after(s, stop), "half" if unit == "half" else "quarter"
+    return yearly(lambda y: whole(midnight(y, month), unit), year, stop, kind, weak=True)
 
 
 def weekday(s: Sentence, i: int) -> When | None:
@@ -166,12 +166,7 @@ def _date(s: Sentence, month: int, day: int, stop: int) -> When:
     short = s.digits(stop + 1, 2) if len(s[stop + 1]) == 2 else None
     if short is not None and s[stop] in _JOINERS and s[stop] == s[stop - 2] and s.glued(stop + 1):
         year = s.full_year(short), stop + 2
-    return yearly(
-        lambda year: day_of(year, month, day),
-        year[0] if year else None,
-        year[1] if year else stop,
-        "date",
-    )
+    return yearly(lambda year: day_of(year, month, day), year, stop, "date")
 
 
 def _year_after(s: Sentence, i: int) -> Number | None:
@@ -326,7 +321,7 @@ def holiday(s: Sentence, i: int) -> When | None:
 
     # "A Christmas tree" and "Easter Island" name no day.
     weak = not s.ends_noun_phrase(stop + weekend)
-    return yearly(make, year[0] if year else None, stop + weekend, "holiday", weak=weak)
+    return yearly(make, year, stop + weekend, "holiday", weak=weak)
 
 
 def _long_weekend(day: Interval) -> Interval:

@@ -93,5 +93,6 @@ def _either_way(
     month, day = (first, second) if month_first else (second, first)
     if not (1 <= month <= 12 and 1 <= day <= 31):
         return None
-    when = yearly(lambda year: day_of(year, month, day), year, stop, "digits" if weak else "date")
+    given = None if year is None else (year, stop)
+    when = yearly(lambda year: day_of(year, month, day), given, stop, "digits" if weak else "date")
     return replace(when, weak=weak, ambiguous=day <= 12 and day != month)

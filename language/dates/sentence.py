@@ -9,11 +9,10 @@ from typing import Literal
 from ..english import calendar as lex
 from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
 from ..english.words import word_set
+from .intervals import Number
 
 Order = Literal["day-first", "month-first"]
 Tense = Literal["past", "future"]
-Number = tuple[int, int]
-"""A value, and the index of the first token after it."""
 
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|(?<=\w)['’](?:s|ll|ve|d|m|re|t)\b|\S", re.IGNORECASE)
 _BREAK = re.compile(r"[!?;\n。]|\.(?=\s)")

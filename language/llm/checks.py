@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from ...events.claims import Claim, Period, Rejection
 from ...events.times import full_date
 from ..dates import find_dates
-from ..dates.intervals import DatePhrase
+from ..dates.intervals import DatePhrase, validity
 from ..dates.sentence import Order, Tense
 from ..extraction import KnownClaim, ProposedRecord
 from ..similarity.phrases import telling_words
@@ -173,7 +173,7 @@ def placed(claim: Claim, dates: Dates, at: datetime) -> Claim:
     start, end = periods.get("start"), periods.get("end")
     if ("end", "past") in vague or (end and end.end <= (start.start if start else at)):
         return _aside(claim, "former")
-    return _windowed(claim, start, end)
+    return claim.model_copy(update=validity(start, end))
 
 
 def _occurrence(claim: Claim, period: Period | None, at: datetime) -> Claim:
@@ -191,7 +191,8 @@ def _ending(claim: Claim, periods: Mapping[str, Period], at: datetime) -> Claim:
         return claim.model_copy(update=stop)
     start = periods.get("start")
     # "I quit today" must also close what was said this morning.
-    return _windowed(claim, None if start and start.start <= at < start.end else start, None)
+    start = None if start and start.start <= at < start.end else start
+    return claim.model_copy(update=validity(start, None))
 
 
 def _aside(claim: Claim, prefix: str) -> Claim:
@@ -199,17 +200,6 @@ def _aside(claim: Claim, prefix: str) -> Claim:
     attribute = f"{prefix} {claim.attribute.removeprefix(prefix + ' ')}"
     value = f"end of {claim.value or claim.attribute}" if claim.mode == "end" else claim.value
     return claim.model_copy(update={"attribute": attribute, "mode": "add", "value": value})
-
-
-def _windowed(claim: Claim, start: Period | None, end: Period | None) -> Claim:
-    return claim.model_copy(
-        update={
-            "valid_from": start and start.start,
-            "valid_from_precision": start and start.precision,
-            "valid_to": end and end.end,
-            "valid_to_precision": end and end.precision,
-        }
-    )
 
 
 def _spelled_out(claim: Claim, words: DateWords, period: Period) -> Claim:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from ...events.claims import Category, Claim, Usage, name_key
+from ..similarity.paraphrases import Phrasing
 from ..similarity.phrases import content, particulars, proper_words
 from ..wording.plans import may_be_plan
 from .claude import Claude, Failed
@@ -33,13 +34,6 @@ date has passed: conclude nothing from it. Most lists give few such facts, or no
 
 class DraftWording(NamedTuple):
     originals: str
-    text: str
-
-
-class Stated(NamedTuple):
-    subject: str
-    attribute: str
-    value: str
     text: str
 
 
@@ -93,7 +87,7 @@ def reword(
     return Checked(wordings, outcome.usage)
 
 
-def derive(claude: Claude, facts: Sequence[Stated]) -> Checked[list[Derivation | None]] | Failed:
+def derive(claude: Claude, facts: Sequence[Phrasing]) -> Checked[list[Derivation | None]] | Failed:
     """With None for each that failed the checks."""
     page = [{"index": index, **fact._asdict()} for index, fact in enumerate(facts)]
     outcome = claude.ask([_DERIVE + _DATA], _as_json("facts", page), _Conclusions)
@@ -124,7 +118,7 @@ def _is_faithful(text: str, draft: DraftWording) -> bool:
     )
 
 
-def _checked(found: _Conclusion, facts: Sequence[Stated]) -> Derivation | None:
+def _checked(found: _Conclusion, facts: Sequence[Phrasing]) -> Derivation | None:
     indexes = sorted(set(found.premises))
     if len(indexes) < 2 or indexes[0] < 0 or indexes[-1] >= len(facts):
         return None

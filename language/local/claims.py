@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ...events.claims import Claim, name_key
+from ..dates.intervals import validity
 from ..english.classes import PRONOUNS
 from ..english.sentences import undotted
 from ..english.words import word_set
@@ -68,9 +69,8 @@ def claims_of(
         return
     kept = [*finding.wording] if is_aside else [*statement.lead, *_own_words(finding, clause)]
     if finding.gloss and not (timing.aside or negative or timing.mode == "end"):
-        kept = with_gloss(
-            kept, finding, clause, ahead=(timing.valid_from or utterance.at) > utterance.at
-        )
+        ahead = timing.start is not None and timing.start.start > utterance.at
+        kept = with_gloss(kept, finding, clause, ahead=ahead)
     dated = timing.happened is not None or bool(dates_of(finding.value_tokens))
     text = sentence(kept, context, dated=dated)
     names_its_slot = words(clause.subject) == ["they"] and finding.subject.lower() != "they"
@@ -91,10 +91,7 @@ def claims_of(
         category=finding.category,
         text=text,
         entities=_entities([finding.subject, *finding.related], kept, context, clause.subject),
-        valid_from=timing.valid_from,
-        valid_from_precision=timing.valid_from_precision,
-        valid_to=timing.valid_to,
-        valid_to_precision=timing.valid_to_precision,
+        **validity(timing.start, timing.end),
         happened=timing.happened,
         span=span_of(spoken),
     )
@@ -163,8 +160,7 @@ def as_written(tokens: Tokens, attribute: str, context: Discourse, utterance: Ut
         category="preference" if attribute == "instruction" else "insight",
         text=f"{context.speaker}: {said}",
         entities=_entities([context.speaker], tokens, context),
-        valid_to=until and until.end,
-        valid_to_precision=until and until.precision,
+        **validity(None, until),
         span=span_of(tokens),
     )
 
@@ -249,7 +245,7 @@ def equivalent_endings(
     slots = owners + [(who, other) for who, name in timed for other in _other_times(name, changed)]
     # An ending at the start of today would miss what was said this morning.
     today = claim.valid_from is not None and timedelta() <= at - claim.valid_from < timedelta(1)
-    start = {"valid_from": None, "valid_from_precision": None} if today else {}
+    start = validity(None, None) if today else {}
     for subject, attribute in slots:
         ending = {"subject": subject, "attribute": attribute, "mode": "end", "value": ""}
         yield claim.model_copy(update=ending | start)

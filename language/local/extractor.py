@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Literal
 
 from ...events.claims import Claim, name_key
 from ..dates import find_dates
 from ..dates.intervals import DatePhrase
+from ..dates.sentence import Order, Tense
 from ..english.classes import FUNCTION_WORDS
 from ..extraction import USER, Extraction, Turn, Utterance
 from ..speech.acts import Acts, acts_of
@@ -33,7 +33,6 @@ from .syntax.verbs import has_form
 from .times import mark_duration
 from .tokens import Tokens, dates_of, sentences, span_of, words
 
-DateOrder = Literal["day-first", "month-first"]
 _RULES = (read_system, read_placement, read_change, read_quantity, read_action, read_copula)
 _PRESENT = frozenset({"is", "are", "am", "will"})
 _ORDERS = ("never", "always")
@@ -47,8 +46,8 @@ class LocalExtractor:
     name = "local"
     window = None
 
-    def __init__(self, date_order: DateOrder = "month-first") -> None:
-        self._date_order: DateOrder = date_order
+    def __init__(self, date_order: Order = "month-first") -> None:
+        self._date_order: Order = date_order
 
     def read(self, turns: Sequence[Turn], context: object) -> list[Extraction]:
         return [self.extract(turn.utterance) for turn in turns]
@@ -103,9 +102,7 @@ class LocalExtractor:
             if rest and hides_news(rest, utterance.text[slice(*span_of(rest))], bool(told)):
                 yield as_written(rest, "said", context, utterance)
 
-    def _mark_dates(
-        self, tokens: Tokens, utterance: Utterance, tense: Literal["past", "future"] | None
-    ) -> None:
+    def _mark_dates(self, tokens: Tokens, utterance: Utterance, tense: Tense | None) -> None:
         start, end = span_of(tokens)
         text = utterance.text[start:end]
         for found in find_dates(text, utterance.at, tense=tense, order=self._date_order):

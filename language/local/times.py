@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from ...events.claims import Mode, Period, Precision
+from ...events.claims import Mode, Period
 from ..dates import find_dates
 from ..dates.intervals import DatePhrase
 from ..english.words import word_set
@@ -23,10 +23,8 @@ _NEWS = timedelta(days=366)
 @dataclass(frozen=True, slots=True)
 class Timing:
     mode: Mode
-    valid_from: datetime | None = None
-    valid_from_precision: Precision | None = None
-    valid_to: datetime | None = None
-    valid_to_precision: Precision | None = None
+    start: Period | None = None
+    end: Period | None = None
     happened: Period | None = None
     aside: str = ""
     """ "former" or "planned": the claim is filed beside its slot, not in it."""
@@ -51,7 +49,7 @@ def place(
         if bygone or (ahead and not first):
             return Timing("add", aside="planned" if ahead else "former")
         # "I quit today" must also close what was said this morning.
-        return _window("end", None if start and start.start <= at < start.end else start, None)
+        return Timing("end", None if start and start.start <= at < start.end else start, None)
     lapsed = verb.perfect and not (verb.progressive or changes or dates or verb.lemma == "be")
     if bygone or verb.used_to or lapsed:
         return _in_the_past(finding, start or (None if end else first), end, at)
@@ -72,7 +70,7 @@ def place(
     booked = end and finding.mode == "add" and start and start.start > at
     if booked or (changes and start and start.start <= at < start.end and start.precision in _LONG):
         start = None  # A trip can be asked about before it starts; "this year" is no start.
-    return _window(finding.mode, start, end)
+    return Timing(finding.mode, start, end)
 
 
 def _is_settled(finding: Finding, clause: Clause) -> bool:
@@ -124,7 +122,7 @@ def _in_the_past(
     spans = end is not None or (start is not None and start.precision in _LONG)
     end = end or start
     if finding.mode == "set" and spans and start and end and start.start < end.end <= at:
-        return _window("set", start, end)
+        return Timing("set", start, end)
     return Timing("add", happened=start, aside="former")
 
 
@@ -139,13 +137,3 @@ def _bounds(dates: list[DatePhrase], starts: bool) -> tuple[Period | None, Perio
         elif date.relation == "since" or starts:
             start = start or date.period
     return start, end
-
-
-def _window(mode: Mode, start: Period | None, end: Period | None) -> Timing:
-    return Timing(
-        mode,
-        start and start.start,
-        start and start.precision,
-        end and end.end,
-        end and end.precision,
-    )

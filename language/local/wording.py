@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from ...events.times import full_date
+from ..english.calendar import WEEKDAY_NAMES
 from ..english.classes import BEFORE_A_VERB, MODALS
 from ..english.inflection import FORMS, third_person
 from ..english.words import word_set
@@ -11,10 +12,7 @@ from .syntax.clauses import Clause
 from .syntax.verbs import has_form
 from .tokens import Token, Tokens, implied, words
 
-_RELATIVE = word_set(
-    """yesterday today tonight tomorrow last next this ago past monday tuesday wednesday thursday
-    friday saturday sunday"""
-)
+_RELATIVE = word_set("yesterday today tonight tomorrow last next this ago past") | {*WEEKDAY_NAMES}
 _DANGLING = word_set(", ; : - – — ( and but")
 _FORMATS = {"month": "%B %Y", "season": "%B %Y", "year": "%Y"}
 

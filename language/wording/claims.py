@@ -5,13 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...events.claims import Mode, Polarity
+from ..english.classes import MODALS
 from ..english.inflection import FORMS, singular, third_person
 from ..english.words import word_set
 
 _PREPOSITIONS = word_set(
     "about after against as at before by for from in into of on over through to under via with"
 )
-_AUXILIARIES = word_set("is are was were can could may might must should will would")
+_AUXILIARIES = MODALS | word_set("is are was were")
 _ONLY_VERBS = word_set("adore dislike enjoy hate know like love own prefer require speak")
 # Alone, any other word in -s is taken for a plural: skills, notes, plans, reports.
 _VERBS = _ONLY_VERBS | word_set(

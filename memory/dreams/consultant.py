@@ -10,6 +10,7 @@ from ...graph.rows import FactRow, MentionRow
 from ...language.llm import dreams
 from ...language.llm.claude import Claude, Failed
 from ...language.llm.settings import ClaudeSettings
+from ...language.similarity.paraphrases import Phrasing
 from ...language.wording.plans import is_past_plan, may_be_plan
 from ...runtime.batches import batched
 from ..edits.builders import on_facts
@@ -64,7 +65,7 @@ class Consultant:
         for facts in _pages(given):
             if not self._may_call():
                 break
-            stated = [dreams.Stated(f.subject, f.attribute, f.value, f.text) for f in facts]
+            stated = [Phrasing(f.subject, f.attribute, f.value, f.text) for f in facts]
             answer = self._take(dreams.derive(self._claude, stated))
             if answer is None:
                 break

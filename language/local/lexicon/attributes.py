@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ....events.claims import Category
+from ...english.calendar import WEEKDAY_NAMES
 from ...english.words import word_set
 
 Holds = Literal["person", "amount", "date", "place", "thing", "state"]
@@ -133,7 +134,7 @@ NOT_TOWNS = word_set(
 STREETS = word_set(
     "street st road rd avenue ave lane drive boulevard blvd crescent terrace close row court way"
 )
-WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekday")
+WEEKDAYS = frozenset((*WEEKDAY_NAMES, "weekday"))
 # Said with no "my", these are still the speaker's.
 KIN = word_set(
     """mum mom mam dad grandma grandpa gran granny nan wife husband hubby son daughter sister sis

@@ -1,5 +1,6 @@
 """Clauses whose verb names an attribute: "live in", "work at", "be allergic to"."""
 
+from ...english.calendar import WEEKDAY_NAMES
 from ...english.classes import ARTICLES, DETERMINERS, FUNCTION_WORDS, LIGHT_WORDS, PRONOUNS
 from ...english.words import word_set
 from ..lexicon.attributes import ATTRIBUTES, NOT_PLACES, NOT_TOWNS, STREETS, WEEKDAYS, WORKPLACES
@@ -30,7 +31,7 @@ _PART_TIME = word_set(
     "volunteer freelance basically practically"
 )
 _LIMITS = word_set("during at_work for_work on_this on_that when whenever while")
-_DAYS = word_set("mondays tuesdays wednesdays thursdays fridays saturdays sundays")
+_DAYS = {f"{day}s" for day in WEEKDAY_NAMES}
 _LEADING = {"lead": "lead", "head": "lead", "manage": "manager", "maintain": "maintainer"}
 _GLOSSES = {"home": "live there", "address": "live there", "employer": "work there"}
 _SCHEDULED = word_set("meet start begin happen leave depart launch ship take kick")

@@ -1,6 +1,7 @@
 """Clauses that report a change: a new value, a successor, or a place on a plan or a team."""
 
 from ...english.classes import DETERMINERS, FUNCTION_WORDS, PRONOUNS
+from ...english.numbers import ORDINALS
 from ...english.words import word_set
 from ..lexicon.attributes import ATTRIBUTES, CLUBS, CONDITIONS, STREETS
 from ..lexicon.names import CARS, DEVICES, car_model, product_kind
@@ -39,7 +40,7 @@ _ENTERING = word_set("move switch transfer upgrade downgrade change start join e
 _LINKS = word_set("on in at to into onto over up down back the a an")
 _ONE_AT_A_TIME = word_set("plan tier package floor grade year")
 _SEVERAL = word_set("team department division squad shift shifts office building branch")
-_ORDINALS = word_set("first second third fourth fifth final")
+_RANKS = {*ORDINALS, "final"}
 _TIERS = word_set("free basic starter standard plus pro premium business enterprise family")
 _SCHOOLS = word_set(
     "school primary elementary academy college university high prep grammar nursery kindergarten"
@@ -331,7 +332,7 @@ def _placed(clause: Clause, place: Tokens, after: Tokens, context: Discourse) ->
         attribute = f"{name_value(value_of(after[1:])).lower()} {attribute}".strip()
     # A meal plan and a training plan are not rivals, as Basic and Pro are.
     graded = which[0].proper or which[0].word in _TIERS or kind.word in ("floor", "grade")
-    graded = graded or (kind.word == "year" and (is_number(which[0]) or which[0].word in _ORDINALS))
+    graded = graded or (kind.word == "year" and (is_number(which[0]) or which[0].word in _RANKS))
     if kind.word == "year" and (lemma != "be" or words(after[:1]) == ["of"]):
         return []
     if kind.word in _ONE_AT_A_TIME:

@@ -7,6 +7,7 @@ import re
 
 from ....events.claims import Category
 from ...english.classes import FUNCTION_WORDS, PREPOSITIONS, SUBJECT_PRONOUNS, SUBORDINATORS
+from ...english.numbers import ORDINALS
 from ...english.words import word_set
 from ..lexicon.attributes import ATTRIBUTES, CLUBS, WEEKDAYS
 from ..lexicon.names import product_kind
@@ -46,8 +47,6 @@ _LABELLED = word_set("spot space bay room desk seat gate locker unit")
 _LATELY = word_set("in_the_last in_the_past this_year")
 _SCHEDULING = word_set("start begin end expire open close launch renew ship arrive leave depart")
 _TOO_LONG_FOR_A_SETTING = 8
-_ORDINAL_WORDS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_ORDINALS = {word: str(number) for number, word in enumerate(_ORDINAL_WORDS.split(), 1)}
 _FREQUENCY = re.compile(
     r"(?:(?:once|twice|\S+ (?:times|days|nights|mornings)) (?:a|per|each|every)"
     r"|every(?: other| two| three| \d+)?) (?:day|week|fortnight|month|year)s?\b"
@@ -179,7 +178,7 @@ def _first_part(rest: Tokens) -> Tokens:
 def _figure(figures: Tokens) -> str:
     """A fifth one makes five."""
     value = name_value(figures)
-    return _ORDINALS.get(value.lower()) or re.sub(r"^(\d+)(?:st|nd|rd|th)$", r"\1", value)
+    return str(ORDINALS.get(value.lower(), "")) or re.sub(r"^(\d+)(?:st|nd|rd|th)$", r"\1", value)
 
 
 def _content(tokens: Tokens) -> list[str]:

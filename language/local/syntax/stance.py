@@ -19,7 +19,7 @@ from ...english.classes import (
     SUBORDINATORS,
 )
 from ...english.inflection import FORMS
-from ...english.words import word_set
+from ...english.words import UNSPACED, word_set
 from ..lexicon.frames import match_frame
 from ..tokens import Tokens, mentions, phrase_at, words
 from .verbs import VerbGroup, has_form, lemma_of
@@ -46,7 +46,6 @@ _COURTESIES = word_set(
     i_agree i_understand i_see here_is here_are sounds what_a no_problem as_an_ai
     keepalive keep-alive heartbeat healthcheck"""
 )
-_WORDLESS_SCRIPTS_FROM = "\u0e00"
 CIRCUMSTANCES = word_set("when whenever while once after before since until as")
 _INTERJECTED = (
     (SMALL_TALK | DESCRIPTIONS) - FUNCTION_WORDS - frozenset(FORMS) - {"time", "day", "hope"}
@@ -112,7 +111,7 @@ def is_small_talk(tokens: Tokens) -> bool:
 def substance(tokens: Tokens) -> int:
     """How many words carry content. In scripts without spaces, two characters count as one."""
     return sum(
-        max(1, len(token.word) // 2) if token.word[0] >= _WORDLESS_SCRIPTS_FROM else 1
+        max(1, len(token.word) // 2) if token.word[0] >= UNSPACED[0] else 1
         for token in tokens
         if token.is_word and (token.word not in LIGHT_WORDS or token.word in _TELLING)
     )
