@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from ..english import calendar as lex
-from ..english.words import word_set
+from ..english.words import by_spelling, word_set
 from .intervals import DAY, Interval, floor
 from .sentence import Sentence
 
@@ -13,6 +14,12 @@ _DIGITS = re.compile(r"(?<![\d$€£.:/])(\d\d?)(?:[:.](\d\d)(?::\d\d)?)?(?!\d|[
 _MERIDIEM = re.compile(r"([ap])(?:\.m\.?|m\b|(?<=\d[ap])\b)", re.IGNORECASE | re.ASCII)
 _LEADS = word_set("at @ around about by from between")
 _NAMED = {"noon": 12, "midday": 12, "midnight": 24}
+_ZONES = by_spelling(
+    """UTC,utc,gmt America/New_York,et,est,edt America/Chicago,cdt America/Denver,mdt
+    America/Los_Angeles,pt,pst,pdt Europe/London,bst Europe/Berlin,cet,cest Europe/Athens,eet,eest
+    Asia/Tokyo,jst Asia/Singapore,sgt Australia/Sydney,aedt Australia/Brisbane,aest"""
+)
+"""People write EST in summer too, so a name stands for a place. CST and IST name several."""
 _FIRST_MORNING_HOUR = 7
 """A bare "at 5" is in the afternoon, and a bare "at 9" in the morning."""
 
@@ -34,12 +41,21 @@ class TimeOfDay:
     part: str | None = None
     first: _Clock | None = None
     last: _Clock | None = None
+    zone: str | None = None
 
     def merged(self, other: "TimeOfDay") -> "TimeOfDay":
         timed = self if self.first else other
         return replace(timed, part=self.part or other.part, stop=max(self.stop, other.stop))
 
-    def on(self, day: Interval) -> Interval:
+    def on(self, day: Interval, offset: timedelta) -> Interval:
+        """`offset` is the speaker's, to whose clock a time in a named zone is moved."""
+        found = self._on_its_own_clock(day)
+        if not self.zone:
+            return found
+        ahead = offset - (ZoneInfo(self.zone).utcoffset(found.start) or timedelta())
+        return replace(found, start=found.start + ahead, end=found.end + ahead)
+
+    def _on_its_own_clock(self, day: Interval) -> Interval:
         start = floor(day.start, "day")
         if not self.first:
             early, late = lex.DAY_PARTS[self.part or ""]
@@ -94,6 +110,10 @@ def _clock(s: Sentence, i: int) -> TimeOfDay | None:
     linked = s[first.stop] in lex.THROUGH or (s[first.stop] == "and" and s[i] == "between")
     last = _reading(s, first.stop + 1) if linked else None
     final = last or first
+    is_shifted = s[final.stop + 1] in ("+", "-") and s[final.stop + 2].isdigit()  # GMT+2
+    is_clear = len(s[final.stop]) > 2 or s.capital(final.stop)
+    if (zone := _ZONES.get(s[final.stop])) and final.evident and is_clear and not is_shifted:
+        return TimeOfDay(final.stop + 1, None, first, last, zone)
     if not (first.evident or final.evident):
         after = s[final.stop]
         fits = after in lex.NEAR_DAYS or after in lex.TONIGHT or after in lex.WEEKDAYS

@@ -64,7 +64,7 @@ def _with_clock(s: Sentence, i: int, time: TimeOfDay | None) -> When | None:
         return found
 
     def on(day: Interval) -> Interval:
-        return time.on(day) if day.end - day.start == DAY else day
+        return time.on(day, s.offset) if day.end - day.start == DAY else day
 
     timed = found.changed(on, max(found.stop, time.stop), "hours" if time.last else "clock")
     # "Sat at 5" and "the second at 3" are no surer for the clock.

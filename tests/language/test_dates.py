@@ -335,3 +335,24 @@ def test_any_text_at_any_time_gives_ordered_phrases(text, at):
 def test_an_amount_beside_a_date_is_not_its_year(text, words):
     [phrase] = find_dates(text, datetime.fromisoformat("2026-03-05T14:30Z"))
     assert (phrase.text, phrase.period.start.year) == (words, 2026)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "start"),
+    [
+        (
+            "The call is on 15 January 2027 at 3pm EST.",
+            "on 15 January 2027 at 3pm EST",
+            "01-15T21:00",
+        ),
+        ("The call is on 15 July 2027 at 3pm EST.", "on 15 July 2027 at 3pm EST", "07-15T20:00"),
+        ("It is at 23:30 UTC on 15 July 2027.", "at 23:30 UTC on 15 July 2027", "07-16T00:30"),
+        ("It is on 15 July 2027, 9-10am PT.", "on 15 July 2027, 9-10am PT", "07-15T17:00"),
+        ("It is on 15 July 2027 at 3pm IST.", "on 15 July 2027 at 3pm", "07-15T15:00"),
+        ("It is on 15 July 2027 at 3pm GMT+1.", "on 15 July 2027 at 3pm", "07-15T15:00"),
+    ],
+)
+def test_a_time_in_a_named_zone_is_moved_to_the_speakers_clock(text, words, start):
+    (found,) = find_dates(text, datetime.fromisoformat("2027-01-02T10:00+01:00"))
+
+    assert (found.text, found.period.start.isoformat()) == (words, f"2027-{start}:00+01:00")
