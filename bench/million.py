@@ -23,7 +23,7 @@ import speed
 from hitherto.events.times import to_micros
 from hitherto.graph.rows import EpisodeRow, FactRow, MentionRow, SourceRow
 from hitherto.graph.store import Version
-from hitherto.language.models.embedding import DIMENSIONS
+from hitherto.language.models.embedder import DIMENSIONS
 from hitherto.memory.core.moments import moment
 from hitherto.memory.recall.cues import CUES
 from hitherto.runtime.caches import Caches

@@ -11,7 +11,7 @@ import numpy as np
 from ..events.log import Log
 from ..graph.snapshot import Snapshot
 from ..graph.store import GraphStore
-from ..language.models.embedding import Vectors
+from ..language.models.embedder import Vectors
 from ..language.models.reranker import Reranker
 from ..runtime.caches import Caches, ViewCache
 from ..runtime.errors import Damaged, Unavailable

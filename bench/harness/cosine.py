@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hitherto.language.models.embedding import Recipe
+from hitherto.language.models.embedder import Recipe
 from hitherto.language.models.encoders import ROLE, LocalEncoder
 from hitherto.language.models.hub import Finder
 

@@ -14,7 +14,7 @@ import numpy as np
 import speed
 
 from hitherto import Memory
-from hitherto.language.models.embedding import DIMENSIONS
+from hitherto.language.models.embedder import DIMENSIONS
 from hitherto.language.models.encoders import LocalEncoder
 
 from . import peers

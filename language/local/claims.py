@@ -24,6 +24,7 @@ from .rules.nouns import (
 )
 from .syntax.clauses import Clause
 from .syntax.statements import Statement
+from .third_person import sentence, with_gloss
 from .times import Timing, place
 from .tokens import (
     Token,
@@ -37,7 +38,6 @@ from .tokens import (
     spell,
     words,
 )
-from .wording import sentence, with_gloss
 
 _LOOKING_BACK = word_set(
     """when_i_was when_we_were as_a_kid as_a_child as_a_teenager as_a_student back_then back_when

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...runtime.errors import Unavailable
 from . import wire
-from .embedding import plain
+from .embedder import plain
 from .hub import Finder, ModelSource
 from .settings import ModelSettings
 from .transformer import Floats, Transformer

@@ -12,7 +12,7 @@ from ..english.sentences import sentences_of
 from ..models.transformer import Floats
 from ..models.whisper import RATE, WINDOW, Transcriber, transcriber
 from .blocks import BadFile, Block, NeedsRecognition, ParsedFile, ReadOptions, iso_date
-from .decoding import one_line
+from .characters import one_line
 from .subtitles import sentences
 
 MAX_HOURS = 6

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .blocks import Block
-from .decoding import one_line
+from .characters import one_line
 
 MAX_CHARS = 900
 """About what the embedding model reads."""

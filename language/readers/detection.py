@@ -7,7 +7,7 @@ import zlib
 from pathlib import PurePosixPath
 
 from .blocks import BadFile, DocumentType
-from .decoding import opening
+from .characters import opening
 from .tables import looks_like_csv
 
 _OPENING_BYTES = 16 << 10

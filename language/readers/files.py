@@ -13,7 +13,7 @@ from .blocks import (
     check_length,
     errors_naming,
 )
-from .decoding import clean, decode
+from .characters import clean, decode
 from .detection import detect, is_xml, text_type
 
 _MAX_NESTING = 3

@@ -12,7 +12,7 @@ from typing import cast
 
 from ...runtime.errors import Unavailable
 from .blocks import BadFile, Block, ParsedFile, ReadOptions, iso_date
-from .decoding import clean, declared_encoding, decode, one_line
+from .characters import clean, declared_encoding, decode, one_line
 from .pages import html_blocks
 from .text import paragraphs
 

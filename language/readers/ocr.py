@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from ...runtime.errors import Unavailable
 from .blocks import BadFile, Block, NeedsRecognition, ParsedFile, ReadOptions, iso_date
-from .decoding import clean
+from .characters import clean
 from .text import paragraphs
 
 MAX_PIXELS = 80_000_000

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..english.words import word_set
 from .blocks import Block, ParsedFile, iso_date
-from .decoding import clean, declared_encoding, one_line, unwrapped
+from .characters import clean, declared_encoding, one_line, unwrapped
 from .tables import labelled_rows
 
 if TYPE_CHECKING:

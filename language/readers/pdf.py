@@ -20,7 +20,7 @@ from .blocks import (
     ReadOptions,
     check_length,
 )
-from .decoding import is_list_item, one_line, unwrapped
+from .characters import is_list_item, one_line, unwrapped
 
 MAX_PAGES = 20_000
 _pdfium: Any = pypdfium2

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from .blocks import BadFile, Block, ParsedFile
-from .decoding import one_line
+from .characters import one_line
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? +([^>]+)>")
 _SPOKEN_BY = re.compile("\1(.*?)\2")

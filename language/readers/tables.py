@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from .blocks import MAX_DOCUMENT_CHARS, BadFile, Block, ParsedFile, check_length
-from .decoding import one_line
+from .characters import one_line
 
 _DELIMITERS = "\t;,|"
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"? *\n', re.IGNORECASE)

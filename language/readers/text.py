@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ..english.words import word_set
 from .blocks import Block, ParsedFile, iso_date
-from .decoding import one_line, unwrapped
+from .characters import one_line, unwrapped
 from .pages import html_blocks
 
 _BLANK_LINES = re.compile(r"\n[ \t]*\n")

@@ -10,7 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from .blocks import Block, ParsedFile
-from .decoding import clean, one_line
+from .characters import clean, one_line
 from .tables import labelled_rows
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT, _VALUE = map(

@@ -8,7 +8,7 @@ from datetime import datetime, time
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from .blocks import BadFile, Block, ParsedFile, check_length, iso_date
-from .decoding import one_line
+from .characters import one_line
 from .tables import labelled_rows
 
 MAX_CELLS = 20_000_000

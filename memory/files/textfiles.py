@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from ...language.readers.blocks import errors_naming
-from ...language.readers.decoding import decode, decode_lines
+from ...language.readers.characters import decode, decode_lines
 from ...runtime.errors import InvalidInput, TooLarge
 
 File = str | PathLike[str] | BinaryIO

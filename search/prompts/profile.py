@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...events.times import DAY_US
-from ...language.models.embedding import Vectors
+from ...language.models.embedder import Vectors
 from ..index.columns import FOREVER, Floats, Mask, among
 from ..index.strings import NONE
 from ..index.view import View, about, spellings_of

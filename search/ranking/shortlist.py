@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...language.models.embedding import Vectors
+from ...language.models.embedder import Vectors
 from ..index.columns import Floats, Ints, Mask, distinct, greatest, group_max, mask_of
 from ..index.view import View
 from ..options import SearchFilter

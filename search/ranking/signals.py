@@ -12,7 +12,7 @@ import numpy as np
 
 from ...events.times import DAY_US
 from ...graph.rows import EpisodeRow, FactRow
-from ...language.models.embedding import Vectors
+from ...language.models.embedder import Vectors
 from ..index.columns import Floats, Ints, Mask, mask_of, places
 from ..index.corpus import Corpus
 from ..index.tables import IdTable

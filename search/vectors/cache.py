@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...graph.rows import EpisodeRow, FactRow
 from ...graph.store import GraphStore
 from ...language.models.calibration import Calibration
-from ...language.models.embedding import Embedder, Recipe
+from ...language.models.embedder import Embedder, Recipe
 from ...runtime.caches import Cache, Caches
 from ...runtime.sqlite import Database, chunks, connect, healed, marks
 from ..index.texts import embedded_text

@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from ...language.models.embedding import REPOSITORY, Embedder, Recipe, measure
+from ...language.models.embedder import REPOSITORY, Embedder, Recipe, measure
 from ...language.models.encoders import ROLE, Encoder, HostedEncoder, LocalEncoder
 from ...language.models.hub import Finder, on_disk
 from ...language.models.settings import ModelSettings

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
 from ...graph.store import GraphStore
-from ...language.models.embedding import Embedder
+from ...language.models.embedder import Embedder
 from ...runtime.batches import batched
 from ...runtime.errors import HithertoError
 from .cache import GraphGeneration, VectorCache, texts_between

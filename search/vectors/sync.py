@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from ...graph.store import GraphStore
-from ...language.models.embedding import Embedder
+from ...language.models.embedder import Embedder
 from ...language.models.settings import ModelSettings
 from ...runtime.batches import batched
 from ...runtime.caches import CachedView, Caches

@@ -13,8 +13,8 @@ from PIL import Image
 
 from hitherto.language.readers import detection
 from hitherto.language.readers.blocks import Block, NeedsRecognition, ReadOptions
+from hitherto.language.readers.characters import decode_lines
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
-from hitherto.language.readers.decoding import decode_lines
 from hitherto.language.readers.files import read
 from hitherto.language.readers.pdf import PdfLine, arrange
 from hitherto.runtime.errors import InvalidInput, Unavailable

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 
-from hitherto.language.models.embedding import DIMENSIONS, REPOSITORY, REVISION
+from hitherto.language.models.embedder import DIMENSIONS, REPOSITORY, REVISION
 from hitherto.language.models.settings import ModelSettings
 from hitherto.runtime.caches import Caches
 from hitherto.runtime.errors import Unavailable

@@ -13,7 +13,7 @@ from cross_encoder import export
 
 from hitherto import InvalidInput
 from hitherto.language.models import calibration, wire
-from hitherto.language.models.embedding import REPOSITORY, Embedder, Recipe
+from hitherto.language.models.embedder import REPOSITORY, Embedder, Recipe
 from hitherto.language.models.encoders import LocalEncoder
 from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.language.models.reranker import DEFAULT_MODEL

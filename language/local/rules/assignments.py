@@ -13,8 +13,8 @@ from ..tokens import Token, Tokens, describes, is_number, phrase_at, spell, word
 from .findings import Discourse, Finding
 from .habits import HIRING
 from .nouns import (
-    _CLOCK,
-    _HOURS,
+    CLOCK_TIME,
+    HOUR_WORDS,
     NamedSlot,
     apposed_name,
     entity_of,
@@ -151,10 +151,11 @@ def _aspect(known: Attribute | None, value: Tokens) -> str:
     if holds in ("amount", "date", "state") or (value[0].word.isdigit() and len(value) == 1):
         return ""
     if is_time(value) or (first == "at" and is_number(value[-1]) and len(value) == 2):
-        clock = any(_CLOCK.fullmatch(word) or word in _HOURS for word in words(value))
+        clock = any(CLOCK_TIME.fullmatch(word) or word in HOUR_WORDS for word in words(value))
         clock = clock or (words(value[-2:-1]) == ["at"] and is_number(value[-1]))
         day = any(
-            t.word not in _HOURS and t.word.isalpha() and t.word not in LIGHT_WORDS for t in value
+            t.word not in HOUR_WORDS and t.word.isalpha() and t.word not in LIGHT_WORDS
+            for t in value
         )
         return "schedule" if clock and day else "time" if clock else "date"
     return "location" if first in ("in", "at", "on", "under", "behind") and holds != "place" else ""

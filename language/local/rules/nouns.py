@@ -59,8 +59,8 @@ _NEW_MATTER = SUBORDINATORS | word_set("instead rather not up down i we (")
 _APPROXIMATELY = word_set("about around roughly approximately exactly only just nearly almost")
 _GLUED_UNIT = re.compile(r"^([\d.]+)(mg|mcg|ml|kg|km|cm|lbs?|am|pm)\b")
 _BEFORE_A_VALUE = ARTICLES | word_set("my our on at in for to by")
-_CLOCK = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
-_HOURS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
+CLOCK_TIME = re.compile(r"\d\d?(?::\d\d|(?:[:.]\d\d)?[ap]m)")
+HOUR_WORDS = word_set("am pm a.m. p.m. noon midday midnight o'clock")
 
 
 @dataclass(frozen=True, slots=True)
@@ -358,8 +358,8 @@ def _leads_into_a_name(token: Token, ahead: Tokens, run: Tokens) -> bool:
 
 def is_time(value: Tokens) -> bool:
     first = next((t for t in value if t.word not in ("on", "at", "every", "to")), value[0])
-    clock = _CLOCK.fullmatch(first.word) is not None
-    clock = clock or (is_number(first) and value[-1].word in _HOURS)
+    clock = CLOCK_TIME.fullmatch(first.word) is not None
+    clock = clock or (is_number(first) and value[-1].word in HOUR_WORDS)
     return first.date is not None or clock or first.word.removesuffix("s") in WEEKDAYS
 
 
