@@ -23,9 +23,19 @@ from .memory.documents.results import (
 from .memory.edits.results import Decided, Dream, Dreams, Dreamt, Edits, Marked, Reverted
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
 from .memory.imports.results import Imported
-from .memory.operations.health import Health, StoppedNamespace
+from .memory.operations.health import Health, Metrics, StoppedNamespace
 from .memory.operations.results import Backup, Readiness
-from .memory.reads.results import Clocks, Connection, Failures, Neighbourhood, Slot, Timeline, Trail
+from .memory.reads.results import (
+    Clocks,
+    Connection,
+    Failures,
+    Lookup,
+    Neighbourhood,
+    Slot,
+    Tally,
+    Timeline,
+    Trail,
+)
 from .memory.recall.results import (
     Amount,
     Context,
@@ -34,6 +44,7 @@ from .memory.recall.results import (
     Profile,
     Recalled,
     Section,
+    Total,
     UncountedEvent,
 )
 from .memory.records.results import (
@@ -86,6 +97,7 @@ from .memory.views.results import (
     Source,
     Stats,
     Table,
+    TranscriptIngested,
     Verified,
     Why,
     Written,
@@ -162,7 +174,9 @@ __all__ = [
     "KeyMade",
     "Lineage",
     "Log",
+    "Lookup",
     "Marked",
+    "Metrics",
     "Namespace",
     "Namespaces",
     "Neighbourhood",
@@ -196,8 +210,11 @@ __all__ = [
     "SyncFailure",
     "Synced",
     "Table",
+    "Tally",
     "Timeline",
+    "Total",
     "Trail",
+    "TranscriptIngested",
     "UncountedEvent",
     "Usage",
     "Verified",

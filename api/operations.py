@@ -101,7 +101,7 @@ class Operation(Generic[P, R]):
         return chosen if client is None else MethodType(chosen, client)
 
 
-class _Writes:
+class _WriteRoutes:
     """Remember and correct"""
 
     ingest = Operation(Memory.ingest, "POST ~/episodes")
@@ -114,7 +114,7 @@ class _Writes:
     remove_alias = Operation(Memory.remove_alias, "DELETE ~/aliases/{alias:path}")
 
 
-class _Reads:
+class _ReadRoutes:
     """Recall and look back"""
 
     search = Operation(Memory.search, "POST ~/search")
@@ -134,7 +134,7 @@ class _Reads:
     failures = Operation(Memory.failures, "GET ~/failures")
 
 
-class _Summaries:
+class _SummaryRoutes:
     """Summaries"""
 
     context = Operation(Memory.context, "POST ~/context")
@@ -146,7 +146,7 @@ class _Summaries:
     )
 
 
-class _Documents:
+class _DocumentRoutes:
     """Documents"""
 
     add_document = Operation(
@@ -163,7 +163,7 @@ class _Documents:
     delete_document = Operation(Memory.delete_document, "DELETE ~/documents/{id:path}")
 
 
-class _Records:
+class _RecordRoutes:
     """Records"""
 
     set_schema = Operation(Memory.set_schema, Route("PUT ~/schema", without=("schema",)))
@@ -185,7 +185,7 @@ def _decision(verb: str, *across_runs: str) -> tuple[Route, Route]:
     )
 
 
-class _Edits:
+class _EditRoutes:
     """Dream, audit and revert"""
 
     dream = Operation(Memory.dream, "POST ~/dreams")
@@ -201,14 +201,14 @@ class _Edits:
     forget = Operation(Memory.forget, "POST ~/forget")
 
 
-class _Analysis:
+class _AnalysisRoutes:
     """Analyse"""
 
     cypher = Operation(Memory.cypher, "POST ~/cypher")
     export_graph = Operation(Memory.export_graph, "GET ~/graph")
 
 
-class _Erasure:
+class _ErasureRoutes:
     """Erase"""
 
     erase = Operation(
@@ -231,7 +231,7 @@ def _options(verb: str, name: str) -> tuple[Route, Route]:
     )
 
 
-class _Upkeep:
+class _UpkeepRoutes:
     """Operate"""
 
     namespaces = Operation(Memory.namespaces, "GET /v1/namespaces")
@@ -249,7 +249,7 @@ class _Upkeep:
     ready = Operation(Memory.ready, "GET /api/ready")
 
 
-class _Keys:
+class _KeyRoutes:
     """API keys"""
 
     create_key = Operation(Memory.create_key, "POST /v1/keys")
@@ -259,6 +259,15 @@ class _Keys:
 
 
 class Operations(
-    _Writes, _Reads, _Summaries, _Documents, _Records, _Edits, _Analysis, _Erasure, _Upkeep, _Keys
+    _WriteRoutes,
+    _ReadRoutes,
+    _SummaryRoutes,
+    _DocumentRoutes,
+    _RecordRoutes,
+    _EditRoutes,
+    _AnalysisRoutes,
+    _ErasureRoutes,
+    _UpkeepRoutes,
+    _KeyRoutes,
 ):
     """The whole table. The docstring of each section is its tag in OpenAPI."""

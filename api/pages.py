@@ -1,24 +1,25 @@
 """Every page of a listing, from a home or from a server."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..memory.core.checks import MAX_PAGE
-from ..memory.documents.results import Document
+from ..results import Document, Documents, Edits, Facts
 
 if TYPE_CHECKING:
     from ..memory.facade import Memory
     from .client.clients import Client
 
 Backing: TypeAlias = "Memory | Client"
+Page = TypeVar("Page", Documents, Edits, Facts)
+
+
+def pages(read: Callable[..., Page], **options: Any) -> Iterator[Page]:
+    """As they stood when the first was read."""
+    yield (page := read(limit=MAX_PAGE, **options))
+    while page.next:
+        yield (page := read(limit=MAX_PAGE, cursor=page.next, known_at=page.position, **options))
 
 
 def every_document(memory: Backing, prefix: str | None = None) -> Iterator[Document]:
-    """As they stood when the first page was read."""
-    page = memory.documents(prefix=prefix, limit=MAX_PAGE)
-    yield from page.documents
-    while cursor := page.next:
-        page = memory.documents(
-            prefix=prefix, limit=MAX_PAGE, cursor=cursor, known_at=page.position
-        )
-        yield from page.documents
+    return (each for page in pages(memory.documents, prefix=prefix) for each in page.documents)

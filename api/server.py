@@ -13,7 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from ..memory.facade import Memory
-from ..memory.serving import end_queries, wind_down
+from ..runtime import children
 from ..runtime.errors import Unavailable
 from ..runtime.network import is_loopback
 from .compat.openclaw import routes as openclaw
@@ -71,14 +71,14 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter) or self._stop.is_set()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        wind_down(self._memory)
+        self._memory.wind_down()
         self._stop.set()
         _logger.info("Stopping. Requests under way will finish.")
         deadline = time.monotonic() + self._drain_s
         while time.monotonic() < deadline and not self.force_exit:
             await asyncio.sleep(0.05)
         await super().shutdown(sockets)
-        end_queries()
+        children.end_all()
 
 
 def serve(

@@ -11,7 +11,6 @@ from enum import StrEnum, auto
 from typing import Any
 
 from ... import results
-from ...memory import serving
 from ...memory.facade import Memory
 from .commands import Command, Flag
 from .output import tell
@@ -35,7 +34,7 @@ def _serve(
 ) -> None:
     from ..server import serve
 
-    chores: list[Callable[..., object]] = [serving.dream_nightly, serving.follow_erasures]
+    chores: list[Callable[..., object]] = [Memory.dream_nightly, Memory.finish_erasures]
     with _service(memory, log_level) as stop, ThreadPoolExecutor() as pool:
         for chore in (*chores, *([Memory.project] if projector else [])):
             pool.submit(chore, memory, until=stop).add_done_callback(_report_failure)
@@ -61,7 +60,7 @@ def _mcp(memory: Memory) -> None:
 
     with suppress(KeyboardInterrupt):
         serve_stdio(memory)
-    serving.wind_down(memory)
+    memory.wind_down()
 
 
 def _hook(memory: Memory) -> None:
@@ -83,7 +82,7 @@ def _service(memory: Memory, log_level: str) -> Generator[threading.Event]:
         stack.enter_context(logging_as_json(log_level))
         # Closed here, so that background work is still logged as JSON while it ends.
         stack.callback(memory.close)
-        stack.callback(serving.wind_down, memory)
+        stack.callback(memory.wind_down)
         with suppress(KeyboardInterrupt):
             yield stop
 

@@ -13,7 +13,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...memory.core.checks import shown
 from ...memory.facade import Memory
-from ...memory.serving import requires_key
 from ...runtime.errors import Forbidden, HithertoError, InvalidInput, Unauthenticated
 from ...runtime.network import is_loopback, names_loopback
 from .openapi import CLOCKS
@@ -32,7 +31,7 @@ _DOUBTS: dict[Peer, str] = {
 
 def check_address(memory: Memory, host: str) -> None:
     """Raises unless the server may listen there."""
-    if not requires_key(memory) and not is_loopback(host):
+    if not memory.requires_key() and not is_loopback(host):
         raise InvalidInput(
             f"With no API keys the server listens on loopback only, not on {host!r}. {_MAKE_A_KEY}"
         )
@@ -107,7 +106,7 @@ class Gate:
 
 def _admit(request: HTTPConnection) -> Memory:
     memory: Memory = request.app.state.memory
-    if request.app.state.local_only and not requires_key(memory):
+    if request.app.state.local_only and not memory.requires_key():
         return memory
     if not (secret := secret_in(request)):
         raise Unauthenticated("This server needs an API key, as `Authorization: Bearer hk_...`.")
@@ -116,9 +115,9 @@ def _admit(request: HTTPConnection) -> Memory:
 
 async def _check_own_or_keyed(request: HTTPConnection) -> None:
     memory: Memory = request.app.state.memory
-    if requires_key(memory, cached=True) or not (doubt := await _doubt_about(request)):
+    if memory.requires_key(cached=True) or not (doubt := await _doubt_about(request)):
         return
-    if not await run_in_threadpool(requires_key, memory):
+    if not await run_in_threadpool(memory.requires_key):
         raise Forbidden(
             "With no API keys this server answers only the programs of the account that runs it, "
             f"and this request {doubt}. Other callers need a key. {_MAKE_A_KEY}"

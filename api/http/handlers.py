@@ -11,7 +11,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from ...memory.facade import Memory
-from ...memory.serving import check_role
 from ...runtime.errors import InvalidInput
 from ..redaction import redacted
 
@@ -93,7 +92,7 @@ async def load_records(memory: Memory, request: Request, **given: Any) -> object
 
 @_handler(takes=(_JSON_LINES,))
 async def import_(memory: Memory, request: Request, **given: Any) -> object:
-    await run_in_threadpool(check_role, memory, "admin")  # Before a long upload.
+    await run_in_threadpool(memory.check_role, "admin")  # Before a long upload.
     with TemporaryFile(dir=memory.home) as spool:
         async for chunk in request.stream():
             spool.write(chunk)

@@ -13,7 +13,6 @@ from starlette.types import Message, Receive, Scope, Send
 
 from ...memory.core.checks import check_namespace
 from ...memory.operations.json_logs import describe, request_id
-from ...memory.serving import key_name
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
 from .metrics import meters_of
 from .problems import problem_of
@@ -77,7 +76,7 @@ class Observer:
             "namespace": _namespace(scope),
             "status": status,
             "duration_ms": round(seconds * 1000, 1),
-            "key": key_name(state["memory"]) if "memory" in state else None,
+            "key": state["memory"].key_name if "memory" in state else None,
             "error": state.get("failure"),
         }
         _logger.log(level, "Request.", exc_info=crash, extra={"fields": fields})

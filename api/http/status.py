@@ -9,12 +9,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
-from ...memory import serving
 from ...memory.access.results import Status
 from ...memory.facade import Memory
 from ...memory.operations.health import Health
 from ...memory.operations.results import Readiness
-from ...memory.serving import requires_key
 from ...runtime.errors import Forbidden, Unauthenticated, Unavailable
 from .callers import Home, admitted, secret_in
 from .lanes import READY
@@ -39,9 +37,7 @@ async def ready(request: Request, response: Response) -> Readiness:
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request, memory: Home) -> Response:
     """In Prometheus's text format."""
-    return Response(
-        meters_of(request.app).exposition(serving.metrics(memory)), media_type=_PROMETHEUS
-    )
+    return Response(meters_of(request.app).exposition(memory.metrics()), media_type=_PROMETHEUS)
 
 
 @router.get("/api/health")
@@ -64,7 +60,7 @@ async def _health(request: Request) -> Health | Status:
         pass
     except Unavailable:
         # The log is down, so no key can be checked. Health still says why, if none is needed.
-        if request.app.state.local_only and not requires_key(home, cached=True):
+        if request.app.state.local_only and not home.requires_key(cached=True):
             return await run_in_threadpool(home.health)
         return Status(status="degraded")
     return await run_in_threadpool(_status, home, int(time.monotonic() // _STATUS_HOLDS_S))

@@ -1,34 +1,26 @@
 """`Memory`: the one way in, for Python callers and for every other door."""
 
-from .correcting import Correcting
-from .documenting import Documenting
-from .dreaming import Dreaming
-from .erasing import Erasing
-from .importing import Importing
-from .keys import Keeping
-from .operating import Operating
-from .recalling import Recalling
-from .recording import Recording
-from .remembering import Remembering
-from .summarising import Summarising
-from .syncing import Syncing
-from .upkeep import Upkeep
+from .documents import DocumentMethods
+from .edits import EditMethods
+from .keys import KeyMethods
+from .messages import MessageMethods
+from .reads import ReadMethods
+from .recall import RecallMethods
+from .records import RecordMethods
+from .service import ServiceMethods
+from .upkeep import UpkeepMethods
 
 
 class Memory(
-    Syncing,
-    Importing,
-    Documenting,
-    Remembering,
-    Recording,
-    Dreaming,
-    Recalling,
-    Summarising,
-    Correcting,
-    Erasing,
-    Operating,
-    Keeping,
-    Upkeep,
+    EditMethods,
+    MessageMethods,
+    DocumentMethods,
+    RecallMethods,
+    ReadMethods,
+    RecordMethods,
+    KeyMethods,
+    UpkeepMethods,
+    ServiceMethods,
 ):
     """One namespace of a home. Threads may share it, and processes may share its home.
 

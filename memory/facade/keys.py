@@ -1,23 +1,39 @@
 """The methods of `Memory` that make, list and revoke API keys, and act under one."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, get_args
 
 from ...events.api_keys import KeyRole
 from ..access import keys, results
-from ..access.roles import needs
-from ..core.checks import parse
+from ..access.roles import Need, check, needs
+from ..core.checks import one_of, parse
 from ..core.moments import Time
 from ..erasure import removals
 from .handle import Handle
 
 
-class Keeping(Handle):
+class KeyMethods(Handle):
     def with_key(self, secret: str) -> Self:
         """A cheap handle that can do only what the key allows, for as long as the key holds."""
         other = self.in_namespace(self.namespace)
         other._key = self._keyring.opened_by(str(secret).strip())
         return other
+
+    @property
+    def key_name(self) -> str | None:
+        """Of the key that this handle acts under, if any."""
+        return self._key.name if self._key else None
+
+    def requires_key(self, *, cached: bool = False) -> bool:
+        """Whether a key was ever made here. From then on a server must ask its callers for one.
+        `cached` answers from the last look at the log, for when it is down."""
+        return self._keyring.has_seen_a_key or (not cached and bool(self._keyring.held()))
+
+    @needs("read")
+    def check_role(self, role: KeyRole) -> None:
+        """Raises `Forbidden` as a method that needs the role would: before a long upload, say."""
+        one_of(role, get_args(KeyRole), "role")
+        check(self._key, Need(role), self.namespace)
 
     @needs("read", fields=True, in_namespace=False)
     def whoami(self) -> results.Caller:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...events.claims import Frozen
+from ...events.claims import Frozen, Usage
 from ...events.edits import DreamRecorded
 from ...events.log import RESERVED
 from ...events.types import ClaimsExtracted, Event, ExtractionFailed
@@ -50,6 +50,16 @@ class Health(Frozen):
         description="Namespaces whose next commit cannot be applied."
     )
     problems: list[str]
+
+
+class Metrics(Frozen):
+    """All but `health` count what this process has committed since it opened the home."""
+
+    health: Health
+    extractions_done: int
+    extractions_failed: int
+    dreams: int
+    tokens: Usage
 
 
 def health(home: Home, census: Census) -> Health:

@@ -55,3 +55,17 @@ class Trail(Frozen):
     position: int
     commits: list[Commit] = Field(description="Oldest first, with only the fact's own events.")
     truncated: bool = Field(description="Whether commits in the middle were left out.")
+
+
+class Lookup(Read):
+    """By id. What is not there is left out."""
+
+    facts: dict[str, Fact]
+    versions: dict[str, int] = Field(description="Each fact's place in its timeline, from 1.")
+    episodes: dict[str, Episode]
+    recorded_at: dict[str, datetime] = Field(description="When each episode was committed.")
+
+
+class Tally(Frozen):
+    position: int
+    counts: dict[str, int]

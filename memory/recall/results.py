@@ -1,6 +1,6 @@
 """What profiles, counts and contexts return."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
@@ -61,6 +61,16 @@ class Counted(Read):
     not_counted: list[UncountedEvent]
     truncated: bool = Field(description="Whether a list is cut at `limit`. The totals never are.")
     notices: list[str]
+
+
+class Total(Counted):
+    """With the arguments of `count` that the question stood for."""
+
+    kind: str | None
+    entity: str | None
+    since: date | None
+    until: date | None
+    measure: str | None = Field(description="Such as money or time. None for a count of events.")
 
 
 class Recalled(Frozen):

@@ -102,6 +102,10 @@ class BatchIngested(Written):
     notices: list[str]
 
 
+class TranscriptIngested(BatchIngested):
+    facts: list[Fact] = Field(description="Those that only the new turns state.")
+
+
 class ChatIngested(Written):
     added: int
     already_stored: int

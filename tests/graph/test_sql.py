@@ -236,7 +236,7 @@ def test_a_process_that_is_ending_does_not_wait_for_its_queries(memory):
     script = f"""if True:
         import sys, threading, time
         from hitherto import Memory
-        from hitherto.memory.serving import end_queries
+        from hitherto.runtime.children import end_all as end_queries
         memory = Memory()
         memory.sql("SELECT 1")
         for _ in range(5):

@@ -5,12 +5,11 @@ from uuid import NAMESPACE_OID, uuid5
 from fastapi import APIRouter
 
 from ....events.claims import name_key
-from ....memory.adapting import Traced, trace
 from ....memory.core.checks import MAX_PAGE, shown
 from ....memory.facade import Memory
-from ....memory.serving import check_role
 from ....memory.views.results import FactHit, History
 from ....runtime.errors import Conflict, NotFound
+from ..traces import Traced, trace
 from . import shapes
 from .parameters import Body, Theirs
 from .shapes import Json
@@ -93,7 +92,7 @@ def alias(memory: Theirs, body: AliasRequest) -> Json:
 
 def _join(memory: Memory, alias: str, entity: str) -> None:
     """The product refuses none: names may be one already, and an alias may be pointed anew."""
-    check_role(memory, "write")
+    memory.check_role("write")
     if name_key(alias) and name_key(alias) == name_key(entity):
         return
     try:

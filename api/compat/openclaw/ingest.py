@@ -6,8 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
-from ....memory.adapting import ingest_unseen, not_extracted, time_in
-from ....memory.serving import check_role
+from ....runtime.errors import Unavailable
 from ...http.problems import Refusal
 from ...redaction import redacted
 from .parameters import Body, Theirs, spelled
@@ -43,19 +42,26 @@ class IngestRequest(Body):
 @router.post("/ingest")
 def ingest(memory: Theirs, body: IngestRequest) -> Json:
     """A fact that was known already gains a source, and is left out of the answer."""
-    check_role(memory, "write")
-    at = time_in(memory, body.date, "document_date") if body.date else None
+    memory.check_role("write")
+    at = memory.read_time(body.date, name="document_date") if body.date else None
+    if at and str(at) == str(memory.read_time("today")):
+        at = None  # What was said today is said now, and not at midnight.
     labels: dict[str, Any] = {"at": at, "session": body.session, "agent": body.agent}
     if (turns := _turns_in(body.text)) is not None:
         said = [{"role": role, "text": redacted(text), **labels} for role, text in turns]
-        facts = ingest_unseen(memory, said)
+        done = memory.ingest_transcript(said)
+        facts, episodes = done.facts, done.episodes
     elif body.text.strip():
         stored = memory.ingest(body.text, **labels)
-        if stored.episode.status == "failed":
-            raise not_extracted(memory.namespace, stored.episode.error)
         facts = [fact for fact in stored.facts if fact.sources == [stored.episode.id]]
+        episodes = [stored.episode]
     else:
-        facts = []
+        return {"memories": [], "count": 0}
+    for failed in (each for each in episodes if each.status == "failed"):
+        raise Unavailable(
+            f"The text is stored, but its extraction failed: {failed.error} "
+            f"`hitherto retry -n {memory.namespace}` tries again."
+        )
     memories = [brief(fact) | {"entities": fact.entities} for fact in facts]
     return {"memories": memories, "count": len(memories)}
 
@@ -69,7 +75,7 @@ def refresh(memory: Theirs) -> Json:
 
 
 def _unsupported(request: Request, memory: Theirs) -> Refusal:
-    check_role(memory, "read")
+    memory.check_role("read")
     name = request.url.path.rpartition("/")[2]
     return Refusal("no_such_route", f"Hitherto does not support /api/{name}. Use {_INSTEAD[name]}.")
 

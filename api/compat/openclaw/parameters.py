@@ -7,7 +7,6 @@ from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, field_vali
 
 from ....memory.core.bounded import Bounded
 from ....memory.facade import Memory
-from ....memory.serving import key_name
 from ...http.callers import Home
 
 MAX_TOP_K = 100
@@ -17,7 +16,7 @@ def _theirs(request: Request, home: Home) -> Memory:
     """The one in the path, or else the key's only one, or else the server's."""
     if "namespace" in request.path_params:
         return home.in_namespace(request.path_params["namespace"])
-    key = home.whoami().key if key_name(home) else None
+    key = home.whoami().key if home.key_name else None
     if key and len(key.namespaces) == 1 and not key.namespaces[0].endswith("*"):
         return home.in_namespace(key.namespaces[0])
     return home

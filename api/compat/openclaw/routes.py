@@ -7,14 +7,14 @@ from fastapi import APIRouter
 
 from ...http import status
 from ...http.problems import Refusal
-from . import entities, ingest, search
+from . import entities, ingest, search, totals
 
 _NAMED = "/openclaw/{namespace}"
 """For clients that can be given a base URL and nothing more."""
 PATHS = r"/api/(?!(health|ready)$)|/openclaw/"
 
 router = APIRouter(include_in_schema=False)
-for _part in (ingest, search, entities):
+for _part in (ingest, search, totals, entities):
     for _prefix in ("", _NAMED):
         router.include_router(_part.router, prefix=f"{_prefix}/api")
 router.add_api_route(f"{_NAMED}/api/health", status.health)

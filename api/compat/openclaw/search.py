@@ -6,17 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from ....memory.adapting import Traced, every_fact, tallies, time_in, trace
 from ....memory.core.checks import MAX_PAGE
 from ....memory.core.moments import Time
 from ....memory.facade import Memory
-from ....memory.serving import check_role
 from ....memory.views.results import FactHit
+from ..traces import Traced, every_fact, trace
 from . import shapes
 from .ingest import unstamped
 from .parameters import MAX_TOP_K, AnyTopK, Body, Theirs, TopK, spelled
 from .shapes import Json
-from .totals import AggregateRequest, answer
 
 router = APIRouter()
 
@@ -112,7 +110,7 @@ def recall(memory: Theirs, body: RecallRequest) -> Json:
 
 @router.post("/startup-context")
 def startup_context(memory: Theirs, body: StartupRequest | None = None) -> Json:
-    check_role(memory, "read")
+    memory.check_role("read")
     body = body or StartupRequest()
     queries = list(_STARTUP_QUERIES) if body.queries is None else body.queries
     by_query = [
@@ -135,21 +133,16 @@ def startup_context(memory: Theirs, body: StartupRequest | None = None) -> Json:
     return {"context": context, "memory_count": len(seen), "queries": queries}
 
 
-@router.post("/aggregate")
-def aggregate(memory: Theirs, body: AggregateRequest) -> Json:
-    return answer(memory, body)
-
-
 @router.get("/stats")
 def stats(memory: Theirs) -> Json:
-    counted, more = memory.stats(), tallies(memory)
+    counted = memory.stats()
     return {
         "total_memories": counted.facts,
         "current_memories": counted.current_facts,
         "superseded_memories": counted.facts - counted.current_facts,
-        "relations": more.superseded + more.links,
+        "relations": sum(memory.tally("link").counts.values()),
         "profiles": counted.entities,
-        "sessions": more.sessions,
+        "sessions": len(memory.tally("session").counts),
         "categories": counted.categories,
     }
 
@@ -199,7 +192,7 @@ def _found(memory: Memory, body: SearchRequest) -> list[tuple[Traced, float]]:
 
 
 def _as_of(memory: Memory, body: SearchRequest) -> Time | None:
-    return time_in(memory, body.as_of, "as_of_date", last_day=True) if body.as_of else None
+    return memory.read_time(body.as_of, last_day=True, name="as_of_date") if body.as_of else None
 
 
 def _is_by_the_agent(agent: str | None, body: SearchRequest) -> bool:

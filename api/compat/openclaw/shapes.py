@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from ....memory.adapting import Link, Traced
 from ....memory.views.results import Fact
+from ..traces import Traced
 
 Json = dict[str, Any]
 
@@ -54,7 +54,7 @@ def entry(traced: Traced) -> Json:
 
 
 def hit(traced: Traced, score: float, include_source: bool) -> Json:
-    newer = [Link("supersedes", traced.successor)] if traced.successor else []
+    newer = [("supersedes", traced.successor)] if traced.successor else []
     relations = [
         {
             "relation": RELATIONS[kind],

@@ -1,17 +1,17 @@
 """A question of how many or how much, put to `count`."""
 
 from collections.abc import Iterable
-from datetime import date
 from decimal import Decimal
 
-from ....memory.adapting import total_asked
+from fastapi import APIRouter
+
 from ....memory.core.checks import check_text
-from ....memory.facade import Memory
 from ....memory.recall.results import Amount, CountedEvent
-from ....memory.serving import check_role
 from ....runtime.errors import InvalidInput
-from .parameters import Body, spelled
+from .parameters import Body, Theirs, spelled
 from .shapes import Json
+
+router = APIRouter()
 
 _MINUTES = {"minutes": 1, "hours": 60}
 _MAX_EVENTS = 50
@@ -25,26 +25,21 @@ class AggregateRequest(Body):
     agent_id_prefix: str | None = None
 
 
-def answer(memory: Memory, body: AggregateRequest) -> Json:
-    check_role(memory, "read")
+@router.post("/aggregate")
+def aggregate(memory: Theirs, body: AggregateRequest) -> Json:
+    question = check_text(body.question, "question", _MAX_QUESTION_CHARS)
+    counted = memory.total(question, limit=_MAX_EVENTS)
     if body.session_prefix or body.agent_id or body.agent_id_prefix:
         raise InvalidInput("Hitherto counts over a whole namespace, not by session or by agent.")
-    question = check_text(body.question, "question", _MAX_QUESTION_CHARS)
-    asked = total_asked(memory, question)
-    if asked is None or asked.operation not in ("sum", "count"):
+    if counted is None:
         return {"answer": None, "error": "Ask how many, how much or how long."}
-    since, until = asked.days or (None, None)
-    since = None if since == date.min else since
-    operation = {None: "count_distinct", "time": "sum_duration"}.get(asked.measure, "sum_amount")
-    summed = {"money": "income" if asked.is_income else "expense", "steps": "steps"}
-    entity = asked.person or None
-    kind = " ".join(asked.things) or summed.get(asked.measure or "")
-    counted = memory.count(kind, entity=entity, since=since, until=until, limit=_MAX_EVENTS)
+    kind, entity = counted.kind, counted.entity
+    operation = {None: "count_distinct", "time": "sum_duration"}.get(counted.measure, "sum_amount")
     intent = {"operation": operation, "event_types": [kind] if kind else [], "entity": entity}
     result: Json = {
         "answer": counted.count,
         "operation": operation,
-        "intent": intent | {"since": since, "until": until},
+        "intent": intent | {"since": counted.since, "until": counted.until},
         "events": [_event(each, kind, entity) for each in counted.events],
     }
     if operation == "sum_duration":

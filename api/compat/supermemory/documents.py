@@ -11,12 +11,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import Field
 
-from ....memory.adapting import trace
 from ....memory.core.checks import parse
 from ....memory.documents.results import Document
 from ....memory.facade import Memory
-from ....memory.serving import check_role
 from ....runtime.errors import InvalidInput, NotFound, Unavailable
+from ..traces import trace
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, Ids, Include, InNamespace, Json, included
 
@@ -87,7 +86,7 @@ FormOptions = Annotated[Options, Depends(_form)]
 @router.post("")
 def add(memory: InNamespace, body: AddRequest) -> Json:
     """An id that is in use appends."""
-    check_role(memory, "write")
+    memory.check_role("write")
     with _appending(memory, [body.id]):
         old, text = _stored(memory, body.id)
         given = _arguments(body, body, old, id=body.id or _new_id())
@@ -98,7 +97,7 @@ def add(memory: InNamespace, body: AddRequest) -> Json:
 
 @router.post("/batch")
 def batch_add(memory: InNamespace, body: BatchRequest) -> Json:
-    check_role(memory, "write")
+    memory.check_role("write")
     results: dict[int, Json] = {}
     waiting: dict[int, dict[str, Any]] = {}
     texts: dict[str, str] = {}
@@ -133,7 +132,7 @@ def upload_file(memory: InNamespace, file: UploadFile, options: FormOptions) -> 
 
 @router.post("/file/{id:path}")
 def replace_with_file(memory: InNamespace, id: str, file: UploadFile, options: FormOptions) -> Json:
-    check_role(memory, "write")
+    memory.check_role("write")
     given = _arguments(options, options, memory.document(id).document)
     return _put_file(memory, id, file, given | {"metadata": options.metadata or {}})
 
@@ -142,7 +141,7 @@ def replace_with_file(memory: InNamespace, id: str, file: UploadFile, options: F
 def update_file(
     memory: InNamespace, id: str, options: FormOptions, file: UploadFile | None = None
 ) -> Json:
-    check_role(memory, "write")
+    memory.check_role("write")
     old = memory.document(id).document
     if file is None:
         return _relabel(memory, old, options)
@@ -152,7 +151,7 @@ def update_file(
 @router.patch("/{id:path}")
 def update(memory: InNamespace, id: str, body: UpdateRequest) -> Json:
     """The content, if given, replaces what was there."""
-    check_role(memory, "write")
+    memory.check_role("write")
     with _appending(memory, [id]):
         old = memory.document(id).document
         if body.content is None:
@@ -179,7 +178,7 @@ def get(memory: InNamespace, id: str, include: Include = None) -> Json:
 @router.delete("")
 def delete(memory: InNamespace, body: Ids) -> Json:
     """The product deletes for good, so this erases."""
-    check_role(memory, "admin")
+    memory.check_role("admin")
     ids, errors = list(dict.fromkeys(body.ids)), list[Json]()
     for id in ids:
         try:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
 
-from ....memory.adapting import Traced, episodes_named
 from ....memory.facade import Memory
+from ..traces import Traced
 from .parameters import Body
 
 Metadata = Mapping[str, Any]
@@ -98,7 +98,7 @@ def passing(
     if wanted is None:
         return list(facts)
     later = {source for each in facts for source in each.fact.sources[1:]}
-    episodes = episodes_named(memory, later, position)
+    episodes = memory.lookup(episodes=later, known_at=position).episodes
 
     def traced_anew(each: Traced) -> Iterable[Traced]:
         others = (episodes[id] for id in each.fact.sources[1:] if id in episodes)

@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 
-from ....memory.adapting import every_fact
 from ....memory.core.checks import MAX_PAGE
 from ....memory.facade import Memory
-from ....memory.serving import check_role
 from ....runtime.errors import InvalidInput, NotFound
 from ...pages import every_document
+from ..traces import every_fact
 from . import shapes
 from .filters import Filter, passing
 from .parameters import (
@@ -63,7 +62,7 @@ def get(
 
 @router.delete("/memories")
 def forget(memory: InNamespace, body: Ids) -> Json:
-    check_role(memory, "write")
+    memory.check_role("write")
     found, errors = list[str](), list[Json]()
     for id in dict.fromkeys(body.ids):
         try:
@@ -75,7 +74,7 @@ def forget(memory: InNamespace, body: Ids) -> Json:
 
 @router.delete("/memories/semantic")
 def forget_matching(memory: InNamespace, body: MatchingRequest) -> Json:
-    check_role(memory, "write")
+    memory.check_role("write")
     hits = memory.search(body.query, top_k=_MATCHES, kinds=["fact"]).results
     return _forgotten(memory, [h.id for h in hits if h.score >= _MATCHING_SCORE], body.dry_run)
 
@@ -99,7 +98,7 @@ class ListRequest(Body):
 
 @router.post("/list/documents/memory-counts")
 def memory_counts(memory: InNamespace, body: Ids) -> Json:
-    check_role(memory, "read")
+    memory.check_role("read")
     counts: list[Json] = []
     for id in dict.fromkeys(body.ids):
         with suppress(NotFound):

@@ -5,9 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ....memory.adapting import lifetime
 from ....memory.facade import Memory
-from ....memory.serving import check_role
 from ....runtime.errors import InvalidInput, NotFound
 from ...http.callers import Home
 from ...pages import every_document
@@ -44,24 +42,23 @@ def list_(home: Home, page: Page = 1, limit: Limit = 10, q: str = "") -> Json:
 
 @router.get(NAMESPACE_PATH)
 def get(memory: InNamespace) -> Json:
-    if not (times := lifetime(memory)) or _is_empty(memory):
+    if _is_empty(memory):
         raise NotFound(f"Namespace {memory.namespace} holds nothing.")
-    return _context(memory) | {"system": shapes.system(*times)}
+    return _context(memory)
 
 
 @router.patch(NAMESPACE_PATH)
 def update(memory: InNamespace, body: ContextRequest) -> Json:
     """Null clears the context, and leaving it out changes nothing."""
     memory.configure(steering=(body.supporting_context or "") if body.model_fields_set else None)
-    times = lifetime(memory)
-    return _context(memory) | {"system": times and shapes.system(*times)}
+    return _context(memory)
 
 
 @router.delete(NAMESPACE_PATH)
 def delete(
     memory: InNamespace, move_to: Annotated[str | None, Query(alias="moveTo")] = None
 ) -> Json:
-    check_role(memory, "admin")
+    memory.check_role("admin")
     if move_to is not None:
         raise InvalidInput(
             "Hitherto does not support `moveTo`. Export the namespace and import it under its new "
@@ -120,19 +117,25 @@ def _is_empty(memory: Memory) -> bool:
 
 
 def _summary(memory: Memory) -> Json:
-    times = lifetime(memory)
     return {
         "id": memory.namespace,
         "namespace": memory.namespace,
         "documentCount": sum(1 for _ in every_document(memory)),
         "memoryCount": memory.stats().current_facts,
         "description": memory.options().steering or None,
-        "system": times and shapes.system(*times),
+        "system": _lifetime(memory),
     }
 
 
 def _context(memory: Memory) -> Json:
-    return {"namespace": memory.namespace, "supportingContext": memory.options().steering or None}
+    context, system = memory.options().steering or None, _lifetime(memory)
+    return {"namespace": memory.namespace, "supportingContext": context, "system": system}
+
+
+def _lifetime(memory: Memory) -> Json | None:
+    """When it was first and last written to, if it ever was."""
+    last = memory.clocks().recorded_at
+    return last and shapes.system(memory.clocks(known_at=1).recorded_at or last, last)
 
 
 def _buckets(own: Mapping[str, str]) -> Json:

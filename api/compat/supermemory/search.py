@@ -7,12 +7,12 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import Field, StrictInt
 
-from ....memory.adapting import metadata_in_use, trace
 from ....memory.core.checks import MAX_PAGE
 from ....memory.facade import Memory
 from ....memory.recall.search import Kind
 from ....memory.views.results import EpisodeHit, Fact, FactHit
 from ....runtime.errors import InvalidInput
+from ..traces import trace
 from . import shapes
 from .filters import Filter, passing
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json
@@ -145,7 +145,7 @@ def _narrowings(memory: Memory, wanted: Filter | None) -> list[dict[str, Any]]:
         return [required]
     combinations = {
         json.dumps({name: each[name] for name in sorted(fields) if name in each})
-        for each in metadata_in_use(memory)
+        for each in map(json.loads, memory.tally("metadata").counts)
         if wanted.passes(each)
     }
     if not 0 < len(combinations) <= _MAX_SEARCHES:

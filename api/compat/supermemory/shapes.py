@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from ....memory.adapting import Traced, episodes_named, trace
-from ....memory.core.checks import MAX_PAGE
 from ....memory.documents.results import Document, DocumentDetail
 from ....memory.facade import Memory
 from ....memory.views.results import Fact
 from ....runtime.errors import NotFound
+from ...pages import pages
+from ..traces import Traced, trace
 from .parameters import Json
 
 _STATUSES = {"queued": "queued", "extracting": "indexing", "done": "done"}
@@ -80,24 +80,17 @@ def memory_of(traced: Traced) -> Json:
 
 def forgotten(memory: Memory) -> Iterator[Json]:
     """A forgotten fact is in no read, but the edit that forgot it names its claims."""
-    cursor = None
-    while True:
-        page = memory.edits(kind="forget", status="applied", limit=MAX_PAGE, cursor=cursor)
+    for page in pages(memory.edits, kind="forget", status="applied"):
         firsts = [(edit, edit.originals[0]) for edit in page.edits if edit.originals]
-        sources = episodes_named(memory, {claim.episode for _, claim in firsts}, page.position)
+        ids = {claim.episode for _, claim in firsts}
+        sources = memory.lookup(episodes=ids, known_at=page.position).episodes
         for edit, claim in firsts:
-            source = sources.get(claim.episode)
+            metadata = sources[claim.episode].metadata if claim.episode in sources else {}
             yield (
-                {
-                    "id": claim.id,
-                    "memory": claim.text,
-                    "metadata": source.metadata if source else {},
-                }
+                {"id": claim.id, "memory": claim.text, "metadata": metadata}
                 | {"isStatic": False, "isInference": False, "isLatest": False, "isForgotten": True}
                 | {"version": 1, "system": system(edit.made_at)}
             )
-        if not (cursor := page.next):
-            return
 
 
 def traced_to(memory: Memory, id: str, position: int) -> Traced:

@@ -29,7 +29,6 @@ from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace
 from hitherto.memory.operations.json_logs import logging_as_json
-from hitherto.memory.serving import wind_down
 from hitherto.search.vectors.reembedder import Reembedder
 
 MARKER = "Zanzibar"
@@ -158,7 +157,7 @@ def test_winding_down_keeps_the_extraction_under_way_and_leaves_the_rest(memory,
     memory.ingest_batch([{"text": "Three."}], wait=False)
     assert started.wait(30)
 
-    wind_down(memory)
+    memory.wind_down()
     go_on.set()
     memory.close()
 

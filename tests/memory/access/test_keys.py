@@ -26,9 +26,8 @@ from hitherto.api.server import create_app
 from hitherto.events.log import RESERVED
 from hitherto.memory.access import keyring
 from hitherto.memory.access.roles import needs
-from hitherto.memory.serving import requires_key
 
-UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close"}
+UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close", "key_name", "requires_key"}
 PUBLIC = {name: getattr(Memory, name) for name in dir(Memory) if not name.startswith("_")}
 FACTS = "/v1/namespaces/default/facts"
 
@@ -50,7 +49,7 @@ def test_every_public_method_says_what_it_needs():
 
 def test_a_key_made_and_revoked_elsewhere_counts_at_once(backend, memory, open_memory):
     other = open_memory()
-    assert not requires_key(memory)
+    assert not memory.requires_key()
     bot = memory.with_key(other.create_key("bot", role="write").secret)
     bot.ingest("Hello.", claims=[])
 
@@ -58,7 +57,7 @@ def test_a_key_made_and_revoked_elsewhere_counts_at_once(backend, memory, open_m
 
     with pytest.raises(Unauthenticated, match="revoked"):
         bot.in_namespace("default").facts()
-    assert requires_key(memory)
+    assert memory.requires_key()
     assert authors(memory, "default") == ["bot"]
     assert [each.name for each in memory.namespaces().namespaces] == ["default"]
 
@@ -134,7 +133,7 @@ def test_a_name_is_never_used_again(memory):
 def test_a_doubtful_key_is_not_made(memory, options):
     with pytest.raises(InvalidInput):
         memory.create_key(**{"name": "key", **options})
-    assert not requires_key(memory)
+    assert not memory.requires_key()
 
 
 def test_a_copy_stays_inside_the_keys_namespaces(memory):

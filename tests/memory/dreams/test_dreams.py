@@ -20,7 +20,6 @@ from hitherto.language.wording import plans
 from hitherto.memory.core import options
 from hitherto.memory.dreams import nightly
 from hitherto.memory.dreams import run as running
-from hitherto.memory.serving import dream_nightly
 from hitherto.runtime.errors import Unavailable
 
 MAY, AUGUST = "2025-05-01", "2025-08-02"
@@ -455,7 +454,7 @@ def test_a_server_dreams_at_the_hour_and_does_not_make_up_for_it(
             return elapsed[0] > 3_600
 
     monkeypatch.setattr(memory._engine, "now", lambda: hour + round(elapsed[0] * 1e6))
-    dream_nightly(memory, Until())
+    memory.dream_nightly(until=Until())
 
     assert [run.id for run in memory.dreams().dreams] == runs
 

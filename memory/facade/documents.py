@@ -1,16 +1,20 @@
-"""The methods of `Memory` on documents."""
+"""The methods of `Memory` that store, sync and read documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike, fspath
 from typing import Any, BinaryIO
 
 from ...events.claims import Role
+from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.moments import KnownAt, Time
 from ..documents import results
+from ..documents.settings import SyncSource
+from ..messages.chat_files import Progress
 from .handle import Handle
 
 
-class Documenting(Handle):
+class DocumentMethods(Handle):
     @needs("write")
     def add_document(
         self,
@@ -85,13 +89,68 @@ class Documenting(Handle):
 
         fields = {"id": id, "title": title, "url": url, "at": at, "speaker": speaker, "role": role}
         fields |= {"session": session, "agent": agent, "metadata": metadata, "source": source}
-        fields |= {
-            "stamp": stamp,
-            "encoding": encoding,
-            "extract": extract,
-            "if_version": if_version,
-        }
+        fields |= {"stamp": stamp, "encoding": encoding, "extract": extract}
+        fields |= {"if_version": if_version}
         return add_fetched(self._engine.document_writer(self._namespace), fields, wait)
+
+    @needs("write")
+    def ingest_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        id: str | None = None,
+        title: str | None = None,
+        at: Time | None = None,
+        speaker: str | None = None,
+        role: Role | None = None,
+        session: str | None = None,
+        agent: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        encoding: str | None = None,
+        extract: bool = True,
+        progress: Progress | None = None,
+    ) -> results.FilesIngested:
+        """Remembers a file, or all under a folder: chat files as `ingest_chat` does, and the rest
+        as documents, whose ids are their paths. In a folder, a file that cannot be read is listed
+        as `rejected`, and the rest go on."""
+        from ..documents.files import ingest_file
+
+        fields = {"id": id, "title": title, "at": at, "speaker": speaker, "role": role}
+        fields |= {"session": session, "agent": agent, "metadata": metadata}
+        fields |= {"encoding": encoding, "extract": extract}
+        return ingest_file(self._engine.document_writer(self._namespace), path, fields, progress)
+
+    @needs("admin", everywhere=True)
+    def sync(
+        self,
+        source: str | PathLike[str] | None = None,
+        *,
+        encoding: str | None = None,
+        endpoint: str | None = None,
+        secret_variable: str | None = None,
+        again: bool = False,
+        delete_missing: bool = False,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> results.Synced:
+        """Adds, revises and deletes documents until they match a folder, a feed's URL,
+        `s3://BUCKET/PREFIX` or `imaps://USER@HOST/FOLDER`.
+
+        A file that fails is listed in the result, and the rest go on. Without `source` it syncs
+        each of the `sync_sources` setting, and a source that fails is listed too. What was erased
+        or deleted here stays out until it changes at the source, unless you ask `again`. If most
+        of a source or all of a folder is gone, that is a failure and none of it is deleted, unless
+        you ask `delete_missing`.
+        """
+        from ..documents.sync import SyncOptions, sync
+
+        writer = self._engine.document_writer(self._namespace)
+        given = {"encoding": encoding, "endpoint": endpoint, "secret_variable": secret_variable}
+        if source is None and (any(given.values()) or not writer.settings.sync_sources):
+            raise InvalidInput(
+                "Name a source, or list each with its options under `sync_sources` in config.yaml."
+            )
+        only = None if source is None else SyncSource(source=fspath(source), **given)
+        return sync(writer, only, SyncOptions(again, delete_missing, progress))
 
     @needs("write")
     def update_document(

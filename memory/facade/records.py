@@ -1,21 +1,22 @@
-"""The methods of `Memory` on schemas, typed records and SQL."""
+"""The methods of `Memory` that handle schemas and typed records, and run SQL and Cypher."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from ...graph.snapshot import Snapshot
+from ...runtime.errors import Forbidden
 from ..access.fields import sight_of
+from ..access.keys import why_no_cypher
 from ..access.roles import STRING_IS_TEXT, needs
 from ..core.checks import check_page
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
 from ..querying.sql import sql
-from ..recall.search import search
 from ..records import reads, results, schemas, writes
 from ..records.lineage import lineage
 from ..records.tables import Tables
-from ..views.results import Asked, Table
+from ..views.results import Table, Written
 from .handle import Handle
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ RecordName = str | int | Mapping[str, Any]
 """A record's id, the value of its one-field key, or its key's fields."""
 
 
-class Recording(Handle):
+class RecordMethods(Handle):
     @needs("operate")
     def set_schema(
         self,
@@ -145,25 +146,44 @@ class Recording(Handle):
             as_of, known_at, lambda tables: sql(tables, query, parameters, limit, timeout_s)
         )
 
-    @needs("read")
-    def ask(
+    @needs("analyst")
+    def cypher(
         self,
-        question: str,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
         *,
-        top_k: int = 20,
+        limit: int = 1_000,
+        timeout_s: float = 10,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
-    ) -> Asked:
-        """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
-        from ..querying.questions import ask
+    ) -> Table:
+        """Runs a read-only query, with `$namespace`, `$as_of` and `$known_at` as parameters.
 
-        point = self._namespace.viewpoint(as_of, known_at)
-        engine, find = (
-            self._engine,
-            partial(search, self._namespace, self._engine.searcher, point, top_k=top_k),
+        On Neo4j it sees every namespace, and only the latest position.
+        """
+        from ..querying.cypher import cypher
+
+        storage = self._engine.storage
+        if self._key and (reason := why_no_cypher(self._key, storage.cypher_sees_every_namespace)):
+            raise Forbidden(reason)
+        return cypher(
+            self._namespace, storage, query, parameters, limit, timeout_s, as_of, known_at
         )
-        model = engine.settings if engine.settings.uses_claude else None
-        return ask(self._namespace, engine.copies, find, model, question)
+
+    @needs("read")
+    def export_graph(
+        self,
+        file: File,
+        *,
+        format: Literal["graphml", "csv"] = "graphml",
+        known_at: KnownAt | None = None,
+    ) -> Written:
+        """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
+        from ..querying.graph_files import export_graph
+
+        position = self._position(known_at)
+        export_graph(self._namespace, position, file, format)
+        return Written(position=position)
 
     def _read_tables(
         self, as_of: Time | None, known_at: KnownAt | None, look: Callable[[Tables], T]

@@ -1,22 +1,24 @@
-"""The methods of `Memory` that take text in."""
+"""The methods of `Memory` that take messages in."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from typing import Annotated, Any
 
 from ...events.claims import Role
+from ...events.times import from_micros
 from ..access.roles import STRING_IS_TEXT, needs
+from ..core.checks import check_text
 from ..core.ingest import new_episode
 from ..core.moments import Time
-from ..documents.results import FilesIngested
 from ..files.textfiles import File
+from ..files.times import loose_time
 from ..messages import intake
 from ..messages.chat_files import Progress, ingest_chat
+from ..messages.transcripts import remember_transcript
 from ..views import results
 from .handle import Handle
 
 
-class Remembering(Handle):
+class MessageMethods(Handle):
     @needs("write")
     def ingest(
         self,
@@ -48,6 +50,12 @@ class Remembering(Handle):
         return intake.remember_batch(self._namespace, self._engine.extractions, episodes, wait)
 
     @needs("write")
+    def ingest_transcript(self, turns: Iterable[Mapping[str, Any]]) -> results.TranscriptIngested:
+        """Remembers those turns of a conversation that their session lacks, for a caller that sends
+        it whole each time and has no ids. Each has the arguments of `ingest`."""
+        return remember_transcript(self._namespace, self._engine.extractions, turns)
+
+    @needs("write")
     def ingest_chat(
         self,
         file: File,
@@ -70,33 +78,6 @@ class Remembering(Handle):
         return ingest_chat(
             self._namespace, self._engine.extractions, file, defaults, encoding, progress
         )
-
-    @needs("write")
-    def ingest_file(
-        self,
-        path: str | PathLike[str],
-        *,
-        id: str | None = None,
-        title: str | None = None,
-        at: Time | None = None,
-        speaker: str | None = None,
-        role: Role | None = None,
-        session: str | None = None,
-        agent: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
-        encoding: str | None = None,
-        extract: bool = True,
-        progress: Progress | None = None,
-    ) -> FilesIngested:
-        """Remembers a file, or all under a folder: chat files as `ingest_chat` does, and the rest
-        as documents, whose ids are their paths. In a folder, a file that cannot be read is listed
-        as `rejected`, and the rest go on."""
-        from ..documents.files import ingest_file
-
-        fields = {"id": id, "title": title, "at": at, "speaker": speaker, "role": role}
-        fields |= {"session": session, "agent": agent, "metadata": metadata}
-        fields |= {"encoding": encoding, "extract": extract}
-        return ingest_file(self._engine.document_writer(self._namespace), path, fields, progress)
 
     @needs("write")
     def extract(
@@ -124,3 +105,10 @@ class Remembering(Handle):
         It also waits for those that are being extracted in the background.
         """
         return intake.retry(self._namespace, self._engine.extractions)
+
+    @needs("read")
+    def read_time(self, text: str, *, last_day: bool = False, name: str = "time") -> Time:
+        """A time in any spelling, such as "March 1" or "last week", as the other methods take it.
+        A period stands for its first day, or its `last_day`. An error calls it by `name`."""
+        now = from_micros(self._engine.now())
+        return loose_time(check_text(text, name), name, self._engine.times, now, last_day=last_day)

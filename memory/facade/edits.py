@@ -1,6 +1,7 @@
-"""The methods of `Memory` that edit it, and undo edits."""
+"""The methods of `Memory` that put it right: they retract, edit, revert and erase."""
 
 from collections.abc import Collection, Iterable, Mapping
+from threading import Event
 from typing import Any
 
 from ...events.edits import EditKind, EditStatus
@@ -9,19 +10,69 @@ from ...runtime.errors import InvalidInput
 from ..access.roles import needs
 from ..core.checks import MAX_PAGE, check_page
 from ..core.moments import KnownAt, Time, moment
-from ..edits import audit, pin_forget, results
+from ..edits import aliases, audit, pin_forget, results, retraction
 from ..edits.builders import author_of
 from ..edits.manual import submit
 from ..edits.revert import revert
 from ..edits.review import review
+from ..erasure.results import Erasure, Erasures
 from ..extraction.reprocess import reprocess
-from .recalling import Recalling
+from ..views.results import Retracted, Written
+from .recall import RecallMethods
 
 _SPARE_HITS = 100
 """Search may rank facts that lack a word of the query above those that have all."""
 
 
-class Dreaming(Recalling):
+class EditMethods(RecallMethods):
+    @needs("write")
+    def retract(self, episode: str, *, reason: str | None = None) -> Retracted:
+        """Withdraws an episode and reopens what it had closed. Earlier `known_at`s keep it."""
+        return retraction.retract(self._namespace, episode, reason)
+
+    @needs("write")
+    def add_alias(self, alias: str, entity: str, *, author: str | None = None) -> Written:
+        """Makes two names one entity, and so their timelines one."""
+        return aliases.add_alias(self._namespace, alias, entity, author)
+
+    @needs("write")
+    def remove_alias(self, alias: str, *, author: str | None = None) -> Written:
+        return aliases.remove_alias(self._namespace, alias, author)
+
+    @needs("write")
+    def pin(self, fact: str, *, author: str | None = None) -> results.Marked:
+        """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
+        return pin_forget.mark(self._namespace, "pin", [fact], author_of(author))
+
+    @needs("write")
+    def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
+        return pin_forget.mark(self._namespace, "unpin", [fact], author_of(author))
+
+    @needs("write")
+    def forget(
+        self,
+        facts: Collection[str] | None = None,
+        *,
+        query: str | None = None,
+        top_k: int = 10,
+        reason: str | None = None,
+        author: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Marked:
+        """Takes facts out of recall: those named, or current ones with all the words of `query`.
+
+        What they replaced stays replaced. History keeps them, and a revert brings them back.
+        """
+        if (facts is None) == (query is None):
+            raise InvalidInput("Give either facts or a query.")
+        by = author_of(author)
+        if query is None:
+            ids, notices = [facts] if isinstance(facts, str) else list(facts or ()), list[str]()
+        else:
+            ids, notices = self._meant(query, check_page(top_k, "top_k"))
+        done = pin_forget.mark(self._namespace, "forget", ids, by, reason, dry_run)
+        return done.model_copy(update={"notices": notices})
+
     @needs("operate")
     def dream(self, *, dry_run: bool = False, now: Time | None = None) -> results.Dreamt:
         """Consolidates what changed since the last run. `now` is taken for the present."""
@@ -128,39 +179,39 @@ class Dreaming(Recalling):
         """Refuses edits that wait for review. They are not proposed again."""
         return review(self._namespace, "decline", dream, edits, reason, author_of(author))
 
-    @needs("write")
-    def pin(self, fact: str, *, author: str | None = None) -> results.Marked:
-        """Keeps a fact from fading and from dreams' edits. A newer value still supersedes it."""
-        return pin_forget.mark(self._namespace, "pin", [fact], author_of(author))
-
-    @needs("write")
-    def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
-        return pin_forget.mark(self._namespace, "unpin", [fact], author_of(author))
-
-    @needs("write")
-    def forget(
+    @needs("admin")
+    def erase(
         self,
-        facts: Collection[str] | None = None,
+        episodes: Collection[str] | None = None,
         *,
-        query: str | None = None,
-        top_k: int = 10,
-        reason: str | None = None,
-        author: str | None = None,
+        document: str | None = None,
+        entity: str | None = None,
+        everything: bool = False,
         dry_run: bool = False,
-    ) -> results.Marked:
-        """Takes facts out of recall: those named, or current ones with all the words of `query`.
+    ) -> Erasure:
+        """Destroys content and all that came of it, in history too. It cannot be undone.
 
-        What they replaced stays replaced. History keeps them, and a revert brings them back.
+        `dry_run` gives a preview. Otherwise it returns a receipt once the scrubbing is done.
         """
-        if (facts is None) == (query is None):
-            raise InvalidInput("Give either facts or a query.")
-        by = author_of(author)
-        if query is None:
-            ids, notices = [facts] if isinstance(facts, str) else list(facts or ()), list[str]()
+        from ..erasure.erase import erase
+        from ..erasure.targets import target_of
+
+        target = target_of(episodes, document, entity, everything)
+        return erase(self._engine.scrubber, self._namespace, target, dry_run, self._key)
+
+    @needs("operate")
+    def erasures(self, *, limit: int = 20) -> Erasures:
+        """The latest erasures, and whether this home has scrubbed its files of each."""
+        return self._engine.scrubber.latest(self._namespace, check_page(limit, "limit"))
+
+    @needs("admin", everywhere=True)
+    def finish_erasures(self, *, until: Event | None = None) -> None:
+        """Scrubs this home of the erasures that were cut short, or made through another home. With
+        `until`, it keeps doing so till then."""
+        if until is None:
+            self._engine.scrubber.finish_all()
         else:
-            ids, notices = self._meant(query, check_page(top_k, "top_k"))
-        done = pin_forget.mark(self._namespace, "forget", ids, by, reason, dry_run)
-        return done.model_copy(update={"notices": notices})
+            self._engine.scrubber.follow(until)
 
     def _meant(self, query: str, top_k: int) -> tuple[list[str], list[str]]:
         from ..edits.forget_query import meant
