@@ -20,6 +20,7 @@ from ..events.documents import (
     UploadEnded,
 )
 from ..events.times import offset_of, to_micros
+from ..events.types import EpisodeRecorded
 from ..graph.draft import Draft
 from ..graph.rows import FOREVER, ChunkRow, ClaimRow, ContentRow, DocumentRow, LapseRow, SpellingRow
 from ..graph.snapshot import Snapshot
@@ -58,6 +59,10 @@ class DocumentProjection:
         self._latest = latest_versions(draft.before, ids)
         self._parts = parts_of(draft.before, (r for r in self._latest.values() if _stands(r)))
         chunks = {part.episode for parts in self._parts.values() for part in parts}
+        # An erasure makes versions again, whose chunks came in earlier commits.
+        placed = (p for e in events if isinstance(e, DocumentRevised) for p in e.parts)
+        new = {event.episode for event in events if isinstance(event, EpisodeRecorded)}
+        chunks |= {part.episode for part in placed if isinstance(part, Part)} - new
         self._chunks = {
             row.episode: row for row in draft.before.having(ChunkRow, "episode", chunks)
         }

@@ -3,51 +3,59 @@ hit must also have each of the query's words."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ...events.claims import name_key
-from ...graph.relations import entity_keys, with_aliases
-from ...graph.rows import FactRow
+from ...graph.relations import all_names, entity_keys
+from ...graph.rows import EpisodeRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...language.english.terms import is_guess, terms, tokens
+from ...language.extraction import USER
 
 _POSSESSIVE = re.compile(r"(\w+)['’]s\b")
+_FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|myself|mine))\b")
 _NEAREST = 3
 
 
-class Meant(NamedTuple):
-    facts: list[str]
-    notices: list[str]
-
-
-def meant(graph: Snapshot, query: str, hits: Sequence[str], top_k: int) -> Meant:
-    """`hits` are the ids of the facts that search found, best first."""
+def meant(
+    graph: Snapshot, query: str, hits: Sequence[str], top_k: int
+) -> tuple[list[str], list[str]]:
+    """The ids of the facts, and notices. `hits` are those that search found, best first."""
     rows = {fact.id: fact for fact in graph.having(FactRow, "id", hits)}
     facts = [rows[each] for each in hits if each in rows]
     names = {subject: _names(graph, subject) for subject in {fact.subject for fact in facts}}
     asked = {term for term in terms(query) if not is_guess(term)}
     if not asked or any(asked.issubset(terms(each)) for each in names.values()):
-        return Meant([], ["Nothing matched: the query must say what to forget, beyond a name."])
-    matching = [fact.id for fact in facts if _matches(fact, names[fact.subject], query, asked)]
-    if not matching:
-        nearest = "; ".join(f"{fact.id} ({fact.text})" for fact in facts[:_NEAREST])
-        offer = f" The nearest, which you can forget by id: {nearest}" if facts else ""
-        return Meant([], [f"Nothing matched: no current fact has all the query's words.{offer}"])
+        return [], ["Nothing matched: the query must say what to forget, beyond a name."]
+    nearest = "; ".join(f"{fact.id} ({fact.text})" for fact in facts[:_NEAREST])
+    offer = f" The nearest, which you can forget by id: {nearest}" if facts else ""
+    speakers = _speakers(graph) if _FIRST_PERSON.search(query) else None
+    if speakers is not None and len(speakers - {name_key(USER)}) > 1:
+        return [], [f"Nothing matched: several people speak here, so name whose it is.{offer}"]
+
+    def matches(fact: FactRow) -> bool:
+        # "Sam's manager" is not "Bo's manager is Sam", and search drops a name such as Will.
+        owners = _words(" ".join([names[fact.subject], *_POSSESSIVE.findall(fact.text)]))
+        said = " ".join([names[fact.subject], fact.attribute.replace("_", " "), fact.value])
+        return (
+            _words(" ".join(_POSSESSIVE.findall(query))) <= owners
+            and (speakers is None or any(_words(each) <= owners for each in speakers))
+            and asked.issubset(terms(f"{said} {fact.text}"))
+        )
+
+    if not (matching := [fact.id for fact in facts if matches(fact)]):
+        return [], [f"Nothing matched: no current fact has all the query's words.{offer}"]
     more = ["More facts match than top_k allows. They stay."] if len(matching) > top_k else []
-    return Meant(matching[:top_k], more)
+    return matching[:top_k], more
 
 
-def _matches(fact: FactRow, names: str, query: str, asked: set[str]) -> bool:
-    # "Sam's manager" is not "Bo's manager is Sam", and search drops a name such as Will.
-    owners = _words(" ".join([names, *_POSSESSIVE.findall(fact.text)]))
-    is_theirs = _words(" ".join(_POSSESSIVE.findall(query))) <= owners
-    said = " ".join([names, fact.attribute.replace("_", " "), fact.value, fact.text])
-    return is_theirs and asked.issubset(terms(said))
+def _speakers(graph: Snapshot) -> set[str]:
+    """The keys of the entities for which "I" could stand."""
+    users = graph.count_by(EpisodeRow, "speaker", ("role", "=", "user"))
+    return set(entity_keys(graph, {name_key(str(each or USER)) for each in users}).values())
 
 
 def _names(graph: Snapshot, subject: str) -> str:
-    roots = entity_keys(graph, [name_key(subject)]).values()
-    return " ".join([subject, *with_aliases(graph, set(roots))])
+    return " ".join([subject, *all_names(graph, [name_key(subject)])])
 
 
 def _words(text: str) -> set[str]:

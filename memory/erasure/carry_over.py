@@ -1,4 +1,4 @@
-"""Edits that an erasure takes with it, made again for what stays.
+"""Edits and versions of documents that an erasure takes with it, made again for what stays.
 
 Otherwise erasing one source of a forgotten fact would bring the fact back through another.
 """
@@ -6,8 +6,10 @@ Otherwise erasing one source of a forgotten fact would bring the fact back throu
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from ...events.documents import DocumentEvent, DocumentSpelled, document_event_id
 from ...events.edits import DECISIONS, Edit, EditMade
 from ...events.erasure import Erased, Mark
+from ...events.types import Event
 from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
@@ -51,6 +53,20 @@ def carried_over(now: Snapshot, trace: Trace, moment: int) -> tuple[list[EditMad
             if left:
                 edits.append(Edit(kind=edit.kind, before="", after="", reason=_REASON, edits=left))
     return [*made, *as_events(now, edits, moment, ERASURE)], marks
+
+
+def relabelled_documents(trace: Trace) -> Iterator[Event]:
+    """Their events again, in order, without the metadata that goes."""
+
+    def renamed(change: str) -> str:
+        return successor(document_event_id(change)).partition(":")[2]
+
+    for identity, event in trace.history.events.items():
+        if isinstance(event, DocumentEvent) and identity in trace.relabelled:
+            ids = {"change": renamed(event.change)}
+            if isinstance(event, DocumentSpelled):
+                ids["revision"] = renamed(event.revision)
+            yield trace.without_lost_labels(identity).model_copy(update=ids)
 
 
 def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...events.api_keys import KeyCreated
-from ...events.documents import document_event_id
+from ...events.documents import DocumentEvent, document_event_id
 from ...events.erasure import Erased
 from ...events.records import SchemaChanged
 from ...events.types import EpisodeRecorded, Event, OptionChanged, episode_event_id
@@ -18,7 +18,7 @@ from ..access.roles import covers
 from ..core.namespace import Namespace
 from ..documents.uploads import waiting
 from ..records.changes import check_keys_stay_unique
-from .carry_over import carried_over
+from .carry_over import carried_over, relabelled_documents
 from .copies import copies_of
 from .history import History
 from .results import Erasure, Excerpt
@@ -40,6 +40,9 @@ _NOTHING = {
 def erase(
     scrubber: Scrubber, namespace: Namespace, target: Target, dry_run: bool, key: KeyCreated | None
 ) -> Erasure:
+    if target.names and not dry_run and not namespace.is_frozen():
+        # Read later, an upload would bring the name back.
+        scrubber.extractions.other_backlog(namespace)
     if target.names:
         names = namespace.read(partial(all_names, keys=target.names))
         target = replace(target, names=frozenset(names))
@@ -156,7 +159,8 @@ def _plan_on(trace: Trace, number: int, moment: int, now: Snapshot) -> tuple[lis
     others = (
         s for s in now.having(SourceRow, "fact", stated) if not trace.takes_episode(s.episode)
     )
-    return [erased, *again] if trace.events else [], Erasure(
+    events = [erased, *again, *relabelled_documents(trace)] if trace.events else []
+    return events, Erasure(
         position=history.position,
         dry_run=True,
         scope=target.scope,
@@ -193,6 +197,10 @@ def _notices(trace: Trace, now: Snapshot) -> Iterator[str]:
     events, target = trace.history.events.values(), trace.target
     if count := len(trace.echoing_documents):
         yield f"Documents that go whole, as their title or metadata repeats a passage: {count}."
+    relabelled = (trace.history.events[each] for each in trace.relabelled)
+    if count := len({e.document for e in relabelled if isinstance(e, DocumentEvent)}):
+        lost = "all their metadata" if target.relabelled else "the metadata that repeats it"
+        yield f"Documents that stay, and lose {lost}: {count}."
     if not target.names:
         return
     options = [event.value for event in events if isinstance(event, OptionChanged)]
@@ -204,7 +212,7 @@ def _notices(trace: Trace, now: Snapshot) -> Iterator[str]:
     if count := sum(document_event_id(r.upload or "") not in trace.events for r in waiting(now)):
         yield (
             f"Uploads that wait for OCR or transcription could not be searched for the name: "
-            f"{count}. Erase them by document, or erase the name again once they are read."
+            f"{count}. An erasure first reads those that it can. Erase any others by document."
         )
 
 

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...events.claims import Claim
-from ...events.documents import Described, DocumentQueued, DocumentSpelled, Labelled, UploadEnded
+from ...events.documents import (
+    Described,
+    DocumentDeleted,
+    DocumentEvent,
+    DocumentQueued,
+    DocumentRevised,
+    DocumentSpelled,
+    Labelled,
+    UploadEnded,
+)
 from ...events.edits import DreamRecorded, EditMade
 from ...events.erasure import Erased, Tombstone
 from ...events.journal import OpenedCommit
@@ -21,18 +30,18 @@ from ...events.types import (
 )
 from ..edits.builders import DREAM, ERASURE, NO_REASON
 
-Record = tuple[str, str]
+RecordId = tuple[str, str]
 """A record's type, as it was first named, and its id."""
 
 
-class Write(NamedTuple):
+class LinkedWrite(NamedTuple):
     event: RecordWritten
-    record: Record
-    ends: tuple[Record, ...]
+    record: RecordId
+    ends: tuple[RecordId, ...]
     """The records in a link's roles."""
 
 
-class Stated(NamedTuple):
+class StatedClaim(NamedTuple):
     episode: str
     claim: Claim
 
@@ -47,9 +56,13 @@ class History:
         self.drawn_on_by: dict[str, list[str]] = defaultdict(list)
         self.episodes: dict[str, EpisodeRecorded] = {}
         self.extractions: dict[str, list[ClaimsExtracted | ExtractionFailed]] = defaultdict(list)
-        self.claims: dict[str, Stated] = {}
-        self.writes: dict[str, Write] = {}
+        self.claims: dict[str, StatedClaim] = {}
+        self.writes: dict[str, LinkedWrite] = {}
         self.edits: dict[str, EditMade] = {}
+        self.documents: dict[str, dict[str, Event]] = defaultdict(dict)
+        self.chunks: dict[str, list[str]] = defaultdict(list)
+        self.waiting: set[str] = set()
+        """The documents with an upload that is not read yet."""
         self._schema = Schema()
         self._first_names: dict[str, str] = {}
 
@@ -68,15 +81,25 @@ class History:
         match event:
             case EpisodeRecorded():
                 self.episodes[event.episode] = event
+                if event.document is not None:
+                    self.chunks[event.document].append(event.episode)
             case ClaimsExtracted() | ExtractionFailed():
                 self.extractions[event.episode].append(event)
                 for number, claim in enumerate(getattr(event, "claims", ())):
-                    stated = Stated(event.episode, claim)
+                    stated = StatedClaim(event.episode, claim)
                     self.claims[claim_id(event.episode, event.attempt, number)] = stated
             case RecordWritten():
                 self.writes[identity] = self._write(event)
             case EditMade():
                 self.edits[identity] = event
+            case DocumentEvent():
+                self.documents[event.document][identity] = event
+                if isinstance(event, DocumentQueued):
+                    self.waiting.add(event.document)
+                elif isinstance(event, DocumentRevised | DocumentDeleted) or (
+                    isinstance(event, UploadEnded) and not event.can_retry
+                ):
+                    self.waiting.discard(event.document)
             case SchemaChanged():
                 kept = {event.renamed.get(name, name): n for name, n in self._first_names.items()}
                 self._first_names = {
@@ -87,8 +110,8 @@ class History:
             case _:
                 pass
 
-    def _write(self, event: RecordWritten) -> Write:
-        def record(kind: str, identity: object) -> Record:
+    def _write(self, event: RecordWritten) -> LinkedWrite:
+        def record(kind: str, identity: object) -> RecordId:
             return self._first_names.get(kind, kind), str(identity)
 
         kind = self._schema.by_name.get(event.record_type)
@@ -97,7 +120,7 @@ class History:
             for field in (kind.fields if kind else ())
             if field.target and (end := event.values.get(field.name)) is not None
         )
-        return Write(event, record(event.record_type, event.record), ends)
+        return LinkedWrite(event, record(event.record_type, event.record), ends)
 
 
 def words_of(event: Event) -> list[object]:
@@ -149,9 +172,11 @@ def is_given(edit: EditMade) -> bool:
 
 
 def content_of(event: Event) -> list[object]:
-    """Its words, bar the reason and author of an edit that can be made again without them."""
+    """Its words, except those without which it can be made again."""
     if isinstance(event, EditMade) and is_given(event):
         event = event.model_copy(update={"reason": "", "author": ""})
+    elif isinstance(event, Labelled):
+        event = event.model_copy(update={"metadata": {}})
     return words_of(event)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
+from typing import TypeVar
 
 from ...events.claims import name_key
 from ...language.english.calendar import MONTH, WEEKDAY
@@ -11,6 +12,7 @@ from ...language.english.words import UNSPACED, WORD
 from ...runtime.unicode import normalized
 from .targets import forms_of, texts_in
 
+K = TypeVar("K")
 Phrase = tuple[str, ...]
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -60,8 +62,8 @@ def _phrases_of(written: list[str]) -> Iterator[tuple[Phrase, bool]]:
 
 
 def repeating(
-    suspects: Mapping[str, object], lost: Iterable[object], kept: Iterable[object]
-) -> Iterator[str]:
+    suspects: Mapping[K, object], lost: Iterable[object], kept: Iterable[object]
+) -> Iterator[K]:
     """The suspects that share a phrase with `lost` which is distinctive in either, and is not in
     `kept`."""
     held = {name: phrases_in(words) for name, words in suspects.items()}

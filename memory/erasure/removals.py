@@ -32,12 +32,12 @@ class Removal(Frozen):
     ids: tuple[str, ...]
     """The erased events, or the revoked key's name. Empty for a whole namespace."""
     made_again: tuple[str, ...] = ()
-    """Of those, the edits that lost only their reason or author."""
+    """Of those, the ones that lost only a reason, an author or metadata."""
 
 
-def successor(edit: str) -> str:
-    """The event id of an edit that is made again, by which a restore can tell that it was."""
-    return f"edit:{sha256(edit.encode()).hexdigest()[:16]}"
+def successor(event: str) -> str:
+    """The id of an event once it is made again, by which a restore can tell that it was."""
+    return f"{event.partition(':')[0]}:{sha256(event.encode()).hexdigest()[:16]}"
 
 
 def origin_of(log: Log, namespace: str) -> str:

@@ -30,7 +30,9 @@ class Scrubber:
     def __init__(self, home: Home, extractions: Extractions) -> None:
         self.home = home
         self.progress = ScrubProgress(home.folder)
-        self._extractions = extractions
+        self.extractions = extractions
+        self._purged: dict[str, int] = {}
+        """How many of each namespace's erasures this process's own memory is clear of."""
 
     def finish(self, name: str, *, insist: bool = False) -> list[str]:
         """Returns notices. Unless told to `insist`, it trusts its progress on what is done."""
@@ -48,8 +50,9 @@ class Scrubber:
                     namespace.catch_up()
                     uploads.sweep(namespace)
                     notices += self.home.caches.purge(name)
+                    self._purged[name] = count
                     first = progress.scrubbed(name) + 1
-                    notices += _extract_again(namespace, self._extractions, first)
+                    notices += _extract_again(namespace, self.extractions, first)
         progress.finish(name, count)
         return notices
 
@@ -65,13 +68,16 @@ class Scrubber:
             _put_marks_back(Namespace(self.home, name), first=1)
 
     def follow(self, until: Event) -> None:
-        """Keeps this home scrubbed of what other homes erase."""
+        """Keeps this home, and this process's memory, clear of what others erase."""
         while not until.is_set():
             with _tried_again_later():
                 for name in self._erased_from():
                     count = self.home.journal.erasures(name).count
                     if not self.progress.is_scrubbed(name, count) and not until.is_set():
                         self._try_to_finish(name)
+                    if self._purged.get(name) != count:
+                        self.home.caches.drop_views(name)
+                        self._purged[name] = count
             until.wait(_SWEEP_EVERY_S)
 
     def latest(self, namespace: Namespace, limit: int) -> Erasures:

@@ -1,10 +1,9 @@
 """What an erasure was asked to take, and whether a text mentions an entity."""
 
-import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from html import unescape
 from typing import cast
 from urllib.parse import unquote_plus
@@ -24,9 +23,16 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"
 """To `re`, their vowel signs are not letters."""
 _LETTER = rf"(?:[^\W_{UNSPACED}{_HANGUL}]|[{_INDIC}])"
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
-_STRING = re.compile(r'"((?:[^"\\]|\\.?)*+)(?:"|\Z)', re.DOTALL)
+_STRINGS = (
+    re.compile(r'"((?:[^"\\]|\\.?)*+)(?:"|\Z)', re.DOTALL),
+    re.compile(r"(?<!\w)[bu]?'((?:[^'\\]|\\.?)*+)(?:'|\Z)", re.DOTALL),
+)
+"""As JSON and as Python write them. An apostrophe in a word opens none."""
 _DRIVE = re.compile(r"\b[A-Za-z]:\\(?!\\)")
-_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|')")
+_CODE = r"u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|x[0-9a-fA-F]{2}(?:\\x[89abAB][0-9a-fA-F]){0,3}"
+_ESCAPE_IN_A_STRING = re.compile(rf"\\({_CODE}|[bfnrt\"'/\\])")
+_ESCAPE_ANYWHERE = re.compile(rf"\\({_CODE}|'|[nrt](?=[A-Z]))")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _MAX_NESTING = 4
 
 
@@ -40,7 +46,7 @@ class Target:
     events: frozenset[str] = frozenset()
     """The ids of events that must go here because they went elsewhere."""
     relabelled: frozenset[str] = frozenset()
-    """Likewise, of edits that went only for their reason or author."""
+    """Likewise, of those that went only for a reason, an author or metadata."""
     traced: frozenset[str] = frozenset()
     """Likewise, of edits that take nothing with them, since all that rests on them is known."""
 
@@ -95,12 +101,12 @@ def texts_in(value: object, *, keys: bool = True) -> Iterator[str]:
 
 
 def forms_of(text: str) -> Iterator[str]:
-    """The text, and what it spells with the escapes of JSON, HTML and URLs. They nest, as when a
-    tool's result holds JSON in a string."""
+    """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and terminals. They
+    nest, as when a tool's result holds JSON in a string."""
     yield text
     for _ in range(_MAX_NESTING):
         before = text
-        for decode in (_without_backslashes, unescape, unquote_plus):
+        for decode in (_without_backslashes, unescape, unquote_plus, partial(_COLOUR.sub, "")):
             if (decoded := decode(text)) != text:
                 yield (text := decoded)
         if text == before:
@@ -108,26 +114,31 @@ def forms_of(text: str) -> Iterator[str]:
 
 
 def _without_backslashes(text: str) -> str:
-    """Escapes such as a tab's count only in a JSON string, since a Windows path has them too."""
+    """Escapes such as a tab's count only in a quoted string, since a Windows path has them too."""
 
     def spelled(string: re.Match[str]) -> str:
-        if "\\" not in string[1] or (is_prose and _DRIVE.search(string[1])):
+        is_escaped = "\\" in string[1] and "\\" not in _ESCAPE_IN_A_STRING.sub("", string[1])
+        if not is_escaped or (is_prose and _DRIVE.search(string[1])):
             return string[0]
-        try:
-            # Without its quotes, so that it is not decoded twice.
-            return " " + json.loads(f'"{string[1]}"', strict=False) + " "
-        except ValueError:
-            return string[0]
-
-    def meant(escape: re.Match[str]) -> str:
-        return chr(int(digits, 16)) if (digits := escape[0][2:]) else "'"
+        # Without its quotes, so that it is not decoded twice.
+        return f" {_ESCAPE_IN_A_STRING.sub(_meant, string[1])} "
 
     if "\\" not in text:
         return text
-    is_prose = not text.lstrip().startswith(("{", "[", '"'))
-    text = _ESCAPE.sub(meant, _STRING.sub(spelled, text))
+    is_prose = not text.lstrip().startswith(("{", "[", "(", '"', "'"))
+    for strings in _STRINGS:
+        text = strings.sub(spelled, text)
     # JSON writes a character beyond U+FFFF as two halves.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    halves = _ESCAPE_ANYWHERE.sub(_meant, text).encode("utf-16", "surrogatepass")
+    return halves.decode("utf-16", "replace")
+
+
+def _meant(escape: re.Match[str]) -> str:
+    kind, digits = escape[1][0], escape[1][1:]
+    if kind == "x":  # A character of a string, or the bytes of one.
+        octets = bytes.fromhex(digits.replace("\\x", ""))
+        return octets.decode(errors="ignore") or octets.decode("latin-1")
+    return chr(int(digits, 16)) if digits else "\n" if kind.isalpha() else kind
 
 
 def _plain(text: str) -> str:

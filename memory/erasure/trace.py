@@ -1,16 +1,14 @@
 """From what was asked for to every event that holds or repeats its content. Pure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain
+from itertools import chain, dropwhile
 from typing import cast
 
 from ...events.claims import name_key
 from ...events.documents import (
-    Described,
     DocumentEvent,
-    DocumentQueued,
     DocumentSpelled,
     Labelled,
     UploadEnded,
@@ -34,7 +32,7 @@ from ..core.episodes import CALLER
 from ..edits.builders import DREAM, NO_REASON
 from .history import (
     History,
-    Record,
+    RecordId,
     claim_words,
     content_of,
     given_author,
@@ -53,19 +51,18 @@ class Trace:
         self.events: set[str] = set()
         """The ids of those that must go."""
         self.echoing_documents: list[str] = []
-        """Those that go whole, because their labels repeat a chunk that goes."""
+        """Those that go whole, for a label that cannot go alone."""
+        self.lost_labels: dict[str, set[str]] = defaultdict(set)
+        """The keys that go from documents' metadata, by the id of each event that has them."""
         self.relabelled: set[str] = set()
-        """The events that go only for their reason or author, and whose effect must stay."""
+        """The events that go only for a reason, an author or metadata. Their effect must stay."""
         self._redone: set[str] = set()
         if target.scope == "namespace":
             self.events.update(history.events)
             return
         self._follow(self._asked_for())
-        while echoing := self._echoing_documents():
-            self.echoing_documents += echoing
-            self._follow(self._of_documents(set(echoing)))
         self._take([*self._spelling_chunks(), *self._emptied_documents()])
-        self.relabelled = set(self._labelled_with_it()) - target.traced
+        self.relabelled = {*self._labelled_with_it(), *self._later_versions()} - target.traced
         self.relabelled |= target.relabelled - self.events
         self.events |= self.relabelled | target.traced
 
@@ -93,11 +90,20 @@ class Trace:
     def takes_claims_of(self, episode: str) -> bool:
         return episode in self._redone or self.takes_episode(episode)
 
+    def without_lost_labels(self, identity: str) -> Event:
+        event = self.history.events[identity]
+        if isinstance(event, Labelled) and (lost := self.lost_labels.get(identity)):
+            kept = {key: value for key, value in event.metadata.items() if key not in lost}
+            return event.model_copy(update={"metadata": kept})
+        return event
+
     def _follow(self, ids: Iterable[str]) -> None:
         """Takes these, and all that repeats them."""
         rules = (self._borrowing_keys, self._borrowing_words, self._quoting, self._emptied)
-        while self._take(ids):
-            ids = [each for rule in (*rules, self._deciding, self._reworded) for each in rule()]
+        rules += (self._echoing, self._deciding, self._reworded)
+        is_growing = self._take(ids) or bool(self.lost_labels)
+        while is_growing:
+            is_growing = self._take([each for rule in rules for each in rule()])
 
     def _take(self, ids: Iterable[str]) -> bool:
         """Adds these and all that draw on them. False if none is new."""
@@ -124,14 +130,20 @@ class Trace:
         history, target = self.history, self.target
         yield from map(episode_event_id, target.episodes)
         yield from target.events
-        # A version builds on the last, so a name in any label takes the whole document.
-        documents = {target.document} - {None} | {
-            event.document
-            for event in history.events.values()
-            if isinstance(event, Labelled | UploadEnded) and target.is_named_in(words_of(event))
-        }
-        yield from self._of_documents(documents)
-        records: set[Record] = set()
+        yield from self._of_document(target.document) if target.document else ()
+        for document, events in history.documents.items():
+            labelled = (e for e in events.values() if isinstance(e, Labelled | UploadEnded))
+            # Its id, name or source stands for all of it, and its chunks begin with its title.
+            if target.is_named_in(list(map(content_of, labelled))):
+                yield from self._of_document(document)
+            is_unknown = False
+            for identity, event in events.items():
+                # A ledger does not say which labels went, and later versions inherit them.
+                is_unknown = is_unknown or identity in target.relabelled
+                for key, value in event.metadata.items() if isinstance(event, Labelled) else ():
+                    if is_unknown or target.is_named_in(key, value):
+                        self.lost_labels[identity].add(key)
+        records: set[RecordId] = set()
         for identity, event in history.events.items() if target.names else ():
             if target.is_named_in(content_of(event)):
                 if isinstance(event, ClaimsExtracted):
@@ -149,28 +161,46 @@ class Trace:
                 is_told = episode and episode.text and write.record in records
                 yield episode_event_id(write.event.episode) if is_told else identity
 
-    def _of_documents(self, documents: Collection[str | None]) -> Iterator[str]:
-        for identity, event in self.history.events.items() if documents else ():
-            if isinstance(event, EpisodeRecorded | DocumentEvent) and event.document in documents:
-                yield identity
+    def _of_document(self, document: str) -> Iterator[str]:
+        yield from self.history.documents.get(document, ())
+        yield from map(episode_event_id, self.history.chunks.get(document, ()))
 
-    def _echoing_documents(self) -> list[str]:
-        """Labels cannot go alone, since each version of a document builds on the last."""
-        history = self.history
-        lost: dict[str | None, list[str]] = defaultdict(list)
-        kept: dict[str | None, list[str]] = defaultdict(list)
-        for each, episode in history.episodes.items():
-            (lost if self.takes_episode(each) else kept)[episode.document].append(episode.text)
-        labels: dict[str, list[object]] = defaultdict(list)
+    def _hit_documents(self) -> dict[str, list[str]]:
+        """Those that lose a chunk, each with all its chunks."""
+        chunks = self.history.chunks.items()
+        return {document: ids for document, ids in chunks if any(map(self.takes_episode, ids))}
+
+    def _echoing(self) -> Iterator[str]:
+        """Metadata that repeats a chunk which goes is dropped alone. A title takes its document,
+        and so does any label while an upload waits, since no version can be made again then."""
+        history, whole = self.history, set[str]()
         going = self.events.union(self._emptied_documents())
-        for identity, event in history.events.items():
-            if isinstance(event, Labelled) and event.document in lost and identity not in going:
-                labels[event.document] += [event.metadata, getattr(event, "title", None)]
-        return [
-            document
-            for each, words in labels.items()
-            for document in repeating({each: words}, lost[each], kept[each])
-        ]
+        for document, ids in self._hit_documents().items():
+            labels = {
+                (identity, key): value
+                for identity, event in history.documents.get(document, {}).items()
+                if isinstance(event, Labelled) and identity not in going
+                for key, value in [*event.metadata.items(), (None, getattr(event, "title", None))]
+            }
+            lost = (history.episodes[each].text for each in ids if self.takes_episode(each))
+            kept = (history.episodes[each].text for each in ids if not self.takes_episode(each))
+            for identity, key in repeating(labels, lost, kept):
+                if key is None:
+                    whole.add(document)
+                else:
+                    self.lost_labels[identity].add(key)
+        for document in history.waiting:
+            if any(e in self.lost_labels and e not in going for e in history.documents[document]):
+                whole.add(document)
+        self.echoing_documents += sorted(whole)
+        for document in whole:
+            yield from self._of_document(document)
+
+    def _later_versions(self) -> Iterator[str]:
+        """A version builds on the last, so all are made again from the first that loses a label."""
+        for events in self.history.documents.values():
+            staying = (each for each in events if each not in self.events)
+            yield from dropwhile(lambda each: each not in self.lost_labels, staying)
 
     def _deciding(self) -> Iterator[str]:
         """Why an edit was reverted or reviewed is about what the edit was about."""
@@ -203,7 +233,9 @@ class Trace:
             for identity, event in events.items():
                 is_said = isinstance(event, EpisodeRecorded | Labelled | RecordWritten)
                 if is_said and (identity in self.events) == goes:
-                    yield words_of(event)
+                    yield words_of(event if goes else self.without_lost_labels(identity))
+                elif goes and isinstance(event, Labelled):
+                    yield [event.metadata[key] for key in self.lost_labels.get(identity, ())]
             # An episode that is extracted again still says what its claims said.
             for episode, claim in self.history.claims.values():
                 if self.takes_episode(episode) == goes:
@@ -212,35 +244,24 @@ class Trace:
         staying = {id: words for id, words in suspects.items() if words and id not in self.events}
         return repeating(staying, chain(lost, said(goes=True)), said(goes=False))
 
-    def _spelling_chunks(self) -> list[str]:
+    def _spelling_chunks(self) -> Iterator[str]:
         """What stands between a text's chunks may repeat their words."""
-        documents = {self.history.episodes[each].document for each in self.episodes}
-        return [
-            identity
-            for identity, event in self.history.events.items()
-            if isinstance(event, DocumentSpelled) and event.document in documents
-        ]
+        for document in self._hit_documents():
+            events = self.history.documents.get(document, {}).items()
+            yield from (id for id, event in events if isinstance(event, DocumentSpelled))
 
-    def _emptied_documents(self) -> list[str]:
+    def _emptied_documents(self) -> Iterator[str]:
         """A title repeats the first line of every chunk, so it goes with the last of them."""
-        episodes = self.history.episodes
-        hit = {episodes[each].document for each in self.episodes}
-        hit -= {e.document for each, e in episodes.items() if not self.takes_episode(each)}
-        events = {
-            identity: event
-            for identity, event in self.history.events.items()
-            if isinstance(event, DocumentEvent) and event.document in hit
-        }
-        last = {e.document: e for e in events.values() if isinstance(e, Described)}
-        # An upload that was not asked for stays, and it builds on the versions before.
-        waiting = {id for id, event in last.items() if isinstance(event, DocumentQueued)}
-        return [identity for identity, event in events.items() if event.document not in waiting]
+        for document, ids in self._hit_documents().items():
+            # An upload that was not asked for stays, and it builds on the versions before.
+            if all(map(self.takes_episode, ids)) and document not in self.history.waiting:
+                yield from self.history.documents.get(document, ())
 
     def _borrowing_keys(self) -> Iterator[str]:
         """Writes that carry a key which their writer never gave, and which nobody else did."""
         # Values alone, as text, since a field may have been renamed or retyped between writes.
-        given: dict[Record, set[str]] = defaultdict(set)
-        hit: set[Record] = set()
+        given: dict[RecordId, set[str]] = defaultdict(set)
+        hit: set[RecordId] = set()
         for identity, (event, record, _) in self.history.writes.items():
             if identity in self.events:
                 hit.add(record)

@@ -31,7 +31,7 @@ class Extractions:
         """`other_backlog` finishes whatever else a crash may have cut short."""
         self.reader = reader
         self.underway = Underway()
-        self._other_backlog = other_backlog
+        self.other_backlog = other_backlog
         self._resumed_at: dict[str, float] = {}
 
     def extract(self, namespace: Namespace, ids: Sequence[str]) -> None:
@@ -80,7 +80,7 @@ class Extractions:
 
     def retry(self, namespace: Namespace) -> tuple[list[str], Indexed]:
         """Finishes the pending and failed episodes, or waits for who has them, and names them."""
-        self._other_backlog(namespace)
+        self.other_backlog(namespace)
         before = namespace.head().position
         ids = unfinished(namespace, ("pending", "failed"))
         self.extract(namespace, self.underway.untaken(namespace.name, ids))
@@ -96,7 +96,7 @@ class Extractions:
             before = namespace.head().position
             if ids := self.abandoned(namespace):
                 self.finish(namespace, ids, before)
-            self._other_backlog(namespace)
+            self.other_backlog(namespace)
 
         self._resumed_at[namespace.name] = time.monotonic()
         namespace.later(finish_abandoned)

@@ -6,8 +6,9 @@ import random
 from collections import defaultdict
 
 import pytest
+from backends import seeds
 from crm import CRM, customer, write
-from markers import files_holding, keys_of_events_holding, says
+from markers import files_holding, keys_of_events_holding, on_neo4j, says
 
 from hitherto import Conflict
 from hitherto.memory.erasure import targets
@@ -87,7 +88,8 @@ class Story:
         self.say(f"I recommend {self.secret()}. Shall I book it?", role="assistant", session="chat")
 
     def tool(self):
-        self.say(json.dumps({"found": f"Places:\n{self.secret()}"}), role="tool", session="chat")
+        spell = self.rng.choice([json.dumps, repr])
+        self.say(spell({"found": f"Places:\n{self.secret()}"}), role="tool", session="chat")
 
     def record(self):
         secret, id = self.secret(), f"r{len(self.pieces)}"
@@ -138,7 +140,7 @@ class Story:
         ways = self.pieces.pop(secret)
         try:
             self.memory.erase(**self.rng.choice(ways))
-        except Conflict:  # A passage that its document's labels repeat.
+        except Conflict:  # A passage that its document's title repeats.
             self.memory.erase(**ways[1])
         return secret
 
@@ -170,18 +172,19 @@ def doors(memory, secret, past):
     return texts | {"export": exported.getvalue().decode()}
 
 
-def leaks(memory, seed):
+def leaks(memory, seed, erasures=5):
     """Where erased secrets are left. The others, and the effects of edits, must stay."""
     story, found = Story(memory, random.Random(seed)), set()
     aliases = {each.alias for each in memory.aliases().aliases}
     keys = {secret: keys_of_events_holding(memory, secret) for secret in story.pieces}
     before = doors(memory, "", None)  # It also fills the caches.
     assert [door for door, text in before.items() if "zq" not in text.lower()] in ([], ["count"])
-    for _ in range(5):
+    for _ in range(erasures):
         past = story.rng.randint(1, memory.stats().position)
         secret = story.erase_one()
         shown = doors(memory, secret, past)
         found |= {door for door, text in shown.items() if secret.lower() in text.lower()}
+        found |= {"neo4j"} if secret.lower() in on_neo4j(memory) else set()
         found |= set(files_holding(memory.home, secret, *keys[secret]))
         assert [each for each in story.pieces if each not in shown["log"]] == []
     assert {each.alias for each in memory.aliases().aliases} == aliases
@@ -194,10 +197,15 @@ def test_an_erased_piece_is_behind_no_door_and_in_no_byte(memory, seed):
     assert leaks(memory, seed) == set()
 
 
+@pytest.mark.parametrize("seed", seeds(1, 3))
+def test_it_is_so_on_either_back_end(backend, memory, seed):
+    assert leaks(memory, 6 + seed, erasures=2) == set()
+
+
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "door"),
     [
-        (Trace, "_echoing_documents", lambda trace: [], "documents"),
+        (Trace, "_echoing", lambda trace: [], "documents"),
         (Trace, "_labelled_with_it", lambda trace: [], "edits"),
         (targets, "_without_backslashes", lambda text: text, "episodes"),
     ],

@@ -20,6 +20,16 @@ def files_holding(home, *needles):
     return sorted(p.name for p in files if any(n in p.read_bytes().lower() for n in wanted))
 
 
+def on_neo4j(memory):
+    if not memory._engine.settings.neo4j:
+        return ""
+    with memory._engine.graph.read_session() as session:
+        nodes = session.run("MATCH (n) RETURN properties(n)").values()
+        edges = session.run("MATCH ()-[r]->() RETURN properties(r)").values()
+    assert nodes
+    return repr([nodes, edges]).lower()
+
+
 def entries(memory):
     journal = memory._engine.journal
     return list(journal.read(memory.namespace, 0, journal.log.head(memory.namespace).position))

@@ -27,6 +27,8 @@ from ...storage import LOG_FILE
 
 LEDGER_FILE = "ledger.json"
 
+_RANDOM = ("edit:", "document:")
+
 
 class LedgerFile(Frozen):
     hitherto_ledger: Literal[1]
@@ -81,7 +83,7 @@ def erase_as_known(
     """Repeats them all as one erasure, and returns its notices. None if nothing was left to erase.
 
     Each takes only what was recorded before it: a log that was once restored without it may have
-    used an id again. An edit's id is never used again.
+    used an id again. The ids of edits and of documents' versions are never used again.
     """
     if not (due := concerning(namespace, known)):
         return None
@@ -104,17 +106,17 @@ def erase_as_known(
     }
     for each in due:
         held = readable.keys() & each.ids
-        ids.update(id for id in held if id.startswith("edit:") or readable[id] < each.recorded_at)
+        ids.update(id for id in held if id.startswith(_RANDOM) or readable[id] < each.recorded_at)
     if not ids:
         return None
-    # An edit that was made again may have gone for good in a later erasure.
+    # What was made again may have gone for good in a later erasure.
     gone = {id for each in due for id in each.ids}
-    relabelled = frozenset(
-        id
-        for each in due
-        for id in each.made_again
-        if id in ids and each.recorded_at > emptied_at and removals.successor(id) not in gone
-    )
+    again = {id for each in due if each.recorded_at > emptied_at for id in each.made_again}
+
+    def lives_on(id: str) -> bool:
+        return id not in gone or (id in again and lives_on(removals.successor(id)))
+
+    relabelled = frozenset(filter(lives_on, ids & again))
     # Traced anew, a rewording that went for its reason would take the one that overruled it.
     last = max(readable.values())
     traced = frozenset(

@@ -4,6 +4,7 @@ import io
 import stat
 
 import pytest
+from markers import keys_of_events_holding
 from paths import DOCUMENTS
 
 from hitherto import InvalidInput, Unavailable
@@ -80,7 +81,7 @@ def test_an_exported_upload_is_checked_and_does_not_undo_an_erasure(stalled):
 @pytest.mark.parametrize("how", ["erase", "everything", "delete", "replace"])
 def test_an_upload_that_is_no_longer_wanted_leaves_the_disk(stalled, how):
     queue(stalled)
-    assert "could not be searched" in " ".join(stalled.erase(entity="Zed").notices)
+    assert "could not be searched" in " ".join(stalled.erase(entity="Zed", dry_run=True).notices)
     assert waiting(stalled.home)
     {
         "erase": lambda: stalled.erase(document="scan"),
@@ -92,6 +93,27 @@ def test_an_upload_that_is_no_longer_wanted_leaves_the_disk(stalled, how):
     assert not waiting(stalled.home)
     stalled.retry()
     assert [each.format for each in stalled.documents().documents] == ["text"] * (how == "replace")
+
+
+def test_erasing_a_name_first_reads_the_uploads_that_wait(stalled, open_memory):
+    elsewhere = open_memory().in_namespace("elsewhere")
+    name = max(elsewhere.document(elsewhere.add_document(SCAN).document.id).text.split(), key=len)
+    queue(stalled)
+
+    receipt = stalled.erase(entity=name)
+    stalled.retry()
+
+    assert receipt.episodes and "could not be searched" not in " ".join(receipt.notices)
+    assert keys_of_events_holding(stalled, name) == waiting(stalled.home) == []
+
+
+def test_an_upload_that_cannot_be_read_is_named_or_goes_with_its_metadata(stalled, monkeypatch):
+    stalled.add_document(SCAN, id="scan", name="a.png", metadata={"by": "Yan"}, wait=False)
+    monkeypatch.setenv("PATH", "")
+
+    assert "could not be searched" in " ".join(stalled.erase(entity="Zed").notices)
+    assert "go whole" in stalled.erase(entity="Yan").notices[0]
+    assert keys_of_events_holding(stalled, '"Yan"') == waiting(stalled.home) == []
 
 
 def test_an_upload_waits_on_for_a_missing_program_and_the_old_version_stays(stalled, monkeypatch):

@@ -219,6 +219,16 @@ class TestForgetting:
         first = memory.forget(query="landlord", top_k=1)
         assert len(first.facts) == 1 and "More facts match" in first.notices[0]
 
+    def test_the_first_person_is_the_one_user_who_speaks(self, memory):
+        def taken():
+            result = memory.forget(query="my landlord", dry_run=True)
+            return [fact.value for fact in result.facts], " ".join(result.notices)
+
+        memory.ingest("Hello.", speaker="Sammy")
+        assert taken() == (["Mr Okoro"], "")
+        memory.ingest("Hello.", speaker="Eve")
+        assert taken()[0] == [] and "name whose it is" in taken()[1]
+
     def test_words_or_an_episode_in_place_of_a_fact_get_a_hint(self, memory):
         with pytest.raises(NotFound, match="give them as the `query`"):
             memory.forget("my salary")

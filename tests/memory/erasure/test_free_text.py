@@ -20,6 +20,12 @@ def test_a_name_is_found_behind_escapes_however_they_nest(memory):
         json.dumps(escape(NAME)),
         quote(json.dumps(NAME)),
         ascii(f'"{NAME}"'),
+        repr({"guests": f"Al\n{NAME}", "note": '"x"'}),
+        "It's " + repr(f'"Guests"\t{NAME.lower()}'),
+        json.dumps({"stdout": repr([f'"Guests"\n{NAME.lower()}'])}),
+        repr(f"Guests:\r\n{NAME}".encode()),
+        repr(f"\x1b[1m{NAME}\x1b[0m"),
+        f"...cut short\\n{NAME}",
     ]
     ids = [memory.ingest(text, role="tool").episode.id for text in texts]
     memory.ingest(json.dumps("Chloë O'Hara \ud83d"), role="tool")
@@ -29,11 +35,19 @@ def test_a_name_is_found_behind_escapes_however_they_nest(memory):
     assert memory.erase(entity="𠮷田").episodes == [wide]
 
 
-@pytest.mark.parametrize(
-    "labels", [{"metadata": {"gist": ["Bo owes Cy."]}}, {"title": "Bo owes Cy"}]
-)
-def test_a_passage_with_no_word_of_its_own_is_not_left_in_labels(memory, labels):
-    memory.add_document("Bo owes Cy.", id="debts", **labels)
+def test_a_passage_with_no_word_of_its_own_is_not_left_in_metadata(memory):
+    memory.add_document("Bo owes Cy.", id="debts", metadata={"gist": ["Bo owes Cy."], "year": 1})
+    (passage,) = memory.episodes().episodes
+    memory.add_document("Cy owes Bo.", id="debts", title="Debts")
+
+    memory.erase([passage.id])
+
+    assert keys_of_events_holding(memory, "Bo owes Cy") == []
+    assert memory.document("debts").document.metadata == {"year": 1}
+
+
+def test_a_passage_that_a_title_repeats_is_refused(memory):
+    memory.add_document("Bo owes Cy.", id="debts", title="Bo owes Cy")
     (passage,) = memory.episodes().episodes
     memory.add_document("Cy owes Bo.", id="debts", title="Debts")
 
@@ -51,14 +65,44 @@ def test_labels_that_repeat_only_what_stays_are_no_obstacle(memory):
     assert memory.document("rent").document.metadata == {"on": "the rent"}
 
 
-def test_an_entity_takes_a_document_whose_metadata_repeats_its_passage(memory):
+def test_an_entity_takes_the_metadata_that_repeats_its_passage_and_what_repeats_that(memory):
     memory.add_document(f"Bo suffers from {MARKER}.", id="chart", metadata={"illness": MARKER})
     memory.add_document("The bed is free.", id="chart")
+    memory.retract(memory.ingest("Hm.", claims=[]).episode.id, reason=f"It was not {MARKER}.")
 
-    assert "go whole" in memory.erase(entity="Bo", dry_run=True).notices[0]
+    assert "stay, and lose the metadata" in memory.erase(entity="Bo", dry_run=True).notices[0]
     memory.erase(entity="Bo")
 
     assert keys_of_events_holding(memory, MARKER) == files_holding(memory.home, MARKER) == []
+    assert memory.document("chart").text == "The bed is free."
+
+
+def test_a_name_in_metadata_takes_only_that_entry(backend, memory):
+    for city, metadata in [("Porto", {}), ("Oslo", {"by": [MARKER], "team": "hr"}), ("Rome", None)]:
+        text = (
+            f"# Home\n\nAna lives in {city}.\n\n\n# Pets\n\nAna owns a {city} cat.\n\n# Tea\n\nHot."
+        )
+        memory.add_document(text, id="notes", metadata=metadata)
+    memory.update_document("notes", metadata={"team": "it", f"seen by {MARKER}": True})
+    memory.add_document("Cy lives in Graz.", id="gone", metadata={"by": MARKER})
+    memory.delete_document("gone")
+    memory.rebuild(into_namespace="copy")
+
+    def all_but_metadata(of):
+        facts = [(f.id, f.valid_from, f.valid_to) for f in of.facts(all=True).facts]
+        versions = of.document_versions("notes").versions
+        rest = [each.model_dump(exclude={"metadata"}) for each in versions]
+        return facts, rest, of.document("notes").text, len(of.episodes().episodes)
+
+    before = all_but_metadata(memory)
+    assert memory.erase(entity=MARKER).episodes == []
+
+    for each in (memory, memory.in_namespace("copy")):
+        assert all_but_metadata(each) == before
+        assert each.document("notes").document.metadata == {"team": "it"}
+        assert keys_of_events_holding(each, MARKER) == [] and each.verify().ok
+    assert files_holding(memory.home, MARKER) == []
+    assert memory.add_document(text, id="notes").outcome == "unchanged"
 
 
 def test_the_reasons_of_decisions_go_with_what_they_decided_on(memory):
@@ -102,22 +146,23 @@ def handbook(memory, passage, **labels):
 
 
 @pytest.mark.parametrize(
-    ("passage", "metadata", "left"),
+    ("passage", "metadata", "stays"),
     [
-        ("Ana Silva leads the team.", {"team": "hr"}, 2),
-        ("Ana Silva of HR works in human resources.", {"a": "human resources", "b": "HR"}, 2),
-        ("Ana Silva sits in room 2.", {"version": 2}, 2),
-        ("Ana Silva joined on 2024-05-01, in June.", {"on": "2024-05-01", "due": "June"}, 2),
-        ("Ana Silva has the badge zx81k7.", {"badge": "ZX81K7"}, 0),
-        ("Ana Silva is on unpaid sick leave.", {"gist": "about unpaid sick leave"}, 0),
+        ("Ana Silva leads the team.", {"team": "hr"}, True),
+        ("Ana Silva of HR works in human resources.", {"a": "human resources", "b": "HR"}, True),
+        ("Ana Silva sits in room 2.", {"version": 2}, True),
+        ("Ana Silva joined on 2024-05-01, in June.", {"on": "2024-05-01", "due": "June"}, True),
+        ("Ana Silva has the badge zx81k7.", {"badge": "ZX81K7"}, False),
+        ("Ana Silva is on unpaid sick leave.", {"gist": "about unpaid sick leave"}, False),
     ],
 )
-def test_a_document_goes_whole_only_for_a_real_repeat(memory, passage, metadata, left):
+def test_metadata_goes_only_for_a_real_repeat(memory, passage, metadata, stays):
     handbook(memory, passage, metadata=metadata)
 
     memory.erase(entity="Ana Silva")
 
-    assert len(memory.episodes().episodes) == left
+    assert len(memory.episodes().episodes) == 2
+    assert memory.document("handbook").document.metadata == (metadata if stays else {})
 
 
 @pytest.mark.parametrize(
@@ -138,7 +183,7 @@ def test_one_ordinary_word_takes_no_wording_and_no_reason(memory, erased, stays)
 
 def test_a_windows_path_holds_no_escapes(memory):
     path = r"C:\temp\ted"
-    for text in (f"Logs are in {path}", f'See "{path}".', json.dumps({"path": path})):
+    for text in (f"Logs are in {path}", f'See "{path}".', json.dumps({"path": path}), repr([path])):
         memory.ingest(text, claims=[])
     named = memory.ingest("It said " + json.dumps({"to": "Dear\tEd"}), claims=[]).episode.id
 

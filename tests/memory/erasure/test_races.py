@@ -19,7 +19,7 @@ from scripted_claude import change, records
 from hitherto import Damaged
 from hitherto.memory.erasure import scrubber
 from hitherto.memory.erasure.erase import ErasureJob
-from hitherto.memory.extraction import attempts
+from hitherto.memory.extraction.attempts import EpisodeReader
 from hitherto.projector import projection, replay
 
 
@@ -61,15 +61,15 @@ class TestInterruptions:
             memory.rebuild()
 
     def test_an_extraction_that_ends_after_it_is_dropped(self, home, open_memory, monkeypatch):
-        memory, other, read = open_memory(), open_memory(), attempts._read
+        memory, other, read = open_memory(), open_memory(), EpisodeReader._read
 
         def read_then_erase(*arguments):
-            monkeypatch.setattr(attempts, "_read", read)
+            monkeypatch.setattr(EpisodeReader, "_read", read)
             found = read(*arguments)
             other.erase("secret")
             return found
 
-        monkeypatch.setattr(attempts, "_read", read_then_erase)
+        monkeypatch.setattr(EpisodeReader, "_read", read_then_erase)
         said = {"secret": MARKER, "kept": "Oslo"}
         saved = memory.ingest_batch([{"id": i, "text": f"I like {v}."} for i, v in said.items()])
         assert [(each.id, each.status) for each in saved.episodes] == [("kept", "done")]

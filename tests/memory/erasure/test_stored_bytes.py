@@ -1,6 +1,8 @@
 """Erased means gone from every byte that we keep: files, Kafka and Neo4j."""
 
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -10,20 +12,13 @@ from markers import (
     all_that_shows,
     files_holding,
     keys_of_events_holding,
+    on_neo4j,
     plant,
     says,
     values,
 )
 
-
-def on_neo4j(memory):
-    if not memory._engine.settings.neo4j:
-        return ""
-    with memory._engine.graph.read_session() as session:
-        nodes = session.run("MATCH (n) RETURN properties(n)").values()
-        edges = session.run("MATCH ()-[r]->() RETURN properties(r)").values()
-    assert nodes
-    return repr([nodes, edges]).lower()
+from hitherto.memory.serving import follow_erasures
 
 
 def on_kafka(reader):
@@ -117,3 +112,18 @@ def test_another_home_on_the_same_log_scrubs_its_own_files(kafka_server, home, o
     there.finish_erasures()
     assert [each.scrubbed for each in there.erasures().erasures] == [True]
     assert files_holding(home, MARKER) == []
+
+
+def test_a_server_drops_its_index_when_another_process_erases(memory, open_memory):
+    says(memory, "Ana", "home", MARKER, "2025-01-01", id="secret")
+    assert memory.search(MARKER).results
+    indexes = memory._engine.searcher._loaded
+    assert indexes.peek("default")
+    open_memory().erase("secret")
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(follow_erasures, memory, until := threading.Event())
+        try:
+            eventually(lambda: indexes.peek("default") is None)
+        finally:
+            until.set()

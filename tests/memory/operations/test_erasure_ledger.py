@@ -166,6 +166,37 @@ def test_it_is_not_made_again_if_a_later_erasure_took_it(memory, merged, empty, 
     assert (empty.edits().edits, keys_of_events_holding(empty, "Robert")) == ([], [])
 
 
+def test_it_names_the_edits_that_go_though_the_ledger_does_not(memory, empty, tmp_path):
+    fact = says(memory, "Ana", "home", MARKER, "2025-01-01", "secret").facts[0]
+    memory.backup(tmp_path / "old.zip")
+    memory.erase("secret")
+    empty.restore(tmp_path / "old.zip")
+    (pin,) = empty.pin(fact.id).edits
+
+    notices = empty.restore(tmp_path / "old.zip", ledger=memory.home).notices
+
+    assert any("edits were erased too" in each and pin.id in each for each in notices)
+    assert (empty.edits().edits, keys_of_events_holding(empty, MARKER)) == ([], [])
+
+
+@pytest.mark.parametrize("in_two_steps", [False, True])
+@pytest.mark.parametrize("then", [{"entity": "Yoyodyne"}, {"document": "notes"}])
+def test_a_document_that_lost_metadata_stays(memory, empty, tmp_path, then, in_two_steps):
+    memory.add_document("Bo lives in Oslo.", id="notes", metadata={"by": MARKER, "at": "Yoyodyne"})
+    memory.backup(old := tmp_path / "old.zip")
+    memory.erase(entity=MARKER)
+    memory.backup(first := tmp_path / "first.json", ledger_only=True)
+    memory.erase(**then)
+    if in_two_steps:
+        assert "lose all their metadata: 1" in " ".join(empty.restore(old, ledger=first).notices)
+
+    empty.restore(old, ledger=memory.home)
+
+    assert empty.documents().documents == memory.documents().documents
+    assert values(empty) == values(memory) and empty.verify().ok
+    assert files_holding(empty.home, MARKER) == keys_of_events_holding(empty, "Yoyodyne") == []
+
+
 @pytest.mark.parametrize("erased", ["early", "late"])
 def test_a_newer_backup_fits_unless_the_older_was_erased_from(
     memory, open_memory, tmp_path, erased
