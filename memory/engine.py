@@ -16,6 +16,7 @@ from .documents.writer import DocumentWriter
 from .erasure.scrubber import Scrubber
 from .extraction.attempts import EpisodeReader
 from .extraction.queue import Extractions
+from .operations.backups.scratch import BackupRemains
 from .operations.copies import Copier
 from .operations.health import ReadinessProbe, Tallies
 from .operations.privacy import keep_private, make_home
@@ -44,6 +45,7 @@ class Engine(Home):
         self.copies = SqlPool(self.caches)
         self.opened.callback(self.copies.close)
         self.census = Census(self.caches)
+        BackupRemains(self.caches)
         self.is_closing = False
         self.tallies = Tallies()
         self.listeners.append(self.tallies.add)

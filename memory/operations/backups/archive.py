@@ -6,18 +6,18 @@ import shutil
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from ....events.claims import Frozen
 from ....events.commits import Head
 from ....events.journal import Journal
 from ....events.log import RESERVED, Log
-from ....runtime.errors import InvalidInput, Unavailable
+from ....runtime.errors import InvalidInput
 from ....runtime.files import FORMAT
 from ...documents import bookmarks, uploads
 from ...settings import CONFIG_FILE
@@ -117,16 +117,3 @@ def _folder_in(archive: zipfile.ZipFile) -> str:
     """One that was unpacked and zipped again may have its files in a folder."""
     found = [name for name in archive.namelist() if name.rpartition("/")[2] == MANIFEST_FILE]
     return found[0].removesuffix(MANIFEST_FILE) if len(found) == 1 else ""
-
-
-@contextmanager
-def scratch() -> Generator[Path]:
-    """Outside the home, where what a killed process left would hold keys past their erasure."""
-    try:
-        with TemporaryDirectory(prefix="hitherto-backup-") as folder:
-            yield Path(folder)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        where = error.filename or "the temporary folder (TMPDIR)"
-        raise Unavailable(f"Cannot use {where}: {error.strerror or error}.") from error

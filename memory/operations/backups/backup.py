@@ -25,10 +25,10 @@ from .archive import (
     check_whole,
     files_in,
     heads_of,
-    scratch,
     zipped,
 )
 from .ledger_file import LEDGER_FILE, ledger_of
+from .scratch import scratch
 
 _ATTEMPTS = 5
 
@@ -48,7 +48,7 @@ class _ScratchLog(SqliteLog):
 
 def back_up(home: Home, log_name: str, file: File) -> Backup:
     _check(home, log_name, file)
-    with scratch() as folder:
+    with scratch(home.folder) as folder:
         taken_at = from_micros(home.now())
         # A bookmark must not be ahead of the log. An upload may be read or sent meanwhile.
         _copy_files(home.folder, CARRIED, folder)

@@ -33,10 +33,10 @@ from .archive import (
     check_whole,
     files_in,
     heads_of,
-    scratch,
     unpack,
 )
 from .ledger_file import LEDGER_FILE, LedgerFile
+from .scratch import scratch
 
 _ASIDE = "config.restored.yaml"
 
@@ -46,7 +46,7 @@ def restore(
 ) -> Backup:
     """Checks all of the backup, and that it fits this log, before it writes."""
     home = scrubber.home
-    with reading(file) as (name, stream), scratch() as folder, ExitStack() as stack:
+    with reading(file) as (name, stream), scratch(home.folder) as folder, ExitStack() as stack:
         manifest = unpack(name, stream, folder)
         config = next((path.read_bytes() for path in folder.glob(CONFIG_FILE)), None)
         try:
@@ -108,7 +108,7 @@ def _given_ledger(home: Home, file: File, backup: Log) -> LedgerFile:
     if isinstance(file, str | PathLike) and user_path(file).is_dir():
         name, ledger = str(file), ledger_file.ledger_of_home(user_path(file), home.now)
     else:
-        with reading(file) as (name, stream), scratch() as folder:
+        with reading(file) as (name, stream), scratch(home.folder) as folder:
             with (folder / "given").open("w+b") as held:
                 shutil.copyfileobj(stream, held, CHUNK_BYTES)
                 held.seek(0)

@@ -18,8 +18,6 @@ from markers import (
     values,
 )
 
-from hitherto.memory.serving import follow_erasures
-
 
 def on_kafka(reader):
     """Every byte of every record that the two topics still hold."""
@@ -122,7 +120,7 @@ def test_a_server_drops_its_index_when_another_process_erases(memory, open_memor
     open_memory().erase("secret")
 
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(follow_erasures, memory, until := threading.Event())
+        pool.submit(memory._engine.scrubber.follow, until := threading.Event())
         try:
             eventually(lambda: indexes.peek("default") is None)
         finally:

@@ -240,6 +240,25 @@ def test_sigterm_leaves_no_scratch_behind(tmp_path):
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.parametrize("then", ["erase", "backup"])
+def test_what_a_killed_process_left_goes_with_the_next_erasure_or_backup(memory, tmp_path, then):
+    def act():
+        say(memory, "Faro")
+        memory.erase(entity="Faro") if then == "erase" else memory.backup(io.BytesIO())
+
+    (scratch := tmp_path / "scratch").mkdir()
+    command, environment = [*COMMAND, "restore", "-"], os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        process.stdin.write(bytes(1 << 20))
+        act()
+        process.kill()
+    assert list(scratch.iterdir())
+
+    act()
+
+    assert not list(scratch.iterdir()) and not list(memory.home.glob("hitherto-backup-*"))
+
+
 @pytest.mark.parametrize("commits_before", [0, 1, 2])
 def test_a_backup_holds_all_of_an_erasure_that_overlaps_it(memory, empty, commits_before):
     for place in ("Faro", "Oslo"):
