@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from ...memory.core.checks import parse
 from ...runtime.errors import HithertoError, NotFound, OutcomeUnknown
-from ..pages import Backing, every_document
+from ..adapters import Backing, every_document
 
 F = TypeVar("F", bound=Callable[..., str])
 

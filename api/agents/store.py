@@ -14,7 +14,7 @@ from ...memory.core.checks import MAX_PAGE
 from ...memory.documents.results import Document
 from ...memory.views.results import EpisodeHit
 from ...runtime.errors import NotFound
-from ..pages import Backing, every_document
+from ..adapters import Backing, every_document
 from .store_filters import fits, has_fields
 
 _NAME = "langgraph"

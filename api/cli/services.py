@@ -72,7 +72,7 @@ def _hook(memory: Memory) -> None:
 @contextmanager
 def _service(memory: Memory, log_level: str) -> Generator[threading.Event]:
     """An event that a request to terminate sets, so that the process closes what it opened."""
-    from ...memory.operations.json_logs import logging_as_json
+    from ..json_logs import logging_as_json
 
     stop = threading.Event()
     with ExitStack() as stack:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...memory.facade import Memory
 from ...results import Episode, Fact
-from ..pages import pages
+from ..adapters import pages
 
 _LINKS = ("supersedes", "extends", "contradicts", "derived_from")
 

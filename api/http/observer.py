@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from ...memory.core.checks import check_namespace
-from ...memory.operations.json_logs import describe, request_id
 from ...runtime.errors import Damaged, InvalidInput, Unavailable
+from ..json_logs import describe, request_id
 from .metrics import meters_of
 from .problems import problem_of
 

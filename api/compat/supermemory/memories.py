@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from ....memory.core.checks import MAX_PAGE
 from ....memory.facade import Memory
 from ....runtime.errors import InvalidInput, NotFound
-from ...pages import every_document
+from ...adapters import every_document
 from ..traces import every_fact
 from . import shapes
 from .filters import Filter, passing

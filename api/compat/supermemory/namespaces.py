@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query
 
 from ....memory.facade import Memory
 from ....runtime.errors import InvalidInput, NotFound
+from ...adapters import every_document
 from ...http.callers import Home
-from ...pages import every_document
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, InNamespace, Json, Limit, Page, paged
 

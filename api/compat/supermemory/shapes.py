@@ -8,7 +8,7 @@ from ....memory.documents.results import Document, DocumentDetail
 from ....memory.facade import Memory
 from ....memory.views.results import Fact
 from ....runtime.errors import NotFound
-from ...pages import pages
+from ...adapters import pages
 from ..traces import Traced, trace
 from .parameters import Json
 

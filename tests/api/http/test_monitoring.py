@@ -21,6 +21,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from hitherto import Unavailable
 from hitherto.api.http.observer import Observer
+from hitherto.api.json_logs import logging_as_json
 from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
@@ -28,7 +29,6 @@ from hitherto.language.local import LocalExtractor
 from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace
-from hitherto.memory.operations.json_logs import logging_as_json
 from hitherto.search.vectors.reembedder import Reembedder
 
 MARKER = "Zanzibar"

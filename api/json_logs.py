@@ -18,7 +18,7 @@ from typing import TextIO
 
 from pydantic import ValidationError
 
-from ...runtime.errors import Damaged, Unavailable
+from ..runtime.errors import Damaged, Unavailable
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
