@@ -14,8 +14,9 @@ from anyio.to_thread import run_sync
 from pydantic import BaseModel
 
 from ...memory.core.checks import parse
-from ...runtime.errors import HithertoError, NotFound, OutcomeUnknown
-from ..adapters import Backing, every_document
+from ...results import DocumentDetail
+from ...runtime.errors import HithertoError, OutcomeUnknown
+from ..adapters import Backing, document_or_none, every_document, rewrite, version_of
 
 F = TypeVar("F", bound=Callable[..., str])
 
@@ -30,16 +31,23 @@ class Folder:
         self._memory = memory
         self._extract = extract
 
-    def read(self, path: str) -> str | None:
-        try:
-            return self._memory.document(path).text
-        except NotFound:
-            return None
+    def read(self, path: str) -> DocumentDetail | None:
+        return document_or_none(self._memory, path)
 
     def sizes_under(self, directory: str) -> dict[str, int]:
         return {each.id: each.size for each in every_document(self._memory, f"{directory}/")}
 
-    def write(self, path: str, text: str, renamed_from: str | None = None) -> None:
+    def edit(self, path: str, change: Callable[[DocumentDetail | None], str]) -> tuple[str, str]:
+        """Returns the text before and after."""
+
+        def write(old: DocumentDetail | None) -> tuple[str, str]:
+            self.write(path, text := change(old), version_of(old))
+            return old.text if old else "", text
+
+        return rewrite(self._memory, path, write)
+
+    def write(self, path: str, text: str, over: int = 0, renamed_from: str | None = None) -> None:
+        """Raises `Conflict` unless the file is at the version `over`, or for 0 is not there."""
         self._memory.add_document(
             text,
             id=path,
@@ -47,6 +55,7 @@ class Folder:
             metadata={"renamed_from": renamed_from} if renamed_from else None,
             source="memory-tool",
             extract=self._extract,
+            if_version=over,
             wait=False,
         )
 
@@ -55,10 +64,11 @@ class Folder:
 
     def move(self, paths: dict[str, str]) -> None:
         """All are copied before any is removed, so a failure midway loses nothing."""
-        for old, new in paths.items():
-            self.write(new, self._memory.document(old).text, old)
-        for old in paths:
-            self.remove(old)
+        files = {old: self._memory.document(old) for old in paths}
+        for old, file in files.items():
+            self.write(paths[old], file.text, renamed_from=old)
+        for old, file in files.items():
+            self._memory.delete_document(old, if_version=version_of(file))
 
 
 def _command(method: F) -> F:
@@ -103,7 +113,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         path = _resolved(command.path)
         if (sizes := self._files.sizes_under(path)) or path == _ROOT:
             return _listing(command.path, path, sizes)
-        lines = self._text(command.path).split("\n")
+        lines = self._text(command.path, self._files.read(path)).split("\n")
         wanted = command.view_range or []
         first, last = wanted if len(wanted) == 2 else (1, -1)
         shown = _numbered(lines, first, len(lines) if last == -1 else last)
@@ -118,19 +128,25 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     @_command
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
-        text, old = self._text(command.path), command.old_str
-        if old not in text:
-            raise ToolError(
-                f"No replacement was performed, old_str `{old}` did not appear verbatim in "
-                f"{command.path}."
-            )
-        if text.count(old) > 1:
-            raise ToolError(
-                f"No replacement was performed. Multiple occurrences of old_str `{old}` in lines: "
-                f"{', '.join(map(str, _lines_with(old, text)))}. Please ensure it is unique"
-            )
-        edited, line = text.replace(old, command.new_str), text.count("\n", 0, text.index(old)) + 1
-        self._files.write(_resolved(command.path), edited)
+        old = command.old_str
+
+        def replaced(file: DocumentDetail | None) -> str:
+            text = self._text(command.path, file)
+            if old not in text:
+                raise ToolError(
+                    f"No replacement was performed, old_str `{old}` did not appear verbatim in "
+                    f"{command.path}."
+                )
+            if text.count(old) > 1:
+                raise ToolError(
+                    f"No replacement was performed. Multiple occurrences of old_str `{old}` in "
+                    f"lines: {', '.join(map(str, _lines_with(old, text)))}. Please ensure it is "
+                    "unique"
+                )
+            return text.replace(old, command.new_str)
+
+        text, edited = self._files.edit(_resolved(command.path), replaced)
+        line = text.count("\n", 0, text.index(old)) + 1
         return (
             "The memory file has been edited. Here is the snippet showing the change (with line "
             "numbers):\n"
@@ -138,15 +154,18 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     @_command
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        text, after = self._text(command.path), command.insert_line
-        lines = text.removesuffix("\n").split("\n") if text else []
-        if not 0 <= after <= len(lines):
-            raise ToolError(
-                f"Invalid `insert_line` parameter: {after}. It should be within the range "
-                f"[0, {len(lines)}]."
-            )
-        edited = "\n".join((*lines[:after], command.insert_text.rstrip("\n"), *lines[after:]))
-        self._files.write(_resolved(command.path), edited.removesuffix("\n") + "\n")
+        def inserted(file: DocumentDetail | None) -> str:
+            text, after = self._text(command.path, file), command.insert_line
+            lines = text.removesuffix("\n").split("\n") if text else []
+            if not 0 <= after <= len(lines):
+                raise ToolError(
+                    f"Invalid `insert_line` parameter: {after}. It should be within the range "
+                    f"[0, {len(lines)}]."
+                )
+            edited = "\n".join((*lines[:after], command.insert_text.rstrip("\n"), *lines[after:]))
+            return edited.removesuffix("\n") + "\n"
+
+        self._files.edit(_resolved(command.path), inserted)
         return f"The file {command.path} has been edited."
 
     @_command
@@ -171,28 +190,27 @@ class MemoryTool(BetaAbstractMemoryTool):
                 self._files.remove(path)
         return "All memory cleared"
 
-    def _text(self, given: str) -> str:
-        path = _resolved(given)
-        if (text := self._files.read(path)) is not None:
-            return text
-        if path == _ROOT or self._files.sizes_under(path):
+    def _text(self, given: str, file: DocumentDetail | None) -> str:
+        if file:
+            return file.text
+        if (path := _resolved(given)) == _ROOT or self._files.sizes_under(path):
             raise ToolError(f"The path {given} is not a file.")
         raise ToolError(f"The path {given} does not exist. Please provide a valid path.")
 
     def _files_at(self, given: str, verb: str) -> list[str]:
         if (path := _resolved(given)) == _ROOT:
             raise ToolError(f"Cannot {verb} the {_ROOT} directory itself")
-        if self._files.read(path) is not None:
+        if self._files.read(path):
             return [path]
         if inside := list(self._files.sizes_under(path)):
             return inside
         raise ToolError(f"The path {given} does not exist")
 
     def _check_free(self, path: str, refusal: str) -> None:
-        if path == _ROOT or self._files.read(path) is not None or self._files.sizes_under(path):
+        if path == _ROOT or self._files.read(path) or self._files.sizes_under(path):
             raise ToolError(refusal)
         while (path := posixpath.dirname(path)) != _ROOT:
-            if self._files.read(path) is not None:
+            if self._files.read(path):
                 raise ToolError(f"The path {path} is a file, not a directory")
 
 

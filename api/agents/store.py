@@ -11,10 +11,9 @@ from anyio.to_thread import run_sync
 from langgraph.store import base
 
 from ...memory.core.checks import MAX_PAGE
-from ...memory.documents.results import Document
-from ...memory.views.results import EpisodeHit
+from ...results import Document, EpisodeHit
 from ...runtime.errors import NotFound
-from ..adapters import Backing, every_document
+from ..adapters import Backing, document_or_none, every_document
 from .store_filters import fits, has_fields
 
 _NAME = "langgraph"
@@ -60,10 +59,9 @@ class LangGraphStore(base.BaseStore):
 
     def _whole(self, identity: str) -> Document | None:
         """None if a passage was erased: the value in the metadata would still show its words."""
-        with suppress(NotFound):
-            found = self._memory.document(identity)
-            if _NAME in found.document.metadata and len(found.chunks) == found.document.chunk_count:
-                return found.document
+        found = document_or_none(self._memory, identity)
+        if found and len(found.chunks) == found.document.chunk_count:
+            return found.document if _NAME in found.document.metadata else None
         return None
 
     def _write(self, op: base.PutOp) -> None:

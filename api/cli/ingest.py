@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from ... import results
-from ...memory.documents.results import FileChange, chat_change, file_change
+from ...memory.documents.results import chat_change, file_change
 from ...memory.facade import Memory
 from ...memory.files.textfiles import parse_json
+from ...results import FileChange
 from ...runtime.errors import Conflict, InvalidInput, Unavailable
 from .commands import source
 from .output import tell

@@ -2,6 +2,7 @@
 
 import time
 from functools import lru_cache
+from typing import Literal
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
@@ -9,10 +10,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
-from ...memory.access.results import Status
+from ...events.claims import Frozen
 from ...memory.facade import Memory
-from ...memory.operations.health import Health
-from ...memory.operations.results import Readiness
+from ...results import Health, Readiness
 from ...runtime.errors import Forbidden, Unauthenticated, Unavailable
 from .callers import Home, admitted, secret_in
 from .lanes import READY
@@ -22,6 +22,10 @@ router = APIRouter(tags=["Operate"])
 
 _PROMETHEUS = "text/plain; version=0.0.4"
 _STATUS_HOLDS_S = 2
+
+
+class Status(Frozen):
+    status: Literal["ok", "degraded"]
 
 
 @router.get(READY, responses={503: {"model": Readiness}})

@@ -7,7 +7,7 @@ from datetime import datetime, time
 
 from pydantic_core import to_jsonable_python
 
-from ...memory.views.results import Fact, Source
+from ...results import Fact, Source
 
 _MAX_QUOTE_CHARS = 1_000
 _MAX_CAUSE_CHARS = 2_000

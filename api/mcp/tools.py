@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from ...events.claims import Frozen
 from ...memory.facade import Memory
 from ...memory.messages.notices import STORED
-from ...memory.recall.results import Context
+from ...results import Context
 from . import arguments
 from .replies import brief, briefs, line, quote, recalled, receipt
 

@@ -39,7 +39,3 @@ class ApiKeys(Frozen):
 
 class Caller(Frozen):
     key: ApiKey | None = Field(description="Null if no key is in use, and all is allowed.")
-
-
-class Status(Frozen):
-    status: Literal["ok", "degraded"]

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from ....events.claims import name_key
 from ....memory.core.checks import MAX_PAGE, shown
 from ....memory.facade import Memory
-from ....memory.views.results import FactHit, History
+from ....results import FactHit, History
 from ....runtime.errors import Conflict, NotFound
 from ..traces import Traced, trace
 from . import shapes

@@ -1,15 +1,15 @@
 """Routes that search, count and list."""
 
 from collections import Counter
+from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
 
 from ....memory.core.checks import MAX_PAGE
-from ....memory.core.moments import Time
 from ....memory.facade import Memory
-from ....memory.views.results import FactHit
+from ....results import FactHit
 from ..traces import Traced, every_fact, trace
 from . import shapes
 from .ingest import unstamped
@@ -191,7 +191,7 @@ def _found(memory: Memory, body: SearchRequest) -> list[tuple[Traced, float]]:
     return [(each, scores[each.fact.id]) for each in trace(memory, facts, found.position)]
 
 
-def _as_of(memory: Memory, body: SearchRequest) -> Time | None:
+def _as_of(memory: Memory, body: SearchRequest) -> str | date | None:
     return memory.read_time(body.as_of, last_day=True, name="as_of_date") if body.as_of else None
 
 
@@ -201,7 +201,7 @@ def _is_by_the_agent(agent: str | None, body: SearchRequest) -> bool:
     )
 
 
-def _newest(memory: Memory, limit: int, as_of: Time | None = None) -> list[Traced]:
+def _newest(memory: Memory, limit: int, as_of: str | date | None = None) -> list[Traced]:
     known = memory.profile(limit=limit, as_of=as_of)
     sections = (known.lasting, known.recent, *known.buckets.values())
     facts = {fact.id: fact for section in sections for fact in section.facts}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from ....memory.views.results import Fact
+from ....results import Fact
 from ..traces import Traced
 
 Json = dict[str, Any]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fastapi import APIRouter
 
 from ....memory.core.checks import check_text
-from ....memory.recall.results import Amount, CountedEvent
+from ....results import Amount, CountedEvent
 from ....runtime.errors import InvalidInput
 from .parameters import Body, Theirs, spelled
 from .shapes import Json

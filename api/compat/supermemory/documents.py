@@ -3,18 +3,17 @@
 import json
 import re
 import secrets
-import threading
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import Field
 
 from ....memory.core.checks import parse
-from ....memory.documents.results import Document
 from ....memory.facade import Memory
-from ....runtime.errors import InvalidInput, NotFound, Unavailable
+from ....results import Document, DocumentDetail
+from ....runtime.errors import Conflict, InvalidInput, NotFound, Unavailable
+from ...adapters import document_or_none, rewrite, version_of
 from ..traces import trace
 from . import shapes
 from .parameters import NAMESPACE_PATH, Body, Ids, Include, InNamespace, Json, included
@@ -26,7 +25,6 @@ _URL = re.compile(r"https?://\S+", re.IGNORECASE)
 _WAITED_BYTES = 256 << 10
 _WAITED_DOCUMENTS = 25
 _NO_FACTS = "superrag"
-_APPENDING = [threading.Lock() for _ in range(64)]
 
 
 class Labels(Body):
@@ -87,42 +85,34 @@ FormOptions = Annotated[Options, Depends(_form)]
 def add(memory: InNamespace, body: AddRequest) -> Json:
     """An id that is in use appends."""
     memory.check_role("write")
-    with _appending(memory, [body.id]):
-        old, text = _stored(memory, body.id)
-        given = _arguments(body, body, old, id=body.id or _new_id())
-        if _is_url(body.content) and old is None:
-            return shapes.reference(memory.add_url(body.content, **given).document)
-        return _put(memory, _appended(text, body.content), given, len(body.content))
+    return shapes.reference(_append(memory, body, body, _is_quick(len(body.content))))
 
 
 @router.post("/batch")
 def batch_add(memory: InNamespace, body: BatchRequest) -> Json:
     memory.check_role("write")
-    results: dict[int, Json] = {}
-    waiting: dict[int, dict[str, Any]] = {}
-    texts: dict[str, str] = {}
     wait = _is_quick(sum(len(item.content) for item in body.documents), len(body.documents))
-    with _appending(memory, [item.id for item in body.documents]):
-        for number, item in enumerate(body.documents):
-            id = item.id or _new_id()
-            try:
-                old, text = _stored(memory, item.id)
-                given = _arguments(item, body, old, id=id)
-                if _is_url(item.content) and old is None and id not in texts:
-                    fetched = memory.add_url(item.content, wait=wait, **given).document
-                    results[number] = shapes.reference(fetched) | {"url": fetched.url}
-                else:
-                    texts[id] = _appended(texts.get(id, text), item.content)
-                    waiting[number] = given | {"content": texts[id]}
-            except (InvalidInput, Unavailable) as error:
-                results[number] = _refused(id, str(error))
-        changes = memory.add_documents(waiting.values(), wait=wait).documents
-    for number, change in zip(waiting, changes, strict=True):
-        held = change.document
-        results[number] = shapes.reference(held) if held else _refused(change.id, change.error)
-    failed = sum(each["status"] == "error" for each in results.values())
-    in_order = [results[number] for number in sorted(results)]
-    return {"results": in_order, "count": len(in_order) - failed, "failed": failed}
+    together: dict[int, dict[str, Any]] = {}
+    seen: set[str | None] = set()
+    for number, item in enumerate(body.documents):
+        if not _is_url(item.content) and not (item.id and item.id in seen):
+            with suppress(InvalidInput):
+                old = document_or_none(memory, item.id) if item.id else None
+                together[number] = _appended(item, body, old)
+        seen.add(item.id)
+    changes = memory.add_documents(together.values(), wait=wait).documents
+    stored = {number: change.document for number, change in zip(together, changes, strict=True)}
+    results: list[Json] = []
+    for number, item in enumerate(body.documents):
+        try:
+            # A URL, a repeated id, and what the batch refused or lost to another writer go singly.
+            held = stored.get(number) or _append(memory, item, body, wait)
+            fetched = {"url": held.url} if _is_url(item.content) and held.url else {}
+            results.append(shapes.reference(held) | fetched)
+        except (InvalidInput, Conflict, Unavailable) as error:
+            results.append(shapes.failure(item.id or _new_id(), error) | {"status": "error"})
+    failed = sum(each["status"] == "error" for each in results)
+    return {"results": results, "count": len(results) - failed, "failed": failed}
 
 
 @router.post("/file")
@@ -152,14 +142,13 @@ def update_file(
 def update(memory: InNamespace, id: str, body: UpdateRequest) -> Json:
     """The content, if given, replaces what was there."""
     memory.check_role("write")
-    with _appending(memory, [id]):
-        old = memory.document(id).document
-        if body.content is None:
-            return _relabel(memory, old, body)
-        given = _arguments(body, body, old, id=id)
-        if _is_url(body.content):
-            return shapes.reference(memory.add_url(body.content, **given).document)
-        return _put(memory, body.content, given, len(body.content))
+    old = memory.document(id).document
+    if body.content is None:
+        return _relabel(memory, old, body)
+    given = _arguments(body, body, old, id=id)
+    if _is_url(body.content):
+        return shapes.reference(memory.add_url(body.content, **given).document)
+    return _put(memory, body.content, given)
 
 
 @router.get("/{id:path}")
@@ -185,19 +174,38 @@ def delete(memory: InNamespace, body: Ids) -> Json:
             memory.document_versions(id)
             memory.erase(document=id)
         except (NotFound, InvalidInput) as error:
-            errors.append({"id": id.encode(errors="replace").decode(), "error": str(error)})
+            errors.append(shapes.failure(id, error))
     return {"count": len(ids) - len(errors), "errors": errors}
 
 
-def _put(memory: Memory, content: str | bytes, given: dict[str, Any], new_bytes: int) -> Json:
-    return shapes.reference(
-        memory.add_document(content, wait=_is_quick(new_bytes), **given).document
-    )
+def _append(memory: Memory, item: Item, task: Processing, wait: bool) -> Document:
+    def write(old: DocumentDetail | None) -> Document:
+        given = _appended(item, task, old)
+        if old is None and _is_url(item.content):
+            return memory.add_url(given.pop("content"), wait=wait, **given).document
+        return memory.add_document(wait=wait, **given).document
+
+    return rewrite(memory, item.id, write) if item.id else write(None)
+
+
+def _appended(item: Item, task: Processing, old: DocumentDetail | None) -> dict[str, Any]:
+    """A retry adds nothing, and a conversation that comes again whole adds only its new turns."""
+    given = _arguments(item, task, old and old.document, id=item.id or _new_id())
+    text, more = old.text if old else "", item.content
+    if not more.strip():
+        raise InvalidInput("content is empty.")
+    if text and not more.startswith(f"{text.rstrip()}\n"):
+        more = text if f"\n\n{text}".endswith(f"\n\n{more}") else f"{text}\n\n{more}"
+    return given | {"content": more, "if_version": version_of(old)}
+
+
+def _put(memory: Memory, content: str | bytes, given: dict[str, Any]) -> Json:
+    added = memory.add_document(content, wait=_is_quick(len(content)), **given)
+    return shapes.reference(added.document)
 
 
 def _put_file(memory: Memory, id: str, file: UploadFile, given: dict[str, Any]) -> Json:
-    content = file.file.read()
-    return _put(memory, content, given | {"id": id, "name": file.filename}, len(content))
+    return _put(memory, file.file.read(), given | {"id": id, "name": file.filename})
 
 
 def _relabel(memory: Memory, old: Document, options: Options) -> Json:
@@ -205,10 +213,6 @@ def _relabel(memory: Memory, old: Document, options: Options) -> Json:
     if options.date or given["extract"] != _arguments(Labels(), Processing(), old)["extract"]:
         raise InvalidInput("A new `date` or `taskType` makes a new version: send its content too.")
     return shapes.reference(memory.update_document(old.id, metadata=options.metadata).document)
-
-
-def _refused(id: str | None, error: str | None) -> Json:
-    return {"id": (id or "").encode(errors="replace").decode(), "status": "error", "error": error}
 
 
 def _arguments(
@@ -240,30 +244,3 @@ def _is_url(content: str) -> bool:
 def _is_quick(size: int, count: int = 1) -> bool:
     """Whether to answer once the facts are drawn. The client gives up after a minute."""
     return size <= _WAITED_BYTES and count <= _WAITED_DOCUMENTS
-
-
-def _stored(memory: Memory, id: str | None) -> tuple[Document | None, str]:
-    """The document of that id, and its text."""
-    with suppress(NotFound):
-        if id is not None:
-            detail = memory.document(id)
-            return detail.document, detail.text
-    return None, ""
-
-
-def _appended(text: str, more: str) -> str:
-    """A retry adds nothing, and a conversation that comes again whole adds only its new turns."""
-    if not more.strip():
-        raise InvalidInput("content is empty.")
-    if not text or more.startswith(f"{text.rstrip()}\n"):
-        return more
-    return text if f"\n\n{text}".endswith(f"\n\n{more}") else f"{text}\n\n{more}"
-
-
-@contextmanager
-def _appending(memory: Memory, ids: Iterable[str | None]) -> Generator[None]:
-    """Two appends to one document must not both start from the same text."""
-    with ExitStack() as held:
-        for number in sorted({hash((memory.namespace, id)) % len(_APPENDING) for id in ids if id}):
-            held.enter_context(_APPENDING[number])
-        yield

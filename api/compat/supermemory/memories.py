@@ -68,7 +68,7 @@ def forget(memory: InNamespace, body: Ids) -> Json:
         try:
             found.append(memory.why(id).fact.id)
         except (NotFound, InvalidInput) as error:
-            errors.append({"id": id.encode(errors="replace").decode(), "error": str(error)})
+            errors.append(shapes.failure(id, error))
     return _forgotten(memory, found, dry_run=False) | {"errors": errors}
 
 

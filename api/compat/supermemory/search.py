@@ -9,8 +9,7 @@ from pydantic import Field, StrictInt
 
 from ....memory.core.checks import MAX_PAGE
 from ....memory.facade import Memory
-from ....memory.recall.search import Kind
-from ....memory.views.results import EpisodeHit, Fact, FactHit
+from ....results import EpisodeHit, Fact, FactHit
 from ....runtime.errors import InvalidInput
 from ..traces import trace
 from . import shapes
@@ -19,7 +18,7 @@ from .parameters import NAMESPACE_PATH, Body, InNamespace, Json
 
 router = APIRouter(prefix=NAMESPACE_PATH)
 
-_KINDS: dict[str, list[Kind]] = {
+_KINDS: dict[str, list[Literal["fact", "episode"]]] = {
     "hybrid": ["fact", "episode"],
     "memories": ["fact"],
     "chunks": ["episode"],

@@ -1,14 +1,12 @@
 """Documents, chunks and facts in the product's shapes."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 
-from ....memory.documents.results import Document, DocumentDetail
 from ....memory.facade import Memory
-from ....memory.views.results import Fact
+from ....results import Document, DocumentDetail, Fact
 from ....runtime.errors import NotFound
-from ...adapters import pages
+from ...adapters import document_or_none, pages
 from ..traces import Traced, trace
 from .parameters import Json
 
@@ -29,6 +27,10 @@ def reference(held: Document) -> Json:
     return {"id": held.id, "status": status(held)} | ({"error": held.error} if held.error else {})
 
 
+def failure(id: str, error: Exception) -> Json:
+    return {"id": id.encode(errors="replace").decode(), "error": str(error)}
+
+
 def document(held: Document) -> Json:
     dreaming = "dreaming" if held.status in ("queued", "extracting") else "done"
     progress = {"status": status(held), "dreamingStatus": dreaming}
@@ -45,9 +47,8 @@ def document(held: Document) -> Json:
 
 def document_named(memory: Memory, id: str | None) -> Json | None:
     """None for an episode of no document, or of one that is deleted."""
-    with suppress(NotFound):
-        return None if id is None else document(memory.document(id).document)
-    return None
+    found = None if id is None else document_or_none(memory, id)
+    return found and document(found.document)
 
 
 def chunks(detail: DocumentDetail) -> list[Json]:

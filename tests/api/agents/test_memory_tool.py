@@ -160,3 +160,32 @@ def test_the_async_runner_tells_claude_of_its_mistakes(claude, open_memory):
     assert [is_error for _, is_error in told] == [False, True, True, True]
     assert "file_text is missing" in told[1][0] and "limit" in told[3][0]
     assert [each.id for each in memory.documents().documents] == ["/memories/ana.md"]
+
+
+def test_two_tools_that_edit_one_file_at_once_lose_nothing(memory):
+    handle = memory.in_namespace("default")
+    ours, theirs = MemoryTool(handle, extract=False), MemoryTool(memory, extract=False)
+    path = "/memories/a.md"
+    ours.call({"command": "create", "path": path, "file_text": "tea\n"})
+
+    def overtaken(command, by):
+        """The other tool gets in between our read and our write."""
+
+        def late(*arguments, **options):
+            del handle.add_document
+            theirs.call(by)
+            return handle.add_document(*arguments, **options)
+
+        handle.add_document = late
+        return ours.call(command)
+
+    insert = {"command": "insert", "path": path, "insert_line": 0, "insert_text": "milk"}
+    overtaken({"command": "str_replace", "path": path, "old_str": "tea", "new_str": "mate"}, insert)
+    assert memory.document(path).text == "milk\nmate\n"
+    with pytest.raises(ToolError, match="version"):
+        overtaken({"command": "rename", "old_path": path, "new_path": "/memories/b.md"}, insert)
+    assert memory.document(path).text == "milk\nmilk\nmate\n"
+    create = {"command": "create", "path": "/memories/c.md"}
+    with pytest.raises(ToolError, match="version"):
+        overtaken(create | {"file_text": "ours"}, create | {"file_text": "theirs"})
+    assert memory.document("/memories/c.md").text == "theirs"

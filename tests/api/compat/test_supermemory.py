@@ -246,6 +246,30 @@ def test_appends_at_the_same_moment_all_land(client):
     assert sorted(client.documents.get("race", "log").content.split("\n\n")) == lines
 
 
+@pytest.mark.parametrize("in_a_batch", [False, True])
+def test_an_append_keeps_what_another_process_wrote_meanwhile(
+    server, client, monkeypatch, in_a_batch
+):
+    name, read = f"overtaken-{in_a_batch}", Memory.document
+    client.add(name, content="One.", id="log")
+
+    def overtaken(memory, id):
+        monkeypatch.setattr(Memory, "document", read)
+        found = read(memory, id)
+        server[0].in_namespace(name).add_document("One.\n\nTwo.", id=id)
+        return found
+
+    monkeypatch.setattr(Memory, "document", overtaken)
+    if in_a_batch:
+        assert client.documents.batch_add(
+            name, documents=[{"content": "Three.", "id": "log"}]
+        ).count
+    else:
+        client.add(name, content="Three.", id="log")
+
+    assert client.documents.get(name, "log").content == "One.\n\nTwo.\n\nThree."
+
+
 @pytest.mark.slow
 def test_a_url_is_fetched(server, open_memory):
     page = f"{server[1]}/api/ready"
