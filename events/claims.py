@@ -89,3 +89,7 @@ class Rejection(Frozen):
 def name_key(name: str) -> str:
     """The form in which two spellings of a name or value are equal. Punctuation counts: C, C#."""
     return " ".join(normalized("NFC", name.casefold()).split())
+
+
+def attribute_key(attribute: str) -> str:
+    return name_key(attribute.replace("_", " "))

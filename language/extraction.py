@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Protocol
 
 from ..events.claims import Claim, Rejection, Role, Usage
@@ -42,6 +42,7 @@ class KnownClaim:
     id: str
     episode: str
     claim: Claim
+    said_on: date
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +67,9 @@ def new_record_id(episode: str, label: str) -> str:
 @dataclass(frozen=True, slots=True)
 class ExtractorContext:
     recent: tuple[Turn, ...] = ()
-    """The turns before the window in its conversation, oldest first."""
+    """The turns before the window, oldest first: of its conversation, or else of the last."""
     known: tuple[KnownClaim, ...] = ()
-    """The current attributes of the subjects that the window names, and related facts."""
+    """All that holds in a small memory. Of a large one, what the window may bear on."""
     steering: tuple[str, ...] = ()
     """The operator's instructions: the organisation's, then the namespace's."""
     schema: Schema | None = None
@@ -81,6 +82,8 @@ class Extraction:
     claims: tuple[Claim, ...] = ()
     dates: tuple[DatePhrase, ...] = ()
     rejected: tuple[Rejection, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """The ids of earlier claims that the episode may have put out of date."""
     draws_on: tuple[str, ...] = ()
     """The other episodes from which the claims took words, such as the name behind a pronoun."""
     usage: Usage = field(default_factory=Usage)

@@ -8,7 +8,7 @@ oldest first, so that it is what the log would give had a reverted one never bee
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ..events.claims import name_key
+from ..events.claims import attribute_key, name_key
 from ..events.edits import DECISIONS, DreamRecorded, EditMade, EditStatus
 from ..events.times import to_micros
 from ..graph.draft import Draft
@@ -16,7 +16,7 @@ from ..graph.relations import edit_of, edits_naming, in_force, signature_of, tar
 from ..graph.rows import AliasRow, ClaimRow, DreamRow, EditRow, RedirectRow, TargetRow
 from ..runtime.batches import grouped
 from .rules import is_set
-from .slots import attribute_key, attribute_redirect
+from .slots import attribute_redirect
 
 ON_CLAIMS = ("merge_facts", "rewrite", "pin", "forget")
 """The kinds of edit that leave marks."""

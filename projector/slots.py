@@ -3,7 +3,7 @@
 import hashlib
 from datetime import datetime
 
-from ..events.claims import Claim, name_key
+from ..events.claims import Claim, attribute_key, name_key
 from ..events.times import to_micros
 from ..events.types import claim_id
 from ..graph.rows import FOREVER, ClaimRow, EpisodeRow, RedirectRow
@@ -50,10 +50,6 @@ def claim_row(claim: Claim, episode: EpisodeRow, attempt: int, number: int) -> C
 def entity_lines(claim: Claim) -> str:
     names = {name_key(name): " ".join(name.split()) for name in (claim.subject, *claim.entities)}
     return "\n".join(filter(None, names.values()))
-
-
-def attribute_key(attribute: str) -> str:
-    return name_key(attribute.replace("_", " "))
 
 
 def attribute_redirect(key: str) -> str:

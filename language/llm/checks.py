@@ -1,39 +1,51 @@
-"""The model proposes and code decides: each proposal becomes a claim or a rejection.
+"""The model proposes and code decides: each proposal becomes claims, doubts or a rejection."""
 
-For times, the model only points at date words, and the resolver reads them.
-"""
-
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from ...events.claims import Claim, Period, Rejection
-from ...events.times import full_date
+from ...events.claims import Claim, Rejection, attribute_key, name_key
 from ..dates import find_dates
-from ..dates.intervals import DatePhrase, validity
+from ..dates.intervals import DatePhrase
 from ..dates.sentence import Order, Tense
 from ..extraction import KnownClaim, ProposedRecord
 from ..similarity.phrases import telling_words
+from ..wording.claims import sentence_for
+from .grounds import Grounds
 from .pieces import Piece, locate
 from .prompt import DateWords, PromptData, Proposal
 from .records import RecordVerdict
+from .windows import placed
 
 _MAX_NAME_CHARS = 256
 _MAX_CLAIM_CHARS = 10_000
-Dates = list[tuple[DateWords, DatePhrase | None]]
-"""None where the resolver sees no date, as in "after the wedding"."""
+
+
+class Doubt(NamedTuple):
+    claim: str
+    """The id of a known claim."""
+
+
+Outcome = Claim | Doubt | ProposedRecord | Rejection
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     episode: str
-    outcome: Claim | ProposedRecord | Rejection
+    outcome: Outcome
     draws_on: tuple[str, ...]
 
 
 class _Unfounded(Exception):
     pass
+
+
+class _Founded(NamedTuple):
+    """A proposal whose words are in its turn."""
+
+    proposal: Proposal
+    claim: Claim
+    grounds: Grounds
 
 
 class Checker:
@@ -48,15 +60,59 @@ class Checker:
             for index, piece in (page.turns | page.earlier).items()
         } | {index: (known.episode, _words_of(known.claim)) for index, known in page.known.items()}
 
-    def verdict(self, proposal: Proposal) -> Verdict:
+    def verdicts(self, proposals: Sequence[Proposal]) -> Iterator[Verdict]:
+        founded: list[_Founded] = []
+        for proposal in proposals:
+            try:
+                founded.append(self._founded(proposal))
+            except _Unfounded as fault:
+                rejection = Rejection(text=proposal.text[:_MAX_CLAIM_CHARS], reason=str(fault))
+                yield self._verdict(proposal, rejection)
+        for each in founded:
+            for outcome in self._outcomes(each, is_trusted=len(founded) == len(proposals)):
+                yield self._verdict(each.proposal, outcome)
+
+    def _outcomes(self, founded: _Founded, *, is_trusted: bool) -> Iterator[Outcome]:
+        """A known claim is closed only on good grounds. On poor ones it is doubted."""
+        proposal, claim, grounds = founded
+        named = self._page.known.get(-1 if proposal.updates is None else proposal.updates)
+        displaced = [known for known in self._page.known.values() if _displaces(claim, known.claim)]
+        if named and named not in displaced and _is_another_value(claim, named.claim):
+            displaced.append(named)
+
+        def is_sure(known: KnownClaim) -> bool:
+            # A model that is paying attention names what it replaces.
+            trusted = is_trusted and (known is named or not claim.value)
+            if _states_a_new_value(claim, known.claim):
+                return grounds.replace(known.claim, claim, is_trusted=trusted)
+            return grounds.end(known.claim, is_trusted=trusted)
+
+        is_settled = all(map(is_sure, displaced))
+        if claim.mode == "end" and not displaced:
+            is_settled = grounds.end(claim, is_trusted=is_trusted)
+        if is_settled:
+            yield claim
+        elif displaced and all(_states_a_new_value(claim, known.claim) for known in displaced):
+            yield claim.model_copy(update={"mode": "add"})
+        else:
+            yield Rejection(text=claim.text, reason="its words do not show that anything ended.")
+        for known in dict.fromkeys([*displaced, *self._named(proposal.ends)]):
+            follows = known in displaced or (is_trusted and bool(displaced))
+            if is_settled and (follows or grounds.end(known.claim, is_trusted=is_trusted)):
+                if not _displaces(claim, known.claim):
+                    yield _ending_of(known.claim, claim)
+            elif grounds.hint_at_the_end_of(known.claim) or _is_another_value(claim, known.claim):
+                yield Doubt(known.id)
+        for known in self._named(proposal.doubts):
+            if is_trusted or grounds.name(known.claim):
+                yield Doubt(known.id)
+
+    def _verdict(self, proposal: Proposal, outcome: Outcome) -> Verdict:
         own = proposal.turn if proposal.turn in self._page.turns else 0
-        outcome: Claim | Rejection
-        try:
-            outcome = self._claim(proposal)
+        if isinstance(outcome, Claim):
             words = _words_of(outcome)
-        except _Unfounded as fault:
-            outcome = Rejection(text=proposal.text[:_MAX_CLAIM_CHARS], reason=str(fault))
-            words = telling_words(outcome.text)
+        else:
+            words = telling_words(outcome.text) if isinstance(outcome, Rejection) else set[str]()
         return self._traced(own, outcome, words, (proposal.updates, *proposal.relies_on))
 
     def on_record(self, verdict: RecordVerdict) -> Verdict:
@@ -65,7 +121,7 @@ class Checker:
     def _traced(
         self,
         own: int,
-        outcome: Claim | ProposedRecord | Rejection,
+        outcome: Outcome,
         words: set[str],
         named: tuple[int | None, ...],
     ) -> Verdict:
@@ -79,7 +135,7 @@ class Checker:
         ]
         return Verdict(episode, outcome, tuple(other for other in draws_on if other != episode))
 
-    def _claim(self, proposal: Proposal) -> Claim:
+    def _founded(self, proposal: Proposal) -> _Founded:
         if (piece := self._page.turns.get(proposal.turn)) is None:
             raise _Unfounded("it names a turn that was not to be read.")
         if (span := locate(proposal.quote, piece.text)) is None:
@@ -97,23 +153,28 @@ class Checker:
             text=proposal.text.strip(),
             entities=tuple(dict.fromkeys(filter(None, map(str.strip, proposal.entities)))),
             span=(piece.start + span[0], piece.start + span[1]),
-            extends=self._ids(proposal.extends),
-            contradicts=self._ids(proposal.contradicts),
+            extends=tuple(known.id for known in self._named(proposal.extends)),
+            contradicts=tuple(known.id for known in self._named(proposal.contradicts)),
         )
+        pieces = [*self._page.earlier.values(), *self._page.turns.values()]
+        grounds = Grounds(piece, span, pieces[: pieces.index(piece)])
+        if claim.mode != "end" and not grounds.tell_of(claim):
+            raise _Unfounded("none of its words is in the episode.")
         if proposal.updates is not None:
             claim = _filed_with(claim, self._known(proposal.updates).claim)
         dates = [(date, self._phrase(date, proposal.turn, piece, span)) for date in proposal.dates]
-        return placed(claim, dates, piece.turn.utterance.at)
+        return _Founded(proposal, placed(claim, dates, piece.turn.utterance.at), grounds)
 
     def _known(self, index: int) -> KnownClaim:
         if index not in self._page.known:
             raise _Unfounded("it updates something that is not a known claim.")
         return self._page.known[index]
 
-    def _ids(self, indexes: Iterable[int]) -> tuple[str, ...]:
-        """A link changes no window, so a stray one costs the link and not the claim."""
-        known = self._page.known
-        return tuple(dict.fromkeys(known[index].id for index in indexes if index in known))
+    def _named(self, indexes: Iterable[int]) -> list[KnownClaim]:
+        """A stray index costs only itself, and not the claim."""
+        return [
+            self._page.known[each] for each in dict.fromkeys(indexes) if each in self._page.known
+        ]
 
     def _phrase(
         self, date: DateWords, turn: int, piece: Piece, quote: tuple[int, int]
@@ -144,90 +205,44 @@ def _filed_with(claim: Claim, target: Claim) -> Claim:
     slot: dict[str, object] = {"subject": target.subject, "attribute": target.attribute}
     if claim.mode == "end":
         slot |= {"value": target.value, "polarity": target.polarity, "happened": target.happened}
+    elif name_key(claim.value) == name_key(target.value) and claim.polarity == target.polarity:
+        slot |= {"value": target.value, "mode": target.mode}
     return claim.model_copy(update=slot)
+
+
+def _is_in_slot(claim: Claim, old: Claim) -> bool:
+    own, other = ((name_key(c.subject), attribute_key(c.attribute)) for c in (claim, old))
+    return own == other
+
+
+def _states_a_new_value(claim: Claim, old: Claim) -> bool:
+    return claim.mode != "end" and name_key(claim.value) != name_key(old.value)
+
+
+def _is_another_value(claim: Claim, old: Claim) -> bool:
+    """One that takes the old one's place for good. A plan or a memory was filed aside."""
+    return _is_in_slot(claim, old) and _states_a_new_value(claim, old) and claim.valid_to is None
+
+
+def _displaces(claim: Claim, old: Claim) -> bool:
+    """Whether the kernel would close the old claim, for good or for a while."""
+    if not _is_in_slot(claim, old):
+        return False
+    if claim.mode == "end":
+        return claim.polarity == old.polarity and name_key(claim.value) in ("", name_key(old.value))
+    if not _states_a_new_value(claim, old):
+        return claim.polarity != old.polarity
+    return claim.mode == old.mode == "set" and claim.polarity == old.polarity == "positive"
+
+
+def _ending_of(old: Claim, cause: Claim) -> Claim:
+    """It takes effect when its cause does."""
+    shared = {"span", "valid_from", "valid_from_precision"}
+    own = {"subject", "attribute", "value", "polarity", "category", "happened"}
+    text = sentence_for(old.subject, old.attribute, old.value, "end", old.polarity)
+    fields = {name: getattr(old if name in own else cause, name) for name in own | shared}
+    return Claim(mode="end", text=text, **fields)
 
 
 def _words_of(claim: Claim) -> set[str]:
     return telling_words(claim.subject, claim.attribute, claim.value, claim.text, *claim.entities)
-
-
-def placed(claim: Claim, dates: Dates, at: datetime) -> Claim:
-    for words, phrase in dates:
-        if phrase:
-            claim = _spelled_out(claim, words, phrase.period)
-    periods = {words.role: phrase.period for words, phrase in dates if phrase}
-    vague = {(words.role, words.tense) for words, _ in dates if words.role not in periods}
-    for words, phrase in dates:
-        if phrase and phrase.relation == "between" and words.role in ("start", "end"):
-            periods = {"start": phrase.period, "end": phrase.period} | periods
-    if claim.mode == "add" and ("happened" in periods or claim.category == "event"):
-        claim = _occurrence(claim, periods.get("happened"), at)
-    elif "happened" in periods:
-        periods.setdefault("start", periods["happened"])
-    if not vague.isdisjoint({("start", "future"), ("happened", "future")}) and not (
-        claim.mode == "add" and claim.category == "event"
-    ):
-        return _aside(claim, "planned")
-    if claim.mode == "end":
-        return _ending(claim, periods, at)
-    start, end = periods.get("start"), periods.get("end")
-    if ("end", "past") in vague or (end and end.end <= (start.start if start else at)):
-        return _aside(claim, "former")
-    return claim.model_copy(update=validity(start, end))
-
-
-def _occurrence(claim: Claim, period: Period | None, at: datetime) -> Claim:
-    if period:
-        return claim.model_copy(update={"happened": period})
-    if not re.search(r"\d", claim.value):
-        return claim
-    # The same fare, told with no date on two days, may be two fares: both are kept.
-    return claim.model_copy(update={"value": f"{claim.value} (said {at.date()})"})
-
-
-def _ending(claim: Claim, periods: Mapping[str, Period], at: datetime) -> Claim:
-    if last := periods.get("end"):
-        stop = {"valid_from": last.end, "valid_from_precision": last.precision}
-        return claim.model_copy(update=stop)
-    start = periods.get("start")
-    # "I quit today" must also close what was said this morning.
-    start = None if start and start.start <= at < start.end else start
-    return claim.model_copy(update=validity(start, None))
-
-
-def _aside(claim: Claim, prefix: str) -> Claim:
-    """Files it beside its slot, because a memory or a plan must not replace the present."""
-    attribute = f"{prefix} {claim.attribute.removeprefix(prefix + ' ')}"
-    value = f"end of {claim.value or claim.attribute}" if claim.mode == "end" else claim.value
-    return claim.model_copy(update={"attribute": attribute, "mode": "add", "value": value})
-
-
-def _spelled_out(claim: Claim, words: DateWords, period: Period) -> Claim:
-    """A month later "next Friday" means nothing, so the calendar date goes beside it."""
-    if words.role in ("start", "end") or re.search(r"\d{4}", words.words):
-        return claim
-    calendar, text, value = _calendar(period), claim.text, claim.value
-    _, after = locate(words.words, text) or (0, len(text.rstrip(".。")))
-    if words.role == "value" and claim.mode != "end" and (span := locate(words.words, value)):
-        value = value[: span[0]] + calendar + value[span[1] :]
-    text = f"{text[:after]} ({calendar}){text[after:]}"
-    return claim.model_copy(update={"text": text, "value": value})
-
-
-def _calendar(period: Period) -> str:
-    """Two periods never get one spelling, or a correction would pass for a repeat."""
-    start, last = period.start, period.end - timedelta(microseconds=1)
-    length = period.end - start
-    if length <= timedelta(hours=1):
-        return f"{full_date(start)}, {start:%H:%M}"
-    if length < timedelta(days=1):
-        return f"{full_date(start)}, {start:%H:%M} to {period.end:%H:%M}"
-    if period.precision == "week" and length == timedelta(weeks=1):
-        return f"week of {full_date(start)}"
-    if start.day != 1 or period.end.day != 1:
-        ends = full_date(start), full_date(last)
-    elif start.month != 1 or period.end.month != 1:
-        ends = f"{start:%B %Y}", f"{last:%B %Y}"
-    else:
-        ends = str(start.year), str(last.year)
-    return " to ".join(dict.fromkeys(ends))

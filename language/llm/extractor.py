@@ -9,7 +9,7 @@ from ..dates import find_dates
 from ..dates.sentence import Order
 from ..extraction import Extraction, ExtractorContext, ProposedRecord, Turn
 from . import records
-from .checks import Checker, Verdict
+from .checks import Checker, Doubt, Verdict
 from .claude import Claude, Failed, Reply
 from .pieces import Piece, calls, halves, tail
 from .prompt import PromptData, Proposals, system_texts
@@ -57,7 +57,7 @@ class ClaudeExtractor:
             if isinstance(outcome, Reply):
                 checker = Checker(page, self._date_order)
                 for verdict in (
-                    *map(checker.verdict, outcome.answer.claims),
+                    *checker.verdicts(outcome.answer.claims),
                     *map(checker.on_record, reader.read(page, outcome.answer) if reader else ()),
                 ):
                     tallies[verdict.episode].verdicts.append(verdict)
@@ -88,6 +88,7 @@ class ClaudeExtractor:
             records=tuple(each for each in given if isinstance(each, ProposedRecord)),
             dates=tuple(find_dates(said.text, said.at, order=self._date_order)),
             rejected=tuple(outcome for outcome in outcomes if isinstance(outcome, Rejection)),
+            doubts=tuple(outcome.claim for outcome in outcomes if isinstance(outcome, Doubt)),
             draws_on=tuple(sorted({other for each in tally.verdicts for other in each.draws_on})),
             usage=usage,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...events.claims import Claim, name_key
+from ...events.claims import Claim, attribute_key, name_key
 from ...events.edits import Edit
 from ...graph.relations import all_names, entity_keys
 from ...graph.rows import ClaimRow, FactRow, MentionRow
@@ -10,7 +10,6 @@ from ...graph.snapshot import Snapshot
 from ...language.english.inflection import singular
 from ...language.similarity.phrases import content, is_country
 from ...projector.rules import FIRST_HAND, ends_all, is_first_hand
-from ...projector.slots import attribute_key
 from ...runtime.batches import grouped
 from ..edits.builders import on_facts
 from .precedents import refused

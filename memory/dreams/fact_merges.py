@@ -5,7 +5,7 @@ from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...events.claims import name_key
+from ...events.claims import attribute_key, name_key
 from ...events.edits import Edit
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow
@@ -14,7 +14,6 @@ from ...language.similarity.paraphrases import Phrasing, fuller, outline, paraph
 from ...language.similarity.phrases import LIKING
 from ...projector.edits import can_merge
 from ...projector.rules import in_order, is_first_hand, is_set, lane_of
-from ...projector.slots import attribute_key
 from ...runtime.batches import batched, grouped
 from ..edits.builders import on_facts
 from .precedents import Groups, Statement, refused_statements, statement

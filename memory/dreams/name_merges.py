@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from ...events.claims import name_key
+from ...events.claims import attribute_key, name_key
 from ...events.edits import Edit
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow
@@ -21,7 +21,7 @@ from ...language.similarity.names import (
     suits,
 )
 from ...projector.rules import lane_of
-from ...projector.slots import attribute_key, attribute_redirect
+from ...projector.slots import attribute_redirect
 from ...runtime.batches import grouped
 from ..edits.builders import on_names
 from .precedents import Groups, refused

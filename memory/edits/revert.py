@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from ...events.claims import attribute_key
 from ...events.edits import DECISIONS, EditMade
 from ...graph.draft import Batch
 from ...graph.relations import edit_of, edits_naming, entity_target
 from ...graph.rows import ClaimRow, EditRow, FactRow
 from ...graph.snapshot import Snapshot
 from ...projector.projection import project
-from ...projector.slots import attribute_key
 from ...runtime.errors import InvalidInput
 from ..core.namespace import Namespace
 from ..views.diffs import Side, compare

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, dropwhile
 from typing import cast
 
-from ...events.claims import name_key
+from ...events.claims import attribute_key, name_key
 from ...events.documents import (
     DocumentEvent,
     DocumentSpelled,
@@ -27,7 +27,6 @@ from ...events.types import (
     event_id,
 )
 from ...language.similarity.phrases import telling_words
-from ...projector.slots import attribute_key
 from ..core.episodes import CALLER
 from ..edits.builders import DREAM, NO_REASON
 from .history import (

@@ -3,27 +3,34 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 from ...events.claims import Claim, name_key
 from ...events.times import from_micros
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow, StatusRow
+from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...language.extraction import ExtractorContext, KnownClaim
-from ...projector.rules import closes, in_order, is_set
+from ...projector.rules import closes, in_order, is_ahead, is_set, when_said
 from ...search.options import SearchFilter
 from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
+from ..recall.fixed_dates import timeless
 from ..views.rows import turn_of
 
 if TYPE_CHECKING:
     from ...search.searcher import Searcher
 
 _RECENT_TURNS = 10
-_RELATED_FACTS = 15
-_CLAIMS_PER_ATTRIBUTE = 4
-_KNOWN_CLAIMS = 100
+_TURNS_OF_THE_LAST = 4
+"""A new conversation is shown this many turns of the one before."""
+_KNOWN_CLAIMS = 120
+_SMALL_MEMORY = 1_000
+"""Up to this many claims, all are read to see whether those that still hold can be shown."""
+_NEAR_A_TURN = 15
+_MENTIONS = 200
 _NAME_WORDS = 3
 _SCANNED_CHARS = 4_000
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
@@ -32,41 +39,80 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 def brief(
     namespace: Namespace, searcher: "Searcher", now: Snapshot, window: Sequence[EpisodeRow]
 ) -> ExtractorContext:
-    text = "\n".join(episode.text for episode in window).lstrip()[:_SCANNED_CHARS]
-    speakers = {name_key(episode.speaker or episode.role) for episode in window}
-    own = {episode.id for episode in window}
-    about = now.having(ClaimRow, "subject_key", speakers | set(_phrases(text)))
-    related = _related(searcher, now, text, max(episode.at for episode in window))
-    claims = {
-        claim.id: claim
-        for claim in (*related, *_attributes([c for c in about if c.episode not in own]))
-        if claim.episode not in own
-    }
+    recent, own = _recent(now, window[0]), {episode.id for episode in window}
+    rows = now.select(ClaimRow, limit=_SMALL_MEMORY + 1)
+    claims = _standing([row for row in rows if row.episode not in own], window[0].at)
+    if len(rows) > _SMALL_MEMORY or len(claims) > _KNOWN_CLAIMS:
+        # Each source gets its turn, so that a long one crowds out no other.
+        taken = chain.from_iterable(zip_longest(*_sources(searcher, now, recent, window)))
+        found = {row.id: row for row in taken if row and row.episode not in own}
+        claims = list(found.values())[:_KNOWN_CLAIMS]
+    told_in = {row.id: row for row in now.having(EpisodeRow, "id", {c.episode for c in claims})}
     steering = (organisation_options(namespace.home).steering, options_at(now).steering)
     return ExtractorContext(
-        recent=tuple(map(turn_of, _recent(now, window[0]))),
-        known=tuple(map(_known, list(claims.values())[:_KNOWN_CLAIMS])),
+        recent=tuple(map(turn_of, recent)),
+        known=tuple(_known(row, told_in[row.episode]) for row in sorted(claims, key=in_order)),
         steering=tuple(text for text in steering if text.strip()),
     )
 
 
+def _sources(
+    searcher: "Searcher", now: Snapshot, recent: Sequence[EpisodeRow], window: Sequence[EpisodeRow]
+) -> Iterator[list[ClaimRow]]:
+    """What a window may bear on in a large memory. Each list has its likeliest claims first."""
+    at = window[-1].at
+    where = SearchFilter(as_of=at, ended=False, scheduled=True)
+    for before, turn in pairwise([*(recent[-1:] or [None]), *window]):
+        if turn and turn.role != "assistant":
+            # A short reply takes its topic from the turn before.
+            text = f"{turn.text[:_SCANNED_CHARS]} {before.text[-200:] if before else ''}"
+            matches, _ = searcher.search(now, text, where, {"fact"}, _NEAR_A_TURN)
+            yield _claims_of(now, [match.id for match in matches], at)
+
+    def about(keys: set[str]) -> list[ClaimRow]:
+        return _standing(now.having(ClaimRow, "subject_key", keys), at)
+
+    speakers = {name_key(each.speaker or each.role) for each in window}
+    names = set(_phrases("\n".join(each.text for each in window)[:_SCANNED_CHARS])) - speakers
+    mentions = now.select(MentionRow, ("entity", "in", names), limit=_MENTIONS) if names else []
+    theirs = about(speakers)
+    slots = list(filter(is_set, theirs))
+    # What a speaker calls "we" is named in their own slots: an employer, a team, a project.
+    groups = {name_key(row.value) for row in theirs if is_set(row) or row.category == "project"}
+    yield from (slots[0::2], slots[1::2])  # These change most often, so they get two turns.
+    yield about(names)
+    yield _claims_of(now, [mention.fact for mention in mentions], at)
+    yield about(groups | {f"{speaker}'s team" for speaker in speakers})
+    yield [row for row in theirs if is_ahead(row, at) or row.start > at]
+    yield [row for row in theirs if not is_set(row) and row.category != "event"]
+
+
+def _claims_of(now: Snapshot, facts: Sequence[str], at: int) -> list[ClaimRow]:
+    """In the order of the facts, and only of those that have not ended."""
+    rows = now.having(FactRow, "id", facts)
+    stated = {row.id: row.claim for row in rows if row.valid_to is None or row.valid_to > at}
+    claims = {row.id: row for row in now.having(ClaimRow, "id", set(stated.values()))}
+    return [claims[stated[fact]] for fact in facts if stated.get(fact) in claims]
+
+
 def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
     def latest(*where: Condition) -> list[EpisodeRow]:
-        if first.session is not None:
-            where = (("session", "=", first.session), *where)
-        order = ("at", "arrival")
-        return now.select(EpisodeRow, *where, order=order, descending=True, limit=_RECENT_TURNS)
+        pick = partial(now.select, order=("at", "arrival"), descending=True, limit=_RECENT_TURNS)
+        found = pick(EpisodeRow, *where, ("at", "=", first.at), ("arrival", "<", first.arrival))
+        found += pick(EpisodeRow, *where, ("at", "<", first.at))
+        # A turn that the model refused would get every later window refused too.
+        statuses = now.having(StatusRow, "episode", {episode.id for episode in found})
+        failed = {row.episode for row in statuses if row.status == "failed"}
+        claims = now.having(ClaimRow, "episode", {episode.id for episode in found})
+        withheld = failed | {claim.episode for claim in claims if claim.forgotten}
+        return [each for each in found if each.agent == first.agent and each.id not in withheld]
 
-    found = latest(("at", "=", first.at), ("arrival", "<", first.arrival))
-    found += latest(("at", "<", first.at))
-    # A turn that the model refused would get every later window refused too.
-    statuses = now.having(StatusRow, "episode", {episode.id for episode in found})
-    failed = {row.episode for row in statuses if row.status == "failed"}
-    claims = now.having(ClaimRow, "episode", {episode.id for episode in found})
-    withheld = failed | {claim.episode for claim in claims if claim.forgotten}
-    conversation = (first.session, first.agent)
-    same = [e for e in found if (e.session, e.agent) == conversation and e.id not in withheld]
-    return same[:_RECENT_TURNS][::-1]
+    own = latest() if first.session is None else latest(("session", "=", first.session))
+    if own := [each for each in own if each.session == first.session]:
+        return own[:_RECENT_TURNS][::-1]
+    # Another person's conversation would lend its "I" and its "she" to this one.
+    last = [each for each in latest() if not (each.document or first.document)][:_TURNS_OF_THE_LAST]
+    return last[::-1] if all(e.speaker == first.speaker for e in last if e.role == "user") else []
 
 
 def _phrases(text: str) -> Iterator[str]:
@@ -76,29 +122,19 @@ def _phrases(text: str) -> Iterator[str]:
         yield from (" ".join(words[i : i + length]) for i in range(len(words) - length + 1))
 
 
-def _attributes(claims: Sequence[ClaimRow]) -> list[ClaimRow]:
-    """The latest values of each attribute. Those that a new value could replace come first."""
-    standing: dict[tuple[str, str], list[ClaimRow]] = defaultdict(list)
+def _standing(claims: Sequence[ClaimRow], at: int) -> list[ClaimRow]:
+    """Those that no later claim closed and that have not run out, the latest first."""
+    slots: dict[tuple[str, str], list[ClaimRow]] = defaultdict(list)
     for claim in sorted((c for c in claims if c.slot), key=in_order):
-        values = standing[claim.subject_key, claim.attribute_key]
+        values = slots[claim.subject_key, claim.attribute_key]
         spoken = claim._replace(slot="", value_lane=name_key(claim.value))
-        values[:] = [
-            value for value in values[-_CLAIMS_PER_ATTRIBUTE:] if not closes(spoken, value)
-        ]
-        if claim.mode != "end" and not claim.forgotten:
+        values[:] = [value for value in values[-_KNOWN_CLAIMS:] if not closes(spoken, value)]
+        if claim.mode != "end" and not claim.forgotten and (claim.end is None or claim.end > at):
             values.append(spoken)
-    latest = [claim for values in standing.values() for claim in values]
-    return sorted(latest, key=lambda claim: (is_set(claim), claim.said), reverse=True)
+    return sorted(chain.from_iterable(slots.values()), key=when_said, reverse=True)
 
 
-def _related(searcher: "Searcher", now: Snapshot, text: str, as_of: int) -> list[ClaimRow]:
-    where = SearchFilter(as_of=as_of, ended=False, scheduled=True)
-    ids = [match.id for match in searcher.search(now, text, where, {"fact"}, _RELATED_FACTS)[0]]
-    claims = now.having(ClaimRow, "id", {fact.claim for fact in now.having(FactRow, "id", ids)})
-    return sorted(claims, key=in_order)
-
-
-def _known(row: ClaimRow) -> KnownClaim:
+def _known(row: ClaimRow, episode: EpisodeRow) -> KnownClaim:
     claim = Claim(
         subject=row.subject,
         attribute=row.attribute,
@@ -106,8 +142,9 @@ def _known(row: ClaimRow) -> KnownClaim:
         mode="add" if row.mode == "join" else row.mode,
         polarity=row.polarity,
         category=row.category,
-        text=row.text,
+        text=timeless(row.text, row, episode),
+        entities=tuple(row.entities.splitlines()),
         valid_from=from_micros(row.start),
         valid_to=None if row.end is None else from_micros(row.end),
     )
-    return KnownClaim(row.id, row.episode, claim)
+    return KnownClaim(row.id, row.episode, claim, from_micros(row.said, episode.offset_s).date())

@@ -10,14 +10,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...events.claims import Claim, name_key
+from ...events.claims import Claim, attribute_key, name_key
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...language.english.classes import LIGHT_WORDS
 from ...language.extraction import USER, Extraction, Turn
 from ...language.speech.acts import acts_of
-from ...projector.slots import attribute_key
 from ..views.rows import turn_of
 
 Read = Callable[[Sequence[Turn]], list[Extraction]]

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ...events.claims import Category, Claim, Period, name_key
+from ...events.claims import Category, Claim, Period, attribute_key, name_key
 from ...events.erasure import Tombstone
 from ...events.types import ClaimsExtracted, EpisodeRecorded, claim_id, extraction_event_id
 from ...language.extraction import Utterance
 from ...language.local import LocalExtractor
-from ...projector.slots import attribute_key
 from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..core.episodes import CALLER, NewEpisode
 from ..core.home import Home

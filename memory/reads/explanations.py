@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from ...events.claims import name_key
+from ...events.claims import attribute_key, name_key
 from ...events.erasure import Tombstone
 from ...events.times import from_micros
 from ...events.types import Event, episode_event_id, event_id, extraction_event_id
@@ -12,7 +12,6 @@ from ...graph.relations import edit_of, edits_naming
 from ...graph.rows import ClaimRow, EditRow, FactRow, LinkRow, SourceRow, TargetRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.edits import root_of
-from ...projector.slots import attribute_key
 from ..core.namespace import Namespace
 from ..edits import audit
 from ..views.results import Source, Why

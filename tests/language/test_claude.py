@@ -2,7 +2,7 @@
 
 import re
 import threading
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 from hypothesis import given
@@ -36,7 +36,9 @@ def turn(text, episode="e0"):
 def known(subject, attribute, value, **fields):
     text = f"{subject}: {value}"
     said = Claim(subject=subject, attribute=attribute, value=value, category="person", text=text)
-    return KnownClaim(f"claim-{value}", f"episode-{value}", said.model_copy(update=fields))
+    return KnownClaim(
+        f"claim-{value}", f"episode-{value}", said.model_copy(update=fields), date(2025, 1, 1)
+    )
 
 
 def read(*texts, context=None, date_order="month-first", **settings):
