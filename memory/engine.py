@@ -96,7 +96,7 @@ class Engine(Home):
 
         # One whose file is gone, as after an import, must not stay queued for ever.
         if uploads.files_of(self.folder, namespace.name) or namespace.read(uploads.waiting):
-            from .documents.upload_queue import read_waiting
+            from .documents.intake import read_waiting
 
             read_waiting(self.document_writer(namespace))
 

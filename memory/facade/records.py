@@ -14,7 +14,7 @@ from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
 from ..querying.sql import sql
 from ..records import reads, results, schemas, writes
-from ..records.lineage import lineage
+from ..records.reads import lineage
 from ..records.tables import Tables
 from ..views.results import Table, Written
 from .handle import Handle

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urljoin
 
-import feedparser
+import feedparser  # pyright: ignore[reportMissingTypeStubs]
 
 from ....language.readers.pages import html_blocks
 from ....runtime.errors import InvalidInput, Unavailable

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import imapclient
+import imapclient  # pyright: ignore[reportMissingTypeStubs]
 
 from ....language.readers.files import check_size
 from ....runtime.errors import InvalidInput, Unavailable
