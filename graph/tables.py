@@ -9,17 +9,17 @@ PROJECTION = 1
 
 
 @dataclass(frozen=True, slots=True)
-class RowTable:
+class TableShape:
     name: str
     key: tuple[str, ...]
     """Unique among the rows believed at one position."""
     lookups: tuple[tuple[str, ...], ...] = ()
 
 
-TABLES: dict[type[rows.Row], RowTable] = {
-    rows.EpisodeRow: RowTable("episode", ("id",), (("session", "at"), ("at",))),
-    rows.StatusRow: RowTable("status", ("episode",), (("status",), ("fingerprint",))),
-    rows.ClaimRow: RowTable(
+TABLES: dict[type[rows.Row], TableShape] = {
+    rows.EpisodeRow: TableShape("episode", ("id",), (("session", "at"), ("at",))),
+    rows.StatusRow: TableShape("status", ("episode",), (("status",), ("fingerprint",))),
+    rows.ClaimRow: TableShape(
         "claim",
         ("id",),
         (
@@ -33,32 +33,34 @@ TABLES: dict[type[rows.Row], RowTable] = {
             ("set_lane", "said"),
         ),
     ),
-    rows.FactRow: RowTable(
+    rows.FactRow: TableShape(
         "fact", ("id",), (("lane", "valid_from"), ("ended_by",), ("valid_from", "id"))
     ),
-    rows.SourceRow: RowTable("source", ("fact", "claim"), (("claim",), ("episode",))),
-    rows.MentionRow: RowTable("mention", ("fact", "entity"), (("entity",),)),
-    rows.AliasRow: RowTable("alias", ("key",), (("entity_key",),)),
-    rows.LinkRow: RowTable("link", ("claim", "kind", "target"), (("target",),)),
-    rows.RedirectRow: RowTable("redirect", ("key",)),
-    rows.DreamRow: RowTable("dream", ("id",), (("arrival",),)),
-    rows.EditRow: RowTable("edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))),
-    rows.TargetRow: RowTable("target", ("edit", "target"), (("target",),)),
-    rows.ForgottenRow: RowTable("forgotten", ("claim",)),
-    rows.OptionRow: RowTable("option", ("name",)),
-    rows.SchemaRow: RowTable("record_schema", ("id",)),
-    rows.WriteRow: RowTable(
+    rows.SourceRow: TableShape("source", ("fact", "claim"), (("claim",), ("episode",))),
+    rows.MentionRow: TableShape("mention", ("fact", "entity"), (("entity",),)),
+    rows.AliasRow: TableShape("alias", ("key",), (("entity_key",),)),
+    rows.LinkRow: TableShape("link", ("claim", "kind", "target"), (("target",),)),
+    rows.RedirectRow: TableShape("redirect", ("key",)),
+    rows.DreamRow: TableShape("dream", ("id",), (("arrival",),)),
+    rows.EditRow: TableShape(
+        "edit", ("id",), (("dream",), ("kind",), ("signature",), ("arrival",))
+    ),
+    rows.TargetRow: TableShape("target", ("edit", "target"), (("target",),)),
+    rows.ForgottenRow: TableShape("forgotten", ("claim",)),
+    rows.OptionRow: TableShape("option", ("name",)),
+    rows.SchemaRow: TableShape("record_schema", ("id",)),
+    rows.WriteRow: TableShape(
         "record_write", ("record", "at", "arrival"), (("record", "at"), ("episode",))
     ),
-    rows.RecordRow: RowTable(
+    rows.RecordRow: TableShape(
         "record", ("record", "ends"), (("record", "ends"), ("key", "ends"), ("type",))
     ),
-    rows.EndRow: RowTable("record_end", ("link", "record"), (("record",),)),
-    rows.DocumentRow: RowTable(
+    rows.EndRow: TableShape("record_end", ("link", "record"), (("record",),)),
+    rows.DocumentRow: TableShape(
         "document", ("id", "ends"), (("id", "ends"), ("source",), ("upload",))
     ),
-    rows.ContentRow: RowTable("content", ("revision",)),
-    rows.SpellingRow: RowTable("spelling", ("revision",)),
-    rows.ChunkRow: RowTable("chunk", ("episode",)),
-    rows.LapseRow: RowTable("lapse", ("claim",), (("slot",),)),
+    rows.ContentRow: TableShape("content", ("revision",)),
+    rows.SpellingRow: TableShape("spelling", ("revision",)),
+    rows.ChunkRow: TableShape("chunk", ("episode",)),
+    rows.LapseRow: TableShape("lapse", ("claim",), (("slot",),)),
 }

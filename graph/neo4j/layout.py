@@ -74,7 +74,10 @@ def schema() -> dict[str, str]:
 
 @cache
 def signature() -> int:
-    """Changes with the tables, after which a stored graph must be rebuilt."""
+    """Changes with the tables, after which a stored graph must be rebuilt.
+
+    It covers the names of `Layout`, `Lookup` and their fields too.
+    """
     return crc32(repr([PROJECTION, *((kind._fields, layout_of(kind)) for kind in TABLES)]).encode())
 
 
