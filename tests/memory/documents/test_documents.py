@@ -233,7 +233,7 @@ def test_hits_and_context_cite_the_page_the_heading_and_the_time(memory):
     assert letter.role == "tool" and letter.at.date() < letter.created_at.date()
 
 
-def test_erasing_a_name_takes_its_chunks_or_a_document_that_is_labelled_with_it(memory):
+def test_erasing_a_name_takes_its_chunks_and_the_metadata_that_repeats_it(memory):
     kept = "Tea is at four."
     memory.add_document(f"# Plan\n\n## A\n\n{kept}\n\n## Zed's day\n\nHe swims.\n", id="plan")
     memory.add_document("<html><body><p>Jam.</p><!-- Zed --></body></html>", id="page")
@@ -242,7 +242,8 @@ def test_erasing_a_name_takes_its_chunks_or_a_document_that_is_labelled_with_it(
     memory.erase(entity="Zed")
 
     assert "Zed" not in logged(memory) and memory.verify().ok
-    assert [each.id for each in memory.documents().documents] == ["page", "plan"]
+    assert [each.id for each in memory.documents().documents] == ["other", "page", "plan"]
+    assert memory.document("other").document.metadata == {}
     assert kept in memory.document("plan").text and "swims" not in memory.document("plan").text
     assert memory.add_document(f"{kept}\n", id="plan").outcome == "revised"
 
