@@ -21,6 +21,8 @@ T = TypeVar("T", bound=np.generic)
 
 
 class Column(Generic[T]):
+    __slots__ = ("_buffer", "values")
+
     def __init__(self, dtype: type[T], *row_shape: int) -> None:
         self._buffer: NDArray[T] = np.zeros((0, *row_shape), dtype)
         self.values: NDArray[T] = self._buffer

@@ -21,7 +21,7 @@ from ...runtime.batches import batched
 from .columns import FOREVER, Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .strings import NONE, MetadataIds, NameIds, StringIds
-from .tables import IdTable, RowTable, flag, moment, number
+from .tables import IdTable, VersionTable, flag, moment, number
 from .texts import TextCache, embedded_text, fact_keywords, record_keywords
 
 T = TypeVar("T")
@@ -116,26 +116,26 @@ class SearchIndex:
             ends=moment(lambda row: row.ends),
             is_link=flag(lambda row: bool(row.links)),
         )
-        self.sources = RowTable(
+        self.sources = VersionTable(
             SourceRow,
             ["claim", "fact"],
             claim=number(lambda row: claim_ids[row.claim]),
             fact=number(lambda row: claim_ids[row.fact]),
             episode=number(lambda row: episode_ids[row.episode]),
         )
-        self.mentions = RowTable(
+        self.mentions = VersionTable(
             MentionRow,
             ["fact", "name"],
             fact=number(lambda row: claim_ids[row.fact]),
             name=number(lambda row: names[row.entity]),
         )
-        self.aliases = RowTable(
+        self.aliases = VersionTable(
             AliasRow,
             ["name"],
             name=number(lambda row: names[row.key]),
             entity=number(lambda row: names[row.entity_key]),
         )
-        self.forgotten = RowTable(
+        self.forgotten = VersionTable(
             ForgottenRow,
             ["claim"],
             claim=number(lambda row: claim_ids[row.claim]),
@@ -143,7 +143,7 @@ class SearchIndex:
         )
         self.turns = Column(np.int32)
         """The episodes' rows, thread by thread in the order of their saying."""
-        self._tables: dict[str, RowTable[Any]] = self._members(RowTable)
+        self._tables: dict[str, VersionTable[Any]] = self._members(VersionTable)
         self._strings = self._members(StringIds)
 
     def advance(self, graph: GraphStore, namespace: str, upto: int) -> None:

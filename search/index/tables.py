@@ -32,7 +32,7 @@ def moment(read: Callable[[R], int]) -> Field[R]:
     return Field(np.int64, read)
 
 
-class RowTable(Generic[R]):
+class VersionTable(Generic[R]):
     """Rows stand in the order in which they were opened."""
 
     def __init__(self, kind: type[R], key: Sequence[str], **fields: Field[R]) -> None:
@@ -98,7 +98,7 @@ class RowTable(Generic[R]):
         self["until"][rows] = [untils.get(key, old) for key, old in zip(keys, stored, strict=True)]
 
 
-class IdTable(RowTable[R]):
+class IdTable(VersionTable[R]):
     """Of rows that are found by their `texts`, and known by their field `id`, which `ids`
     numbers."""
 

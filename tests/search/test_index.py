@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from crm import CRM, account, customer, employee, write
 
 from hitherto.memory.recall.cues import CUES
 from hitherto.search import searcher
@@ -135,6 +136,45 @@ def test_a_damaged_file_is_made_again(filled, open_memory):
         path.write_bytes(damaged)
         assert answers(open_memory(embeddings="none")) == before
         assert path.read_bytes() == sound
+
+
+def test_a_file_that_other_code_wrote_is_made_again(filled, open_memory, monkeypatch, reads):
+    before = answers(filled)
+    (path,) = saved(filled)
+    old = path.read_bytes()
+    monkeypatch.setattr(files, "_CODE", "of a later version")
+    reads.clear()
+    assert answers(open_memory(embeddings="none")) == before
+    assert reads == [0]
+    assert path.read_bytes() != old
+
+
+def test_records_are_saved_advanced_and_erased_with_the_index(filled, open_memory, reads):
+    def plans(memory, **options):
+        hits = memory.search("Zyzzyva's plan", kinds=["record"], **options).results
+        return [hit.values["plan"] for hit in hits]
+
+    filled.set_schema(CRM)
+    first = write(filled, customer("Zyzzyva", plan="pro"), customer("Birch"), at="2025-01-01")
+    assert plans(filled) == ["pro"]
+    assert b"zyzzyva" in saved(filled)[0].read_bytes()
+    second = write(filled, customer("Zyzzyva", plan="enterprise"), at="2025-03-01")
+    reads.clear()
+    loaded = open_memory(embeddings="none")
+    assert plans(loaded) == ["enterprise"]
+    assert plans(loaded, known_at=first.position) == plans(loaded, as_of="2025-02-01") == ["pro"]
+    assert reads == [first.position]
+    open_memory(embeddings="none").erase([*first.episodes, *second.episodes])
+    assert plans(loaded, all=True) == []
+    assert not any(b"zyzzyva" in path.read_bytes() for path in saved(filled))
+
+
+def test_a_link_between_records_is_no_hit(memory):
+    memory.set_schema(CRM)
+    write(memory, customer("Birch"), employee("Ana"), account("Birch", "Ana"))
+    assert memory.records("account").records
+    assert memory.search("account", kinds=["record"]).results == []
+    assert memory.search("customer", kinds=["record"]).results
 
 
 def test_search_goes_on_where_nothing_can_be_saved(filled, caplog):
