@@ -3,8 +3,8 @@
     python bench/noisy_tenant.py [--rounds 3] [--seconds 1] [--embeddings none] [KIND ...]
 
 For each kind of request, quiet and noisy spells alternate, so that the machine's other work falls
-on both. The noisy tenant sends four at once, each to a namespace of its own. It exits with 1 if a
-median search takes over twice its quiet time, or on any unexpected status.
+on both. The noisy tenant sends 4 or 16 at once, over four namespaces. It exits with 1 if a median
+search takes over twice its quiet time, or on any unexpected status.
 """
 
 import argparse
@@ -35,6 +35,7 @@ objects:
 """
 _STUCK = "SELECT instr(hex(zeroblob(4000000)), hex(zeroblob(2000000)) || '1')"
 _REFUSED = {"sql": 422, "list": 413}
+_MORE_AT_ONCE = {"sql": 16, "searches": 16}
 _serial = count()
 
 
@@ -98,15 +99,15 @@ def compare(
 ) -> dict[str, float]:
     """The searches come from another process, so that they do not wait for this one's GIL."""
     quiet, noisy = list[float](), list[float]()
-    answers, noisy_s = 0, 0.0
+    answers, noisy_s, at_once = 0, 0.0, _MORE_AT_ONCE.get(kind, _AT_ONCE)
     search = partial(calm.submit, _searches_ms, port, keys["calm"])
     for _ in range(rounds):
         quiet += search(seconds / 2).result()
         stop, started = Event(), time.monotonic()
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with ThreadPoolExecutor(at_once) as pool:
             floods = [
-                pool.submit(_flood, port, keys["noisy"], kind, f"noisy{number}", stop)
-                for number in range(_AT_ONCE)
+                pool.submit(_flood, port, keys["noisy"], kind, f"noisy{number % _AT_ONCE}", stop)
+                for number in range(at_once)
             ]
             try:
                 noisy += search(seconds).result()

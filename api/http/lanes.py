@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
 from functools import partial
+from time import monotonic
 from weakref import WeakValueDictionary
 
 from anyio.to_thread import current_default_thread_limiter
@@ -19,6 +20,8 @@ _THREADS = 128
 _FOR_KEY = 32
 _FOR_KEY_IN_NAMESPACE = 8
 _WAIT_S = 60
+_SHARED_S = 1
+_HEAD_START_S = 0.02
 _JSON_BYTES_A_SECOND = 4 << 20
 _UNPACED_BYTES = 32 << 10
 _NAMESPACE = re.compile(r"/(?:v1/namespaces|ns)/([^/]*)")
@@ -30,13 +33,14 @@ class Lanes:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._lanes = WeakValueDictionary[tuple[object, ...], asyncio.Semaphore]()
+        self._last_secret, self._shared_until = "", 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or route_path(scope) == READY:
             return await self._app(scope, receive, send)
         current_default_thread_limiter().total_tokens = _THREADS
         request = HTTPConnection(scope)
-        sender = asyncio.get_running_loop(), secret_in(request).strip()
+        sender = asyncio.get_running_loop(), (secret := secret_in(request).strip())
         named = _NAMESPACE.match(route_path(scope))
         widths = {(*sender, named and named[1]): _FOR_KEY_IN_NAMESPACE, sender: _FOR_KEY}
         async with AsyncExitStack() as held:
@@ -49,12 +53,32 @@ class Lanes:
                 detail = "Too many of your requests are waiting. Nothing was written. Try again."
                 refusal = Refusal("unavailable", detail, {"Retry-After": "1"})
                 return await refusal(scope, receive, send)
+            if self._is_shared(secret):
+                start = self._lanes.setdefault((*sender, "start", None), asyncio.Semaphore())
+                held.enter_context(await _head_start(start))
             is_json = "json" in request.headers.get("content-type", "").lower()
             if is_json and not route_path(scope).endswith("/import"):
                 pace = self._lanes.setdefault((*sender, "pace", None), asyncio.Semaphore())
                 receive = partial(_paced, receive, pace)
             with prioritised():
                 return await self._app(scope, receive, send)
+
+    def _is_shared(self, secret: str) -> bool:
+        """Whether two keys have called lately."""
+        if secret and secret != self._last_secret:
+            self._shared_until = monotonic() + _SHARED_S if self._last_secret else 0
+            self._last_secret = secret
+        return monotonic() < self._shared_until
+
+
+async def _head_start(start: asyncio.Semaphore) -> ExitStack:
+    """A sender's next request starts when this one has ended, or is old enough to give way.
+    Otherwise a flood of short requests would take a share of the GIL for each."""
+    await start.acquire()
+    head_start = ExitStack()
+    head_start.callback(start.release)
+    asyncio.get_running_loop().call_later(_HEAD_START_S, head_start.close)
+    return head_start
 
 
 async def _paced(receive: Receive, pace: asyncio.Semaphore) -> Message:

@@ -1,0 +1,54 @@
+"""Beside other keys, one key's requests start one after another."""
+
+import asyncio
+
+import pytest
+
+from hitherto.api.http import lanes
+
+
+def started_at_once(*keys):
+    """The keys whose requests start while none ends. The rest must start afterwards."""
+    started = []
+
+    async def run():
+        may_end = asyncio.Event()
+
+        async def app(scope, receive, send):
+            started.append(scope["headers"][0][1].decode())
+            await may_end.wait()
+
+        door = lanes.Lanes(app)
+        scopes = [
+            {"type": "http", "path": "/", "headers": [(b"x-api-key", k.encode())]} for k in keys
+        ]
+        sent = asyncio.gather(*(door(scope, None, None) for scope in scopes))
+        for _ in range(50):
+            await asyncio.sleep(0)
+        first = list(started)
+        may_end.set()
+        await asyncio.wait_for(sent, 30)
+        return first
+
+    first = asyncio.run(run())
+    assert sorted(started) == sorted(keys)
+    return first
+
+
+@pytest.fixture(autouse=True)
+def no_time_runs_out(monkeypatch):
+    monkeypatch.setattr(lanes, "_HEAD_START_S", 60)
+    monkeypatch.setattr(lanes, "_SHARED_S", 60)
+
+
+def test_a_key_that_is_alone_is_not_held_back():
+    assert started_at_once("", "a", "a", "", "a") == ["", "a", "a", "", "a"]
+
+
+def test_beside_another_key_a_flood_starts_one_request_at_a_time():
+    assert started_at_once("b", "a", "a", "a", "c") == ["b", "a", "c"]
+
+
+def test_a_slow_request_holds_the_next_back_only_for_its_head_start(monkeypatch):
+    monkeypatch.setattr(lanes, "_HEAD_START_S", 0)
+    assert started_at_once("b", "a", "a", "a") == ["b", "a", "a", "a"]
