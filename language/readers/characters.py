@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from ...runtime.priority import give_way
 from ...runtime.unicode import normalized
 from .blocks import BadFile
 
@@ -68,6 +69,7 @@ def opening(data: bytes, size: int) -> str:
 
 
 def clean(text: str) -> str:
+    give_way()
     text = _COLOUR_CODE.sub("", _LINE_END.sub("\n", text))
     text = _SPACES.sub(" ", _UNSEEN.sub("", text))
     text = _LIGATURES.sub(lambda found: normalized("NFKC", found[0]), text)

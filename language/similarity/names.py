@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...runtime.priority import give_way
 from ..english.inflection import american, singular
 from ..english.words import word_cache
 from .phrases import unaccented
@@ -64,6 +65,7 @@ class ParsedName(NamedTuple):
 
 def parse_name(key: str) -> ParsedName:
     """`key` is in lower case. Marks that tell names apart stay: C#, .NET, 1.2, A-1."""
+    give_way()
     words = [key] if key.isalpha() else _unpunctuated(key).split()
     title = _TITLES[words.pop(0)] if words[1:] and words[0] in _TITLES else ""
     form = _LEGAL_FORMS[words.pop()] if words[1:] and words[-1] in _LEGAL_FORMS else ""

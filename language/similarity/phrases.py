@@ -3,6 +3,7 @@
 import re
 
 from ...events.claims import name_key
+from ...runtime.priority import give_way
 from ...runtime.unicode import normalized
 from ..english.calendar import MONTH_NAMES, WEEKDAY_NAMES
 from ..english.classes import ARTICLES, FUNCTION_WORDS, NEGATIONS
@@ -59,6 +60,7 @@ def gist(phrase: str, *, liked: bool = False) -> tuple[str, ...]:
 
     `liked` says that the phrase follows such a verb. Capitalised words stay as they are.
     """
+    give_way()
     spoken = [word.rstrip(".") or word for word in _TOKEN.findall(phrase.replace("’", "'"))]
     kept: list[str] = []
     infinitive = False

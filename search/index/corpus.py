@@ -9,6 +9,7 @@ import simsimd
 from numpy.typing import NDArray
 
 from ...language.english.terms import terms
+from ...runtime.priority import give_way
 from .columns import ENTRY_BYTES, Column, Floats, Ints, Mask, Parts, mask_of, places
 from .strings import UNKNOWN, StringIds
 
@@ -23,6 +24,7 @@ class Vocabulary(dict[str, tuple[int, ...]]):
         self.terms = terms
 
     def __missing__(self, word: str) -> tuple[int, ...]:
+        give_way()
         if len(self) >= _MAX_REMEMBERED_WORDS:
             self.clear()
         self[word] = numbers = tuple(self.terms[term] for term in terms(word))

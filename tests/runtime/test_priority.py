@@ -137,6 +137,9 @@ WORK = {
     "records": lambda memory: memory.write_records(
         [{"type": "Part", "values": {"code": each}} for each in TOLD]
     ),
+    "file": lambda memory: memory.add_document(
+        "<p>".join(TOLD).encode(), name="a.html", extract=False
+    ),
     "first search": lambda memory: memory.search("Ada1"),
     "dream": lambda memory: memory.dream(),
     "erasure": lambda memory: memory.erase(entity="Ada1"),
