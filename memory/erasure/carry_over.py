@@ -14,7 +14,7 @@ from ...graph.relations import edits_naming, in_force
 from ...graph.rows import ClaimRow, EditRow
 from ...graph.snapshot import Snapshot
 from ..edits.builders import ERASURE, MARKED, as_events
-from .removals import successor
+from .ledger import successor
 from .trace import Trace
 
 _REASON = "Carried over from an erased edit."

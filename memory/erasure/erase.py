@@ -19,7 +19,7 @@ from ..core.namespace import Namespace
 from ..documents.uploads import waiting
 from ..records.changes import check_keys_stay_unique
 from .carry_over import carried_over, relabelled_documents
-from .copies import copies_of
+from .frozen_copies import copies_of
 from .history import History
 from .results import Erasure, Excerpt
 from .scrubber import Scrubber

@@ -16,7 +16,7 @@ from ..core.namespace import Namespace
 from ..documents import uploads
 from ..edits.builders import bears_on_edits
 from ..extraction.queue import Extractions, unfinished
-from . import removals
+from . import ledger
 from .progress import ScrubProgress
 from .results import Erasures, PastErasure
 
@@ -41,7 +41,7 @@ class Scrubber:
         count = namespace.erasures().count
         notices: list[str] = []
         if count:
-            removals.note(namespace)
+            ledger.note(namespace)
         if count and (insist or not progress.is_scrubbed(name, count)):
             with _scrubbing[f"{name} {self.home.folder}"]:
                 if insist or not progress.is_scrubbed(name, count):

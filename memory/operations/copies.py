@@ -15,7 +15,7 @@ from ..core.checks import check_namespace
 from ..core.home import Home
 from ..core.namespace import Namespace
 from ..documents import uploads
-from ..erasure.copies import follow_source
+from ..erasure.frozen_copies import follow_source
 from ..erasure.scrubber import Scrubber
 from ..storage import LOG_FILE
 from ..views.results import Digest, Digests

@@ -12,7 +12,7 @@ from ....runtime.errors import InvalidInput, Unavailable
 from ...core.home import Home
 from ...core.namespace import Namespace
 from ...documents import uploads
-from ...erasure import removals
+from ...erasure import ledger as removals
 from ...files.delivery import deliver
 from ...files.textfiles import File, user_path
 from ...settings import CONFIG_FILE

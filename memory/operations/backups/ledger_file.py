@@ -18,9 +18,9 @@ from ....runtime.errors import Damaged
 from ...access.keyring import Keyring
 from ...core.home import Home
 from ...core.namespace import Namespace
-from ...erasure import removals
+from ...erasure import ledger as removals
 from ...erasure.erase import ErasureJob
-from ...erasure.removals import Removal
+from ...erasure.ledger import Removal
 from ...erasure.scrubber import Scrubber
 from ...erasure.targets import Target
 from ...storage import LOG_FILE

@@ -15,8 +15,8 @@ from ...core.checks import parse
 from ...core.home import Home
 from ...core.namespace import Namespace
 from ...documents import uploads
-from ...erasure import removals
-from ...erasure.removals import Removal
+from ...erasure import ledger as removals
+from ...erasure.ledger import Removal
 from ...erasure.scrubber import Scrubber
 from ...files.delivery import deliver, keep
 from ...files.textfiles import File, reading, user_path
