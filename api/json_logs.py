@@ -58,7 +58,9 @@ class _Output(logging.StreamHandler[TextIO]):
 @contextmanager
 def logging_as_json(level: str) -> Generator[None]:
     """Sends all that the process logs to the standard output; of libraries, warnings and worse."""
-    root, ours, handler = logging.getLogger(), logging.getLogger("hitherto"), _handler(level)
+    root, ours, handler = logging.getLogger(), logging.getLogger("hitherto"), _Output(sys.stdout)
+    handler.setLevel(level.upper())
+    handler.setFormatter(JsonLines())
     level_before, hook_before = ours.level, threading.excepthook
     root.addHandler(handler)
     ours.setLevel(level.upper())
@@ -86,13 +88,6 @@ def describe(error: BaseException) -> str:
         for problem in cause.errors() if isinstance(cause, ValidationError) else ():
             told = told.replace(problem["msg"], problem["type"])
     return told
-
-
-def _handler(level: str) -> logging.Handler:
-    handler = _Output(sys.stdout)
-    handler.setLevel(level.upper())
-    handler.setFormatter(JsonLines())
-    return handler
 
 
 def _message(record: logging.LogRecord) -> str:

@@ -46,7 +46,7 @@ def erasure_event_id(number: int) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Erasures:
+class ErasedSoFar:
     """What a namespace's erasures add up to."""
 
     count: int = 0
@@ -55,11 +55,11 @@ class Erasures:
     events: frozenset[str] = frozenset()
     everything_before: int = 0
 
-    def and_then(self, erased: Erased, position: int) -> "Erasures":
+    def and_then(self, erased: Erased, position: int) -> "ErasedSoFar":
         if erased.scope == "namespace":
-            return Erasures(erased.number, position, frozenset(), position)
+            return ErasedSoFar(erased.number, position, frozenset(), position)
         events = self.events.union(erased.events)
-        return Erasures(erased.number, position, events, self.everything_before)
+        return ErasedSoFar(erased.number, position, events, self.everything_before)
 
     def cover(self, event: str, position: int) -> bool:
         if position >= self.everything_before:

@@ -20,12 +20,12 @@ from .commits import (
     seal,
     unseal,
 )
-from .erasure import FROZEN, VOID, Erased, Erasures, Tombstone, erasure_event_id
+from .erasure import FROZEN, VOID, Erased, ErasedSoFar, Tombstone, erasure_event_id
 from .log import Log
 from .types import Event, event_id
 
 _CONTENTION_TIMEOUT_S = 30
-_NONE = Erasures()
+_NONE = ErasedSoFar()
 
 
 class OpenedCommit(NamedTuple):
@@ -45,7 +45,7 @@ class Journal:
         self.log = log
         self._clock = clock
         self._writers = NamespaceLocks()
-        self._erasures: dict[str, Erasures] = {}
+        self._erasures: dict[str, ErasedSoFar] = {}
 
     def append(
         self,
@@ -124,7 +124,7 @@ class Journal:
             for stored in self.log.read(namespace, position - 1, position)
         }
 
-    def erasures(self, namespace: str) -> Erasures:
+    def erasures(self, namespace: str) -> ErasedSoFar:
         """At least those up to the last head that the log has returned."""
         known = self._erasures.get(namespace, _NONE)
         while found := self.log.positions(
@@ -149,7 +149,7 @@ class Journal:
         raise _damage(namespace, position, "the erasure that it held is missing")
 
     def _check_sources(
-        self, namespace: str, head: Head, envelopes: Iterable[Envelope], erasures: Erasures
+        self, namespace: str, head: Head, envelopes: Iterable[Envelope], erasures: ErasedSoFar
     ) -> None:
         sources = {each for envelope in envelopes for each in envelope.draws_on}
         for source, position in self.log.positions(namespace, sources, as_far_as=head).items():

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from ...events.commits import Head
-from ...events.erasure import FROZEN, Erased, Erasures, Tombstone
+from ...events.erasure import FROZEN, Erased, ErasedSoFar, Tombstone
 from ...events.journal import OpenedCommit
 from ...events.types import Event
 from ...graph.snapshot import Snapshot
@@ -83,7 +83,7 @@ class Namespace:
         """The name of the key that made each of the commits."""
         return self.home.journal.api_keys(self.name, positions)
 
-    def erasures(self) -> Erasures:
+    def erasures(self) -> ErasedSoFar:
         return self.home.journal.erasures(self.name)
 
     def is_frozen(self) -> bool:

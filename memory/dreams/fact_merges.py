@@ -23,7 +23,7 @@ _MAX_VARIANTS = 50
 _PAGE = 2_000
 
 
-class _Value(NamedTuple):
+class _SlotValue(NamedTuple):
     """One value of a slot: its latest fact, and all the claims that a merge would move."""
 
     fact: FactRow
@@ -63,7 +63,7 @@ def _neighbours(given: ProposerInput) -> Iterator[list[ClaimRow]]:
         yield graph.having(ClaimRow, "slot", page)
 
 
-def _alike(graph: Snapshot, claims: Sequence[ClaimRow]) -> Iterator[list[_Value]]:
+def _alike(graph: Snapshot, claims: Sequence[ClaimRow]) -> Iterator[list[_SlotValue]]:
     """Values with the same outline, oldest first. One that was ever ended or denied is left out,
     as that would bear on its partner too."""
     entities = entity_keys(graph, {c.subject_key for c in claims if c.attribute_key in LIKING})
@@ -98,13 +98,13 @@ def _alike(graph: Snapshot, claims: Sequence[ClaimRow]) -> Iterator[list[_Value]
     for alike in rivals:
         stated = ([c for c in lane if c.id in facts] for lane in alike)
         yield [
-            _Value(facts[firsts[-1].id], firsts[-1], lane)
+            _SlotValue(facts[firsts[-1].id], firsts[-1], lane)
             for lane, firsts in zip(alike, stated, strict=True)
             if firsts
         ]
 
 
-def _merges(values: list[_Value], groups: Groups[Statement]) -> Iterator[Edit]:
+def _merges(values: list[_SlotValue], groups: Groups[Statement]) -> Iterator[Edit]:
     """Each value merges once a round, as the next merge must see the outcome of this one."""
     values = sorted(values, key=lambda value: in_order(value.claim))
     phrasings = [_phrasing(value.claim, value.fact.text) for value in values]
@@ -123,7 +123,7 @@ def _merges(values: list[_Value], groups: Groups[Statement]) -> Iterator[Edit]:
             yield on_facts("merge_facts", facts, likeness.reason, likeness.confidence, text=text)
 
 
-def _coincide(older: _Value, newer: _Value) -> bool:
+def _coincide(older: _SlotValue, newer: _SlotValue) -> bool:
     """Whether one fact can stand for both with no date lost."""
     claim = newer.claim
     dated = claim.start != claim.said or claim.start_precision is not None

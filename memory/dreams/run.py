@@ -19,7 +19,7 @@ from ...runtime.errors import Conflict
 from ...runtime.extras import needing_extra
 from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
-from ..edits.audit import committed, show_planned
+from ..edits.audit import committed, show_run
 from ..edits.builders import DREAM, as_events, new_id
 from ..edits.results import Dreamt
 from .derivations import derive
@@ -90,21 +90,11 @@ class Dreamer:
             rounds.finish()
         held = _why_held(len(rounds.touched), graph, self.settings.dream_share)
         events = [e.model_copy(update={"needs_review": True}) if held else e for e in rounds.events]
-        usage = consultant.usage if consultant else Usage()
-        found = {
-            "covers": graph.position,
-            "held": held,
-            "usage": usage if usage != Usage() else None,
-        }
-        return [run.model_copy(update=found), *events], Dreamt(
-            position=graph.position,
-            id=run.dream,
-            dry_run=dry_run,
-            held=held,
-            edits=show_planned(graph, events),
-            notices=consultant.notices() if consultant else [],
-            usage=usage,
-        )
+        usage = consultant.usage if consultant and consultant.usage != Usage() else None
+        run = run.model_copy(update={"covers": graph.position, "held": held, "usage": usage})
+        result = show_run(graph, run, events, dry_run)
+        result.notices.extend(consultant.notices() if consultant else ())
+        return [run, *events], result
 
     def _consultant(self) -> AbstractContextManager["Consultant | None"]:
         if self.claude is None:

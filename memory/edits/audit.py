@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar, get_args
 
 from ...events.api_keys import acting_key
-from ...events.claims import name_key
-from ...events.edits import DECISIONS, EditKind, EditMade, EditStatus
+from ...events.claims import Usage, name_key
+from ...events.edits import DECISIONS, DreamRecorded, EditKind, EditMade, EditStatus
 from ...events.times import from_micros
 from ...events.types import Event
 from ...graph.relations import all_names, edit_of, entity_target
@@ -24,7 +24,7 @@ from .results import Decided, Dreamt, Marked, Reverted
 Made = TypeVar("Made", Dreamt, Marked, Decided, Reverted)
 
 
-class _Standing(NamedTuple):
+class _EditState(NamedTuple):
     edit: EditMade
     status: EditStatus
     position: int | None = None
@@ -51,21 +51,37 @@ def show_stored(namespace: Namespace, graph: Snapshot, rows: Sequence[EditRow]) 
     positions = [position_of(row.arrival) for row in rows]
     keys = namespace.api_keys(positions)
     pairs = zip(rows, positions, strict=True)
-    return _show(graph, [_Standing(edit_of(row), row.status, at, keys[at]) for row, at in pairs])
+    return _show(graph, [_EditState(edit_of(row), row.status, at, keys[at]) for row, at in pairs])
 
 
 def show_planned(graph: Snapshot, events: Iterable[EditMade]) -> list[Edit]:
     """As they would stand once made."""
-    return _show(graph, [_Standing(e, "proposed" if e.needs_review else "applied") for e in events])
+    return _show(
+        graph, [_EditState(e, "proposed" if e.needs_review else "applied") for e in events]
+    )
 
 
-def _show(graph: Snapshot, standings: Sequence[_Standing]) -> list[Edit]:
+def show_run(
+    graph: Snapshot, run: DreamRecorded, events: Iterable[EditMade], dry_run: bool
+) -> Dreamt:
+    return Dreamt(
+        position=graph.position,
+        id=run.dream,
+        dry_run=dry_run,
+        held=run.held,
+        edits=show_planned(graph, events),
+        notices=[],
+        usage=run.usage or Usage(),
+    )
+
+
+def _show(graph: Snapshot, standings: Sequence[_EditState]) -> list[Edit]:
     edits = [standing.edit for standing in standings]
     claims = graph.having(ClaimRow, "id", {claim for edit in edits for claim in edit.claims})
     originals = {c.id: Original(id=c.id, text=c.text, episode=c.episode) for c in claims}
     beneath = _beneath(graph, edits)
 
-    def show(standing: _Standing) -> Edit:
+    def show(standing: _EditState) -> Edit:
         edit = standing.edit
         before, after = _words(edit, beneath)
         return Edit(

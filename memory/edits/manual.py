@@ -19,7 +19,7 @@ from ..core.checks import MAX_BATCH, MAX_CLAIM_CHARS, check_text, located, parse
 from ..core.episodes import ClaimInput, checked_claim
 from ..core.namespace import Namespace
 from ..views.rows import resolve_facts
-from .audit import commit_edits, show_planned
+from .audit import commit_edits, show_run
 from .builders import NO_REASON, as_events, new_id, on_facts, on_names
 from .results import Dreamt
 
@@ -58,14 +58,7 @@ def submit(
         claims = {c.id: c for c in now.having(ClaimRow, "id", {f.claim for f in facts.values()})}
         edits = _each(partial(_edit, namespace, facts, claims), requests)
         events = as_events(now, edits, moment, author, run.dream, lambda e: e.confidence < least)
-        return [run, *events], Dreamt(
-            position=now.position,
-            id=run.dream,
-            dry_run=dry_run,
-            held=None,
-            edits=show_planned(now, events),
-            notices=[],
-        )
+        return [run, *events], show_run(now, run, events, dry_run)
 
     return commit_edits(namespace, plan, dry_run)
 

@@ -20,11 +20,12 @@ from ..documents.uploads import waiting
 from ..records.changes import check_keys_stay_unique
 from .carry_over import carried_over, relabelled_documents
 from .frozen_copies import copies_of
-from .history import History
+from .history import LogContents
+from .overlap import OverlapCheck
 from .results import Erasure, Excerpt
 from .scrubber import Scrubber
 from .targets import Target
-from .trace import Reach, Trace
+from .trace import Trace
 
 _EXCERPTS = 100
 _EXCERPT_CHARS = 200
@@ -77,7 +78,7 @@ class ErasureJob:
     def __init__(self, scrubber: Scrubber, namespace: Namespace, target: Target) -> None:
         self.namespace, self._scrubber, self._target = namespace, scrubber, target
         self._number = 0
-        self._history = History()
+        self._history = LogContents()
         self._trace: Trace | None = None
 
     def check(self) -> None:
@@ -94,19 +95,19 @@ class ErasureJob:
             self.namespace.read(partial(_check_keys, trace))
 
     def run(self, dry_run: bool) -> Erasure:
-        reach: Reach
+        overlap: OverlapCheck
 
         def plan(position: int) -> tuple[list[Event], Erasure]:
-            nonlocal reach
+            nonlocal overlap
             trace = self._traced()
             events, report = self._plan(trace)
-            reach = Reach(trace)
+            overlap = OverlapCheck(trace)
             if events and not dry_run:
                 self._scrubber.progress.begin(self.namespace.name, self._number)
             return [] if dry_run else events, report
 
         def outdates(event: object) -> bool:
-            return self._target.scope != "namespace" and not reach.is_clear_of(event)
+            return self._target.scope != "namespace" and not overlap.is_clear_of(event)
 
         position, report = self.namespace.commit_to_log(plan, outdates)
         if dry_run:
@@ -125,7 +126,7 @@ class ErasureJob:
         """At the head. Tracing is slow, so it is done again only if the log has moved."""
         head = self.namespace.head().position
         if (number := self.namespace.erasures().count + 1) != self._number:
-            self._number, self._history, self._trace = number, History(), None
+            self._number, self._history, self._trace = number, LogContents(), None
         for entry in self.namespace.entries(self._history.position, head):
             self._history.add(entry)
             self._trace = None

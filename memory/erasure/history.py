@@ -46,7 +46,7 @@ class StatedClaim(NamedTuple):
     claim: Claim
 
 
-class History:
+class LogContents:
     """Read from the log, since the graph lacks what was retracted, rejected or dropped."""
 
     def __init__(self) -> None:

@@ -14,11 +14,11 @@ from pydantic import ValidationError
 from ...events.api_keys import KeyRevoked
 from ...events.claims import Frozen
 from ...events.erasure import Erased, Scope, erasure_event_id
-from ...events.journal import Journal
+from ...events.journal import Journal, OpenedCommit
 from ...events.log import RESERVED, Log
-from ...runtime.errors import Damaged, Unavailable
+from ...runtime.errors import Damaged
 from ..core.namespace import Namespace
-from ..files.delivery import deliver
+from ..files.delivery import keep
 
 _FOLDER = "erasures/ledger"
 
@@ -45,57 +45,58 @@ def origin_of(log: Log, namespace: str) -> str:
     return first.hash if first else ""
 
 
-def in_log(journal: Journal, namespace: str) -> Iterator[Removal]:
-    """Newest first."""
-    log = journal.log
-    head, origin = log.head(namespace), origin_of(log, namespace)
-    positions: Iterable[int] = range(1, head.position + 1)
-    if namespace != RESERVED:
-        numbers = range(1, journal.erasures(namespace).count + 1)
-        positions = log.positions(namespace, list(map(erasure_event_id, numbers))).values()
+def erasure_commits(journal: Journal, namespace: str, first: int = 1) -> Iterator[OpenedCommit]:
+    """From the newest back to the one with that number."""
+    numbers = range(max(first, 1), journal.erasures(namespace).count + 1)
+    positions = journal.log.positions(namespace, list(map(erasure_event_id, numbers))).values()
     for position in sorted(positions, reverse=True):
-        (entry,) = journal.read(namespace, position - 1, position)
-        beside = {envelope.id for envelope in entry.commit.envelopes}
-        for event in entry.events:
+        yield from journal.read(namespace, position - 1, position)
+
+
+def removals_in_log(journal: Journal, namespace: str) -> Iterator[Removal]:
+    """Newest first."""
+    head, origin = journal.log.head(namespace), origin_of(journal.log, namespace)
+    every = (next(journal.read(namespace, at - 1, at)) for at in range(head.position, 0, -1))
+    commits = every if namespace == RESERVED else erasure_commits(journal, namespace)
+    for commit, _, events in commits:
+        beside = {envelope.id for envelope in commit.envelopes}
+        for event in events:
             if isinstance(event, Erased | KeyRevoked):
                 ids = event.events if isinstance(event, Erased) else (event.name,)
                 yield Removal(
                     namespace=namespace,
                     origin=origin,
-                    recorded_at=entry.commit.head.recorded_at,
+                    recorded_at=commit.head.recorded_at,
                     scope=event.scope if isinstance(event, Erased) else "key",
                     ids=ids,
                     made_again=tuple(each for each in ids if successor(each) in beside),
                 )
 
 
-def in_home(home: Path) -> Iterator[Removal]:
-    for path in (home / _FOLDER).glob("*.json"):
-        try:
-            yield Removal.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise Damaged(
-                f"{path} cannot be read. Delete it to go on without that erasure or revocation."
-            ) from error
+def removals_in_home(home: Path) -> list[Removal]:
+    return list(map(_read, (home / _FOLDER).glob("*.json")))
 
 
-def note(namespace: Namespace) -> None:
+def note_removals(namespace: Namespace) -> None:
     """Copies to the home those of the log's that are newer than the last it has."""
-    home, logged = namespace.home.folder, in_log(namespace.home.journal, namespace.name)
-    keep(home, takewhile(lambda removal: not _path(home, removal).exists(), logged))
+    home, logged = namespace.home.folder, removals_in_log(namespace.home.journal, namespace.name)
+    keep_removals(home, takewhile(lambda removal: not _path(home, removal).exists(), logged))
 
 
-def keep(home: Path, removals: Iterable[Removal]) -> None:
+def keep_removals(home: Path, removals: Iterable[Removal]) -> None:
     """Oldest first, so that a crash leaves no gap."""
     for removal in sorted(removals, key=lambda each: each.recorded_at):
-        path = _path(home, removal)
-        try:
-            for folder in (path.parent.parent, path.parent):
-                folder.mkdir(mode=0o700, exist_ok=True)
-        except OSError as error:
-            raise Unavailable(f"Cannot write {path}: {error.strerror}.") from error
-        if not path.exists():
-            deliver([removal.model_dump_json().encode()], path)
+        if not (path := _path(home, removal)).exists():
+            keep(home, path, removal.model_dump_json().encode())
+
+
+def _read(path: Path) -> Removal:
+    try:
+        return Removal.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise Damaged(
+            f"{path} cannot be read. Delete it to go on without that erasure or revocation."
+        ) from error
 
 
 def _path(home: Path, removal: Removal) -> Path:

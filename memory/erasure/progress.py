@@ -3,14 +3,13 @@
 Homes may share a log, and each has files of its own. Lost marks only cost another scrubbing.
 """
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...runtime.errors import Unavailable
 from ...runtime.files import file_name
+from ..files.delivery import keep
 
 _ABANDONED_S = 3_600
 
@@ -19,10 +18,10 @@ class ScrubProgress:
     """An empty or tiny file for each entry, so that start-up needs only to list a folder."""
 
     def __init__(self, home: Path) -> None:
-        self._folder = home / "erasures"
+        self._home, self._folder = home, home / "erasures"
 
     def begin(self, namespace: str, number: int) -> None:
-        self._write(self._path(namespace, number, "begun"), namespace)
+        keep(self._home, self._path(namespace, number, "begun"), namespace.encode())
 
     def begun(self) -> Iterator[str]:
         for path in self._folder.glob("*.begun"):
@@ -40,8 +39,8 @@ class ScrubProgress:
     def finish(self, namespace: str, number: int) -> None:
         """An erasure with a later number may be on its way to the log, and is left standing."""
         done = self._path(namespace, number, "done")
-        if number:
-            self._write(done, "")
+        if number and not done.exists():
+            keep(self._home, done, b"")
         for path in self._folder.glob(f"{file_name(namespace)}.*"):
             with suppress(FileNotFoundError):
                 is_later = _number(path) > number
@@ -57,16 +56,6 @@ class ScrubProgress:
 
     def _path(self, namespace: str, number: int, state: str) -> Path:
         return self._folder / f"{file_name(namespace)}.{number}.{state}"
-
-    def _write(self, path: Path, text: str) -> None:
-        try:
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:  # noqa: PTH123
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise Unavailable(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _number(path: Path) -> int:

@@ -16,7 +16,7 @@ from ..core.namespace import Namespace
 from ..documents import uploads
 from ..edits.builders import bears_on_edits
 from ..extraction.queue import Extractions, unfinished
-from . import ledger
+from .ledger import erasure_commits, note_removals
 from .progress import ScrubProgress
 from .results import Erasures, PastErasure
 
@@ -41,7 +41,7 @@ class Scrubber:
         count = namespace.erasures().count
         notices: list[str] = []
         if count:
-            ledger.note(namespace)
+            note_removals(namespace)
         if count and (insist or not progress.is_scrubbed(name, count)):
             with _scrubbing[f"{name} {self.home.folder}"]:
                 if insist or not progress.is_scrubbed(name, count):
@@ -59,7 +59,7 @@ class Scrubber:
     def finish_begun(self) -> None:
         """In the background, for which closing waits."""
         for name in set(self.progress.begun()):
-            self.home.background.submit(name, partial(self._try_to_finish, name))
+            Namespace(self.home, name).later(partial(self._try_to_finish, name))
 
     def finish_all(self) -> None:
         """Finds the erasures that were made through other homes too."""
@@ -82,8 +82,7 @@ class Scrubber:
 
     def latest(self, namespace: Namespace, limit: int) -> Erasures:
         head, count = namespace.head(), namespace.erasures().count
-        numbers = range(count, max(count - limit, 0), -1)
-        positions = namespace.positions(list(map(erasure_event_id, numbers))).values()
+        commits = erasure_commits(self.home.journal, namespace.name, count - limit + 1)
         scrubbed = self.progress.scrubbed(namespace.name)
         listed = [
             PastErasure(
@@ -94,7 +93,7 @@ class Scrubber:
                 episodes=[each[8:] for each in event.events if each.startswith("episode:")],
                 scrubbed=event.number <= scrubbed,
             )
-            for commit, _, events in map(namespace.entry, sorted(positions, reverse=True))
+            for commit, _, events in commits
             for event in events
             if isinstance(event, Erased)
         ]
@@ -160,6 +159,5 @@ def _put_marks_back(namespace: Namespace, first: int) -> None:
 
 
 def _with_marks(namespace: Namespace, first: int) -> list[Erased]:
-    numbers = range(first, namespace.erasures().count + 1)
-    found = namespace.find(list(map(erasure_event_id, numbers)))
-    return [each for each in found.values() if isinstance(each, Erased) and each.marks]
+    commits = erasure_commits(namespace.home.journal, namespace.name, first)
+    return [e for each in commits for e in each.events if isinstance(e, Erased) and e.marks][::-1]

@@ -2,27 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import chain, dropwhile
-from typing import cast
 
 from ...events.claims import attribute_key, name_key
-from ...events.documents import (
-    DocumentEvent,
-    DocumentSpelled,
-    Labelled,
-    UploadEnded,
-)
+from ...events.documents import DocumentSpelled, Labelled, UploadEnded
 from ...events.edits import EditMade
 from ...events.records import RecordWritten, spelled
 from ...events.types import (
     ClaimsExtracted,
     EpisodeRecorded,
-    EpisodeRetracted,
     Event,
     ExtractionFailed,
-    OptionChanged,
-    draws_on,
     episode_event_id,
     event_id,
 )
@@ -30,7 +20,7 @@ from ...language.similarity.phrases import telling_words
 from ..core.episodes import CALLER
 from ..edits.builders import DREAM, NO_REASON
 from .history import (
-    History,
+    LogContents,
     RecordId,
     claim_words,
     content_of,
@@ -40,12 +30,12 @@ from .history import (
     wordings,
     words_of,
 )
-from .phrases import Phrase, phrases_in, repeating
+from .phrases import repeating
 from .targets import Target, texts_in
 
 
 class Trace:
-    def __init__(self, history: History, target: Target) -> None:
+    def __init__(self, history: LogContents, target: Target) -> None:
         self.history, self.target = history, target
         self.events: set[str] = set()
         """The ids of those that must go."""
@@ -129,19 +119,7 @@ class Trace:
         history, target = self.history, self.target
         yield from map(episode_event_id, target.episodes)
         yield from target.events
-        yield from self._of_document(target.document) if target.document else ()
-        for document, events in history.documents.items():
-            labelled = (e for e in events.values() if isinstance(e, Labelled | UploadEnded))
-            # Its id, name or source stands for all of it, and its chunks begin with its title.
-            if target.is_named_in(list(map(content_of, labelled))):
-                yield from self._of_document(document)
-            is_unknown = False
-            for identity, event in events.items():
-                # A ledger does not say which labels went, and later versions inherit them.
-                is_unknown = is_unknown or identity in target.relabelled
-                for key, value in event.metadata.items() if isinstance(event, Labelled) else ():
-                    if is_unknown or target.is_named_in(key, value):
-                        self.lost_labels[identity].add(key)
+        yield from self._named_documents()
         records: set[RecordId] = set()
         for identity, event in history.events.items() if target.names else ():
             if target.is_named_in(content_of(event)):
@@ -159,6 +137,22 @@ class Trace:
                 episode = history.episodes.get(write.event.episode)
                 is_told = episode and episode.text and write.record in records
                 yield episode_event_id(write.event.episode) if is_told else identity
+
+    def _named_documents(self) -> Iterator[str]:
+        """An id, a name, a title or a source stands for all of a document. Metadata goes alone."""
+        target = self.target
+        yield from self._of_document(target.document) if target.document else ()
+        for document, events in self.history.documents.items():
+            labelled = (e for e in events.values() if isinstance(e, Labelled | UploadEnded))
+            if target.is_named_in(list(map(content_of, labelled))):
+                yield from self._of_document(document)
+            is_unknown = False
+            for identity, event in events.items():
+                # A ledger does not say which labels went, and later versions inherit them.
+                is_unknown = is_unknown or identity in target.relabelled
+                for key, value in event.metadata.items() if isinstance(event, Labelled) else ():
+                    if is_unknown or target.is_named_in(key, value):
+                        self.lost_labels[identity].add(key)
 
     def _of_document(self, document: str) -> Iterator[str]:
         yield from self.history.documents.get(document, ())
@@ -347,51 +341,3 @@ class Trace:
     def _extraction_of(self, write: RecordWritten) -> str:
         own = self.history.extractions[write.episode]
         return next((event_id(each) for each in own if each.attempt == write.attempt), "")
-
-
-class Reach:
-    """Whether an event that came after an erasure's plan leaves it right. Planning takes as long as
-    the namespace is large, so a plan that any commit spoiled would never land beside a writer."""
-
-    def __init__(self, trace: Trace) -> None:
-        self._trace = trace
-        self._taken = taken = [trace.history.events[each] for each in trace.events]
-        labelled = (e for e in taken if isinstance(e, EpisodeRecorded | DocumentEvent))
-        self._documents = {trace.target.document, *(e.document for e in labelled)} - {None}
-        self._records = {e.record for e in taken if isinstance(e, RecordWritten)}
-        self._claims = {claim for e in taken if isinstance(e, EditMade) for claim in e.claims}
-        self._edits = trace.concerned_edits
-
-    def is_clear_of(self, stored: object) -> bool:
-        event = cast(Event, stored)
-        return (
-            self._is_apart(event)
-            and self._trace.events.isdisjoint(draws_on(event))
-            and not self._trace.target.is_named_in(words_of(event))
-        )
-
-    def _is_apart(self, event: Event) -> bool:
-        match event:
-            case EpisodeRecorded() | DocumentEvent():
-                return event.document not in self._documents
-            case ClaimsExtracted() | ExtractionFailed():
-                return not self._trace.takes_claims_of(event.episode)
-            case RecordWritten():
-                ends = (spelled(each) for each in event.values.values() if each is not None)
-                return self._records.isdisjoint([event.record, *ends])
-            case EpisodeRetracted():
-                return self._phrases.isdisjoint(phrases_in(event.reason))
-            case EditMade() if event.author != DREAM:
-                own = phrases_in(given_reason(event), event.text, event.derived and event.after)
-                return (
-                    self._edits.isdisjoint(event.edits)
-                    and self._claims.isdisjoint(event.claims)
-                    and not any(map(self._trace.takes_claims_of, event.episodes))
-                    and self._phrases.isdisjoint(own)
-                )
-            case _:
-                return isinstance(event, OptionChanged)
-
-    @cached_property
-    def _phrases(self) -> set[Phrase]:
-        return set(phrases_in(*map(words_of, self._taken)))

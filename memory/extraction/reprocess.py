@@ -17,7 +17,7 @@ from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from ..core.episodes import CALLER
 from ..core.namespace import Namespace
-from ..edits.audit import commit_edits, show_planned
+from ..edits.audit import commit_edits, show_run
 from ..edits.builders import as_events, new_id
 from ..edits.results import Dreamt
 from .attempts import Outcome
@@ -36,14 +36,15 @@ def reprocess(
     moment, start = namespace.now(), namespace.head().position
     held = "It was made for review." if review else None
     run = DreamRecorded(dream=new_id(), made_at=from_micros(moment), author=author, held=held)
-    ids = namespace.read(lambda now: _chosen(now, episodes, session))
-    whole = Dreamt(position=start, id=run.dream, dry_run=dry_run, held=held, edits=[], notices=[])
+    ids, whole = namespace.read(
+        lambda now: (_chosen(now, episodes, session), show_run(now, run, [], dry_run))
+    )
 
     def plan(outcomes: list[Outcome], now: Snapshot) -> tuple[list[Event], Dreamt]:
         edits = list(_edits(now, outcomes))
         events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
-        part = whole.model_copy(update={"edits": show_planned(now, events)})
-        return [run, *_worth_keeping(outcomes, events), *events], part
+        kept = _worth_keeping(outcomes, events)
+        return [run, *kept, *events], show_run(now, run, events, dry_run)
 
     for made in extractions.reader.with_schema(Schema()).attempts(namespace, ids, ("done",)):
         outcomes = [attempt.outcome for attempt in made]

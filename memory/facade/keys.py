@@ -8,7 +8,7 @@ from ..access import keys, results
 from ..access.roles import Need, check, needs
 from ..core.checks import one_of, parse
 from ..core.moments import Time
-from ..erasure import ledger
+from ..erasure.ledger import note_removals
 from .handle import Handle
 
 
@@ -70,4 +70,4 @@ class KeyMethods(Handle):
     @needs("admin", everywhere=True)
     def revoke_key(self, name: str) -> results.KeyChanged:
         """Takes effect at once, in every process."""
-        return keys.revoke(self._keyring, name, ledger.note)
+        return keys.revoke(self._keyring, name, note_removals)

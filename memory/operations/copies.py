@@ -87,14 +87,11 @@ def _copy_all(source: Home, scrubber: Scrubber) -> Digests:
     # API keys first, and the graph last: it admits only a log that holds all its namespaces.
     for name in sorted(heads, key=lambda each: each != RESERVED):
         copy_commits(source.journal, name, heads[name], Namespace(target, name))
-    for name in heads:
+    copied = {name: Namespace(target, name) for name in sorted(heads.keys() - {RESERVED})}
+    for name, copy in copied.items():
         scrubber.finish(name)
-    names = sorted(heads.keys() - {RESERVED})
-    for name in names:
-        uploads.adopt(
-            Namespace(target, name), uploads.sent_by(Namespace(source, name), heads[name])
-        )
-    return Digests(namespaces={n: replay.digest_at(Namespace(target, n), heads[n]) for n in names})
+        uploads.adopt(copy, uploads.sent_by(Namespace(source, name), heads[name]))
+    return Digests(namespaces={n: replay.digest_at(copy, heads[n]) for n, copy in copied.items()})
 
 
 def _copy_upto(source: Namespace, position: int, target: Namespace) -> None:

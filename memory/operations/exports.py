@@ -21,7 +21,7 @@ from ...events.commits import (
     unseal,
 )
 from ...events.edits import EditMade
-from ...events.erasure import VOID, Erased, Erasures, Tombstone, erasure_event_id
+from ...events.erasure import VOID, Erased, ErasedSoFar, Tombstone, erasure_event_id
 from ...events.journal import OpenedCommit
 from ...events.types import EpisodeRecorded, Event
 from ...projector.verification import rehearse
@@ -92,7 +92,7 @@ def import_(
 ) -> dict[str, int]:
     """Checks the whole file before it writes. Returns the position of each episode in it."""
     positions: dict[str, int] = {}
-    erasures, last = Erasures(), 0
+    erasures, last = ErasedSoFar(), 0
     home = namespace.home
     with (
         closing(Spool[OpenedCommit](home.folder)) as entries,
@@ -123,7 +123,7 @@ def import_(
     return positions
 
 
-def _as_it_will_read(entry: OpenedCommit, erasures: Erasures) -> OpenedCommit:
+def _as_it_will_read(entry: OpenedCommit, erasures: ErasedSoFar) -> OpenedCommit:
     position = entry.commit.head.position
     events = (
         Tombstone(id=envelope.id) if erasures.cover(envelope.id, position) else event

@@ -27,6 +27,10 @@ from ..reads.stats import SHOWN_FAILURES, current_facts, failure_causes
 
 _OVERDUE_MICROS = 2_000_000
 _TRYING_BUDGET_S = 2
+_HOLDS_S = 1
+"""Anyone may ask, so asking must not load the storage."""
+
+_logger = logging.getLogger("hitherto")
 
 
 class StoppedNamespace(Frozen):
@@ -136,12 +140,6 @@ def _stopped(home: Home, next_positions: dict[str, int]) -> list[StoppedNamespac
                     StoppedNamespace(namespace=namespace, position=position, cause=str(error))
                 )
     return stopped
-
-
-_HOLDS_S = 1
-"""Anyone may ask, so asking must not load the storage."""
-
-_logger = logging.getLogger("hitherto")
 
 
 class ReadinessProbe:

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,16 +19,17 @@ from ....events.log import RESERVED, Log
 from ....runtime.errors import InvalidInput
 from ....runtime.files import FORMAT
 from ...documents import bookmarks, uploads
+from ...files.textfiles import rewindable
 from ...settings import CONFIG_FILE
 from ...storage import LOG_FILE
 from ..results import Backup
 from .ledger_file import LEDGER_FILE
 
 MANIFEST_FILE = "backup.json"
-CHUNK_BYTES = 1 << 20
 CARRIED = re.compile(f"{uploads.PLACE.pattern}|{bookmarks.PLACE.pattern}")
 """The places of a home's files that cannot be made again from the log."""
 
+_CHUNK_BYTES = 1 << 20
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, TypeError)
 
 
@@ -72,20 +72,15 @@ def zipped(members: list[Path], folder: Path) -> Iterator[bytes]:
                 info = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
                 info.external_attr = 0o100600 << 16
                 with path.open("rb") as content, archive.open(info, "w") as member:
-                    shutil.copyfileobj(content, member, CHUNK_BYTES)
+                    shutil.copyfileobj(content, member, _CHUNK_BYTES)
         spool.seek(0)
-        while chunk := spool.read(CHUNK_BYTES):
+        while chunk := spool.read(_CHUNK_BYTES):
             yield chunk
 
 
 def unpack(name: str, stream: BinaryIO, folder: Path) -> Manifest:
-    with ExitStack() as stack:
-        source = stream
-        if not stream.seekable():
-            source = stack.enter_context(TemporaryFile(dir=folder))
-            shutil.copyfileobj(stream, source)
-        try:
-            archive = stack.enter_context(zipfile.ZipFile(source))
+    try:
+        with rewindable(stream, folder) as source, zipfile.ZipFile(source) as archive:
             if any(info.header_offset < 0 for info in archive.infolist()):
                 raise zipfile.BadZipFile("Bytes are missing")  # Or the failed seek blames the disk.
             inside = _folder_in(archive)
@@ -95,12 +90,12 @@ def unpack(name: str, stream: BinaryIO, folder: Path) -> Manifest:
             if found <= FORMAT:
                 _extract(archive, inside, folder)
                 return Manifest.model_validate(fields)
-        except _BROKEN as error:
-            cause = str(error).partition("\n")[0]
-            raise InvalidInput(
-                f"{name} is not a whole Hitherto backup ({cause}). For an export, use "
-                "`hitherto import`."
-            ) from error
+    except _BROKEN as error:
+        cause = str(error).partition("\n")[0]
+        raise InvalidInput(
+            f"{name} is not a whole Hitherto backup ({cause}). For an export, use "
+            "`hitherto import`."
+        ) from error
     raise InvalidInput(f"{name} has format {found}; upgrade Hitherto to restore it.")
 
 
@@ -110,7 +105,7 @@ def _extract(archive: zipfile.ZipFile, inside: str, folder: Path) -> None:
     for place in (LOG_FILE, *others):
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         with archive.open(inside + place) as content, (folder / place).open("wb") as out:
-            shutil.copyfileobj(content, out, CHUNK_BYTES)
+            shutil.copyfileobj(content, out, _CHUNK_BYTES)
 
 
 def _folder_in(archive: zipfile.ZipFile) -> str:

@@ -12,21 +12,13 @@ from ....runtime.errors import InvalidInput, Unavailable
 from ...core.home import Home
 from ...core.namespace import Namespace
 from ...documents import uploads
-from ...erasure import ledger as removals
+from ...erasure.ledger import removals_in_home
 from ...files.delivery import deliver
 from ...files.textfiles import File, user_path
 from ...settings import CONFIG_FILE
 from ...storage import LOG_FILE
 from ..results import Backup
-from .archive import (
-    CARRIED,
-    MANIFEST_FILE,
-    Manifest,
-    check_whole,
-    files_in,
-    heads_of,
-    zipped,
-)
+from .archive import CARRIED, MANIFEST_FILE, Manifest, check_whole, files_in, heads_of, zipped
 from .ledger_file import LEDGER_FILE, ledger_of
 from .scratch import scratch
 
@@ -60,7 +52,7 @@ def back_up(home: Home, log_name: str, file: File) -> Backup:
         with closing(SqliteLog(folder / LOG_FILE)) as log:
             manifest = Manifest(taken_at=taken_at, heads=heads_of(log))
             check_whole(copied := Journal(log, home.now))
-            ledger = ledger_of(copied, list(removals.in_home(home.folder)), taken_at)
+            ledger = ledger_of(copied, removals_in_home(home.folder), taken_at)
         (folder / LEDGER_FILE).write_bytes(ledger.encoded())
         (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         members = [folder / MANIFEST_FILE, folder / LEDGER_FILE, folder / LOG_FILE]
@@ -72,7 +64,7 @@ def back_up(home: Home, log_name: str, file: File) -> Backup:
 def back_up_ledger(home: Home, log_name: str, file: File) -> Backup:
     _check(home, log_name, file)
     manifest = Manifest(taken_at=from_micros(home.now()), heads=heads_of(home.log))
-    noted = list(removals.in_home(home.folder))
+    noted = removals_in_home(home.folder)
     deliver([ledger_of(home.journal, noted, manifest.taken_at).encoded()], file)
     return manifest.result(log_name, ["This is only the ledger. It holds no memory to restore."])
 

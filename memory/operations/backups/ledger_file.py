@@ -18,9 +18,14 @@ from ....runtime.errors import Damaged
 from ...access.keyring import Keyring
 from ...core.home import Home
 from ...core.namespace import Namespace
-from ...erasure import ledger as removals
 from ...erasure.erase import ErasureJob
-from ...erasure.ledger import Removal
+from ...erasure.ledger import (
+    Removal,
+    origin_of,
+    removals_in_home,
+    removals_in_log,
+    successor,
+)
 from ...erasure.scrubber import Scrubber
 from ...erasure.targets import Target
 from ...storage import LOG_FILE
@@ -48,15 +53,15 @@ def ledger_of(
     found, origins = set(more), {each.origin for each in more}
     if journal:
         for namespace in journal.log.namespaces():
-            found.update(removals.in_log(journal, namespace))
-            origins.add(removals.origin_of(journal.log, namespace))
+            found.update(removals_in_log(journal, namespace))
+            origins.add(origin_of(journal.log, namespace))
     ordered = sorted(found, key=lambda each: (each.recorded_at, each.namespace))
     return LedgerFile(hitherto_ledger=1, complete_at=at, origins=sorted(origins), removals=ordered)
 
 
 def ledger_of_home(home: Path, clock: Callable[[], int]) -> LedgerFile:
     """Its log may be what was lost."""
-    noted, now = list(removals.in_home(home)), from_micros(clock())
+    noted, now = removals_in_home(home), from_micros(clock())
     if (home / LOG_FILE).is_file():
         with suppress(Damaged), closing(SqliteLog(home / LOG_FILE)) as log:
             return ledger_of(Journal(log, clock), noted, now)
@@ -114,7 +119,9 @@ def erase_as_known(
     again = {id for each in due if each.recorded_at > emptied_at for id in each.made_again}
 
     def lives_on(id: str) -> bool:
-        return id not in gone or (id in again and lives_on(removals.successor(id)))
+        while id in again:
+            id = successor(id)
+        return id not in gone
 
     relabelled = frozenset(filter(lives_on, ids & again))
     # Traced anew, a rewording that went for its reason would take the one that overruled it.
@@ -138,5 +145,5 @@ def erase_as_known(
 
 
 def concerning(namespace: Namespace, known: Collection[Removal]) -> list[Removal]:
-    origin = removals.origin_of(namespace.home.log, namespace.name)
+    origin = origin_of(namespace.home.log, namespace.name)
     return [each for each in known if (each.namespace, each.origin) == (namespace.name, origin)]

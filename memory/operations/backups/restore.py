@@ -1,10 +1,10 @@
 """Reading a backup into a home, with the erasures and revocations that came after it."""
 
-import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 from ....events.commits import Head
 from ....events.journal import Journal
@@ -15,26 +15,23 @@ from ...core.checks import parse
 from ...core.home import Home
 from ...core.namespace import Namespace
 from ...documents import uploads
-from ...erasure import ledger as removals
-from ...erasure.ledger import Removal
+from ...erasure.ledger import (
+    Removal,
+    keep_removals,
+    origin_of,
+    removals_in_home,
+    removals_in_log,
+)
 from ...erasure.scrubber import Scrubber
 from ...files.delivery import deliver, keep
-from ...files.textfiles import File, reading, user_path
+from ...files.textfiles import File, first_bytes, reading, rewindable, user_path
 from ...settings import CONFIG_FILE, Settings, read_config
 from ...storage import CHOSEN_BY, LOG_FILE, Storage
 from .. import replay
 from ..copies import copy_commits
 from ..results import Backup
 from . import ledger_file
-from .archive import (
-    CARRIED,
-    CHUNK_BYTES,
-    MANIFEST_FILE,
-    check_whole,
-    files_in,
-    heads_of,
-    unpack,
-)
+from .archive import CARRIED, MANIFEST_FILE, check_whole, files_in, heads_of, unpack
 from .ledger_file import LEDGER_FILE, LedgerFile
 from .scratch import scratch
 
@@ -59,10 +56,10 @@ def restore(
         ahead = _ahead(source.log, home.log, manifest.heads)
         storage.check_graph(home.graph)
         given = [] if ledger is None else [_given_ledger(home, ledger, source.log)]
-        carried = [each for held in (*given, *_ledger_in(name, folder)) for each in held.removals]
+        inside = [_parsed(name, path.read_bytes()) for path in folder.glob(LEDGER_FILE)]
         # Kept first, so that a restore which is cut short or repeated still knows of them.
-        removals.keep(home.folder, carried)
-        known, revoked = list(removals.in_home(home.folder)), 0
+        keep_removals(home.folder, (each for held in (*given, *inside) for each in held.removals))
+        known, revoked = removals_in_home(home.folder), 0
         # API keys first, so that no memory is ever here without them.
         for namespace in sorted(manifest.heads, key=lambda each: each != RESERVED):
             upto = manifest.heads[namespace].position
@@ -109,27 +106,28 @@ def _given_ledger(home: Home, file: File, backup: Log) -> LedgerFile:
         name, ledger = str(file), ledger_file.ledger_of_home(user_path(file), home.now)
     else:
         with reading(file) as (name, stream), scratch(home.folder) as folder:
-            with (folder / "given").open("w+b") as held:
-                shutil.copyfileobj(stream, held, CHUNK_BYTES)
-                held.seek(0)
-                is_backup = held.read(2) == b"PK"
-                taken_at = unpack(name, held, folder).taken_at if is_backup else None
-            if not is_backup:
-                (folder / "given").rename(folder / LEDGER_FILE)
-            if found := _ledger_in(name, folder):
-                (ledger,) = found
-            else:  # A backup without a ledger still has its log.
-                with closing(SqliteLog(folder / LOG_FILE)) as log:
-                    ledger = ledger_file.ledger_of(Journal(log, home.now), (), taken_at)
-    origins = {removals.origin_of(backup, namespace) for namespace in backup.namespaces()}
+            ledger = _ledger_in(home, name, stream, folder)
+    origins = {origin_of(backup, namespace) for namespace in backup.namespaces()}
     if origins.isdisjoint(ledger.origins):
         raise InvalidInput(f"{name} knows nothing of this backup's log. Nothing was written.")
     return ledger
 
 
-def _ledger_in(name: str, folder: Path) -> list[LedgerFile]:
+def _ledger_in(home: Home, name: str, given: BinaryIO, folder: Path) -> LedgerFile:
+    """The file is a ledger, or a newer backup."""
+    with rewindable(given, folder) as stream:
+        if first_bytes(stream, 2) != b"PK":
+            return _parsed(name, stream.read())
+        taken_at = unpack(name, stream, folder).taken_at
+    if (folder / LEDGER_FILE).exists():
+        return _parsed(name, (folder / LEDGER_FILE).read_bytes())
+    with closing(SqliteLog(folder / LOG_FILE)) as log:  # A backup without one still has its log.
+        return ledger_file.ledger_of(Journal(log, home.now), (), taken_at)
+
+
+def _parsed(name: str, content: bytes) -> LedgerFile:
     try:
-        return [LedgerFile.model_validate_json(p.read_bytes()) for p in folder.glob(LEDGER_FILE)]
+        return LedgerFile.model_validate_json(content)
     except ValueError as error:
         raise InvalidInput(
             f"{name} holds no whole Hitherto ledger. Nothing was written."
@@ -140,7 +138,7 @@ def _unlisted(namespace: Namespace, known: Collection[Removal], scrubbed: int) -
     """A home may have counted erasures for which its ledger has no entry."""
     both = [
         *ledger_file.concerning(namespace, known),
-        *removals.in_log(namespace.home.journal, namespace.name),
+        *removals_in_log(namespace.home.journal, namespace.name),
     ]
     listed = {each.recorded_at for each in both}
     if (count := scrubbed - len(listed)) > 0:
