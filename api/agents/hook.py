@@ -33,7 +33,7 @@ _CONTEXT_TOKENS = 1_500
 """At most 6,000 characters. Claude Code swaps more than 10,000 for a preview."""
 
 Json = dict[str, Any]
-Open = Callable[[], "_Server | _Home"]
+Open = Callable[[], "_RemoteTarget | _LocalTarget"]
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -43,13 +43,13 @@ def main(arguments: Sequence[str]) -> None:
     parser.add_argument("--home")
     parser.add_argument("--json", action="store_true")  # Every command takes it.
 
-    def target() -> _Server | _Home:
+    def target() -> _RemoteTarget | _LocalTarget:
         given = parser.parse_args(arguments)
         if url := os.environ.get("HITHERTO_URL"):
-            return _Server(url, given.namespace)
+            return _RemoteTarget(url, given.namespace)
         from ...memory.facade import Memory
 
-        return _Home(Memory(given.home, given.namespace))
+        return _LocalTarget(Memory(given.home, given.namespace))
 
     _answer(target)
 
@@ -57,7 +57,7 @@ def main(arguments: Sequence[str]) -> None:
 def run(memory: "Memory") -> None:
     """The same, for a command that has opened the home already."""
     url = os.environ.get("HITHERTO_URL")
-    _answer(lambda: _Server(url, memory.namespace) if url else _Home(memory))
+    _answer(lambda: _RemoteTarget(url, memory.namespace) if url else _LocalTarget(memory))
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,7 +65,7 @@ class _Parser(argparse.ArgumentParser):
         raise InvalidInput(f"hitherto hook: {message}.")
 
 
-class _Home:
+class _LocalTarget:
     def __init__(self, memory: "Memory") -> None:
         self._memory = memory
         self.close = memory.close
@@ -77,7 +77,7 @@ class _Home:
         self._memory.ingest_batch(episodes)
 
 
-class _Server:
+class _RemoteTarget:
     def __init__(self, url: str, namespace: str) -> None:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:

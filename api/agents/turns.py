@@ -27,7 +27,7 @@ _BY_THE_PROGRAM = re.compile(
 Entry = dict[str, Any]
 
 
-class _Turn(NamedTuple):
+class _PromptAndReply(NamedTuple):
     id: str
     at: object
     prompt: str
@@ -62,7 +62,7 @@ def spoken(text: str) -> str:
     return _INJECTED.sub("", text).strip()[:_MAX_CHARS].encode(errors="replace").decode()
 
 
-def _turns(transcript: Path) -> Iterator[_Turn]:
+def _turns(transcript: Path) -> Iterator[_PromptAndReply]:
     """The latest first. Words that a tool's call follows are no final reply."""
     reply: str | None = None
     for entry in _backwards(transcript):
@@ -77,7 +77,7 @@ def _turns(transcript: Path) -> Iterator[_Turn]:
             reply = (spoken(text) or None) if reply is None else reply
         elif isinstance(identity := entry.get("uuid"), str):
             prompt = "" if _BY_THE_PROGRAM.match(text.lstrip()) else spoken(text)
-            yield _Turn(identity, entry.get("timestamp"), prompt, reply or "")
+            yield _PromptAndReply(identity, entry.get("timestamp"), prompt, reply or "")
             reply = None
 
 

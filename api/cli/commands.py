@@ -17,7 +17,6 @@ from ...memory.facade import Memory
 from ...runtime.errors import HithertoError, InvalidInput
 from .. import default_namespace
 from ..arguments import metadata_pairs, wire_type
-from .hints import aim_at
 from .output import has_failures, report, tell
 
 
@@ -152,7 +151,6 @@ class Command:
             settings["namespace"] = default_namespace()
         try:
             with Memory(**settings) as memory:
-                aim_at(memory)
                 arguments = {
                     name: self._flags[name].argument(memory, value)
                     for name, value in typed.items()
@@ -163,6 +161,6 @@ class Command:
             tell(f"Error: {error}")
             raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from None
         if result is not None and sys.stdout.buffer not in arguments.values():
-            report(result, as_json)
+            report(memory, result, as_json)
             if has_failures(result):
                 raise typer.Exit(1)

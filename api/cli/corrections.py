@@ -22,7 +22,7 @@ def _erase(
         preview = memory.erase(dry_run=True, **what)
         if preview.events or preview.copies:
             with redirect_stdout(sys.stderr):
-                report(preview)
+                report(memory, preview)
             if not sys.stdin.isatty():
                 raise InvalidInput("Nothing was erased. To go ahead, add --yes.")
             question = f"Erase this from namespace {memory.namespace} for good?"

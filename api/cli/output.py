@@ -5,6 +5,9 @@ import sys
 from pydantic import BaseModel
 
 from ... import results
+from ...memory.facade import Memory
+from ...memory.settings import find_home
+from .. import default_namespace
 
 
 def tell(message: str) -> None:
@@ -12,13 +15,15 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def report(result: BaseModel, as_json: bool = False) -> None:
+def report(memory: Memory, result: BaseModel, as_json: bool = False) -> None:
     if as_json:
         sys.stdout.buffer.write(result.model_dump_json().encode() + b"\n")
     else:
         from .tables import show
 
-        show(result)
+        namespace = () if memory.namespace == default_namespace() else ("-n", memory.namespace)
+        home = () if memory.home == find_home(None) else ("--home", str(memory.home))
+        show(result, (*namespace, *home))
     sys.stdout.flush()
     for notice in getattr(result, "notices", ()):
         tell(f"Note: {notice}")

@@ -42,7 +42,7 @@ class Meters:
         )
 
     def exposition(self, metrics: Metrics) -> bytes:
-        return generate_latest(self._registry) + generate_latest(_Reading(metrics))
+        return generate_latest(self._registry) + generate_latest(_MemoryCollector(metrics))
 
 
 def meters_of(app: FastAPI) -> Meters:
@@ -51,7 +51,7 @@ def meters_of(app: FastAPI) -> Meters:
     return app.state.meters
 
 
-class _Reading(Collector):
+class _MemoryCollector(Collector):
     def __init__(self, metrics: Metrics) -> None:
         self._metrics = metrics
 

@@ -37,7 +37,7 @@ class Body(Input):
         return {name.rstrip("_"): value for name, value in self if value is not None}
 
 
-class Upload(Body):
+class UploadForm(Body):
     file: UploadFile
     metadata: Json[dict[str, Any]] | None = Field(None, description="A JSON object.")
 
@@ -66,8 +66,8 @@ _BASES: Mapping[str, type[Input]] = {
     "add_document": _TextOrUrl,
     "update_document": DocumentLabels,
     "create_key": KeyInput,
-    "ingest_chat": Upload,
-    "upload_document": Upload,
+    "ingest_chat": UploadForm,
+    "upload_document": UploadForm,
 }
 """Where there is a model of the request already. The signature adds what that lacks."""
 

@@ -15,7 +15,7 @@ from ..arguments import conditions, record_name, text_pairs, wire_type
 from ..operations import ENDPOINTS, NAMESPACE_PATH, Endpoint
 from .callers import Home, InNamespace
 from .handlers import HANDLERS, Handler
-from .models import Body, Upload, body_of
+from .models import Body, UploadForm, body_of
 from .openapi import CLOCKS, description_of
 
 _SERVED_ELSEWHERE = {"health", "ready", "add_url"}
@@ -82,7 +82,7 @@ def _parameters(endpoint: Endpoint, handler: Handler) -> Iterator[Parameter]:
 
 def _body(endpoint: Endpoint) -> Parameter:
     model = body_of(endpoint)
-    if issubclass(model, Upload):
+    if issubclass(model, UploadForm):
         return _parameter("body", Annotated[model, Form(media_type="multipart/form-data")])
     is_needed = endpoint.verb == "PATCH" or endpoint.name in _NEEDS_A_BODY
     if is_needed or any(field.is_required() for field in model.model_fields.values()):

@@ -20,7 +20,7 @@ class Clocked(Input):
     )
 
 
-class Claim(Input):
+class GivenClaim(Input):
     subject: Text = Field(description="A name, never a pronoun. 'user' if the user has none.")
     attribute: str = Field(
         description="Short, such as home, employer or allergy. Reuse the one that history shows, "
@@ -39,14 +39,14 @@ class Claim(Input):
     category: Category = "insight"
 
 
-class Remember(Input):
+class RememberArguments(Input):
     """Store something worth knowing in later conversations: a fact, preference, decision, plan or
     event. To change a fact, remember the new one: it supersedes the old, which stays in history.
     Give `claims` whenever you can, since you know the context; otherwise an extractor reads `text`.
     Do not store what you have just recalled."""
 
     text: str = Field(description="What was said, in the speaker's words if you have them.")
-    claims: list[Claim] | None = Field(None, description="The facts that the text states.")
+    claims: list[GivenClaim] | None = Field(None, description="The facts that the text states.")
     speaker: Text | None = Field(None, description="The name of whoever 'I' is in the text.")
     role: Literal["user", "assistant", "tool"] | None = Field(
         None,
@@ -57,7 +57,7 @@ class Remember(Input):
     id: Text | None = Field(None, description="With an id, a retry counts once.")
 
 
-class Recall(Clocked):
+class RecallArguments(Clocked):
     """Search memory by meaning and keywords. Use it before you answer anything that may depend on
     earlier conversations. Gives what was said, dated and oldest first, any total or list that the
     question asks for, matching records and a short profile. Ask in plain words, also about the
@@ -69,7 +69,7 @@ class Recall(Clocked):
     ids: bool = Field(False, description="Also list each line's ids, for why, forget and retract.")
 
 
-class Profile(Clocked):
+class ProfileArguments(Clocked):
     """What holds of one person or thing, or of everyone in memory: lasting facts, recent events
     and topics. Use it to get your bearings when you have no particular question."""
 
@@ -77,7 +77,7 @@ class Profile(Clocked):
     limit: StrictInt = Field(10, description="Facts in each section.")
 
 
-class History(Clocked):
+class HistoryArguments(Clocked):
     """How the facts about a person or thing changed: each value with the dates between which it
     held, oldest first. Use it for "before", "used to" and "since when"."""
 
@@ -85,14 +85,14 @@ class History(Clocked):
     limit: StrictInt = Field(30, description="The latest this many facts.")
 
 
-class Why(Clocked):
+class WhyArguments(Clocked):
     """The evidence for a fact: who said it, when and in which words, what it replaced, and what
     ended it."""
 
     fact: str = Field(description="A fact's id, from profile, history or recall with ids.")
 
 
-class Forget(Input):
+class ForgetArguments(Input):
     """Take facts out of recall, when the user asks. What they replaced stays replaced. If something
     has merely changed, use remember instead; if a message was wrong, retract. This does not erase:
     the log keeps the words."""
@@ -101,7 +101,7 @@ class Forget(Input):
     reason: str | None = None
 
 
-class Retract(Input):
+class RetractArguments(Input):
     """Withdraw a message that was wrong. Its facts go, and those that it had replaced hold again.
     This does not erase: the log keeps the words."""
 
@@ -109,7 +109,7 @@ class Retract(Input):
     reason: str | None = None
 
 
-class Record(Input):
+class GivenRecord(Input):
     type: str
     values: dict[str, Any] | None = Field(
         None, description="By field, with the key's fields. Others stay; null clears one."
@@ -119,16 +119,16 @@ class Record(Input):
     delete: bool = False
 
 
-class WriteRecords(Input):
+class WriteRecordsArguments(Input):
     """Create, update or delete typed records. Call describe_records first for the types and their
     fields. A record with a key that exists is updated. The sound records land even if others are
     rejected, so read `rejected`."""
 
-    records: list[Record]
+    records: list[GivenRecord]
     at: str | None = Field(None, description="Since when, in ISO 8601. By default, now.")
 
 
-class QueryRecords(Clocked):
+class QueryRecordsArguments(Clocked):
     """Run one SELECT, in SQLite's dialect, for exact lookups, counts, sums and joins. Each record
     type is a table of the same name: call describe_records first. The table `facts` has the
     remembered facts, with subject, attribute, value and text."""
@@ -138,5 +138,5 @@ class QueryRecords(Clocked):
     limit: StrictInt = Field(100, description="Rows.")
 
 
-class DescribeRecords(Input):
+class DescribeRecordsArguments(Input):
     """The record types, with their keys and fields, for write_records and query_records."""

@@ -25,10 +25,10 @@ async def _mcp(request: Request) -> Response:
     body = await request.body()
     # On first use, and in a thread, so that neither the start nor other requests wait for the SDK.
     await run_in_threadpool(import_module, ".server", __package__)
-    return _Exchange(memory, body)
+    return _SdkResponse(memory, body)
 
 
-class _Exchange(Response):
+class _SdkResponse(Response):
     """Lets the SDK answer."""
 
     def __init__(self, memory: Memory, asked: bytes) -> None:

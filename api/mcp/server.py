@@ -123,4 +123,5 @@ def _inlined(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, A
     for field in schema["properties"].values():
         if reference := field.get("items", {}).get("$ref"):
             field["items"] = definitions[reference.rpartition("/")[2]]
+            field["items"].pop("title", None)
     return schema

@@ -29,7 +29,7 @@ class Tool(NamedTuple):
     effect: Literal["reads", "adds", "removes"]
 
 
-def _remember(memory: Memory, given: arguments.Remember) -> str:
+def _remember(memory: Memory, given: arguments.RememberArguments) -> str:
     done = memory.ingest(**given.model_dump())
     notices = [notice.partition(STORED) for notice in done.notices]
     told = line(
@@ -45,7 +45,7 @@ def _remember(memory: Memory, given: arguments.Remember) -> str:
     return receipt(told, superseded=briefs(done.superseded), changed=done.changed, hints=hints)
 
 
-def _recall(memory: Memory, given: arguments.Recall) -> str:
+def _recall(memory: Memory, given: arguments.RecallArguments) -> str:
     found = memory.context(**given.model_dump(exclude={"ids"}))
     notes = [line(notices=found.notices)] if found.notices else []
     if given.ids and found.memories:
@@ -63,7 +63,7 @@ def _ids(memory: Memory, found: Context) -> Iterator[str]:
         yield line(line=number, episodes=cited.sources[:_MAX_QUOTES], facts=facts)
 
 
-def _profile(memory: Memory, given: arguments.Profile) -> str:
+def _profile(memory: Memory, given: arguments.ProfileArguments) -> str:
     found = memory.profile(**given.model_dump())
     buckets = [(f"bucket: {name}", section) for name, section in found.buckets.items()]
     lines: list[str] = []
@@ -76,7 +76,7 @@ def _profile(memory: Memory, given: arguments.Profile) -> str:
     return recalled([line(name=found.name, aliases=found.aliases, notices=found.notices), *lines])
 
 
-def _history(memory: Memory, given: arguments.History) -> str:
+def _history(memory: Memory, given: arguments.HistoryArguments) -> str:
     found = memory.history(**given.model_dump())
     if not found.facts:
         return "No facts are known under that name. Try recall, which searches messages too."
@@ -84,7 +84,7 @@ def _history(memory: Memory, given: arguments.History) -> str:
     return recalled([heading, *(line(**brief(fact)) for fact in found.facts)])
 
 
-def _why(memory: Memory, given: arguments.Why) -> str:
+def _why(memory: Memory, given: arguments.WhyArguments) -> str:
     found = memory.why(**given.model_dump())
     story = line(
         fact=brief(found.fact),
@@ -98,24 +98,24 @@ def _why(memory: Memory, given: arguments.Why) -> str:
     return recalled([story])
 
 
-def _forget(memory: Memory, given: arguments.Forget) -> str:
+def _forget(memory: Memory, given: arguments.ForgetArguments) -> str:
     done = memory.forget(given.facts, reason=given.reason, author="mcp")
     return receipt(line(position=done.position), facts=briefs(done.facts))
 
 
-def _retract(memory: Memory, given: arguments.Retract) -> str:
+def _retract(memory: Memory, given: arguments.RetractArguments) -> str:
     done = memory.retract(given.episode, reason=given.reason)
     told = line(position=done.position)
     return receipt(told, removed=briefs(done.removed), reopened=briefs(done.reopened))
 
 
-def _write_records(memory: Memory, given: arguments.WriteRecords) -> str:
+def _write_records(memory: Memory, given: arguments.WriteRecordsArguments) -> str:
     records = [record.model_dump(exclude_defaults=True) for record in given.records]
     done = memory.write_records(records, at=given.at)
     return line(position=done.position, accepted=done.accepted, rejected=done.rejected)
 
 
-def _query_records(memory: Memory, given: arguments.QueryRecords) -> str:
+def _query_records(memory: Memory, given: arguments.QueryRecordsArguments) -> str:
     table = memory.sql(**given.model_dump())
     lengths = accumulate(len(line(row=row)) for row in table.rows)
     rows = table.rows[: len(list(takewhile(lambda length: length <= _MAX_ROWS_CHARS, lengths)))]
@@ -128,21 +128,21 @@ def _query_records(memory: Memory, given: arguments.QueryRecords) -> str:
     return recalled([line(columns=table.columns, rows=rows), notes])
 
 
-def _describe_records(memory: Memory, _: arguments.DescribeRecords) -> str:
+def _describe_records(memory: Memory, _: arguments.DescribeRecordsArguments) -> str:
     types = memory.schema().types
     described = (line(**each.model_dump(mode="json", exclude_defaults=True)) for each in types)
     return "\n".join(described) or "There are no record types. `hitherto schema set` makes them."
 
 
 TOOLS = {
-    "remember": Tool(arguments.Remember, _remember, "adds"),
-    "recall": Tool(arguments.Recall, _recall, "reads"),
-    "profile": Tool(arguments.Profile, _profile, "reads"),
-    "history": Tool(arguments.History, _history, "reads"),
-    "why": Tool(arguments.Why, _why, "reads"),
-    "forget": Tool(arguments.Forget, _forget, "removes"),
-    "retract": Tool(arguments.Retract, _retract, "removes"),
-    "describe_records": Tool(arguments.DescribeRecords, _describe_records, "reads"),
-    "write_records": Tool(arguments.WriteRecords, _write_records, "removes"),
-    "query_records": Tool(arguments.QueryRecords, _query_records, "reads"),
+    "remember": Tool(arguments.RememberArguments, _remember, "adds"),
+    "recall": Tool(arguments.RecallArguments, _recall, "reads"),
+    "profile": Tool(arguments.ProfileArguments, _profile, "reads"),
+    "history": Tool(arguments.HistoryArguments, _history, "reads"),
+    "why": Tool(arguments.WhyArguments, _why, "reads"),
+    "forget": Tool(arguments.ForgetArguments, _forget, "removes"),
+    "retract": Tool(arguments.RetractArguments, _retract, "removes"),
+    "describe_records": Tool(arguments.DescribeRecordsArguments, _describe_records, "reads"),
+    "write_records": Tool(arguments.WriteRecordsArguments, _write_records, "removes"),
+    "query_records": Tool(arguments.QueryRecordsArguments, _query_records, "reads"),
 }

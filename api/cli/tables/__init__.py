@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from pydantic import BaseModel
@@ -10,13 +10,14 @@ from rich.console import Console
 from rich.table import Table
 
 from . import documents, edits, facts, records, summaries, upkeep
-from .layout import Part, field_table, plain
+from .layout import PLACE_FLAGS, Part, field_table, plain
 
 _PIPE_COLUMNS = 1_000
 """So wide that a line stays whole for `grep`."""
 
 
-def show(result: BaseModel) -> None:
+def show(result: BaseModel, place_flags: Sequence[str]) -> None:
+    PLACE_FLAGS.set(place_flags)
     # A terminal that lacks a character shows its code rather than a traceback.
     cast("io.TextIOWrapper", sys.stdout).reconfigure(errors="backslashreplace")
     console = Console(width=None if sys.stdout.isatty() else _PIPE_COLUMNS)

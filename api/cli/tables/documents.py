@@ -9,8 +9,7 @@ from rich.table import Table
 
 from .... import results
 from ....memory.views.citations import spots_of
-from ..hints import suggest
-from .layout import Cell, Part, fact_table, next_page, table, when, with_details
+from .layout import Cell, Part, fact_table, next_page, suggest, table, when, with_details
 
 _LISTED_FILES = 30
 _SHOWN_CHUNKS = 50

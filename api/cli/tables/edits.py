@@ -7,8 +7,18 @@ from rich.table import Table
 from rich.text import Text
 
 from .... import results
-from ..hints import suggest
-from .layout import Part, diff_parts, excerpt, fact_table, next_page, plain, rows_or, table, when
+from .layout import (
+    Part,
+    diff_parts,
+    excerpt,
+    fact_table,
+    next_page,
+    plain,
+    rows_or,
+    suggest,
+    table,
+    when,
+)
 
 _DRY_RUN = "This was a dry run: nothing was changed."
 _PLANNED = {"applied": "would apply", "proposed": "would wait"}

@@ -6,7 +6,6 @@ from pydantic import BaseModel
 from rich.table import Table
 
 from .... import results
-from ..hints import suggest
 from . import edits, records
 from .layout import (
     Cell,
@@ -20,6 +19,7 @@ from .layout import (
     next_page,
     period,
     rows_or,
+    suggest,
     table,
     validity,
     when,

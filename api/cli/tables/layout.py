@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from datetime import UTC, datetime, time
 from typing import Any, cast
 
@@ -16,9 +18,16 @@ from ....memory.views.citations import body_of
 Cell = str | Text
 Part = str | Table
 
+PLACE_FLAGS: ContextVar[Sequence[str]] = ContextVar("flags", default=())
+"""With them a suggested command, once pasted, reaches the memory that the result came from."""
+
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EXCERPT_CHARS = 300
 _STYLES = {"current": "green", "scheduled": "cyan", "superseded": "yellow", "ended": "yellow"}
+
+
+def suggest(*words: str) -> str:
+    return shlex.join(["hitherto", *words, *PLACE_FLAGS.get()])
 
 
 def plain(text: object, style: str = "") -> Text:

@@ -6,8 +6,7 @@ from datetime import timedelta
 from pydantic import BaseModel
 
 from .... import results
-from ..hints import suggest
-from .layout import Part, excerpt, fact_table, table
+from .layout import Part, excerpt, fact_table, suggest, table
 
 
 def parts(result: BaseModel) -> Iterable[Part] | None:

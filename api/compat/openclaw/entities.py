@@ -11,7 +11,7 @@ from ....results import FactHit, History
 from ....runtime.errors import Conflict, NotFound
 from ..traces import Traced, trace
 from . import shapes
-from .parameters import Body, Theirs
+from .parameters import CallerMemory, OpenClawBody
 from .shapes import Json
 
 router = APIRouter()
@@ -19,22 +19,22 @@ router = APIRouter()
 _PROFILE_FACTS = 100
 
 
-class MergeRequest(Body):
+class MergeRequest(OpenClawBody):
     old_name: str
     new_name: str
 
 
-class AliasRequest(Body):
+class AliasRequest(OpenClawBody):
     alias: str
     canonical: str
 
 
-class MergeIntoRequest(Body):
+class MergeIntoRequest(OpenClawBody):
     alias: str
 
 
 @router.get("/entities")
-def entities(memory: Theirs, min_mentions: int = 1) -> Json:
+def entities(memory: CallerMemory, min_mentions: int = 1) -> Json:
     listed = [
         {"entity_name": each.name, "entity_type": None, "has_profile": True}
         | {"mention_count": each.facts, "current_mentions": each.current_facts}
@@ -45,7 +45,7 @@ def entities(memory: Theirs, min_mentions: int = 1) -> Json:
 
 
 @router.get("/history/{name:path}")
-def history(memory: Theirs, name: str) -> Json:
+def history(memory: CallerMemory, name: str) -> Json:
     """A name that is no entity's is looked for in the facts' words."""
     past = memory.history(name, limit=MAX_PAGE)
     facts = trace(memory, past.facts, past.position) or _worded(memory, name)
@@ -53,13 +53,13 @@ def history(memory: Theirs, name: str) -> Json:
 
 
 @router.get("/profile/{name:path}")
-def profile(memory: Theirs, name: str) -> Json | None:
+def profile(memory: CallerMemory, name: str) -> Json | None:
     past = memory.history(name, limit=1)
     return _profile(memory, past) if past.facts else None
 
 
 @router.get("/entity/{name:path}")
-def entity(memory: Theirs, name: str) -> Json:
+def entity(memory: CallerMemory, name: str) -> Json:
     past = memory.history(name, limit=MAX_PAGE)
     if not past.facts:
         raise NotFound(f"No memory mentions {shown(name)}.")
@@ -74,18 +74,18 @@ def entity(memory: Theirs, name: str) -> Json:
 
 
 @router.post("/entities/merge")
-def merge(memory: Theirs, body: MergeRequest) -> Json:
+def merge(memory: CallerMemory, body: MergeRequest) -> Json:
     _join(memory, body.old_name, body.new_name)
     return {"status": "ok", "merged": body.old_name, "into": body.new_name}
 
 
 @router.post("/entity/{name:path}/merge")
-def merge_into(memory: Theirs, name: str, body: MergeIntoRequest) -> Json:
+def merge_into(memory: CallerMemory, name: str, body: MergeIntoRequest) -> Json:
     return merge(memory, MergeRequest(old_name=body.alias, new_name=name))
 
 
 @router.post("/entities/alias")
-def alias(memory: Theirs, body: AliasRequest) -> Json:
+def alias(memory: CallerMemory, body: AliasRequest) -> Json:
     _join(memory, body.alias, body.canonical)
     return {"status": "ok", "alias": body.alias, "canonical": body.canonical}
 

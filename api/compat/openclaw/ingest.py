@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request
 from ....runtime.errors import Unavailable
 from ...http.problems import Refusal
 from ...redaction import redacted
-from .parameters import Body, Theirs, spelled
+from .parameters import CallerMemory, OpenClawBody, spelled
 from .shapes import Json, brief
 
 router = APIRouter()
@@ -32,7 +32,7 @@ _INSTEAD = {
 }
 
 
-class IngestRequest(Body):
+class IngestRequest(OpenClawBody):
     text: str
     session: str | None = spelled("ui", "session_key", "session_id", "session")
     agent: str | None = spelled("user", "agent_id", "agent")
@@ -40,7 +40,7 @@ class IngestRequest(Body):
 
 
 @router.post("/ingest")
-def ingest(memory: Theirs, body: IngestRequest) -> Json:
+def ingest(memory: CallerMemory, body: IngestRequest) -> Json:
     """A fact that was known already gains a source, and is left out of the answer."""
     memory.check_role("write")
     at = memory.read_time(body.date, name="document_date") if body.date else None
@@ -68,13 +68,13 @@ def ingest(memory: Theirs, body: IngestRequest) -> Json:
 
 @router.post("/cache/refresh")
 @router.post("/refresh_cache")
-def refresh(memory: Theirs) -> Json:
+def refresh(memory: CallerMemory) -> Json:
     """Every read sees every earlier write, so there is only the count to give."""
     built_at = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
     return {"status": "ok", "memories_cached": memory.stats().current_facts, "built_at": built_at}
 
 
-def _unsupported(request: Request, memory: Theirs) -> Refusal:
+def _unsupported(request: Request, memory: CallerMemory) -> Refusal:
     memory.check_role("read")
     name = request.url.path.rpartition("/")[2]
     return Refusal("no_such_route", f"Hitherto does not support /api/{name}. Use {_INSTEAD[name]}.")

@@ -22,10 +22,10 @@ def _theirs(request: Request, home: Home) -> Memory:
     return home
 
 
-Theirs = Annotated[Memory, Depends(_theirs)]
+CallerMemory = Annotated[Memory, Depends(_theirs)]
 
 
-class Body(Bounded):
+class OpenClawBody(Bounded):
     """Unknown fields are ignored, as the product ignores them."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)

@@ -13,7 +13,7 @@ from ....results import FactHit
 from ..traces import Traced, every_fact, trace
 from . import shapes
 from .ingest import unstamped
-from .parameters import MAX_TOP_K, AnyTopK, Body, Theirs, TopK, spelled
+from .parameters import MAX_TOP_K, AnyTopK, CallerMemory, OpenClawBody, TopK, spelled
 from .shapes import Json
 
 router = APIRouter()
@@ -27,7 +27,7 @@ _MAX_STARTUP_QUERIES = 20
 _EXPANDED_ENTITIES = 20
 
 
-class SearchRequest(Body):
+class FactSearchRequest(OpenClawBody):
     query: str
     top_k: TopK = 20
     current_only: bool = True
@@ -42,29 +42,29 @@ class SearchRequest(Body):
         return (self.all_versions or not self.current_only) and not self.as_of
 
 
-class EntitySearchRequest(SearchRequest):
+class EntitySearchRequest(FactSearchRequest):
     top_k: TopK = 30
     entity_expand_k: int = Field(50, ge=0, le=MAX_PAGE)
 
 
-class RecallRequest(Body):
+class RecallRequest(OpenClawBody):
     query: str
     top_k: AnyTopK = 5
 
 
-class StartupRequest(Body):
+class StartupRequest(OpenClawBody):
     queries: Annotated[list[str], Field(max_length=_MAX_STARTUP_QUERIES)] | None = None
     top_k_per_query: AnyTopK = 3
 
 
 @router.post("/search")
-def search(memory: Theirs, body: SearchRequest) -> Json:
+def search(memory: CallerMemory, body: FactSearchRequest) -> Json:
     hits = [shapes.hit(each, score, body.include_source) for each, score in _found(memory, body)]
     return {"results": hits, "count": len(hits)}
 
 
 @router.post("/search_entities")
-def search_entities(memory: Theirs, body: EntitySearchRequest) -> Json:
+def search_entities(memory: CallerMemory, body: EntitySearchRequest) -> Json:
     """What a search finds, and then what else is known of the entities that it names."""
     found = _found(memory, body)
     names = list(dict.fromkeys(name for each, _ in found for name in each.fact.entities))
@@ -99,22 +99,25 @@ def search_entities(memory: Theirs, body: EntitySearchRequest) -> Json:
 
 
 @router.post("/recall")
-def recall(memory: Theirs, body: RecallRequest) -> Json:
+def recall(memory: CallerMemory, body: RecallRequest) -> Json:
     lines = [
         f"{_line(each)} (v{each.version}, {shapes.similarity(score):.0%} match)"
-        for each, score in _found(memory, SearchRequest(query=body.query, top_k=body.top_k))
+        for each, score in _found(memory, FactSearchRequest(query=body.query, top_k=body.top_k))
     ]
     is_empty = not lines and not memory.stats().facts
     return {"text": "(no memories loaded)" if is_empty else "\n".join(lines), "count": len(lines)}
 
 
 @router.post("/startup-context")
-def startup_context(memory: Theirs, body: StartupRequest | None = None) -> Json:
+def startup_context(memory: CallerMemory, body: StartupRequest | None = None) -> Json:
     memory.check_role("read")
     body = body or StartupRequest()
     queries = list(_STARTUP_QUERIES) if body.queries is None else body.queries
     by_query = [
-        (query, [each for each, _ in _found(memory, SearchRequest(query=query, top_k=MAX_TOP_K))])
+        (
+            query,
+            [each for each, _ in _found(memory, FactSearchRequest(query=query, top_k=MAX_TOP_K))],
+        )
         for query in queries
     ]
     if body.queries is None:
@@ -134,7 +137,7 @@ def startup_context(memory: Theirs, body: StartupRequest | None = None) -> Json:
 
 
 @router.get("/stats")
-def stats(memory: Theirs) -> Json:
+def stats(memory: CallerMemory) -> Json:
     counted = memory.stats()
     return {
         "total_memories": counted.facts,
@@ -148,7 +151,7 @@ def stats(memory: Theirs) -> Json:
 
 
 @router.get("/graph")
-def graph(memory: Theirs) -> Json:
+def graph(memory: CallerMemory) -> Json:
     nodes, edges = list[Json](), list[Json]()
     for each in (each for page, _ in every_fact(memory, all=True) for each in page):
         fact, plain = each.fact, shapes.entry(each)
@@ -168,7 +171,7 @@ def graph(memory: Theirs) -> Json:
     return {"nodes": nodes, "edges": edges}
 
 
-def _found(memory: Memory, body: SearchRequest) -> list[tuple[Traced, float]]:
+def _found(memory: Memory, body: FactSearchRequest) -> list[tuple[Traced, float]]:
     as_of = _as_of(memory, body)
     if not (query := unstamped(body.query)):
         limit = MAX_PAGE if body.agent or body.agent_id_prefix else body.top_k
@@ -191,11 +194,11 @@ def _found(memory: Memory, body: SearchRequest) -> list[tuple[Traced, float]]:
     return [(each, scores[each.fact.id]) for each in trace(memory, facts, found.position)]
 
 
-def _as_of(memory: Memory, body: SearchRequest) -> str | date | None:
+def _as_of(memory: Memory, body: FactSearchRequest) -> str | date | None:
     return memory.read_time(body.as_of, last_day=True, name="as_of_date") if body.as_of else None
 
 
-def _is_by_the_agent(agent: str | None, body: SearchRequest) -> bool:
+def _is_by_the_agent(agent: str | None, body: FactSearchRequest) -> bool:
     return (not body.agent or agent == body.agent) and (agent or "").startswith(
         body.agent_id_prefix or ""
     )

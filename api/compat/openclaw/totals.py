@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from ....memory.core.checks import check_text
 from ....results import Amount, CountedEvent
 from ....runtime.errors import InvalidInput
-from .parameters import Body, Theirs, spelled
+from .parameters import CallerMemory, OpenClawBody, spelled
 from .shapes import Json
 
 router = APIRouter()
@@ -18,7 +18,7 @@ _MAX_EVENTS = 50
 _MAX_QUESTION_CHARS = 1_024
 
 
-class AggregateRequest(Body):
+class AggregateRequest(OpenClawBody):
     question: str = spelled(..., "question", "query")
     session_prefix: str | None = None
     agent_id: str | None = None
@@ -26,7 +26,7 @@ class AggregateRequest(Body):
 
 
 @router.post("/aggregate")
-def aggregate(memory: Theirs, body: AggregateRequest) -> Json:
+def aggregate(memory: CallerMemory, body: AggregateRequest) -> Json:
     question = check_text(body.question, "question", _MAX_QUESTION_CHARS)
     counted = memory.total(question, limit=_MAX_EVENTS)
     if body.session_prefix or body.agent_id or body.agent_id_prefix:

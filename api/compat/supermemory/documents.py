@@ -16,7 +16,7 @@ from ....runtime.errors import Conflict, InvalidInput, NotFound, Unavailable
 from ...adapters import document_or_none, rewrite, version_of
 from ..traces import trace
 from . import shapes
-from .parameters import NAMESPACE_PATH, Body, Ids, Include, InNamespace, Json, included
+from .parameters import NAMESPACE_PATH, CamelBody, Ids, Include, InNamespace, Json, included
 
 router = APIRouter(prefix=f"{NAMESPACE_PATH}/document")
 
@@ -27,37 +27,37 @@ _WAITED_DOCUMENTS = 25
 _NO_FACTS = "superrag"
 
 
-class Labels(Body):
+class ContentLabels(CamelBody):
     supporting_context: str | None = None
     metadata: dict[str, Any] | None = None
     group: dict[str, Any] | None = None
     date: str | None = None
 
 
-class Processing(Body):
+class TaskOptions(CamelBody):
     task_type: Literal["memory", "superrag"] | None = None
     dreaming: Literal["dynamic", "instant"] | None = None
     """It makes no difference: each document is read as it comes."""
 
 
-class Options(Labels, Processing):
+class StoreOptions(ContentLabels, TaskOptions):
     pass
 
 
-class Item(Labels):
+class NewContent(ContentLabels):
     content: str
     id: str | None = None
 
 
-class AddRequest(Item, Processing):
+class AddRequest(NewContent, TaskOptions):
     pass
 
 
-class BatchRequest(Processing):
-    documents: list[Item] = Field(max_length=_MAX_BATCH)
+class BatchRequest(TaskOptions):
+    documents: list[NewContent] = Field(max_length=_MAX_BATCH)
 
 
-class UpdateRequest(Options):
+class UpdateRequest(StoreOptions):
     content: str | None = None
 
 
@@ -67,7 +67,7 @@ def _form(
     group: Annotated[str | None, Form()] = None,
     date: Annotated[str | None, Form()] = None,
     taskType: Annotated[str | None, Form()] = None,
-) -> Options:
+) -> StoreOptions:
     """`fileType` and `mimeType` are not read: a file's type is found from its content."""
     fields: dict[str, Any] = {"supportingContext": supportingContext, "date": date}
     for name, text in (("metadata", metadata), ("group", group)):
@@ -75,10 +75,10 @@ def _form(
             fields[name] = json.loads(text) if text else None
         except (ValueError, RecursionError):
             raise InvalidInput(f"{name} must be an object in JSON.") from None
-    return parse(Options, fields | {"taskType": taskType})
+    return parse(StoreOptions, fields | {"taskType": taskType})
 
 
-FormOptions = Annotated[Options, Depends(_form)]
+FormOptions = Annotated[StoreOptions, Depends(_form)]
 
 
 @router.post("")
@@ -178,7 +178,7 @@ def delete(memory: InNamespace, body: Ids) -> Json:
     return {"count": len(ids) - len(errors), "errors": errors}
 
 
-def _append(memory: Memory, item: Item, task: Processing, wait: bool) -> Document:
+def _append(memory: Memory, item: NewContent, task: TaskOptions, wait: bool) -> Document:
     def write(old: DocumentDetail | None) -> Document:
         given = _appended(item, task, old)
         if old is None and _is_url(item.content):
@@ -188,7 +188,7 @@ def _append(memory: Memory, item: Item, task: Processing, wait: bool) -> Documen
     return rewrite(memory, item.id, write) if item.id else write(None)
 
 
-def _appended(item: Item, task: Processing, old: DocumentDetail | None) -> dict[str, Any]:
+def _appended(item: NewContent, task: TaskOptions, old: DocumentDetail | None) -> dict[str, Any]:
     """A retry adds nothing, and a conversation that comes again whole adds only its new turns."""
     given = _arguments(item, task, old and old.document, id=item.id or _new_id())
     text, more = old.text if old else "", item.content
@@ -208,15 +208,18 @@ def _put_file(memory: Memory, id: str, file: UploadFile, given: dict[str, Any]) 
     return _put(memory, file.file.read(), given | {"id": id, "name": file.filename})
 
 
-def _relabel(memory: Memory, old: Document, options: Options) -> Json:
+def _relabel(memory: Memory, old: Document, options: StoreOptions) -> Json:
     given = _arguments(options, options, old)
-    if options.date or given["extract"] != _arguments(Labels(), Processing(), old)["extract"]:
+    if (
+        options.date
+        or given["extract"] != _arguments(ContentLabels(), TaskOptions(), old)["extract"]
+    ):
         raise InvalidInput("A new `date` or `taskType` makes a new version: send its content too.")
     return shapes.reference(memory.update_document(old.id, metadata=options.metadata).document)
 
 
 def _arguments(
-    labels: Labels, task: Processing, old: Document | None, **more: Any
+    labels: ContentLabels, task: TaskOptions, old: Document | None, **more: Any
 ) -> dict[str, Any]:
     if labels.group:
         raise InvalidInput(

@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model
 
 from ....memory.facade import Memory
 from ..traces import Traced
-from .parameters import Body
+from .parameters import CamelBody
 
 Metadata = Mapping[str, Any]
 
@@ -17,7 +17,7 @@ _OPPOSITES = {"neq": "eq", "notContains": "contains", "arrayNotContains": "array
 _MAX_OPERANDS = 200
 
 
-class Condition(Body):
+class Condition(CamelBody):
     field: str
     operator: Literal[
         "eq",
@@ -71,7 +71,7 @@ class Condition(Body):
         )
 
 
-class Group(Body):
+class Group(CamelBody):
     operator: Literal["and", "or"]
     operands: list["Filter"] = Field(min_length=1, max_length=_MAX_OPERANDS)
 

@@ -15,7 +15,7 @@ from . import shapes
 from .filters import Filter, passing
 from .parameters import (
     NAMESPACE_PATH,
-    Body,
+    CamelBody,
     Ids,
     Include,
     InNamespace,
@@ -33,7 +33,7 @@ _MATCHING_SCORE = 0.6
 """A search also returns what is merely near the topic, and that must not be forgotten."""
 
 
-class MatchingRequest(Body):
+class MatchingRequest(CamelBody):
     query: str
     dry_run: bool
 
@@ -85,13 +85,13 @@ def _forgotten(memory: Memory, ids: Sequence[str], dry_run: bool) -> Json:
     return {"count": len(matches), "errors": [], "matches": matches}
 
 
-class Extras(Body):
+class Extras(CamelBody):
     content: bool | None = None
     memory_count: bool | None = None
     forgotten: bool | None = None
 
 
-class ListRequest(Body):
+class ListRequest(CamelBody):
     filter: Filter | None = None
     include: Extras | None = None
 

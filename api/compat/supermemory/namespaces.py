@@ -10,7 +10,7 @@ from ....runtime.errors import InvalidInput, NotFound
 from ...adapters import every_document
 from ...http.callers import Home
 from . import shapes
-from .parameters import NAMESPACE_PATH, Body, InNamespace, Json, Limit, Page, paged
+from .parameters import NAMESPACE_PATH, CamelBody, InNamespace, Json, Limit, Page, paged
 
 router = APIRouter()
 
@@ -18,19 +18,19 @@ _BUCKETS_PATH = f"{NAMESPACE_PATH}/profile/buckets"
 _BUILT_IN = {"preferences": "What is liked, disliked and preferred."}
 
 
-class ContextRequest(Body):
+class ContextRequest(CamelBody):
     supporting_context: str | None = None
 
 
-class OrganisationRequest(Body):
+class OrganisationRequest(CamelBody):
     organizational_context: str | None = None
 
 
-class BucketsRequest(Body):
+class BucketsRequest(CamelBody):
     buckets: dict[str, str]
 
 
-class BucketNames(Body):
+class BucketNames(CamelBody):
     buckets: list[str]
 
 

@@ -28,11 +28,11 @@ Page = Annotated[int, Query(ge=1)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 
 
-class Body(Bounded):
+class CamelBody(Bounded):
     model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel)
 
 
-class Ids(Body):
+class Ids(CamelBody):
     ids: list[str] = Field(max_length=MAX_PAGE)
 
 

@@ -14,7 +14,7 @@ from ....runtime.errors import InvalidInput
 from ..traces import trace
 from . import shapes
 from .filters import Filter, passing
-from .parameters import NAMESPACE_PATH, Body, InNamespace, Json
+from .parameters import NAMESPACE_PATH, CamelBody, InNamespace, Json
 
 router = APIRouter(prefix=NAMESPACE_PATH)
 
@@ -28,14 +28,14 @@ _PROFILE_FACTS = 100
 _RELATED = 10
 
 
-class Filtered(Body):
+class Filtered(CamelBody):
     filter: Filter | None = None
     as_of: str | None = None
     """Like `known_at`, it is our own: the client sends it in `extra_body`."""
     known_at: StrictInt | str | None = None
 
 
-class Attachments(Body):
+class Attachments(CamelBody):
     documents: bool | None = None
     related: bool | None = None
     forgotten: bool | None = None
