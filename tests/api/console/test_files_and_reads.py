@@ -61,8 +61,8 @@ def test_a_chat_file_needs_a_writer_counts_once_and_is_refused_by_its_line(memor
 
 
 def test_the_cookbook_has_the_queries_of_the_docs_and_its_sql_runs(memory):
-    for language in ("sql", "cypher"):
-        page = (ROOT / "docs" / f"{language}.md").read_text(encoding="utf-8")
+    for language, name in (("sql", "records.md"), ("cypher", "cypher.md")):
+        page = (ROOT / "docs" / name).read_text(encoding="utf-8")
         documented = re.findall(rf"```{language}\n(?:--[^\n]*\n)?(.*?)\n```", page, re.DOTALL)
         assert documented and set(documented) <= {each["query"] for each in COOKBOOK[language]}
 
