@@ -33,6 +33,7 @@ _CODE = r"u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|x[0-9a-fA-F]{2}(?:\\x[89abAB][0-9a-
 _ESCAPE_IN_A_STRING = re.compile(rf"\\({_CODE}|[bfnrt\"'/\\])")
 _ESCAPE_ANYWHERE = re.compile(rf"\\({_CODE}|'|[nrt](?=[A-Z]))")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_MAY_BE_ESCAPED = re.compile(r"[\\&%+\x1b]")
 _MAX_NESTING = 4
 
 
@@ -104,7 +105,7 @@ def forms_of(text: str) -> Iterator[str]:
     """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and terminals. They
     nest, as when a tool's result holds JSON in a string."""
     yield text
-    for _ in range(_MAX_NESTING):
+    for _ in range(_MAX_NESTING if _MAY_BE_ESCAPED.search(text) else 0):
         before = text
         for decode in (_without_backslashes, unescape, unquote_plus, partial(_COLOUR.sub, "")):
             if (decoded := decode(text)) != text:
