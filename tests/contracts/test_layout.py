@@ -1,22 +1,29 @@
 """Imports point one way, and the heavy ones wait until they are needed."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import pytest
 from paths import ROOT
 
-MAY_IMPORT = {
-    "runtime": (),
-    "events": ("runtime",),
-    "language": ("runtime", "events"),
-    "graph": ("runtime", "events"),
-    "projector": ("runtime", "events", "graph"),
-    "search": ("runtime", "events", "graph", "language"),
-    "memory": ("runtime", "events", "language", "graph", "projector", "search"),
-    "api": ("results", "memory", "runtime", "events.claims", "events.edits", "events.records"),
-}
+GUIDE = (ROOT / "ARCHITECTURE.md").read_text(encoding="utf-8")
+EVENT_TYPES = ("events.claims", "events.edits", "events.records")
+
+
+def table(heading):
+    """The rows under a heading of ARCHITECTURE.md, each cell as the names that it quotes."""
+    rows = GUIDE.split(f"| {heading} |")[1].split("\n\n")[0].splitlines()[2:]
+    return [[re.findall(r"`([\w./]+?)/?`", cell) for cell in row.split("|")[1:-1]] for row in rows]
+
+
+MAY_IMPORT = {row[0][0]: row[2] for row in table("Folder | Its job") if row[0] != ["plugins"]}
+MAY_IMPORT["memory"] = [name for name in MAY_IMPORT if name not in ("memory", "api")]
+MAY_IMPORT["api"] = ["results", *EVENT_TYPES, *set(MAY_IMPORT["api"]) - {"events"}]
+SOURCES = [path for layer in MAY_IMPORT for path in (ROOT / layer).rglob("*.py")]
 
 
 def our_imports(path):
@@ -29,13 +36,64 @@ def our_imports(path):
             yield ast.unparse(node)
 
 
-@pytest.mark.parametrize("layer", [name for name in MAY_IMPORT if (ROOT / name).is_dir()])
+@pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_point_one_way(layer):
     allowed = tuple(f"{name}." for name in (layer, *MAY_IMPORT[layer]))
     imports = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in our_imports(path)]
 
     assert imports
     assert [(path, name) for path, name in imports if not f"{name}.".startswith(allowed)] == []
+
+
+def sibling_imports():
+    """For each file or folder, the others in its folder that anything in it imports."""
+    edges = defaultdict(set)
+    for path in SOURCES:
+        own = path.relative_to(ROOT).with_suffix("").parts
+        for name in our_imports(path):
+            other = name.split(".")
+            if (ROOT / "/".join(other[:-1]) / "__init__.py").exists() and not any(
+                (ROOT / ("/".join(other) + ending)).exists() for ending in ("", ".py")
+            ):
+                other[-1] = "__init__"
+            depth = next((n for n, part in enumerate(own) if [part] != other[n : n + 1]), None)
+            if depth is not None:
+                edges[own[: depth + 1]].add(tuple(other[: depth + 1]))
+    return edges
+
+
+def test_no_folder_has_a_cycle_at_any_depth():
+    edges = sibling_imports()
+
+    assert ("memory", "core") in edges["memory", "edits"]
+    assert len(list(TopologicalSorter(edges).static_order())) >= len(edges)
+
+
+def test_each_part_of_memory_imports_only_those_above_it():
+    order = [row[0][0].removesuffix(".py") for row in table("Part of `memory/`")]
+    parts = {own[1]: used for own, used in sibling_imports().items() if own[:-1] == ("memory",)}
+
+    assert set(parts) <= set(order)
+    for part, used in parts.items():
+        assert {name for _, name in used} <= set(order[: order.index(part)]), part
+
+
+def test_the_core_imports_no_feature():
+    files = [name for row in table("File") for name in row[0]]
+    imported = {name for file in files for name in our_imports(ROOT / file)}
+    features = ("search.", "api.", "language.llm.", "language.local.", "memory.")
+
+    assert len(files) > 30
+    assert {name for name in imported if name.startswith(features)} == {
+        name for name in imported if name.startswith("memory.core.")
+    }
+
+
+def test_the_guide_names_only_files_that_exist():
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", GUIDE)
+
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
 
 
 def back_end_switches(path):
