@@ -198,6 +198,7 @@ class _EditRoutes:
     reprocess = Operation(Memory.reprocess, "POST ~/reprocess")
     pin = Operation(Memory.pin, "PUT ~/facts/{id}/pin")
     unpin = Operation(Memory.unpin, "DELETE ~/facts/{id}/pin")
+    settle = Operation(Memory.settle, "POST ~/facts/{id}/settle")
     forget = Operation(Memory.forget, "POST ~/forget")
 
 

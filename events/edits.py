@@ -15,6 +15,8 @@ EditKind = Literal[
     "derive",
     "pin",
     "forget",
+    "confirm",
+    "close",
     "reprocess",
     "approve",
     "decline",
@@ -33,7 +35,7 @@ class Edit(Frozen):
     reason: str
     confidence: float = 1.0
     claims: tuple[str, ...] = ()
-    """What is pinned, forgotten or reworded; the premises; or the facts to merge."""
+    """What is pinned, forgotten, settled or reworded; the premises; or the facts to merge."""
     names: tuple[str, ...] = ()
     """An entity's or attribute's name, and the one into which it merges."""
     edits: tuple[str, ...] = ()
@@ -47,6 +49,10 @@ class Edit(Frozen):
     derived: Claim | None = None
     attempt: int | None = None
     """The extraction that `reprocess` puts in force."""
+    doubted_by: tuple[str, ...] | None = None
+    """The episodes whose doubts `confirm` drops, or the one on which a `close` rests."""
+    at: AwareDatetime | None = None
+    """When a closed fact stopped holding."""
 
     def lacks(self) -> str | None:
         """What its kind needs and it does not have."""
@@ -59,6 +65,10 @@ class Edit(Frozen):
                 return None if self.edits else "edits"
             case "derive" if self.derived is None:
                 return "a derived claim"
+            case "confirm" if not self.doubted_by:
+                return "the doubting episodes"
+            case "close" if self.at is None:
+                return "a time"
             case "rewrite" if self.text is None:
                 return "a text"
             case _:

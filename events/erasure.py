@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import AwareDatetime
+
 from .claims import Frozen, Versioned
 
 Scope = Literal["episodes", "document", "entity", "namespace"]
@@ -15,11 +17,13 @@ VOID = b""
 
 
 class Mark(Frozen):
-    """A pin or a forget, to be put back once its episode has been extracted again."""
+    """A pin, a forget or a closing, to be put back once its episode has been extracted again."""
 
-    kind: Literal["pin", "forget"]
+    kind: Literal["pin", "forget", "close"]
     episode: str
     span: tuple[int, int] | None = None
+    doubted_by: tuple[str, ...] | None = None
+    at: AwareDatetime | None = None
 
 
 class Erased(Versioned):

@@ -50,6 +50,8 @@ class ClaimsExtracted(Versioned):
     """Claims that fill no field of a record, and why."""
     other_episodes: tuple[str, ...] = ()
     """Those from which the claims took words, such as the name behind a pronoun."""
+    doubts: tuple[str, ...] | None = None
+    """The ids of earlier claims that the episode may have put out of date."""
     usage: Usage | None = None
 
 

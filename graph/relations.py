@@ -79,6 +79,7 @@ def signature_of(edit: Edit) -> str:
     """The same for the same change to the same things, however it is worded or turned round."""
     derived = edit.derived and name_key(edit.derived.attribute)
     named = [edit.kind, sorted(edit.claims), sorted(map(name_key, edit.names)), derived]
+    named += sorted(edit.doubted_by or ())
     return hashlib.sha256(canonical_json(named)).hexdigest()[:24]
 
 

@@ -86,7 +86,8 @@ class ClaimRow(NamedTuple):
     span_start: int | None
     span_end: int | None
     attempt: int
-    """The extraction that made it."""
+    """The extraction that made it. 0 for the end that a `close` edit makes, whose `episode` is the
+    one that put the fact in doubt, or empty."""
     attribute_key: str
     own_lane: str
     """Its value lane before facts were merged."""
@@ -159,6 +160,24 @@ class LinkRow(NamedTuple):
     claim: str
     kind: Literal["extends", "contradicts", "derived_from"]
     target: str
+
+
+class DoubtRow(NamedTuple):
+    """One extraction of an episode found that it may have put an earlier claim out of date."""
+
+    episode: str
+    attempt: int
+    claim: str
+
+
+class DoubtedRow(NamedTuple):
+    """A doubt that stands: nobody has settled it, or stated the fact since."""
+
+    fact: str
+    episode: str
+    at: int
+    """The episode's, as is `arrival`. The fact is in doubt from then until it ends."""
+    arrival: int
 
 
 class RedirectRow(NamedTuple):
@@ -361,6 +380,8 @@ Row = (
     | SpellingRow
     | ChunkRow
     | LapseRow
+    | DoubtRow
+    | DoubtedRow
 )
 
 

@@ -63,4 +63,6 @@ TABLES: dict[type[rows.Row], TableShape] = {
     rows.SpellingRow: TableShape("spelling", ("revision",)),
     rows.ChunkRow: TableShape("chunk", ("episode",)),
     rows.LapseRow: TableShape("lapse", ("claim",), (("slot",),)),
+    rows.DoubtRow: TableShape("doubt", ("episode", "attempt", "claim"), (("claim",),)),
+    rows.DoubtedRow: TableShape("doubted", ("fact", "episode"), (("episode",),)),
 }

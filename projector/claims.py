@@ -1,7 +1,7 @@
 """Files new claims, and files again those that a change in the edits bears on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..events.edits import EditMade
 from ..graph.draft import Draft
@@ -14,6 +14,7 @@ from ..graph.relations import (
     with_aliases,
 )
 from ..graph.rows import ClaimRow, EditRow, ForgottenRow, RedirectRow
+from ..graph.snapshot import Snapshot
 from ..runtime.batches import grouped
 from .edits import ON_CLAIMS, marked, rederive_aliases, rederive_attributes, rederive_lanes
 from .slots import attribute_redirect, by_name, redirected, set_aside
@@ -62,10 +63,10 @@ def _by_name(draft: Draft, claims: Sequence[ClaimRow], look_for_edits: bool) -> 
     entities = entity_keys(draft, {claim.subject_key for claim in claims})
     keys = {attribute_redirect(claim.attribute_key) for claim in claims}
     attributes = {row.key: row.target for row in draft.having(RedirectRow, "key", keys)}
-    shelved = _shelved(draft, claims) if look_for_edits else set[str]()
+    void = shelved(draft, {(c.episode, c.attempt) for c in claims if look_for_edits})
     return {
         claim.id: set_aside(claim)
-        if claim.id in shelved
+        if (claim.episode, claim.attempt) in void
         else by_name(
             claim,
             entities[claim.subject_key],
@@ -75,23 +76,20 @@ def _by_name(draft: Draft, claims: Sequence[ClaimRow], look_for_edits: bool) -> 
     }
 
 
-def _shelved(draft: Draft, claims: Sequence[ClaimRow]) -> set[str]:
-    """Of an episode's extractions, the latest `reprocess` in force counts, or else the first."""
+def shelved(rows: Snapshot, extractions: Collection[tuple[str, int]]) -> set[tuple[str, int]]:
+    """Those that do not count, each an episode and an attempt. Of an episode's extractions, the
+    latest `reprocess` in force counts, or else the first."""
     redone: dict[str, set[int | None]] = defaultdict(set)
     counting: dict[str, int | None] = {}
-    for row in edits_naming(draft, {episode_target(claim.episode) for claim in claims}):
+    for row in edits_naming(rows, {episode_target(episode) for episode, _ in extractions}):
         edit = edit_of(row)
         redone[edit.episodes[0]].add(edit.attempt)
         if row.status == "applied":
             counting[edit.episodes[0]] = edit.attempt
     return {
-        claim.id
-        for claim in claims
-        if (
-            claim.attempt != counting[claim.episode]
-            if claim.episode in counting
-            else claim.attempt in redone[claim.episode]
-        )
+        (episode, attempt)
+        for episode, attempt in extractions
+        if (attempt != counting[episode] if episode in counting else attempt in redone[episode])
     }
 
 

@@ -26,6 +26,7 @@ from ..graph.rows import FOREVER, ChunkRow, ClaimRow, ContentRow, DocumentRow, L
 from ..graph.snapshot import Snapshot
 from .episodes import EpisodeProjection
 from .kernel import timeline
+from .rules import is_closing
 from .slots import set_aside
 from .stretches import whole_lanes
 
@@ -191,7 +192,7 @@ def end_unsupported(draft: Draft, ended: Mapping[str, int]) -> None:
     times = {row.claim: row.at for row in stale}
     lapsed = {claim.id: claim for claim in draft.having(ClaimRow, "id", times)}
     for claim in draft.having(ClaimRow, "episode", ended):
-        if not claim.id.endswith(_END):
+        if not (claim.id.endswith(_END) or is_closing(claim)):
             lapsed[claim.id], times[claim.id] = claim, ended[claim.episode]
     draft.remove(draft.having(LapseRow, "claim", times))
     slots = {claim.slot for claim in (*removed, *draft.added(ClaimRow), *lapsed.values())}

@@ -16,7 +16,7 @@ from ..events.types import (
     ExtractionFailed,
 )
 from ..graph.draft import Draft
-from ..graph.rows import ClaimRow, EpisodeRow, LinkRow, StatusRow, WriteRow
+from ..graph.rows import ClaimRow, DoubtRow, EpisodeRow, LinkRow, StatusRow, WriteRow
 from .records import write_row
 from .slots import claim_row
 
@@ -115,7 +115,8 @@ class EpisodeProjection:
         claims = self._draft.having(ClaimRow, "episode", [episode.id])
         links = self._draft.having(LinkRow, "claim", {claim.id for claim in claims})
         writes = self._draft.having(WriteRow, "episode", [episode.id])
-        self._draft.remove([episode, *claims, *links, *writes])
+        doubts = self._draft.having(DoubtRow, "episode", [episode.id])
+        self._draft.remove([episode, *claims, *links, *writes, *doubts])
         self.new_claims = [claim for claim in self.new_claims if claim.episode != episode.id]
         self._set_status(self._statuses[episode.id]._replace(status="retracted"))
 
@@ -131,6 +132,7 @@ class EpisodeProjection:
     def _add_claims(self, event: ClaimsExtracted, episode: EpisodeRow) -> None:
         if episode.valid_to is not None:
             self.ended[episode.id] = episode.valid_to
+        self._draft.add(DoubtRow(episode.id, event.attempt, each) for each in event.doubts or ())
         for number, claim in enumerate(event.claims):
             row = claim_row(claim, episode, event.attempt, number)
             self.new_claims.append(row)

@@ -22,7 +22,7 @@ from ..graph.rows import OptionRow
 from ..graph.snapshot import Snapshot
 from ..graph.store import Changes
 from ..runtime.errors import Damaged, HithertoError
-from . import edits, facts, records
+from . import doubts, edits, facts, records
 from .claims import file_claims
 from .documents import DocumentProjection, end_unsupported
 from .episodes import EpisodeProjection
@@ -69,9 +69,11 @@ def project(before: Snapshot, events: Sequence[Event | Tombstone]) -> Changes:
                 pass
     changed = edits.settle(draft)
     file_claims(draft, episodes.new_claims, changed)
+    doubts.rederive_closings(draft, changed)
     end_unsupported(draft, episodes.ended)
     if facts.rederive(draft) or changed:
         facts.rederive_derived(draft, changed)
+    doubts.rederive_doubted(draft, changed)
     records.rederive(draft, reshaped)
     return draft.changes()
 

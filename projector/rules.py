@@ -8,6 +8,8 @@ from ..graph.rows import FOREVER, ClaimRow
 FIRST_HAND = ("user", "system")
 ORDER = ("start", "said", "arrival", "number")
 in_order = attrgetter(*ORDER)
+CLOSING = "-closes-"
+"""In the id of the end that a `close` edit makes: between the edit's id and a number."""
 
 
 def when_said(claim: ClaimRow) -> tuple[int, int]:
@@ -16,6 +18,10 @@ def when_said(claim: ClaimRow) -> tuple[int, int]:
 
 def is_first_hand(claim: ClaimRow) -> bool:
     return claim.role in FIRST_HAND
+
+
+def is_closing(claim: ClaimRow) -> bool:
+    return CLOSING in claim.id
 
 
 def is_set(claim: ClaimRow) -> bool:

@@ -59,6 +59,15 @@ COMMANDS = [
         query=Flag("--query TEXT", "The current facts that have all these words."),
     ),
     Command(
+        "settle",
+        Memory.settle,
+        "Say whether a fact still holds. `hitherto facts --doubted` lists those in doubt.",
+        "settle 3f9a1c07be52d846 --holds",
+        'settle 3f9a1c07be52d846 --ended --reason "She has moved"',
+        holds=Flag("--holds/--ended", "Drop its doubts, or close it."),
+        at=Flag("--at TIME", "When it ended. [default: when it was first doubted, or now]"),
+    ),
+    Command(
         "pin",
         Memory.pin,
         "Keep a fact from fading, and from dreams' edits.",

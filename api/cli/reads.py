@@ -53,7 +53,12 @@ RECALL = [
         until=Flag("--until TIME", _BOUND),
     ),
     Command(
-        "facts", Memory.facts, "List facts, oldest first.", "facts", "facts --as-of 2026-03-01"
+        "facts",
+        Memory.facts,
+        "List facts, oldest first.",
+        "facts",
+        "facts --as-of 2026-03-01",
+        doubted=Flag("--doubted", "Only those that a later episode may have replaced."),
     ),
     Command(
         "entities",

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from ...events.commits import canonical_json
 from ..records import values_of
-from ..rows import FOREVER, AliasRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
+from ..rows import FOREVER, AliasRow, DoubtedRow, FactRow, LinkRow, MentionRow, RecordRow, SourceRow
 from ..snapshot import Snapshot
 
 _fact = attrgetter(
@@ -36,6 +36,8 @@ def _beliefs(snapshot: Snapshot) -> Iterator[tuple[object, ...]]:
     for link in snapshot.select(LinkRow):
         if stated >= {link.claim, link.target}:
             yield "edge", link.claim, link.kind, link.target
+    for doubt in snapshot.select(DoubtedRow):
+        yield "doubt", doubt.fact, doubt.episode
     for mention in snapshot.select(MentionRow):
         yield "mention", mention.fact, mention.name
     for alias in snapshot.select(AliasRow):

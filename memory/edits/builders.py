@@ -1,7 +1,9 @@
 """Edits of each kind, from the facts that they change, and their way into the log."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Literal
 
 from ...events.api_keys import acting_key
@@ -9,7 +11,7 @@ from ...events.claims import Claim
 from ...events.edits import Edit, EditKind, EditMade, EditStatus
 from ...events.times import from_micros
 from ...events.types import EpisodeRetracted
-from ...graph.rows import ClaimRow, EditRow, FactRow
+from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_CLAIM_CHARS, check_text
@@ -19,7 +21,7 @@ ERASURE = "erasure"
 OWN_AUTHORS = (DREAM, ERASURE)
 """A dream may take back its own edits, and erasure reads them as drawn from what was said."""
 NO_REASON = "Asked for."
-MARKED = {"pin": "pinned", "forget": "forgotten"}
+_MARKED = {"pin": "pinned", "forget": "forgotten", "confirm": "still holds", "close": "closed"}
 OUTCOMES: dict[str, EditStatus] = {
     "approve": "applied",
     "decline": "declined",
@@ -72,6 +74,40 @@ def on_facts(
         text=text,
         derived=derived,
     )
+
+
+def on_claims(
+    kind: EditKind,
+    fact: FactRow,
+    claims: tuple[str, ...],
+    reason: str,
+    doubted_by: Sequence[str] = (),
+    at: int | None = None,
+) -> Edit:
+    """It names every claim of the fact, and so outlasts the retraction of some."""
+    end = None if at is None else from_micros(at)
+    return Edit(
+        kind=kind,
+        before=fact.text,
+        after=marked_as(kind, end),
+        reason=reason,
+        claims=claims,
+        episodes=tuple(doubted_by),
+        entities=tuple(fact.entities.splitlines()),
+        doubted_by=tuple(doubted_by) or None,
+        at=end,
+    )
+
+
+def marked_as(kind: EditKind, at: datetime | None) -> str:
+    return _MARKED[kind] if at is None else f"{_MARKED[kind]} as of {at:%Y-%m-%d %H:%M} UTC"
+
+
+def claims_of(now: Snapshot, facts: Sequence[FactRow]) -> dict[str, tuple[str, ...]]:
+    claims: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for source in sorted(now.having(SourceRow, "fact", {fact.id for fact in facts})):
+        claims[source.fact] += (source.claim,)
+    return claims
 
 
 def on_names(kind: EditKind, name: str, into: str, reason: str, confidence: float = 1.0) -> Edit:

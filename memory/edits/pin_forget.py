@@ -1,20 +1,19 @@
 """Pinning and forgetting facts. Both name the facts' claims, and both can be reverted."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Literal
 
 from ...events.edits import Edit, EditMade
 from ...graph.relations import edits_naming
-from ...graph.rows import ClaimRow, EditRow, FactRow, SourceRow, StatusRow, is_derived
+from ...graph.rows import ClaimRow, EditRow, FactRow, StatusRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.edits import with_equals
 from ...runtime.errors import InvalidInput, NotFound
 from ..core.namespace import Namespace
 from ..views.rows import oldest_first, resolve_facts, show_facts
 from .audit import commit_edits, show_planned
-from .builders import MARKED, as_events, decision, on_facts, reason_of
+from .builders import as_events, claims_of, decision, on_claims, reason_of
 from .results import Marked
 
 _Kind = Literal["pin", "unpin", "forget"]
@@ -34,7 +33,7 @@ def mark(
     why = reason_of(reason)
 
     def edits_on(now: Snapshot, facts: Sequence[FactRow]) -> list[Edit]:
-        claims = _claims_of(now, facts)
+        claims = claims_of(now, facts)
         if kind == "unpin":
             pins = _pins_on(now, {claim for each in claims.values() for claim in each})
             return decision("revert", pins, why)
@@ -42,9 +41,7 @@ def mark(
         if derived and kind == "pin":
             raise InvalidInput(f"Fact {derived[0].id} is derived. Pin its premises instead.")
         edits = [
-            on_facts(kind, [fact], why).model_copy(
-                update={"claims": claims[fact.id], "after": MARKED[kind]}
-            )
+            on_claims(kind, fact, claims[fact.id], why)
             for fact in facts
             if not is_derived(fact) and not (kind == "pin" and fact.pinned)
         ]
@@ -87,10 +84,3 @@ def _pins_on(now: Snapshot, ids: Collection[str]) -> list[EditRow]:
     return [
         row for row in edits_naming(now, equals) if (row.kind, row.status) == ("pin", "applied")
     ]
-
-
-def _claims_of(now: Snapshot, facts: Sequence[FactRow]) -> dict[str, tuple[str, ...]]:
-    claims: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for source in sorted(now.having(SourceRow, "fact", {fact.id for fact in facts})):
-        claims[source.fact] += (source.claim,)
-    return claims

@@ -4,16 +4,17 @@ Otherwise erasing one source of a forgotten fact would bring the fact back throu
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from datetime import datetime
 
 from ...events.documents import DocumentEvent, DocumentSpelled, document_event_id
-from ...events.edits import DECISIONS, Edit, EditMade
+from ...events.edits import DECISIONS, Edit, EditKind, EditMade
 from ...events.erasure import Erased, Mark
 from ...events.types import Event
 from ...graph.relations import edits_naming, in_force
-from ...graph.rows import ClaimRow, EditRow
+from ...graph.rows import ClaimRow, EditRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ..edits.builders import ERASURE, MARKED, as_events
+from ...projector.rules import is_closing
+from ..edits.builders import ERASURE, as_events, marked_as
 from .ledger import successor
 from .trace import Trace
 
@@ -39,14 +40,25 @@ def carried_over(now: Snapshot, trace: Trace, moment: int) -> tuple[list[EditMad
             continue
         elif is_intact:
             made += [] if _is_overruled(now, edit) else [_made_again(now, edit, moment)]
-        elif edit.kind == "pin" or edit.kind == "forget":
+        elif edit.kind in ("pin", "forget", "confirm", "close"):
+            doubting = tuple(e for e in edit.doubted_by or () if not trace.takes_episode(e))
+            if edit.doubted_by and not doubting:
+                continue
             stated = {each: history.claims[each] for each in edit.claims if each in history.claims}
             kept = {c: s.claim for c, s in stated.items() if not trace.takes_claims_of(s.episode)}
-            edits += _marking(edit.kind, {each: claim.text for each, claim in kept.items()})
+            texts = {each: claim.text for each, claim in kept.items()}
+            edits += _marking(edit.kind, texts, doubting, edit.at)
             marks += [
-                Mark(kind=edit.kind, episode=episode, span=claim.span)
+                Mark(
+                    kind=edit.kind,
+                    episode=episode,
+                    span=claim.span,
+                    doubted_by=doubting or None,
+                    at=edit.at,
+                )
                 for episode, claim in stated.values()
-                if episode in again
+                # A doubt goes with the claim that it names, and leaves nothing to confirm.
+                if episode in again and edit.kind != "confirm"
             ]
         elif edit.kind in DECISIONS and not edit.episodes:  # One with episodes rested on them.
             left = tuple(each for each in edit.edits if f"edit:{each}" not in trace.events)
@@ -74,7 +86,10 @@ def put_back(erased: Erased, moment: int, now: Snapshot) -> list[EditMade]:
     events: list[EditMade] = []
     for index, mark in enumerate(erased.marks):
         claims = _within(mark, now.having(ClaimRow, "episode", [mark.episode]))
-        edits = _marking(mark.kind, {claim.id: claim.text for claim in claims})
+        texts = {claim.id: claim.text for claim in claims if not is_closing(claim)}
+        doubting = mark.doubted_by or ()
+        is_founded = len(now.having(StatusRow, "episode", doubting)) == len(doubting)
+        edits = _marking(mark.kind, texts, doubting, mark.at) if is_founded else []
         for event in as_events(now, edits, moment, ERASURE):
             events.append(event.model_copy(update={"edit": f"{erased.number:08x}{index:08x}"}))
     return events
@@ -94,9 +109,19 @@ def _is_overruled(now: Snapshot, edit: EditMade) -> bool:
     return in_force(edits_naming(now, edit.claims), "rewrite")[-1].edit != edit.edit
 
 
-def _marking(kind: Literal["pin", "forget"], texts: dict[str, str]) -> list[Edit]:
-    before, after = " | ".join(dict.fromkeys(texts.values())), MARKED[kind]
-    edit = Edit(kind=kind, before=before, after=after, reason=_REASON, claims=tuple(texts))
+def _marking(
+    kind: EditKind, texts: dict[str, str], doubted_by: tuple[str, ...], at: datetime | None
+) -> list[Edit]:
+    edit = Edit(
+        kind=kind,
+        before=" | ".join(dict.fromkeys(texts.values())),
+        after=marked_as(kind, at),
+        reason=_REASON,
+        claims=tuple(texts),
+        episodes=doubted_by,
+        doubted_by=doubted_by or None,
+        at=at,
+    )
     return [edit] if texts else []
 
 

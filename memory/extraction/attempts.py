@@ -190,5 +190,6 @@ def _outcome(episode: EpisodeRow, attempt: int, extractor: str, found: Extractio
         claims=tuple(map(as_logged, found.claims)),
         rejected=found.rejected,
         other_episodes=found.draws_on,
+        doubts=tuple(dict.fromkeys(found.doubts)) or None,
         usage=usage,
     )

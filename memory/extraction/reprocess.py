@@ -9,10 +9,13 @@ from ...events.edits import DreamRecorded, Edit, EditMade
 from ...events.records import Schema
 from ...events.times import from_micros
 from ...events.types import ClaimsExtracted, Event, ExtractionFailed
-from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
+from ...graph.rows import ClaimRow, DoubtRow, EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
+from ...projector.claims import shelved
+from ...projector.rules import is_closing
 from ...projector.slots import claim_row
+from ...runtime.batches import grouped
 from ...runtime.errors import NotFound
 from ..core.checks import check_text
 from ..core.episodes import CALLER
@@ -77,12 +80,17 @@ def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
     extracted = {each.episode: each for each in outcomes if isinstance(each, ClaimsExtracted)}
     counting: dict[str, list[ClaimRow]] = defaultdict(list)
     for claim in sorted(now.having(ClaimRow, "episode", extracted), key=lambda c: c.number):
-        if claim.slot:
+        if claim.slot and not is_closing(claim):
             counting[claim.episode].append(claim)
+    doubts = now.having(DoubtRow, "episode", extracted)
+    void = shelved(now, {(doubt.episode, doubt.attempt) for doubt in doubts})
+    raised = grouped((d for d in doubts if (d.episode, d.attempt) not in void), lambda d: d.episode)
     for episode in sorted(now.having(EpisodeRow, "id", extracted), key=lambda e: (e.at, e.arrival)):
         event, old = extracted[episode.id], counting[episode.id]
         new = [claim_row(c, episode, event.attempt, n) for n, c in enumerate(event.claims)]
-        if list(map(_content, old)) == list(map(_content, new)):
+        doubted = {doubt.claim for doubt in raised[episode.id]}
+        is_same = list(map(_content, old)) == list(map(_content, new))
+        if is_same and doubted == set(event.doubts or ()):
             continue
         yield Edit(
             kind="reprocess",
@@ -107,4 +115,4 @@ def _worth_keeping(outcomes: Sequence[Outcome], edits: Sequence[EditMade]) -> It
         if outcome.episode in changed or isinstance(outcome, ExtractionFailed):
             yield outcome
         elif outcome.usage:  # It changed nothing, and only its tokens are of record.
-            yield outcome.model_copy(update={"claims": ()})
+            yield outcome.model_copy(update={"claims": (), "doubts": None})

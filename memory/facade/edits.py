@@ -8,13 +8,14 @@ from ...events.edits import EditKind, EditStatus
 from ...events.times import to_micros
 from ...runtime.errors import InvalidInput
 from ..access.roles import needs
-from ..core.checks import MAX_PAGE, check_page
+from ..core.checks import MAX_PAGE, check_page, check_text
 from ..core.moments import KnownAt, Time, moment
 from ..edits import aliases, audit, pin_forget, results, retraction
 from ..edits.builders import author_of
 from ..edits.manual import submit
 from ..edits.revert import revert
 from ..edits.review import review
+from ..edits.settle import settle
 from ..erasure.results import Erasure, Erasures
 from ..extraction.reprocess import reprocess
 from ..views.results import Retracted, Written
@@ -47,6 +48,23 @@ class EditMethods(RecallMethods):
     @needs("write")
     def unpin(self, fact: str, *, author: str | None = None) -> results.Marked:
         return pin_forget.mark(self._namespace, "unpin", [fact], author_of(author))
+
+    @needs("write")
+    def settle(
+        self,
+        fact: str,
+        holds: bool,
+        *,
+        at: Time | None = None,
+        reason: str | None = None,
+        author: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Marked:
+        """Says whether a fact still holds. If it does, its doubts are dropped. If not, it ends at
+        `at`, by default when the first episode that doubts it was said, or else now."""
+        end, by = self._micros(at, "at"), author_of(author)
+        check_text(fact, "the fact's id")
+        return settle(self._namespace, fact, holds, end, by, reason, dry_run)
 
     @needs("write")
     def forget(

@@ -22,18 +22,20 @@ class ReadMethods(Handle):
         self,
         *,
         all: bool = False,
+        doubted: bool = False,
         limit: int = 100,
         cursor: str | None = None,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> results.Facts:
-        """A page of facts, oldest first. `all` is as in `search`."""
+        """A page of facts, oldest first. `all` is as in `search`. `doubted` keeps only those that
+        a later episode may have replaced."""
         check_page(limit, "limit")
         after = None if cursor is None else pages.Cursor.parse(cursor)
 
         def page(snapshot: Snapshot, moment: int) -> results.Facts:
             moment = after.as_of if after else moment
-            return pages.facts(snapshot, moment, all, all and as_of is None, after, limit)
+            return pages.facts(snapshot, moment, all, all and as_of is None, doubted, after, limit)
 
         return self._read(as_of, after.position if after else known_at, page)
 

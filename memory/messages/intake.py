@@ -15,7 +15,14 @@ from ..core.namespace import Namespace
 from ..extraction.queue import Extractions
 from ..records.from_text import changes_by
 from ..views.results import BatchIngested, BatchItem, Ingested
-from ..views.rows import facts_closed_by, facts_stated_in, show_episodes, show_facts, show_recorded
+from ..views.rows import (
+    facts_closed_by,
+    facts_doubted_by,
+    facts_stated_in,
+    show_episodes,
+    show_facts,
+    show_recorded,
+)
 from .notices import claim_notices
 
 T = TypeVar("T")
@@ -39,6 +46,7 @@ def remember(
             episode=stored or show_recorded(recorded, status),
             facts=show_facts(now, facts_stated_in(now, recorded.episode), as_of),
             superseded=show_facts(now, facts_closed_by(now, recorded.episode), as_of),
+            doubted=show_facts(now, facts_doubted_by(now, recorded.episode), as_of),
             rejected=[Rejection(**rejection) for rejection in json.loads(status.rejected)],
             changed=changed,
             unmapped=unmapped,
@@ -53,6 +61,7 @@ def remember(
         episode=show_recorded(recorded, _as_saved(episode)),
         facts=[],
         superseded=[],
+        doubted=[],
         rejected=[],
         changed=[],
         unmapped=[],

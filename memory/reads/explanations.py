@@ -9,9 +9,19 @@ from ...events.erasure import Tombstone
 from ...events.times import from_micros
 from ...events.types import Event, episode_event_id, event_id, extraction_event_id
 from ...graph.relations import edit_of, edits_naming
-from ...graph.rows import ClaimRow, EditRow, FactRow, LinkRow, SourceRow, TargetRow, is_derived
+from ...graph.rows import (
+    ClaimRow,
+    DoubtRow,
+    EditRow,
+    FactRow,
+    LinkRow,
+    SourceRow,
+    TargetRow,
+    is_derived,
+)
 from ...graph.snapshot import Snapshot
 from ...projector.edits import root_of
+from ...projector.rules import CLOSING
 from ..core.namespace import Namespace
 from ..edits import audit
 from ..views.results import Source, Why
@@ -51,6 +61,8 @@ def _event_ids(snapshot: Snapshot, fact: str) -> set[str]:
     ids = {f"edit:{edit}" for edit in edits | decisions}
     for claim in snapshot.having(ClaimRow, "id", own | others):
         ids |= {episode_event_id(claim.episode), extraction_event_id(claim.episode, claim.attempt)}
+    for doubt in snapshot.having(DoubtRow, "claim", own):
+        ids |= {episode_event_id(doubt.episode), extraction_event_id(doubt.episode, doubt.attempt)}
     return ids
 
 
@@ -65,6 +77,7 @@ def why(namespace: Namespace, snapshot: Snapshot, as_of: int, identity: str) -> 
     edits = [edit for edit in edits_behind(snapshot, row) if edit.status == "applied"]
     replaced = oldest_first(snapshot.having(FactRow, "id", fact.supersedes))
     successor = snapshot.having(FactRow, "id", [fact.superseded_by] if fact.superseded_by else [])
+    doubting = show_episodes(snapshot, fact.doubted_by)
     return Why(
         position=snapshot.position,
         as_of=from_micros(as_of),
@@ -74,11 +87,12 @@ def why(namespace: Namespace, snapshot: Snapshot, as_of: int, identity: str) -> 
         supersedes=show_facts(snapshot, replaced, as_of),
         superseded_by=next(iter(show_facts(snapshot, successor, as_of)), None),
         ended_by=next(iter(_evidence(snapshot, [row.ended_by] if row.ended_by else [])), None),
+        doubted_by=[doubting[each] for each in fact.doubted_by],
     )
 
 
 def _evidence(snapshot: Snapshot, claim_ids: Sequence[str]) -> list[Source]:
-    claims = snapshot.having(ClaimRow, "id", claim_ids)
+    claims = [claim for claim in snapshot.having(ClaimRow, "id", claim_ids) if claim.episode]
     episodes = show_episodes(snapshot, {claim.episode for claim in claims})
     evidence: list[Source] = []
     for claim in sorted(claims, key=lambda claim: (claim.said, claim.arrival, claim.number)):
@@ -97,6 +111,7 @@ def edits_behind(snapshot: Snapshot, fact: FactRow) -> list[EditRow]:
     edits = [
         *snapshot.having(EditRow, "id", [fact.id]),
         *edits_naming(snapshot, own),
+        *snapshot.having(EditRow, "id", [(fact.ended_by or "").partition(CLOSING)[0]]),
         *_joining(snapshot, "merge_entities", name_key, {c.subject_key for c in met}),
         *_joining(snapshot, "merge_attributes", attribute_key, {c.attribute_key for c in met}),
     ]

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ...events.times import from_micros
-from ...graph.rows import EpisodeRow, FactRow, R
+from ...graph.rows import DoubtedRow, EpisodeRow, FactRow, R
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, Scalar
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_label, shown
 from ..views.results import Episodes, Facts
-from ..views.rows import holds, show_episodes, show_facts
+from ..views.rows import has_ended, show_episodes, show_facts
 
 _ARRIVAL = re.compile("[0-9]{1,18}")
 _SCAN_PAGE = 1_000
@@ -43,12 +43,21 @@ class Cursor(NamedTuple):
 
 
 def facts(
-    snapshot: Snapshot, as_of: int, ended: bool, scheduled: bool, after: Cursor | None, limit: int
+    snapshot: Snapshot,
+    as_of: int,
+    ended: bool,
+    scheduled: bool,
+    doubted: bool,
+    after: Cursor | None,
+    limit: int,
 ) -> Facts:
-    started: list[Condition] = [] if scheduled else [("valid_from", "<=", as_of)]
+    where: list[Condition] = [] if scheduled else [("valid_from", "<=", as_of)]
+    if doubted:  # A plan can be in doubt before it starts, and what has ended never is.
+        doubts = snapshot.select(DoubtedRow, ("at", "<=", as_of))
+        where, ended = [("id", "in", {doubt.fact for doubt in doubts})], False
     start = after and (after.time, after.tie)
-    rows = _in_order(snapshot, FactRow, started, ("valid_from", "id"), ">", start, _SCAN_PAGE)
-    page = list(islice((row for row in rows if ended or holds(row, as_of)), limit + 1))
+    rows = _in_order(snapshot, FactRow, where, ("valid_from", "id"), ">", start, _SCAN_PAGE)
+    page = list(islice((row for row in rows if ended or not has_ended(row, as_of)), limit + 1))
     last = page[limit - 1] if len(page) > limit else None
     return Facts(
         position=snapshot.position,

@@ -37,6 +37,9 @@ class Fact(Frozen):
     superseded_by: str | None
     extends: list[str]
     contradicts: list[str]
+    doubted_by: list[str] = Field(
+        description="The ids of the later episodes that may have replaced it, oldest first."
+    )
     derived_from: list[str] = Field(description="Its premises, if a dream derived it.")
     inferred: bool = Field(description="Whether a dream derived it or changed its wording.")
     pinned: bool
@@ -85,6 +88,7 @@ class Ingested(Written):
     episode: Episode
     facts: list[Fact]
     superseded: list[Fact]
+    doubted: list[Fact] = Field(description="Earlier facts that it may have put out of date.")
     rejected: list[Rejection]
     changed: list[FieldChange] = Field(description="In typed records.")
     unmapped: list[Rejection] = Field(description="Claims that fill no field of a record.")
@@ -192,6 +196,7 @@ class Why(Read):
     supersedes: list[Fact]
     superseded_by: Fact | None
     ended_by: Source | None
+    doubted_by: list[Episode] = Field(description="Those that may have replaced it.")
     edits: list[Edit] = Field(
         description="Those in force that made it, name it, or put it on a timeline with another."
     )

@@ -14,6 +14,7 @@ from ...graph.relations import entity_keys, first_facts, with_aliases
 from ...graph.rows import (
     AliasRow,
     ClaimRow,
+    DoubtedRow,
     EpisodeRow,
     FactRow,
     LinkRow,
@@ -32,7 +33,11 @@ _OUTCOME = ("status", "error", "extractor", "input_tokens", "output_tokens")
 
 
 def holds(fact: FactRow, as_of: int) -> bool:
-    return fact.valid_from <= as_of and (fact.valid_to is None or as_of < fact.valid_to)
+    return fact.valid_from <= as_of and not has_ended(fact, as_of)
+
+
+def has_ended(fact: FactRow, as_of: int) -> bool:
+    return fact.valid_to is not None and fact.valid_to <= as_of
 
 
 def oldest_first(facts: Iterable[FactRow]) -> list[FactRow]:
@@ -49,6 +54,22 @@ def facts_stated_in(snapshot: Snapshot, episode: str) -> list[FactRow]:
 def facts_closed_by(snapshot: Snapshot, episode: str) -> list[FactRow]:
     claims = snapshot.having(ClaimRow, "episode", [episode])
     return oldest_first(snapshot.having(FactRow, "ended_by", {claim.id for claim in claims}))
+
+
+def facts_doubted_by(snapshot: Snapshot, episode: str) -> list[FactRow]:
+    doubts = snapshot.having(DoubtedRow, "episode", [episode])
+    return oldest_first(snapshot.having(FactRow, "id", {doubt.fact for doubt in doubts}))
+
+
+def doubts_on(snapshot: Snapshot, facts: Collection[str]) -> list[DoubtedRow]:
+    """Oldest first."""
+    return sorted(snapshot.having(DoubtedRow, "fact", facts), key=lambda d: (d.at, d.arrival))
+
+
+def doubts_at(snapshot: Snapshot, facts: Iterable[FactRow], as_of: int) -> list[DoubtedRow]:
+    """Those that had been raised by then. A fact that has ended is past doubting."""
+    open_then = {fact.id for fact in facts if not has_ended(fact, as_of)}
+    return [doubt for doubt in doubts_on(snapshot, open_then) if doubt.at <= as_of]
 
 
 def resolve_facts(snapshot: Snapshot, ids: Collection[str]) -> dict[str, FactRow]:
@@ -87,6 +108,8 @@ def show_facts(snapshot: Snapshot, rows: Sequence[FactRow], as_of: int) -> list[
     for source in sources:
         stated_in[source.fact].append(episodes[source.episode])
     edges = _edges(snapshot, rows, {source.claim for source in sources})
+    for doubt in doubts_at(snapshot, rows, as_of):
+        edges[doubt.fact]["doubted_by"].append(doubt.episode)
     return [_fact(row, stated_in[row.id], edges[row.id], as_of) for row in rows]
 
 
@@ -153,7 +176,7 @@ def _fact(
         return from_micros(micros, first.offset_s)
 
     status: FactStatus = "current" if row.valid_from <= as_of else "scheduled"
-    if row.valid_to is not None and row.valid_to <= as_of:
+    if has_ended(row, as_of):
         status = "superseded" if superseded_by else "ended"
     happened = None
     if row.happened_from is not None and row.happened_to is not None and row.happened_precision:
@@ -183,6 +206,7 @@ def _fact(
         superseded_by=superseded_by,
         extends=edges["extends"],
         contradicts=edges["contradicts"],
+        doubted_by=edges["doubted_by"],
         derived_from=edges["derived_from"],
         inferred=bool(row.inferred),
         pinned=bool(row.pinned),

@@ -111,7 +111,7 @@ def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int
     said_in = {claim.id: claim.episode for claim in snapshot.having(ClaimRow, "id", set(claims))}
     closing: dict[int, list[int]] = defaultdict(list)
     for row, claim in zip(view.source_episodes[sources[is_closed]].tolist(), claims, strict=True):
-        if claim in said_in:  # No claim stands behind the end of a document's fact.
+        if said_in.get(claim):  # An edit may close a fact with no turn behind it.
             number = np.array([episodes.ids.find(said_in[claim])])
             closing[row].append(episodes.rows_of(number, view.position).item())
     return closing

@@ -35,6 +35,7 @@ RULES = {
     "DELETE ~/aliases/{alias}": Rule(WRITE),
     "PUT ~/facts/{id}/pin": Rule(WRITE),
     "DELETE ~/facts/{id}/pin": Rule(WRITE),
+    "POST ~/facts/{id}/settle": Rule(WRITE, {"holds": True}),
     "POST ~/forget": Rule(WRITE, QUERY),
     "POST ~/documents": Rule(WRITE, {"content": "", "id": "empty"}),
     "POST ~/documents/batch": Rule(WRITE, {"documents": []}),

@@ -91,6 +91,7 @@ def _ingested(result: results.Ingested) -> Iterator[Part]:
     elif episode.status == "done" and not result.facts:
         yield "It states no fact. Search still finds its text."
     yield from _titled(("Facts", result.facts), ("Superseded", result.superseded))
+    yield from _titled(("Now in doubt", result.doubted))
     yield from records.changes(result.changed)
     yield from records.set_aside("Unmapped", result.unmapped)
     yield from records.set_aside("Rejected", result.rejected)
@@ -176,6 +177,9 @@ def _why(result: results.Why) -> Iterator[Part]:
     yield from _titled(("It replaced", result.supersedes), ("It was replaced by", successor))
     if result.ended_by:
         yield said("It was ended by", [result.ended_by])
+    if result.doubted_by:
+        rows = ((episode_cell(each), when(each.at)) for each in result.doubted_by)
+        yield table(("Words", "Said"), rows, "It may have been replaced by")
     yield from edits.edit_table(result.edits, "Edits behind this")
 
 

@@ -82,7 +82,8 @@ def validity(held: results.Fact | results.Record | results.HeldValue) -> str:
 def window(fact: results.Fact) -> Text:
     is_over = fact.valid_to is not None and fact.valid_to <= datetime.now(UTC)
     status = "true then" if fact.status == "current" and is_over else fact.status
-    return Text("\n").join([plain(validity(fact)), plain(status, _STYLES[fact.status])])
+    doubted = [plain("in doubt", "yellow")] if fact.doubted_by else []
+    return Text("\n").join([plain(validity(fact)), plain(status, _STYLES[fact.status]), *doubted])
 
 
 def origin(memory: results.Fact | results.Episode) -> list[str]:

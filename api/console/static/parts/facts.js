@@ -10,6 +10,7 @@ const CONTEXT = 200;
 
 export const Marks = ({ fact }) => html`
   ${fact.inferred && html`<${Badge} kind="inferred" />`}
+  ${fact.doubted_by.length > 0 && html`<${Badge} kind="doubted">in doubt<//>`}
   ${fact.pinned && html`<${Badge} kind="pinned" />`}
   ${fact.role !== "user" && html`<${Badge} kind=${fact.role}>from ${fact.role}<//>`}`;
 

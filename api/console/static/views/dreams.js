@@ -18,6 +18,8 @@ const KINDS = [
   "derive",
   "pin",
   "forget",
+  "confirm",
+  "close",
   "reprocess",
   "approve",
   "decline",

@@ -21,7 +21,7 @@ export function Why({ id }) {
     <//>`;
   }
   return html`<${Loaded} read=${read}>
-    ${({ fact, sources, supersedes, superseded_by, ended_by }) => html`
+    ${({ fact, sources, supersedes, superseded_by, ended_by, doubted_by }) => html`
       <p class="lead">${fact.text}</p>
       <p class="meta"><${Badge} kind=${fact.status} /> ${period(fact)} <${Marks} fact=${fact} /></p>
       <p class="meta">
@@ -30,6 +30,10 @@ export function Why({ id }) {
           html`<a href=${href({ view: "entities", entity })}>${entity}</a>`)}
       </p>
       <${Actions} fact=${fact} />
+      ${doubted_by.length > 0 && html`<${Section} title="May have been replaced by">
+        ${doubted_by.map((episode) => html`<${Evidence} episode=${episode} />`)}
+        <${Settle} fact=${fact} />
+      <//>`}
       <${Section} title=${fact.derived_from.length ? "Inferred from" : "Said in"}>
         ${sources.slice(0, SHOWN_SOURCES).map((source) => html`<${Evidence} ...${source} />`)}
         ${sources.length > SHOWN_SOURCES &&
@@ -50,6 +54,21 @@ function Evidence({ episode, span }) {
       <${Retract} episode=${episode.id} />
     </figcaption>
   </figure>`;
+}
+
+function Settle({ fact }) {
+  const { api, authored, canChange, changed } = useSession();
+  const settle = useAction(async (holds) => {
+    const body = { holds, ...authored };
+    const { edits } = await api.post(path`facts/${fact.id}/settle`, { body });
+    changed(holds ? "It still holds." : "Closed.", edits.map((edit) => edit.id));
+  });
+  if (fact.derived_from.length || !canChange("write")) return null;
+  return html`<div class="row">
+      <button disabled=${settle.busy} onClick=${() => settle.run(true)}>Still holds</button>
+      <button disabled=${settle.busy} onClick=${() => settle.run(false)}>No longer holds</button>
+    </div>
+    <${Refusal} error=${settle.error} />`;
 }
 
 function Actions({ fact }) {
