@@ -54,11 +54,11 @@ def test_extends_and_contradicts_are_edges_that_close_nothing(claude, memory):
     claude.queue(
         lambda request: claims(
             claim("a flat", "Nia", "dwelling", "flat", extends=[request.known("Oslo")]),
-            claim("never north", "Nia", "travels", "south", contradicts=[request.known("Oslo")]),
+            claim("only south", "Nia", "travels", "south", contradicts=[request.known("Oslo")]),
         )
     )
 
-    result = memory.ingest("It's a flat, never north", speaker="Nia")
+    result = memory.ingest("It's a flat, only south", speaker="Nia")
 
     edges = {fact.value: (fact.extends, fact.contradicts) for fact in result.facts}
     assert edges == {"flat": ([home.id], []), "south": ([], [home.id])}
@@ -141,7 +141,7 @@ class TestReprocess:
         run = memory.reprocess()
 
         assert sorted(slots(memory)) == [("city", "Oslo"), ("drink", "tea"), ("plan", "Pro")]
-        assert claude.requests[0].data["known"] == []
+        assert [each["value"] for each in claude.requests[0].data["known"]] == ["Pro"]
         assert memory.reprocess().edits == []
         assert memory.episode("m").episode.input_tokens == 200
         memory.revert(run.id)
