@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ..events.claims import Claim, Rejection, Role, Usage
 from ..events.records import Schema, Value
@@ -12,6 +12,10 @@ from .dates.intervals import DatePhrase
 
 USER = "User"
 """The subject for a user who has no name."""
+
+Cause = Literal["text", "passing", "lasting"]
+"""What a failure is due to: its own text; a rate limit, overload or outage; or something that
+fails every call until the user acts, such as a bad key or an unknown model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +94,9 @@ class Extraction:
     """This episode's share, that of failed calls included."""
     error: str | None = None
     """Why it failed. Then there are no claims, and it can be tried again."""
+    cause: Cause = "text"
+    wait_s: float | None = None
+    """How long the service asked to be left alone."""
     records: tuple[ProposedRecord, ...] | None = None
     """None if the extractor knows nothing of records: then its claims are mapped to fields."""
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..graph.sql.pool import SqlPool
 from ..language.extraction import Extractor
+from ..language.llm.settings import LlmSettings
 from ..runtime.errors import InvalidInput
-from ..runtime.extras import needing_extra
 from ..runtime.threads import Lazy
 from .core.home import Home
 from .core.namespace import Namespace
@@ -26,6 +27,7 @@ from .settings import Settings
 from .storage import Storage, embedded
 
 if TYPE_CHECKING:
+    from ..language.llm.model import LanguageModel
     from ..search.searcher import Searcher
     from .dreams.run import Dreamer
 
@@ -51,6 +53,7 @@ class Engine(Home):
         self.listeners.append(self.tallies.add)
         self.probe = ReadinessProbe(self)
         self._searcher = self.caches.lazy(self._open_searcher)
+        self.model = Lazy(partial(self._open_model, llm)) if (llm := settings.llm) else None
         reader = EpisodeReader(
             Lazy(self._open_extractor), self._searcher, RecordFiller(self.copies, self._searcher)
         )
@@ -66,7 +69,7 @@ class Engine(Home):
     def dreamer(self) -> "Dreamer":
         from .dreams.run import Dreamer
 
-        return Dreamer(self.settings, self.settings if self.settings.uses_claude else None)
+        return Dreamer(self.settings, self.model)
 
     def namespace(self, name: str) -> Namespace:
         return Namespace(self, name)
@@ -108,14 +111,18 @@ class Engine(Home):
         self.opened.callback(searcher.close)
         return searcher
 
-    def _open_extractor(self) -> Extractor:
-        if self.settings.uses_claude:
-            with needing_extra("claude"):
-                from ..language.llm.extractor import ClaudeExtractor
+    def _open_model(self, settings: LlmSettings) -> "LanguageModel":
+        from ..language.llm.model import LanguageModel
 
-            claude = ClaudeExtractor(self.settings, self.settings.date_order)
-            self.opened.callback(claude.close)
-            return claude
+        model = LanguageModel(settings)
+        self.opened.callback(model.close)
+        return model
+
+    def _open_extractor(self) -> Extractor:
+        if self.model:
+            from ..language.llm.extractor import ModelExtractor
+
+            return ModelExtractor(self.model.get(), self.settings.date_order)
         from ..language.local import LocalExtractor
 
         return LocalExtractor(self.settings.date_order)

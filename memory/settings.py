@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from ..events.kafka.settings import KafkaSettings
 from ..graph.neo4j.settings import Neo4jSettings
-from ..language.llm.settings import ClaudeSettings
+from ..language.llm.settings import LlmSettings, ServiceSettings
 from ..runtime.errors import InvalidInput
 from ..search.options import SearchSettings
 from .core.checks import located, parse
@@ -28,19 +28,23 @@ class Settings(
     DocumentSettings,
     SearchSettings,
     DreamSettings,
-    ClaudeSettings,
+    ServiceSettings,
     Neo4jSettings,
     KafkaSettings,
 ):
-    extractor: Literal["auto", "local", "claude"] = Field(
+    extractor: Literal["auto", "local", "claude", "openai"] = Field(
         "local",
-        description="local, claude (sends text to Anthropic), or auto: claude if it has a key.",
+        description="local, claude (sends text to Anthropic), openai (to OpenAI or openai_url), "
+        "or auto: claude if it has a key.",
     )
 
     @property
-    def uses_claude(self) -> bool:
+    def llm(self) -> LlmSettings | None:
+        """None unless the user chose to send text to a model."""
         choice = self.extractor
-        return choice == "claude" or (choice == "auto" and bool(os.getenv("ANTHROPIC_API_KEY")))
+        if choice == "auto":
+            choice = "claude" if os.getenv("ANTHROPIC_API_KEY") else "local"
+        return None if choice == "local" else self.of_service(choice)
 
     @field_validator("extractor", mode="before")
     @classmethod

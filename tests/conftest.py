@@ -19,7 +19,9 @@ GIVEN = {
 
 # No test or fixture sees the user's own servers, settings or keys. Workers inherit the rest.
 for name in list(os.environ):
-    if name.startswith(("HITHERTO_", "ANTHROPIC_")) and not name.startswith("HITHERTO_TEST_"):
+    if name.startswith(("HITHERTO_", "ANTHROPIC_", "OPENAI_")) and not name.startswith(
+        "HITHERTO_TEST_"
+    ):
         del os.environ[name]
 
 # Or each of the many child processes would compile all that it imports.

@@ -37,7 +37,7 @@ RECALL = [
     Command(
         "ask",
         Memory.ask,
-        "Answer a question with Claude. Without it, show the evidence.",
+        "Answer a question with a model. Without one, show the evidence.",
         'ask "Which customers on Pro are overdue?"',
         question=Flag("QUESTION"),
         top_k=Flag("--top-k N", "How much evidence to find."),

@@ -81,7 +81,7 @@ ADMINISTRATION = [
         "configure --no-dreaming --namespace benchmark",
         'configure --bucket "health=allergies, medicines and doctors"',
         through=_configure,
-        steering=Flag("--steering TEXT", "Instructions for the Claude extractor."),
+        steering=Flag("--steering TEXT", "Instructions for a model that extracts."),
         dreaming=Flag("--dreaming/--no-dreaming", "Whether dreams run here."),
         bucket=Flag("--bucket NAME=DESCRIPTION", "A profile's topic; NAME= removes it."),
         organisation=Flag("--organisation", "The steering for all namespaces."),

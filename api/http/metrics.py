@@ -68,7 +68,7 @@ class _MemoryCollector(Collector):
         outcomes = {"done": metrics.extractions_done, "failed": metrics.extractions_failed}
         yield _counter("extractions", "Extractions by this process.", "outcome", outcomes)
         tokens = {name.removesuffix("_tokens"): count for name, count in metrics.tokens}
-        yield _counter("tokens", "Claude's tokens. Input includes cached.", "kind", tokens)
+        yield _counter("tokens", "A model's tokens. Input includes cached.", "kind", tokens)
         yield CounterMetricFamily("hitherto_dreams", "Dreams by this process.", metrics.dreams)
 
 

@@ -67,7 +67,7 @@ _DESCRIPTIONS = {
     "erase.entity": "Every episode and record that mentions it.",
     "erase.everything": "The whole namespace.",
     "erase.dry_run": "Only a preview.",
-    "steering": "Instructions for the Claude extractor.",
+    "steering": "Instructions for a model that extracts.",
     "dreaming": "If false, no dream runs here.",
     "buckets": "A profile's topics, described.",
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
@@ -10,11 +11,13 @@ from typing import NamedTuple
 from conversations import Conversation
 from pydantic import BaseModel
 
-from hitherto.language.llm.claude import Claude, Failed
-from hitherto.language.llm.settings import ClaudeSettings
+from hitherto.language.llm.failures import Failed
+from hitherto.language.llm.model import LanguageModel
+from hitherto.memory.settings import load_settings
 
 from .interface import Failure, System
 from .manifests import Row, by_category, mean_and_margin, save, tokens
+from .ours import model_settings
 from .scoring import ingest
 
 PROMPTS = {
@@ -80,8 +83,8 @@ def run(
     """Carries on from where a run of the same name stopped. Returns the summary."""
     if setup.answer_model == setup.judge_model:
         raise Failure("The judge must be another model than the one that answers.")
-    if not os.getenv("ANTHROPIC_API_KEY"):
-        raise Failure("Answering and judging need ANTHROPIC_API_KEY.")
+    if model_settings("")["extractor"] == "claude" and not os.getenv("ANTHROPIC_API_KEY"):
+        raise Failure("Answering and judging need ANTHROPIC_API_KEY or HITHERTO_EXTRACTOR=openai.")
     manifest = manifest | {"setup": setup._asdict(), "prompts": PROMPTS}
     with ExitStack() as stack:
         system = stack.enter_context(open_system())
@@ -90,7 +93,7 @@ def run(
         save(out, name, manifest)
         ledger = Ledger(out / f"{name}.steps.jsonl")
         answerer, judge = (
-            stack.enter_context(closing(Claude(ClaudeSettings(claude_model=model))))
+            stack.enter_context(closing(_opened(model)))
             for model in (setup.answer_model, setup.judge_model)
         )
         rows, barren = [], []
@@ -104,6 +107,13 @@ def run(
     summary = {"scores": by_category(rows, _accuracy), "sessions_without_memories": barren}
     save(out, name, manifest | summary, rows)
     return summary
+
+
+def _opened(model: str) -> LanguageModel:
+    """With the settings of the environment, and of no home."""
+    with tempfile.TemporaryDirectory() as empty:
+        settings = load_settings(Path(empty), model_settings(model))
+    return LanguageModel(settings.of_service(settings.extractor))
 
 
 def _require_the_same(path: Path, manifest: Row) -> None:
@@ -121,14 +131,16 @@ def _recall(system: System, namespace: str, conversation: Conversation, top_k: i
 
 def _graded(
     ledger: Ledger,
-    answerer: Claude,
-    judge: Claude,
+    answerer: LanguageModel,
+    judge: LanguageModel,
     number: int,
     conversation: Conversation,
     recalled: Sequence[list[str]],
 ) -> list[Row]:
-    def ask(step: str, place: int, claude: Claude, shape: type[BaseModel], **data: object) -> Row:
-        return ledger.once(f"{step} {number}/{place}", lambda: _ask(claude, step, shape, data))
+    def ask(
+        step: str, place: int, model: LanguageModel, shape: type[BaseModel], **data: object
+    ) -> Row:
+        return ledger.once(f"{step} {number}/{place}", lambda: _ask(model, step, shape, data))
 
     rows = []
     for place, (probe, memories) in enumerate(zip(conversation.probes, recalled, strict=True)):
@@ -142,11 +154,11 @@ def _graded(
     return rows
 
 
-def _ask(claude: Claude, step: str, shape: type[BaseModel], data: Row) -> Row:
-    reply = claude.ask([PROMPTS[step]], json.dumps(data, ensure_ascii=False), shape)
+def _ask(model: LanguageModel, step: str, shape: type[BaseModel], data: Row) -> Row:
+    reply = model.ask([PROMPTS[step]], json.dumps(data, ensure_ascii=False), shape)
     if not isinstance(reply, Failed):
         return reply.answer.model_dump()
-    if reply.kind == "service":
+    if reply.cause != "text" or reply.kind == "timeout":
         raise Failure(f"{reply.reason} The same command carries on from here.")
     return {"failure": f"{step}: {reply.reason}"}
 

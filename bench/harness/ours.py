@@ -1,5 +1,6 @@
 """Hitherto, through its public `Memory`."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
@@ -20,11 +21,17 @@ _SEARCHES: dict[Want, dict[str, Any]] = {
 }
 
 
+def model_settings(model: str) -> dict[str, str]:
+    """A model of Anthropic's, unless HITHERTO_EXTRACTOR names the other transport."""
+    service = "openai" if os.getenv("HITHERTO_EXTRACTOR", "").lower() == "openai" else "claude"
+    return {"extractor": service, f"{service}_model": model}
+
+
 class Hitherto:
     def __init__(self, home: Path, extract_with: str | None = None) -> None:
         self._home, self._settings = home, {"extractor": "local"}
         if extract_with:
-            self._settings = {"extractor": "claude", "claude_model": extract_with}
+            self._settings = model_settings(extract_with)
         self._memory = Memory(home, **self._settings)
 
     def describe(self) -> dict[str, Any]:

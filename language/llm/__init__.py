@@ -1,4 +1,4 @@
-"""Work for a language model: prompts, the checks on its answers, and the transport to Claude.
+"""Work for a language model: prompts, the checks on its answers, and a transport for each API.
 
-Importing this package loads no SDK.
+Only the two transports load an SDK, and only when a model is opened.
 """

@@ -1,11 +1,12 @@
-"""Asking Claude a question about what memory holds."""
+"""Asking a model a question about what memory holds."""
 
 import json
 from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from .claude import Claude, Failed, Reply
+from .failures import Failed
+from .model import LanguageModel, Reply
 
 _INSTRUCTIONS = """\
 You answer a question from an agent's long-term memory, and from nothing else. The message is one
@@ -32,11 +33,11 @@ have what you need, leave `sql` empty and give:
 
 
 class Step(BaseModel):
-    sql: str
-    found: bool
-    answer: str
+    sql: str = ""
+    found: bool = False
+    answer: str = ""
     citations: list[str]
 
 
-def next_step(claude: Claude, document: Mapping[str, object]) -> Reply[Step] | Failed:
-    return claude.ask([_INSTRUCTIONS], json.dumps(document, ensure_ascii=False), Step)
+def next_step(model: LanguageModel, document: Mapping[str, object]) -> Reply[Step] | Failed:
+    return model.ask([_INSTRUCTIONS], json.dumps(document, ensure_ascii=False), Step)

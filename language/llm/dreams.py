@@ -1,4 +1,4 @@
-"""What a dream asks of Claude: better wording, and facts that follow from others."""
+"""What a dream asks of a model: better wording, and facts that follow from others."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from ...events.claims import Category, Claim, Usage, name_key
 from ..similarity.paraphrases import Phrasing
 from ..similarity.phrases import content, particulars, proper_words
 from ..wording.plans import may_be_plan
-from .claude import Claude, Failed
+from .failures import Failed
+from .model import LanguageModel
 
 T = TypeVar("T")
 
@@ -72,11 +73,11 @@ class _Conclusions(BaseModel):
 
 
 def reword(
-    claude: Claude, drafts: Sequence[DraftWording]
+    model: LanguageModel, drafts: Sequence[DraftWording]
 ) -> Checked[dict[int, str | None]] | Failed:
     """New wordings by index, with None for each that failed the checks."""
     page = [{"index": index, **draft._asdict()} for index, draft in enumerate(drafts)]
-    outcome = claude.ask([_REWORD + _DATA], _as_json("drafts", page), _Wordings)
+    outcome = model.ask([_REWORD + _DATA], _as_json("drafts", page), _Wordings)
     if isinstance(outcome, Failed):
         return outcome
     wordings = {
@@ -87,10 +88,12 @@ def reword(
     return Checked(wordings, outcome.usage)
 
 
-def derive(claude: Claude, facts: Sequence[Phrasing]) -> Checked[list[Derivation | None]] | Failed:
+def derive(
+    model: LanguageModel, facts: Sequence[Phrasing]
+) -> Checked[list[Derivation | None]] | Failed:
     """With None for each that failed the checks."""
     page = [{"index": index, **fact._asdict()} for index, fact in enumerate(facts)]
-    outcome = claude.ask([_DERIVE + _DATA], _as_json("facts", page), _Conclusions)
+    outcome = model.ask([_DERIVE + _DATA], _as_json("facts", page), _Conclusions)
     if isinstance(outcome, Failed):
         return outcome
     return Checked([_checked(each, facts) for each in outcome.answer.conclusions], outcome.usage)

@@ -1,21 +1,27 @@
-"""The Claude extractor: one call for each window, and smaller ones when that is too much."""
+"""The model's extractor: one call for each window, and smaller ones when that is too much."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from typing import cast
 
 from ...events.claims import Claim, Rejection, Usage
 from ..dates import find_dates
 from ..dates.sentence import Order
-from ..extraction import Extraction, ExtractorContext, ProposedRecord, Turn
+from ..extraction import Extraction, ExtractorContext, KnownClaim, ProposedRecord, Turn
+from ..similarity.phrases import telling_words
 from . import records
 from .checks import Checker, Doubt, Verdict
-from .claude import Claude, Failed, Reply
+from .failures import Failed
+from .model import LanguageModel, Reply
 from .pieces import Piece, calls, halves, tail
 from .prompt import PromptData, Proposals, system_texts
-from .settings import ClaudeSettings
+from .shapes import Malformed
+from .transport import Call
 
 _MAX_EARLIER_CHARS = 6_000
+_LEAST_EARLIER_CHARS = 80
+_CHARS_AROUND_A_CLAIM = 130
 
 
 @dataclass(slots=True)
@@ -24,16 +30,15 @@ class _Tally:
 
     verdicts: list[Verdict] = field(default_factory=list[Verdict])
     tokens: dict[str, int] = field(default_factory=lambda: dict(Usage()))
-    error: str | None = None
+    failure: Failed | None = None
 
 
-class ClaudeExtractor:
-    def __init__(self, settings: ClaudeSettings, date_order: Order = "month-first") -> None:
-        self.name = f"claude:{settings.claude_model}"
-        self.window = settings.claude_window
-        self._max_chars = settings.claude_max_chars
+class ModelExtractor:
+    def __init__(self, model: LanguageModel, date_order: Order = "month-first") -> None:
+        self.name = model.name
+        self.window = model.settings.window
         self._date_order: Order = date_order
-        self._claude = Claude(settings)
+        self._model = model
 
     def read(self, turns: Sequence[Turn], context: ExtractorContext) -> list[Extraction]:
         tallies = {turn.episode: _Tally() for turn in turns}
@@ -44,40 +49,56 @@ class ClaudeExtractor:
                 records.answer_shape(schema),
                 records.RecordReader(schema, context.records),
             )
+
+        def data_of(page: PromptData) -> str:
+            return page.as_json(reader and reader.known, self._date_order)
+
+        def fits(page: PromptData) -> bool:
+            return Call(system, data_of(page), None).size <= self._model.room
+
         earlier = [Piece.whole(turn) for turn in context.recent]
-        waiting = calls(turns, self.window, self._max_chars)[::-1]
+        waiting = calls(turns, self.window, self._model.settings.max_chars)[::-1]
         while waiting:
-            call = [piece for piece in waiting.pop() if not tallies[piece.turn.episode].error]
+            call = [piece for piece in waiting.pop() if not tallies[piece.turn.episode].failure]
             if not call:
                 continue
             page = PromptData(call, tail(earlier, _MAX_EARLIER_CHARS), context.known)
-            data = page.as_json(reader and reader.known, self._date_order)
-            outcome = self._claude.ask(system, data, shape)
+            while not fits(page) and (less := _with_less_context(page)):
+                page = less
+            if not fits(page) and (smaller := halves(call)):
+                waiting += reversed(smaller)
+                continue
+            outcome = self._model.ask(system, data_of(page), shape)
             _share(outcome.usage, call, tallies)
             if isinstance(outcome, Reply):
                 checker = Checker(page, self._date_order)
                 for verdict in (
                     *checker.verdicts(outcome.answer.claims),
                     *map(checker.on_record, reader.read(page, outcome.answer) if reader else ()),
+                    *(_rejected(each, page) for each in outcome.malformed),
                 ):
                     tallies[verdict.episode].verdicts.append(verdict)
                 earlier += call
+            elif outcome.kind == "overflow" and (halves(call) or _with_less_context(page)):
+                waiting.append(call)  # The model's room has shrunk.
             elif smaller := _smaller_calls(call, outcome):
                 waiting += reversed(smaller)
             else:
-                for lost in [call, *waiting] if outcome.kind == "service" else [call]:
+                # What the smallest call cannot avoid is no fault of its text.
+                kinds = {"overflow": "lasting", "timeout": "passing"}
+                failure = replace(outcome, kind=kinds.get(outcome.kind, outcome.kind))
+                for lost in [call] if failure.cause == "text" else [call, *waiting]:
                     for piece in lost:
                         tally = tallies[piece.turn.episode]
-                        tally.error = tally.error or outcome.reason
+                        tally.failure = tally.failure or failure
         return [self._extraction(turn, tallies[turn.episode]) for turn in turns]
-
-    def close(self) -> None:
-        self._claude.close()
 
     def _extraction(self, turn: Turn, tally: _Tally) -> Extraction:
         usage = Usage(**tally.tokens)
-        if tally.error:
-            return Extraction(usage=usage, error=tally.error)
+        if failed := tally.failure:
+            return Extraction(
+                usage=usage, error=failed.reason, cause=failed.cause, wait_s=failed.wait_s
+            )
         given = [verdict.outcome for verdict in tally.verdicts]
         outcomes = dict.fromkeys(each for each in given if not isinstance(each, ProposedRecord))
         claims = [outcome for outcome in outcomes if isinstance(outcome, Claim)]
@@ -95,9 +116,50 @@ class ClaudeExtractor:
 
 
 def _smaller_calls(call: Sequence[Piece], failure: Failed) -> list[list[Piece]]:
-    """A refused turn must not take its neighbours with it, but is never cut up to get past."""
-    divisible = failure.kind == "too long" or (failure.kind == "refused" and len(call) > 1)
-    return halves(call) if divisible else []
+    """A bad turn must not take its neighbours with it, but is never cut up to get past."""
+    is_too_much = failure.kind in ("too long", "timeout")
+    return halves(call) if is_too_much or (failure.cause == "text" and len(call) > 1) else []
+
+
+def _with_less_context(page: PromptData) -> PromptData | None:
+    """Cuts `known` or `earlier` by a third. None if there is neither, or if the
+    turns outweigh both and can be split instead."""
+    turns, earlier, known = (
+        list(page.turns.values()),
+        [*page.earlier.values()],
+        [*page.known.values()],
+    )
+    known_chars = sum(len(each.claim.text) + _CHARS_AROUND_A_CLAIM for each in known)
+    earlier_chars = sum(piece.size for piece in earlier)
+    if halves(turns) and sum(piece.size for piece in turns) > known_chars + earlier_chars:
+        return None
+    if earlier and earlier_chars >= known_chars / 2:
+        kept = earlier_chars * 2 // 3
+        return PromptData(turns, tail(earlier, kept if kept > _LEAST_EARLIER_CHARS else 0), known)
+    return (
+        PromptData(turns, earlier, _nearest(known, turns, len(known) * 2 // 3)) if known else None
+    )
+
+
+def _nearest(known: Sequence[KnownClaim], turns: Sequence[Piece], count: int) -> list[KnownClaim]:
+    """Those that share most words with the turns, then those that a turn could replace."""
+    said = telling_words(*(piece.text for piece in turns))
+
+    def nearness(index: int) -> tuple[int, bool, int]:
+        claim = known[index].claim
+        return len(said & telling_words(claim.text, claim.attribute)), claim.mode == "set", index
+
+    ranked = sorted(range(len(known)), key=nearness, reverse=True)
+    return [known[index] for index in sorted(ranked[:count])]
+
+
+def _rejected(malformed: Malformed, page: PromptData) -> Verdict:
+    """It keeps none of the model's words, whose sources cannot be traced."""
+    item = malformed.item
+    named = cast(dict[str, object], item).get("turn") if isinstance(item, dict) else None
+    piece = page.turns.get(named if isinstance(named, int) else 0, page.turns[0])
+    rejection = Rejection(text="A malformed proposal", reason=f"it {malformed.fault}.")
+    return Verdict(piece.turn.episode, rejection, ())
 
 
 def _share(usage: Usage, call: Sequence[Piece], tallies: dict[str, _Tally]) -> None:

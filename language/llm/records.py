@@ -1,4 +1,4 @@
-"""A namespace's schema as Claude's output format, and its answer as proposed records."""
+"""A namespace's schema as a model's output format, and its answer as proposed records."""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -1,30 +1,74 @@
-"""How to reach Claude. The key comes from `ANTHROPIC_API_KEY`."""
+"""How to reach a language model. Each service has the same settings under its own prefix."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, SecretStr, create_model
 
 from ...events.claims import Frozen
 
+ServiceName = Literal["claude", "openai"]
+SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 
-class ClaudeSettings(Frozen):
-    claude_model: str = Field("claude-haiku-5-5", description="The model that extracts.")
-    claude_url: str | None = Field(None, description="Another address for the Anthropic API.")
-    claude_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = Field(
-        None, description="How hard the model thinks, from low to max. Unset, the model decides."
-    )
-    claude_window: int = Field(
+_Effort = Literal["low", "medium", "high", "xhigh", "max"]
+
+
+class _Limits(Frozen):
+    window: int = Field(
         8, ge=1, le=100, description="How many turns of a conversation one call reads."
     )
-    claude_max_chars: int = Field(
+    max_chars: int = Field(
         16_000, ge=200, description="How much text one call reads. A longer text takes several."
     )
-    claude_max_tokens: int = Field(
-        16_000, ge=256, description="The longest answer, thinking included."
+    max_tokens: int = Field(16_000, ge=256, description="The longest answer, thinking included.")
+    timeout_s: float = Field(
+        180, gt=0, allow_inf_nan=False, description="How long the model may stay silent."
     )
-    claude_timeout_s: float = Field(
-        180, gt=0, allow_inf_nan=False, description="How long to wait for one answer."
-    )
-    claude_retries: int = Field(
+    retries: int = Field(
         2, ge=0, le=10, description="How often to repeat a call that met a limit or an outage."
     )
+
+
+class LlmSettings(_Limits):
+    """Those of the chosen service, without their prefix."""
+
+    service: ServiceName
+    model: str
+    url: str | None
+    effort: str | None
+    key: SecretStr | None = None
+
+
+def _limits_of(service: ServiceName) -> type[Frozen]:
+    fields: dict[str, Any] = {
+        f"{service}_{name}": Annotated[field.annotation, field]
+        for name, field in _Limits.model_fields.items()
+    }
+    return create_model(f"{service.title()}Limits", __base__=Frozen, **fields)
+
+
+class _ClaudeSettings(Frozen):
+    claude_model: str = Field("claude-haiku-5-5", description="The model that extracts.")
+    claude_url: str | None = Field(None, description="Another address for the Anthropic API.")
+    claude_effort: _Effort | None = Field(
+        None, description="How hard the model thinks, from low to max. Unset, the model decides."
+    )
+
+
+class _OpenAISettings(Frozen):
+    openai_model: str = Field("gpt-6-luna", description="The model, as its server names it.")
+    openai_url: str | None = Field(
+        None, description="An OpenAI-compatible server, such as http://localhost:11434/v1."
+    )
+    openai_key: SecretStr | None = Field(
+        None, description="The key for openai_url, which is not sent OPENAI_API_KEY."
+    )
+    openai_effort: Literal["none", "minimal", _Effort] | None = Field(
+        None, description="How hard the model thinks, from none to max. Unset, the model decides."
+    )
+
+
+class ServiceSettings(_limits_of("openai"), _OpenAISettings, _limits_of("claude"), _ClaudeSettings):
+    def of_service(self, service: ServiceName) -> LlmSettings:
+        prefix = f"{service}_"
+        own = {name.removeprefix(prefix): value for name, value in self if name.startswith(prefix)}
+        return LlmSettings(service=service, **own)

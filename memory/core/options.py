@@ -20,7 +20,7 @@ _MAX_BUCKETS = 50
 
 
 class Options(Frozen):
-    steering: str = Field("", description="Instructions for the Claude extractor.")
+    steering: str = Field("", description="Instructions for a model that extracts.")
     dreaming: bool = Field(True, description="If false, no dream runs here.")
     buckets: dict[str, str] = Field(
         default_factory=dict, description="A profile's topics: names with their descriptions."

@@ -1,4 +1,4 @@
-"""Claude's part in a dream. Whatever goes wrong is a notice, and the dream goes on without it."""
+"""A model's part in a dream. Whatever goes wrong is a notice, and the dream goes on without it."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -8,8 +8,8 @@ from ...events.edits import Edit
 from ...graph.relations import all_names
 from ...graph.rows import FactRow, MentionRow
 from ...language.llm import dreams
-from ...language.llm.claude import Claude, Failed
-from ...language.llm.settings import ClaudeSettings
+from ...language.llm.failures import Failed
+from ...language.llm.model import LanguageModel
 from ...language.similarity.paraphrases import Phrasing
 from ...language.wording.plans import is_past_plan, may_be_plan
 from ...runtime.batches import batched
@@ -27,18 +27,17 @@ _MAX_FACT_CHARS = 500
 class Consultant:
     """Serves one run."""
 
-    def __init__(self, settings: ClaudeSettings) -> None:
-        self._claude = Claude(settings)
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
         self.usage = Usage()
         self._calls = 0
         self._rejected = 0
         self._stopped: str | None = None
 
-    def close(self) -> None:
-        self._claude.close()
-
     def notices(self) -> list[str]:
-        rejected = f"{self._rejected} of Claude's suggestions failed the checks and were left out."
+        rejected = (
+            f"{self._rejected} of the model's suggestions failed the checks and were left out."
+        )
         return [*filter(None, [self._stopped, rejected if self._rejected else None])]
 
     def reworded(self, edits: Sequence[Edit]) -> list[Edit]:
@@ -52,7 +51,7 @@ class Consultant:
             if not self._may_call():
                 break
             drafts = [dreams.DraftWording(edits[at].before, edits[at].after) for at in page]
-            answer = self._take(dreams.reword(self._claude, drafts))
+            answer = self._take(dreams.reword(self._model, drafts))
             if answer is None:
                 break
             self._rejected += sum(text is None for text in answer.values())
@@ -66,11 +65,11 @@ class Consultant:
             if not self._may_call():
                 break
             stated = [Phrasing(f.subject, f.attribute, f.value, f.text) for f in facts]
-            answer = self._take(dreams.derive(self._claude, stated))
+            answer = self._take(dreams.derive(self._model, stated))
             if answer is None:
                 break
             self._rejected += answer.count(None)
-            reason = "Claude concluded it from these facts."
+            reason = "A model concluded it from these facts."
             edits += [
                 on_facts("derive", [facts[i] for i in premises], reason, confidence, derived=claim)
                 for premises, claim, confidence in filter(None, answer)
@@ -79,7 +78,7 @@ class Consultant:
 
     def _may_call(self) -> bool:
         if self._calls == _MAX_CALLS and not self._stopped:
-            self._stopped = f"A dream calls Claude up to {_MAX_CALLS} times; rules did the rest."
+            self._stopped = f"A dream calls a model up to {_MAX_CALLS} times; rules did the rest."
         self._calls += 1
         return not self._stopped
 
@@ -88,13 +87,13 @@ class Consultant:
         spent = dict(outcome.usage)
         self.usage = Usage(**{name: tokens + spent[name] for name, tokens in self.usage})
         if isinstance(outcome, Failed):
-            self._stopped = f"The dream went on without Claude. {outcome.reason}"
+            self._stopped = f"The dream went on without the model. {outcome.reason}"
             return None
         return outcome.suggestions
 
 
 def _tells_of_a_plan(text: str) -> bool:
-    """Claude is shown none: no check could catch every way to say that it took place."""
+    """The model is shown none: no check could catch every way to say that it took place."""
     return may_be_plan(text) or is_past_plan(text)
 
 

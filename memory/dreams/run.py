@@ -1,7 +1,6 @@
 """One dream: what it looks at, the rounds in which it proposes, and its commit."""
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,10 +12,9 @@ from ...graph.draft import Batch
 from ...graph.relations import first_facts, signature_of
 from ...graph.rows import DreamRow, EditRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
-from ...language.llm.settings import ClaudeSettings
 from ...projector.projection import position_of, project
 from ...runtime.errors import Conflict
-from ...runtime.extras import needing_extra
+from ...runtime.threads import Lazy
 from ..core.namespace import Namespace, Overtaken
 from ..core.options import options_at
 from ..edits.audit import committed, show_run
@@ -31,6 +29,7 @@ from .revisions import reconsider
 from .settings import DreamSettings
 
 if TYPE_CHECKING:
+    from ...language.llm.model import LanguageModel
     from .consultant import Consultant
 
 _ALWAYS_ALLOWED = 20
@@ -46,7 +45,7 @@ class DreamOvertaken(Conflict):
 @dataclass(frozen=True)
 class Dreamer:
     settings: DreamSettings
-    claude: ClaudeSettings | None
+    model: Lazy["LanguageModel"] | None
     """None unless the user chose to send text to a model."""
 
     def dream(
@@ -85,9 +84,9 @@ class Dreamer:
         self, run: DreamRecorded, given: ProposerInput, dry_run: bool
     ) -> tuple[list[Event], Dreamt]:
         graph = given.graph
-        with self._consultant() as consultant:
-            rounds = _Rounds(given, run, self.settings.dream_confidence, consultant)
-            rounds.finish()
+        consultant = self._consultant()
+        rounds = _Rounds(given, run, self.settings.dream_confidence, consultant)
+        rounds.finish()
         held = _why_held(len(rounds.touched), graph, self.settings.dream_share)
         events = [e.model_copy(update={"needs_review": True}) if held else e for e in rounds.events]
         usage = consultant.usage if consultant and consultant.usage != Usage() else None
@@ -96,13 +95,12 @@ class Dreamer:
         result.notices.extend(consultant.notices() if consultant else ())
         return [run, *events], result
 
-    def _consultant(self) -> AbstractContextManager["Consultant | None"]:
-        if self.claude is None:
-            return nullcontext()
-        with needing_extra("claude"):
-            from .consultant import Consultant
+    def _consultant(self) -> "Consultant | None":
+        if self.model is None:
+            return None
+        from .consultant import Consultant
 
-        return closing(Consultant(self.claude))
+        return Consultant(self.model.get())
 
 
 def first_input(namespace: Namespace, graph: Snapshot, now: int) -> ProposerInput:

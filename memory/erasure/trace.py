@@ -16,6 +16,7 @@ from ...events.types import (
     episode_event_id,
     event_id,
 )
+from ...language.llm.settings import SERVICES
 from ...language.similarity.phrases import telling_words
 from ..core.episodes import CALLER
 from ..edits.builders import DREAM, NO_REASON
@@ -280,7 +281,7 @@ class Trace:
             event_id(each)
             for own in history.extractions.values()
             for each in own
-            if each.extractor.startswith("claude") and event_id(each) not in self.events
+            if each.extractor.startswith(SERVICES) and event_id(each) not in self.events
         }
         if not modelled or self.events.isdisjoint(history.writes):
             return

@@ -152,13 +152,12 @@ class RecallMethods(Handle):
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
     ) -> Asked:
-        """Claude's answer, with its query or citations. Without Claude, the evidence alone."""
+        """A model's answer, with its query or citations. Without a model, the evidence alone."""
         from ..querying.questions import ask
 
         engine, point = self._engine, self._namespace.viewpoint(as_of, known_at)
         find = partial(search, self._namespace, engine.searcher, point, top_k=top_k)
-        model = engine.settings if engine.settings.uses_claude else None
-        return ask(self._namespace, engine.copies, find, model, question)
+        return ask(self._namespace, engine.copies, find, engine.model, question)
 
     def _inquiry(
         self, snapshot: Snapshot, as_of: int, entity: str | None, labels: SearchFilter | None = None

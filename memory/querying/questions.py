@@ -1,7 +1,6 @@
 """Answers a question from SQL or from retrieved memories, and shows what the answer rests on."""
 
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 
 from ...events.times import to_micros
@@ -9,9 +8,11 @@ from ...graph.records import schema_at
 from ...graph.snapshot import Snapshot
 from ...graph.sql import tables
 from ...graph.sql.pool import SqlPool
-from ...language.llm.settings import ClaudeSettings
+from ...language.llm.answers import next_step
+from ...language.llm.failures import Failed
+from ...language.llm.model import LanguageModel
 from ...runtime.errors import InvalidInput, Unavailable
-from ...runtime.extras import needing_extra
+from ...runtime.threads import Lazy
 from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.namespace import Namespace
@@ -36,9 +37,9 @@ _SHOWN = {
     "valid_to",
     "happened",
 }
-_NO_CLAUDE = (
-    "This is the evidence alone. An answer needs Claude: set HITHERTO_EXTRACTOR=claude and "
-    "ANTHROPIC_API_KEY. Text then goes to Anthropic."
+_NO_MODEL = (
+    "This is the evidence alone. An answer needs a model: set HITHERTO_EXTRACTOR=claude, or "
+    "openai for any compatible server. Text then goes there."
 )
 
 
@@ -46,17 +47,13 @@ def ask(
     namespace: Namespace,
     copies: SqlPool,
     search: Callable[[str], Searched],
-    model: ClaudeSettings | None,
+    model: Lazy[LanguageModel] | None,
     question: str,
 ) -> Asked:
     """The tables are read at the moment at which `search` looks."""
     found = search(check_text(question, "question", MAX_CLAIM_CHARS))
     if model is None:
-        return _asked(found, notices=[*found.notices, _NO_CLAUDE])
-    with needing_extra("claude"):
-        from ...language.llm.answers import next_step
-        from ...language.llm.claude import Claude, Failed
-
+        return _asked(found, notices=[*found.notices, _NO_MODEL])
     queries: list[dict[str, Any]] = []
     document = {
         "question": question,
@@ -66,27 +63,26 @@ def ask(
         "queries": queries,
     }
     query, table = None, None
-    with closing(Claude(model)) as claude:
-        while True:
-            may_query = len(queries) < _MAX_QUERIES
-            outcome = next_step(claude, document | {"may_query": may_query})
-            if isinstance(outcome, Failed):
-                raise Unavailable(f"The question was not answered. {outcome.reason}")
-            step = outcome.answer
-            if not step.sql.strip() or not may_query:
-                break
-            try:
-                table, query = _run(namespace, copies, found, step.sql), step.sql
-                shown = table.model_dump(mode="json", include={"columns", "rows", "truncated"})
-            except InvalidInput as error:
-                shown = {"error": str(error)}
-            queries.append({"sql": step.sql, **shown})
+    while True:
+        may_query = len(queries) < _MAX_QUERIES
+        outcome = next_step(model.get(), document | {"may_query": may_query})
+        if isinstance(outcome, Failed):
+            raise Unavailable(f"The question was not answered. {outcome.reason}")
+        step = outcome.answer
+        if not step.sql.strip() or not may_query:
+            break
+        try:
+            table, query = _run(namespace, copies, found, step.sql), step.sql
+            shown = table.model_dump(mode="json", include={"columns", "rows", "truncated"})
+        except InvalidInput as error:
+            shown = {"error": str(error)}
+        queries.append({"sql": step.sql, **shown})
     offered = {hit.id for hit in found.results}
     citations = [each for each in dict.fromkeys(step.citations) if each in offered]
     notices, is_found = list(found.notices), step.found and bool(step.answer.strip())
     if is_found and not citations and table is None:
         is_found = False
-        notices.append("Claude's answer rested on nothing in memory, so it is left out.")
+        notices.append("The model's answer rested on nothing in memory, so it is left out.")
     return _asked(
         found,
         found=is_found,

@@ -305,8 +305,8 @@ class Table(Read):
 
 
 class Asked(Read):
-    answer: str | None = Field(description="Null if memory does not hold it, or without Claude.")
-    found: bool | None = Field(description="Whether memory holds the answer. Null without Claude.")
+    answer: str | None = Field(description="Null if memory does not hold it, or with no model.")
+    found: bool | None = Field(description="Whether memory holds the answer. Null with no model.")
     query: str | None = Field(description="The SQL that the answer rests on, if any.")
     table: Table | None = Field(description="What that query gave.")
     citations: list[str] = Field(description="The ids of the evidence that the answer rests on.")

@@ -21,9 +21,10 @@ from scripted_claude import (
 
 from hitherto.events.claims import Claim, Usage
 from hitherto.language.extraction import ExtractorContext, KnownClaim, Turn, Utterance
-from hitherto.language.llm.extractor import ClaudeExtractor
+from hitherto.language.llm.extractor import ModelExtractor
+from hitherto.language.llm.model import LanguageModel
 from hitherto.language.llm.pieces import calls
-from hitherto.language.llm.settings import ClaudeSettings
+from hitherto.language.llm.settings import ServiceSettings
 
 AT = datetime.fromisoformat("2026-03-05T14:30-05:00")  # A Thursday.
 OSLO = claim("I live in Oslo", "Nia", "home", "Oslo")
@@ -42,12 +43,12 @@ def known(subject, attribute, value, **fields):
 
 
 def read(*texts, context=None, date_order="month-first", **settings):
-    extractor = ClaudeExtractor(ClaudeSettings(**settings), date_order)
+    model = LanguageModel(ServiceSettings(**settings).of_service("claude"))
     try:
         turns = [turn(text, f"e{number}") for number, text in enumerate(texts)]
-        return extractor.read(turns, context or ExtractorContext())
+        return ModelExtractor(model, date_order).read(turns, context or ExtractorContext())
     finally:
-        extractor.close()
+        model.close()
 
 
 def quoted(text, found):
@@ -309,18 +310,14 @@ def test_a_refused_turn_fails_alone(claude):
 @pytest.mark.parametrize(
     ("reply", "reason"),
     [
-        (answer("Sure! Here are the claims."), "not the JSON"),
-        (answer(""), "not the JSON"),
-        (claims(OSLO | {"mode": "replace"}), "schema at claims.0.mode"),
-        (claims(OSLO, stop_reason="pause_turn"), "pause_turn"),
         (failure(429), "rate limit"),
         (failure(429, retry_after_s=3600), "rate limit"),
         (failure(529), "overloaded"),
         (failure(404), "claude_model"),
         (failure(500), "(500)"),
-        (Reply("<html>", headers={"content-type": "text/html"}), "no Anthropic message"),
-        (Reply("<html>"), "no Anthropic message"),
-        (Reply({}), "no Anthropic message"),
+        (Reply("<html>", headers={"content-type": "text/html"}), "no model's reply"),
+        (Reply("<html>"), "no model's reply"),
+        (Reply({}), "no model's reply"),
     ],
 )
 def test_a_failure_ends_with_its_reason(claude, reply, reason):
@@ -330,6 +327,24 @@ def test_a_failure_ends_with_its_reason(claude, reply, reason):
 
     assert [(r.claims, reason in r.error) for r in results] == [((), True)] * 2
     assert len(claude.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (answer("Sure! Here are the claims."), "not the JSON"),
+        (answer(""), "not the JSON"),
+        (claims(OSLO | {"mode": "replace"}), "schema at claims.0.mode"),
+        (claims(OSLO, stop_reason="pause_turn"), "pause_turn"),
+    ],
+)
+def test_an_unusable_answer_fails_its_turn_alone(claude, reply, reason):
+    claude.otherwise = lambda request: reply if "Bye" in request.texts else claims(OSLO)
+
+    first, second = read("I live in Oslo", "Bye")
+
+    assert (len(first.claims), first.error) == (1, None)
+    assert (second.claims, second.cause, reason in second.error) == ((), "text", True)
 
 
 def test_a_short_overload_is_waited_out(claude):
@@ -379,4 +394,4 @@ def test_memory_uses_claude_when_there_is_a_key(claude, memory):
 def test_the_manual_names_every_setting():
     page = (ROOT / "docs/extraction.md").read_text(encoding="utf-8")
 
-    assert [name for name in ClaudeSettings.model_fields if f"`{name}`" not in page] == []
+    assert [name for name in ServiceSettings.model_fields if f"`{name}`" not in page] == []

@@ -9,8 +9,8 @@ from scripted_claude import claims
 from threaded import served
 
 from hitherto import AsyncClient, Client, Unavailable
-from hitherto.language.llm.claude import Claude
-from hitherto.language.llm.settings import ClaudeSettings
+from hitherto.language.llm.model import LanguageModel
+from hitherto.language.llm.settings import ServiceSettings
 from hitherto.language.models.hosted import Service
 
 ELSEWHERE = "https://memory.invalid"
@@ -50,7 +50,8 @@ def test_models_on_loopback_are_reached_directly(claude, proxy, memory):
         lambda: Client(ELSEWHERE),
         lambda: AsyncClient(ELSEWHERE),
         lambda: Service("openai", ELSEWHERE, None, "KEY"),
-        lambda: Claude(ClaudeSettings(claude_url=ELSEWHERE)),
+        lambda: LanguageModel(ServiceSettings(claude_url=ELSEWHERE).of_service("claude")),
+        lambda: LanguageModel(ServiceSettings(openai_url=ELSEWHERE).of_service("openai")),
     ],
 )
 def test_a_proxy_that_cannot_be_used_is_explained(proxy, opened):
