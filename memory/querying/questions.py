@@ -38,8 +38,8 @@ _SHOWN = {
     "happened",
 }
 _NO_MODEL = (
-    "This is the evidence alone. An answer needs a model: set HITHERTO_EXTRACTOR=claude, or "
-    "openai for any compatible server. Text then goes there."
+    "This is the evidence alone. An answer needs a model: set HITHERTO_EXTRACTOR=claude and "
+    "ANTHROPIC_API_KEY, or HITHERTO_EXTRACTOR=openai. Text then goes to that model."
 )
 
 

@@ -493,7 +493,7 @@ def test_claude_derives_what_passes_the_checks(claude, memory):
     dreamt = memory.dream()
 
     assert [(e.kind, e.after) for e in dreamt.edits] == [("derive", "Nia works in Graz.")]
-    assert dreamt.notices == ["7 of Claude's suggestions failed the checks and were left out."]
+    assert dreamt.notices == ["7 of the model's suggestions failed the checks and were left out."]
     assert dreamt.usage.input_tokens > 0 < dreamt.usage.output_tokens
     [entry] = memory._engine.journal.read("default", dreamt.position - 1, dreamt.position)
     assert entry.events[0].usage == dreamt.usage

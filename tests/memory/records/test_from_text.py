@@ -140,7 +140,7 @@ def test_the_schema_is_claudes_format_in_the_same_call(claude, memory):
     assert memory.sql(query).rows == [["Nia", "2026-03-06"]]
     (request,) = claude.requests
     shape = request.body["output_config"]["format"]["schema"]
-    assert shape["$defs"]["Records"]["required"] == ["Exam", "Student", "sits"]
+    assert shape["properties"]["records"]["required"] == ["Exam", "Student", "sits"]
     assert '"enum": ["subject", "due", "room"]' in json.dumps(shape)
     assert "Moving it does not make another" in request.system
     assert request.data["turns"][0]["dates"][0]["start"].startswith("2026-03-06")
