@@ -14,7 +14,8 @@ JSON document:
 
 - `question`, and `as_of`, the moment for which it is asked.
 - `evidence`: facts, messages and records that a search found. There may be others.
-  A message with a `document` is a passage of that document.
+  A message with a `document` is a passage of that document. A fact's `doubted_by` are the ids of
+  later messages that may have put it out of date: say so, if the answer rests on it.
 - `tables`: what SQL can read, in SQLite's dialect. A table shows what holds at `as_of`, which the
   function as_of() also gives. `<table>_history` has every state, with `valid_from` and `valid_to`.
   A link's role holds the `id` of a record. Times are ISO 8601 text in UTC.

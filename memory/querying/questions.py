@@ -17,7 +17,7 @@ from ..access.fields import whole_sight
 from ..core.checks import MAX_CLAIM_CHARS, check_text
 from ..core.namespace import Namespace
 from ..records.tables import Tables
-from ..views.results import Asked, EpisodeHit, Hit, Searched, Table
+from ..views.results import Asked, EpisodeHit, FactHit, Hit, Searched, Table
 from .sql import sql
 
 _MAX_QUERIES = 3
@@ -96,6 +96,8 @@ def ask(
 
 def _evidence(hit: Hit) -> dict[str, Any]:
     shown = hit.model_dump(mode="json", include=_SHOWN) | {"text": hit.text[:_MAX_TEXT_CHARS]}
+    if isinstance(hit, FactHit) and hit.doubted_by:
+        shown["doubted_by"] = hit.doubted_by
     if isinstance(hit, EpisodeHit) and hit.citation:
         shown["document"] = hit.citation.label
     return shown

@@ -49,9 +49,10 @@ def profile(inquiry: Inquiry, limit: int) -> Profile:
 
 
 def _worded(fact: Fact, statement: Statement, turn: Turn) -> Fact:
-    if statement.claim is None:
-        return fact
-    return fact.model_copy(update={"text": timeless(fact.text, statement.claim, turn.episode)})
+    """A profile's sentences are often put into a prompt by themselves, so each has its doubt."""
+    text = timeless(fact.text, statement.claim, turn.episode) if statement.claim else fact.text
+    text += f" ({statement.caveat(turn.episode)})" if statement.doubts else ""
+    return fact.model_copy(update={"text": text})
 
 
 def is_premature(fact: Fact, as_of: datetime) -> bool:

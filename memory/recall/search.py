@@ -1,6 +1,6 @@
 """A search request, checked, put to the index, and answered with whole facts and episodes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -88,6 +88,22 @@ def _reranked(searched: Searched, reranker: "Reranker", query: str, top_k: int) 
     except Unavailable as error:
         notices.append(not_reranked(error))
     else:
-        for place, was in enumerate(order):
+        for place, was in enumerate(_newer_first(best, order)):
             hits[place] = best[was].model_copy(update={"score": scores[place]})
     return searched.model_copy(update={"results": hits[:top_k], "notices": notices})
+
+
+def _newer_first(hits: Sequence[Hit], order: Sequence[int]) -> list[int]:
+    """A reranker knows nothing of doubts: what may have replaced a fact stays ahead of it."""
+    placed: dict[int, None] = {}
+
+    def place(number: int) -> None:
+        if isinstance(hit := hits[number], FactHit) and number not in placed:
+            for ahead in range(number):
+                if not set(hit.doubted_by).isdisjoint(hits[ahead].sources):
+                    place(ahead)
+        placed.setdefault(number)
+
+    for number in order:
+        place(number)
+    return list(placed)

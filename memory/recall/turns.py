@@ -1,16 +1,19 @@
 """Turns as a prompt needs them: each with its facts, and with what became of those."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...events.times import from_micros
 from ...graph.relations import edits_naming, in_force
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow, SourceRow, StatusRow
+from ...graph.rows import ClaimRow, DoubtedRow, EpisodeRow, FactRow, SourceRow, StatusRow
 from ...graph.snapshot import Snapshot
+from ...runtime.batches import grouped
 from ..edits.builders import DREAM
 from ..views.citations import citations
 from ..views.results import Citation
+from ..views.rows import doubts_at
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +30,8 @@ class Statement:
     nothing to the dates, and once said that the plan had taken place."""
     is_parsed: bool
     """Whether only the local extractor vouches for it. It then says no more than its words."""
+    doubts: Sequence[DoubtedRow]
+    """Oldest first."""
 
     @property
     def text(self) -> str:
@@ -37,6 +42,13 @@ class Statement:
         if self.claim is None or self.claim.span_start is None or self.claim.span_end is None:
             return None
         return self.claim.span_start, self.claim.span_end
+
+    def caveat(self, episode: EpisodeRow) -> str:
+        """Empty if it is sure. Its date is that of the words that are the reason."""
+        if not self.doubts:
+            return ""
+        day = from_micros(self.doubts[-1].at, episode.offset_s).date()
+        return f"may be out of date, given what was said on {day}"
 
     def is_within(self, sentence: tuple[int, int]) -> bool:
         """A claim that names no words of its turn may come from any."""
@@ -60,6 +72,7 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
     rewrites = edits_naming(snapshot, [claim.id for claim in claims.values() if claim.wording])
     authors = {each: edit.author for edit in in_force(rewrites, "rewrite") for each in edit.claims}
     dreamt = {claim for claim, author in authors.items() if author == DREAM}
+    doubts = grouped(doubts_at(snapshot, facts.values(), as_of), lambda doubt: doubt.fact)
 
     # A value that resumes is a second fact of the same claim. The last one to start counts.
     stated: dict[str, dict[str, Statement]] = defaultdict(dict)
@@ -76,6 +89,7 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
                 and bool(fact.ended_by or said < ends),
                 is_inferred=is_inferred,
                 is_parsed=source.episode in parsed and not (is_inferred or fact.pinned),
+                doubts=doubts[fact.id],
             )
     cited = citations(snapshot, episodes.values())
     return {id: Turn(row, list(stated[id].values()), cited.get(id)) for id, row in episodes.items()}

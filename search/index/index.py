@@ -8,6 +8,7 @@ import numpy as np
 
 from ...graph.rows import (
     AliasRow,
+    DoubtedRow,
     EpisodeRow,
     FactRow,
     ForgottenRow,
@@ -140,6 +141,13 @@ class SearchIndex:
             ["claim"],
             claim=number(lambda row: claim_ids[row.claim]),
             episode=number(lambda row: episode_ids[row.episode]),
+        )
+        self.doubts = VersionTable(
+            DoubtedRow,
+            ["fact", "episode"],
+            fact=number(lambda row: claim_ids[row.fact]),
+            episode=number(lambda row: episode_ids[row.episode]),
+            at=moment(lambda row: row.at),
         )
         self.turns = Column(np.int32)
         """The episodes' rows, thread by thread in the order of their saying."""

@@ -51,6 +51,16 @@ class View:
         facts, episodes = self.index.facts.texts, self.index.episodes.texts
         return facts.mean_length(self.facts), episodes.mean_length(self.episodes)
 
+    def doubts(self, as_of: int) -> tuple[Ints, Ints]:
+        """The pairs of a fact that is in doubt then and an episode that doubts it, oldest first."""
+        index, doubts = self.index, self.index.doubts
+        rows = np.flatnonzero(doubts.believed(self.position) & (doubts["at"] <= as_of))
+        facts = index.facts.rows_of(doubts["fact"][rows], self.position)
+        episodes = index.episodes.rows_of(doubts["episode"][rows], self.position)
+        order = np.lexsort((index.episodes["arrival"][episodes], doubts["at"][rows]))
+        order = order[as_of < index.facts["valid_to"][facts[order]]]
+        return facts[order], episodes[order]
+
     def sources_of_facts(self, facts: Mask) -> Ints:
         return np.flatnonzero(facts.take(self.source_facts))
 

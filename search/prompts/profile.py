@@ -8,7 +8,7 @@ import numpy as np
 
 from ...events.times import DAY_US
 from ...language.models.embedder import Vectors
-from ..index.columns import FOREVER, Floats, Mask, among
+from ..index.columns import FOREVER, Floats, Mask, among, mask_of
 from ..index.strings import NONE
 from ..index.view import View, about, spellings_of
 from ..options import SearchSettings
@@ -68,6 +68,7 @@ def outline(
         return ChosenFacts([facts.id_of(row) for row in best], len(rows) - len(best))
 
     pinned, by_user = facts["pinned"] > 0, facts["by_user"] > 0
+    sure = ~mask_of(view.doubts(as_of)[0], len(holding))
     # Facts that an earlier extractor made of chatter come last.
     is_news = view.facts_of((index.episodes["news"] >= _NEWS) | (index.episodes["is_source"] > 0))
     preference = in_category("preference") & own
@@ -78,14 +79,15 @@ def outline(
     recent_from = told[rows].max(initial=-FOREVER) - _RECENT_US
     recent = event & (np.where(dated, facts["happened_to"], told) > recent_from)
 
-    buckets = {PREFERENCES: choose(preference, pinned, by_user, is_news, standing)}
+    buckets = {PREFERENCES: choose(preference, pinned, by_user, sure, is_news, standing)}
     for name, description in topics.items():
         fit = _fit(view, name, description, embed)
         members = (fit >= _ON_TOPIC_COSINE) | (preference & (name == PREFERENCES))
-        buckets[name] = choose(members, pinned, own, by_user, fit)
+        buckets[name] = choose(members, pinned, own, by_user, sure, fit)
     lasting = pinned | ~(event | temporary | preference)
+    is_personal = in_category("person")
     return Outline(
-        lasting=choose(lasting, pinned, own, by_user, is_news, in_category("person"), standing),
+        lasting=choose(lasting, pinned, own, by_user, sure, is_news, is_personal, standing),
         recent=choose(recent | temporary, by_user, is_news),
         earlier_events=int(np.count_nonzero(holding & event & ~recent)),
         buckets=buckets,

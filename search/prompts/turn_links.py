@@ -80,6 +80,8 @@ def turn_links(
     """Of the turns, and of those that correct them. `said` are the turns that may be quoted."""
     episodes = view.index.episodes
     changes = np.flatnonzero(said & (episodes["change"] >= _CHANGES))
+    facts, doubters = view.doubts(as_of)
+    doubts = facts[said[doubters]], doubters[said[doubters]]
     found: dict[int, TurnLinks] = {}
     for rounds_left in range(_ROUNDS, -1, -1):
         if not rows:
@@ -89,7 +91,10 @@ def turn_links(
         corrections: list[list[int]] = [[] for _ in rows]
         if rounds_left:
             closing, later = _closing(view, snapshot, own, as_of), _later(view, own, changes)
-            corrections = [closing[row] + quick[n] + later[n] for n, row in enumerate(rows)]
+            doubting = _doubting(view, own, doubts)
+            corrections = [
+                closing[row] + doubting[row] + quick[n] + later[n] for n, row in enumerate(rows)
+            ]
         for n, row in enumerate(rows):
             found[row] = TurnLinks(
                 is_quotable=bool(said[row]),
@@ -115,6 +120,19 @@ def _closing(view: View, snapshot: Snapshot, rows: Ints, as_of: int) -> dict[int
             number = np.array([episodes.ids.find(said_in[claim])])
             closing[row].append(episodes.rows_of(number, view.position).item())
     return closing
+
+
+def _doubting(view: View, rows: Ints, doubts: tuple[Ints, Ints]) -> dict[int, list[int]]:
+    """For each turn, the latest to doubt each of its facts."""
+    doubting: dict[int, list[int]] = defaultdict(list)
+    if len(doubts[0]):
+        sources = view.sources_of_episodes(mask_of(rows, len(view.episodes)))
+        facts, stating = view.source_facts[sources], view.source_episodes[sources]
+        own = mask_of(facts, len(view.facts))[doubts[0]]
+        latest = dict(zip(doubts[0][own].tolist(), doubts[1][own].tolist(), strict=True))
+        for fact, row in zip(facts.tolist(), stating.tolist(), strict=True):
+            doubting[row] += [latest[fact]] if fact in latest else []
+    return doubting
 
 
 def _later(view: View, rows: Ints, changes: Ints) -> list[list[int]]:

@@ -10,6 +10,7 @@ from ..index.columns import Floats, Ints, Mask, among, group_max, leaders
 from ..options import SearchSettings
 from . import weights
 from .age import episode_adjustment, fact_adjustment
+from .doubts import Result, put_newer_first
 from .query import MANY_EPISODES
 from .relevance import fact_strength, least_relevance, relative
 from .shortlist import Shortlist
@@ -29,6 +30,8 @@ _CROWDING = 0.2
 """What the second turn of a conversation loses; twice that if several things are asked for."""
 _MAX_SPREAD_TURNS = 80
 _EPISODE_DISCOUNT = 0.9
+_SPARE = 20
+"""How many more rows of a kind are looked at where a doubt may change their order."""
 
 
 class Match(NamedTuple):
@@ -47,7 +50,8 @@ def rank(
         return []
 
     of_facts = _fact_scores(shortlist, settings, best) if "fact" in kinds else np.zeros(len(facts))
-    ranked = _best(of_facts, False, facts["valid_from"], facts, top_k)
+    depth = top_k + _SPARE * bool(len(shortlist.view.index.doubts))
+    found = _best(of_facts, "fact", facts["valid_from"], facts, depth)
     if "episode" in kinds:
         strength, rows = episode_strength(shortlist, settings)
         scores = _EPISODE_DISCOUNT * _scores(strength, episodes.relevance, rows)
@@ -55,10 +59,19 @@ def rank(
         ceiling = _EPISODE_DISCOUNT * shortlist.best_fact(of_facts)
         restated = shortlist.best_fact(facts.coverage * (of_facts > 0)) >= 0.8 * episodes.coverage
         scores = np.where(restated & (ceiling > 0), np.minimum(scores, ceiling), scores)
-        ranked += _best(scores, True, episodes["at"], episodes, top_k)
+        found |= _best(scores, "episode", episodes["at"], episodes, depth)
+    put_newer_first(shortlist, found, "episode" in kinds)
+    index = shortlist.view.index
+
+    def keyed(result: Result) -> tuple[float, bool, int, str]:
+        is_episode = result.kind == "episode"
+        table, time = (index.episodes, "at") if is_episode else (index.facts, "valid_from")
+        score = round(found[result], 6)
+        return -score, is_episode, -table[time].item(result.row), table.id_of(result.row)
+
     return [
         Match("episode" if is_episode else "fact", id, -score)
-        for score, is_episode, _, id in sorted(ranked)[:top_k]
+        for score, is_episode, _, id in sorted(map(keyed, found))[:top_k]
     ]
 
 
@@ -190,12 +203,10 @@ def _scores(strength: Floats, relevance: Floats, rows: Ints) -> Floats:
 
 
 def _best(
-    scores: Floats, is_episode: bool, times: Ints, kind: Candidates, top_k: int
-) -> list[tuple[float, bool, int, str]]:
-    """Sort keys for the top rows, and for those that only their id can tell from the last."""
-    rows = np.flatnonzero(scores > 0)
-    lower, older = -scores[rows].round(6), -times[rows]
-    best = leaders(lower, older, top_k)
-    rows, lower, older = rows[best], lower[best], older[best]
-    keys = zip(lower.tolist(), older.tolist(), rows.tolist(), strict=True)
-    return [(score, is_episode, age, kind.id_of(row)) for score, age, row in keys]
+    scores: Floats, kind: Literal["fact", "episode"], times: Ints, listed: Candidates, top_k: int
+) -> dict[Result, float]:
+    """The top rows, and those that only their id can tell from the last."""
+    places, scores = np.flatnonzero(scores > 0), scores.round(6)
+    places = places[leaders(-scores[places], -times[places], top_k)]
+    rows = zip(listed.rows[places].tolist(), scores[places].tolist(), strict=True)
+    return {Result(kind, row): score for row, score in rows}

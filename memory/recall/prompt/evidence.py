@@ -38,6 +38,8 @@ class Evidence:
         self._choices = {e.episode: e for e in selection.evidence if e.relevance >= least}
         replied = (each.before for each in self._links.values() if each.before)
         self._turns = load_turns(snapshot, {*self._links, *replied}, as_of)
+        stated = (each for turn in self._turns.values() for each in turn.statements)
+        self._reasons = {doubt.episode for each in stated for doubt in each.doubts}
         asked = selection.query
         self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks.assistant)
         self._counted = frozenset(counted)
@@ -58,6 +60,9 @@ class Evidence:
             pinned = (e for e in turn.statements if e.fact.pinned and e.fact.id in facts)
             for each in pinned:
                 page.add([fact_line(turn, each, PROFILE)])
+                for doubt in each.doubts:  # It is shown whether or not its reason fits.
+                    if doubt.episode in self._links[turn.episode.id].corrections:
+                        self._place(page, doubt.episode, with_words=True)
         for choice in choices:
             self._place(page, choice.episode, with_words=choice.need > 0)
         lasting = (
@@ -109,7 +114,9 @@ class Evidence:
             before = None if links.before in self._quoted else before
         elif links.is_orphan and len(sentences) == 1 and opens_bare(sentences):
             return []
-        return excerpts.excerpt(turn, sentences, before, facts, self._wish)
+        return excerpts.excerpt(
+            turn, sentences, before, facts, self._wish, episode in self._reasons
+        )
 
     def _is_outdated(self, episode: str) -> bool:
         return any(each.is_outdated for each in self._turns[episode].statements)

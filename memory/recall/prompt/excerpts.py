@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....language.english.terms import terms
 from ....language.speech.acts import acts_of
+from ....runtime.batches import grouped
 from ..turns import Statement, Turn
 from .lines import fact_line, quote_line
 from .page import Line
@@ -24,10 +25,12 @@ def excerpt(
     before: Turn | None,
     answering: Collection[str],
     wish: Wish,
+    is_reason: bool,
 ) -> list[Line]:
-    """The lines of a turn that is needed. `answering` are its facts that match the question."""
+    """The lines of a turn that is needed. `answering` are its facts that match the question. One
+    that is the reason for a doubt is shown even if it only asks for something."""
     question = question_of(before, turn, sentences) if before else ""
-    sentences = telling(turn, sentences, wish, is_reply=bool(question))
+    sentences = telling(turn, sentences, wish, is_reply=bool(question) or is_reason)
     sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(turn, each)]
     told = [each for each in turn.statements if any(each.is_within(s.span) for s in sentences)]
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
@@ -42,6 +45,11 @@ def excerpt(
     further = [each for each in given if not set(terms(each.fact.value)) <= set(terms(words))]
     if outdated := dict.fromkeys(each.fact.value for each in told if each.is_outdated):
         words += f" (no longer holds: {'; '.join(outdated)})"
+    doubted = grouped(
+        (each for each in told if each.doubts), lambda each: each.caveat(turn.episode)
+    )
+    for caveat, statements in doubted.items():
+        words += f" ({caveat}: {'; '.join(dict.fromkeys(each.fact.value for each in statements))})"
     return [quote_line(turn, words, before, question), *(fact_line(turn, e) for e in further)]
 
 

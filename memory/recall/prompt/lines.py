@@ -21,6 +21,7 @@ def fact_line(turn: Turn, statement: Statement, heading: Heading = SAID) -> Line
     if turn.citation or episode.role != "user" or (episode.speaker or "") not in text:
         text = f"{_voice(turn)}: {text}"
     text = cut(text) + _window(statement, episode)
+    text += f" ({statement.caveat(episode)})" if statement.doubts else ""
     citation = Recalled(kind="fact", id=fact.id, sources=[episode.id])
     if heading == PROFILE:
         return Line(PROFILE, f"{text} (said {_date(episode.at, episode)})", citation, fact.id)
