@@ -3,8 +3,8 @@
     python bench/model_reader.py [--lives FILE...] [--records PATH] [--relay FOLDER [--crowded]]
 
 Without `--relay` the configured model reads. With it, requests are answered through files (see
-`relay.py`), and all lives and record sets run side by side. A life is ingested as a chat loop would:
-each user's turn in one call with the replies that follow it.
+`relay.py`), and all lives and record sets run side by side. A life is ingested as a chat loop
+would: each user's turn in one call with the replies that follow it.
 
 For each check, the five best facts for its question are looked at:
 

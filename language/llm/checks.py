@@ -60,7 +60,8 @@ class Checker:
             for index, piece in (page.turns | page.earlier).items()
         } | {index: (known.episode, _words_of(known.claim)) for index, known in page.known.items()}
 
-    def verdicts(self, proposals: Sequence[Proposal]) -> Iterator[Verdict]:
+    def verdicts(self, proposals: Sequence[Proposal], malformed: int) -> Iterator[Verdict]:
+        """`malformed` is how many more the answer had that could not be read."""
         founded: list[_Founded] = []
         for proposal in proposals:
             try:
@@ -68,8 +69,9 @@ class Checker:
             except _Unfounded as fault:
                 rejection = Rejection(text=proposal.text[:_MAX_CLAIM_CHARS], reason=str(fault))
                 yield self._verdict(proposal, rejection)
+        is_trusted = len(founded) == len(proposals) + malformed
         for each in founded:
-            for outcome in self._outcomes(each, is_trusted=len(founded) == len(proposals)):
+            for outcome in self._outcomes(each, is_trusted=is_trusted):
                 yield self._verdict(each.proposal, outcome)
 
     def _outcomes(self, founded: _Founded, *, is_trusted: bool) -> Iterator[Outcome]:

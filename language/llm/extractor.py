@@ -73,7 +73,7 @@ class ModelExtractor:
             if isinstance(outcome, Reply):
                 checker = Checker(page, self._date_order)
                 for verdict in (
-                    *checker.verdicts(outcome.answer.claims),
+                    *checker.verdicts(outcome.answer.claims, len(outcome.malformed)),
                     *map(checker.on_record, reader.read(page, outcome.answer) if reader else ()),
                     *(_rejected(each, page) for each in outcome.malformed),
                 ):
