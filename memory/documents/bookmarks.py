@@ -42,21 +42,25 @@ class SyncState(BaseModel):
     seen: dict[str, Seen] = Field(default_factory=dict[str, Seen])
     """By the hash of an item's id."""
     before_loss: list[str] = Field(default_factory=list[str])
-    """While much of the source is missing, the hashes of the ids that it had before."""
+    """Until a run finds no great loss, the hashes of the ids that the source had before."""
 
 
 class Bookmark:
     def __init__(self, path: Path, again: bool) -> None:
         self._path = path
-        self._stored: bytes = b"" if again or not path.exists() else path.read_bytes()
+        self._stored: bytes = path.read_bytes() if path.exists() else b""
         self._saved_at = time.monotonic()
         try:
             self.state = SyncState.model_validate_json(self._stored or b"{}")
         except ValidationError:
-            raise Damaged(
-                f"{path} is damaged. `hitherto sync --again` makes it anew, and also brings back "
-                "what was erased here but is still at the source."
-            ) from None
+            if not again:
+                raise Damaged(
+                    f"{path} is damaged. `hitherto sync --again` makes it anew, and also brings "
+                    "back what was erased here but is still at the source."
+                ) from None
+            self.state = SyncState()
+        if again:  # Reading anew does not confirm a loss.
+            self.state = SyncState(before_loss=self.state.before_loss)
 
     def save_if_due(self) -> None:
         if time.monotonic() - self._saved_at > _SAVE_EVERY_S:

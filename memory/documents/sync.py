@@ -101,6 +101,8 @@ class _SourceSync:
             self._counts["kept_out"] = sum(not seen.gone_since for seen in absent)
         else:
             self._state.cursor = ""
+            # Before anything is stored, since a run that is interrupted never finds the loss.
+            self._state.before_loss = self._state.before_loss or sorted(stored)
             self._failures += [SyncFailure(name=n, error=error) for n, error in listing.problems]
             removed = {seen.content for seen in absent if not seen.refusal}
             news = self._downloads(listing.items, stored, removed)
@@ -213,7 +215,7 @@ class _SourceSync:
         is_confirmed = self._options.delete_missing
         held = self._held(ours, missing, listed) if missing and not is_confirmed else set[str]()
         if held:
-            self._state.before_loss = sorted(held.union(self._state.before_loss or ours))
+            self._state.before_loss = sorted(held.union(self._state.before_loss))
             missing -= held
         elif not listing.problems:
             self._state.before_loss = []

@@ -352,11 +352,27 @@ def test_files_written_to_a_bare_mount_point_do_not_confirm_the_loss(memory, dis
         (disk / f"stray {number}.txt").write_text(f"Stray {number}.")
 
     assert counts(memory.sync(disk)) == {"added": 6, "failed": 1}
-    assert counts(memory.sync(disk)) == {"unchanged": 6, "failed": 1}
+    for again in (False, True, False):
+        assert counts(memory.sync(disk, again=again)) == {"unchanged": 6, "failed": 1}
 
     for path in sorted(away.iterdir())[1:]:
         path.rename(disk / path.name)
     assert counts(memory.sync(disk)) == {"unchanged": 10, "deleted": 1}
+
+
+def test_nor_do_those_that_an_interrupted_sync_stored(memory, disk):
+    def interrupt(done, total):
+        if done == total:
+            raise KeyboardInterrupt
+
+    disk.rename(disk.with_name("away"))
+    disk.mkdir()
+    for number in range(60):
+        (disk / f"stray {number}.txt").write_text(f"Stray {number}.")
+    with pytest.raises(KeyboardInterrupt):
+        memory.sync(disk, progress=interrupt)
+
+    assert counts(memory.sync(disk)) == {"added": 10, "unchanged": 50, "failed": 1}
 
 
 @pytest.mark.parametrize("leaves_mount_point", [True, False])
