@@ -17,6 +17,7 @@ from ..core.ingest import new_episode
 from ..core.moments import moment
 from ..files.databases import may_lack_rows, whole_copy
 from ..files.times import loose_time
+from ..operations.backups.scratch import scratch
 from .notes import Note, NotedEpisode
 from .sources import KNOWN
 
@@ -50,7 +51,11 @@ class OpenClawExport(NamedTuple):
 
 
 def read_database(home: Home, name: str, stream: BinaryIO) -> OpenClawExport:
-    with whole_copy(name, stream, home.folder) as copy, closing(sqlite3.connect(copy)) as database:
+    with (
+        scratch(home.folder) as folder,
+        whole_copy(name, stream, folder) as copy,
+        closing(sqlite3.connect(copy)) as database,
+    ):
         tables = {table: _rows(database, table) for table in _COLUMNS}
         is_theirs = {"content", "document_date"} <= _columns(database, "memories")
     if not is_theirs:

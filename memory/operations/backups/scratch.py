@@ -1,4 +1,4 @@
-"""The temporary folders of backups and restores, which hold the log with its keys.
+"""The temporary folders of backups, restores and imports, which hold the log or users' words.
 
 They lie outside the home, whose disk may be full. The home links to each, so that an erasure finds
 what a killed process left.

@@ -2,7 +2,10 @@
 
 import io
 import json
+import os
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from datetime import UTC, datetime
@@ -285,4 +288,26 @@ def test_a_file_that_cannot_be_read_names_the_cause_and_writes_nothing(memory, t
             memory.import_(file)
 
     assert memory.digest().position == 0
-    assert not list(memory.home.glob("import-*"))
+    assert not list(memory.home.glob("hitherto-*"))
+
+
+def test_an_erasure_takes_the_copy_that_a_killed_import_left(memory, theirs, tmp_path):
+    def holders():
+        files = (path for folder in (memory.home, scratch) for path in folder.rglob("*.db"))
+        return [path for path in files if b"Quixley" in path.read_bytes()]
+
+    theirs.add("1", "Quixley lives in Faro.", "2026-01-01")
+    (scratch := tmp_path / "scratch").mkdir()
+    script = (
+        "import os, sys, hitherto, hitherto.memory.imports.openclaw as reader;"
+        "reader._rows = lambda *_: os._exit(9);"
+        "hitherto.Memory(sys.argv[1], embeddings='none').import_(sys.argv[2])"
+    )
+    command = [sys.executable, "-c", script, memory.home, theirs.path]
+    subprocess.run(command, env=os.environ | {"TMPDIR": str(scratch)}, check=False)
+    assert holders()
+
+    memory.import_(theirs.path)
+    memory.erase(everything=True)
+
+    assert holders() == []
