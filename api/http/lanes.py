@@ -42,7 +42,9 @@ class Lanes:
         request = HTTPConnection(scope)
         sender = asyncio.get_running_loop(), (secret := secret_in(request).strip())
         named = _NAMESPACE.match(route_path(scope))
-        widths = {(*sender, named and named[1]): _FOR_KEY_IN_NAMESPACE, sender: _FOR_KEY}
+        # Those that wait for a position must not hold back the write that reaches it.
+        place = named and (named[1], route_path(scope)[named.end() :] == "/position")
+        widths = {(*sender, place): _FOR_KEY_IN_NAMESPACE, sender: _FOR_KEY}
         async with AsyncExitStack() as held:
             try:
                 async with asyncio.timeout(_WAIT_S):

@@ -7,7 +7,7 @@ import pytest
 from hitherto.api.http import lanes
 
 
-def started_at_once(*keys):
+def started_at_once(*keys, paths=None):
     """The keys whose requests start while none ends. The rest must start afterwards."""
     started = []
 
@@ -20,7 +20,8 @@ def started_at_once(*keys):
 
         door = lanes.Lanes(app)
         scopes = [
-            {"type": "http", "path": "/", "headers": [(b"x-api-key", k.encode())]} for k in keys
+            {"type": "http", "path": path, "headers": [(b"x-api-key", key.encode())]}
+            for key, path in zip(keys, paths or ["/"] * len(keys), strict=True)
         ]
         sent = asyncio.gather(*(door(scope, None, None) for scope in scopes))
         for _ in range(50):
@@ -52,3 +53,9 @@ def test_beside_another_key_a_flood_starts_one_request_at_a_time():
 def test_a_slow_request_holds_the_next_back_only_for_its_head_start(monkeypatch):
     monkeypatch.setattr(lanes, "_HEAD_START_S", 0)
     assert started_at_once("b", "a", "a", "a") == ["b", "a", "a", "a"]
+
+
+def test_waiting_for_a_position_does_not_hold_back_the_write_that_reaches_it():
+    paths = ["/v1/namespaces/ana/position"] * 9 + ["/v1/namespaces/ana/episodes"]
+
+    assert len(started_at_once(*["a"] * 10, paths=paths)) == 8 + 1
