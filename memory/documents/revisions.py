@@ -60,7 +60,8 @@ class StoredDocument(NamedTuple):
         row = self.standing
         version, is_queued = (row.version, row.upload and not row.error) if row else (0, False)
         if expected is not None and (is_queued or version != expected):
-            state = "is about to change" if is_queued else f"is at version {version}"
+            state = f"is at version {version}" if row else "does not exist"
+            state = "is about to change" if is_queued else state
             raise Conflict(
                 f"Document {id!r} {state}, and if_version is {shown(expected)}. Nothing was "
                 "written. Read it again."

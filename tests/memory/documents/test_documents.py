@@ -330,6 +330,8 @@ def test_a_conditional_write_lands_only_on_the_version_that_it_names(memory):
     batch = [{"content": "Three.", "id": id, "if_version": 0} for id in ("list", "new")]
     assert [each.outcome for each in memory.add_documents(batch).documents] == ["rejected", "added"]
     memory.delete_document("list", if_version=2)
+    with pytest.raises(Conflict, match="does not exist"):
+        memory.add_document("Anew.", id="list", if_version=2)
     assert memory.add_document("Anew.", id="list", if_version=0).outcome == "added"
 
 
