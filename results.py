@@ -22,6 +22,7 @@ from .memory.documents.results import (
 )
 from .memory.edits.results import Decided, Dream, Dreams, Dreamt, Edits, Marked, Reverted
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
+from .memory.extraction.pauses import Pause
 from .memory.imports.results import Imported
 from .memory.operations.health import Health, Metrics, StoppedNamespace
 from .memory.operations.results import Backup, Readiness
@@ -182,6 +183,7 @@ __all__ = [
     "Neighbourhood",
     "Original",
     "PastErasure",
+    "Pause",
     "Period",
     "Profile",
     "Readiness",

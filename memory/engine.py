@@ -10,12 +10,15 @@ from ..graph.sql.pool import SqlPool
 from ..language.extraction import Extractor
 from ..language.llm.settings import LlmSettings
 from ..runtime.errors import InvalidInput
+from ..runtime.leases import ThreadLeases
 from ..runtime.threads import Lazy
 from .core.home import Home
 from .core.namespace import Namespace
 from .documents.writer import DocumentWriter
 from .erasure.scrubber import Scrubber
 from .extraction.attempts import EpisodeReader
+from .extraction.backlog import Reminders
+from .extraction.pauses import Pauses
 from .extraction.queue import Extractions
 from .operations.backups.scratch import BackupRemains
 from .operations.copies import Copier
@@ -24,12 +27,14 @@ from .operations.privacy import keep_private, make_home
 from .reads.census import Census
 from .records.from_text import RecordFiller
 from .settings import Settings
-from .storage import Storage, embedded
+from .storage import EXTRACTION_FOLDER, Storage, embedded
 
 if TYPE_CHECKING:
     from ..language.llm.model import LanguageModel
     from ..search.searcher import Searcher
     from .dreams.run import Dreamer
+
+_LOOK_EVERY_S = 5
 
 
 class Engine(Home):
@@ -54,10 +59,8 @@ class Engine(Home):
         self.probe = ReadinessProbe(self)
         self._searcher = self.caches.lazy(self._open_searcher)
         self.model = Lazy(partial(self._open_model, llm)) if (llm := settings.llm) else None
-        reader = EpisodeReader(
-            Lazy(self._open_extractor), self._searcher, RecordFiller(self.copies, self._searcher)
-        )
-        self.extractions = Extractions(reader, self._read_uploads)
+        self.pauses = Pauses(folder / EXTRACTION_FOLDER)
+        self.extractions = self._wire_extractions()
         self.scrubber = Scrubber(self, self.extractions)
         self.copier = Copier(self.scrubber, self._open_other)
 
@@ -79,6 +82,10 @@ class Engine(Home):
             namespace, self.extractions, self.settings, self.storage.log_is_shared
         )
 
+    def watch_backlog(self) -> None:
+        if self.model:
+            self.background.repeat(self._resume_reminded, _LOOK_EVERY_S)
+
     def wind_down(self) -> None:
         self.probe.is_stopping = True
         self.background.wind_down()
@@ -93,6 +100,18 @@ class Engine(Home):
             raise InvalidInput(f"{folder} is this home. Name a separate one.")
         with closing(Engine(folder, embedded(self.settings))) as other:
             yield other.scrubber
+
+    def _wire_extractions(self) -> Extractions:
+        records = RecordFiller(self.copies, self._searcher)
+        reader = EpisodeReader(Lazy(self._open_extractor), self._searcher, records, self.pauses)
+        if not self.model:  # Rules cost nothing, so other processes may repeat them.
+            return Extractions(reader, ThreadLeases(), None, self._read_uploads)
+        reminders = Reminders(self.folder / EXTRACTION_FOLDER)
+        leases = self.storage.open_leases(self.log)
+        return Extractions(reader, leases, reminders, self._read_uploads)
+
+    def _resume_reminded(self) -> None:
+        self.extractions.resume_reminded(self)
 
     def _read_uploads(self, namespace: Namespace) -> None:
         from .documents import uploads

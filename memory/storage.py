@@ -1,6 +1,7 @@
 """Which log and which graph store the settings choose. No other module asks."""
 
 import socket
+import sys
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -17,11 +18,13 @@ from ..graph.store import GraphStore
 from ..runtime.caches import Caches, FileCache
 from ..runtime.errors import HithertoError, InvalidInput
 from ..runtime.extras import needing_extra
+from ..runtime.leases import FileLeases, Leases, ThreadLeases
 from ..runtime.threads import Lazy
 from .core.namespace import Namespace
 from .settings import Settings
 
 LOG_FILE = "log.db"
+EXTRACTION_FOLDER = "extraction"
 CHOSEN_BY = frozenset({"kafka", "kafka_topic", "neo4j", "neo4j_database"})
 """The settings that say where the data is."""
 
@@ -105,6 +108,16 @@ class Storage:
             from ..events.kafka.log import KafkaLog
 
         return KafkaLog(self._settings, self._home, self._admit_topics)
+
+    def open_leases(self, log: Log) -> Leases:
+        """Among all who may write to the log."""
+        if self._settings.kafka:
+            from ..events.kafka.log import KafkaLog
+
+            return cast(KafkaLog, log).leases()
+        if sys.platform == "win32":
+            return ThreadLeases()
+        return FileLeases(self._home / EXTRACTION_FOLDER)
 
     def open_graph(self, log: Log, refill: Callable[[str, int], None]) -> GraphStore:
         """`refill` replays a namespace up to a position, after a damaged file was replaced."""

@@ -65,6 +65,12 @@ class _MemoryCollector(Collector):
             yield _gauge("pending_episodes", "Not yet extracted.", health.pending)
             yield _gauge("failed_episodes", "Whose last extraction failed.", health.failed)
             yield _gauge("facts", "Current facts.", health.memories)
+        yield _gauge("extraction_paused", "1 while the model is not called.", bool(health.pause))
+        if pause := health.pause:
+            name, meaning = "hitherto_extraction_pause_end_seconds", "Its end, in Unix time."
+            end = GaugeMetricFamily(name, meaning, labels=["cause"])
+            end.add_metric(["lasting" if pause.lasting else "passing"], pause.until.timestamp())
+            yield end
         outcomes = {"done": metrics.extractions_done, "failed": metrics.extractions_failed}
         yield _counter("extractions", "Extractions by this process.", "outcome", outcomes)
         tokens = {name.removesuffix("_tokens"): count for name, count in metrics.tokens}

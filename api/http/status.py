@@ -25,7 +25,7 @@ _STATUS_HOLDS_S = 2
 
 
 class Status(Frozen):
-    status: Literal["ok", "degraded"]
+    status: Literal["ok", "paused", "degraded"]
 
 
 @router.get(READY, responses={503: {"model": Readiness}})
@@ -46,10 +46,10 @@ def metrics(request: Request, memory: Home) -> Response:
 
 @router.get("/api/health")
 async def health(request: Request, response: Response) -> Health | Status:
-    """Answers 503, with the same body, while the status is not `ok`. Once there are API keys, all
-    but the status needs a key for all namespaces."""
+    """Answers 503, with the same body, while the status is `degraded`. Once there are API keys,
+    all but the status needs a key for all namespaces."""
     report = await _health(request)
-    response.status_code = 200 if report.status == "ok" else 503
+    response.status_code = 503 if report.status == "degraded" else 200
     return report
 
 

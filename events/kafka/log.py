@@ -16,6 +16,7 @@ from .broker import Broker, TopicPlace
 from .clients import KafkaEndpoint, Refused
 from .follower import GroupFollower
 from .index import TopicIndex
+from .leases import KafkaLeases
 from .reader import TopicReader
 from .records import NUDGE, commit_records, destruction, key_name, key_record, partition_of
 from .settings import KafkaSettings
@@ -64,6 +65,9 @@ class KafkaLog(Log):
 
     def follow(self, team: str) -> Follower:
         return GroupFollower(self._reading, f"{self._settings.kafka_topic}-projectors-{team}")
+
+    def leases(self) -> KafkaLeases:
+        return KafkaLeases(self._reading)
 
     @healed
     def head(self, namespace: str) -> Head:

@@ -1,11 +1,11 @@
 """What storing documents takes, and what follows once their chunks are in the log."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...runtime.batches import batched
 from ..core.namespace import Namespace
-from ..extraction.queue import Extractions
+from ..extraction.queue import Extractions, Steps
 from ..messages.chat_files import Progress
 from .settings import DocumentSettings
 
@@ -30,8 +30,7 @@ class DocumentWriter:
         """
         namespace, extractions = self.namespace, self.extractions
         report: Progress = progress or (lambda done, total: None)
-        steps = list(batched(chunks, _CHUNKS_PER_STEP))
-        total = 2 * len(steps) + 1
+        total = 2 * math.ceil(len(chunks) / _CHUNKS_PER_STEP) + 1
         positions = [indexed_upto, namespace.catch_up()]
         notices: list[str] = []
         done = 0
@@ -42,14 +41,21 @@ class DocumentWriter:
                 notices.extend(extractions.index(namespace, positions.pop(0), positions[0]).notices)
                 report(done := done + 1, total)
 
-        # Lest a resumption in this process take the later ones for abandoned.
-        with extractions.underway.undertaking(namespace.name, chunks):
-            report(0, total)
-            for some in steps:
-                if extractions.reader.extractor.get().window is not None:
-                    make_vectors()
-                extractions.extract(namespace, some)
-                positions.append(namespace.catch_up())
-                report(done := done + 1, total)
+        def after_step() -> None:
+            nonlocal done
+            positions.append(namespace.catch_up())
+            report(done := done + 1, total)
+            if is_slow:
+                make_vectors()
+
+        report(0, total)
+        if is_slow := bool(chunks) and extractions.reader.extractor.get().window is not None:
+            make_vectors()
+        paused = extractions.extract(namespace, chunks, Steps(_CHUNKS_PER_STEP, after_step))
         make_vectors()
-        return positions[0], list(dict.fromkeys(notices))
+        # What a pause cut short, or others extracted, made no step.
+        if (head := namespace.catch_up()) > positions[0]:
+            notices += extractions.index(namespace, positions[0], head).notices
+        if done < total:
+            report(total, total)
+        return head, list(dict.fromkeys(paused + notices))

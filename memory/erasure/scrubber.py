@@ -15,7 +15,8 @@ from ..core.home import Home
 from ..core.namespace import Namespace
 from ..documents import uploads
 from ..edits.builders import bears_on_edits
-from ..extraction.queue import Extractions, unfinished
+from ..extraction.backlog import unfinished
+from ..extraction.queue import Extractions
 from .ledger import erasure_commits, note_removals
 from .progress import ScrubProgress
 from .results import Erasures, PastErasure
@@ -31,6 +32,7 @@ class Scrubber:
         self.home = home
         self.progress = ScrubProgress(home.folder)
         self.extractions = extractions
+        extractions.sequels.append(partial(_put_marks_back, first=1))
         self._purged: dict[str, int] = {}
         """How many of each namespace's erasures this process's own memory is clear of."""
 
@@ -132,27 +134,26 @@ def _extract_again(namespace: Namespace, extractions: Extractions, first: int) -
     if namespace.is_frozen():
         return []
     before, pending = namespace.head().position, unfinished(namespace, ("pending",))
-    # A mark needs its episode's new claims now, even if another thread is at it too.
+    # A mark needs its episode's new claims now, so whoever else is at it is waited for.
     wanted = {mark.episode for each in _with_marks(namespace, first) for mark in each.marks}
-    wanted.update(extractions.underway.untaken(namespace.name, pending))
+    wanted.update(extractions.abandoned(namespace))
     due = [each for each in pending if each in wanted]
-    extractions.extract(namespace, due)
+    notices = extractions.extract(namespace, due)
     _put_marks_back(namespace, first)
-    notices = extractions.index(namespace, before).notices
+    notices += extractions.index(namespace, before).notices
     if failed := set(due) & set(unfinished(namespace, ("failed",))):
         notices.append(
             f"{len(failed)} episodes could not be extracted again. Run "
-            f"`hitherto retry -n {namespace}`, and then `hitherto erasures --finish` to put their "
-            "pins and forgets back."
+            f"`hitherto retry -n {namespace}`, which also puts their pins and forgets back."
         )
     return notices
 
 
 def _put_marks_back(namespace: Namespace, first: int) -> None:
+    if namespace.is_frozen() or not namespace.erasures().count:
+        return
     from .carry_over import put_back
 
-    if namespace.is_frozen():
-        return
     for erased in _with_marks(namespace, first):
         edits = partial(put_back, erased, namespace.now())
         namespace.commit(lambda now, of=edits: (of(now), None), bears_on_edits)

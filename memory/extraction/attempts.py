@@ -1,10 +1,10 @@
 """Running the extractor on saved episodes, and recording what came of it."""
 
-from collections import defaultdict
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +14,9 @@ from ...events.records import Schema
 from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...language.extraction import Extraction, Extractor, ExtractorContext, Turn
+from ...language.extraction import Extraction, Extractor, ExtractorContext, Turn, Utterance
 from ...projector.episodes import episode_row
+from ...runtime.batches import batched, grouped
 from ...runtime.errors import Unavailable
 from ...runtime.threads import Lazy
 from ..core.episodes import fault_in
@@ -23,8 +24,10 @@ from ..core.namespace import Namespace
 from ..records.from_text import RecordFiller
 from ..views.results import Extracted, FoundDate
 from ..views.rows import turn_of
+from .backlog import conversation_of
 from .briefs import brief
 from .chunks import as_read, chunk_leads, without_echoes
+from .pauses import Pause, Paused, Pauses
 from .second_look import needs_memory, reread
 
 if TYPE_CHECKING:
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 Outcome = ClaimsExtracted | ExtractionFailed
 
 _EPISODES_PER_COMMIT = 200
+_PROBE = Turn("probe", Utterance("Hello.", datetime(2026, 1, 1, tzinfo=UTC)))
 
 
 class Attempt(NamedTuple):
@@ -48,22 +52,73 @@ class EpisodeReader:
     extractor: Lazy[Extractor]
     searcher: Lazy["Searcher"]
     records: RecordFiller
+    pauses: Pauses
+    probes: bool = False
+    """Whether it tests if an outage is one turn's doing."""
+
+    def pause(self) -> Pause | None:
+        """The one that holds this extractor back."""
+        return self.pauses.latest() and self.pauses.in_force(self.extractor.get().name)
+
+    def extract(self, namespace: Namespace, ids: Sequence[str], statuses: Collection[str]) -> None:
+        for made in self.attempts(namespace, ids, statuses):
+            self._commit(namespace, made)
 
     def attempts(
         self, namespace: Namespace, ids: Sequence[str], statuses: Collection[str]
     ) -> Iterator[list[Attempt]]:
         """Runs the extractor on those of the episodes that are in one of the states. Commit each
-        list before asking for the next, so that a conversation's next window sees its claims."""
+        list before asking for the next, so that a conversation's next window sees its claims.
+
+        Raises `Paused` where the model's service fails, or has lately."""
         for start in range(0, len(ids), _EPISODES_PER_COMMIT):
             due = namespace.read(partial(_due, ids[start : start + _EPISODES_PER_COMMIT], statuses))
             for window in _windows(list(due), self.extractor.get().window) if due else ():
-                began_at, name = namespace.head().position, self.extractor.get().name
-                yield [
-                    Attempt(episode, found, _outcome(episode, due[episode], name, found), began_at)
-                    for episode, found in zip(window, self._read(namespace, window), strict=True)
-                ]
+                yield from self._attempts_at(namespace, window, due)
 
-    def commit(self, namespace: Namespace, made: Sequence[Attempt]) -> None:
+    def _attempts_at(
+        self, namespace: Namespace, whole: list[EpisodeRow], numbers: dict[EpisodeRow, int]
+    ) -> Iterator[list[Attempt]]:
+        """A turn that the service cannot bear looks like an outage, and would hold up the backlog
+        for ever. So while the service answers a probe, the turns are read again one by one."""
+        name, is_model = self.extractor.get().name, self.extractor.get().window is not None
+        windows = deque([whole])
+        while windows:
+            window = windows.popleft()
+            if is_model and (pause := self.pause()):
+                raise Paused(pause)
+            began_at = namespace.head().position
+            read = dict(zip(window, self._read(namespace, window), strict=True))
+            if namespace.home.is_closed:  # The extractor too, so its failure means nothing.
+                raise Unavailable(
+                    "Hitherto was closed meanwhile. The next start extracts the rest."
+                )
+            unread = [e for e, found in read.items() if found.error and found.cause != "text"]
+            failure = self._of_the_service(read[unread[0]]) if unread else None
+            pause = failure and self.pauses.begin(name, failure)
+            if is_model and not pause:
+                self.pauses.end(name)
+                if window is whole:
+                    windows.extend([episode] for episode in unread)
+                else:
+                    unread.clear()  # It failed alone too, so it is recorded as failed.
+            if made := [
+                Attempt(episode, found, _outcome(episode, numbers[episode], name, found), began_at)
+                for episode, found in read.items()
+                if episode not in unread
+            ]:
+                yield made
+            if pause:
+                raise Paused(pause)
+
+    def _of_the_service(self, failure: Extraction) -> Extraction | None:
+        """None if a probe is answered."""
+        if not self.probes or failure.cause != "passing" or failure.wait_s is not None:
+            return failure
+        (probed,) = _extracted(self.extractor.get(), ExtractorContext(), [_PROBE])
+        return probed if probed.error and probed.cause != "text" else None
+
+    def _commit(self, namespace: Namespace, made: Sequence[Attempt]) -> None:
         """Where they fill records, each has a commit of its own, since it builds on the last."""
         if not namespace.read(self.records.has_types):
             with suppress(DrawsOnErased):
@@ -76,6 +131,9 @@ class EpisodeReader:
                     self.records.commit(namespace, episode, extraction, outcome, began_at)
                 else:
                     namespace.append([outcome])
+
+    def for_backlog(self) -> "EpisodeReader":
+        return replace(self, probes=True)
 
     def with_schema(self, draft: Schema | None) -> "EpisodeReader":
         """One that tries a draft in place of the namespace's schema. An empty one fills nothing."""
@@ -122,13 +180,7 @@ class EpisodeReader:
             if by_rules
             else namespace.read(partial(self._brief, namespace, window))
         )
-
-        def read(turns: Sequence[Turn]) -> list[Extraction]:
-            try:
-                return extractor.read(turns, context)
-            except Exception as error:  # It is kept as the episodes' status, and can be retried.
-                return [Extraction(error=f"{type(error).__name__}: {error}")] * len(turns)
-
+        read = partial(_extracted, extractor, context)
         extractions = [] if by_rules else read(turns)
         for episode, turn in zip(window, turns, strict=True) if by_rules else ():
             (found,) = read([turn])
@@ -140,6 +192,15 @@ class EpisodeReader:
             _sifted(without_echoes(found) if episode.id in leads else found, turn.utterance.at)
             for found, episode, turn in zip(extractions, window, turns, strict=True)
         ]
+
+
+def _extracted(
+    extractor: Extractor, context: ExtractorContext, turns: Sequence[Turn]
+) -> list[Extraction]:
+    try:
+        return extractor.read(turns, context)
+    except Exception as error:  # It is kept as the episodes' status, and can be retried.
+        return [Extraction(error=f"{type(error).__name__}: {error}")] * len(turns)
 
 
 def _due(ids: Sequence[str], statuses: Collection[str], now: Snapshot) -> dict[EpisodeRow, int]:
@@ -159,10 +220,8 @@ def _due(ids: Sequence[str], statuses: Collection[str], now: Snapshot) -> dict[E
 def _windows(episodes: list[EpisodeRow], size: int | None) -> list[list[EpisodeRow]]:
     if size is None:
         return [episodes]
-    conversations: dict[tuple[str | None, ...], list[EpisodeRow]] = defaultdict(list)
-    for episode in episodes:
-        conversations[episode.session, episode.agent, episode.document].append(episode)
-    windows = [t[i : i + size] for t in conversations.values() for i in range(0, len(t), size)]
+    conversations = grouped(episodes, conversation_of).values()
+    windows = [window for turns in conversations for window in batched(turns, size)]
     return sorted(windows, key=lambda window: (window[0].at, window[0].arrival))
 
 

@@ -24,6 +24,7 @@ from ..edits.audit import commit_edits, show_run
 from ..edits.builders import as_events, new_id
 from ..edits.results import Dreamt
 from .attempts import Outcome
+from .pauses import Paused
 from .queue import Extractions
 
 
@@ -49,11 +50,18 @@ def reprocess(
         kept = _worth_keeping(outcomes, events)
         return [run, *kept, *events], show_run(now, run, events, dry_run)
 
-    for made in extractions.reader.with_schema(Schema()).attempts(namespace, ids, ("done",)):
-        outcomes = [attempt.outcome for attempt in made]
-        whole.edits.extend(commit_edits(namespace, partial(plan, outcomes), dry_run).edits)
-        failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
-        whole.notices.extend(f"Episode {e.episode} keeps its claims: {e.error}" for e in failed)
+    extractions.reader.pauses.cut_short()
+    try:
+        for made in extractions.reader.with_schema(Schema()).attempts(namespace, ids, ("done",)):
+            outcomes = [attempt.outcome for attempt in made]
+            whole.edits.extend(commit_edits(namespace, partial(plan, outcomes), dry_run).edits)
+            failed = [each for each in outcomes if isinstance(each, ExtractionFailed)]
+            whole.notices.extend(f"Episode {e.episode} keeps its claims: {e.error}" for e in failed)
+    except Paused as paused:
+        whole.notices.append(
+            f"The run stopped, and each episode that it did not reach keeps its claims: "
+            f"{paused.pause.cause}"
+        )
     if not dry_run:
         namespace.append([run])  # A run that found no episode is of record too.
     position, notices = extractions.index(namespace, start)

@@ -35,6 +35,7 @@ class Handle:
         self._key: KeyCreated | None = None
         """None for whoever opened the home: they hold its files, so nothing is kept from them."""
         self._parts.scrubber.finish_begun()
+        self._parts.watch_backlog()
 
     @property
     def home(self) -> Path:
@@ -51,7 +52,7 @@ class Handle:
         return other
 
     def close(self) -> None:
-        """Waits for the extractions that run in the background."""
+        """Waits for the extractions that run in the background, but never for a pause to end."""
         if self._owns_engine:
             self._parts.close()
 

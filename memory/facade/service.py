@@ -65,7 +65,7 @@ class ServiceMethods(Handle):
 
     @needs("read", everywhere=True)
     def health(self) -> Health:
-        return health(self._engine, self._engine.census)
+        return health(self._engine, self._engine.census, self._engine.pauses)
 
     @needs("read", fields=True, in_namespace=False)
     def ready(self) -> Readiness:

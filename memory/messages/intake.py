@@ -101,7 +101,8 @@ def retry(namespace: Namespace, extractions: Extractions) -> BatchIngested:
     ids, (position, notices) = extractions.retry(namespace)
     statuses = namespace.read(lambda now: now.having(StatusRow, "episode", ids))
     if left := sum(row.status == "pending" for row in statuses):
-        notices.append(f"Episodes that are still pending: {left:,}. Ask again.")
+        advice = "" if extractions.reader.pause() else " Ask again."
+        notices.append(f"Episodes that are still pending: {left:,}.{advice}")
     return _batch_result(position, ids, statuses, notices)
 
 

@@ -14,6 +14,7 @@ from pydantic import Field
 from ...events.claims import Frozen, Usage
 from ...events.edits import DreamRecorded
 from ...events.log import RESERVED
+from ...events.times import to_micros
 from ...events.types import ClaimsExtracted, Event, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
@@ -22,6 +23,7 @@ from ...projector.runner import Projector
 from ...runtime.errors import Damaged, HithertoError
 from ..core.home import Home
 from ..core.namespace import Namespace
+from ..extraction.pauses import Pause, Pauses
 from ..reads.census import Census
 from ..reads.stats import SHOWN_FAILURES, current_facts, failure_causes
 
@@ -40,7 +42,7 @@ class StoppedNamespace(Frozen):
 
 
 class Health(Frozen):
-    status: Literal["ok", "degraded"]
+    status: Literal["ok", "paused", "degraded"]
     memories: int = Field(description="Current facts, over all namespaces.")
     source_chunks: int = Field(description="Episodes, over all namespaces.")
     version: str
@@ -54,6 +56,7 @@ class Health(Frozen):
         description="Namespaces whose next commit cannot be applied."
     )
     problems: list[str]
+    pause: Pause | None = Field(None, description="Why the model is not called, and until when.")
 
 
 class Metrics(Frozen):
@@ -66,7 +69,7 @@ class Metrics(Frozen):
     tokens: Usage
 
 
-def health(home: Home, census: Census) -> Health:
+def health(home: Home, census: Census, pauses: Pauses) -> Health:
     """Reports the graph as it stands, without waiting for it to catch up."""
     totals, failures = Counter[object](), Counter[str]()
     behind: dict[str, int] = {}
@@ -94,8 +97,11 @@ def health(home: Home, census: Census) -> Health:
         stopped = _stopped(home, behind)
     except HithertoError as error:
         outages.append(str(error))
+    pause = pauses.latest()
+    if pause and not totals["pending"] and to_micros(pause.until) <= home.now():
+        pause = None
     return Health(
-        status="degraded" if outages or stopped else "ok",
+        status="degraded" if outages or stopped else "paused" if pause else "ok",
         memories=totals["memories"],
         source_chunks=totals["episodes"],
         version=_version(),
@@ -104,7 +110,8 @@ def health(home: Home, census: Census) -> Health:
         failures=dict(failures.most_common(SHOWN_FAILURES)),
         lag=None if outages else totals["lag"],
         stopped=stopped,
-        problems=[*outages, *(each.cause for each in stopped)],
+        problems=[*outages, *(each.cause for each in stopped), *([str(pause)] if pause else [])],
+        pause=pause,
     )
 
 

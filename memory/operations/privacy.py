@@ -9,7 +9,7 @@ from ...runtime.files import for_owner, make_private
 
 _OURS = re.compile(
     r"(log|graph|vectors|kafka-.+)\.db(-wal|-shm)?|config(\.restored)?\.yaml|cypher"
-    r"|erasures|uploads|sync|index|replay-.+|hitherto-backup-.+|\.export-.+|.*download-failed.*"
+    r"|erasures|extraction|uploads|sync|index|replay-.+|hitherto-backup-.+|\.export-.+|.*download-failed.*"
 )
 
 

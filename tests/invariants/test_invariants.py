@@ -211,7 +211,7 @@ class TestTheEpisodeIsSavedFirst:
             crashed.setattr(Background, "submit", lambda *given: None)
             open_memory().ingest("I live in Oslo.", wait=False)
 
-        monkeypatch.setattr("hitherto.memory.messages.intake._RESUME_EVERY_S", 0)
+        monkeypatch.setattr("hitherto.memory.extraction.queue._RESUME_EVERY_S", 0)
         running.ingest("Thanks again!")
         running.close()
         assert [fact.value for fact in open_memory().facts().facts] == ["Oslo"]

@@ -11,7 +11,7 @@ from scripted_claude import claim, claims
 
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubber
-from hitherto.memory.extraction import attempts, underway
+from hitherto.memory.extraction import attempts, queue
 from hitherto.memory.extraction.attempts import EpisodeReader
 
 OSLO = "I live in Oslo."
@@ -49,15 +49,13 @@ def stall(monkeypatch):
 
 @pytest.fixture
 def pool():
-    with ThreadPoolExecutor(underway._MAX_WAITING) as pool:
+    with ThreadPoolExecutor(queue._MAX_WAITING) as pool:
         yield pool
 
 
 def waiting_retries(memory, pool, count):
     retries = [pool.submit(memory.retry) for _ in range(count)]
-    eventually(
-        lambda: memory._engine.extractions.underway._waiting._value == underway._MAX_WAITING - count
-    )
+    eventually(lambda: memory._engine.extractions._waiting._value == queue._MAX_WAITING - count)
     return retries
 
 
@@ -85,7 +83,7 @@ def test_retry_waits_for_the_background(memory, stall, pool, start):
 def test_past_the_limit_a_retry_says_at_once_what_is_pending(memory, stall, pool):
     memory.ingest(OSLO, wait=False)
     with stall.holding():
-        retries = waiting_retries(memory, pool, underway._MAX_WAITING)
+        retries = waiting_retries(memory, pool, queue._MAX_WAITING)
         extra = memory.retry()
 
     assert statuses(extra) == ["pending"]
@@ -149,20 +147,23 @@ def test_closing_under_an_extraction_is_no_failure_of_the_episode(claude, open_m
     assert open_memory().episode("m1").episode.status == "pending"
 
 
-def test_a_forget_is_put_back_though_another_thread_extracts_again(claude, memory, monkeypatch):
+def test_a_forget_is_put_back_though_another_thread_extracts_again(
+    claude, memory, pool, monkeypatch
+):
     claude.queue(claims(), claims(claim("She rows", MARKER, "sport", "rowing", mode="add")))
     memory.ingest(f"My sister is {MARKER}.", at="2025-01-01", session="s", id="secret")
     memory.forget([memory.ingest("She rows.", at="2025-01-02", session="s").facts[0].id])
-    claude.queue(*[claims(claim("She rows", "someone", "sport", "rowing", mode="add"))] * 2)
+    claude.queue(claims(claim("She rows", "someone", "sport", "rowing", mode="add")))
     stall, extract_again = Stall(monkeypatch), scrubber._extract_again
 
     def after_a_resumption(namespace, extractions, first):
         extractions.resume(namespace)
         with stall.holding():
-            return extract_again(namespace, extractions, first)
+            scrubbing = pool.submit(extract_again, namespace, extractions, first)
+            eventually(lambda: extractions._waiting._value < queue._MAX_WAITING)
+        return scrubbing.result()
 
     monkeypatch.setattr(scrubber, "_extract_again", after_a_resumption)
     memory.erase("secret")
-    memory.retry()
 
-    assert (memory.stats().pending, values(memory)) == (0, [])
+    assert (memory.stats().pending, values(memory), stall.texts) == (0, [], ["She rows."])
