@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
-import backends
 import pytest
 from backends import eventually
 from fastapi.testclient import TestClient
@@ -176,8 +175,7 @@ class TestAPause:
         claude.otherwise = limit()
         memory.ingest(OSLO)
         pause = memory.health().pause
-        with TestClient(create_app(memory, local_only=False)) as http:
-            http.headers["authorization"] = f"Bearer {admin_key(memory)}"
+        with TestClient(create_app(memory), base_url="http://127.0.0.1") as http:
             health, metrics = http.get("/api/health"), http.get("/metrics").text
 
         assert (health.status_code, health.json()["status"]) == (200, "paused")
@@ -185,10 +183,6 @@ class TestAPause:
         assert "hitherto_extraction_paused 1.0" in metrics
         end = metrics.split('hitherto_extraction_pause_end_seconds{cause="passing"} ')[1].split()[0]
         assert float(end) == pause.until.timestamp()
-
-
-def admin_key(memory):
-    return memory.create_key("admin", role="admin", all_namespaces=True).secret
 
 
 class TestOneBadTurn:
@@ -237,11 +231,13 @@ class Stall:
             self._may_end.set()
 
 
-@pytest.fixture(params=["embedded", "kafka"])
-def second_home(request, home, tmp_path, monkeypatch):
+on_each_log = pytest.mark.parametrize("backend", ["embedded", "kafka"], indirect=True)
+
+
+@pytest.fixture
+def second_home(backend, home, tmp_path):
     """On Kafka, another home on the same log."""
-    with backends.prepared(request.param, home, monkeypatch, request.getfixturevalue):
-        yield home if request.param == "embedded" else tmp_path / "second"
+    return home if backend.name == "embedded" else tmp_path / "second"
 
 
 _INGEST = """
@@ -292,6 +288,7 @@ class TestPaidOnce:
         assert not any(call.exception() for call in calls)
         assert sent(claude) == [OSLO]
 
+    @on_each_log
     def test_another_process_is_waited_for(self, claude, second_home, memory):
         claude.queue(stall := Stall())
         claude.otherwise = claims()
@@ -305,6 +302,7 @@ class TestPaidOnce:
         assert [each.status for each in retry.result().episodes] == ["done"]
         assert sent(claude) == [OSLO, "Thanks!"]
 
+    @on_each_log
     def test_a_killed_holder_is_taken_over(self, claude, second_home, memory):
         claude.queue(stall := Stall(), claims())
         with ingesting(second_home) as process, ThreadPoolExecutor() as pool, stall.holding():
@@ -322,6 +320,7 @@ class TestPaidOnce:
             process.kill()
             eventually(lambda: memory.episode("m1").episode.status == "done")
 
+    @on_each_log
     def test_racing_homes_share_out_the_ids(self, claude, second_home, open_memory):
         leases = [open_memory(home=second_home), open_memory()]
         leases = [each._engine.extractions._leases for each in leases] * 2
