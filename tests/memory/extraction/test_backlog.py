@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -337,3 +338,13 @@ class TestPaidOnce:
                 taken = [each for mine in pool.map(take, range(4)) for each in mine]
             assert sorted(taken) == ids
         assert leases[0].held("default", ids) == set()
+
+    @pytest.mark.parametrize("backend", ["kafka"], indirect=True)
+    def test_a_lease_is_renewed_and_adds_no_commit(self, claude, backend, memory, monkeypatch):
+        monkeypatch.setattr("hitherto.events.kafka.leases._TERM_S", 1)
+        leases = memory._engine.extractions._leases
+        with leases.take("default", ["m1"]):
+            (first,) = leases._leases("default").values()
+            eventually(lambda: time.time() > first.until and leases.held("default", ["m1"]))
+
+        assert (leases._leases("default"), memory.namespaces().namespaces) == ({}, [])
