@@ -13,8 +13,8 @@ from .dates.intervals import DatePhrase
 USER = "User"
 """The subject for a user who has no name."""
 
-Cause = Literal["text", "passing", "lasting"]
-"""What a failure is due to: its own text; a rate limit, overload or outage; or something that
+Cause = Literal["text", "limit", "passing", "lasting"]
+"""What a failure is due to: its own text; a rate limit or overload; an outage; or something that
 fails every call until the user acts, such as a bad key or an unknown model."""
 
 

@@ -19,6 +19,8 @@ from .prompt import PromptData, Proposals, system_texts
 from .shapes import Malformed
 from .transport import Call
 
+_PATIENCE_S = 2
+"""A longer wait is for the queue, which holds up no caller."""
 _MAX_EARLIER_CHARS = 6_000
 _LEAST_EARLIER_CHARS = 80
 _CHARS_AROUND_A_CLAIM = 130
@@ -68,7 +70,7 @@ class ModelExtractor:
             if not fits(page) and (smaller := halves(call)):
                 waiting += reversed(smaller)
                 continue
-            outcome = self._model.ask(system, data_of(page), shape)
+            outcome = self._model.ask(system, data_of(page), shape, _PATIENCE_S)
             _share(outcome.usage, call, tallies)
             if isinstance(outcome, Reply):
                 checker = Checker(page, self._date_order)

@@ -16,7 +16,9 @@ from ..extraction import Cause
 from .settings import LlmSettings
 from .transport import Call, Completion, ErrorReply, Transport
 
-Kind = Literal["passing", "lasting", "overflow", "too long", "timeout", "refused", "invalid"]
+Kind = Literal[
+    "limit", "passing", "lasting", "overflow", "too long", "timeout", "refused", "invalid"
+]
 
 _MAX_DETAIL_CHARS = 300
 _QUOTE_CHARS = 20
@@ -52,7 +54,7 @@ class Failed:
 
     @property
     def cause(self) -> Cause:
-        return self.kind if self.kind in ("passing", "lasting") else "text"
+        return self.kind if self.kind in ("limit", "passing", "lasting") else "text"
 
 
 def of_error(error: Exception, call: Call, via: Transport, settings: LlmSettings) -> Failed:
@@ -106,8 +108,11 @@ def _kind_of(error: ErrorReply) -> Kind:
         return "overflow"
     if error.status in (400, 403) and _FILTERED.search(words):
         return "refused"
-    is_passing = error.status in (408, 409, 429) or error.status >= 500
-    return "passing" if is_passing and "insufficient_quota" not in words else "lasting"
+    if "insufficient_quota" in words:
+        return "lasting"
+    if error.status in (429, 503, 529):
+        return "limit"
+    return "passing" if error.status in (408, 409) or error.status >= 500 else "lasting"
 
 
 def _detail(error: ErrorReply, call: Call, via: Transport) -> str:

@@ -60,8 +60,11 @@ class LanguageModel:
         """How many bytes of prompt are likely to fit. It shrinks with each overflow."""
         return self._room if time.monotonic() < self._room_until else math.inf
 
-    def ask(self, system: Sequence[str], data: str, shape: type[A]) -> Reply[A] | Failed:
-        """`system` holds up to three texts, the steadiest first; each ends a cached prefix."""
+    def ask(
+        self, system: Sequence[str], data: str, shape: type[A], patience_s: float = _MAX_WAIT_S
+    ) -> Reply[A] | Failed:
+        """`system` holds up to three texts, the steadiest first; each ends a cached prefix.
+        `patience_s` is the longest wait that it sits out before it repeats a call."""
         if fault := self._fault_of_key():
             return Failed("lasting", fault)
         schema = schema_of(shape)
@@ -70,12 +73,12 @@ class LanguageModel:
         while True:
             told = [*system, words] if manner.in_prompt else system
             call = Call(told, data, schema if manner.as_schema else None)
-            sent = self._send(call, spent)
+            sent = self._send(call, spent, patience_s)
             if isinstance(sent, Exception):
                 failed = failures.of_error(sent, call, self._transport, self.settings)
                 if failures.is_unexplained(sent):
                     names_the_schema = call.schema and _NAMES_THE_SCHEMA.search(failed.reason)
-                    if not names_the_schema and self._takes_other_text(call, spent):
+                    if not names_the_schema and self._takes_other_text(call, spent, patience_s):
                         failed = replace(failed, kind="refused")
                     elif manner.as_schema:
                         manner = _Manner(as_schema=False, in_prompt=True)
@@ -106,7 +109,7 @@ class LanguageModel:
         is_plain = re.fullmatch(r"[!-~]+", secret)
         return None if is_plain else f"{source} holds characters that no key has."
 
-    def _send(self, call: Call, spent: list[Usage]) -> Completion | Exception:
+    def _send(self, call: Call, spent: list[Usage], patience_s: float) -> Completion | Exception:
         """Sits out short waits. The SDKs' own retries would also repeat a call that timed out."""
         attempt = 0
         while True:
@@ -114,12 +117,12 @@ class LanguageModel:
                 done = self._transport.send(call)
             except (ErrorReply, httpx2.HTTPError, httpx2.InvalidURL, OSError, *_MALFORMED) as error:
                 failed = failures.of_error(error, call, self._transport, self.settings)
-                wait_s = failed.wait_s or min(_FIRST_WAIT_S * 2**attempt, _MAX_WAIT_S)
+                wait_s = failed.wait_s or min(_FIRST_WAIT_S * 2**attempt, patience_s)
                 is_final = isinstance(error, ErrorReply) and (
                     error.headers.get("x-should-retry") == "false"
                 )
-                is_worth_it = failed.kind == "passing" and wait_s <= _MAX_WAIT_S and not is_final
-                if not is_worth_it or attempt == self.settings.retries:
+                is_worth_it = failed.kind in ("limit", "passing") and wait_s <= patience_s
+                if is_final or not is_worth_it or attempt == self.settings.retries:
                     return error
                 time.sleep(wait_s)
                 attempt += 1
@@ -127,10 +130,10 @@ class LanguageModel:
                 spent.append(done.usage)
                 return done
 
-    def _takes_other_text(self, call: Call, spent: list[Usage]) -> bool:
+    def _takes_other_text(self, call: Call, spent: list[Usage], patience_s: float) -> bool:
         """Tells a request that is bad for its text from one that any text would make bad."""
         harmless = Call(["This is a test. Give the shortest answer in JSON."], "{}", call.schema)
-        return isinstance(self._send(harmless, spent), Completion)
+        return isinstance(self._send(harmless, spent, patience_s), Completion)
 
     def _shrink_room(self, call: Call, sent: Completion | Exception) -> None:
         tokens = sent.context_tokens if isinstance(sent, Completion) else None

@@ -112,11 +112,14 @@ class EpisodeReader:
                 raise Paused(pause)
 
     def _of_the_service(self, failure: Extraction) -> Extraction | None:
-        """None if a probe is answered."""
-        if not self.probes or failure.cause != "passing" or failure.wait_s is not None:
+        """None if a probe is answered. What seems lasting may be due to one namespace's schema."""
+        is_outage = failure.cause == "passing" and failure.wait_s is None
+        if not (failure.cause == "lasting" or (is_outage and self.probes)):
             return failure
         (probed,) = _extracted(self.extractor.get(), ExtractorContext(), [_PROBE])
-        return probed if probed.error and probed.cause != "text" else None
+        if probed.cause == "text":
+            return None
+        return failure if probed.wait_s is None else probed
 
     def _commit(self, namespace: Namespace, made: Sequence[Attempt]) -> None:
         """Where they fill records, each has a commit of its own, since it builds on the last."""

@@ -79,6 +79,11 @@ class TestAPause:
         assert before + HOUR <= pause.until <= now() + HOUR
         assert pause.asked and not pause.lasting and "429" in pause.cause
 
+    def test_no_caller_sits_out_a_wait_of_seconds(self, claude, memory):
+        claude.queue(failure(429, retry_after_s=20), claims())
+
+        assert memory.ingest(OSLO).episode.status == "pending"
+
     def test_an_open_process_resumes_every_namespace_in_order(
         self, claude, looks_often, memory, home
     ):
@@ -145,7 +150,7 @@ class TestAPause:
                 memory.ingest_batch(batch(20))
                 (notice,) = memory.ingest(OSLO).notices
                 assert memory.health().pause.lasting
-        assert len(claude.requests) == 1
+        assert [request.texts[0] for request in claude.requests] == ["Turn 0.", "Hello."]
         assert "ANTHROPIC_API_KEY" in notice and "hitherto retry" in notice
 
         with open_memory() as memory:
@@ -202,6 +207,13 @@ class TestOneBadTurn:
 
         assert counts(memory) == ("ok", 0, 1)
         assert memory.episode(first.episodes[3].id).episode.status == "failed"
+
+    def test_one_namespaces_settings_do_not_pause_the_home(self, claude, memory):
+        claude.otherwise = lambda request: failure(403) if "Odd" in request.system else claims()
+        memory.configure(steering="Odd steering.")
+
+        assert memory.ingest(OSLO).episode.status == "failed"
+        assert memory.in_namespace("other").ingest(OSLO).episode.status == "done"
 
     @pytest.mark.parametrize(("status", "hello"), [(500, failure(500)), (429, claims())])
     def test_no_turn_is_blamed_for_the_service(self, claude, memory, status, hello):

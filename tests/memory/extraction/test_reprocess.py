@@ -80,7 +80,7 @@ def test_a_conversation_takes_one_call_a_window(claude, memory):
 
 
 def test_a_failure_is_visible_and_a_retry_mends_it(claude, memory):
-    claude.queue(failure(529), claims(OSLO, claim("not there", "Nia", "pet", "cat")))
+    claude.queue(refusal(tokens=(0, 0, 0)), claims(OSLO, claim("not there", "Nia", "pet", "cat")))
 
     episode = memory.ingest("I live in Oslo", speaker="Nia", id="m").episode
     assert episode.status == "failed"
@@ -198,11 +198,15 @@ class TestReprocess:
         assert ("city", "Oslo") in slots(memory)
         assert len(claude.requests) == 1
 
-    def test_a_failure_leaves_the_old_claims(self, memory, claude):
+    @pytest.mark.parametrize(
+        ("reply", "notice"),
+        [(refusal(tokens=(0, 0, 0)), "Episode m keeps its claims"), (failure(529), "run stopped")],
+    )
+    def test_a_failure_leaves_the_old_claims(self, memory, claude, reply, notice):
         before = memory.digest().digest
-        claude.queue(failure(529))
+        claude.queue(reply)
 
         result = memory.reprocess()
 
-        assert "Episode m keeps its claims" in result.notices[0]
+        assert notice in result.notices[0]
         assert (memory.digest().digest, memory.episode("m").episode.status) == (before, "done")
