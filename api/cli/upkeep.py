@@ -130,7 +130,7 @@ ADMINISTRATION = [
     Command(
         "health",
         Memory.health,
-        "Show the projector's lag, failed extractions and any pause or outage, in all namespaces.\n\n"
+        "Show the projector's lag, failed extractions, and any pause or outage in the home.\n\n"
         "Exits with 1 unless the status is ok.",
         "health",
     ),

@@ -86,7 +86,7 @@ class Extractions:
         """Finishes the episodes of one commit, and now and then looks for abandoned ones."""
         try:
             indexed = self.finish(namespace, ids, max(saved_at - 1, 0))
-            if self._is_time_to_resume(namespace):
+            if self._is_time_to_resume(namespace) and not self.reader.pause():
                 # Asked now: in the background it could find this caller's next episode instead.
                 if self.abandoned(namespace):
                     self.resume(namespace)
