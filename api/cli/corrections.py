@@ -66,6 +66,7 @@ COMMANDS = [
         'settle 3f9a1c07be52d846 --ended --reason "She has moved"',
         holds=Flag("--holds/--ended", "Drop its doubts, or close it."),
         at=Flag("--at TIME", "When it ended. [default: when it was first doubted, or now]"),
+        ended_by=Flag("--ended-by EPISODE", "What replaced it. Retracting that undoes this."),
     ),
     Command(
         "pin",

@@ -51,7 +51,12 @@ class RememberArguments(Input):
     role: Literal["user", "assistant", "tool"] | None = Field(
         None,
         description="user by default, also for what the user told you, in your own words. "
-        "assistant for your own conclusions, which never replace a user's fact.",
+        "assistant for your own conclusions, which replace a user's fact only if verified.",
+    )
+    verified: bool = Field(
+        False,
+        description="You checked these claims yourself, and `text` says how. They replace what "
+        "the user said, and are stored as yours.",
     )
     at: str | None = Field(None, description="When it was said, in ISO 8601. By default, now.")
     id: Text | None = Field(None, description="With an id, a retry counts once.")
@@ -66,7 +71,14 @@ class RecallArguments(Clocked):
     query: str = Field(description="A question or a topic, with the names that matter.")
     entity: Text | None = Field(None, description="Only what is about this person or thing.")
     max_tokens: StrictInt = Field(1_500, description="The most that the answer may take.")
-    ids: bool = Field(False, description="Also list each line's ids, for why, forget and retract.")
+    ids: bool = Field(False, description="Also list each line's ids, for the tools that take one.")
+    history: bool = Field(False, description="Also list past values, with when each held.")
+
+
+class EntitiesArguments(Clocked):
+    """The people and things in memory, most facts first. Reuse these names as subjects."""
+
+    limit: StrictInt = 50
 
 
 class ProfileArguments(Clocked):
@@ -90,6 +102,26 @@ class WhyArguments(Clocked):
     ended it."""
 
     fact: str = Field(description="A fact's id, from profile, history or recall with ids.")
+
+
+class SettleArguments(Input):
+    """Say whether a fact still holds, when you know: one that is doubted, or that remember left
+    standing. If it does, its doubts go. If not, it ends and stays in history."""
+
+    fact: str = Field(description="A fact's id.")
+    holds: bool
+    ended_by: Text | None = Field(
+        None, description="The episode that replaced it. Retracting that one undoes this."
+    )
+    at: str | None = Field(None, description="When it ended, in ISO 8601, if you know better.")
+    reason: str | None = None
+
+
+class AliasArguments(Input):
+    """Make two names one entity, so that new values under either replace the old."""
+
+    alias: Text
+    entity: Text = Field(description="The name to keep.")
 
 
 class ForgetArguments(Input):

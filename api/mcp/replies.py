@@ -7,9 +7,10 @@ from datetime import datetime, time
 
 from pydantic_core import to_jsonable_python
 
-from ...results import Fact, Source
+from ...results import Episode, Fact, Source
 
 _MAX_QUOTE_CHARS = 1_000
+_MAX_HINT_CHARS = 200
 _MAX_CAUSE_CHARS = 2_000
 _UNSAFE = re.compile(
     "[<\uff1c\ufe64\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"  # Or unseen.
@@ -26,9 +27,7 @@ def line(**fields: object) -> str:
 
 def failure(error: Exception) -> str:
     """A cause may quote stored text, as SQL's do."""
-    cause = " ".join(str(error).split())
-    if len(cause) > _MAX_CAUSE_CHARS:
-        cause = f"{cause[:_MAX_CAUSE_CHARS]}..."
+    cause = _cut(" ".join(str(error).split()), _MAX_CAUSE_CHARS)
     return f"{type(error).__name__}: {_UNSAFE.sub(_escaped, cause)}"
 
 
@@ -57,6 +56,7 @@ def brief(fact: Fact) -> dict[str, object]:
             "status": None if fact.status == "current" else fact.status,
             "role": None if fact.role == "user" else fact.role,
             "inferred": fact.inferred,
+            "doubted_by": fact.doubted_by,
         }
     )
 
@@ -65,11 +65,38 @@ def briefs(facts: Iterable[Fact]) -> list[dict[str, object]]:
     return [brief(fact) for fact in facts]
 
 
+def slotted(fact: Fact) -> dict[str, object]:
+    """By the names that a claim must use to replace it."""
+    return {"subject": fact.subject, "attribute": fact.attribute} | value(fact)
+
+
+def value(fact: Fact) -> dict[str, object]:
+    """Within its slot, and to the day."""
+    return _filled(
+        {
+            "id": fact.id,
+            "not" if fact.polarity == "negative" else "value": _cut(fact.value, _MAX_HINT_CHARS),
+            "happened": fact.happened and fact.happened.start.date(),
+            "from": fact.valid_from.date(),
+            "to": fact.valid_to and fact.valid_to.date(),
+            "role": None if fact.role == "user" else fact.role,
+            "doubted": bool(fact.doubted_by),
+        }
+    )
+
+
 def quote(evidence: Source) -> dict[str, object]:
-    episode, words = evidence.episode, evidence.words
-    quoted = words if len(words) <= _MAX_QUOTE_CHARS else f"{words[:_MAX_QUOTE_CHARS]}..."
+    return said(evidence.episode, evidence.words, _MAX_QUOTE_CHARS)
+
+
+def said(episode: Episode, words: str, most: int = _MAX_HINT_CHARS) -> dict[str, object]:
     voice = {"speaker": episode.speaker, "role": episode.role}
-    return _filled({"episode": episode.id, "at": _when(episode.at), **voice, "words": quoted})
+    words = _cut(words, most)
+    return _filled({"episode": episode.id, "at": _when(episode.at), **voice, "words": words})
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}..."
 
 
 def _filled(fields: dict[str, object]) -> dict[str, object]:

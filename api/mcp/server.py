@@ -8,10 +8,10 @@ from typing import Any
 import anyio
 from anyio.to_thread import run_sync
 from mcp import MCPError, stdio_server, types
-from mcp.server import Server, ServerRequestContext
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.session import ServerSession
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core.core_schema import NullableSchema, WithDefaultSchema
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from starlette.types import Receive, Scope, Send
 
 from ...memory.core.checks import MAX_REQUEST_BYTES, parse, shown
@@ -19,9 +19,11 @@ from ...memory.facade import Memory
 from ...runtime.errors import HithertoError
 from ..codes import CRASHED
 from .replies import failure
+from .schemas import mended, schema_of
 from .tools import INSTRUCTIONS, TOOLS
 
 _VERSION = version("hitherto")
+_SCHEMA_POLL_S = 2
 
 _logger = logging.getLogger("hitherto")
 
@@ -30,9 +32,13 @@ def serve_stdio(memory: Memory) -> None:
     """Until the client closes the standard input."""
 
     async def serve() -> None:
-        server = server_of(memory)
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        changes = _ToolChanges()
+        server = server_of(memory, changes)
+        options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+            tasks.start_soon(changes.watch, memory)
+            await server.run(reading, writing, options)
+            tasks.cancel_scope.cancel()
 
     anyio.run(serve)
 
@@ -49,9 +55,12 @@ async def answer_http(memory: Memory, scope: Scope, receive: Receive, send: Send
         await manager.handle_request(scope, receive, send)
 
 
-def server_of(memory: Memory) -> Server[Any]:
+def server_of(memory: Memory, changes: "_ToolChanges | None" = None) -> Server[Any]:
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=_listed())
+        has_schema = await run_sync(_has_schema, memory)
+        if changes:
+            changes.listed = context.session, has_schema
+        return types.ListToolsResult(tools=_listed(has_schema))
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
@@ -67,15 +76,16 @@ def server_of(memory: Memory) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=ListenHandler(changes.bus) if changes else None,
     )
 
 
 def _run(memory: Memory, name: str, given: dict[str, Any]) -> tuple[str, bool]:
     tool = TOOLS[name]
-    # Models often spell "left out" as null.
-    given = {field: value for field, value in given.items() if value is not None}
     try:
-        return tool.run(memory, parse(tool.takes, given)), False
+        arguments = parse(tool.takes, mended(given, schema_of(tool.takes)))
+        with memory.one_call():
+            return tool.run(memory, arguments), False
     except HithertoError as error:
         return failure(error), True
     except Exception:
@@ -83,45 +93,48 @@ def _run(memory: Memory, name: str, given: dict[str, Any]) -> tuple[str, bool]:
         return CRASHED, True
 
 
-@cache
-def _listed() -> list[types.Tool]:
-    listed: list[types.Tool] = []
-    for name, tool in TOOLS.items():
-        schema = tool.takes.model_json_schema(schema_generator=_Terse)
-        del schema["title"]
-        hints = types.ToolAnnotations(
-            title=name.replace("_", " ").capitalize(),
-            read_only_hint=tool.effect == "reads",
-            destructive_hint=tool.effect == "removes",
-            open_world_hint=False,
-        )
-        description = " ".join(schema.pop("description").split())
-        schema = _inlined(schema, schema.pop("$defs", {}))
-        listed.append(
-            types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
-        )
-    return listed
-
-
-class _Terse(GenerateJsonSchema):
-    """Every conversation pays for these schemas in tokens."""
-
-    def field_title_should_be_set(self, schema: object) -> bool:
+def _has_schema(memory: Memory) -> bool:
+    """Listing tools is no call of the key's, and does not fail with the memory behind it."""
+    try:
+        with memory.one_call(free=True):
+            return bool(memory.schema().types)
+    except HithertoError:
         return False
 
-    def nullable_schema(self, schema: NullableSchema) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
 
-    def default_schema(self, schema: WithDefaultSchema) -> JsonSchemaValue:
-        if schema.get("default") is None:
-            return self.generate_inner(schema["schema"])
-        return super().default_schema(schema)
+class _ToolChanges:
+    """Tells a client on stdio when the tools for records come or go. It polls, since any
+    process may set a schema."""
+
+    def __init__(self) -> None:
+        self.bus = InMemorySubscriptionBus()
+        self.listed: tuple[ServerSession, bool] | None = None
+        """Who asked for the tools last, and whether there was a schema then."""
+
+    async def watch(self, memory: Memory) -> None:
+        while True:
+            await anyio.sleep(_SCHEMA_POLL_S)
+            if (listed := self.listed) and listed[1] != await run_sync(_has_schema, memory):
+                self.listed = listed[0], not listed[1]
+                # Each era of the protocol hears one of the two.
+                await self.bus.publish(ToolsListChanged())
+                await listed[0].send_tool_list_changed()
 
 
-def _inlined(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Some clients do not follow `$ref`. Here only the items of lists have one."""
-    for field in schema["properties"].values():
-        if reference := field.get("items", {}).get("$ref"):
-            field["items"] = definitions[reference.rpartition("/")[2]]
-            field["items"].pop("title", None)
-    return schema
+@cache
+def _listed(has_schema: bool) -> list[types.Tool]:
+    return [
+        types.Tool(
+            name=name,
+            description=" ".join((tool.takes.__doc__ or "").split()),
+            input_schema=schema_of(tool.takes),
+            annotations=types.ToolAnnotations(
+                title=name.replace("_", " ").capitalize(),
+                read_only_hint=tool.effect == "reads",
+                destructive_hint=tool.effect == "removes",
+                open_world_hint=False,
+            ),
+        )
+        for name, tool in TOOLS.items()
+        if has_schema or not tool.needs_schema
+    ]

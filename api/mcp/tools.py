@@ -1,15 +1,17 @@
 """The tools: each makes its call on `Memory` and words the result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate, takewhile
 from typing import Any, Literal, NamedTuple
 
 from ...events.claims import Frozen
 from ...memory.facade import Memory
-from ...memory.messages.notices import STORED
-from ...results import Context
+from ...memory.messages.notices import OUTRANKED, STORED, UNREPLACED
+from ...results import Ingested
+from ...runtime.errors import InvalidInput
 from . import arguments
-from .replies import brief, briefs, line, quote, recalled, receipt
+from .recall import recall
+from .replies import brief, briefs, line, quote, recalled, receipt, said, slotted
 
 INSTRUCTIONS = (
     "Long-term memory that lasts across conversations and knows when each fact was true. Call "
@@ -21,46 +23,78 @@ _MAX_QUOTES = 10
 _MAX_ROWS_CHARS = 50_000
 _TOO_LONG = f"The rows pass {_MAX_ROWS_CHARS:,} characters. Select less, or use substr or OFFSET."
 _ONLY_RECALL = "The text was not kept: all of it stood in recalled_memories tags."
+_CONTESTED = (
+    "The user's value in `contested` still holds. If you verified yours, settle theirs with holds "
+    "false and ended_by this episode."
+)
+_SIMILAR = (
+    "If this replaces one in `similar`, settle that with holds false and ended_by this episode."
+)
+_RESPELT = "If the two subjects are one, call alias."
+_VERIFIED = "Replaced by a verified finding."
+_BY = "mcp"
 
 
 class Tool(NamedTuple):
     takes: type[Frozen]
     run: Callable[[Memory, Any], str]
     effect: Literal["reads", "adds", "removes"]
+    needs_schema: bool = False
+    """If so, it is listed only where there are record types."""
 
 
 def _remember(memory: Memory, given: arguments.RememberArguments) -> str:
-    done = memory.ingest(**given.model_dump())
-    notices = [notice.partition(STORED) for notice in done.notices]
+    fields = given.model_dump(exclude={"verified"})
+    if given.verified:
+        if not given.claims:
+            raise InvalidInput("verified needs claims, which name the values that were checked.")
+        fields["role"] = given.role or "assistant"
+    done = memory.ingest(**fields)
+    episode, closed, contested = done.episode, list(done.superseded), done.contested
+    own = (notice.partition(STORED)[0] for notice in done.notices)
+    notices = [notice for notice in own if not notice.endswith((OUTRANKED, UNREPLACED))]
+    position = done.position
+    if given.verified:
+        for fact in contested:
+            ended = memory.settle(fact.id, False, ended_by=episode.id, reason=_VERIFIED, author=_BY)
+            closed, position = closed + ended.facts, ended.position
+        contested = []
+    notices += [_ONLY_RECALL] * (not episode.text)
+    notices += [_CONTESTED] * bool(contested) + [_SIMILAR] * bool(done.similar)
+    notices += [_RESPELT] * _names_another(done)
     told = line(
-        episode=done.episode.id,
-        status=done.episode.status,
-        error=done.episode.error,
-        position=done.position,
+        episode=episode.id,
+        status=episode.status,
+        error=episode.error,
+        position=position,
         facts=briefs(done.facts),
+        closed=len(closed),
         rejected=done.rejected,
-        notices=[*(own for own, _, _ in notices), *([] if done.episode.text else [_ONLY_RECALL])],
+        notices=notices,
     )
-    hints = [stored for _, _, stored in notices if stored]
-    return receipt(told, superseded=briefs(done.superseded), changed=done.changed, hints=hints)
+    return receipt(
+        told,
+        superseded=briefs(closed),
+        contested=[slotted(fact) for fact in contested],
+        similar=[slotted(fact) for fact in done.similar],
+        doubted=[slotted(fact) for fact in done.doubted],
+        changed=done.changed,
+    )
 
 
-def _recall(memory: Memory, given: arguments.RecallArguments) -> str:
-    found = memory.context(**given.model_dump(exclude={"ids"}))
-    notes = [line(notices=found.notices)] if found.notices else []
-    if given.ids and found.memories:
-        notes.append(recalled(_ids(memory, found)))
-    empty = "Nothing fits in max_tokens." if found.truncated else "Nothing is remembered of this."
-    return "\n".join((found.text or empty, *notes))
+def _names_another(done: Ingested) -> bool:
+    own = {fact.subject.casefold() for fact in done.facts}
+    return bool(own) and any(fact.subject.casefold() not in own for fact in done.similar)
 
 
-def _ids(memory: Memory, found: Context) -> Iterator[str]:
-    for number, cited in enumerate(found.memories, 1):
-        facts: list[object] = [{"id": cited.id}] * (cited.kind == "fact")
-        if cited.kind == "episode":
-            stated = memory.episode(cited.id, known_at=found.position).facts
-            facts += ({"id": fact.id, "text": fact.text} for fact in stated)
-        yield line(line=number, episodes=cited.sources[:_MAX_QUOTES], facts=facts)
+def _entities(memory: Memory, given: arguments.EntitiesArguments) -> str:
+    found = memory.entities(**given.model_dump())
+    if not found.entities:
+        return "No entities are known. Try recall, which searches messages too."
+    counts = {entity.name: entity.current_facts for entity in found.entities}
+    aliases = {entity.name: entity.aliases for entity in found.entities if entity.aliases}
+    listed = line(current_facts=counts, aliases=aliases or None, truncated=found.truncated)
+    return recalled([listed])
 
 
 def _profile(memory: Memory, given: arguments.ProfileArguments) -> str:
@@ -94,12 +128,28 @@ def _why(memory: Memory, given: arguments.WhyArguments) -> str:
         supersedes=briefs(found.supersedes),
         superseded_by=found.superseded_by and brief(found.superseded_by),
         ended_by=found.ended_by and quote(found.ended_by),
+        doubted_by=[said(each, each.text) for each in found.doubted_by[-_MAX_QUOTES:]],
     )
     return recalled([story])
 
 
+def _settle(memory: Memory, given: arguments.SettleArguments) -> str:
+    done = memory.settle(**given.model_dump(), author=_BY)
+    told = line(position=done.position, edits=[e.id for e in done.edits], notices=done.notices)
+    return receipt(told, facts=briefs(done.facts))
+
+
+def _alias(memory: Memory, given: arguments.AliasArguments) -> str:
+    before = memory.aliases().position
+    done = memory.add_alias(given.alias, given.entity, author=_BY)
+    since = max(before, done.position - 1)  # An alias that was there writes nothing.
+    changed = memory.diff(from_known_at=since, known_at=done.position).changed
+    closed = [each.after for each in changed if each.after.valid_to != each.before.valid_to]
+    return receipt(line(position=done.position, closed=len(closed)), superseded=briefs(closed))
+
+
 def _forget(memory: Memory, given: arguments.ForgetArguments) -> str:
-    done = memory.forget(given.facts, reason=given.reason, author="mcp")
+    done = memory.forget(given.facts, reason=given.reason, author=_BY)
     return receipt(line(position=done.position), facts=briefs(done.facts))
 
 
@@ -136,13 +186,16 @@ def _describe_records(memory: Memory, _: arguments.DescribeRecordsArguments) -> 
 
 TOOLS = {
     "remember": Tool(arguments.RememberArguments, _remember, "adds"),
-    "recall": Tool(arguments.RecallArguments, _recall, "reads"),
+    "recall": Tool(arguments.RecallArguments, recall, "reads"),
+    "entities": Tool(arguments.EntitiesArguments, _entities, "reads"),
     "profile": Tool(arguments.ProfileArguments, _profile, "reads"),
     "history": Tool(arguments.HistoryArguments, _history, "reads"),
     "why": Tool(arguments.WhyArguments, _why, "reads"),
+    "settle": Tool(arguments.SettleArguments, _settle, "adds"),
+    "alias": Tool(arguments.AliasArguments, _alias, "adds"),
     "forget": Tool(arguments.ForgetArguments, _forget, "removes"),
     "retract": Tool(arguments.RetractArguments, _retract, "removes"),
-    "describe_records": Tool(arguments.DescribeRecordsArguments, _describe_records, "reads"),
-    "write_records": Tool(arguments.WriteRecordsArguments, _write_records, "removes"),
-    "query_records": Tool(arguments.QueryRecordsArguments, _query_records, "reads"),
+    "describe_records": Tool(arguments.DescribeRecordsArguments, _describe_records, "reads", True),
+    "write_records": Tool(arguments.WriteRecordsArguments, _write_records, "removes", True),
+    "query_records": Tool(arguments.QueryRecordsArguments, _query_records, "reads", True),
 }

@@ -59,13 +59,13 @@ class Keyring:
         self._calls_left(key, monotonic())
         return key
 
-    def admit(self, key: KeyCreated) -> None:
-        """Counts one call."""
+    def admit(self, key: KeyCreated, cost: int = 1) -> None:
+        """Counts a call."""
         self.refresh()
         self._check_in_force(key)
         with self._spending:
             now = monotonic()
-            self._buckets[key.name] = self._calls_left(key, now) - 1, now
+            self._buckets[key.name] = self._calls_left(key, now) - cost, now
 
     def is_expired(self, key: KeyCreated) -> bool:
         return key.expires is not None and to_micros(key.expires) <= self.reserved.now()

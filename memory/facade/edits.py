@@ -56,15 +56,18 @@ class EditMethods(RecallMethods):
         holds: bool,
         *,
         at: Time | None = None,
+        ended_by: str | None = None,
         reason: str | None = None,
         author: str | None = None,
         dry_run: bool = False,
     ) -> results.Marked:
         """Says whether a fact still holds. If it does, its doubts are dropped. If not, it ends at
-        `at`, by default when the first episode that doubts it was said, or else now."""
+        `at`, by default when the first episode that doubts it was said, or else now. `ended_by`
+        names the episode that replaced it: that gives the time, and its retraction undoes this."""
         end, by = self._micros(at, "at"), author_of(author)
         check_text(fact, "the fact's id")
-        return settle(self._namespace, fact, holds, end, by, reason, dry_run)
+        cause = None if ended_by is None else check_text(ended_by, "ended_by")
+        return settle(self._namespace, fact, holds, end, cause, by, reason, dry_run)
 
     @needs("write")
     def forget(

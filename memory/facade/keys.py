@@ -1,9 +1,10 @@
 """The methods of `Memory` that make, list and revoke API keys, and act under one."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Self, get_args
 
-from ...events.api_keys import KeyRole
+from ...events.api_keys import KeyRole, acting_as
 from ..access import keys, results
 from ..access.roles import Need, check, needs
 from ..core.checks import one_of, parse
@@ -28,6 +29,13 @@ class KeyMethods(Handle):
         """Whether a key was ever made here. From then on a server must ask its callers for one.
         `cached` answers from the last look at the log, for when it is down."""
         return self._keyring.has_seen_a_key or (not cached and bool(self._keyring.held()))
+
+    def one_call(self, *, free: bool = False) -> AbstractContextManager[None]:
+        """The calls made inside count once against the key's rate, or not at all if `free`, so
+        that the rate stops none of them halfway. Each still needs its role."""
+        if self._key:
+            self._keyring.admit(self._key, cost=0 if free else 1)
+        return acting_as(self.key_name)
 
     @needs("read")
     def check_role(self, role: KeyRole) -> None:

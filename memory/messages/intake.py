@@ -23,7 +23,7 @@ from ..views.rows import (
     show_facts,
     show_recorded,
 )
-from .notices import claim_notices
+from .notices import advise_on
 
 T = TypeVar("T")
 
@@ -41,16 +41,19 @@ def remember(
         (status,) = statuses
         stored = show_episodes(now, [recorded.episode]).get(recorded.episode)
         changed, unmapped = changes_by(namespace, now, status)
+        advice = advise_on(now, [episode])
         return Ingested(
             position=now.position,
             episode=stored or show_recorded(recorded, status),
             facts=show_facts(now, facts_stated_in(now, recorded.episode), as_of),
             superseded=show_facts(now, facts_closed_by(now, recorded.episode), as_of),
             doubted=show_facts(now, facts_doubted_by(now, recorded.episode), as_of),
+            similar=show_facts(now, advice.similar, as_of),
+            contested=show_facts(now, advice.contested, as_of),
             rejected=[Rejection(**rejection) for rejection in json.loads(status.rejected)],
             changed=changed,
             unmapped=unmapped,
-            notices=claim_notices(now, [episode]),
+            notices=advice.notices,
         )
 
     position, notices, result = _take_in(namespace, extractions, [episode], wait, report)
@@ -62,6 +65,8 @@ def remember(
         facts=[],
         superseded=[],
         doubted=[],
+        similar=[],
+        contested=[],
         rejected=[],
         changed=[],
         unmapped=[],
@@ -90,7 +95,8 @@ def remember_episodes(
     ids = [episode.recorded.episode for episode in episodes]
 
     def report(now: Snapshot) -> tuple[list[StatusRow], list[str]]:
-        return now.having(StatusRow, "episode", ids), claim_notices(now, episodes if advise else ())
+        advice = advise_on(now, episodes if advise else ())
+        return now.having(StatusRow, "episode", ids), advice.notices
 
     position, notices, result = _take_in(namespace, extractions, episodes, wait, report)
     statuses, advice = result or (list(map(_as_saved, episodes)), list[str]())

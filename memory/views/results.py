@@ -89,6 +89,10 @@ class Ingested(Written):
     facts: list[Fact]
     superseded: list[Fact]
     doubted: list[Fact] = Field(description="Earlier facts that it may have put out of date.")
+    similar: list[Fact] = Field(description="Facts that still hold, under nearly a claim's names.")
+    contested: list[Fact] = Field(
+        description="A user's facts that still hold only because an assistant or a tool spoke."
+    )
     rejected: list[Rejection]
     changed: list[FieldChange] = Field(description="In typed records.")
     unmapped: list[Rejection] = Field(description="Claims that fill no field of a record.")

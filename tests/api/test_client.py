@@ -26,7 +26,7 @@ from hitherto.runtime import errors
 LOCAL = {
     *("backup", "restore", "import_home", "ingest_file", "sync", "init", "home"),
     *("finish_erasures", "project", "dream_nightly", "wind_down", "metrics"),
-    *("key_name", "requires_key", "check_role"),
+    *("key_name", "requires_key", "one_call", "check_role"),
     *("ingest_transcript", "lookup", "tally", "total", "read_time"),
 }
 """No route offers them."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -10,6 +11,7 @@ import httpx2
 import pytest
 from crm import CRM, customer
 from doors import COMMAND
+from doubting import Script
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from route_rules import READ, WRITE
@@ -18,13 +20,17 @@ from threaded import run_example, served
 from hitherto import Memory
 from hitherto.api.mcp.replies import brief
 from hitherto.api.mcp.server import server_of
+from hitherto.memory.recall.prompt.tokens import estimate_tokens
 
 CALLS = {
     "remember": ({"text": "Hello.", "claims": []}, WRITE),
     "recall": ({"query": "home"}, READ),
+    "entities": ({}, READ),
     "profile": ({}, READ),
     "history": ({"name": "Ana"}, READ),
     "why": ({"fact": "x"}, READ),
+    "settle": ({"fact": "x", "holds": False}, WRITE),
+    "alias": ({"alias": "Annie", "entity": "Ana"}, WRITE),
     "forget": ({"facts": ["x"]}, WRITE),
     "retract": ({"episode": "x"}, WRITE),
     "describe_records": ({}, READ),
@@ -87,6 +93,12 @@ async def use_every_tool(client):
     assert why["sources"][0]["words"] == "I live in Utrecht."
     assert why["supersedes"][0]["id"] == history[0]["id"]
 
+    assert lines(await said(client, "entities")) == [
+        {"current_facts": {"Ana": 1, "Leiden": 0, "Utrecht": 1}}
+    ]
+    assert "not in doubt" in await said(client, "settle", fact=history[1]["id"], holds=True)
+    assert json.loads(await said(client, "alias", alias="Annie", entity="Ana"))["closed"] == 0
+
     undone = receipt(await said(client, "retract", episode=second["episode"]))
     assert [fact["text"] for fact in undone["reopened"]] == ["Ana's home is Leiden."]
     assert receipt(await said(client, "forget", facts=[history[0]["id"]]))["facts"]
@@ -119,13 +131,17 @@ async def connected(url, secret=None, **options):
         yield client
 
 
+def on_stdio(home, *flags):
+    """The SDK would pass on only a few variables."""
+    arguments = [*COMMAND[1:], "mcp", "--home", str(home), *flags]
+    return StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
+
+
 def test_on_stdio(memory, home):
     memory.in_namespace("ana").set_schema(CRM)
-    arguments = [*COMMAND[1:], "mcp", "--namespace", "ana", "--home", str(home)]
 
     async def talk():
-        command = StdioServerParameters(command=COMMAND[0], args=arguments)
-        async with Client(command, mode="legacy") as client:
+        async with Client(on_stdio(home, "--namespace", "ana"), mode="legacy") as client:
             await use_every_tool(client)
 
     asyncio.run(talk())
@@ -171,7 +187,7 @@ def test_keys_roles_and_rates_hold_over_http(memory):
             assert "named fields" in await said(client, "recall", True, query="Acme")
         async with connected(own, slow := key("slow", rate=1)) as client:
             await client.list_tools()
-            await said(client, "profile")
+            assert '"line":1' in await said(client, "recall", query="Acme", ids=True, history=True)
         memory.revoke_key("writer")
         for secret, status in (("", 401), (writer, 401), (slow, 429)):
             sent = httpx2.post(own, json={}, headers={"X-API-Key": secret}, verify=False)
@@ -257,5 +273,229 @@ def test_a_notice_about_a_claim_keeps_stored_names_in_the_tags(memory):
 
     told = receipt(asyncio.run(talk()))
 
-    assert told["notices"] == ["The end of 'ruff' in ('api', 'linter') closed nothing."]
-    assert told["hints"] == ["that value is held under 'lint command'."]
+    assert told["notices"][0] == "The end of 'ruff' in ('api', 'linter') closed nothing."
+    assert "lint command" not in str(told["notices"])
+    assert [(f["attribute"], f["value"]) for f in told["similar"]] == [("lint command", "ruff")]
+
+
+def use(memory, tool, /, failing=False, **arguments):
+    async def talk():
+        async with Client(server_of(memory)) as client:
+            return await said(client, tool, failing, **arguments)
+
+    return asyncio.run(talk())
+
+
+def claim(attribute, value, subject="api", **more):
+    return {"subject": subject, "attribute": attribute, "value": value, **more}
+
+
+def tell(memory, day, *claims, **fields):
+    text = use(memory, "remember", text="Noted.", at=f"2024-05-{day:02}", claims=claims, **fields)
+    return receipt(text) if "\n" in text else json.loads(text)
+
+
+def holding(memory):
+    return {(fact.value, fact.role) for fact in memory.facts().facts}
+
+
+def appended(text):
+    """The lines that recall adds to the prompt."""
+    return lines(text[text.rindex("<recalled_memories>") :])
+
+
+def test_a_missed_slot_is_put_right_in_one_more_call(memory):
+    assert tell(memory, 1, claim("request timeout", "30s"))["closed"] == 0
+    missed = tell(memory, 9, claim("timeout", "5s", valid_from="2024-05-07"))
+    (old,) = missed["similar"]
+    assert (missed["closed"], old["attribute"], old["value"]) == (0, "request timeout", "30s")
+
+    settled = receipt(
+        use(memory, "settle", fact=old["id"], holds=False, ended_by=missed["episode"])
+    )
+
+    assert settled["facts"][0]["valid_to"] == "2024-05-07"
+    assert holding(memory) == {("5s", "user")}
+    assert tell(memory, 10, claim("timeout", "6s"))["closed"] == 1
+    assert tell(memory, 11, claim("request timeout", "7s"))["similar"][0]["value"] == "6s"
+    memory.revert(edits=settled["edits"])
+    assert memory.why(old["id"]).fact.valid_to.day == 11
+
+
+def test_another_spelling_of_the_subject_is_put_right_by_an_alias(memory):
+    tell(memory, 1, claim("port", 80, "mail-relay"))
+    missed = tell(memory, 2, claim("port", 25, "Mail Relay"))
+    assert "alias" in missed["notices"][-1]
+
+    names = {"alias": "Mail Relay", "entity": missed["similar"][0]["subject"]}
+
+    assert receipt(use(memory, "alias", **names))["closed"] == 1
+    assert json.loads(use(memory, "alias", **names))["closed"] == 0
+    assert holding(memory) == {("25", "user")}
+    assert lines(use(memory, "entities"))[0]["aliases"] == {"mail-relay": ["Mail Relay"]}
+
+
+def test_only_a_verified_finding_replaces_what_the_user_said(memory):
+    tell(memory, 1, claim("port", 80), claim("host", "a"))
+    guess = tell(memory, 2, claim("port", 81), role="assistant")
+    assert (guess["closed"], guess["contested"][0]["value"]) == (0, "80")
+    before = memory.digest().digest
+
+    for _ in range(2):  # A retry counts once.
+        found = tell(memory, 3, claim("port", 82), claim("host", "a"), verified=True, id="check")
+        assert found["closed"] == 2 and "notices" not in found
+
+    assert holding(memory) == {("82", "assistant"), ("a", "user"), ("a", "assistant")}
+    (why,) = lines(use(memory, "why", fact=guess["contested"][0]["id"]))
+    assert (why["ended_by"]["role"], why["fact"]["valid_to"]) == ("assistant", "2024-05-03")
+    assert [(edit.kind, edit.author) for edit in memory.edits().edits] == [("close", "mcp")]
+    assert "port is 82" in use(memory, "profile", name="api")
+    assert "port is 80" not in use(memory, "recall", query="api port")
+    use(memory, "retract", episode="check")
+    assert memory.digest().digest == before
+
+
+def test_a_verified_finding_yields_to_the_users_later_word(memory):
+    tell(memory, 1, claim("port", 80))
+    tell(memory, 9, claim("port", 80))
+    assert tell(memory, 5, claim("port", 81), verified=True)["closed"] == 0
+
+    tell(memory, 10, claim("port", 82), verified=True)
+    tell(memory, 11, claim("port", 83))
+
+    assert holding(memory) == {("83", "user")}
+    assert "needs claims" in use(memory, "remember", True, text="It is 84.", verified=True)
+
+
+@pytest.mark.parametrize(
+    ("finding", "left"),
+    [
+        (claim("uses", "redis", mode="end"), {"kafka"}),
+        (claim("uses", "redis", mode="add", polarity="negative"), {"kafka"}),
+        (claim("uses", None, mode="end"), set()),
+        (claim("uses", "nats", mode="add"), {"redis", "kafka"}),
+    ],
+)
+def test_a_verified_finding_closes_what_a_users_claim_would(memory, finding, left):
+    tell(memory, 1, claim("uses", "redis", mode="add"), claim("uses", "kafka", mode="add"))
+
+    tell(memory, 2, finding, verified=True)
+
+    assert {value for value, role in holding(memory) if role == "user"} == left
+
+
+def test_a_verified_finding_is_one_call_of_a_key_that_may_write(memory):
+    tell(memory, 1, claim("port", 80), claim("host", "a"))
+    finding = {"text": "Checked.", "claims": [claim("port", 81), claim("host", "b")]}
+    reader, writer = (memory.create_key(r, role=r, rate=1).secret for r in ("read", "write"))
+
+    async def talk(url):
+        for secret in (reader, writer):
+            async with connected(f"{url}/mcp", secret) as client:
+                await client.list_tools()
+                result = await client.session.call_tool("remember", finding | {"verified": True})
+                assert result.is_error == (secret == reader)
+                assert ("80", "user") in holding(memory) or secret == writer
+
+    with served(memory) as url:
+        asyncio.run(talk(url))
+    assert holding(memory) == {("81", "assistant"), ("b", "assistant")}
+    assert memory.log(limit=1).commits[0].api_key == "write"
+
+
+def test_recall_shows_a_doubt_with_its_reason_until_it_is_settled(memory, monkeypatch):
+    gym = memory.ingest("Noted.", at="2024-05-01", claims=[claim("gym", "Pulse", "Ana")]).facts
+    reason = "Tried the climbing wall <b>today</b>."
+    Script().install(monkeypatch).tell(memory, reason, "2024-06-01", doubts=gym)
+
+    (doubt,) = appended(text := use(memory, "recall", query="Ana's gym"))
+
+    assert doubt["doubted"] == gym[0].id
+    assert "Pulse. (may be out of date" in text and "Tried the climbing wall" in text
+    assert lines(use(memory, "why", fact=gym[0].id))[0]["doubted_by"][0]["words"] == reason
+    assert "doubted_by" in use(memory, "profile", name="Ana")
+    assert "doubted" not in use(memory, "recall", query="Ana's gym", as_of="2024-05-20")
+    use(memory, "settle", fact=doubt["doubted"], holds=True)
+    assert "doubted" not in use(memory, "recall", query="Ana's gym")
+
+
+def test_recall_gives_past_values_with_their_windows(memory):
+    for day, port in enumerate((80, 81, 82), 1):
+        tell(memory, day, claim("port", port), claim("host", "a"))
+    use(memory, "remember", text="Shut.", at="2024-05-09", claims=[claim("port", 82, mode="end")])
+
+    def recall(**more):
+        return use(memory, "recall", query="api port", history=True, **more)
+
+    (slot,) = appended(recall())
+    windows = [(each["value"], each["from"][-2:], each["to"][-2:]) for each in slot["history"]]
+    assert windows == [("80", "01", "02"), ("81", "02", "03"), ("82", "03", "09")]
+    assert slot["ended_by"]["words"] == "Shut."
+    assert [e["value"] for e in appended(recall(as_of="2024-05-02"))[0]["history"]] == ["80", "81"]
+    assert "did not fit" in (short := recall(max_tokens=200)) and estimate_tokens(short) <= 200
+
+
+def test_json_in_strings_is_read_and_text_is_left_alone(memory):
+    memory.set_schema(CRM)
+    claims = json.dumps([json.dumps(claim("tags", "[1]", mode=None))])
+    told = json.loads(
+        use(memory, "remember", text='["a"]', claims=claims, verified="false", id="1")
+    )
+    assert (memory.episode("1").episode.text, holding(memory)) == ('["a"]', {("[1]", "user")})
+    assert '"line":1' in use(memory, "recall", query="tags", max_tokens="500", ids="true")
+    record = customer("Acme", seats=7)
+    record |= {"values": json.dumps(record["values"]), "delete": "false"}
+    use(memory, "write_records", records=json.dumps([record]))
+    query = {"query": "SELECT seats + :n FROM Customer", "parameters": '{"n": 1}', "limit": "5"}
+    assert lines(use(memory, "query_records", **query))[0]["rows"] == [[8]]
+    assert receipt(use(memory, "forget", facts=told["facts"][0]["id"]))["facts"]
+
+    assert use(memory, "forget", True, facts="1234e5").startswith("NotFound")
+    for deep in (500, 20_000):
+        nested = "[" * deep + "]" * deep
+        for tool, arguments in (
+            ("remember", {"text": "a", "claims": nested}),
+            ("remember", {"text": "a", "claims": "[{"}),
+            ("query_records", {"query": "SELECT :a", "parameters": f'{{"a": {nested}}}'}),
+            ("profile", {"limit": "2.5"}),
+        ):
+            assert use(memory, tool, True, **arguments).startswith("InvalidInput")
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_tools_for_records_come_with_a_schema(memory, home, mode):
+    async def talk():
+        heard = asyncio.Queue()
+        async with Client(on_stdio(home), mode=mode, message_handler=heard.put) as client:
+            before = {tool.name for tool in (await client.list_tools()).tools}
+            assert "[[1]]" in await said(client, "query_records", query="SELECT 1")
+            if mode == "legacy":
+                memory.set_schema(CRM)
+                assert "list_changed" in (await asyncio.wait_for(heard.get(), 30)).method
+            else:
+                async with client.listen(tools_list_changed=True) as changes:
+                    memory.set_schema(CRM)
+                    await asyncio.wait_for(anext(changes), 30)
+            return before, {tool.name for tool in (await client.list_tools()).tools}
+
+    before, after = asyncio.run(talk())
+
+    assert after == CALLS.keys()
+    assert after - before == {"describe_records", "write_records", "query_records"}
+
+
+def test_a_forgotten_value_comes_back_in_no_hint_or_history(memory):
+    gone = [
+        tell(memory, day, claim("database", f"secret{day}"))["facts"][0]["id"] for day in (1, 2)
+    ]
+    tell(memory, 3, claim("database", "open"))
+    gone += [tell(memory, 4, claim("database", "secret4"))["facts"][0]["id"]]
+    use(memory, "forget", facts=gone)
+
+    answers = [
+        use(memory, "recall", query="api database", history=True, ids=True),
+        tell(memory, 5, claim("db", "a")),
+        tell(memory, 6, claim("database", "b"), role="assistant"),
+    ]
+
+    assert "open" in answers[0] and "secret" not in str(answers)

@@ -27,7 +27,16 @@ from hitherto.events.log import RESERVED
 from hitherto.memory.access import keyring
 from hitherto.memory.access.roles import needs
 
-UNGUARDED = {"home", "namespace", "in_namespace", "with_key", "close", "key_name", "requires_key"}
+UNGUARDED = {
+    "home",
+    "namespace",
+    "in_namespace",
+    "with_key",
+    "close",
+    "key_name",
+    "requires_key",
+    "one_call",
+}
 PUBLIC = {name: getattr(Memory, name) for name in dir(Memory) if not name.startswith("_")}
 FACTS = "/v1/namespaces/default/facts"
 

@@ -87,22 +87,24 @@ def test_an_end_that_closes_nothing_says_where_its_value_is(memory):
     tell(memory, claim("lint command", "Ruff"), claim("formatter", "black"))
 
     [missed] = tell(memory, claim("lint cmd", "ruff", mode="end")).notices
-    [unknown] = tell(memory, claim("linter", None, mode="end")).notices
+    [unknown] = tell(memory, claim("checker", None, mode="end")).notices
 
     assert missed == (
         "The end of 'ruff' in ('api', 'lint cmd') closed nothing. "
         "In memory, that value is held under 'lint command'."
     )
-    assert unknown == "The end of every value in ('api', 'linter') closed nothing."
+    assert unknown == "The end of every value in ('api', 'checker') closed nothing."
     assert tell(memory, claim("lint command", "ruff", mode="end")).notices == []
 
 
 def test_an_end_that_may_not_close_its_value_says_so(memory):
     tell(memory, claim("port", "80"))
 
-    [notice] = tell(memory, claim("port", "80", mode="end"), role="assistant").notices
+    told = tell(memory, claim("port", "80", mode="end"), role="assistant")
+    [early] = tell(memory, claim("port", "80", mode="end"), at="2020-01-01").notices
 
-    assert "The value is there" in notice
+    assert "keeps what a user said" in told.notices[0] and told.contested[0].value == "80"
+    assert "The value is there" in early
 
 
 def test_a_batch_lists_some_notices_and_counts_the_rest(memory):
@@ -136,3 +138,52 @@ def test_a_new_slot_beside_a_near_twin_names_it_once(memory, subject, attribute,
 
     assert ["('mail-relay', 'connect timeout')" in each for each in notices] == [True] * is_twin
     assert tell(memory, claim(attribute, "9s", subject)).notices == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_similar"),
+    [
+        (("api", "database"), ("api", "db"), True),
+        (("api", "dbHost"), ("api", "database_hostname"), True),
+        (("api", "python version"), ("api", "python"), True),
+        (("api", "timeout (ms)"), ("the API", "timeout"), True),
+        (("billing-service", "port"), ("billing", "port"), True),
+        (("Ana", "home"), ("Ana Holt", "lives in"), True),
+        (("Zoe", "employer"), ("Dr. Zoë", "company"), True),
+        (("Ana", "home"), ("user", "city"), True),
+        (("api", "db"), ("api", "db host"), False),
+        (("api", "min workers"), ("api", "max workers"), False),
+        (("Ana", "home"), ("Ana's sister", "home"), False),
+        (("Ana Holt", "home"), ("Ana Ruiz", "home"), False),
+        (("Bo", "home"), ("user", "home"), False),
+        (("api", "-"), ("api", "."), False),
+    ],
+)
+def test_similar_slots_are_named_with_their_facts(memory, first, second, is_similar):
+    old = tell(memory, claim(first[1], "a", first[0]), speaker="Ana").facts
+
+    told = tell(memory, claim(second[1], "b", second[0]), speaker="Ana")
+
+    assert told.similar == old * is_similar
+
+
+def test_a_similar_slot_counts_only_while_it_holds_a_value(memory):
+    tell(memory, claim("database", "mysql"), claim("car", "Ford", mode="add"))
+    tell(memory, claim("database", None, mode="end"))
+
+    told = tell(memory, claim("db", "postgres"), claim("car", "Kia"))
+
+    assert [fact.value for fact in told.similar] == ["Ford"]
+
+
+def test_two_names_in_use_are_two_things(memory):
+    tell(memory, claim("port", "80"), claim("host", "a", "api gateway"))
+
+    assert tell(memory, claim("port", "81", "api gateway")).similar == []
+
+
+def test_a_long_timeline_gives_its_last_value(memory):
+    memory.ingest_batch([{"text": "Noted.", "claims": [claim("db", n)]} for n in range(80)])
+
+    assert [fact.value for fact in tell(memory, claim("database", "x")).similar] == ["79"]
+    assert [f.value for f in tell(memory, claim("db", "x"), role="tool").contested] == ["79"]

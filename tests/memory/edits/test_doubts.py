@@ -247,3 +247,12 @@ def test_bad_requests_change_nothing(oslo, memory):
     with pytest.raises(NotFound, match="an episode's id"):
         memory.settle("packing", True)
     assert memory.stats().position == position
+
+
+def test_an_episode_that_is_named_as_the_end_must_be_there(memory):
+    (fact,) = memory.ingest("I live in Leeds.").facts
+
+    with pytest.raises(NotFound):
+        memory.settle(fact.id, False, ended_by="nowhere")
+    with pytest.raises(InvalidInput, match="ended_by"):
+        memory.settle(fact.id, True, ended_by=fact.sources[0])
