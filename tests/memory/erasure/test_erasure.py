@@ -13,7 +13,7 @@ from markers import (
     says,
     values,
 )
-from scripted_claude import claim, claims, failure
+from scripted_claude import claim, claims, refusal
 
 from hitherto import Conflict, InvalidInput, NotFound
 from hitherto.events import journal
@@ -145,12 +145,11 @@ class TestBorrowedWords:
     def test_a_forgotten_fact_stays_forgotten(self, claude, memory, fails_at_first):
         memory.forget([self.tell(claude, memory).id])
         again = claims(claim("She rows", "someone", "sport", "rowing", mode="add"))
-        claude.queue(*[failure(400)] * fails_at_first, again)
+        claude.queue(*[refusal()] * fails_at_first, again)
         notices = " ".join(memory.erase("secret").notices)
         assert ("hitherto retry -n default" in notices) == fails_at_first
         if fails_at_first:
             memory.retry()
-            memory.finish_erasures()
         assert memory.episode("kept").episode.status == "done"
         assert values(memory) == []
 
