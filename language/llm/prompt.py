@@ -73,14 +73,14 @@ that is borrowed, visited, wished for or added to the others replaces nothing.
   choose `add` when unsure. A past state with no dates is an `add` to "former home" and the like; a
   plan with no date is an `add` to "planned home" and the like. A thing to be done is an `add` to
   "to do", and an `end` once it is done or dropped. To say that something is over, give an `end`
-  that `updates` it, and no further claim about its ending.
+  that `updates` it. Make no further claim about what has ended or been replaced.
 - `polarity`: `negative` for a denial ("I can't eat sesame"). Then the attribute and the value hold
   no negation, and `text` does.
 - `category`: person, decision, event, insight, preference or project.
 - `text`: one sentence in the third person that is clear without the conversation, in the speaker's
-  language. Say what the value is of, in the words that someone would ask by. Leave out the value
-  that it replaces, and other facts that may change on their own. Keep date words as they were
-  spoken.
+  language. Name the kind of thing that the value is, in the words that someone would ask by ("Ola's
+  bank is Nordea"). Leave out the value that it replaces, and other facts that may change on their
+  own. Keep date words as they were spoken.
 - `entities`: the names of the people, places and things in it.
 - `dates`: each phrase of its turn that places it in time. Copy the `words` exactly, and never work
   out a date: code does that. `role` is `start` (it holds from then, or for an `end` stops then),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from ..english.calendar import WEEKDAY
 from ..speech.acts import acts_of
 from .amounts import CURRENCIES, Figure, figures_in
 from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, PURCHASE, TRIP, Kind, kind_words, kinds_in
@@ -66,9 +67,9 @@ _OFTEN = _words(r"""
 _FORECASTS = _words(r"""
     budget\w* plan(?:s|ning)? estimate\w* forecast\w* expect\w* upcoming coming_up due
     (?:to|will|gonna|\w+.ll)_(?:pay|spend|buy|cost) next_(?:week|month|year)""")
-_WHEN = _words(r"""
+_WHEN = _words(rf"""
     today tonight yesterday again earlier this_(?:morning|afternoon|evening) last_night so_far
-    right_now already done (?:mon|tues|wednes|thurs|fri|satur|sun)day""")
+    right_now already done {WEEKDAY}""")
 _AFTER_EVENT = _words(rf"home twice \d+ two three four session class lesson {_WHEN.pattern}")
 _SUM = r"(?=_(?:about_|back_)?(?:[^\w\s]\d|[\d,.]+_(?:dollars|bucks|euros|pounds|quid)))"
 REFUND = _words(r"(?:refund|reimburs|cashback|rebate)\w* got_.{0,12}\d_back")

@@ -7,6 +7,7 @@ from ...events.times import from_micros, full_date
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...language.dates import find_dates
 from ...language.dates.intervals import DatePhrase
+from ...language.english.calendar import WEEKDAY
 from ...language.wording.plans import CALENDAR_NOTE
 
 _BOUND = re.compile(r"(?:since|until|till|by|before|after|from|for|starting|as of|through) ", re.I)
@@ -16,7 +17,8 @@ _PART = re.compile(
 )
 _CLOCK = re.compile(r"\bat (?:noon|midnight|\d[\d:.]*(?: ?[ap]m)?)", re.I)
 _RELATIVE = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|last|next|this|ago|in \w+ (?:day|week|month|year)s?)\b"
+    r"\b(?:yesterday|today|tonight|tomorrow|last|next|this|ago|in \w+ (?:day|week|month|year)s?"
+    rf"|(?i:{WEEKDAY}))\b"
 )
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 

@@ -94,12 +94,11 @@ def test_an_answer_that_invents_cannot_replace_what_the_words_do_not_name(told, 
     assert "Clio" in held(memory)
 
 
-def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory):
-    said = claim(
-        "got the keys today", "the flat", "keys", "handed over", dates=[("start", "today")]
-    )
-    claude.queue(claims(said | {"text": "The keys were handed over today."}), claims())
-    memory.ingest("got the keys today", at="2026-01-05", speaker="Nia", session="a")
+@pytest.mark.parametrize("day", ["today", "monday"])
+def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory, day):
+    said = claim(f"got the keys {day}", "the flat", "keys", "handed over", dates=[("start", day)])
+    claude.queue(claims(said | {"text": f"The keys were handed over {day}."}), claims())
+    memory.ingest(f"got the keys {day}", at="2026-01-05", speaker="Nia", session="a")
     memory.ingest("Notes.", at="2026-01-04", speaker="Bo", claims=[CAR | {"subject": "Uma"}])
 
     memory.ingest("thanks!", at="2026-02-01", speaker="Nia", session="b")
