@@ -57,7 +57,7 @@ async def answer_http(memory: Memory, scope: Scope, receive: Receive, send: Send
 
 def server_of(memory: Memory, changes: "_ToolChanges | None" = None) -> Server[Any]:
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
-        has_schema = await run_sync(_has_schema, memory)
+        has_schema = bool(await run_sync(_has_schema, memory))
         if changes:
             changes.listed = context.session, has_schema
         return types.ListToolsResult(tools=_listed(has_schema))
@@ -93,13 +93,14 @@ def _run(memory: Memory, name: str, given: dict[str, Any]) -> tuple[str, bool]:
         return CRASHED, True
 
 
-def _has_schema(memory: Memory) -> bool:
-    """Listing tools is no call of the key's, and does not fail with the memory behind it."""
+def _has_schema(memory: Memory) -> bool | None:
+    """None if memory cannot say: that must neither empty the list of tools nor end the server."""
     try:
         with memory.one_call(free=True):
             return bool(memory.schema().types)
-    except HithertoError:
-        return False
+    except Exception:
+        _logger.debug("The schema could not be read.", exc_info=True)
+        return None
 
 
 class _ToolChanges:
@@ -114,7 +115,7 @@ class _ToolChanges:
     async def watch(self, memory: Memory) -> None:
         while True:
             await anyio.sleep(_SCHEMA_POLL_S)
-            if (listed := self.listed) and listed[1] != await run_sync(_has_schema, memory):
+            if (listed := self.listed) and await run_sync(_has_schema, memory) == (not listed[1]):
                 self.listed = listed[0], not listed[1]
                 # Each era of the protocol hears one of the two.
                 await self.bus.publish(ToolsListChanged())

@@ -182,8 +182,9 @@ def test_two_names_in_use_are_two_things(memory):
     assert tell(memory, claim("port", "81", "api gateway")).similar == []
 
 
-def test_a_long_timeline_gives_its_last_value(memory):
+def test_a_long_timeline_gives_its_last_value(backend, memory):
     memory.ingest_batch([{"text": "Noted.", "claims": [claim("db", n)]} for n in range(80)])
 
     assert [fact.value for fact in tell(memory, claim("database", "x")).similar] == ["79"]
     assert [f.value for f in tell(memory, claim("db", "x"), role="tool").contested] == ["79"]
+    assert "79" in [f.value for f in tell(memory, claim("db", "y", "api server")).similar]
