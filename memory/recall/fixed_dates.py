@@ -18,7 +18,7 @@ _PART = re.compile(
 _CLOCK = re.compile(r"\bat (?:noon|midnight|\d[\d:.]*(?: ?[ap]m)?)", re.I)
 _RELATIVE = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|last|next|this|ago|in \w+ (?:day|week|month|year)s?"
-    rf"|(?i:{WEEKDAY}))\b"
+    rf"|(?i:(?:as of|since|from|until|starting) {WEEKDAY}))\b"
 )
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 

@@ -94,8 +94,8 @@ def test_an_answer_that_invents_cannot_replace_what_the_words_do_not_name(told, 
     assert "Clio" in held(memory)
 
 
-@pytest.mark.parametrize("day", ["today", "monday"])
-def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory, day):
+@pytest.mark.parametrize(("day", "fixed"), [("today", "on 5"), ("as of friday", "as of 2")])
+def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory, day, fixed):
     said = claim(f"got the keys {day}", "the flat", "keys", "handed over", dates=[("start", day)])
     claude.queue(claims(said | {"text": f"The keys were handed over {day}."}), claims())
     memory.ingest(f"got the keys {day}", at="2026-01-05", speaker="Nia", session="a")
@@ -105,7 +105,7 @@ def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory, day)
 
     known = {each["value"]: each for each in claude.requests[-1].data["known"]}
     assert set(known) == {"handed over", "Clio"}
-    assert known["handed over"]["text"] == "The keys were handed over on 5 January 2026."
+    assert known["handed over"]["text"] == f"The keys were handed over {fixed} January 2026."
     assert known["handed over"]["said_on"] == "2026-01-05"
 
 
