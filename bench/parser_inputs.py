@@ -19,7 +19,7 @@ from processes import ROOT
 from hitherto import Damaged, InvalidInput, Memory
 from hitherto.events.commits import (
     Head,
-    Key,
+    SealingKey,
     canonical_json,
     chain,
     checked,
@@ -214,7 +214,7 @@ def _chained_again(lines: list[Any]) -> bytes:
                 seal_content(
                     read_event(canonical_json(each["content"])),
                     each["content"],
-                    Key(each["key_id"], b64decode(each["key"])),
+                    SealingKey(each["key_id"], b64decode(each["key"])),
                 )
                 for each in line["events"]
             ]

@@ -37,7 +37,7 @@ class Envelope(NamedTuple):
     sealed: str
 
 
-class Key(NamedTuple):
+class SealingKey(NamedTuple):
     id: str
     secret: bytes
 
@@ -46,14 +46,14 @@ def canonical_json(value: object) -> bytes:
     return _CANONICAL.encode(value).encode()
 
 
-def seal(event: Event) -> tuple[Envelope, Key]:
+def seal(event: Event) -> tuple[Envelope, SealingKey]:
     give_way()
     random = secrets.token_bytes(44)
-    key = Key(random[:12].hex(), random[12:])
+    key = SealingKey(random[:12].hex(), random[12:])
     return seal_content(event, event.model_dump(mode="json", exclude_none=True), key), key
 
 
-def seal_content(event: Event, content: JsonValue, key: Key) -> Envelope:
+def seal_content(event: Event, content: JsonValue, key: SealingKey) -> Envelope:
     """`content` is the JSON from which `event` reads. The same inputs give the same bytes."""
     identity = event_id(event)
     sealed = AESGCM(key.secret).encrypt(_NONCE, canonical_json(content), identity.encode())

@@ -12,7 +12,7 @@ from .commits import (
     Commit,
     Envelope,
     Head,
-    Key,
+    SealingKey,
     chain,
     checked,
     decode,
@@ -32,7 +32,7 @@ class OpenedCommit(NamedTuple):
     """A commit, opened."""
 
     commit: Commit
-    keys: tuple[Key, ...]
+    keys: tuple[SealingKey, ...]
     events: tuple[Event | Tombstone, ...]
 
 
@@ -184,7 +184,7 @@ class Journal:
         for commit in commits:
             try:
                 keys = tuple(
-                    Key(envelope.key_id, VOID)
+                    SealingKey(envelope.key_id, VOID)
                     if erasures.count and erasures.cover(envelope.id, commit.head.position)
                     else _key(envelope, secrets)
                     for envelope in commit.envelopes
@@ -195,20 +195,20 @@ class Journal:
             yield OpenedCommit(commit, keys, events)
 
 
-def _opened(envelope: Envelope, key: Key) -> Event | Tombstone:
+def _opened(envelope: Envelope, key: SealingKey) -> Event | Tombstone:
     if key.secret == VOID:
         return Tombstone(id=envelope.id)
     return read_event(unseal(envelope, key.secret))
 
 
-def _sealed(events: Iterable[Event]) -> dict[str, tuple[Envelope, Key]]:
+def _sealed(events: Iterable[Event]) -> dict[str, tuple[Envelope, SealingKey]]:
     return {event_id(event): seal(event) for event in events}
 
 
-def _key(envelope: Envelope, secrets: Mapping[str, bytes]) -> Key:
+def _key(envelope: Envelope, secrets: Mapping[str, bytes]) -> SealingKey:
     if envelope.key_id not in secrets:
         raise Damaged(f"the key of event {envelope.id} is missing")
-    return Key(envelope.key_id, secrets[envelope.key_id])
+    return SealingKey(envelope.key_id, secrets[envelope.key_id])
 
 
 def _damage(namespace: str, position: int, cause: str) -> Damaged:

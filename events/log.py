@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from .commits import Commit, Head, Key
+from .commits import Commit, Head, SealingKey
 
 RESERVED = "@organisation"
 """Holds what belongs to no user. No caller can name it, and it is never projected."""
@@ -67,7 +67,7 @@ class Log(Protocol):
         """
         ...
 
-    def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
+    def append(self, namespace: str, commit: Commit, keys: Sequence[SealingKey]) -> bool:
         """Stores the commit and its keys durably, or returns False if its position is taken.
 
         Raises `OutcomeUnknown` if it cannot tell which, and the commit may still land.

@@ -7,7 +7,7 @@ from secrets import token_hex
 
 from ..runtime.files import FORMAT
 from ..runtime.sqlite import Database, connect
-from .commits import Commit, Head, Key
+from .commits import Commit, Head, SealingKey
 from .log import PAGE_BYTES, PAGE_COMMITS, Follower, Log, StoredCommit
 
 _SCHEMA = (
@@ -76,7 +76,7 @@ class SqliteLog(CommitTables, Log):
         query = "SELECT id, CAST(secret AS BLOB) FROM keys WHERE namespace = ? AND id IN"
         return self._database.pairs(query, key_ids, namespace)
 
-    def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
+    def append(self, namespace: str, commit: Commit, keys: Sequence[SealingKey]) -> bool:
         with self._database.write() as connection:
             claimed = connection.execute(
                 "INSERT INTO commits VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...runtime.errors import Conflict, HithertoError, OutcomeUnknown, Unavailable
 from ...runtime.sqlite import healed
-from ..commits import Commit, Head, Key
+from ..commits import Commit, Head, SealingKey
 from ..log import PAGE_BYTES, Follower, Log, StoredCommit
 from .broker import Broker, TopicPlace
 from .clients import KafkaEndpoint, Refused
@@ -101,7 +101,7 @@ class KafkaLog(Log):
             return reader.index.positions(namespace, event_ids)
 
     @healed
-    def append(self, namespace: str, commit: Commit, keys: Sequence[Key]) -> bool:
+    def append(self, namespace: str, commit: Commit, keys: Sequence[SealingKey]) -> bool:
         with self._reading() as reader:
             if reader.index.head_at(namespace, commit.head.position):
                 return False
@@ -248,7 +248,7 @@ def _indexed_secrets(
     return {ids[name]: values[offset] for name, offset in offsets.items() if offset in values}
 
 
-def _store_keys(reader: TopicReader, namespace: str, keys: Sequence[Key]) -> None:
+def _store_keys(reader: TopicReader, namespace: str, keys: Sequence[SealingKey]) -> None:
     """A writer that lost its position comes again with keys that are stored already."""
     stored = _indexed_secrets(reader, namespace, [key.id for key in keys])
     if any(stored.get(key.id, key.secret) != key.secret for key in keys):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..commits import Commit, Head, Key
+from ..commits import Commit, Head, SealingKey
 
 PART_BYTES = 512 << 10
 SEGMENT_BYTES = 1 << 20
@@ -77,7 +77,7 @@ def label_of(record: TopicRecord) -> Label | None:
         return None
 
 
-def key_record(namespace: str, key: Key) -> TopicRecord:
+def key_record(namespace: str, key: SealingKey) -> TopicRecord:
     return TopicRecord(key_name(namespace, key.id), key.secret)
 
 

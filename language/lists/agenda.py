@@ -8,7 +8,7 @@ from ..dates import find_dates
 from ..dates.sentence import Order
 from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import BULLET, PAST, Entry, Fit, Sentence, best, words_of
+from .entries import BULLET, PAST, Entry, Fit, ListSentence, best, words_of
 
 _MAX_WORDS = 12
 """A sentence that says more is part of some draft."""
@@ -43,7 +43,7 @@ _EMPTY = frozenset(
 )
 
 
-def plans(sentences: Iterable[Sentence], order: Order) -> list[Entry]:
+def plans(sentences: Iterable[ListSentence], order: Order) -> list[Entry]:
     entries: list[Entry] = []
     for said in (part for whole in sentences for part in _parts(whole, order)):
         if _IDLE.search(said.text):
@@ -59,7 +59,7 @@ def plans(sentences: Iterable[Sentence], order: Order) -> list[Entry]:
     return entries
 
 
-def _parts(said: Sentence, order: Order) -> list[Sentence]:
+def _parts(said: ListSentence, order: Order) -> list[ListSentence]:
     """Its bullets, or its halves if each has a date. "Thursday and Friday" is one plan."""
     parts = said.text.split(BULLET)
     if len(parts) == 1 and " and " in said.text:
@@ -69,7 +69,7 @@ def _parts(said: Sentence, order: Order) -> list[Sentence]:
     return [said._replace(text=part) for part in parts]
 
 
-def _date_ahead(said: Sentence, order: Order) -> tuple[Period | None, set[str]]:
+def _date_ahead(said: ListSentence, order: Order) -> tuple[Period | None, set[str]]:
     """When it is to be, and the other words. Of a move, it is the new date."""
     text, is_moved = said.text, _MOVED.search(said.text)
     is_aimed = _AIMED.search(text) and (is_moved or _APPOINTED.search(text))
@@ -84,7 +84,7 @@ def _date_ahead(said: Sentence, order: Order) -> tuple[Period | None, set[str]]:
     return when, set(words_of(rest)) - _EMPTY
 
 
-def _is_plan(said: Sentence, when: Period, words: set[str]) -> bool:
+def _is_plan(said: ListSentence, when: Period, words: set[str]) -> bool:
     text = said.text
     if said.when or _UNSURE.search(text) or not 0 < len(words) <= _MAX_WORDS:
         return said.when is not None
@@ -97,7 +97,7 @@ def _is_plan(said: Sentence, when: Period, words: set[str]) -> bool:
     return not is_over and acts_of(text).news >= 0.6
 
 
-def _change(ahead: list[Entry], said: Sentence, when: Period | None, words: set[str]) -> bool:
+def _change(ahead: list[Entry], said: ListSentence, when: Period | None, words: set[str]) -> bool:
     """Moves, ends or doubts the plans that it names best. Whether it does no more than that."""
     is_moved, is_off = _MOVED.search(said.text), _CANCELLED.search(said.text)
     if not (verb := is_moved or is_off):
@@ -115,7 +115,7 @@ def _change(ahead: list[Entry], said: Sentence, when: Period | None, words: set[
     return bool(meant or is_off)
 
 
-def _fit(entry: Entry, said: Sentence, words: set[str], when: Period | None) -> Fit:
+def _fit(entry: Entry, said: ListSentence, words: set[str], when: Period | None) -> Fit:
     """If the words may mean the plan: whether surely, and how many of them are its own."""
     if not words:
         return (True, 0) if entry.precedes(said) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import PAST, Entry, Fit, Sentence, best, words_of
+from .entries import PAST, Entry, Fit, ListSentence, best, words_of
 from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 
 _IDLE = pattern(
@@ -34,7 +34,7 @@ EVERYTHING = pattern(
 )
 
 
-def follow(sentences: Iterable[Sentence]) -> list[Entry]:
+def follow(sentences: Iterable[ListSentence]) -> list[Entry]:
     entries, left = list[Entry](), list[Entry]()
     current, last = "", None
     for said in sentences:
@@ -68,7 +68,7 @@ def _is_same(one: Entry, other: Entry) -> bool:
     return one.list_name == other.list_name and fewer == more
 
 
-def _close(left: list[Entry], said: Sentence, text: str, current: str) -> bool:
+def _close(left: list[Entry], said: ListSentence, text: str, current: str) -> bool:
     """Closes or doubts the items that the text names best. Whether it speaks of closing."""
     if whole := EVERYTHING.search(text):
         name = SHOPPING if whole["bought"] else list_name(whole["name"] or "") or current
@@ -108,7 +108,7 @@ def _clauses(text: str) -> Iterator[tuple[str, str]]:
             yield verb, clause
 
 
-def _fit(entry: Entry, said: Sentence, verb: str, clause: str, words: set[str]) -> Fit:
+def _fit(entry: Entry, said: ListSentence, verb: str, clause: str, words: set[str]) -> Fit:
     """If the clause may close the item: whether surely, how alike they are, and whose it is."""
     action, things = _gist(entry)
     common, did = entry.words & words, set(words_of(" ".join([verb, *PAST.findall(clause)])))

@@ -36,7 +36,7 @@ _LEAD_IN = pattern(
 )
 
 
-class Sentence(NamedTuple):
+class ListSentence(NamedTuple):
     text: str
     """Without an opening such as "oh and" or "speaking of dogs"."""
     turn: str
@@ -56,20 +56,20 @@ class Entry:
     text: str
     words: set[str]
     """Those by which a later sentence may name it."""
-    said: Sentence
+    said: ListSentence
     sources: list[str]
     list_name: str = ""
     when: Period | None = None
     is_open: bool = True
-    doubt: Sentence | None = None
+    doubt: ListSentence | None = None
     """Later words that may have closed it."""
-    moved: Sentence | None = None
+    moved: ListSentence | None = None
 
-    def precedes(self, said: Sentence) -> bool:
+    def precedes(self, said: ListSentence) -> bool:
         """Whether it was spoken of in the same turn or the one before."""
         return self.sources[-1] in (said.episode, said.follows)
 
-    def close(self, said: Sentence, *, surely: bool) -> None:
+    def close(self, said: ListSentence, *, surely: bool) -> None:
         self.is_open, self.doubt = not surely, said
         self.sources.append(said.episode)
 
@@ -95,13 +95,13 @@ def terms_of(word: str) -> list[str]:
     return [term for term, alike in _SYNONYMS.items() if alike == word] or [word]
 
 
-def sentences(turn: Turn, text: str, asked: str = "", follows: str = "") -> list[Sentence]:
+def sentences(turn: Turn, text: str, asked: str = "", follows: str = "") -> list[ListSentence]:
     """`text` is the part of the turn's that is to be read."""
     prose = "\n".join(text.split("```")[::2])
     said, text = turn.utterance, _BULLETED.sub(_bullet, prose)
     parts = (_LEAD_IN.sub("", text[a:b][:_MAX_SENTENCE]) for a, b in sentences_of(text))
     return [
-        Sentence(p.strip(" .!,;:"), text, said.at, turn.episode, said.speaker, asked, follows)
+        ListSentence(p.strip(" .!,;:"), text, said.at, turn.episode, said.speaker, asked, follows)
         for p in parts
     ]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..english.words import pattern
 from ..speech.acts import acts_of
-from .entries import BULLET, Entry, Sentence, words_of
+from .entries import BULLET, Entry, ListSentence, words_of
 
 TODO, SHOPPING = "to-do", "shopping"
 
@@ -87,7 +87,7 @@ def list_name(phrase: str) -> str:
     return SHOPPING if re.search(r"\b(?:shop|grocer|supermarket)", name) else name
 
 
-def opening(said: Sentence, current: str) -> Put | None:
+def opening(said: ListSentence, current: str) -> Put | None:
     """`current` is the list that was last named."""
     text = said.text
     if put := next(filter(None, (each.search(text) for each in _PUTS)), None):
@@ -106,7 +106,7 @@ def opening(said: Sentence, current: str) -> Put | None:
     return Put(current, more[1], more.start()) if more and current not in ("", TODO) else None
 
 
-def _obligation(said: Sentence) -> re.Match[str] | None:
+def _obligation(said: ListSentence) -> re.Match[str] | None:
     must = _MUST.search(said.text)
     if not must or _NOT_OWN.search(said.text[: must.start()]) or _NO_TASK.match(must[1]):
         return None
@@ -122,7 +122,7 @@ def _obligation(said: Sentence) -> re.Match[str] | None:
     return must if is_likely or acts_of(_ASIDE.split(own)[0]).task >= 0.85 else None
 
 
-def bare(said: Sentence, last: Entry | None) -> Put | None:
+def bare(said: ListSentence, last: Entry | None) -> Put | None:
     """Things that are only named, as an afterthought or in answer to the assistant."""
     if NOT_BARE.search(said.text):
         return None

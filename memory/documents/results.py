@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ...events.claims import Frozen, Role
-from ..views.results import ChatIngested, Fact, Place, Read, Written
+from ..views.results import ChatIngested, ChunkPlace, Fact, Read, Written
 
 DocumentStatus = Literal["queued", "extracting", "done", "failed", "deleted"]
 Outcome = Literal["added", "revised", "updated", "unchanged", "queued", "rejected"]
@@ -38,7 +38,7 @@ class Document(Frozen):
     stamp: str | None = Field(description="The caller's mark of its state there, such as an ETag.")
 
 
-class Chunk(Place):
+class Chunk(ChunkPlace):
     id: str = Field(description="Of its episode.")
     text: str = Field(description="Without the line of its title and headings.")
 

@@ -13,7 +13,7 @@ from ...events.claims import Frozen
 from ...events.commits import (
     Envelope,
     Head,
-    Key,
+    SealingKey,
     canonical_json,
     chain,
     read_event,
@@ -146,7 +146,7 @@ def _export_lines(namespace: Namespace, position: int) -> Iterator[bytes]:
         yield canonical_json({**commit.head._asdict(), **by, "events": events}) + b"\n"
 
 
-def _exported(envelope: Envelope, key: Key) -> dict[str, object]:
+def _exported(envelope: Envelope, key: SealingKey) -> dict[str, object]:
     fields = envelope._asdict()
     if key.secret == VOID:
         return fields
@@ -242,10 +242,13 @@ def _check(event: Event | Tombstone, seen: set[str]) -> None:
             pass
 
 
-def _sealed_again(given: _Event | _ErasedEvent) -> tuple[Envelope, Key, Event | Tombstone]:
+def _sealed_again(given: _Event | _ErasedEvent) -> tuple[Envelope, SealingKey, Event | Tombstone]:
     if isinstance(given, _ErasedEvent):
-        return Envelope(**dict(given)), Key(given.key_id, VOID), Tombstone(id=given.id)
-    key, event = Key(given.key_id, b64decode(given.key)), read_event(canonical_json(given.content))
+        return Envelope(**dict(given)), SealingKey(given.key_id, VOID), Tombstone(id=given.id)
+    key, event = (
+        SealingKey(given.key_id, b64decode(given.key)),
+        read_event(canonical_json(given.content)),
+    )
     envelope = seal_content(event, given.content, key)._replace(draws_on=given.draws_on)
     if (envelope.id, envelope.type) != (given.id, given.type):
         raise InvalidInput(f"{given.id} holds the content of {envelope.id}, a {envelope.type}.")

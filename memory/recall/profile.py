@@ -14,7 +14,7 @@ from ..views.rows import names_of, show_facts
 from .fixed_dates import timeless
 from .inquiry import Inquiry
 from .results import Profile, Section
-from .turns import Statement, Turn, load_turns
+from .turns import RecalledTurn, StatedFact, load_turns
 
 
 def profile(inquiry: Inquiry, limit: int) -> Profile:
@@ -48,7 +48,7 @@ def profile(inquiry: Inquiry, limit: int) -> Profile:
     )
 
 
-def _worded(fact: Fact, statement: Statement, turn: Turn) -> Fact:
+def _worded(fact: Fact, statement: StatedFact, turn: RecalledTurn) -> Fact:
     """A profile's sentences are often put into a prompt by themselves, so each has its doubt."""
     text = timeless(fact.text, statement.claim, turn.episode) if statement.claim else fact.text
     text += f" ({statement.caveat(turn.episode)})" if statement.doubts else ""

@@ -17,7 +17,7 @@ from ..views.rows import doubts_at
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Statement:
+class StatedFact:
     """A fact, as one turn states it."""
 
     fact: FactRow
@@ -56,13 +56,13 @@ class Statement:
         return own[0] < sentence[1] and sentence[0] < own[1] if own else self.claim is not None
 
 
-class Turn(NamedTuple):
+class RecalledTurn(NamedTuple):
     episode: EpisodeRow
-    statements: list[Statement]
+    statements: list[StatedFact]
     citation: Citation | None
 
 
-def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str, Turn]:
+def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str, RecalledTurn]:
     episodes = {row.id: row for row in snapshot.having(EpisodeRow, "id", ids)}
     sources = snapshot.having(SourceRow, "episode", ids)
     statuses = snapshot.having(StatusRow, "episode", {source.episode for source in sources})
@@ -75,13 +75,13 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
     doubts = grouped(doubts_at(snapshot, facts.values(), as_of), lambda doubt: doubt.fact)
 
     # A value that resumes is a second fact of the same claim. The last one to start counts.
-    stated: dict[str, dict[str, Statement]] = defaultdict(dict)
+    stated: dict[str, dict[str, StatedFact]] = defaultdict(dict)
     for source in sorted(sources, key=lambda source: facts[source.fact].valid_from):
         fact, claim = facts[source.fact], claims.get(source.claim)
         if fact.valid_from <= as_of or source.claim not in stated[source.episode]:
             ends, said = fact.valid_to, episodes[source.episode].at
             is_inferred = claim is None or (bool(claim.wording) and claim.id not in dreamt)
-            stated[source.episode][source.claim] = Statement(
+            stated[source.episode][source.claim] = StatedFact(
                 fact,
                 claim,
                 is_outdated=ends is not None
@@ -92,4 +92,7 @@ def load_turns(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str
                 doubts=doubts[fact.id],
             )
     cited = citations(snapshot, episodes.values())
-    return {id: Turn(row, list(stated[id].values()), cited.get(id)) for id, row in episodes.items()}
+    return {
+        id: RecalledTurn(row, list(stated[id].values()), cited.get(id))
+        for id, row in episodes.items()
+    }

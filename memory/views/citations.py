@@ -7,7 +7,7 @@ from ...events.times import from_micros
 from ...graph.rows import FOREVER, ChunkRow, DocumentRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...language.readers.chunks import TRAIL
-from .results import Citation, Episode, Place
+from .results import ChunkPlace, Citation, Episode
 
 
 def body_of(episode: Episode) -> str:
@@ -16,10 +16,10 @@ def body_of(episode: Episode) -> str:
     return episode.text.partition("\n")[2] if has_trail else episode.text
 
 
-def place_of(chunk: ChunkRow, text: str) -> Place:
+def place_of(chunk: ChunkRow, text: str) -> ChunkPlace:
     names = text[: chunk.lead].rstrip("\n").split(TRAIL)
     headings = names[-chunk.depth :] if chunk.depth else []
-    return Place(headings=headings, page=chunk.page, row=chunk.row, second=chunk.second)
+    return ChunkPlace(headings=headings, page=chunk.page, row=chunk.row, second=chunk.second)
 
 
 def citations(now: Snapshot, episodes: Iterable[EpisodeRow]) -> dict[str, Citation]:
@@ -40,7 +40,7 @@ def citations(now: Snapshot, episodes: Iterable[EpisodeRow]) -> dict[str, Citati
     return cited
 
 
-def spots_of(place: Place) -> list[str]:
+def spots_of(place: ChunkPlace) -> list[str]:
     spots = [f"page {place.page}"] * bool(place.page) + [f"row {place.row}"] * bool(place.row)
     return spots if place.second is None else [*spots, f"at {_clock(place.second)}"]
 

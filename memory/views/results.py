@@ -45,7 +45,7 @@ class Fact(Frozen):
     pinned: bool
 
 
-class Place(Frozen):
+class ChunkPlace(Frozen):
     """Where a chunk stands in its document."""
 
     headings: list[str] = Field(description="From the outermost.")
@@ -54,7 +54,7 @@ class Place(Frozen):
     second: int | None = Field(description="Its start, in a recording or subtitles.")
 
 
-class Citation(Place):
+class Citation(ChunkPlace):
     title: str | None
     name: str | None = Field(description="Of the file.")
     url: str | None

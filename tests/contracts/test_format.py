@@ -19,7 +19,14 @@ from paths import ROOT
 from pydantic import BaseModel
 
 from hitherto import Conflict, InvalidInput, Unauthenticated
-from hitherto.events.commits import Head, Key, canonical_json, chain, read_event, seal_content
+from hitherto.events.commits import (
+    Head,
+    SealingKey,
+    canonical_json,
+    chain,
+    read_event,
+    seal_content,
+)
 from hitherto.events.types import Event
 from hitherto.graph import sqlite_store
 from hitherto.memory.settings import load_settings
@@ -196,7 +203,10 @@ def test_the_page_names_every_event_field_and_choice():
 def _written_by_another(*contents):
     head, lines = Head(), []
     for content in contents:
-        key, event = Key(secrets.token_hex(12), secrets.token_bytes(32)), canonical_json(content)
+        key, event = (
+            SealingKey(secrets.token_hex(12), secrets.token_bytes(32)),
+            canonical_json(content),
+        )
         envelope = seal_content(read_event(event), content, key)._replace(draws_on=("newer:1",))
         head = chain(head, 1, [envelope]).head
         fields = {name: getattr(envelope, name) for name in ("id", "type", "draws_on", "key_id")}

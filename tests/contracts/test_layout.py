@@ -10,6 +10,8 @@ from graphlib import TopologicalSorter
 import pytest
 from paths import ROOT
 
+from hitherto import results
+
 GUIDE = (ROOT / "ARCHITECTURE.md").read_text(encoding="utf-8")
 EVENT_TYPES = ("events.claims", "events.edits", "events.records")
 
@@ -120,3 +122,14 @@ def test_the_command_starts_without_the_heavy_libraries():
 
     assert {"numpy", "onnxruntime", "fastapi", "dateparser", "yaml"}.isdisjoint(loaded)
     assert "hitherto.language.english.terms" not in loaded
+
+
+def test_a_class_name_means_one_thing():
+    """A public result may share the name of what it shows."""
+    homes = defaultdict(list)
+    for path in SOURCES:
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                homes[node.name].append(str(path.relative_to(ROOT)))
+
+    assert {n: at for n, at in homes.items() if len(at) > 1 + hasattr(results, n)} == {}

@@ -12,7 +12,7 @@ from ....events.times import DAY_US, from_micros, to_micros
 from ....graph.rows import EpisodeRow, FactRow
 from ....language.dates import find_dates
 from ....language.english.sentences import sentences_of
-from ....language.lists.entries import MAX_CHARACTERS, Entry, Sentence, sentences, terms_of
+from ....language.lists.entries import MAX_CHARACTERS, Entry, ListSentence, sentences, terms_of
 from ....language.lists.openings import TODO
 from ....language.speech.borrowed import blanked, borrowed_spans
 from ....search.index.columns import FOREVER, Mask
@@ -43,9 +43,9 @@ class ListReader:
     dated: bool
     """Whether it looks for plans, or for the items of lists."""
     is_cut: bool = False
-    _read: dict[_Turn, list[Sentence]] = field(default_factory=dict[_Turn, list[Sentence]])
+    _read: dict[_Turn, list[ListSentence]] = field(default_factory=dict[_Turn, list[ListSentence]])
 
-    def entries(self, core: Callable[[Sequence[Sentence]], list[Entry]]) -> list[Entry]:
+    def entries(self, core: Callable[[Sequence[ListSentence]], list[Entry]]) -> list[Entry]:
         """Reads the likely turns, and then those too that name what is still open."""
         first = self._sentences([])
         entries = core(first)
@@ -56,7 +56,7 @@ class ListReader:
         sources = self.inquiry.look_up(lambda view: _ids(view, about(view, entity)[1]))
         return [entry for entry in entries if not sources.isdisjoint(entry.sources)]
 
-    def _sentences(self, left: list[Entry]) -> list[Sentence]:
+    def _sentences(self, left: list[Entry]) -> list[ListSentence]:
         turns = self.inquiry.look_up(lambda view: self._turns(view, left))
         new = [turn for turn in turns if turn not in self._read]
         ids = {id for turn in new for id in (turn.episode, turn.answers) if id}
@@ -116,7 +116,7 @@ class ListReader:
         return list(map(turn, places[-MAX_TURNS:].tolist()))
 
 
-def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> list[Sentence]:
+def _split(row: EpisodeRow, before: str, follows: str, fact: FactRow | None) -> list[ListSentence]:
     at, text = from_micros(row.at, row.offset_s), row.text[:MAX_CHARACTERS].replace("’", "'")
     if row.document:
         return []

@@ -7,7 +7,7 @@ from itertools import islice
 from ....events.claims import name_key
 from ....graph.snapshot import Snapshot
 from ....search.prompts.selection import TurnSelection
-from ..turns import Turn, load_turns
+from ..turns import RecalledTurn, load_turns
 from . import excerpts
 from .lines import fact_line
 from .page import PROFILE, Line, Page
@@ -121,5 +121,5 @@ class Evidence:
     def _is_outdated(self, episode: str) -> bool:
         return any(each.is_outdated for each in self._turns[episode].statements)
 
-    def _profile(self) -> Iterator[tuple[Turn, list[str]]]:
+    def _profile(self) -> Iterator[tuple[RecalledTurn, list[str]]]:
         return ((self._turns[each.episode], each.facts) for each in self._selection.profile)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from ....language.english.terms import terms
 from ....language.speech.acts import acts_of
 from ....runtime.batches import grouped
-from ..turns import Statement, Turn
+from ..turns import RecalledTurn, StatedFact
 from .lines import fact_line, quote_line
 from .page import Line
-from .sentences import NEWS, Sentence, Wish, joined, question_of, telling
+from .sentences import NEWS, TurnSentence, Wish, joined, question_of, telling
 
 _LASTS, _SLOT_LASTS = 0.6, 0.4
 _PLAIN_CHARS = 120
@@ -20,9 +20,9 @@ _GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b|
 
 
 def excerpt(
-    turn: Turn,
-    sentences: Sequence[Sentence],
-    before: Turn | None,
+    turn: RecalledTurn,
+    sentences: Sequence[TurnSentence],
+    before: RecalledTurn | None,
     answering: Collection[str],
     wish: Wish,
     is_reason: bool,
@@ -54,7 +54,7 @@ def excerpt(
 
 
 def facts_alone(
-    turn: Turn, sentences: Sequence[Sentence], answering: Collection[str], wish: Wish
+    turn: RecalledTurn, sentences: Sequence[TurnSentence], answering: Collection[str], wish: Wish
 ) -> list[Line]:
     """The lines of a turn whose words are not shown. The grammar's facts need their sentences."""
     return [
@@ -66,8 +66,8 @@ def facts_alone(
 
 
 def lasting(
-    turn: Turn, sentences: Sequence[Sentence], candidates: Collection[str]
-) -> Iterator[Statement]:
+    turn: RecalledTurn, sentences: Sequence[TurnSentence], candidates: Collection[str]
+) -> Iterator[StatedFact]:
     """Those of the facts that belong in a profile. Of the grammar's, that is what the speaker
     plainly said of themselves or theirs."""
     speaker = (turn.episode.speaker or "user").casefold()
@@ -86,13 +86,13 @@ def lasting(
                 yield each
 
 
-def _own(sentences: Sequence[Sentence], statement: Statement) -> list[Sentence]:
+def _own(sentences: Sequence[TurnSentence], statement: StatedFact) -> list[TurnSentence]:
     """The sentences that it came from, if they are the speaker's own. Earlier versions of the
     grammar made facts of chatter and of pasted text."""
     return [s for s in sentences if statement.is_within(s.span) and not s.is_borrowed]
 
 
-def _is_plain(statement: Statement) -> bool:
+def _is_plain(statement: StatedFact) -> bool:
     """Whether its sentence is short and stands alone. The grammar keeps words that it cannot
     parse as "Speaker: words"."""
     fact, text = statement.fact, statement.text.removeprefix("The ")
@@ -101,7 +101,7 @@ def _is_plain(statement: Statement) -> bool:
     return is_whole and (opens_well or fact.lane == fact.slot)
 
 
-def _is_wholly_outdated(turn: Turn, sentence: Sentence) -> bool:
+def _is_wholly_outdated(turn: RecalledTurn, sentence: TurnSentence) -> bool:
     """Whether it says nothing but values that were replaced, and a verb."""
     own = [each for each in turn.statements if each.is_within(sentence.span)]
     if not own or not all(each.is_outdated for each in own):
@@ -110,7 +110,7 @@ def _is_wholly_outdated(turn: Turn, sentence: Sentence) -> bool:
     return len(_unsaid(sentence, (f"{f.subject} {f.attribute} {f.value}" for f in facts))) <= 1
 
 
-def _is_restated(sentence: Sentence, statements: Collection[Statement], wish: Wish) -> bool:
+def _is_restated(sentence: TurnSentence, statements: Collection[StatedFact], wish: Wish) -> bool:
     """Another reader than the grammar may have chosen another verb."""
     own = [each for each in statements if each.is_within(sentence.span)]
     if not own or sentence.is_borrowed:
@@ -120,5 +120,5 @@ def _is_restated(sentence: Sentence, statements: Collection[Statement], wish: Wi
     return not missing or (len(missing) == 1 and is_minor)
 
 
-def _unsaid(sentence: Sentence, texts: Iterable[str]) -> frozenset[str]:
+def _unsaid(sentence: TurnSentence, texts: Iterable[str]) -> frozenset[str]:
     return sentence.terms.difference(*map(terms, texts))

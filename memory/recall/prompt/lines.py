@@ -6,7 +6,7 @@ from ....events.times import from_micros
 from ....graph.rows import EpisodeRow
 from ..fixed_dates import timeless
 from ..results import Recalled
-from ..turns import Statement, Turn
+from ..turns import RecalledTurn, StatedFact
 from .page import PROFILE, SAID, Heading, Line
 from .sentences import cut
 
@@ -14,7 +14,7 @@ _MAX_QUESTION_CHARS = 160
 _WEEKDAY = re.compile(r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b", re.I)
 
 
-def fact_line(turn: Turn, statement: Statement, heading: Heading = SAID) -> Line:
+def fact_line(turn: RecalledTurn, statement: StatedFact, heading: Heading = SAID) -> Line:
     fact, claim, episode = statement.fact, statement.claim, turn.episode
     text = timeless(statement.text, claim, episode) if claim else statement.text
     text = f"Inferred: {text}" if statement.is_inferred else text
@@ -29,7 +29,7 @@ def fact_line(turn: Turn, statement: Statement, heading: Heading = SAID) -> Line
     return Line(SAID, f"{_day(episode, text)} {text}", citation, fact.id, order)
 
 
-def quote_line(turn: Turn, words: str, before: Turn | None, question: str) -> Line:
+def quote_line(turn: RecalledTurn, words: str, before: RecalledTurn | None, question: str) -> Line:
     episode, text = turn.episode, f"{_voice(turn)}: {words}"
     if before and question:
         verb = "asked" if "?" in question else "said"
@@ -41,7 +41,7 @@ def quote_line(turn: Turn, words: str, before: Turn | None, question: str) -> Li
     return Line(SAID, f"{day} {text}", citation, key, (episode.at, episode.arrival, 0))
 
 
-def _voice(turn: Turn) -> str:
+def _voice(turn: RecalledTurn) -> str:
     speaker, role = turn.episode.speaker, turn.episode.role
     if turn.citation:
         return f"From {turn.citation.label}"
@@ -60,7 +60,7 @@ def _date(micros: int, episode: EpisodeRow) -> str:
     return str(from_micros(micros, episode.offset_s).date())
 
 
-def _window(statement: Statement, episode: EpisodeRow) -> str:
+def _window(statement: StatedFact, episode: EpisodeRow) -> str:
     """Its end, or the bounds that a caller gave. An extractor's sentence has its own."""
     fact, claim = statement.fact, statement.claim
     if statement.is_outdated and fact.valid_to is not None:

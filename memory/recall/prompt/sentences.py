@@ -12,7 +12,7 @@ from ....language.english.terms import terms
 from ....language.speech.acts import Acts, acts_of
 from ....language.speech.borrowed import borrowed_spans
 from ....search.index.texts import TextCache
-from ..turns import Turn
+from ..turns import RecalledTurn
 
 NEWS = 0.2
 """From this chance of being news, a sentence is quoted though it has no word of the question."""
@@ -42,7 +42,7 @@ class Wish(NamedTuple):
     """What the assistant said."""
 
 
-class Sentence(NamedTuple):
+class TurnSentence(NamedTuple):
     place: int
     span: tuple[int, int]
     text: str
@@ -51,29 +51,29 @@ class Sentence(NamedTuple):
     is_borrowed: bool
 
 
-def sentences_in(turn: Turn, memo: TextCache) -> Sequence[Sentence]:
+def sentences_in(turn: RecalledTurn, memo: TextCache) -> Sequence[TurnSentence]:
     """Without the line in which a chunk has its title and headings."""
     text, citation = turn.episode.text, turn.citation
     body = text.find("\n") + 1 if citation and (citation.title or citation.headings) else 0
     return memo(_read, text, body, "tool" if citation else turn.episode.role)
 
 
-def _read(text: str, body: int, role: Role) -> list[Sentence]:
+def _read(text: str, body: int, role: Role) -> list[TurnSentence]:
     spans = [span for span in sentences_of(text) if span[0] >= body][:_MAX_SENTENCES]
     borrowed = borrowed_spans(text) if role == "user" else []
-    found: list[Sentence] = []
+    found: list[TurnSentence] = []
     for place, (start, end) in enumerate(spans):
         words, is_borrowed = text[start:end], any(a < end and start < b for a, b in borrowed)
         acts = acts_of(words) if role == "user" else _OF_SOURCES if role == "tool" else _OF_OTHERS
         found.append(
-            Sentence(place, (start, end), words, frozenset(terms(words)), acts, is_borrowed)
+            TurnSentence(place, (start, end), words, frozenset(terms(words)), acts, is_borrowed)
         )
     return found
 
 
 def telling(
-    turn: Turn, sentences: Sequence[Sentence], wish: Wish, is_reply: bool
-) -> Sequence[Sentence]:
+    turn: RecalledTurn, sentences: Sequence[TurnSentence], wish: Wish, is_reply: bool
+) -> Sequence[TurnSentence]:
     role = turn.episode.role
     if role == "assistant" and not wish.replies:  # What it says of "you" only echoes the user.
         return [s for s in sentences if not (_ADDRESSES.search(s.text) or _ASKS.search(s.text))]
@@ -103,7 +103,7 @@ def telling(
     return own[0 if is_reply else places[0] : places[-1] + 1] if places else own
 
 
-def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
+def question_of(before: RecalledTurn, turn: RecalledTurn, sentences: Sequence[TurnSentence]) -> str:
     """What a reply answers, if it would mean little without."""
     is_assistant = turn.episode.role == "assistant"
     if turn.citation or not sentences or not (is_assistant or opens_bare(sentences)):
@@ -114,7 +114,7 @@ def question_of(before: Turn, turn: Turn, sentences: Sequence[Sentence]) -> str:
     return " ".join((asked or said * is_assistant)[-2:])
 
 
-def opens_bare(sentences: Sequence[Sentence]) -> bool:
+def opens_bare(sentences: Sequence[TurnSentence]) -> bool:
     """As "Petrov. He starts in May", "I wish. 915" and "no, the blue one" do."""
     return bool(_YES_OR_NO.match(sentences[0].text)) or any(
         len(each.text.split()) <= _BARE_WORDS
@@ -124,7 +124,7 @@ def opens_bare(sentences: Sequence[Sentence]) -> bool:
     )
 
 
-def joined(sentences: Sequence[Sentence], wish: Wish) -> str:
+def joined(sentences: Sequence[TurnSentence], wish: Wish) -> str:
     """Of a long turn, the first run of sentences that holds the most words of the question, and
     what may correct it further on."""
     run = sentences

@@ -17,7 +17,7 @@ from ....language.totals.amounts import (
 )
 from ....language.totals.kinds import EMPTY_WORDS, MEMBERS, NAMES, STAPLES, kind_words, terms_in
 from ....language.totals.questions import DAY, Days
-from .counts import Bound, Tally, sums_of, tally
+from .counts import Bound, CountedOccasions, sums_of, tally
 from .mentions import Mention
 from .occasions import Occasion
 
@@ -32,7 +32,7 @@ class Ledger(NamedTuple):
     """None counts the events."""
     as_of: int
 
-    def within(self, days: Days) -> Tally:
+    def within(self, days: Days) -> CountedOccasions:
         start, end = micros_of(days.first), micros_of(days.last) + DAY_US
         near = (
             e for e in self.occasions if any(m.start < end and start < m.end for m in e.mentions)

@@ -18,7 +18,7 @@ from ....search.index.view import View
 from ....search.options import SearchFilter
 from ....search.ranking.filters import offer
 from ..inquiry import Inquiry
-from .clauses import Backing, Clause, clauses_of
+from .clauses import Backing, EventClause, clauses_of
 
 _CORRECTED_WITHIN = 4
 """How many turns after a figure a correction may come without naming it."""
@@ -50,7 +50,7 @@ def speakers_of(inquiry: Inquiry) -> tuple[list[str], int]:
     return inquiry.look_up(look)
 
 
-def candidates(inquiry: Inquiry, wanted: Wanted) -> tuple[list[Clause], TextCache]:
+def candidates(inquiry: Inquiry, wanted: Wanted) -> tuple[list[EventClause], TextCache]:
     """In the order in which they were said."""
 
     def look(view: View) -> tuple[dict[str, str], TextCache]:
@@ -64,7 +64,7 @@ def candidates(inquiry: Inquiry, wanted: Wanted) -> tuple[list[Clause], TextCach
     readers = {
         row.episode: row.extractor for row in snapshot.having(StatusRow, "episode", asked_in)
     }
-    clauses: list[Clause] = []
+    clauses: list[EventClause] = []
     for row in sorted(episodes, key=lambda row: (row.at, row.arrival)):
         if row.id in asked_in and row.role != "assistant":
             asked = texts.get(asked_in[row.id], "")

@@ -49,7 +49,7 @@ class Backing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Clause:
+class EventClause:
     episode: EpisodeRow
     span: tuple[int, int]
     """Of its sentence."""
@@ -97,7 +97,7 @@ class Clause:
 
 def clauses_of(
     episode: EpisodeRow, asked: str, backings: Sequence[Backing], reader: str | None
-) -> list[Clause]:
+) -> list[EventClause]:
     """The words of a user's turn are read anew. A caller or a model knows better than that, so
     beside their claims only a figure that they left out is. `asked` is the turn before."""
     is_own = episode.role == "user" and episode.document is None
@@ -115,16 +115,16 @@ def is_event(claim: ClaimRow) -> bool:
     return claim.category == "event" or claim.happened_from is not None
 
 
-def _claimed(episode: EpisodeRow, backing: Backing, is_callers: bool) -> Clause:
+def _claimed(episode: EpisodeRow, backing: Backing, is_callers: bool) -> EventClause:
     claim, text = backing.claim, backing.claim.text
     if figures_in(claim.value) and not figures_in(text):
         text = f"{text.rstrip('.')} ({claim.value})"
-    whole = Clause(episode, (claim.span_start or 0, len(episode.text)), text, claim.subject)
+    whole = EventClause(episode, (claim.span_start or 0, len(episode.text)), text, claim.subject)
     return replace(whole, backings=[backing], claim=claim, is_callers=is_callers)
 
 
-def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> list[Clause]:
-    own, clauses, heading = episode.text[:MAX_CHARS], list[Clause](), ""
+def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> list[EventClause]:
+    own, clauses, heading = episode.text[:MAX_CHARS], list[EventClause](), ""
     if summary := _as_one_cost(own, asked):
         sentences = {(0, len(own)): summary}
     else:
@@ -139,7 +139,7 @@ def _spoken(episode: EpisodeRow, asked: str, backings: Sequence[Backing]) -> lis
         if any(each.claim.forgotten for each in claims):
             continue
         text = written_out(" ".join(sentence.split()))
-        for clause in _of_sentence(Clause(episode, (start, end), text, backings=claims)):
+        for clause in _of_sentence(EventClause(episode, (start, end), text, backings=claims)):
             if clauses and _is_only_figure(clause) and not (before := clauses[-1]).figures:
                 # "I got a coffee. That was $4."
                 text, subject = f"{before.text.rstrip('.!')}, {clause.text}", clause.subject
@@ -176,7 +176,7 @@ def _as_one_cost(text: str, asked: str) -> str | None:
     return None
 
 
-def _of_sentence(whole: Clause) -> Iterator[Clause]:
+def _of_sentence(whole: EventClause) -> Iterator[EventClause]:
     sentence, subject, lead, dated_by = whole.text, "", "", ""
     breaks = [(0, 0), *(found.span() for found in _BREAK.finditer(sentence)), (len(sentence), 0)]
     for (joint, start), (end, _) in pairwise(breaks):
@@ -212,6 +212,6 @@ def _items(text: str) -> list[str]:
     return [items[0], *(verb[0] + it if verb and not VERB.search(it) else it for it in items[1:])]
 
 
-def _is_only_figure(clause: Clause) -> bool:
+def _is_only_figure(clause: EventClause) -> bool:
     units = [each.unit for each in clause.figures if each.unit != "steps"]
     return bool(units) and kind_words(without_amounts(clause.text)) <= _NO_THING

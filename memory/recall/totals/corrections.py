@@ -13,7 +13,7 @@ from ....language.totals.amounts import (
 )
 from ....language.totals.kinds import EMPTY_WORDS, kind_words
 from ....language.totals.markers import CORRECTS
-from .clauses import PASSED_OVER, Clause
+from .clauses import PASSED_OVER, EventClause
 from .mentions import Mention, periods_of
 
 _CLAUSES_BACK = 200
@@ -25,9 +25,9 @@ _SOURCE = re.compile(r"\w+ (?:says|said|shows)\b")
 _NO_TOPIC = EMPTY_WORDS | kind_words("no not only just price bill be wrong")
 
 
-def correct(mentions: dict[Clause, list[Mention]]) -> None:
+def correct(mentions: dict[EventClause, list[Mention]]) -> None:
     """Puts their amounts right, and drops those that only do that. The clauses are in order."""
-    clauses, origins = list(mentions), dict[Clause, Clause]()
+    clauses, origins = list(mentions), dict[EventClause, EventClause]()
     for place, right in enumerate(clauses):
         is_figure = _NUMBER.search(right.meant) and not _ADDS.search(right.text)
         earlier = clauses[max(place - _CLAUSES_BACK, 0) : place]
@@ -37,7 +37,7 @@ def correct(mentions: dict[Clause, list[Mention]]) -> None:
                 _put_right(mention, right)
 
 
-def _corrected_by(right: Clause, earlier: Sequence[Clause]) -> Clause | None:
+def _corrected_by(right: EventClause, earlier: Sequence[EventClause]) -> EventClause | None:
     # "Oops." may be a sentence of its own.
     sentence = right.episode.text[max(right.span[0] - 20, 0) : right.span[1]]
     if not (cues := list(CORRECTS.finditer(sentence))):
@@ -66,7 +66,7 @@ def _corrected_by(right: Clause, earlier: Sequence[Clause]) -> Clause | None:
     return None
 
 
-def _put_right(mention: Mention, right: Clause) -> None:
+def _put_right(mention: Mention, right: EventClause) -> None:
     new = amounts_in(right.meant) or amounts_in(f"¤{_NUMBER.findall(right.meant)[0]}")
     if len(mention.amounts) == 1 and new.keys() <= {SOME_CURRENCY}:
         # A bare number is in the unit of the one that it replaces.

@@ -52,7 +52,7 @@ def span_of(since: Time | None, until: Time | None, zone: tzinfo) -> Span:
     )
 
 
-class Tally(NamedTuple):
+class CountedOccasions(NamedTuple):
     counted: list[Occasion]
     uncounted: list[tuple[Occasion, Reason]]
     told_later: int
@@ -132,7 +132,7 @@ def read_mentions(
 
 def tally(
     occasions: Iterable[Occasion], span: Span, as_of: int, payers: frozenset[str] | None
-) -> Tally:
+) -> CountedOccasions:
     """With `payers`, an amount is summed only if it is theirs or a caller gave it."""
     counted, uncounted, told_later = list[Occasion](), list[tuple[Occasion, Reason]](), 0
     for occasion in sorted(occasions, key=lambda e: (e.best.start // DAY_US, e.best.order)):
@@ -157,7 +157,7 @@ def tally(
             uncounted.append((occasion, "vague"))
         else:
             counted.append(occasion)
-    return Tally(counted, uncounted, told_later)
+    return CountedOccasions(counted, uncounted, told_later)
 
 
 def involves(occasion: Occasion, entity: str) -> bool:

@@ -30,7 +30,7 @@ from ....language.totals.kinds import (
 )
 from ....language.totals.markers import JOURNEY
 from ....language.totals.stances import RECEIVES, REFUND, Stance, is_forecast, stance_of
-from .clauses import VERB, Clause, is_event
+from .clauses import VERB, EventClause, is_event
 
 _WEEKDAY = rf"\b{calendar.WEEKDAY}s?\b"
 _CALENDAR = re.compile(rf" ?(?:{_WEEKDAY}|\b{calendar.MONTH}\b)", re.I)
@@ -64,7 +64,7 @@ class Cast(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Mention:
-    clause: Clause
+    clause: EventClause
     stance: Stance
     who: str
     party: frozenset[str]
@@ -102,14 +102,14 @@ class Mention:
         return self.clause.episode.offset_s * 1_000_000
 
 
-def names_in(clause: Clause) -> list[str]:
+def names_in(clause: EventClause) -> list[str]:
     found = [_CALENDAR.sub("", name).strip() for name in _NAME.findall(clause.meant)]
     if clause.claim:
         found += [name for name in clause.claim.entities.splitlines() if not name.islower()]
     return [name for name in found if name and name not in CURRENCIES]
 
 
-def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
+def read(clause: EventClause, kind: Kind, cast: Cast) -> list[Mention]:
     """One for each date that it lists, if it tells of an event."""
     text, names = clause.meant, names_in(clause)
     who = cast.key(clause.subject or clause.episode.speaker or "user")
@@ -164,7 +164,7 @@ def read(clause: Clause, kind: Kind, cast: Cast) -> list[Mention]:
     ]
 
 
-def periods_of(clause: Clause) -> list[Period]:
+def periods_of(clause: EventClause) -> list[Period]:
     """Its most exact date, or each day of a list: "on Monday and Friday"."""
     if claim := clause.claim:
         start, end, offset_s = claim.happened_from, claim.happened_to, clause.episode.offset_s
@@ -196,7 +196,7 @@ def periods_of(clause: Clause) -> list[Period]:
     return []
 
 
-def _window(period: Period | None, clause: Clause, *, is_over: bool) -> tuple[int, int]:
+def _window(period: Period | None, clause: EventClause, *, is_over: bool) -> tuple[int, int]:
     offset = clause.episode.offset_s * 1_000_000
     said = clause.episode.at + offset
     if period is None:
@@ -206,7 +206,7 @@ def _window(period: Period | None, clause: Clause, *, is_over: bool) -> tuple[in
     return start, min(end, max(said, start + DAY_US)) if is_over else end
 
 
-def _kinds(clause: Clause, kind: Kind) -> tuple[Kind, Kind]:
+def _kinds(clause: EventClause, kind: Kind) -> tuple[Kind, Kind]:
     """The kinds that it is of, and those that it may be of."""
     text, claim = clause.meant, clause.claim
     if claim:
@@ -226,7 +226,7 @@ def _kinds(clause: Clause, kind: Kind) -> tuple[Kind, Kind]:
     return words, words | nearby
 
 
-def _stance(clause: Clause, kind: Kind, is_ahead: bool) -> Stance | None:
+def _stance(clause: EventClause, kind: Kind, is_ahead: bool) -> Stance | None:
     backing, claim = clause.backing, clause.claim
     is_claimed = is_event(claim) if claim else bool(backing and backing.claim.category == "event")
     stance = stance_of(clause.meant, clause.figures, kind, is_claimed=is_claimed, is_ahead=is_ahead)

@@ -68,13 +68,13 @@ def test_a_marker_and_its_keys_leave_an_idle_kafka_and_neo4j(backend, home, open
     secrets = keys_of_events_holding(memory, MARKER)
     if "kafka" in backend.name:
         # A commit that never landed leaves its key behind.
-        from hitherto.events.commits import Key
+        from hitherto.events.commits import SealingKey
         from hitherto.events.kafka.log import _store_keys
 
         secrets.append(b"the key of a commit that was lost")
         log = backend.open_log()
         request.addfinalizer(log.close)
-        _store_keys(reader := log._reader, "default", [Key("lost", secrets[-1])])
+        _store_keys(reader := log._reader, "default", [SealingKey("lost", secrets[-1])])
         assert all(secret in on_kafka(reader) for secret in secrets)
     assert (MARKER.lower() in on_neo4j(memory)) == ("neo4j" in backend.name)
 

@@ -9,7 +9,7 @@ from hitherto import Memory
 from hitherto.graph.snapshot import Snapshot
 from hitherto.memory.recall.inquiry import checked_labels
 from hitherto.memory.recall.totals.answer import total_for
-from hitherto.memory.recall.totals.clauses import Clause
+from hitherto.memory.recall.totals.clauses import EventClause
 
 WEDNESDAY = "2026-03-11T20:00"
 DIARY = """
@@ -374,7 +374,9 @@ def test_hours_are_summed_whichever_verb_the_question_has(told):
 def test_a_turn_that_was_read_is_not_kept_once_it_is_erased(memory):
     def is_kept():
         gc.collect()
-        return any(type(each) is Clause and "Quibble" in each.text for each in gc.get_objects())
+        return any(
+            type(each) is EventClause and "Quibble" in each.text for each in gc.get_objects()
+        )
 
     memory.ingest("coffee $4 at Quibble", id="secret")
     assert total(memory.count("coffee")) == 4 and is_kept()
