@@ -22,6 +22,7 @@ from .memory.documents.results import (
 )
 from .memory.edits.results import Decided, Dream, Dreams, Dreamt, Edits, Marked, Reverted
 from .memory.erasure.results import Erasure, Erasures, Excerpt, PastErasure
+from .memory.extraction.model_check import ExampleRead, ModelChecked
 from .memory.extraction.pauses import Pause
 from .memory.imports.results import Imported
 from .memory.operations.health import Health, Metrics, StoppedNamespace
@@ -152,6 +153,7 @@ __all__ = [
     "Episodes",
     "Erasure",
     "Erasures",
+    "ExampleRead",
     "Excerpt",
     "Extracted",
     "ExtractedRecord",
@@ -178,6 +180,7 @@ __all__ = [
     "Lookup",
     "Marked",
     "Metrics",
+    "ModelChecked",
     "Namespace",
     "Namespaces",
     "Neighbourhood",

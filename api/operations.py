@@ -242,6 +242,7 @@ class _UpkeepRoutes:
     position = Operation(Memory.position, "GET ~/position")
     digest = Operation(Memory.digest, "GET ~/digest")
     verify = Operation(Memory.verify, "POST ~/verify")
+    check_model = Operation(Memory.check_model, "POST ~/check-model")
     rebuild = Operation(Memory.rebuild, "POST ~/rebuild")
     rebuild_all = Operation(Memory.rebuild_all, "POST /v1/rebuild")
     export = Operation(Memory.export, "GET ~/export")

@@ -90,7 +90,7 @@ class Client:
 def keep_to_local_parts() -> None:
     """Thousands of generated requests must reach neither a paid model nor a real log."""
     for name in list(os.environ):
-        if name.startswith(("HITHERTO_", "ANTHROPIC_")):
+        if name.startswith(("HITHERTO_", "ANTHROPIC_", "OPENAI_")):
             del os.environ[name]
     os.environ["HITHERTO_EMBEDDINGS"] = "none"
 

@@ -5,11 +5,12 @@
 By default each write is given as records and each read as SQL, both model-written: see `records/`
 and `ledgers.py`. That tests the store, and is not comparable with an end-to-end score. It exits
 with 1 if an answer is wrong. `--from-text` gives the raw writes to the local extractor and runs the
-same SQL. `--ask` gives Claude the raw writes and the questions, and needs ANTHROPIC_API_KEY.
+same SQL. `--ask` gives a model the raw writes and the questions. That is Claude, with
+ANTHROPIC_API_KEY, unless HITHERTO_EXTRACTOR is `openai`.
 
 An answer is right when it has exactly the label's comma-separated items, in any order unless the
 question asks for one. Letter case, a last full stop and a leading "Dr." or "Professor" are ignored.
-Words for nothing ("none", "no ...", "unemployed", "undeclared") equal no rows, a null, or Claude's
+Words for nothing ("none", "no ...", "unemployed", "undeclared") equal no rows, a null, or a model's
 finding no answer. With `--ask`, a question that states no format is told to give the bare items.
 A read whose label does not follow from the writes is listed, and left out of every score.
 """
@@ -41,7 +42,7 @@ _FORMAT = " Answer with just the values, comma-separated, or with the word none.
 _TITLES = {
     "structured": "Structured writes, SQL reads",
     "text": "Raw writes by the local extractor, SQL reads",
-    "ask": "Raw writes and questions by Claude",
+    "ask": "Raw writes and questions by a model",
 }
 _PENDING_THIS_WEEK = """
     SELECT what, due_on FROM Commitment
@@ -258,11 +259,12 @@ def main() -> None:
     parser.add_argument("path", type=Path, help="the folder with corporate, education, splitwise")
     modes = parser.add_mutually_exclusive_group()
     modes.add_argument("--from-text", action="store_true", help="write with the local extractor")
-    modes.add_argument("--ask", action="store_true", help="write and answer with Claude")
+    modes.add_argument("--ask", action="store_true", help="write and answer with a model")
     parser.add_argument("--misses", action="store_true", help="list an extractor's wrong answers")
     arguments = parser.parse_args()
-    if arguments.ask and not os.environ.get("ANTHROPIC_API_KEY"):
-        parser.error("--ask needs ANTHROPIC_API_KEY")
+    service = "openai" if os.getenv("HITHERTO_EXTRACTOR", "").lower() == "openai" else "claude"
+    if arguments.ask and service == "claude" and not os.environ.get("ANTHROPIC_API_KEY"):
+        parser.error("--ask needs ANTHROPIC_API_KEY, or HITHERTO_EXTRACTOR=openai")
     try:
         stories = list(read_stories(arguments.path))
     except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError) as error:
@@ -272,7 +274,7 @@ def main() -> None:
     misses = arguments.misses or mode == "structured"
     # Only `ask` searches, so only it needs vectors.
     settings = (
-        {"extractor": "claude"} if arguments.ask else {"extractor": "local", "embeddings": "none"}
+        {"extractor": service} if arguments.ask else {"extractor": "local", "embeddings": "none"}
     )
     try:
         with tempfile.TemporaryDirectory() as home, Memory(home, **settings) as memory:

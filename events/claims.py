@@ -1,5 +1,6 @@
 """A claim: one assertion in an episode, as an extractor or a caller made it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
@@ -77,6 +78,11 @@ class Usage(Frozen):
     input_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
+
+    @staticmethod
+    def total(usages: "Sequence[Usage]") -> "Usage":
+        names = Usage.model_fields
+        return Usage(**{name: sum(getattr(each, name) for each in usages) for name in names})
 
 
 class Rejection(Frozen):

@@ -22,7 +22,7 @@ from packaging.requirements import Requirement
 LAYERS = ("api", "events", "graph", "language", "memory", "projector", "runtime", "search")
 MODULES_OF_EXTRAS = {
     *("PIL", "onnx_asr", "anthropic", "av", "docx", "feedparser", "imapclient", "kafka", "ladybug"),
-    *("langgraph", "minio", "neo4j", "pypdfium2", "python_calamine", "urllib3"),
+    *("langgraph", "minio", "neo4j", "openai", "pypdfium2", "python_calamine", "urllib3"),
 }
 
 

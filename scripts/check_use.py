@@ -34,7 +34,7 @@ with Memory() as memory:
 print(json.dumps([hitherto.__file__, found.model_dump(mode="json")]))
 """
 _NOT_A_NEW_USERS = re.compile(
-    r"HITHERTO_|ANTHROPIC_|PYTHON|XDG_|VIRTUAL_ENV|HF_HOME|HF_HUB_CACHE|HUGGINGFACE_HUB_CACHE"
+    r"HITHERTO_|ANTHROPIC_|OPENAI_|PYTHON|XDG_|VIRTUAL_ENV|HF_HOME|HF_HUB_CACHE|HUGGINGFACE_HUB_CACHE"
 )
 
 browsing = runpy.run_path(ROOT / "tests/support/browser.py")["chromium"]

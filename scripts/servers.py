@@ -5,6 +5,7 @@
     python3 scripts/servers.py fetch [kafka] [neo4j]
 
 It needs Java 17 (Neo4j 2026 needs 25; set JAVA_HOME or pass --neo4j-java-home) and Maven.
+The tests also start Ollama with this module, from the `ollama` on the PATH.
 """
 
 import argparse
@@ -70,7 +71,9 @@ class Server:
         program, *arguments = self._prepare()
         with (self.folder / "output.log").open("ab") as output:
             self._child = subprocess.Popen(
-                [program, self._mark(), *arguments],
+                [*self._marked(program), *arguments],
+                executable=program,
+                env=self._variables(),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -125,9 +128,16 @@ class Server:
     def _mark(self):
         return f"-Dhitherto.server={self.folder}"
 
+    def _marked(self, program):
+        """The start of a command line by which `pid` knows the process."""
+        return [program, self._mark()]
+
+    def _variables(self):
+        return None
+
     def _end(self, how):
         if pid := self.pid():
-            os.kill(pid, how)
+            os.killpg(pid, how)
             deadline = time.monotonic() + _STOP_TIMEOUT_S
             while self.pid() and time.monotonic() < deadline:
                 time.sleep(0.05)
@@ -238,6 +248,41 @@ class Neo4j(Server):
     def _answers(self):
         bolt_handshake = bytes.fromhex("6060b017 00040405 00000000 00000000 00000000")
         return bool(self._reply(bolt_handshake))
+
+
+class Ollama(Server):
+    """With no cloud features, and none of the user's own models, keys or settings."""
+
+    def __init__(self, folder, **options):
+        super().__init__(folder, None, **options)
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+
+    def create(self, name, source, **parameters):
+        """`source` is a folder of weights, or a model that it has."""
+        lines = [f"FROM {source}", *(f"PARAMETER {k} {v}" for k, v in parameters.items())]
+        (self.folder / "Modelfile").write_text("\n".join(lines))
+        _run(["ollama", "create", name], cwd=self.folder, env=self._variables())
+
+    def _prepare(self):
+        return [shutil.which("ollama"), "serve"]
+
+    def _mark(self):
+        return str(self.folder / "ollama")
+
+    def _marked(self, program):
+        return [self._mark()]
+
+    def _variables(self):
+        return {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.folder),
+            "OLLAMA_HOST": f"127.0.0.1:{self.port}",
+            "OLLAMA_NO_CLOUD": "1",
+            **self.config,
+        }
+
+    def _answers(self):
+        return bool(self._reply(b"GET / HTTP/1.0\r\n\r\n"))
 
 
 def kafka_jars(version: str) -> Path:

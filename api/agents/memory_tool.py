@@ -77,7 +77,10 @@ def _command(method: F) -> F:
     @wraps(method)
     def run(tool: Any, command: BaseModel) -> str:
         try:
-            checked = parse(type(command), {k: v for k, v in command if v is not None})
+            given = {name: value for name, value in command if value is not None}
+            if given.get("command") == "str_replace":
+                given.setdefault("new_str", "")  # Claude leaves it out to delete the old text.
+            checked = parse(type(command), given)
             # Claude may send several edits of one file at once.
             with tool._lock:
                 return method(tool, checked)

@@ -31,7 +31,7 @@ def report(memory: Memory, result: BaseModel, as_json: bool = False) -> None:
 
 def has_failures(result: BaseModel) -> bool:
     match result:
-        case results.Verified():
+        case results.Verified() | results.ModelChecked():
             return not result.ok
         case results.Health():
             return result.status != "ok"

@@ -74,6 +74,13 @@ ADMINISTRATION = [
         "init",
     ),
     Command(
+        "check-model",
+        Memory.check_model,
+        "Try the configured language model on five built-in examples, and store nothing.\n\n"
+        "Exits with 1 unless the model is good enough.",
+        "check-model",
+    ),
+    Command(
         "configure",
         Memory.configure,
         "Show or change a namespace's options.",

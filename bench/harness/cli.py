@@ -68,7 +68,7 @@ def changing_facts(given: argparse.Namespace) -> None:
 
 
 def answer(given: argparse.Namespace) -> None:
-    """Answer accuracy. It needs ANTHROPIC_API_KEY, and carries on from where it stopped."""
+    """Answer accuracy. It needs a language model, and carries on from where it stopped."""
     from . import answers
 
     read = conversations.read(given.data_set, given.path)[: given.limit]

@@ -1,6 +1,7 @@
 """A peer, as a worker process in its own environment."""
 
 import json
+import os
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -56,6 +57,8 @@ class Worker:
 
 
 def start(peer: str, work: Path, folder: Path, extract_with: str | None = None) -> Worker:
+    if extract_with and not os.getenv("ANTHROPIC_API_KEY"):
+        raise Failure(f"{peer} extracts only with a model of Anthropic's: set ANTHROPIC_API_KEY.")
     command = [*worker_command(peer, work), "work", str(folder), extract_with or ""]
     return Worker(command, environment(work, with_key=bool(extract_with)), work / f"{peer}.log")
 

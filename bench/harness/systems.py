@@ -22,7 +22,7 @@ LABELS = {
 
 @contextmanager
 def opened(name: str, work: Path, extract_with: str | None = None) -> Generator[System]:
-    """A system with nothing in it. `extract_with` names the Claude model that reads the turns."""
+    """A system with nothing in it. `extract_with` names the model that reads the turns."""
     work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work) as folder:
         if name == "bm25":

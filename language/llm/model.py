@@ -93,10 +93,10 @@ class LanguageModel:
                     failed = Failed("invalid", f"The model's answer {fault}.")
                 else:
                     self._manners[words] = manner
-                    return Reply(answer, _total(spent), malformed)
+                    return Reply(answer, Usage.total(spent), malformed)
             if failed.kind == "overflow":
                 self._shrink_room(Call(system, data, None), sent)
-            return replace(failed, usage=_total(spent))
+            return replace(failed, usage=Usage.total(spent))
 
     def close(self) -> None:
         self._transport.close()
@@ -152,7 +152,3 @@ def _open_transport(settings: LlmSettings) -> Transport:
         from .openai_api import OpenAITransport
 
         return OpenAITransport(settings)
-
-
-def _total(usages: Sequence[Usage]) -> Usage:
-    return Usage(**{name: sum(dict(each)[name] for each in usages) for name in Usage.model_fields})

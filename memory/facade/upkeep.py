@@ -7,6 +7,7 @@ from ...runtime.errors import InvalidInput
 from ..access.roles import Need, check, needs
 from ..core.checks import check_namespace, check_page
 from ..core.moments import KnownAt
+from ..extraction.model_check import ModelChecked, check_model
 from ..files.textfiles import File
 from ..imports.results import Imported
 from ..operations import exports, replay
@@ -42,6 +43,13 @@ class UpkeepMethods(Handle):
     def verify(self) -> results.Verified:
         """Checks that the log's chain is intact and that the graph equals a fresh replay."""
         return replay.verify(self._namespace)
+
+    @needs("operate")
+    def check_model(self) -> ModelChecked:
+        """Whether the configured language model reads five built-in examples rightly. It is sent
+        nothing from memory, and nothing is stored."""
+        engine = self._engine
+        return check_model(engine.extractions.reader.extractor.get() if engine.model else None)
 
     @needs("operate")
     def rebuild(

@@ -77,7 +77,7 @@ def story(fact):
         call("options", organisation=True),
         call("position", at_least=2),
         *(call(name) for name in ("log", "digest", "dreams", "edits", "erasures", "options")),
-        *(call(name) for name in ("failures", "verify", "namespaces", "whoami")),
+        *(call(name) for name in ("failures", "verify", "check_model", "namespaces", "whoami")),
         *(call(name) for name in ("ready", "list_keys", "retry", "rebuild", "rebuild_all")),
     ]
     return writes, reads

@@ -75,6 +75,7 @@ RULES = {
     },
     "PATCH ~/options": Rule(OPERATE, {}),
     "POST ~/rebuild": Rule(OPERATE),
+    "POST ~/check-model": Rule(OPERATE),
     "POST ~/verify": Rule(OPERATE),
     "GET ~/export": Rule(OPERATE),
     "POST ~/import": Rule(ADMIN),

@@ -34,12 +34,20 @@ class Request:
     @property
     def system(self):
         """The instructions and the steering."""
+        if "system" not in self.body:
+            return self.body["messages"][0]["content"]
         return "\n".join(block["text"] for block in self.body["system"])
+
+    @property
+    def schema(self):
+        if "response_format" in self.body:
+            return self.body["response_format"]["json_schema"]["schema"]
+        return self.body.get("output_config", {}).get("format", {}).get("schema")
 
     @property
     def data(self):
         """The JSON in the user's message. The extractor's has `known`, `earlier` and `turns`."""
-        return json.loads(self.body["messages"][0]["content"])
+        return json.loads(self.body["messages"][-1]["content"])
 
     @property
     def texts(self):
@@ -55,6 +63,12 @@ class Reply:
     body: dict | str
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+    @classmethod
+    def streaming(cls, *events):
+        named = (f"event: {each['type']}\n" if "type" in each else "" for each in events)
+        lines = (f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(named, events, strict=True))
+        return cls("".join(lines), headers={"content-type": "text/event-stream"})
 
 
 def claim(quote, subject, attribute, value, **fields):
@@ -86,11 +100,11 @@ def claims(*proposed, **options):
     return answer({"claims": proposed}, **options)
 
 
-def answer(content, *, stop_reason="end_turn", tokens=(100, 0, 20), **fields):
+def answer(content, *, stop_reason="end_turn", thoughts="", tokens=(100, 0, 20), **fields):
     """`content` is text, or data to send as JSON. `tokens` are uncached, cached and output."""
     text = content if isinstance(content, str) else json.dumps(content)
     names = ("input_tokens", "cache_read_input_tokens", "output_tokens")
-    thinking = {"type": "thinking", "thinking": "", "signature": "scripted"}
+    thinking = {"type": "thinking", "thinking": thoughts, "signature": "scripted"}
     return Reply(
         {
             "id": "msg_scripted",
@@ -114,9 +128,12 @@ def refusal(**options):
     return answer("", stop_reason="refusal", stop_details=details, **options)
 
 
-def failure(status, *, retry_after_s=None):
-    """The SDK retries it only if `retry_after_s` is given, so that one failure is one call."""
-    error = {"type": _ERROR_TYPES.get(status, "api_error"), "message": f"Scripted {status}."}
+def failure(status, message=None, *, retry_after_s=None):
+    """It is retried only if `retry_after_s` is given, so that one failure is one call."""
+    error = {
+        "type": _ERROR_TYPES.get(status, "api_error"),
+        "message": message or f"Scripted {status}.",
+    }
     wait = {"retry-after": str(retry_after_s)} if retry_after_s else {"x-should-retry": "false"}
     return Reply({"type": "error", "error": error}, status, wait)
 
@@ -154,7 +171,27 @@ class ScriptedClaude:
             if request.headers.get("authorization") != f"Bearer {KEY}":
                 return failure(401)
             reply = self._queue.popleft() if self._queue else self.otherwise
-        return reply(request) if callable(reply) else reply
+        return self.on_the_wire(reply(request) if callable(reply) else reply)
+
+    def on_the_wire(self, reply):
+        """A message goes as a stream of events."""
+        if not (isinstance(reply.body, dict) and "content" in reply.body):
+            return reply
+        message, (thinking, text) = reply.body, reply.body["content"]
+        opening = {"content": [], "stop_reason": None}
+        opening["usage"] = message["usage"] | {"output_tokens": 1}
+        parts = text["text"][:5], text["text"][5:]
+        deltas = ({"delta": {"type": "text_delta", "text": part}} for part in parts)
+        ending = {name: message.get(name) for name in ("stop_reason", "stop_details")}
+        tokens = {"output_tokens": message["usage"]["output_tokens"]}
+        return Reply.streaming(
+            {"type": "message_start", "message": message | opening},
+            {"type": "content_block_start", "index": 0, "content_block": thinking},
+            {"type": "content_block_start", "index": 1, "content_block": text | {"text": ""}},
+            *({"type": "content_block_delta", "index": 1, **delta} for delta in deltas),
+            {"type": "message_delta", "delta": ending, "usage": tokens},
+            {"type": "message_stop"},
+        )
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -33,6 +33,10 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
         case results.Verified():
             passed = f"OK: the chain is intact and the graph equals a replay of {result.position}"
             return result.problems or [f"{passed} commits.", f"Digest {result.digest}"]
+        case results.ModelChecked():
+            read = [(e.name, "yes" if e.passed else "no", e.wanted, e.got) for e in result.examples]
+            shown = [table(("Example", "Right", "Wanted", "Got"), read)] if read else []
+            return [*shown, result.verdict]
         case results.Backup():
             return _backup(result)
         case _:

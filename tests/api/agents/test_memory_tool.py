@@ -117,6 +117,15 @@ CREATE = {"command": "create", "path": "/memories/ana.md", "file_text": "Ana tak
 EDIT = {"command": "str_replace", "path": "/memories/ana.md", "old_str": "tea", "new_str": "coffee"}
 
 
+def test_a_replacement_with_no_new_text_deletes_the_old(memory):
+    tool = MemoryTool(memory, extract=False)
+    tool.call(CREATE)
+
+    tool.call({"command": "str_replace", "path": CREATE["path"], "old_str": " takes tea"})
+
+    assert memory.document(CREATE["path"]).text == "Ana."
+
+
 def test_claude_is_told_to_look_before_it_repeats_a_change_in_doubt(memory, monkeypatch):
     def lose(*_, **__):
         raise OutcomeUnknown("No answer.")
