@@ -8,8 +8,8 @@ from typing import cast
 from ...events.claims import Claim, Rejection, Usage
 from ..dates import find_dates
 from ..dates.sentence import Order
+from ..english.terms import terms
 from ..extraction import Extraction, ExtractorContext, KnownClaim, ProposedRecord, Turn
-from ..similarity.phrases import telling_words
 from . import records
 from .checks import Checker, Doubt, Verdict
 from .failures import Failed
@@ -145,11 +145,12 @@ def _with_less_context(page: PromptData) -> PromptData | None:
 
 def _nearest(known: Sequence[KnownClaim], turns: Sequence[Piece], count: int) -> list[KnownClaim]:
     """Those that share most words with the turns, then those that a turn could replace."""
-    said = telling_words(*(piece.text for piece in turns))
+    said = {term for piece in turns for term in terms(piece.text)}
 
     def nearness(index: int) -> tuple[int, bool, int]:
         claim = known[index].claim
-        return len(said & telling_words(claim.text, claim.attribute)), claim.mode == "set", index
+        shared = said.intersection(terms(f"{claim.attribute} {claim.text}"))
+        return len(shared), claim.mode == "set", index
 
     ranked = sorted(range(len(known)), key=nearness, reverse=True)
     return [known[index] for index in sorted(ranked[:count])]

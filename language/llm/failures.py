@@ -67,7 +67,7 @@ def of_error(error: Exception, call: Call, via: Transport, settings: LlmSettings
         case httpx2.ReadTimeout():
             limit = f"{settings.service}_timeout_s is {settings.timeout_s:g}"
             return Failed("timeout", f"{via.server} did not answer in time ({limit}).")
-        case httpx2.UnsupportedProtocol() | httpx2.InvalidURL():
+        case httpx2.UnsupportedProtocol():
             return Failed("lasting", f"{settings.service}_url must be an http:// or https:// URL.")
         case httpx2.HTTPError() | OSError():
             return Failed("passing", f"Cannot reach {via.host}: {error}")
@@ -142,7 +142,7 @@ def _filled_the_context(done: Completion) -> bool:
 
 def _was_truncated(done: Completion, call: Call) -> bool:
     read = done.usage.input_tokens
-    if _filled_the_context(done) and read > done.usage.output_tokens:
+    if _filled_the_context(done) and 2 * read > (done.context_tokens or 0):
         return True
     # No tokenizer needs much less than a token for each word.
     words = sum(len(_WORD.findall(text)) for text in (*call.system, call.data))

@@ -11,6 +11,7 @@ import httpx2
 from pydantic import BaseModel
 
 from ...events.claims import Usage
+from ...runtime.errors import InvalidInput
 from ...runtime.extras import needing_extra
 from . import failures
 from .failures import Failed
@@ -51,7 +52,10 @@ class LanguageModel:
     def __init__(self, settings: LlmSettings) -> None:
         self.settings = settings
         self.name = f"{settings.service}:{settings.model}"
-        self._transport = _open_transport(settings)
+        try:
+            self._transport = _open_transport(settings)
+        except httpx2.InvalidURL as error:
+            raise InvalidInput(f"{settings.service}_url is no URL. {error}") from None
         self._manners: dict[str, _Manner] = {}
         self._room, self._room_until = math.inf, 0.0
 
@@ -115,7 +119,7 @@ class LanguageModel:
         while True:
             try:
                 done = self._transport.send(call)
-            except (ErrorReply, httpx2.HTTPError, httpx2.InvalidURL, OSError, *_MALFORMED) as error:
+            except (ErrorReply, httpx2.HTTPError, OSError, *_MALFORMED) as error:
                 failed = failures.of_error(error, call, self._transport, self.settings)
                 wait_s = failed.wait_s or min(_FIRST_WAIT_S * 2**attempt, patience_s)
                 is_final = isinstance(error, ErrorReply) and (

@@ -109,7 +109,7 @@ class OpenAITransport:
         finish = next((each["finish_reason"] for each in choices if each.get("finish_reason")), "")
         if finish in ("", "error"):
             raise cut_short()
-        tokens: Json = next((each["usage"] for each in reversed(chunks) if each.get("usage")), {})
+        tokens: Json = next((c["usage"] for c in reversed(chunks) if c.get("usage")), Json())
         details: Json = tokens.get("prompt_tokens_details") or {}
         usage = Usage(
             input_tokens=tokens.get("prompt_tokens") or 0,
@@ -173,7 +173,7 @@ def _error(
     fields = cast(Json, body) if isinstance(body, dict) else {}
     code = str(fields.get("code") or fields.get("type") or "")
     status = status or (int(code) if re.fullmatch(r"[45]\d\d", code) else 500)
-    return ErrorReply(status, str(fields.get("message") or body), code, headers or {})
+    return ErrorReply(status, str(fields.get("message") or cast(object, body)), code, headers or {})
 
 
 def _without_objections(options: Json, error: ErrorReply) -> Json:

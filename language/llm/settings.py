@@ -38,12 +38,13 @@ class LlmSettings(_Limits):
     key: SecretStr | None = None
 
 
-def _limits_of(service: ServiceName) -> type[Frozen]:
+def _limits_of_each() -> type[Frozen]:
     fields: dict[str, Any] = {
         f"{service}_{name}": Annotated[field.annotation, field]
+        for service in SERVICES
         for name, field in _Limits.model_fields.items()
     }
-    return create_model(f"{service.title()}Limits", __base__=Frozen, **fields)
+    return create_model("ServiceLimits", __base__=Frozen, **fields)
 
 
 class _ClaudeSettings(Frozen):
@@ -67,7 +68,7 @@ class _OpenAISettings(Frozen):
     )
 
 
-class ServiceSettings(_limits_of("openai"), _OpenAISettings, _limits_of("claude"), _ClaudeSettings):
+class ServiceSettings(_limits_of_each(), _OpenAISettings, _ClaudeSettings):
     def of_service(self, service: ServiceName) -> LlmSettings:
         prefix = f"{service}_"
         own = {name.removeprefix(prefix): value for name, value in self if name.startswith(prefix)}

@@ -15,6 +15,7 @@ from hitherto.language.llm.extractor import ModelExtractor
 from hitherto.language.llm.model import LanguageModel
 from hitherto.language.llm.prompt import Proposal
 from hitherto.memory.settings import load_settings
+from hitherto.runtime.errors import InvalidInput
 
 SAID = "I live in Oslo"
 OSLO = claim(SAID, "Nia", "home", "Oslo")
@@ -157,7 +158,7 @@ def test_a_turn_that_the_service_rejects_fails_alone(server, read, objection):
 @pytest.mark.parametrize(
     ("reply", "calls"),
     [
-        (failure(400, "Your credit balance is too low"), 3),
+        (failure(400, "Your credit balance is too low"), 4),
         (failure(429, "insufficient_quota"), 1),
         *((failure(status), 1) for status in (401, 402, 403, 404)),
         (Reply("<html>"), 1),
@@ -315,9 +316,10 @@ def test_openais_key_goes_with_openais_address_variable(server, read, monkeypatc
     assert values(*read(SAID)) == ["Oslo"]
 
 
-@pytest.mark.parametrize("url", ["localhost:1/v1", "http://127.0.0.1:port"])
-def test_a_malformed_address_is_named(server, read, url):
-    (result,) = read(SAID, url=url)
+def test_a_malformed_address_is_named(server, read):
+    with pytest.raises(InvalidInput, match="_url"):
+        read(SAID, url="http://127.0.0.1:port")
+    (result,) = read(SAID, url="localhost:1/v1")
 
     assert (result.cause, "_url" in result.error) == ("lasting", True)
 

@@ -83,5 +83,5 @@ def test_an_episode_is_read_through_it(ollama, open_memory):
 
     episode = memory.ingest("I live in Oslo.", speaker="Nia").episode
 
-    assert episode.extractor == "openai:roomy" and episode.usage.input_tokens > 1_000
+    assert episode.extractor == "openai:roomy" and episode.input_tokens > 1_000
     assert episode.status == "done" or "too long" in episode.error

@@ -171,7 +171,8 @@ class ScriptedClaude:
             if request.headers.get("authorization") != f"Bearer {KEY}":
                 return failure(401)
             reply = self._queue.popleft() if self._queue else self.otherwise
-        return self.on_the_wire(reply(request) if callable(reply) else reply)
+        reply = reply(request) if callable(reply) else reply
+        return self.on_the_wire(reply) if request.body.get("stream") else reply
 
     def on_the_wire(self, reply):
         """A message goes as a stream of events."""
