@@ -47,6 +47,10 @@ def _limits_of_each() -> type[Frozen]:
     return create_model("ServiceLimits", __base__=Frozen, **fields)
 
 
+class _ServiceLimits(_limits_of_each()):
+    """`claude_window`, `openai_window` and so on."""
+
+
 class _ClaudeSettings(Frozen):
     claude_model: str = Field("claude-haiku-5-5", description="The model that extracts.")
     claude_url: str | None = Field(None, description="Another address for the Anthropic API.")
@@ -68,7 +72,7 @@ class _OpenAISettings(Frozen):
     )
 
 
-class ServiceSettings(_limits_of_each(), _OpenAISettings, _ClaudeSettings):
+class ServiceSettings(_ServiceLimits, _OpenAISettings, _ClaudeSettings):
     def of_service(self, service: ServiceName) -> LlmSettings:
         prefix = f"{service}_"
         own = {name.removeprefix(prefix): value for name, value in self if name.startswith(prefix)}
