@@ -72,7 +72,7 @@ class Engine(Home):
     def dreamer(self) -> "Dreamer":
         from .dreams.run import Dreamer
 
-        return Dreamer(self.settings, self.model)
+        return Dreamer(self.settings, self.model, self._searcher)
 
     def namespace(self, name: str) -> Namespace:
         return Namespace(self, name)

@@ -21,6 +21,7 @@ from .index.view import View
 from .options import SearchFilter, SearchSettings
 from .prompts.profile import Outline, outline
 from .prompts.selection import TurnSelection, select
+from .ranking.neighbours import neighbours
 from .ranking.query import parse
 from .ranking.records import RecordMatch, mentioned_records, rank_records
 from .ranking.scores import Match, rank
@@ -125,6 +126,17 @@ class Searcher:
     def mentioned_records(self, snapshot: Snapshot, text: str, at: int, top_k: int) -> list[str]:
         """Those that hold at `at` and share the most telling words with a text, however few."""
         return self.look_up(snapshot, lambda view: mentioned_records(view, text, at, top_k))
+
+    def neighbours(
+        self, snapshot: Snapshot, facts: Sequence[str], as_of: int, count: int
+    ) -> dict[str, list[str]]:
+        """The facts nearest in meaning to each of these. Without a model there are none."""
+
+        def look(loaded: LoadedIndex, view: View) -> dict[str, list[str]]:
+            embedder, _ = self._vectors.embedder_for(loaded)
+            return neighbours(view, facts, as_of, count) if embedder else {}
+
+        return self._look(snapshot, look)
 
     def look_up(self, snapshot: Snapshot, look: Callable[[View], T]) -> T:
         """What `look` finds in the index, which it must not keep. It needs no model."""

@@ -1,4 +1,4 @@
-"""What a dream asks of a model: better wording, and facts that follow from others."""
+"""What a dream asks of a model: better wording, facts that conflict, and facts that follow."""
 
 import json
 from collections.abc import Sequence
@@ -23,6 +23,15 @@ You tidy sentences in a long-term memory. The message is JSON. Each of its `draf
 to join the duplicates in its `originals`. Where a draft reads badly, give its `index` and one plain
 sentence that says the same in the same tense. Keep every name, figure and date as the draft writes
 it, and add nothing. Leave out drafts that read well."""
+_RECONCILE = """\
+You keep a long-term memory up to date. The message is JSON with `facts` that are all held to be
+true now, each with the day on which it was last `said`, oldest first. Find each fact that a later
+one has put out of date, so that both cannot be true now: the same thing with another value, even
+under another `attribute`, or something that has ended with what it depended on. Give the index of
+the `older` and of the `newer`, `why` in a few words, and your `confidence` from 0 to 1. Facts that
+can hold together are no conflict: a second pet or job, a detail, a repeat, an exception, or what is
+true of somebody else. What has happened stays true, and a plan ends nothing. Most lists have few
+conflicts, or none."""
 _DERIVE = """\
 You consolidate a long-term memory. The message is JSON with the `facts` that now hold. State facts
 that follow from two or more of them together, that none of them says alone, and that someone would
@@ -36,6 +45,21 @@ date has passed: conclude nothing from it. Most lists give few such facts, or no
 class DraftWording(NamedTuple):
     originals: str
     text: str
+
+
+class DatedFact(NamedTuple):
+    subject: str
+    attribute: str
+    text: str
+    said: str
+
+
+class Incompatible(BaseModel):
+    older: int
+    newer: int
+    why: str
+    """It makes the model think before it is sure. It may quote any fact, so it is not kept."""
+    confidence: float
 
 
 class Derivation(NamedTuple):
@@ -56,6 +80,10 @@ class _Wording(BaseModel):
 
 class _Wordings(BaseModel):
     wordings: list[_Wording]
+
+
+class _Conflicts(BaseModel):
+    conflicts: list[Incompatible]
 
 
 class _Conclusion(BaseModel):
@@ -86,6 +114,21 @@ def reword(
         if 0 <= each.index < len(drafts)
     }
     return Checked(wordings, outcome.usage)
+
+
+def find_conflicts(
+    model: LanguageModel, facts: Sequence[DatedFact]
+) -> Checked[list[Incompatible | None]] | Failed:
+    """With None for each that names no older and newer fact."""
+    page = [{"index": index, **fact._asdict()} for index, fact in enumerate(facts)]
+    outcome = model.ask([_RECONCILE + _DATA], _as_json("facts", page), _Conflicts)
+    if isinstance(outcome, Failed):
+        return outcome
+    found = [
+        each if 0 <= each.older < each.newer < len(facts) and 0 < each.confidence <= 1 else None
+        for each in outcome.answer.conflicts
+    ]
+    return Checked(found, outcome.usage)
 
 
 def derive(

@@ -1,44 +1,52 @@
 """A model's part in a dream. Whatever goes wrong is a notice, and the dream goes on without it."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
-from ...events.claims import Usage, name_key
+from ...events.claims import Usage
 from ...events.edits import Edit
-from ...graph.relations import all_names
-from ...graph.rows import FactRow, MentionRow
+from ...events.times import from_micros
+from ...graph.rows import FactRow
 from ...language.llm import dreams
 from ...language.llm.failures import Failed
 from ...language.llm.model import LanguageModel
 from ...language.similarity.paraphrases import Phrasing
 from ...language.wording.plans import is_past_plan, may_be_plan
 from ...runtime.batches import batched
+from ...runtime.threads import Lazy
 from ..edits.builders import on_facts
+from . import conflicts
 from .derivations import is_premise, unheard_of
-from .proposer_input import ProposerInput
+from .proposer_input import MAX_FACT_CHARS, PAGE, ProposerInput, on_same_entities
+
+if TYPE_CHECKING:
+    from ...search.searcher import Searcher
 
 T = TypeVar("T")
 
 _MAX_CALLS = 20
-_PER_CALL = 100
-_MAX_FACT_CHARS = 500
+_NEIGHBOURS = 10
 
 
 class Consultant:
     """Serves one run."""
 
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
+    def __init__(self, model: LanguageModel, searcher: Lazy["Searcher"]) -> None:
+        self._model, self._searcher = model, searcher
         self.usage = Usage()
         self._calls = 0
         self._rejected = 0
         self._stopped: str | None = None
+        self._cut_short: str | None = None
 
     def notices(self) -> list[str]:
         rejected = (
             f"{self._rejected} of the model's suggestions failed the checks and were left out."
         )
-        return [*filter(None, [self._stopped, rejected if self._rejected else None])]
+        return [
+            *filter(None, [self._cut_short, self._stopped, rejected if self._rejected else None])
+        ]
 
     def reworded(self, edits: Sequence[Edit]) -> list[Edit]:
         better = list(edits)
@@ -47,7 +55,7 @@ class Consultant:
             for index, edit in enumerate(edits)
             if edit.text and not _tells_of_a_plan(edit.text)
         ]
-        for page in batched(worded, _PER_CALL):
+        for page in batched(worded, PAGE):
             if not self._may_call():
                 break
             drafts = [dreams.DraftWording(edits[at].before, edits[at].after) for at in page]
@@ -58,6 +66,26 @@ class Consultant:
             for index, text in ((page[number], text) for number, text in answer.items() if text):
                 better[index] = edits[index].model_copy(update={"text": text, "after": text})
         return better
+
+    def reconcile(self, given: ProposerInput) -> list[Edit]:
+        """Closings of facts that later ones have put out of date, at most one for each."""
+        searcher, stored = self._searcher.get(), given.catalogue.stored
+        nearest = partial(searcher.neighbours, stored, as_of=given.now, count=_NEIGHBOURS)
+        edits: dict[str, Edit] = {}
+        for number, page in enumerate(conflicts.pages(given, nearest)):
+            if number == _MAX_CALLS // 2:  # The other calls are kept for derivations.
+                self._cut_short = "Only the newest of the changed facts were checked for conflicts."
+                break
+            if not self._may_call():
+                break
+            answer = self._take(dreams.find_conflicts(self._model, list(map(_dated, page.facts))))
+            if answer is None:
+                break
+            found = [each and conflicts.closing(given, page, each) for each in answer]
+            self._rejected += found.count(None)
+            for edit in filter(None, found):
+                edits.setdefault(edit.claims[0], edit)
+        return list(edits.values())
 
     def derive(self, given: ProposerInput) -> Iterator[Edit]:
         edits: list[Edit] = []
@@ -92,6 +120,11 @@ class Consultant:
         return outcome.suggestions
 
 
+def _dated(told: conflicts.ToldFact) -> dreams.DatedFact:
+    fact, day = told.fact, from_micros(told.claims[-1].said).date()
+    return dreams.DatedFact(fact.subject, fact.attribute, fact.text, day.isoformat())
+
+
 def _tells_of_a_plan(text: str) -> bool:
     """The model is shown none: no check could catch every way to say that it took place."""
     return may_be_plan(text) or is_past_plan(text)
@@ -106,18 +139,12 @@ def _pages(given: ProposerInput) -> Iterator[list[FactRow]]:
     """The changed facts, newest first, each page filled up with others on the same entities."""
     graph = given.graph
     changed = sorted(filter(_is_certain, given.changed), key=lambda f: (-f.valid_from, f.id))
-    for page in batched(changed, _PER_CALL // 2):
+    for page in batched(changed, PAGE // 2):
         own = graph.having(FactRow, "id", [fact.id for fact in page])
-        keys = {name_key(name) for fact in own for name in fact.entities.splitlines()}
-        names = all_names(graph, keys)
-        ids = {mention.fact for mention in graph.having(MentionRow, "entity", names)}
-        near = graph.select(
-            FactRow, ("id", "in", ids), order=("valid_from", "id"), descending=True, limit=_PER_CALL
-        )
         facts = [
             fact
-            for fact in dict.fromkeys((*own, *near))
-            if _is_certain(fact) and len(fact.text) + len(fact.value) <= _MAX_FACT_CHARS
-        ][:_PER_CALL]
+            for fact in dict.fromkeys((*own, *on_same_entities(graph, own)))
+            if _is_certain(fact) and len(fact.text) + len(fact.value) <= MAX_FACT_CHARS
+        ][:PAGE]
         if len(facts) > 1:
             yield sorted(facts, key=lambda fact: (fact.valid_from, fact.id))

@@ -4,12 +4,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...events.claims import name_key
+from ...graph.relations import all_names
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...language.dates.sentence import Order
 from ...language.similarity.names import attribute_stem, first_name, parse_name
 from ...language.wording.plans import may_be_plan
 from ...runtime.batches import grouped
+
+PAGE = 100
+"""How many facts a model is shown at once."""
+MAX_FACT_CHARS = 500
 
 
 class Catalogue:
@@ -62,3 +68,11 @@ class ProposerInput:
 
 def is_editable(fact: FactRow) -> bool:
     return not fact.pinned and not is_derived(fact)
+
+
+def on_same_entities(graph: Snapshot, facts: Sequence[FactRow]) -> list[FactRow]:
+    """The newest facts that name what these do, up to a page of them."""
+    keys = {name_key(name) for fact in facts for name in fact.entities.splitlines()}
+    ids = {mention.fact for mention in graph.having(MentionRow, "entity", all_names(graph, keys))}
+    order = ("valid_from", "id")
+    return graph.select(FactRow, ("id", "in", ids), order=order, descending=True, limit=PAGE)

@@ -30,6 +30,7 @@ from .settings import DreamSettings
 
 if TYPE_CHECKING:
     from ...language.llm.model import LanguageModel
+    from ...search.searcher import Searcher
     from .consultant import Consultant
 
 _ALWAYS_ALLOWED = 20
@@ -47,6 +48,7 @@ class Dreamer:
     settings: DreamSettings
     model: Lazy["LanguageModel"] | None
     """None unless the user chose to send text to a model."""
+    searcher: Lazy["Searcher"]
 
     def dream(
         self, namespace: Namespace, now: int | None, dry_run: bool, run_id: str | None = None
@@ -100,7 +102,7 @@ class Dreamer:
             return None
         from .consultant import Consultant
 
-        return Consultant(self.model.get())
+        return Consultant(self.model.get(), self.searcher)
 
 
 def first_input(namespace: Namespace, graph: Snapshot, now: int) -> ProposerInput:
@@ -155,6 +157,7 @@ class _Rounds:
         while waiting := [p for p in proposers if self._seen.get(p, -1) < len(self._changed)]:
             self._ask(waiting[0])
         if self._consultant:
+            self._ask(self._consultant.reconcile)
             self._ask(self._consultant.derive)
 
     def _ask(self, proposer: Proposer) -> None:

@@ -130,6 +130,9 @@ def test_writes_land(pair):
 
     assert client.pin(fact).facts[0].id == fact and memory.why(fact).fact.pinned
     assert client.unpin(fact) and not memory.why(fact).fact.pinned
+    closed = client.settle(fact, False, reason="She left.")
+    assert memory.facts().facts == [] and client.revert(closed.edits[0].id).reverted
+    assert client.settle(fact, True).notices and client.facts(doubted=True).facts == []
     forgotten = client.forget([fact])
     assert memory.facts().facts == [] and client.revert(forgotten.edits[0].id).reverted
     assert client.retract("..", reason="Wrong.").reopened[0].value == "Leiden"

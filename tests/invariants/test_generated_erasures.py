@@ -4,6 +4,7 @@ import io
 import json
 import random
 from collections import defaultdict
+from unittest.mock import patch
 
 import pytest
 from backends import seeds
@@ -11,6 +12,8 @@ from crm import CRM, customer, write
 from markers import files_holding, keys_of_events_holding, on_neo4j, says
 
 from hitherto import Conflict
+from hitherto.language.extraction import Extraction
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import targets
 from hitherto.memory.erasure.trace import Trace
 
@@ -33,7 +36,7 @@ def test_no_word_of_an_erased_episode_is_left(memory, seed):
         at = f"2025-01-{rng.randint(1, 28):02}T00:{number:02}"
         memory.ingest(said["text"], id=f"e{number}", at=at, claims=[said])
         facts = [fact.id for fact in memory.facts(all=True).facts if not fact.inferred]
-        match rng.randrange(8):
+        match rng.randrange(9):
             case 0 | 1:
                 memory.dream()
             case 2 if facts:
@@ -44,6 +47,8 @@ def test_no_word_of_an_erased_episode_is_left(memory, seed):
                 memory.retract(f"e{rng.randint(0, number)}", reason="A slip.")
             case 5 if edits := memory.edits().edits:
                 memory.revert(edits=[rng.choice(edits).id])
+            case 6 if facts:
+                memory.settle(rng.choice(facts), False)
     assert memory.edits().edits
     for _ in range(2):
         gone = {each: words.pop(each) for each in rng.sample(sorted(words), 6)}
@@ -64,6 +69,7 @@ class Story:
         """From a secret to the ways of erasing it."""
         memory.set_schema(CRM)
         steps = [self.turn, self.reply, self.tool, self.record, self.document, self.document] * 2
+        steps += [self.doubt] * 3
         steps += [self.forget, self.revert, self.rewrite, self.retract, self.alias] * 2
         rng.shuffle(steps)
         for step in [self.turn, *steps, memory.dream]:
@@ -75,9 +81,10 @@ class Story:
     def reason(self):
         return f"Because of {self.rng.choice(sorted(self.pieces))}."
 
-    def say(self, text, **more):
+    def say(self, text, month=1, **more):
         secret, day = self.secret(), self.rng.randint(1, 28)
-        self.memory.ingest(text, id=(id := f"e{len(self.pieces)}"), at=f"2025-01-{day:02}", **more)
+        id = f"e{len(self.pieces)}"
+        self.memory.ingest(text, id=id, at=f"2025-{month:02}-{day:02}", **more)
         self.pieces[secret] = [{"episodes": [id]}, {"entity": secret}]
 
     def turn(self):
@@ -114,6 +121,16 @@ class Story:
     def forget(self):
         if fact := self.fact():
             self.memory.forget([fact], reason=self.rng.choice([None, self.reason()]))
+
+    def doubt(self):
+        """A turn that puts facts in doubt, of which one may then be settled."""
+        facts = sorted(self.memory.facts().facts, key=lambda fact: fact.text)
+        ids = [fact.id for fact in facts if not fact.inferred]
+        doubts = tuple(self.rng.sample(ids, min(len(ids), 3)))
+        with patch.object(LocalExtractor, "read", return_value=[Extraction(doubts=doubts)]):
+            self.say(f"Packing for {self.secret()}.", month=2, speaker="Ana", session="chat")
+        for fact in doubts[: self.rng.randrange(3)]:
+            self.memory.settle(fact, self.rng.random() < 0.5, reason=self.reason())
 
     def rewrite(self):
         if fact := self.fact():

@@ -18,12 +18,15 @@ from backends import seeds
 from histories import day, generate
 from replays import state, state_without_undone_edits
 
-from hitherto import Conflict, HithertoError, InvalidInput, Memory
+from hitherto import Conflict, HithertoError, InvalidInput, Memory, NotFound
 from hitherto.events.claims import Claim
+from hitherto.graph.draft import Draft
+from hitherto.graph.rows import DoubtedRow, DoubtRow
 from hitherto.language.extraction import Extraction
 from hitherto.language.local import LocalExtractor
 from hitherto.memory.edits import aliases
 from hitherto.projector import stretches
+from hitherto.projector.doubts import rederive_doubted
 
 SUBJECTS = ["Ada", "Ada", "Addie", "Ada Quill", "Bo"]
 ATTRIBUTES = ["base", "base", "home", "favourite colour", "favorite color"]
@@ -45,6 +48,24 @@ def audited_state(memory):
     return state(memory), [(each.kind, each.status) for each in memory.edits().edits]
 
 
+def doubts(memory):
+    return memory._namespace.read(lambda now: sorted(now.select(DoubtedRow)))
+
+
+def doubts_from_scratch(memory):
+    """What the projector gives if it takes every doubt for new, and knows of none that stands."""
+
+    def derive(now):
+        bare = Draft(now)
+        bare.remove([*now.select(DoubtRow), *now.select(DoubtedRow)])
+        draft = Draft(bare)
+        draft.add(now.select(DoubtRow))
+        rederive_doubted(draft, [])
+        return sorted(draft.select(DoubtedRow))
+
+    return memory._namespace.read(derive)
+
+
 class Simulation:
     def __init__(self, open_memory, backend, seed):
         self.rng = random.Random(seed)
@@ -52,6 +73,8 @@ class Simulation:
         self.memory = open_memory()
         self.claims = iter(generate(self.rng, size=400, days=60, oddness=0.5, dated=0.2))
         self.episodes = []
+        self.known = []
+        """The ids of claims, some of which may have gone since."""
 
     def step(self):
         steps = {
@@ -60,6 +83,7 @@ class Simulation:
             self.retract: 1,
             self.edit: 6,
             self.mark: 2,
+            self.settle: 4,
             self.dream: 1,
             self.reprocess: 1,
             self.review: 2,
@@ -67,6 +91,7 @@ class Simulation:
             self.race: 5,
             self.restart: 0.5,
         }
+        self.known += [each.partition(".")[0] for each in self.some_facts(2)]
         (step,) = self.rng.choices(list(steps), list(steps.values()))
         step() if len(self.episodes) > 3 else self.ingest_claims()
         return step.__name__
@@ -86,7 +111,8 @@ class Simulation:
             )
             for value in self.rng.sample(LIKES, self.rng.randint(0, 2))
         ]
-        return Extraction(tuple(claims))
+        doubts = self.rng.sample(self.known, min(len(self.known), self.rng.choice([0, 3, 8])))
+        return Extraction(tuple(claims), doubts=tuple(doubts))
 
     def ingest_claims(self):
         slots = [(self.rng.choice(SUBJECTS), self.rng.choice(ATTRIBUTES)) for _ in range(3)]
@@ -124,6 +150,16 @@ class Simulation:
         for fact in self.some_facts(1):
             with suppress(InvalidInput):  # A derived fact cannot be pinned.
                 mark(fact)
+
+    def settle(self):
+        doubted = [fact.id for fact in self.memory.facts(doubted=True).facts]
+        fact = self.rng.choice(doubted * 3 + self.some_facts(3) or ["0" * 16])
+        holds = self.rng.random() < 0.4
+        at = None if holds or self.rng.random() < 0.6 else day(self.rng.randrange(60))
+        with suppress(InvalidInput, NotFound):  # It may be derived, or start after `at`.
+            for each in self.memory.settle(fact, holds, at=at).facts:
+                assert each.doubted_by == [] if holds else each.valid_to
+                assert at is None or each.valid_to <= at
 
     def dream(self):
         self.memory.dream()
@@ -198,6 +234,7 @@ def simulate(open_memory, backend, monkeypatch, seed, steps):
         memory = simulation.memory
         assert state(memory) == state_without_undone_edits(memory), where
         assert memory.verify().problems == [], where
+        assert doubts(memory) == doubts_from_scratch(memory), where
         now = memory.digest()
         past[now.position] = now
         then = simulation.rng.choice(list(past))

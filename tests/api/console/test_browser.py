@@ -11,6 +11,7 @@ import pytest
 import uvicorn
 from browser import chromium
 from crm import CRM, customer
+from doubting import Script
 from playwright.sync_api import expect
 from scripted_claude import claim, claims, refusal
 
@@ -225,6 +226,22 @@ def test_known_at_governs_the_views_and_withholds_changes(page, memory):
 
 
 @pytest.mark.slow
+def test_a_doubt_is_shown_with_its_words_and_settled(page, memory, monkeypatch):
+    facts = memory.ingest(**told("Ada", "home", "Oslo", at="2025-01-01")).facts
+    Script().install(monkeypatch).tell(memory, "Packing boxes.", "2025-03-01", doubts=facts)
+
+    page.goto("/")
+    bar(page, "Oslo").click()
+    why = page.locator(".drawer")
+    expect(why.locator(".section", has_text="May have been replaced")).to_contain_text("Packing")
+    button(page, "No longer holds").click()
+    expect(bar(page, "Oslo", "ended")).to_be_visible()
+    button(page, "Undo").click()
+    expect(why.locator(".badge.doubted")).to_be_visible()
+    button(page, "Still holds").click()
+    expect(why.locator(".badge.doubted")).to_have_count(0)
+
+
 def test_a_fact_is_found_pinned_forgotten_and_retracted(page, memory):
     memory.ingest("I live in Oslo.", speaker="Ada", at="2025-01-01")
     memory.ingest("Hello 🎉🎉. I moved to Bergen.", speaker="Ada", at="2025-06-01")

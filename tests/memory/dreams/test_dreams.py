@@ -488,7 +488,7 @@ def test_claude_derives_what_passes_the_checks(claude, memory):
         conclusion(text="Fenwick's only office is Graz."),
         conclusion(confidence=4),
     ]
-    claude.queue(answer({"conclusions": [*faulty, conclusion()]}))
+    claude.queue(answer({"conflicts": []}), answer({"conclusions": [*faulty, conclusion()]}))
 
     dreamt = memory.dream()
 
@@ -499,7 +499,7 @@ def test_claude_derives_what_passes_the_checks(claude, memory):
     assert entry.events[0].usage == dreamt.usage
     assert "Fenwick" not in claude.requests[0].system
     assert memory.dream().edits == []
-    assert len(claude.requests) == 1
+    assert len(claude.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -525,9 +525,10 @@ def test_claude_may_reword_but_not_change_what_is_said(claude, memory, wording, 
 def test_claude_is_shown_no_plan_to_reword_or_to_conclude_from(claude, memory, now):
     state(memory, "Nia", "trip", "Porto", text="Nia is going to Porto in July.")
     state(memory, "Nia", "home", "Graz")
+    claude.queue(answer({"conflicts": []}))
 
     assert made(memory.dream(now=now)) == [("rewrite", "applied")] * (now == AUGUST)
-    assert claude.requests == []
+    assert ["conflict" in request.system for request in claude.requests] == [True]
 
 
 def test_a_failure_of_claude_is_a_notice(claude, memory):
