@@ -3,7 +3,7 @@
 from ...events.edits import Edit, EditMade
 from ...events.times import from_micros
 from ...graph.draft import Batch
-from ...graph.rows import ClaimRow, EpisodeRow, FactRow, is_derived
+from ...graph.rows import FOREVER, ClaimRow, EpisodeRow, FactRow, is_derived
 from ...graph.snapshot import Snapshot
 from ...projector.projection import project
 from ...projector.rules import is_closing
@@ -82,7 +82,8 @@ def _closing(
     """`cause` is the episode with which the closing stands or falls, and its moment."""
     said = [claim.said for claim in now.having(ClaimRow, "id", claims)]
     # A value that resumed was doubted before it began again. A plan can end before it begins.
-    earliest = fact.valid_from if fact.id not in claims else min(fact.valid_from, max(said))
+    may_be_plan = fact.id in claims and (fact.happened_to or FOREVER) > fact.valid_from
+    earliest = min(fact.valid_from, max(said)) if may_be_plan else fact.valid_from
     if at is None:
         at = max(cause[1] if cause else max(present, *said), earliest)
     if at < earliest:

@@ -37,6 +37,8 @@ class TurnLinks(NamedTuple):
     is_orphan: bool
     """Whether it answers a turn that cannot be quoted, or an assistant's reply to such a turn."""
     corrections: list[str]
+    doubted_by: list[str]
+    """The latest turn to put each of its facts in doubt."""
 
 
 def may_correct(view: View, rows: Ints, most_terms: int) -> Mask:
@@ -91,18 +93,17 @@ def turn_links(
         corrections: list[list[int]] = [[] for _ in rows]
         if rounds_left:
             closing, later = _closing(view, snapshot, own, as_of), _later(view, own, changes)
-            doubting = _doubting(view, own, doubts)
-            corrections = [
-                closing[row] + doubting[row] + quick[n] + later[n] for n, row in enumerate(rows)
-            ]
+            corrections = [closing[row] + quick[n] + later[n] for n, row in enumerate(rows)]
+        doubting = _doubting(view, own, doubts) if rounds_left else {}
         for n, row in enumerate(rows):
             found[row] = TurnLinks(
                 is_quotable=bool(said[row]),
                 before=episodes.id_of(before[n]) if before[n] >= 0 and not is_orphan[n] else None,
                 is_orphan=is_orphan[n],
                 corrections=list(map(episodes.id_of, dict.fromkeys(corrections[n]))),
+                doubted_by=list(map(episodes.id_of, dict.fromkeys(doubting.get(row, ())))),
             )
-        rows = sorted(set(chain.from_iterable(corrections)) - found.keys())
+        rows = sorted(set(chain(*corrections, *doubting.values())) - found.keys())
     return {episodes.id_of(row): each for row, each in found.items()}
 
 

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from doors import command_names, run, spawn
+from doubting import Script
 
 
 @pytest.fixture
@@ -29,6 +30,17 @@ def story(hitherto):
         'ingest "The project deadline moved to April 15. Sarah replaced Tom as lead." '
         "--at 2026-03-05 --session meeting-notes --agent kit --id later"
     )
+
+
+def test_a_doubt_is_listed_explained_and_settled(hitherto, memory, monkeypatch):
+    (fact,) = memory.ingest("I live in Oslo.", speaker="Ada", at="2025-01-01").facts
+    Script().install(monkeypatch).tell(memory, "Packing boxes.", "2025-03-01", doubts=[fact])
+
+    assert "in doubt" in hitherto("facts --doubted")
+    assert re.search(r"(?s)may have been replaced by.*Packing boxes", hitherto(f"why {fact.id}"))
+    assert "--holds" in hitherto(f"settle {fact.id}", status=2)
+    assert "2025-01-01 to 2025-03-01" in hitherto(f"settle {fact.id} --ended --dry-run")
+    assert "in doubt" not in hitherto(f"settle {fact.id} --holds") + hitherto("facts")
 
 
 def test_time_travel(story, hitherto):

@@ -60,9 +60,7 @@ class Evidence:
             pinned = (e for e in turn.statements if e.fact.pinned and e.fact.id in facts)
             for each in pinned:
                 page.add([fact_line(turn, each, PROFILE)])
-                for doubt in each.doubts:  # It is shown whether or not its reason fits.
-                    if doubt.episode in self._links[turn.episode.id].corrections:
-                        self._place(page, doubt.episode, with_words=True)
+                self._add_reasons(page, turn.episode.id)
         for choice in choices:
             self._place(page, choice.episode, with_words=choice.need > 0)
         lasting = (
@@ -73,7 +71,8 @@ class Evidence:
                 turn, sentences_in(turn, self._selection.text_cache), facts
             )
             # A taste in doubt is not worth two lines. An allergy is.
-            if each.fact.category != "preference" or not self._links[turn.episode.id].corrections
+            if each.fact.category != "preference"
+            or not (each.doubts or self._links[turn.episode.id].corrections)
         )
         for turn, each in islice(lasting, _PROFILE_LINES):
             self._add(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
@@ -95,7 +94,15 @@ class Evidence:
         """A turn's lines go on the page only after everything that corrects it."""
         later = self._links[episode].corrections
         are_placed = [self._place(page, each, with_words=True) for each in later]
-        return all(are_placed) and page.add(lines)
+        is_added = all(are_placed) and page.add(lines)
+        if is_added and lines:
+            self._add_reasons(page, episode)
+        return is_added
+
+    def _add_reasons(self, page: Page, episode: str) -> None:
+        """A doubted fact has its mark, and so stays even if the reason does not fit."""
+        for each in self._links[episode].doubted_by:
+            self._place(page, each, with_words=True)
 
     def _lines(self, episode: str, with_words: bool) -> list[Line]:
         turn, links = self._turns[episode], self._links[episode]

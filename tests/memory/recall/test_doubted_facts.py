@@ -84,6 +84,14 @@ def test_a_prompt_marks_the_fact_and_gives_the_reason(oslo, memory, is_pinned, q
     assert "out of date" not in memory.context(query, as_of="2025-02-01").text
 
 
+def test_the_marked_fact_stays_where_its_reason_does_not_fit(oslo, script, memory):
+    script.tell(memory, "Crates, tape, 12 trunks, " * 15, "2025-03-01", doubts=[oslo], **BY)
+
+    prompt = memory.context(HOME, max_tokens=100).text
+
+    assert "Oslo" in prompt and CAVEAT in prompt and "Crates" not in prompt
+
+
 def test_a_quoted_turn_names_the_value_that_is_in_doubt(script, memory):
     said = "My home is Oslo and my job is nursing, though both wear me out in winter."
     claims = stating("home", "Oslo"), stating("job", "nursing")
