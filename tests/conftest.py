@@ -8,6 +8,7 @@ import pytest
 from backends import servers
 from hypothesis import HealthCheck, settings
 from scripted_claude import ScriptedClaude
+from scripted_openai import ScriptedOpenAI
 
 from hitherto import Memory
 
@@ -153,6 +154,14 @@ def backend(request, home, monkeypatch):
 def claude(monkeypatch):
     """The scripted server. Ask for it before `memory`."""
     with ScriptedClaude() as server:
+        server.install(monkeypatch)
+        yield server
+
+
+@pytest.fixture(params=[ScriptedClaude, ScriptedOpenAI])
+def llm(request, monkeypatch):
+    """The same, behind each transport in turn."""
+    with request.param() as server:
         server.install(monkeypatch)
         yield server
 

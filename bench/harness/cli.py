@@ -24,6 +24,10 @@ from .systems import LABELS, opened
 _TIMED = ["hitherto", "mem0", "openclaw"]
 _SIZES = [10_000, 100_000]
 
+_REACHING_A_MODEL = [
+    f"HITHERTO_{name}" for name in ("EXTRACTOR", "OPENAI_URL", "OPENAI_KEY", "OPENAI_TIMEOUT_S")
+]
+
 
 def install(given: argparse.Namespace) -> None:
     """Installs each peer from PyPI in an environment of its own, and fetches its model."""
@@ -203,8 +207,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     given = _parser().parse_args(arguments)
+    kept = {"HITHERTO_HOME", *(_REACHING_A_MODEL if given.run is answer else ())}
     for name in [name for name in os.environ if name.startswith("HITHERTO_")]:
-        if name != "HITHERTO_HOME" and not name.startswith("HITHERTO_TEST_"):
+        if name not in kept and not name.startswith("HITHERTO_TEST_"):
             del os.environ[name]  # The manifests say that its settings are the defaults.
     given.work = given.work.resolve()
     given.out = given.out or given.work / "runs"

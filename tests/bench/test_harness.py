@@ -7,6 +7,7 @@ import sys
 import pytest
 from paths import ROOT
 from scripted_claude import answer, failure, refusal
+from scripted_openai import ScriptedOpenAI
 
 sys.path.append(str(ROOT / "bench"))
 
@@ -301,6 +302,15 @@ class TestAnswers:
         }
         assert len(claude.requests) == 12
         assert not any("reference" in r.data for r in claude.requests if r.body["model"] == "a")
+
+    def test_any_compatible_server_can_answer_and_judge(self, run, claude, monkeypatch):
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
+        with ScriptedOpenAI() as other:
+            other.install(monkeypatch)
+            other.otherwise = claude.otherwise
+            run("--answer-model", "a", "--judge-model", "j")
+
+        assert ({r.body["model"] for r in other.requests}, claude.requests) == ({"a", "j"}, [])
 
     def test_a_stopped_run_pays_for_nothing_twice(self, run, claude, tmp_path):
         claude.queue(*[claude.otherwise] * 3, failure(529))

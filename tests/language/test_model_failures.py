@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
-from scripted_claude import KEY, Reply, ScriptedClaude, answer, claim, claims, failure, refusal
+from scripted_claude import KEY, Reply, answer, claim, claims, failure, refusal
 from scripted_openai import ScriptedOpenAI
 
 from hitherto.events.claims import Claim, Usage
@@ -22,18 +22,11 @@ OSLO = claim(SAID, "Nia", "home", "Oslo")
 JSON = json.dumps({"claims": [OSLO]})
 DRAFT = json.dumps({"claims": [OSLO | {"value": "Bergen"}]})
 ECHO = json.dumps({"type": "object", "properties": {"claims": {"type": "array", "items": {}}}})
-ONLY_OPENAI = pytest.mark.parametrize("server", [ScriptedOpenAI], indirect=True)
-
-
-@pytest.fixture(params=[ScriptedClaude, ScriptedOpenAI])
-def server(request, monkeypatch):
-    with request.param() as scripted:
-        scripted.install(monkeypatch)
-        yield scripted
+ONLY_OPENAI = pytest.mark.parametrize("llm", [ScriptedOpenAI], indirect=True)
 
 
 @pytest.fixture
-def read(server, home):
+def read(llm, home):
     """With one model for the whole test, which has the settings of the first call."""
     models = []
 
@@ -58,12 +51,12 @@ def finds_oslo(request):
     return claims(*(OSLO | {"turn": n} for n, text in enumerate(request.texts) if SAID in text))
 
 
-def test_the_schema_requires_every_field_in_its_order(server, read):
-    server.queue(claims(OSLO, tokens=(70, 30, 9)))
+def test_the_schema_requires_every_field_in_its_order(llm, read):
+    llm.queue(claims(OSLO, tokens=(70, 30, 9)))
 
     (result,) = read(SAID)
 
-    (request,) = server.requests
+    (request,) = llm.requests
     proposal = request.schema["properties"]["claims"]["items"]
     assert proposal["required"] == list(proposal["properties"]) == list(Proposal.model_fields)
     assert proposal["additionalProperties"] is False and "default" not in json.dumps(proposal)
@@ -88,32 +81,32 @@ def test_the_schema_requires_every_field_in_its_order(server, read):
         claims({name: value for name, value in OSLO.items() if value not in ([], None)}),
     ],
 )
-def test_an_untidy_answer_is_read_in_one_call(server, read, reply):
-    server.queue(reply)
+def test_an_untidy_answer_is_read_in_one_call(llm, read, reply):
+    llm.queue(reply)
 
     (result,) = read(SAID)
 
-    assert (values(result), result.rejected, len(server.requests)) == (["Oslo"], (), 1)
+    assert (values(result), result.rejected, len(llm.requests)) == (["Oslo"], (), 1)
 
 
 @pytest.mark.parametrize(
     "text", [ECHO, JSON[:-3], f"<think>{DRAFT}</think>I cannot.", "{}", '{"a":' * 5_000]
 )
-def test_no_answer_is_never_taken_for_an_empty_one(server, read, text):
-    server.otherwise = answer(text)
+def test_no_answer_is_never_taken_for_an_empty_one(llm, read, text):
+    llm.otherwise = answer(text)
 
     (result,) = read(SAID)
 
-    assert (result.claims, result.cause, len(server.requests)) == ((), "text", 2)
+    assert (result.claims, result.cause, len(llm.requests)) == ((), "text", 2)
     assert result.error and result.usage.output_tokens == 40
 
 
-def test_a_malformed_claim_loses_no_other(server, read):
-    server.queue(claims(OSLO | {"turn": 1, "mode": "swap", "text": "Secret"}, OSLO, "words"))
+def test_a_malformed_claim_loses_no_other(llm, read):
+    llm.queue(claims(OSLO | {"turn": 1, "mode": "swap", "text": "Secret"}, OSLO, "words"))
 
     first, second = read(SAID, "Bye")
 
-    assert (values(first), len(first.rejected), len(server.requests)) == (["Oslo"], 1, 1)
+    assert (values(first), len(first.rejected), len(llm.requests)) == (["Oslo"], 1, 1)
     (rejection,) = second.rejected
     assert "claims.0.mode" in rejection.reason and "Secret" not in str(rejection)
 
@@ -122,37 +115,37 @@ def test_a_malformed_claim_loses_no_other(server, read):
     "objection",
     [failure(400, "response_format is unavailable"), failure(422, "No."), answer("Nia: Oslo")],
 )
-def test_a_server_without_structured_output_is_told_the_shape_from_then_on(server, read, objection):
+def test_a_server_without_structured_output_is_told_the_shape_from_then_on(llm, read, objection):
     def reply(request):
         is_refused = request.schema and objection.status != 200
         return (
             objection if is_refused or '"quote": <string>' not in request.system else claims(OSLO)
         )
 
-    server.otherwise = reply
+    llm.otherwise = reply
 
     assert values(*read(SAID)) == ["Oslo"]
-    server.requests.clear()
-    assert (values(*read(SAID)), len(server.requests)) == (["Oslo"], 1)
+    llm.requests.clear()
+    assert (values(*read(SAID)), len(llm.requests)) == (["Oslo"], 1)
 
 
 @pytest.mark.parametrize(
     "objection",
     [failure(400, "Output blocked by content filtering policy"), failure(400, "No."), refusal()],
 )
-def test_a_turn_that_the_service_rejects_fails_alone(server, read, objection):
+def test_a_turn_that_the_service_rejects_fails_alone(llm, read, objection):
     def reply(request):
         if "LICENCE" in str(request.data):
             return objection
         return finds_oslo(request) if request.data else claims()
 
-    server.otherwise = reply
+    llm.otherwise = reply
 
     results = read(SAID, SAID, "LICENCE text", SAID)
 
     assert [values(result) for result in results] == [["Oslo"], ["Oslo"], [], ["Oslo"]]
     assert results[2].error and results[2].cause == "text"
-    assert all(request.schema for request in server.requests)
+    assert all(request.schema for request in llm.requests)
 
 
 @pytest.mark.parametrize(
@@ -164,45 +157,45 @@ def test_a_turn_that_the_service_rejects_fails_alone(server, read, objection):
         (Reply("<html>"), 1),
     ],
 )
-def test_what_no_wait_mends_is_lasting_and_stops_the_calls(server, read, reply, calls):
-    server.otherwise = reply
+def test_what_no_wait_mends_is_lasting_and_stops_the_calls(llm, read, reply, calls):
+    llm.otherwise = reply
 
     results = read(SAID, "b", "c", window=2)
 
     assert [(bool(r.error), r.cause) for r in results] == [(True, "lasting")] * 3
-    assert len(server.requests) == calls
+    assert len(llm.requests) == calls
 
 
 @pytest.mark.parametrize("as_date", [False, True])
-def test_a_long_wait_is_handed_on(server, read, as_date):
+def test_a_long_wait_is_handed_on(llm, read, as_date):
     soon = format_datetime(datetime.now(UTC) + timedelta(minutes=10), usegmt=True)
-    server.queue(failure(503, retry_after_s=soon if as_date else 600))
+    llm.queue(failure(503, retry_after_s=soon if as_date else 600))
 
     (result,) = read(SAID)
 
-    assert result.cause not in ("text", "lasting") and len(server.requests) == 1
+    assert result.cause not in ("text", "lasting") and len(llm.requests) == 1
     assert result.wait_s == (pytest.approx(600, abs=120) if as_date else 600)
 
 
-def test_an_answer_that_breaks_off_is_an_outage(server, read):
-    whole = server.on_the_wire(claims(OSLO))
+def test_an_answer_that_breaks_off_is_an_outage(llm, read):
+    whole = llm.on_the_wire(claims(OSLO))
     start = "\n\n".join(whole.body.split("\n\n")[:2]) + "\n\n"
     error = Reply.streaming(failure(500).body).body
-    server.queue(*(Reply(body, headers=whole.headers) for body in (start, start + error)))
+    llm.queue(*(Reply(body, headers=whole.headers) for body in (start, start + error)))
 
     assert [read(SAID, retries=0)[0].cause for _ in range(2)] == ["passing"] * 2
 
 
-def test_a_reply_in_one_piece_is_read(server, read):
+def test_a_reply_in_one_piece_is_read(llm, read):
     message = {"role": "assistant", "content": JSON}
     completion = Reply({"choices": [{"message": message, "finish_reason": "stop"}]})
-    server.on_the_wire = lambda reply: reply
-    server.queue(completion if isinstance(server, ScriptedOpenAI) else claims(OSLO))
+    llm.on_the_wire = lambda reply: reply
+    llm.queue(completion if isinstance(llm, ScriptedOpenAI) else claims(OSLO))
 
     assert values(*read(SAID)) == ["Oslo"]
 
 
-def test_a_call_that_times_out_is_not_repeated_unchanged(server, read):
+def test_a_call_that_times_out_is_not_repeated_unchanged(llm, read):
     ended = threading.Event()
 
     def reply(request):
@@ -210,13 +203,13 @@ def test_a_call_that_times_out_is_not_repeated_unchanged(server, read):
             ended.wait(30)
         return finds_oslo(request)
 
-    server.otherwise = reply
+    llm.otherwise = reply
 
     results = read(*[SAID] * 4, timeout_s=2)
     ended.set()
 
     assert [values(result) for result in results] == [["Oslo"]] * 4
-    assert [len(request.texts) for request in server.requests] == [4, 2, 2]
+    assert [len(request.texts) for request in llm.requests] == [4, 2, 2]
 
 
 def crowded():
@@ -238,39 +231,39 @@ def crowded():
         failure(400, "prompt is too long: 9000 tokens > 4096 maximum"),
     ],
 )
-def test_a_small_context_gets_less_and_what_was_truncated_is_not_kept(server, read, overflow):
+def test_a_small_context_gets_less_and_what_was_truncated_is_not_kept(llm, read, overflow):
     def reply(request):
         return overflow if len(json.dumps(request.data)) > 9_000 else finds_oslo(request)
 
-    server.otherwise = reply
+    llm.otherwise = reply
 
     assert values(*read(SAID, context=crowded())) == ["Oslo"]
-    last = server.requests[-1]
-    assert last.known("Leeds") and last.data["earlier"] and len(server.requests) <= 4
-    server.requests.clear()
-    assert (values(*read(SAID, context=crowded())), len(server.requests)) == (["Oslo"], 1)
+    last = llm.requests[-1]
+    assert last.known("Leeds") and last.data["earlier"] and len(llm.requests) <= 4
+    llm.requests.clear()
+    assert (values(*read(SAID, context=crowded())), len(llm.requests)) == (["Oslo"], 1)
 
 
-def test_a_context_that_holds_no_call_fails_with_advice(server, read):
-    server.otherwise = claims(OSLO, tokens=(1_024, 0, 20))
+def test_a_context_that_holds_no_call_fails_with_advice(llm, read):
+    llm.otherwise = claims(OSLO, tokens=(1_024, 0, 20))
     steered = ExtractorContext(crowded().recent, crowded().known, ("Keep all of it. " * 200,))
 
     results = read(SAID * 100, SAID, context=steered)
 
     assert [(r.claims, r.cause) for r in results] == [((), "lasting")] * 2
-    assert "OLLAMA_CONTEXT_LENGTH" in results[0].error and len(server.requests) < 12
+    assert "OLLAMA_CONTEXT_LENGTH" in results[0].error and len(llm.requests) < 12
 
 
-def test_a_stored_reason_repeats_neither_the_text_nor_the_key(server, read):
+def test_a_stored_reason_repeats_neither_the_text_nor_the_key(llm, read):
     text = "My sister Odile is in hospital again"
-    server.queue(failure(500, f"Cannot parse {text}"), failure(500, f"Key {KEY} is odd"))
+    llm.queue(failure(500, f"Cannot parse {text}"), failure(500, f"Key {KEY} is odd"))
 
     assert "Odile" not in read(text)[0].error
     assert "Key [key] is odd" in read(text)[0].error
 
 
 @ONLY_OPENAI
-def test_a_parameter_that_the_server_objects_to_is_left_out_from_then_on(server, read):
+def test_a_parameter_that_the_server_objects_to_is_left_out_from_then_on(llm, read):
     objections = {
         "max_tokens": "'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
         "temperature": "Unsupported value: 'temperature'",
@@ -281,42 +274,42 @@ def test_a_parameter_that_the_server_objects_to_is_left_out_from_then_on(server,
         said = [message for name, message in objections.items() if name in request.body]
         return failure(400, said[0]) if said else claims(OSLO)
 
-    server.otherwise = reply
+    llm.otherwise = reply
 
     assert [values(*read(SAID)) for _ in range(2)] == [["Oslo"]] * 2
-    assert len(server.requests) == 5
-    assert server.requests[-1].body["max_completion_tokens"] == 16_000
+    assert len(llm.requests) == 5
+    assert llm.requests[-1].body["max_completion_tokens"] == 16_000
 
 
 @ONLY_OPENAI
 @pytest.mark.parametrize("own_key", ["", KEY])
-def test_openais_credentials_go_to_no_other_server(server, read, monkeypatch, own_key):
+def test_openais_credentials_go_to_no_other_server(llm, read, monkeypatch, own_key):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "stray")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer stray\nX-Token: stray")
     monkeypatch.setenv("HITHERTO_OPENAI_KEY", own_key)
-    server.queue(claims(OSLO))
+    llm.queue(claims(OSLO))
 
     (result,) = read(SAID)
 
-    (request,) = server.requests
+    (request,) = llm.requests
     assert "stray" not in str(request.headers)
     assert request.headers.get("authorization") == (f"Bearer {KEY}" if own_key else None)
     assert result.claims if own_key else "HITHERTO_OPENAI_KEY" in result.error
 
 
 @ONLY_OPENAI
-def test_openais_key_goes_with_openais_address_variable(server, read, monkeypatch):
+def test_openais_key_goes_with_openais_address_variable(llm, read, monkeypatch):
     monkeypatch.delenv("HITHERTO_OPENAI_URL")
     monkeypatch.delenv("HITHERTO_OPENAI_KEY")
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1/")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{llm.url}/v1/")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    server.queue(claims(OSLO))
+    llm.queue(claims(OSLO))
 
     assert values(*read(SAID)) == ["Oslo"]
 
 
-def test_a_malformed_address_is_named(server, read):
+def test_a_malformed_address_is_named(llm, read):
     with pytest.raises(InvalidInput, match="_url"):
         read(SAID, url="http://127.0.0.1:port")
     (result,) = read(SAID, url="localhost:1/v1")
@@ -324,11 +317,11 @@ def test_a_malformed_address_is_named(server, read):
     assert (result.cause, "_url" in result.error) == ("lasting", True)
 
 
-def test_dreams_and_questions_use_the_same_model(server, memory):
-    server.queue(claims(OSLO, claim("a cat", "Nia", "pet", "cat")))
+def test_dreams_and_questions_use_the_same_model(llm, memory):
+    llm.queue(claims(OSLO, claim("a cat", "Nia", "pet", "cat")))
     stored = memory.ingest(f"{SAID} with a cat", speaker="Nia")
     step = {"found": True, "answer": "Oslo", "citations": [stored.episode.id]}
-    server.queue(answer(step), failure(404))
+    llm.queue(answer(step), failure(404))
 
     assert memory.ask("Does Nia live in Oslo?").answer == "Oslo"
     (notice,) = memory.dream().notices

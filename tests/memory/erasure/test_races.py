@@ -14,7 +14,7 @@ from markers import (
     says,
     values,
 )
-from scripted_claude import change, records
+from scripted_claude import change, claim, claims, records
 
 from hitherto import Damaged
 from hitherto.memory.erasure import scrubber
@@ -39,6 +39,16 @@ class TestInterruptions:
         claude.queue(erase_then_answer)
         assert memory.ingest("Acme rang.").episode.status == "pending"
         assert keys_of_events_holding(memory, MARKER) == []
+
+    def test_what_either_model_copied_from_a_record_goes_with_its_source(self, llm, home, memory):
+        memory.set_schema(CRM)
+        write(memory, customer(f"Acme {MARKER}"), episode="secret")
+        llm.queue(claims(claim("Acme rang", "Acme", "call", "rang", text=f"Acme {MARKER} rang.")))
+        assert MARKER in memory.ingest("Acme rang.", id="kept").facts[0].text
+        llm.otherwise = claims()
+
+        assert memory.erase("secret").extracted_again == ["kept"]
+        assert files_holding(home, MARKER) == []
 
     def test_start_up_finishes_an_erasure_that_was_cut_short(self, home, open_memory, monkeypatch):
         memory = open_memory()
