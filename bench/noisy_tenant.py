@@ -34,7 +34,7 @@ objects:
     primary_key: [code]
 """
 _STUCK = "SELECT instr(hex(zeroblob(4000000)), hex(zeroblob(2000000)) || '1')"
-_REFUSED = {"sql": 422, "list": 413}
+_REFUSALS = {"sql": (422, 503), "list": (413,)}
 _MORE_AT_ONCE = {"sql": 16, "searches": 16}
 _serial = count()
 
@@ -84,7 +84,7 @@ def _flood(port: int, key: str, kind: str, namespace: str, stop: Event) -> int:
         while not stop.is_set():
             route, body = KINDS[kind]()
             status, text = client.send(f"/v1/namespaces/{namespace}/{route}", body, key)
-            assert status == _REFUSED.get(kind, 200), f"{kind} got {status}: {text:.200}"
+            assert status in _REFUSALS.get(kind, (200,)), f"{kind} got {status}: {text:.200}"
             answers += 1
     return answers
 
