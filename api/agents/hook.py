@@ -11,12 +11,14 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import quote, urlsplit
 
-from ...runtime.errors import Conflict, HithertoError, InvalidInput, Unavailable
+from ...runtime.batches import batched
+from ...runtime.errors import Conflict, HithertoError, InvalidInput, NotFound, Unavailable
 from .. import default_namespace
 from ..codes import error_of
 from ..redaction import redacted
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 _TIMEOUT_S = 5
 _CAPTURE_TIMEOUT_S = 60
 """The first capture compiles the list of secrets, and with no server each one extracts too."""
+_BATCH = 20
+"""The latest messages are always sent, since hooks may overtake each other."""
 _QUERY_CHARS = 2_000
 _CONTEXT_TOKENS = 1_500
 """At most 6,000 characters. Claude Code swaps more than 10,000 for a preview."""
@@ -68,7 +72,7 @@ class _Parser(argparse.ArgumentParser):
 class _LocalTarget:
     def __init__(self, memory: "Memory") -> None:
         self._memory = memory
-        self.close = memory.close
+        self.close, self.find = memory.close, memory.episode
 
     def context(self, query: str) -> str:
         return self._memory.context(query, max_tokens=_CONTEXT_TOKENS).text
@@ -88,19 +92,23 @@ class _RemoteTarget:
         self.close = self._connection.close
 
     def context(self, query: str) -> str:
-        return self._post("context", query=query, max_tokens=_CONTEXT_TOKENS)["text"]
+        return self._send("context", query=query, max_tokens=_CONTEXT_TOKENS)["text"]
 
     def store(self, episodes: list[Json]) -> None:
-        self._post("episodes/batch", episodes=episodes, wait=False)
+        self._send("episodes/batch", episodes=episodes, wait=False)
 
-    def _post(self, route: str, **body: object) -> Json:
+    def find(self, episode: str) -> object:
+        return self._send(f"episodes/{quote(episode, safe='')}")
+
+    def _send(self, route: str, **body: object) -> Json:
+        verb, sent = ("POST", json.dumps(body)) if body else ("GET", None)
         headers = {"Content-Type": "application/json"}
         if key := os.environ.get("HITHERTO_API_KEY", "").strip():
             if not (key.isascii() and key.isprintable()):  # Or `http.client` would quote it.
                 raise HithertoError("HITHERTO_API_KEY holds characters that no key has.")
             headers["Authorization"] = f"Bearer {key}"
         try:
-            self._connection.request("POST", f"{self._path}/{route}", json.dumps(body), headers)
+            self._connection.request(verb, f"{self._path}/{route}", sent, headers)
             response = self._connection.getresponse()
             content = response.read()
         except TimeoutError as error:
@@ -174,10 +182,19 @@ def _capture(opened: Open, event: Json) -> Json:
         _field(event, "session_id"),
         os.environ.get("HITHERTO_SPEAKER"),
     )
-    if not episodes:
-        return {}
-    episodes = [each | {"text": redacted(each["text"])} for each in episodes]
-    memory = opened()
+    opened, missing, output = cache(opened), list[list[Json]](), Json()
+    for batch in batched(episodes, _BATCH):
+        with suppress(NotFound):
+            if missing and opened().find(missing[-1][0]["id"]):
+                break
+        missing.append(batch[::-1])
+    # Oldest first, so that all before a stored message is stored, even if this is cut short.
+    for batch in reversed(missing):
+        output |= _store(opened(), [each | {"text": redacted(each["text"])} for each in batch])
+    return output
+
+
+def _store(memory: _RemoteTarget | _LocalTarget, episodes: list[Json]) -> Json:
     with suppress(Conflict, InvalidInput):
         memory.store(episodes)
         return {}

@@ -1,10 +1,10 @@
-"""The latest turns of a Claude Code transcript, as episodes."""
+"""The turns of a Claude Code transcript, as episodes."""
 
 import json
 import mmap
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -13,15 +13,16 @@ from ...runtime.errors import InvalidInput
 AGENT = "claude-code"
 
 _TURNS = 10
-"""More than the last one, to catch up on those that were interrupted or met an outage."""
+"""How far back an earlier reply is looked for."""
 _MAX_CHARS = 50_000
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _INJECTED = re.compile(
     r"<(recalled_memories|system-reminder|ide_[a-z_]+)(?:\s[^<>]*)?>(?:(?!<\1).)*?</\1>",
     re.DOTALL | re.IGNORECASE,
 )
+_FEEDBACK = "Stop hook feedback:"
 _BY_THE_PROGRAM = re.compile(
-    r"<(command-|local-command-|bash-|task-notification)|\[Request interrupted by user"
+    rf"<(command-|local-command-|bash-|task-notification)|\[Request interrupted by user|{_FEEDBACK}"
 )
 
 Entry = dict[str, Any]
@@ -34,11 +35,13 @@ class _PromptAndReply(NamedTuple):
     reply: str
 
 
-def episodes(transcript: Path, last_reply: str, session: str, speaker: str | None) -> list[Entry]:
-    """Each turn's prompt and final reply, oldest first. Their ids come from the prompt's, so a turn
+def episodes(
+    transcript: Path, last_reply: str, session: str, speaker: str | None
+) -> Iterator[Entry]:
+    """Each turn's prompt and final reply, latest first. Their ids come from the prompt's, so a turn
     counts once however often it is sent. `last_reply` may not have reached the file yet."""
     try:
-        turns = list(islice(_turns(transcript), _TURNS))
+        turns = list(islice(earlier := _turns(transcript), _TURNS))
     except OSError as error:
         raise InvalidInput(f"Cannot read {transcript}: {error.strerror}.") from error
     if turns and (reply := spoken(last_reply)):
@@ -46,15 +49,15 @@ def episodes(transcript: Path, last_reply: str, session: str, speaker: str | Non
         before = next((turn.reply for turn in turns[1:] if turn.reply), None)
         is_earlier = reply == before != turns[0].reply
         turns[0] = turns[0]._replace(reply="" if is_earlier else reply)
-    return [
+    return (
         each | {"at": turn.at, "session": session, "agent": AGENT}
-        for turn in reversed(turns)
+        for turn in chain(turns, earlier)
         for each in (
-            {"id": f"cc-{turn.id}", "text": turn.prompt, "role": "user", "speaker": speaker},
             {"id": f"cc-{turn.id}-reply", "text": turn.reply, "role": "assistant"},
+            {"id": f"cc-{turn.id}", "text": turn.prompt, "role": "user", "speaker": speaker},
         )
         if each["text"]
-    ]
+    )
 
 
 def spoken(text: str) -> str:
@@ -66,10 +69,13 @@ def _turns(transcript: Path) -> Iterator[_PromptAndReply]:
     """The latest first. Words that a tool's call follows are no final reply."""
     reply: str | None = None
     for entry in _backwards(transcript):
-        if entry.get("type") not in ("user", "assistant") or any(map(entry.get, _NOT_SAID)):
-            continue
         blocks = _blocks(entry)
         text = "\n".join(str(b.get("text") or "") for b in blocks if b.get("type") == "text")
+        # A hook that makes Claude go on begins a turn with no prompt.
+        is_resumed = text.startswith(_FEEDBACK) or entry.get("hookAdditionalContext")
+        is_said = entry["type"] in ("user", "assistant") and not any(map(entry.get, _NOT_SAID))
+        if not (is_said or is_resumed):
+            continue
         # Tools' results are filed as the user's.
         if any(block.get("type") in ("tool_use", "tool_result") for block in blocks):
             reply = reply or ""

@@ -156,6 +156,41 @@ def test_a_reply_stays_with_its_prompt_when_the_next_turn_has_begun(memory, stop
     assert [words for _, words in stored(memory)[1:]] == ["Noted.", "And now?", "Rain."]
 
 
+@pytest.mark.parametrize(
+    "order",
+    [
+        entry("user", "Stop hook feedback:\nRun the tests.", 8, isMeta=True),
+        entry("user", "Stop hook feedback:\nRun the tests.", 8),
+        entry("system", None, 8, message=None, hookAdditionalContext=["Run the tests."]),
+    ],
+)
+def test_each_reply_is_stored_when_another_hook_makes_claude_go_on(memory, stop, order):
+    resumed = [*FIRST_TURN, entry("assistant", text("Done."), 7), order]
+    ended = [*resumed, entry("assistant", text("They pass."), 9)]
+    for entries, reply in ((FIRST_TURN, "Done."), (resumed, "Done."), (resumed, "They pass.")):
+        assert hook(stop(entries, reply)) == {}
+    assert hook(stop(ended, "")) == {}
+
+    assert stored(memory)[1:] == [("assistant", "Done."), ("assistant", "They pass.")]
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_long_outage_is_caught_up_in_order(memory, server, stop, monkeypatch, is_remote):
+    if is_remote:
+        memory = server[0].in_namespace("outage")
+        key = memory.create_key("outage", role="write", namespaces=["outage"]).secret
+        monkeypatch.setenv("HITHERTO_URL", server[1])
+        monkeypatch.setenv("HITHERTO_API_KEY", key)
+    said = [entry("user", f"Step {number}.", number) for number in range(55)]
+    for entries in (said[:3], said):
+        assert hook(stop(entries, ""), "-n", memory.namespace) == {}
+    assert stored(memory) == [("user", f"Step {number}.") for number in range(55)]
+
+    # What is stored is not read again, or this would be reported.
+    unread = [entry("user", "When?", 59, timestamp="soon"), *said]
+    assert hook(stop(unread, ""), "-n", memory.namespace) == {}
+
+
 def test_an_interrupted_turn_has_no_reply_and_a_bad_one_keeps_no_other_out(
     server, stop, monkeypatch
 ):
