@@ -272,16 +272,42 @@ def test_the_example_runs(server, monkeypatch, capsys):
     assert capsys.readouterr().out == "Nadia lives in Utrecht.\nNadia lives in Leiden.\n"
 
 
-def test_our_plugin_recalls_captures_and_outlasts_an_outage(server):
+@pytest.fixture
+def plugin(server, tmp_path):
     if not (node := shutil.which("node")):
         pytest.skip("needs Node")
-    memory, url, _ = server
-    memory.in_namespace("openclaw:main").ingest("I am allergic to sesame.", speaker="Nadia")
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        urls = [url, f"http://127.0.0.1:{silent.getsockname()[1]}"]
-        host = [node, ROOT / "tests/support/openclaw_host.mjs", *urls]
-        seen = json.loads(subprocess.check_output(host, timeout=120))
+        urls = [server[1], f"http://127.0.0.1:{silent.getsockname()[1]}"]
+        host = [node, ROOT / "tests/support/openclaw_host.mjs", *urls, tmp_path]
+        yield lambda phase: json.loads(subprocess.check_output([*host, phase], timeout=120))
 
+
+def test_our_plugin_tells_the_owners_memory_to_the_owner_alone(server, plugin):
+    memory = server[0]
+    memory.in_namespace("home").ingest("I am allergic to sesame.", speaker="Nadia")
+
+    told = ["owner", "the only one admitted", "terminal", "owner's reminder", "shared"]
+    assert plugin("senders") == {"told": told, "warnings": []}
+    speakers = {
+        each.name: event["speaker"]
+        for each in memory.namespaces().namespaces
+        for commit in memory.in_namespace(each.name).log().commits
+        for event in commit.events
+        if each.name.startswith("home:") and event["type"] == "episode_recorded"
+    }
+    assert speakers.items() >= {("home:telegram.2", "2"), ("home:telegram.group.-9", "Nadia")}
+    assert len(speakers) == 5
+
+
+def test_our_plugin_recalls_captures_and_outlasts_an_outage_and_a_stop(server, plugin, tmp_path):
+    memory = server[0]
+    memory.in_namespace("openclaw:main").ingest("I am allergic to sesame.", speaker="Nadia")
+    seen = plugin("beforeTheStop")
+    (waiting,) = (tmp_path / "hitherto/waiting").iterdir()
+    assert waiting.stat().st_mode & 0o077 == 0
+    (warning,) = plugin("afterTheStop")["warnings"]
+
+    assert "cannot wait in" in warning and not waiting.exists()
     assert seen["recalled"].startswith("<recalled_memories>") and "sesame" in seen["recalled"]
     assert seen["others"] == [None] * 4
     assert ["timeout" in line for line in seen["warnings"]] == [True, True, False, False]
@@ -300,6 +326,7 @@ def test_our_plugin_recalls_captures_and_outlasts_an_outage(server):
             ("assistant", None, "Yes, to sesame."),
             ("user", "Nadia", "Said in the outage."),
             ("user", "Nadia", "Said after it: [secret removed]"),
+            ("user", "Nadia", "Said with no folder."),
         ],
         "by:signal._2b_31": [("tool", None, "From another agent.")],
     }
