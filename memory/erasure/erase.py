@@ -202,6 +202,9 @@ def _notices(trace: Trace, now: Snapshot) -> Iterator[str]:
     if count := len({e.document for e in relabelled if isinstance(e, DocumentEvent)}):
         lost = "all their metadata" if target.relabelled else "the metadata that repeats it"
         yield f"Documents that stay, and lose {lost}: {count}."
+    for old, goes in trace.former_names.items():
+        fate = "goes too" if goes else "stays, as it has other text or is in use. Erase it by name"
+        yield f"It was renamed from document {old!r}, which {fate}."
     if not target.names:
         return
     options = [event.value for event in events if isinstance(event, OptionChanged)]

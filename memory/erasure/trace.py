@@ -32,6 +32,7 @@ from .history import (
     words_of,
 )
 from .phrases import repeating
+from .renames import former_names
 from .targets import Target, texts_in
 
 
@@ -46,6 +47,7 @@ class Trace:
         """The keys that go from documents' metadata, by the id of each event that has them."""
         self.relabelled: set[str] = set()
         """The events that go only for a reason, an author or metadata. Their effect must stay."""
+        self.former_names = former_names(history, target.document) if target.document else {}
         self._redone: set[str] = set()
         if target.scope == "namespace":
             self.events.update(history.events)
@@ -143,6 +145,8 @@ class Trace:
         """An id, a name, a title or a source stands for all of a document. Metadata goes alone."""
         target = self.target
         yield from self._of_document(target.document) if target.document else ()
+        for old, goes in self.former_names.items():
+            yield from self._of_document(old) if goes else ()
         for document, events in self.history.documents.items():
             labelled = (e for e in events.values() if isinstance(e, Labelled | UploadEnded))
             if target.is_named_in(list(map(content_of, labelled))):

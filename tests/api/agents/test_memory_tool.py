@@ -198,3 +198,27 @@ def test_two_tools_that_edit_one_file_at_once_lose_nothing(memory):
     with pytest.raises(ToolError, match="version"):
         overtaken(create | {"file_text": "ours"}, create | {"file_text": "theirs"})
     assert memory.document("/memories/c.md").text == "theirs"
+
+
+def test_erasing_a_renamed_file_takes_its_former_paths_and_no_other_text(memory):
+    tool = MemoryTool(memory)
+
+    def do(command, **paths):
+        named = {key: f"/memories/{v}" if key.endswith("path") else v for key, v in paths.items()}
+        tool.call({"command": command, **named})
+
+    do("create", path="a.txt", file_text="The safe opens with walrus.\n")
+    do("insert", path="a.txt", insert_line=1, insert_text="It is in the attic.")
+    do("rename", old_path="a.txt", new_path="b.md")
+    do("rename", old_path="b.md", new_path="c.md")
+    assert len(memory.erase(document="/memories/c.md").episodes) == 4
+    assert "walrus" not in memory.log(limit=100).model_dump_json()
+
+    memory.add_document("The plan is to sell.", id="history")
+    for id in ("history", "standing"):
+        memory.add_document("Junk.", id=id)
+    memory.delete_document("history")
+    for id in ("history", "standing"):
+        memory.add_document("Junk.", id="bait", metadata={"renamed_from": id})
+        receipt = memory.erase(document="bait")
+        assert len(receipt.episodes) == 1 and f"{id!r}, which stays" in receipt.notices[0]
