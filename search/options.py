@@ -1,7 +1,8 @@
 """What a caller chooses: the settings of a home, and the filter of one search."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import Field
 
@@ -38,3 +39,4 @@ class SearchFilter:
     entity: str | None = None
     metadata: Mapping[str, object] = field(default_factory=dict[str, object])
     """Every pair must equal the episode's."""
+    metadata_test: Callable[[Mapping[str, Any]], bool] | None = None

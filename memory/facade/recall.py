@@ -1,6 +1,6 @@
 """The methods of `Memory` that search, and answer from what they find."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -34,6 +34,7 @@ class RecallMethods(Handle):
         session: str | None = None,
         category: Category | None = None,
         metadata: Mapping[str, Any] | None = None,
+        metadata_test: Callable[[Mapping[str, Any]], bool] | None = None,
         entity: str | None = None,
         as_of: Time | None = None,
         known_at: KnownAt | None = None,
@@ -53,6 +54,7 @@ class RecallMethods(Handle):
             session=session,
             category=category,
             metadata=metadata,
+            metadata_test=metadata_test,
             entity=entity,
         )
 

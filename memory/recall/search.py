@@ -1,6 +1,6 @@
 """A search request, checked, put to the index, and answered with whole facts and episodes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -39,12 +39,13 @@ def search(
     session: str | None = None,
     category: Category | None = None,
     metadata: Mapping[str, Any] | None = None,
+    metadata_test: Callable[[Mapping[str, Any]], bool] | None = None,
     entity: str | None = None,
 ) -> Searched:
     top_k, reranker = check_page(top_k, "top_k"), searcher.reranker
     depth = max(top_k, reranker.depth) if reranker else top_k
     wanted = [kinds] if isinstance(kinds, str) else kinds or get_args(Kind)
-    labels = checked_labels(agent, session, metadata)
+    labels = replace(checked_labels(agent, session, metadata), metadata_test=metadata_test)
     text = check_text(query, "query", MAX_TEXT_CHARS)
     wanted = {one_of(kind, get_args(Kind), "kinds") for kind in wanted}
     if category is not None:

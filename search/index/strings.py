@@ -1,7 +1,7 @@
 """Numbers for strings, so that columns can hold them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from zlib import crc32
 
 import numpy as np
@@ -154,8 +154,10 @@ class MetadataIds(StringIds):
         self._by_pair: dict[str, list[int]] = {}
         self._parsed = 0
 
-    def holding(self, pairs: Mapping[str, object]) -> Mask:
-        """For each number, whether its object has every one of the pairs."""
+    def holding(
+        self, pairs: Mapping[str, object], test: Callable[[Mapping[str, object]], bool] | None
+    ) -> Mask:
+        """For each number, whether its object has every one of the pairs and passes the test."""
         for number in range(self._parsed, self.size):
             for pair in _pairs(self.key(number)):
                 self._by_pair.setdefault(pair, []).append(number)
@@ -163,6 +165,8 @@ class MetadataIds(StringIds):
         holds = ~mask_of([], self.size)
         for pair in _pairs(json.dumps(dict(pairs))):
             holds &= mask_of(self._by_pair.get(pair, []), self.size)
+        if test:
+            holds[holds] = [test(json.loads(self.key(n))) for n in holds.nonzero()[0].tolist()]
         return holds
 
     @property

@@ -37,13 +37,15 @@ def offer(view: View, where: SearchFilter) -> Offered:
             unsaid_sources = unsaid.take(view.source_episodes) & facts.take(view.source_facts)
             episodes[view.source_episodes[unsaid_sources]] = True
 
-    if where.agent is not None or where.session is not None or where.metadata:
+    by_metadata = where.metadata or where.metadata_test
+    if where.agent is not None or where.session is not None or by_metadata:
         wanted = view.episodes.copy()
         for field, label in (("agent", where.agent), ("session", where.session)):
             if label is not None:
                 wanted &= index.episodes[field] == index.labels.find(label)
-        if where.metadata:
-            wanted &= index.metadata.holding(where.metadata)[index.episodes["metadata"]]
+        if by_metadata:
+            passing = index.metadata.holding(where.metadata, where.metadata_test)
+            wanted &= passing[index.episodes["metadata"]]
         episodes &= wanted
         facts &= view.facts_of(wanted)
     if where.category is not None:

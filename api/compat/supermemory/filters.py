@@ -47,9 +47,6 @@ class Condition(CamelBody):
         test = _OPPOSITES.get(self.operator, self.operator)
         return self._holds(test, metadata.get(self.field)) == (test == self.operator)
 
-    def fields(self) -> set[str]:
-        return {self.field}
-
     def required(self) -> dict[str, Any]:
         """Pairs that whatever passes must have. Not numbers: 1 and 1.0 are one value here."""
         is_exact = self.case_sensitive is not False and not _is_number(self.value)
@@ -78,9 +75,6 @@ class Group(CamelBody):
     def passes(self, metadata: Metadata) -> bool:
         joined = all if self.operator == "and" else any
         return joined(each.passes(metadata) for each in self.operands)
-
-    def fields(self) -> set[str]:
-        return {field for each in self.operands for field in each.fields()}
 
     def required(self) -> dict[str, Any]:
         pairs = (pair for each in self.operands for pair in each.required().items())

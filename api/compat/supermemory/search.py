@@ -1,14 +1,12 @@
 """Routes that search and profile."""
 
-import json
 import time
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import Field, StrictInt
 
 from ....memory.core.checks import MAX_PAGE
-from ....memory.facade import Memory
 from ....results import EpisodeHit, Fact, FactHit
 from ....runtime.errors import InvalidInput
 from ..traces import trace
@@ -23,7 +21,6 @@ _KINDS: dict[str, list[Literal["fact", "episode"]]] = {
     "memories": ["fact"],
     "chunks": ["episode"],
 }
-_MAX_SEARCHES = 16
 _PROFILE_FACTS = 100
 _RELATED = 10
 
@@ -65,18 +62,24 @@ def search(memory: InNamespace, body: SearchRequest) -> Json:
     ):
         if is_asked:
             raise InvalidInput(f"Hitherto does not support {what}.")
-    limit = body.limit or 10
-    hits, position = _hits(memory, body, limit)
+    found = memory.search(
+        body.query,
+        top_k=body.limit or 10,
+        kinds=_KINDS[body.search_mode or "hybrid"],
+        metadata=body.filter.required() if body.filter else None,
+        metadata_test=body.filter.passes if body.filter else None,
+        as_of=body.as_of,
+        known_at=body.known_at,
+    )
+    hits, position = found.results, found.position
     facts = trace(memory, [hit for hit in hits if isinstance(hit, FactHit)], position)
     traced = {each.fact.id: each for each in passing(memory, facts, position, body.filter)}
     results: list[Json] = []
     for hit in hits:
-        if len(results) == limit or hit.score < (body.threshold or 0):
+        if hit.score < (body.threshold or 0):
             break
         attached: Json = {}
         if isinstance(hit, EpisodeHit):
-            if body.filter and not body.filter.passes(hit.metadata):
-                continue
             result, source = _chunk(hit), hit
         elif each := traced.get(hit.id):
             result, source = shapes.memory_of(each), each.episode
@@ -112,45 +115,6 @@ def profile(memory: InNamespace, body: ProfileRequest | None = None) -> Json:
     sections = {"static": listed(list(lasting.values())), "dynamic": listed(known.recent.facts)}
     buckets = {name: listed(known.buckets[name].facts) for name in names}
     return {"profile": {**sections, "buckets": buckets}}
-
-
-def _hits(
-    memory: Memory, body: SearchRequest, limit: int
-) -> tuple[list[FactHit | EpisodeHit], int]:
-    """Best first. Some may not pass the filter."""
-    hits: dict[tuple[str, str], FactHit | EpisodeHit] = {}
-    position = 0
-    for metadata in _narrowings(memory, body.filter):
-        found = memory.search(
-            body.query,
-            top_k=MAX_PAGE if body.filter else limit,
-            kinds=_KINDS[body.search_mode or "hybrid"],
-            metadata=metadata,
-            as_of=body.as_of,
-            known_at=body.known_at,
-        )
-        position = max(position, found.position)
-        hits |= {(h.kind, h.id): h for h in found.results if isinstance(h, FactHit | EpisodeHit)}
-    return sorted(hits.values(), key=lambda hit: -hit.score), position
-
-
-def _narrowings(memory: Memory, wanted: Filter | None) -> list[dict[str, Any]]:
-    """Search filters by equal pairs before it ranks, and drops what is far behind its best match.
-    So it is run for each combination of values that passes, while those are few."""
-    if wanted is None:
-        return [{}]
-    required, fields = wanted.required(), wanted.fields()
-    if required.keys() == fields:
-        return [required]
-    combinations = {
-        json.dumps({name: each[name] for name in sorted(fields) if name in each})
-        for each in map(json.loads, memory.tally("metadata").counts)
-        if wanted.passes(each)
-    }
-    if not 0 < len(combinations) <= _MAX_SEARCHES:
-        return [required]
-    # The narrowest come last, so that their scores stand.
-    return sorted(map(json.loads, sorted(combinations)), key=len)
 
 
 def _chunk(hit: EpisodeHit) -> Json:

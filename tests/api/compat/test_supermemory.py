@@ -95,6 +95,22 @@ def test_a_file_is_uploaded_replaced_and_relabelled(client):
     assert client.list("files", "memories").memories == []
 
 
+def test_a_range_of_many_values_is_applied_before_ranking(client):
+    notes = ["The boiler service is due: the boiler service contract covers it."] * 3
+    notes += ["A long walk by the canal, past an old boiler, a mill, two locks and a heron."]
+    notes += [f"Parcel {number} came." for number in range(20)]
+    documents = [
+        {"id": f"n{day}", "content": text, "metadata": {"day": day}}
+        for day, text in enumerate(notes)
+    ]
+    client.documents.batch_add("days", documents=documents)
+
+    later = {"field": "day", "operator": "gte", "value": 3}
+    asked = {"query": "boiler contract", "search_mode": "chunks", "threshold": 0.4, "limit": 1}
+    found = client.search("days", filter=later, **asked).results
+    assert [each.chunk for each in found] == [notes[3]]
+
+
 def test_a_batch_is_searched_listed_and_profiled_through_filters(client):
     documents = [{"id": id, "content": text, "metadata": m} for id, (text, m) in NOTES.items()]
     batch = client.documents.batch_add("tea", documents=[*documents, {"content": " "}])
