@@ -342,6 +342,13 @@ def test_the_estimate_is_near_a_tokenizers_count(text, tokens):
     assert 0.85 * tokens <= estimate_tokens(text) <= 1.5 * tokens
 
 
+def test_the_estimate_covers_what_gpt2_needs_for_french_and_german():
+    said = "la cuve a tourné au vinaigre et les papiers des douanes m'ont achevée."
+    assert estimate_tokens(f"[12] 2025-12-08 Maëlle: {said}") >= 40
+    said = "Die Vermieterin erhöht die Miete ab März auf 870 Euro, leider ohne Garage."
+    assert estimate_tokens(said) >= 31
+
+
 @pytest.mark.parametrize("change", ["could you move that to 8?", "can you cancel the Bistro?"])
 def test_a_correction_may_be_a_request(memory, change):
     chat(memory, "03-01", "table at the Bistro is booked for 7pm on July 2", change)
