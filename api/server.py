@@ -102,6 +102,7 @@ def serve(
     with listener:
         # Connections inherit this. Without it a small answer waits 40 ms for a delayed ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        children.serving.set()
         for notice in memory.init().notices:
             tell(notice)
         name = f"[{host}]" if family == socket.AF_INET6 else host

@@ -1,4 +1,4 @@
-"""Child processes that run callers' queries, under hard caps of time and memory.
+"""Child processes that run callers' queries and read their files, under caps of time and memory.
 
 Neither SQLite nor ladybug can be interrupted inside a function, so a runaway query ends with its
 process. Jobs go to a child pickled, and its replies come back as lines of JSON.
@@ -28,6 +28,9 @@ _NICENESS = 5
 """Queries give way to the server's other work."""
 
 Reply = dict[str, Any]
+
+serving = threading.Event()
+"""Set if this process is a server, which one caller's file must not bring down."""
 
 _running: list[str] = []
 """The namespace of each query."""
@@ -69,7 +72,7 @@ class Child:
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             )
         except OSError as error:
-            raise Unavailable(f"Cannot start a process for the query: {error}.") from error
+            raise Unavailable(f"Cannot start a process: {error}.") from error
         self.close: Callable[[], object] = weakref.finalize(self, _end, self._process)
         with _changed:
             _children.add(self)
@@ -103,7 +106,8 @@ class Child:
             return json.loads(line)
         if time.monotonic() >= deadline:
             raise TimeoutError(f"no answer within {timeout_s:g} s")
-        return {"error": f"it crashed (exit status {self._process.returncode})."}
+        status = self._process.returncode
+        return {"error": f"it crashed (exit status {status}).", "status": status}
 
 
 def end_all() -> None:
@@ -140,13 +144,13 @@ def serve(answer: Callable[[Any], Reply]) -> None:
             del job, line
 
 
-def cap_memory() -> None:
+def cap_memory(max_bytes: int = MAX_BYTES) -> None:
     """For the rest of the child's job. Only Linux enforces it."""
     if sys.platform == "linux":
         import resource
 
         pages = int(Path("/proc/self/statm").read_text().split()[0])
-        cap = pages * resource.getpagesize() + MAX_BYTES
+        cap = pages * resource.getpagesize() + max_bytes
         soft, hard = resource.getrlimit(resource.RLIMIT_AS)
         if soft == resource.RLIM_INFINITY or cap < soft:
             resource.setrlimit(resource.RLIMIT_AS, (cap, hard))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from ...runtime.errors import InvalidInput
+from ...runtime.errors import InvalidInput, Unavailable
 
 MAX_DOCUMENT_BYTES = 200 << 20
 MAX_DOCUMENT_CHARS = 30_000_000
@@ -38,6 +38,10 @@ def errors_naming(name: str) -> Generator[None]:
         yield
     except BadFile as error:
         raise InvalidInput(f"Cannot read {name}: {error}.") from error
+
+
+class ParserStopped(Unavailable):
+    """Its process was ended from outside, through no fault of the file."""
 
 
 class NeedsRecognition(Exception):

@@ -1,5 +1,8 @@
 """The one way in: bytes and a name to a typed, titled, dated list of blocks."""
 
+from functools import partial
+
+from ...runtime import children
 from ...runtime.errors import HithertoError, TooLarge
 from ...runtime.extras import needing_extra
 from . import mail, pages, subtitles, tables, text
@@ -15,8 +18,10 @@ from .blocks import (
 )
 from .characters import clean, decode
 from .detection import detect, is_xml, text_type
+from .isolation import in_child
 
 _MAX_NESTING = 3
+_NATIVE = ("pdf", "docx", "xlsx", "image", "audio")
 
 
 def read(content: bytes | str, name: str, options: ReadOptions) -> tuple[DocumentType, ParsedFile]:
@@ -56,9 +61,14 @@ def _read(
             return reader(data, options, attachment)
         if isinstance(content, str):
             return _read_text(found, content)
+        if found in _NATIVE and children.serving.is_set():
+            # A speech model may be of any size.
+            return in_child(partial(_read, found, content, options, depth), found != "audio")
         return _read_bytes(found, content, options)
     except (HithertoError, NeedsRecognition):
         raise
+    except MemoryError as error:
+        raise BadFile("it needs too much memory. Split it") from error
     except Exception as error:  # Each parser has errors of its own for a malformed file.
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
         raise BadFile(f"it is truncated or damaged ({cause})") from error

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import cast
 
 from ...runtime.errors import Unavailable
-from .blocks import BadFile, Block, ParsedFile, ReadOptions, iso_date
+from .blocks import BadFile, Block, ParsedFile, ParserStopped, ReadOptions, iso_date
 from .characters import clean, declared_encoding, decode, one_line
 from .pages import html_blocks
 from .text import paragraphs
@@ -70,6 +70,8 @@ def read_message(data: bytes, options: ReadOptions, attachment: ReadAttachment) 
             try:
                 inner = replace(options, encoding=_charset(part) or options.encoding)
                 reading = attachment(_payload(part), name, inner)
+            except ParserStopped:
+                raise
             except (BadFile, Unavailable) as error:
                 notices.append(f"Left out {name}: {str(error).removesuffix('.')}.")
                 continue

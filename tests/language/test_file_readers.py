@@ -1,10 +1,15 @@
 """Each format, on files that real programs made (tests/fixtures/documents/make.py)."""
 
 import io
+import os
 import re
+import signal
+import sys
+import threading
 import wave
 import zipfile
 from datetime import UTC, datetime, timedelta, timezone
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,7 +21,9 @@ from hitherto.language.readers.blocks import Block, NeedsRecognition, ReadOption
 from hitherto.language.readers.characters import decode_lines
 from hitherto.language.readers.chunks import MAX_CHARS, chunks
 from hitherto.language.readers.files import read
+from hitherto.language.readers.isolation import in_child
 from hitherto.language.readers.pdf import PdfLine, arrange
+from hitherto.runtime import children
 from hitherto.runtime.errors import InvalidInput, Unavailable
 
 FILES = {path.name: path.read_bytes() for path in DOCUMENTS.glob("*/*.*")}
@@ -375,6 +382,30 @@ def test_an_archive_that_expands_too_far_is_refused_before_it_is_unpacked(monkey
 
     with pytest.raises(InvalidInput, match=r"big\.docx: it expands to 2 MiB; the limit is 1 MiB"):
         reading(padded, "big.docx")
+
+
+def test_a_server_reads_the_same_in_another_process(monkeypatch):
+    files = [FILES[name] for name in ("handbook.pdf", "handbook.docx", "stock.xlsx", "scan.pdf")]
+    expected = [reading(each) for each in files]
+    monkeypatch.setattr(children, "serving", threading.Event())
+    children.serving.set()
+    monkeypatch.setattr("hitherto.language.readers.files._read_bytes", None)
+
+    assert [reading(each) for each in files] == expected
+    with pytest.raises(NeedsRecognition):
+        reading(files[-1], recognise=False)
+    with pytest.raises(InvalidInput, match="Cannot read file: it is truncated"):
+        reading(files[-1][:2000])
+
+
+def test_a_parser_that_crashes_or_swells_or_is_stopped_ends_only_its_process():
+    with pytest.raises(InvalidInput, match=r"crashed \(exit status 70\)$"):
+        in_child(partial(os._exit, 70), is_capped=True)
+    with pytest.raises(Unavailable, match="Try again"):
+        in_child(partial(signal.raise_signal, signal.SIGTERM), is_capped=True)
+    if sys.platform == "linux":
+        with pytest.raises(InvalidInput, match="memory"):
+            in_child(partial(bytes, 5 << 30), is_capped=True)
 
 
 def test_chunks_lose_no_word_and_an_insertion_changes_only_its_neighbours():
