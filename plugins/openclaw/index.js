@@ -36,8 +36,7 @@ export default {
   register(api) {
     const config = { ...DEFAULTS, apiKey: process.env.HITHERTO_API_KEY, ...api.pluginConfig };
     const warn = (what, error) => api.logger.warn(`Hitherto: ${what}: ${describe(error)}`);
-    const folder = join(api.runtime.state.resolveStateDir(process.env), "hitherto", "waiting");
-    const store = outbox(config, folder, warn);
+    let store;
 
     api.on("before_prompt_build", async (event, context) => {
       const { namespace } = placeOf(config, api.config, context);
@@ -59,6 +58,8 @@ export default {
       const prompt = prompts.get(sessionOf(context));
       prompts.delete(sessionOf(context));
       if (!namespace || !config.capture || MACHINE_TRIGGERS.includes(context.trigger)) return;
+      // `api.runtime` is not there in every registration.
+      store ??= outbox(config, api.runtime.state.resolveStateDir(process.env), warn);
       await store(namespace, episodesOf(speaker, event, context, prompt));
     });
   },
@@ -172,7 +173,8 @@ function bothEnds(text) {
 }
 
 // Each turn is a file until the server has it. Its ids make a second try count once.
-function outbox(config, folder, warn) {
+function outbox(config, stateFolder, warn) {
+  const folder = join(stateFolder, "hitherto", "waiting");
   let sending = false;
 
   // False if the turn must wait.
