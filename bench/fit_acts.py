@@ -1,4 +1,4 @@
-"""Fits the weights of `language/speech/acts.py`, in about a minute on one core.
+"""Fits the weights of `language/discourse/acts.py`, in about a minute on one core.
 
     python bench/fit_acts.py [--check] [MEMORA_FILE ...]
 
@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hitherto.language.discourse import acts
 from hitherto.language.english.sentences import sentences_of
-from hitherto.language.speech import acts
 
 LABELS = acts.Acts._fields
 NEWS = ("lasting", "event", "change", "task", "done")

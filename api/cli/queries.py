@@ -41,7 +41,7 @@ def _query(name: str, method: Callable[..., results.Table], *help: str) -> Comma
         table = method(memory, query, **given)
         if not csv:
             return table
-        from ...memory.querying.graph_files import write_table
+        from ...memory.queries.graph_files import write_table
 
         cast("io.TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8", newline="")
         write_table(table, sys.stdout)

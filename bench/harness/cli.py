@@ -24,9 +24,7 @@ from .systems import LABELS, opened
 _TIMED = ["hitherto", "mem0", "openclaw"]
 _SIZES = [10_000, 100_000]
 
-_REACHING_A_MODEL = [
-    f"HITHERTO_{name}" for name in ("EXTRACTOR", "OPENAI_URL", "OPENAI_KEY", "OPENAI_TIMEOUT_S")
-]
+_REACHING_A_MODEL = [f"HITHERTO_{name}" for name in ("EXTRACTOR", "OPENAI_URL", "OPENAI_TIMEOUT_S")]
 
 
 def install(given: argparse.Namespace) -> None:

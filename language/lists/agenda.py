@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from ...events.claims import Period
 from ..dates import find_dates
 from ..dates.sentence import Order
+from ..discourse.acts import acts_of
 from ..english.words import pattern
-from ..speech.acts import acts_of
 from .entries import BULLET, PAST, Entry, Fit, ListSentence, best, words_of
 
 _MAX_WORDS = 12

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ..discourse.acts import acts_of
 from ..english.words import pattern
-from ..speech.acts import acts_of
 from .entries import PAST, Entry, Fit, ListSentence, best, words_of
 from .openings import DETAIL, NAMED, NOT_BARE, SHOPPING, TODO, bare, items, list_name, opening
 

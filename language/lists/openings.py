@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ..discourse.acts import acts_of
 from ..english.words import pattern
-from ..speech.acts import acts_of
 from .entries import BULLET, Entry, ListSentence, words_of
 
 TODO, SHOPPING = "to-do", "shopping"

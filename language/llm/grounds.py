@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 
 from ...events.claims import Claim
+from ..discourse.acts import acts_of
 from ..english.sentences import sentences_of
 from ..english.terms import terms
 from ..english.words import any_of, pattern
-from ..speech.acts import acts_of
 from .pieces import Piece
 
 _TURNS_BACK = 2

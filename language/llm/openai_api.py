@@ -39,16 +39,12 @@ _PLAIN_HEADERS = re.compile(r"host|accept.*|content-.*|connection|user-agent|x-s
 class OpenAITransport:
     def __init__(self, settings: LlmSettings) -> None:
         self._settings = settings
-        # The SDK's variables belong together: its key is meant for its address, and no other.
         theirs = (os.getenv("OPENAI_BASE_URL") or _OPENAI).rstrip("/")
         self._url = url = (settings.url or theirs).rstrip("/")
-        given = settings.key.get_secret_value().strip() if settings.key else ""
-        self.key = Key(given, "HITHERTO_OPENAI_KEY", is_required=url == _OPENAI)
+        self.key = Key.from_variable("OPENAI_API_KEY", is_required=url == _OPENAI)
         self._http = http_client(url, openai.DefaultHttpxClient)
-        if url != theirs or given:
+        if url != theirs:  # The SDK's other variables are meant for its own address.
             self._http.event_hooks["request"].append(self._keep_own_headers)
-        else:
-            self.key = Key.from_variable("OPENAI_API_KEY", is_required=url == _OPENAI)
         self._client = openai.OpenAI(
             api_key=self.key.secret or "none",
             base_url=url,

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, SecretStr, create_model
+from pydantic import Field, create_model
 
 from ...events.claims import Frozen
 
@@ -35,7 +35,6 @@ class LlmSettings(_Limits):
     model: str
     url: str | None
     effort: str | None
-    key: SecretStr | None = None
 
 
 def _limits_of_each() -> type[Frozen]:
@@ -63,9 +62,6 @@ class _OpenAISettings(Frozen):
     openai_model: str = Field("gpt-6-luna", description="The model, as its server names it.")
     openai_url: str | None = Field(
         None, description="An OpenAI-compatible server, such as http://localhost:11434/v1."
-    )
-    openai_key: SecretStr | None = Field(
-        None, description="The key for openai_url, which is not sent OPENAI_API_KEY."
     )
     openai_effort: Literal["none", "minimal", _Effort] | None = Field(
         None, description="How hard the model thinks, from none to max. Unset, the model decides."

@@ -8,10 +8,10 @@ from ...events.claims import Claim, name_key
 from ..dates import find_dates
 from ..dates.intervals import DatePhrase
 from ..dates.sentence import Order, Tense
+from ..discourse.acts import Acts, acts_of
+from ..discourse.borrowed import blanked, borrowed_spans
 from ..english.classes import FUNCTION_WORDS
 from ..extraction import USER, Extraction, Turn, Utterance
-from ..speech.acts import Acts, acts_of
-from ..speech.borrowed import blanked, borrowed_spans
 from .claims import ON_RECORD, as_written, claims_of, corrected, equivalent_endings, quotations
 from .relevance import NEWS, hides_news, is_foreign, is_sure, remark_tells, tells
 from .rules.actions import read_action

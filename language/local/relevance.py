@@ -3,10 +3,10 @@
 import re
 
 from ...events.claims import Claim
+from ..discourse.acts import Acts, acts_of
 from ..english.classes import ADVERBS, FUNCTION_WORDS, LIGHT_WORDS
 from ..english.inflection import FORMS
 from ..english.words import word_set
-from ..speech.acts import Acts, acts_of
 from .lexicon.attributes import ATTRIBUTES
 from .rules.findings import Finding
 from .syntax.clauses import Clause

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from ..discourse.acts import acts_of
 from ..english.calendar import WEEKDAY
-from ..speech.acts import acts_of
 from .amounts import CURRENCIES, Figure, figures_in
 from .kinds import EMPTY_WORDS, EVERYDAY, EXPENSE, PURCHASE, TRIP, Kind, kind_words, kinds_in
 from .markers import CALLS_OFF, EVERY, GOAL

@@ -20,7 +20,7 @@ from ..documents.uploads import waiting
 from ..records.changes import check_keys_stay_unique
 from .carry_over import carried_over, relabelled_documents
 from .frozen_copies import copies_of
-from .history import LogContents
+from .log_contents import LogContents
 from .overlap import OverlapCheck
 from .results import Erasure, Excerpt
 from .scrubber import Scrubber

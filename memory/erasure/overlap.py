@@ -20,7 +20,7 @@ from ...events.types import (
     draws_on,
 )
 from ..edits.builders import DREAM
-from .history import given_reason, words_of
+from .log_contents import given_reason, words_of
 from .phrases import Phrase, phrases_in
 from .trace import Trace
 

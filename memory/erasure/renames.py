@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...events.documents import DocumentDeleted, Labelled
-from .history import LogContents
+from .log_contents import LogContents
 
 
 def former_names(history: LogContents, document: str) -> dict[str, bool]:

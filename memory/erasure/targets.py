@@ -32,8 +32,9 @@ _DRIVE = re.compile(r"\b[A-Za-z]:\\(?!\\)")
 _CODE = r"u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|x[0-9a-fA-F]{2}(?:\\x[89abAB][0-9a-fA-F]){0,3}"
 _ESCAPE_IN_A_STRING = re.compile(rf"\\({_CODE}|[bfnrt\"'/\\])")
 _ESCAPE_ANYWHERE = re.compile(rf"\\({_CODE}|'|[nrt](?=[A-Z]))")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_MAY_BE_ESCAPED = re.compile(r"[\\&%+\x1b]")
+_STYLING = re.compile(r"\x1b\[[0-9;]*m|</?[a-zA-Z][^<>]{0,200}>|\*+")
+_MAIL_WORD = re.compile(r"=\?[\w-]{1,20}\?[BbQq]\?[^?\s]{1,200}\?=")
+_MAY_BE_ESCAPED = re.compile(r"[\\&%+\x1b<*?]")
 _MAX_NESTING = 4
 
 
@@ -102,16 +103,23 @@ def texts_in(value: object, *, keys: bool = True) -> Iterator[str]:
 
 
 def forms_of(text: str) -> Iterator[str]:
-    """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and terminals. They
-    nest, as when a tool's result holds JSON in a string."""
+    """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and mail, or without
+    its styling. They nest, as when a tool's result holds JSON in a string."""
     yield text
     for _ in range(_MAX_NESTING if _MAY_BE_ESCAPED.search(text) else 0):
         before = text
-        for decode in (_without_backslashes, unescape, unquote_plus, partial(_COLOUR.sub, "")):
+        unstyle, unmail = partial(_STYLING.sub, ""), partial(_MAIL_WORD.sub, _mail_word)
+        for decode in (_without_backslashes, unmail, unescape, unquote_plus, unstyle):
             if (decoded := decode(text)) != text:
                 yield (text := decoded)
         if text == before:
             return
+
+
+def _mail_word(found: re.Match[str]) -> str:
+    from email.policy import default
+
+    return str(default.header_factory("subject", found[0]))
 
 
 def _without_backslashes(text: str) -> str:

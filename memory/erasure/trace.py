@@ -20,7 +20,7 @@ from ...language.llm.settings import SERVICES
 from ...language.similarity.phrases import telling_words
 from ..core.episodes import CALLER
 from ..edits.builders import DREAM, NO_REASON
-from .history import (
+from .log_contents import (
     LogContents,
     RecordId,
     claim_words,

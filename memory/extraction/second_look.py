@@ -14,9 +14,9 @@ from ...events.claims import Claim, attribute_key, name_key
 from ...graph.rows import ClaimRow, EpisodeRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
+from ...language.discourse.acts import acts_of
 from ...language.english.classes import LIGHT_WORDS
 from ...language.extraction import USER, Extraction, Turn
-from ...language.speech.acts import acts_of
 from ..views.rows import turn_of
 
 Read = Callable[[Sequence[Turn]], list[Extraction]]

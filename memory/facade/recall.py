@@ -155,7 +155,7 @@ class RecallMethods(Handle):
         known_at: KnownAt | None = None,
     ) -> Asked:
         """A model's answer, with its query or citations. Without a model, the evidence alone."""
-        from ..querying.questions import ask
+        from ..queries.questions import ask
 
         engine, point = self._engine, self._namespace.viewpoint(as_of, known_at)
         find = partial(search, self._namespace, engine.searcher, point, top_k=top_k)

@@ -12,7 +12,7 @@ from ..access.roles import STRING_IS_TEXT, needs
 from ..core.checks import check_page
 from ..core.moments import KnownAt, Time
 from ..files.textfiles import File
-from ..querying.sql import sql
+from ..queries.sql import sql
 from ..records import reads, results, schemas, writes
 from ..records.reads import lineage
 from ..records.tables import Tables
@@ -161,7 +161,7 @@ class RecordMethods(Handle):
 
         On Neo4j it sees every namespace, and only the latest position.
         """
-        from ..querying.cypher import cypher
+        from ..queries.cypher import cypher
 
         storage = self._engine.storage
         if self._key and (reason := why_no_cypher(self._key, storage.cypher_sees_every_namespace)):
@@ -179,7 +179,7 @@ class RecordMethods(Handle):
         known_at: KnownAt | None = None,
     ) -> Written:
         """Writes the graph for other tools: GraphML, or a zip of CSV tables."""
-        from ..querying.graph_files import export_graph
+        from ..queries.graph_files import export_graph
 
         position = self._position(known_at)
         export_graph(self._namespace, position, file, format)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ...graph.rows import EpisodeRow, FactRow
 from ...language import dates, english
+from ...language.discourse import acts
 from ...language.english.sentences import sentences_of
 from ...language.lists import markers as lists
-from ...language.speech import acts
 from ...language.totals import markers
 from ...language.totals.markers import MARKERS, markers_of
 from ...search.index.index import Cues

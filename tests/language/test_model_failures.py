@@ -283,11 +283,13 @@ def test_a_parameter_that_the_server_objects_to_is_left_out_from_then_on(llm, re
 
 @ONLY_OPENAI
 @pytest.mark.parametrize("own_key", ["", KEY])
-def test_openais_credentials_go_to_no_other_server(llm, read, monkeypatch, own_key):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+def test_another_server_gets_the_key_and_none_of_openais_other_credentials(
+    llm, read, monkeypatch, own_key
+):
+    for name in ("ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "stray")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer stray\nX-Token: stray")
-    monkeypatch.setenv("HITHERTO_OPENAI_KEY", own_key)
+    monkeypatch.setenv("OPENAI_API_KEY", own_key)
     llm.queue(claims(OSLO))
 
     (result,) = read(SAID)
@@ -295,13 +297,12 @@ def test_openais_credentials_go_to_no_other_server(llm, read, monkeypatch, own_k
     (request,) = llm.requests
     assert "stray" not in str(request.headers)
     assert request.headers.get("authorization") == (f"Bearer {KEY}" if own_key else None)
-    assert result.claims if own_key else "HITHERTO_OPENAI_KEY" in result.error
+    assert result.claims if own_key else "OPENAI_API_KEY" in result.error
 
 
 @ONLY_OPENAI
 def test_openais_key_goes_with_openais_address_variable(llm, read, monkeypatch):
     monkeypatch.delenv("HITHERTO_OPENAI_URL")
-    monkeypatch.delenv("HITHERTO_OPENAI_KEY")
     monkeypatch.setenv("OPENAI_BASE_URL", f"{llm.url}/v1/")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     llm.queue(claims(OSLO))

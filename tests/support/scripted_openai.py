@@ -9,7 +9,7 @@ class ScriptedOpenAI(ScriptedClaude):
     def install(self, monkeypatch):
         monkeypatch.setenv("HITHERTO_EXTRACTOR", "openai")
         monkeypatch.setenv("HITHERTO_OPENAI_URL", f"{self.url}/v1")
-        monkeypatch.setenv("HITHERTO_OPENAI_KEY", KEY)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
 
     def on_the_wire(self, reply):
         if not (isinstance(reply.body, dict) and "content" in reply.body):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...discourse.acts import acts_of
 from ...english.classes import (
     ALSO,
     AUXILIARIES,
@@ -16,7 +17,6 @@ from ...english.classes import (
     SUBORDINATORS,
 )
 from ...english.words import word_set
-from ...speech.acts import acts_of
 from ..lexicon.attributes import ATTRIBUTES
 from ..tokens import Token, Tokens, implied, mentions, phrase_at, spell, words
 from .clauses import TIME_LEADS, Clause, parse

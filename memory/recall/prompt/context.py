@@ -1,7 +1,7 @@
 """What memory holds on a question, as text for a prompt."""
 
 from ....events.times import from_micros
-from ....language.speech.acts import acts_of
+from ....language.discourse.acts import acts_of
 from ...records.reads import found
 from ..answers import Answer
 from ..inquiry import Inquiry

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from ....language.discourse.acts import acts_of
 from ....language.english.terms import terms
-from ....language.speech.acts import acts_of
 from ....runtime.batches import grouped
 from ..turns import RecalledTurn, StatedFact
 from .lines import fact_line, quote_line

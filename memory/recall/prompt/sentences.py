@@ -7,10 +7,10 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from ....events.claims import Role
+from ....language.discourse.acts import Acts, acts_of
+from ....language.discourse.borrowed import borrowed_spans
 from ....language.english.sentences import sentences_of
 from ....language.english.terms import terms
-from ....language.speech.acts import Acts, acts_of
-from ....language.speech.borrowed import borrowed_spans
 from ....search.index.texts import TextCache
 from ..turns import RecalledTurn
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ....events.times import from_micros
 from ....graph.rows import ClaimRow, EpisodeRow
+from ....language.discourse.borrowed import blanked, borrowed_spans
 from ....language.english.sentences import sentences_of
-from ....language.speech.borrowed import blanked, borrowed_spans
 from ....language.totals.amounts import Figure, figures_in, measure_of, without_amounts, written_out
 from ....language.totals.kinds import EMPTY_WORDS, kind_words
 from ....language.totals.markers import BARE, MAX_CHARS

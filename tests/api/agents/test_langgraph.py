@@ -8,7 +8,7 @@ from langgraph.store.memory import InMemoryStore
 from markers import files_holding
 from threaded import run_example, served
 
-from hitherto import Client, Conflict, InvalidInput, LangGraphStore, TooLarge
+from hitherto import Client, InvalidInput, LangGraphStore, TooLarge
 
 SPACES = [("users",), ("users", "ana"), ("users", "an"), ("users/ana",), ("é %", "ana", "x")]
 KEYS = ["ana", "a/b", "", " k\n", "%"]
@@ -113,15 +113,13 @@ def test_the_example(monkeypatch, capsys):
     assert run_example("langgraph_store.py", monkeypatch, capsys) == "My bicycle is green.\n"
 
 
-def test_a_passage_that_the_value_would_outlive_is_not_erased_alone(memory):
+def test_erasing_a_passage_takes_the_value_that_repeats_it(memory):
     store = LangGraphStore(memory)
     store.put(("a",), "k", {"note": "The pin is 4711."})
     passage = memory.search("pin").results[0]
     store.put(("a",), "k", {"note": "The pin is gone."})
 
-    with pytest.raises(Conflict, match=r"'langgraph/a/k'.*Erase the whole document"):
-        memory.erase([passage.id])
+    memory.erase([passage.id])
 
-    assert not memory.erasures().erasures
-    memory.erase(document=passage.document)
+    assert store.get(("a",), "k").value == {"note": "The pin is gone."}
     assert not files_holding(memory.home, "4711.")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitherto.language.speech.borrowed import borrowed_spans
+from hitherto.language.discourse.borrowed import borrowed_spans
 
 MARKED = [
     "Write a bio for my uncle:⟦ I am a beekeeper and I live in Tartu. I work at Mesi.⟧",
