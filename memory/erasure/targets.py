@@ -103,8 +103,8 @@ def texts_in(value: object, *, keys: bool = True) -> Iterator[str]:
 
 
 def forms_of(text: str) -> Iterator[str]:
-    """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and mail, or without
-    its styling. They nest, as when a tool's result holds JSON in a string."""
+    """The text, and what it spells with the escapes of JSON, Python, HTML, URLs and mail, or
+    without its styling. They nest, as when a tool's result holds JSON in a string."""
     yield text
     for _ in range(_MAX_NESTING if _MAY_BE_ESCAPED.search(text) else 0):
         before = text
