@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from ...events.claims import Claim, Rejection, attribute_key, name_key
@@ -55,6 +56,8 @@ class Checker:
         self._page = page
         self._date_order: Order = date_order
         self._phrases: dict[tuple[int, Tense], list[DatePhrase]] = {}
+        self._closed: set[str] = set()
+        """The known claims that the answer has closed so far."""
         self._sources = {
             index: (piece.turn.episode, telling_words(piece.speaker, piece.text))
             for index, piece in (page.turns | page.earlier).items()
@@ -78,13 +81,19 @@ class Checker:
         """A known claim is closed only on good grounds. On poor ones it is doubted."""
         proposal, claim, grounds = founded
         named = self._page.known.get(-1 if proposal.updates is None else proposal.updates)
-        displaced = [known for known in self._page.known.values() if _displaces(claim, known.claim)]
+        ended, at = self._named(proposal.ends), self._page.turns[proposal.turn].turn.utterance.at
+        displaced = [
+            known
+            for known in self._page.known.values()
+            if _displaces(claim, known.claim) and not _comes_before(claim, at, known.claim)
+        ]
         if named and named not in displaced and _is_another_value(claim, named.claim):
             displaced.append(named)
 
         def is_sure(known: KnownClaim) -> bool:
             # A model that is paying attention names what it replaces.
-            trusted = is_trusted and (known is named or not claim.value)
+            is_named = known is named or known in ended or known.id in self._closed
+            trusted = is_trusted and (is_named or not claim.value)
             if _states_a_new_value(claim, known.claim):
                 return grounds.replace(known.claim, claim, is_trusted=trusted)
             return grounds.end(known.claim, is_trusted=trusted)
@@ -93,16 +102,19 @@ class Checker:
         if claim.mode == "end" and not displaced:
             is_settled = grounds.end(claim, is_trusted=is_trusted)
         if is_settled:
+            self._closed.update(known.id for known in displaced if claim.valid_to is None)
             yield claim
         elif displaced and all(_states_a_new_value(claim, known.claim) for known in displaced):
             yield claim.model_copy(update={"mode": "add"})
         else:
             yield Rejection(text=claim.text, reason="its words do not show that anything ended.")
-        for known in dict.fromkeys([*displaced, *self._named(proposal.ends)]):
+        for known in dict.fromkeys([*displaced, *ended]):
             follows = known in displaced or (is_trusted and bool(displaced))
             if is_settled and (follows or grounds.end(known.claim, is_trusted=is_trusted)):
                 if not _displaces(claim, known.claim):
-                    yield _ending_of(known.claim, claim)
+                    is_moved = _is_another_date(claim, known.claim)
+                    old = known.claim if is_moved else self._to_end(known.claim)
+                    yield _ending_of(old, claim)
             elif grounds.hint_at_the_end_of(known.claim) or _is_another_value(claim, known.claim):
                 yield Doubt(known.id)
         for known in self._named(proposal.doubts):
@@ -162,10 +174,16 @@ class Checker:
         grounds = Grounds(piece, span, pieces[: pieces.index(piece)])
         if claim.mode != "end" and not grounds.tell_of(claim):
             raise _Unfounded("none of its words is in the episode.")
-        if proposal.updates is not None:
-            claim = _filed_with(claim, self._known(proposal.updates).claim)
+        if proposal.updates is not None and proposal.updates >= 0:  # -1 is a model's null.
+            target = self._known(proposal.updates).claim
+            claim = _filed_with(claim, self._to_end(target) if claim.mode == "end" else target)
         dates = [(date, self._phrase(date, proposal.turn, piece, span)) for date in proposal.dates]
         return _Founded(proposal, placed(claim, dates, piece.turn.utterance.at), grounds)
+
+    def _to_end(self, old: Claim) -> Claim:
+        """An end with no date calls off every plan of its value, however each was dated."""
+        is_one_of_several = any(_is_another_date(k.claim, old) for k in self._page.known.values())
+        return old if is_one_of_several else old.model_copy(update={"happened": None})
 
     def _known(self, index: int) -> KnownClaim:
         if index not in self._page.known:
@@ -208,7 +226,7 @@ def _filed_with(claim: Claim, target: Claim) -> Claim:
     if claim.mode == "end":
         slot |= {"value": target.value, "polarity": target.polarity, "happened": target.happened}
     elif name_key(claim.value) == name_key(target.value) and claim.polarity == target.polarity:
-        slot |= {"value": target.value, "mode": target.mode}
+        slot |= {"value": target.value, "mode": target.mode, "happened": target.happened}
     return claim.model_copy(update=slot)
 
 
@@ -218,7 +236,17 @@ def _is_in_slot(claim: Claim, old: Claim) -> bool:
 
 
 def _states_a_new_value(claim: Claim, old: Claim) -> bool:
-    return claim.mode != "end" and name_key(claim.value) != name_key(old.value)
+    differs = name_key(claim.value) != name_key(old.value) or _is_another_date(claim, old)
+    return claim.mode != "end" and differs
+
+
+def _is_another_date(claim: Claim, old: Claim) -> bool:
+    """The same plan, for a time that does not overlap."""
+    own, other = claim.happened, old.happened
+    if not (own and other and _is_in_slot(claim, old)):
+        return False
+    is_apart = own.end <= other.start or other.end <= own.start
+    return is_apart and name_key(claim.value) == name_key(old.value)
 
 
 def _is_another_value(claim: Claim, old: Claim) -> bool:
@@ -231,10 +259,17 @@ def _displaces(claim: Claim, old: Claim) -> bool:
     if not _is_in_slot(claim, old):
         return False
     if claim.mode == "end":
-        return claim.polarity == old.polarity and name_key(claim.value) in ("", name_key(old.value))
+        is_meant = claim.polarity == old.polarity and claim.happened in (None, old.happened)
+        return is_meant and name_key(claim.value) in ("", name_key(old.value))
     if not _states_a_new_value(claim, old):
         return claim.polarity != old.polarity
     return claim.mode == old.mode == "set" and claim.polarity == old.polarity == "positive"
+
+
+def _comes_before(claim: Claim, said: datetime, old: Claim) -> bool:
+    """Then it closes nothing, as when an old turn is read late or again."""
+    start = max(said, claim.valid_from or said)
+    return claim.mode != "end" and start < (old.valid_from or start)
 
 
 def _ending_of(old: Claim, cause: Claim) -> Claim:

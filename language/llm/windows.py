@@ -40,7 +40,7 @@ def placed(claim: Claim, dates: Dates, at: datetime) -> Claim:
 
 
 def _occurrence(claim: Claim, period: Period | None, at: datetime) -> Claim:
-    if period:
+    if period := period or claim.happened:
         return claim.model_copy(update={"happened": period})
     if not re.search(r"\d", claim.value):
         return claim

@@ -112,8 +112,7 @@ class Consultant:
 
     def _take(self, outcome: dreams.Checked[T] | Failed) -> T | None:
         """A failed call may have cost tokens too."""
-        spent = dict(outcome.usage)
-        self.usage = Usage(**{name: tokens + spent[name] for name, tokens in self.usage})
+        self.usage = Usage.total([self.usage, outcome.usage])
         if isinstance(outcome, Failed):
             self._stopped = f"The dream went on without the model. {outcome.reason}"
             return None

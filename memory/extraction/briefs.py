@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
-from ...events.claims import Claim, name_key
+from ...events.claims import Claim, Period, name_key
 from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
@@ -40,8 +40,8 @@ def brief(
     namespace: Namespace, searcher: "Searcher", now: Snapshot, window: Sequence[EpisodeRow]
 ) -> ExtractorContext:
     recent, own = _recent(now, window[0]), {episode.id for episode in window}
-    rows = now.select(ClaimRow, limit=_SMALL_MEMORY + 1)
-    claims = _standing([row for row in rows if row.episode not in own], window[0].at)
+    rows, at = now.select(ClaimRow, limit=_SMALL_MEMORY + 1), window[0].at
+    claims = _standing([row for row in rows if row.episode not in own], at)
     if len(rows) > _SMALL_MEMORY or len(claims) > _KNOWN_CLAIMS:
         # Each source gets its turn, so that a long one crowds out no other.
         taken = chain.from_iterable(zip_longest(*_sources(searcher, now, recent, window)))
@@ -51,7 +51,7 @@ def brief(
     steering = (organisation_options(namespace.home).steering, options_at(now).steering)
     return ExtractorContext(
         recent=tuple(map(turn_of, recent)),
-        known=tuple(_known(row, told_in[row.episode]) for row in sorted(claims, key=in_order)),
+        known=tuple(_known(c, told_in[c.episode], at) for c in sorted(claims, key=in_order)),
         steering=tuple(text for text in steering if text.strip()),
     )
 
@@ -127,14 +127,20 @@ def _standing(claims: Sequence[ClaimRow], at: int) -> list[ClaimRow]:
     slots: dict[tuple[str, str], list[ClaimRow]] = defaultdict(list)
     for claim in sorted((c for c in claims if c.slot), key=in_order):
         values = slots[claim.subject_key, claim.attribute_key]
-        spoken = claim._replace(slot="", value_lane=name_key(claim.value))
+        # Plans for two dates are two claims. Of past events, the last stands for its like.
+        date = claim.happened_from if (claim.happened_to or at) > at else None
+        spoken = claim._replace(slot="", value_lane=f"{name_key(claim.value)}\n{date}")
         values[:] = [value for value in values[-_KNOWN_CLAIMS:] if not closes(spoken, value)]
         if claim.mode != "end" and not claim.forgotten and (claim.end is None or claim.end > at):
             values.append(spoken)
     return sorted(chain.from_iterable(slots.values()), key=when_said, reverse=True)
 
 
-def _known(row: ClaimRow, episode: EpisodeRow) -> KnownClaim:
+def _known(row: ClaimRow, episode: EpisodeRow, at: int) -> KnownClaim:
+    planned = None
+    if row.happened_from and row.happened_to and row.happened_precision and is_ahead(row, at):
+        start, end = from_micros(row.happened_from), from_micros(row.happened_to)
+        planned = Period(start=start, end=end, precision=row.happened_precision)
     claim = Claim(
         subject=row.subject,
         attribute=row.attribute,
@@ -144,6 +150,7 @@ def _known(row: ClaimRow, episode: EpisodeRow) -> KnownClaim:
         category=row.category,
         text=timeless(row.text, row, episode),
         entities=tuple(row.entities.splitlines()),
+        happened=planned,
         valid_from=from_micros(row.start),
         valid_to=None if row.end is None else from_micros(row.end),
     )

@@ -94,6 +94,61 @@ def test_an_answer_that_invents_cannot_replace_what_the_words_do_not_name(told, 
     assert "Clio" in held(memory)
 
 
+def test_a_turn_that_is_read_late_does_not_stand_beside_what_came_after(told, claude, memory):
+    claude.queue(claims(claim("parking the Panda", "Nia", "car", "Panda")))
+
+    memory.ingest("parking the Panda", at="2025-03-01", speaker="Nia")
+
+    assert held(memory) & {"Clio", "Panda"} == {"Clio"}
+
+
+def test_an_update_of_minus_one_is_none(told, memory):
+    told("I play cello", lambda known: [claim("I play cello", "Nia", "hobby", "cello", updates=-1)])
+
+    assert "cello" in held(memory)
+
+
+def test_a_value_named_under_ends_counts_as_named(told, memory):
+    text = "picked up the Vivaro"
+    told(text, lambda known: [claim(text, "Nia", "car", "Vivaro", ends=[known("Clio")])])
+
+    assert held(memory) & {"Clio", "Vivaro"} == {"Vivaro"}
+
+
+def test_a_value_that_changes_twice_in_one_window_is_named_once(told, claude, memory):
+    def answer(request):
+        first = claim("got a Panda", "Nia", "car", "Panda", updates=request.known("Clio"))
+        return claims(first, claim("got a Yaris", "Nia", "car", "Yaris", turn=1))
+
+    claude.queue(answer)
+    days = {"got a Panda": "2026-02-01", "got a Yaris": "2026-03-01"}
+    memory.ingest_batch({"text": text, "at": at, "speaker": "Nia"} for text, at in days.items())
+
+    assert held(memory) & {"Clio", "Panda", "Yaris"} == {"Yaris"}
+
+
+@pytest.mark.parametrize(
+    ("text", "mode", "day", "left"),
+    [
+        ("cancelled the first dentist", "end", None, ["07-09"]),
+        ("the dentist moved to 12 June", "add", "12 June", ["06-12", "07-09"]),
+        ("dreading the dentist", "add", None, ["06-05", "07-09"]),
+    ],
+)
+def test_an_update_bears_on_one_of_two_dates(told, claude, memory, text, mode, day, left):
+    def visit(words, day, **fields):
+        dates = [("happened", day, "future")] if day else []
+        return claim(words, "Nia", "visit", "dentist", category="event", dates=dates, **fields)
+
+    claude.queue(claims(*(visit("dentist", each, mode="add") for each in ("5 June", "9 July"))))
+    memory.ingest("dentist on 5 June and 9 July", at="2026-01-06", speaker="Nia")
+
+    told(text, lambda known: [visit(text, day, mode=mode, updates=known("dentist"))])
+
+    visits = [fact for fact in memory.facts(as_of="2026-03-01").facts if fact.value == "dentist"]
+    assert sorted(f"{fact.happened.start:%m-%d}" for fact in visits) == left
+
+
 @pytest.mark.parametrize(("day", "fixed"), [("today", "on 5"), ("as of friday", "as of 2")])
 def test_a_small_memory_is_shown_whole_with_its_dates_fixed(claude, memory, day, fixed):
     said = claim(f"got the keys {day}", "the flat", "keys", "handed over", dates=[("start", day)])
