@@ -14,8 +14,8 @@ stays       They hold the value.
 not_theirs  No current fact about the user holds it.
 prompt      A context of 600 tokens holds the answer, or holds no ended value without its ending.
 
-`--crowded` repeats a finished run with every other life's facts in each memory, and counts how
-often a claim that the model closed would still have been shown to it.
+`--crowded` gives a finished run's answers again: once as they were, and once with every other
+life's facts in each memory. It counts how often a claim that the model updated is still shown.
 """
 
 import argparse
@@ -23,6 +23,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -80,10 +81,14 @@ def live(life: Life, settings: dict[str, Any], crowd: list[Any]) -> tuple[Counte
     """The counts, and the facts that the life ends with."""
     counts = Counter[str]()
     with TemporaryDirectory() as home, Memory(home, **settings) as memory:
-        for number, fact in enumerate(crowd):
-            claim = {"subject": life["user"], "attribute": f"{fact.attribute} {number}"}
-            claim |= {"value": fact.value, "text": fact.text.replace(fact.subject, life["user"])}
-            memory.ingest(claim["text"], at="2020-01-01", agent="crowd", claims=[claim])
+        if crowd:
+            claims = [
+                {"subject": life["user"], "attribute": f"{fact.attribute} {number}"}
+                | {"value": fact.value, "text": fact.text.replace(fact.subject, life["user"])}
+                for number, fact in enumerate(crowd)
+            ]
+            notes = [{"text": each["text"], "claims": [each]} for each in claims]
+            memory.ingest_batch([each | {"at": "2020-01-01", "agent": "crowd"} for each in notes])
         for turns in exchanges(life):
             memory.ingest_batch(turns)
         for check in life["checks"] if not crowd else ():
@@ -92,8 +97,6 @@ def live(life: Life, settings: dict[str, Any], crowd: list[Any]) -> tuple[Counte
                 if not is_right:
                     print(f"Wrong: {life['id']}, {measure}: {check['query']}")
         stats, facts = memory.stats(), memory.facts(all=True, limit=1_000).facts
-    closed = [f"{fact.attribute}: {fact.value}" for fact in facts if fact.status != "current"]
-    print(f"{life['id']}: {len(facts)} facts, of which these are not current: {closed}")
     counts.update(turns=stats.episodes, failed=stats.failed + stats.pending)
     counts.update(read=stats.input_tokens, written=stats.output_tokens)
     return counts, [fact for fact in facts if fact.status == "current"]
@@ -114,11 +117,11 @@ def answered_as_before(folder: Path, shown: Counter[bool]) -> Any:
         moved = {each["index"]: places.get(each["text"]) for each in old["known"]}
         claims = json.loads((folder / f"{name}.answer.json").read_text(encoding="utf-8"))["claims"]
         for claim in claims:
-            if claim["updates"] in moved:
+            if claim.get("updates") in moved:
                 claim["updates"] = moved[claim["updates"]]
                 shown[claim["updates"] is not None] += 1
             for link in _LINKS:
-                claim[link] = [moved[each] for each in claim[link] if moved.get(each)]
+                claim[link] = [moved[each] for each in claim.get(link, ()) if moved.get(each)]
         return json.dumps({"claims": claims})
 
     return answer
@@ -134,7 +137,8 @@ def main() -> None:
     files = {path: path.read_text(encoding="utf-8").splitlines() for path in given.lives}
     lives = [(path.name, json.loads(line)) for path, lines in files.items() for line in lines]
     stories = list(records.read_stories(given.records))[: 2 + _LEDGERS] if given.records else []
-    relay = given.relay and Relay(through_files(given.relay))
+    answerer = partial(answered_as_before, shown=Counter()) if given.crowded else through_files
+    relay = given.relay and Relay(answerer(given.relay))
 
     def settings(name: str) -> dict[str, Any]:
         return relay.settings(name) if relay else {}

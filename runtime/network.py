@@ -25,6 +25,19 @@ def names_loopback(url: str) -> bool:
         return False
 
 
+def is_in_the_open(url: str) -> bool:
+    """Whether what is sent there would cross the internet unencrypted."""
+    try:
+        scheme, host = urlsplit(url).scheme, urlsplit(url).hostname or ""
+    except ValueError:
+        return False
+    try:
+        return scheme == "http" and ip_address(host).is_global
+    except ValueError:
+        own_network = (".internal", ".local", ".localhost", ".lan", ".svc", ".home.arpa")
+        return scheme == "http" and "." in host and not host.endswith(own_network)
+
+
 @contextmanager
 def needing_proxy() -> Generator[None]:
     """Wraps the making of an HTTP client. It never quotes the proxy's URL, which may hold a

@@ -109,8 +109,9 @@ class Checker:
         else:
             yield Rejection(text=claim.text, reason="its words do not show that anything ended.")
         for known in dict.fromkeys([*displaced, *ended]):
-            follows = known in displaced or (is_trusted and bool(displaced))
-            if is_settled and (follows or grounds.end(known.claim, is_trusted=is_trusted)):
+            is_tied = grounds.tie(known.claim, (each.claim for each in displaced))
+            follows = (is_trusted and displaced) or grounds.end(known.claim, is_trusted=is_trusted)
+            if is_settled and (known in displaced or (is_tied and follows)):
                 if not _displaces(claim, known.claim):
                     is_moved = _is_another_date(claim, known.claim)
                     old = known.claim if is_moved else self._to_end(known.claim)
@@ -176,7 +177,10 @@ class Checker:
             raise _Unfounded("none of its words is in the episode.")
         if proposal.updates is not None and proposal.updates >= 0:  # -1 is a model's null.
             target = self._known(proposal.updates).claim
-            claim = _filed_with(claim, self._to_end(target) if claim.mode == "end" else target)
+            is_aside = claim.mode == "add" and _states_a_new_value(claim, target)
+            # A thing that is added under another name is seldom the one that it points at.
+            if not is_aside or grounds.name(target) or grounds.tell_plainly_of_a_change():
+                claim = _filed_with(claim, self._to_end(target) if claim.mode == "end" else target)
         dates = [(date, self._phrase(date, proposal.turn, piece, span)) for date in proposal.dates]
         return _Founded(proposal, placed(claim, dates, piece.turn.utterance.at), grounds)
 

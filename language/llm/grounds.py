@@ -5,7 +5,7 @@ invented is trusted with less evidence than one in which something is.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...events.claims import Claim
 from ..discourse.acts import acts_of
@@ -15,7 +15,9 @@ from ..english.words import any_of, pattern
 from .pieces import Piece
 
 _TURNS_BACK = 2
-_SUPPOSES = re.compile(r"\W*(?:if|suppose|imagine|what if|i wish i)\b", re.IGNORECASE)
+_SUPPOSES = re.compile(
+    r"\W*(?:if|suppose|imagine|what if|i wish i|sh(?:ould|all) (?:i|we))\b", re.IGNORECASE
+)
 _STOPS = pattern(
     any_of(r"""le(?:ft|av\w+) quit\w* sold stop\w* end(?:s|ed|ing) cancel\w* finish\w* dropp\w+ lost
     g[ai]v\w+_up clos(?:ed|ing) died over off no_longer any_?more not never \w+n['’]t""")
@@ -55,6 +57,15 @@ class Grounds:
         if is_trusted:
             return not self._is_supposed and self._change >= (_FAINT if self.name(old) else _LIKELY)
         return not self._is_supposed and self.name(old) and self._change >= _PLAIN
+
+    def tell_plainly_of_a_change(self) -> bool:
+        return self._change >= _PLAIN
+
+    def tie(self, dependent: Claim, closed: Iterable[Claim]) -> bool:
+        """Whether the turn names a claim, or the claim names something that the turn closes."""
+        own = set(terms(f"{dependent.subject} {dependent.text}")) - self._speaker
+        named = (terms(" ".join([each.attribute, each.value, *each.entities])) for each in closed)
+        return self.name(dependent) or not all(map(own.isdisjoint, named))
 
     def replace(self, old: Claim, new: Claim, *, is_trusted: bool) -> bool:
         value = set(terms(new.value)) - set(terms(old.value))

@@ -11,6 +11,7 @@ import openai
 from openai.types.chat import ChatCompletionChunk
 
 from ...events.claims import Usage
+from ...runtime.network import is_in_the_open
 from .settings import LlmSettings
 from .transport import (
     Call,
@@ -42,6 +43,8 @@ class OpenAITransport:
         theirs = (os.getenv("OPENAI_BASE_URL") or _OPENAI).rstrip("/")
         self._url = url = (settings.url or theirs).rstrip("/")
         self.key = Key.from_variable("OPENAI_API_KEY", is_required=url == _OPENAI)
+        if is_in_the_open(url):
+            self.key = Key("", "OPENAI_API_KEY, which goes to a public host only over https", False)
         self._http = http_client(url, openai.DefaultHttpxClient)
         if url != theirs:  # The SDK's other variables are meant for its own address.
             self._http.event_hooks["request"].append(self._keep_own_headers)

@@ -10,6 +10,11 @@ from ..dates.intervals import DatePhrase, validity
 from .pieces import locate
 from .prompt import DateWords
 
+_FROM_NOW = re.compile(
+    r"\b(?:(?<!s from )now(?: on)?|here on|going forward|henceforth|immediately|right away"
+    r"|ahora|agora|jetzt|sofort|maintenant|désormais)$",
+    re.IGNORECASE,
+)
 Dates = list[tuple[DateWords, DatePhrase | None]]
 """None where the resolver sees no date, as in "after the wedding"."""
 
@@ -19,7 +24,8 @@ def placed(claim: Claim, dates: Dates, at: datetime) -> Claim:
         if phrase:
             claim = _spelled_out(claim, words, phrase.period)
     periods = {words.role: phrase.period for words, phrase in dates if phrase}
-    vague = {(words.role, words.tense) for words, _ in dates if words.role not in periods}
+    unread = (words for words, _ in dates if words.role not in periods)
+    vague = {(words.role, words.tense) for words in unread if not _FROM_NOW.search(words.words)}
     for words, phrase in dates:
         if phrase and phrase.relation == "between" and words.role in ("start", "end"):
             periods = {"start": phrase.period, "end": phrase.period} | periods

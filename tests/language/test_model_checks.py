@@ -60,6 +60,7 @@ def test_a_value_said_again_is_one_fact(told, memory):
         ("Malta is off", True),
         ("my niece has a hamster", False),
         ("what should I pack for Malta?", False),
+        ("Should I cancel Malta?", False),
         ("if we cancelled Malta I'd never forgive myself", False),
     ],
 )
@@ -71,6 +72,40 @@ def test_an_ending_needs_words_behind_it(told, memory, text, is_closed):
 
     assert ("a week in Malta" not in held(memory)) == is_closed
     assert bool(result.rejected) != is_closed
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "link"),
+    [
+        ("we got a kitten, Miso!", ("pet", "Miso"), "ends"),
+        ("we got a kitten, Miso!", ("pet", "Miso"), "updates"),
+        ("swapped gyms, it's Lido now", ("gym", "Lido"), "ends"),
+    ],
+)
+def test_news_of_one_thing_does_not_close_another(told, memory, text, slot, link):
+    def answer(known):
+        trip = known("a week in Malta")
+        fields = {"updates": known("Ironworks")} if slot[0] == "gym" else {"mode": "add"}
+        return [claim(text, "Nia", *slot, **fields | {link: [trip] if link == "ends" else trip})]
+
+    told(text, answer)
+
+    facts = {(fact.attribute, fact.value) for fact in memory.facts().facts}
+    assert facts >= {("trip", "a week in Malta"), slot}
+
+
+@pytest.mark.parametrize(
+    ("words", "gym"),
+    [("from now on", "Lido"), ("going forward", "Lido"), ("after the move", "Ironworks")],
+)
+def test_a_start_that_means_now_is_no_plan(told, memory, words, gym):
+    text, dates = f"my gym is Lido {words}", [("start", words, "future")]
+    told(
+        text,
+        lambda known: [claim(text, "Nia", "gym", "Lido", updates=known("Ironworks"), dates=dates)],
+    )
+
+    assert [fact.value for fact in memory.facts().facts if fact.attribute == "gym"] == [gym]
 
 
 def test_known_facts_and_examples_are_not_taken_for_news(told, memory):

@@ -13,7 +13,9 @@ from hitherto.events.claims import Claim, Usage
 from hitherto.language.extraction import ExtractorContext, KnownClaim, Turn, Utterance
 from hitherto.language.llm.extractor import ModelExtractor
 from hitherto.language.llm.model import LanguageModel
+from hitherto.language.llm.openai_api import OpenAITransport
 from hitherto.language.llm.prompt import Proposal
+from hitherto.language.llm.settings import ServiceSettings
 from hitherto.memory.settings import load_settings
 from hitherto.runtime.errors import InvalidInput
 
@@ -327,3 +329,20 @@ def test_dreams_and_questions_use_the_same_model(llm, memory):
     assert memory.ask("Does Nia live in Oslo?").answer == "Oslo"
     (notice,) = memory.dream().notices
     assert "_model" in notice and "Claude" not in notice
+
+
+@pytest.mark.parametrize(
+    ("url", "is_given"),
+    [
+        ("https://models.example.com/v1", True),
+        ("http://gpu-box:8000/v1", True),
+        ("http://192.168.1.9/v1", True),
+        ("http://models.example.com/v1", False),
+    ],
+)
+def test_the_key_never_crosses_the_internet_unencrypted(monkeypatch, url, is_given):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    transport = OpenAITransport(ServiceSettings(openai_url=url).of_service("openai"))
+    transport.close()  # Nothing is sent.
+
+    assert transport.key.secret == (KEY if is_given else "")
