@@ -126,7 +126,7 @@ class Engine(Home):
         from ..search.searcher import Searcher
         from .recall.cues import CUES
 
-        searcher = Searcher(self.journal.log, self.graph, self.caches, self.settings, CUES)
+        searcher = Searcher(self.log, self.graph, self.caches, self.settings, CUES)
         self.opened.callback(searcher.close)
         return searcher
 

@@ -69,7 +69,7 @@ class Storage:
 
     def run_cypher(self, namespace: Namespace, snapshot: Snapshot, query: Query) -> CypherResult:
         """A store with no Cypher of its own is copied, through its port, into ladybug."""
-        log = namespace.home.journal.log
+        log = namespace.home.log
         if self._settings.neo4j:
             from ..graph.neo4j import query as on_neo4j
             from ..graph.neo4j.store import Neo4jStore

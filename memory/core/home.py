@@ -64,7 +64,7 @@ class Home:
         self.opened.close()
 
     def _open_projector(self) -> Projector:
-        graph = self._open_graph(self.journal.log, self._refill)
+        graph = self._open_graph(self.log, self._refill)
         self.opened.callback(graph.close)
         ReplayRemains(self.caches, self.journal, graph)
         return Projector(self.journal, graph, self.folder)

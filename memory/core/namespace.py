@@ -43,7 +43,7 @@ class Namespace:
         return self.home.now()
 
     def viewpoint(self, as_of: Time | None = None, known_at: KnownAt | None = None) -> Viewpoint:
-        return viewpoint(self.home.journal.log, self.name, as_of, known_at, self.zone, self.now())
+        return viewpoint(self.home.log, self.name, as_of, known_at, self.zone, self.now())
 
     def read(self, look: Callable[[Snapshot], T]) -> T:
         """What `look` finds at the head of the log."""
@@ -62,7 +62,7 @@ class Namespace:
         self.home.background.submit(self.name, work)
 
     def head(self) -> Head:
-        return self.home.journal.log.head(self.name)
+        return self.home.log.head(self.name)
 
     def head_at(self, position: int) -> Head | None:
         return self.home.log.head_at(self.name, position)
@@ -77,7 +77,7 @@ class Namespace:
         return self.home.journal.find(self.name, event_ids)
 
     def positions(self, event_ids: Collection[str]) -> dict[str, int]:
-        return self.home.journal.log.positions(self.name, list(event_ids))
+        return self.home.log.positions(self.name, list(event_ids))
 
     def api_keys(self, positions: Collection[int]) -> dict[int, str | None]:
         """The name of the key that made each of the commits."""

@@ -38,7 +38,7 @@ def options_at(snapshot: Snapshot) -> Configured:
 
 def organisation_options(home: Home) -> Configured:
     """Read from the log, as the reserved namespace is never projected."""
-    position = home.journal.log.head(RESERVED).position
+    position = home.log.head(RESERVED).position
     chosen = {
         event.name: event.value
         for entry in home.journal.read(RESERVED, 0, position)

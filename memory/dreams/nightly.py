@@ -47,7 +47,7 @@ def next_night(after: int, at: time, zone: tzinfo) -> datetime:
 
 def dream_everywhere(home: Home, dreamer: Dreamer, night: date, until: threading.Event) -> None:
     try:
-        namespaces = [name for name in home.journal.log.namespaces() if name != RESERVED]
+        namespaces = [name for name in home.log.namespaces() if name != RESERVED]
     except Exception:
         _logger.exception("No dreams on %s: the namespaces cannot be listed.", night)
         return

@@ -71,8 +71,8 @@ class EpisodeReader:
         list before asking for the next, so that a conversation's next window sees its claims.
 
         Raises `Paused` where the model's service fails, or has lately."""
-        for start in range(0, len(ids), _EPISODES_PER_COMMIT):
-            due = namespace.read(partial(_due, ids[start : start + _EPISODES_PER_COMMIT], statuses))
+        for some in batched(ids, _EPISODES_PER_COMMIT):
+            due = namespace.read(partial(_due, some, statuses))
             for window in _windows(list(due), self.extractor.get().window) if due else ():
                 yield from self._attempts_at(namespace, window, due)
 

@@ -41,8 +41,9 @@ def brief(
 ) -> ExtractorContext:
     recent, own = _recent(now, window[0]), {episode.id for episode in window}
     rows, at = now.select(ClaimRow, limit=_SMALL_MEMORY + 1), window[0].at
-    claims = _standing([row for row in rows if row.episode not in own], at)
-    if len(rows) > _SMALL_MEMORY or len(claims) > _KNOWN_CLAIMS:
+    is_small = len(rows) <= _SMALL_MEMORY
+    claims = _standing([row for row in rows if row.episode not in own], at) if is_small else []
+    if not is_small or len(claims) > _KNOWN_CLAIMS:
         # Each source gets its turn, so that a long one crowds out no other.
         taken = chain.from_iterable(zip_longest(*_sources(searcher, now, recent, window)))
         found = {row.id: row for row in taken if row and row.episode not in own}
@@ -107,11 +108,12 @@ def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
         withheld = failed | {claim.episode for claim in claims if claim.forgotten}
         return [each for each in found if each.agent == first.agent and each.id not in withheld]
 
-    own = latest() if first.session is None else latest(("session", "=", first.session))
-    if own := [each for each in own if each.session == first.session]:
+    found = latest() if first.session is None else latest(("session", "=", first.session))
+    if own := [each for each in found if each.session == first.session]:
         return own[:_RECENT_TURNS][::-1]
+    found = found if first.session is None else latest()
     # Another person's conversation would lend its "I" and its "she" to this one.
-    last = [each for each in latest() if not (each.document or first.document)][:_TURNS_OF_THE_LAST]
+    last = [each for each in found if not (each.document or first.document)][:_TURNS_OF_THE_LAST]
     return last[::-1] if all(e.speaker == first.speaker for e in last if e.role == "user") else []
 
 

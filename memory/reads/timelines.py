@@ -20,7 +20,7 @@ _INDEXED: Condition = ("valid_from", ">=", LOWEST)
 
 
 def clocks(namespace: Namespace, point: Viewpoint) -> Clocks:
-    log = namespace.home.journal.log
+    log = namespace.home.log
     head = log.head(namespace.name).position
     commit = log.head_at(namespace.name, point.position) if point.position else None
 

@@ -53,7 +53,7 @@ class Inquiry:
         """A mistyped namespace, or the wrong clock, would look like a question with no answer."""
         if self.snapshot.position:
             return []
-        if (first := self.namespace.home.journal.log.head_at(self.namespace.name, 1)) is None:
+        if (first := self.namespace.home.log.head_at(self.namespace.name, 1)) is None:
             return [f"Nothing has been written to namespace {self.namespace} yet."]
         return [
             f"known_at is before the first write, at {from_micros(first.recorded_at).isoformat()}. "
