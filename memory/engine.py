@@ -59,7 +59,7 @@ class Engine(Home):
         self.probe = ReadinessProbe(self)
         self._searcher = self.caches.lazy(self._open_searcher)
         self.model = Lazy(partial(self._open_model, llm)) if (llm := settings.llm) else None
-        self.pauses = Pauses(folder / EXTRACTION_FOLDER)
+        self.pauses = Pauses(folder / EXTRACTION_FOLDER, settings.llm)
         self.extractions = self._wire_extractions()
         self.scrubber = Scrubber(self, self.extractions)
         self.copier = Copier(self.scrubber, self._open_other)

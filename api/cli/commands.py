@@ -17,7 +17,7 @@ from ...memory.facade import Memory
 from ...runtime.errors import HithertoError, InvalidInput
 from .. import default_namespace
 from ..arguments import metadata_pairs, wire_type
-from .output import has_failures, report, tell
+from .output import has_failures, logged_aloud, report, tell
 
 
 class Flag:
@@ -110,7 +110,7 @@ class Command:
     """`name` is what follows `hitherto`, and so is each example.
 
     A command that does more than call its method goes `through` a function. That takes the `Memory`
-    and the arguments, and its own parameters get flags too.
+    and the arguments, and its own parameters get flags too. If its result `fails`, it exits with 1.
     """
 
     def __init__(
@@ -121,8 +121,10 @@ class Command:
         /,
         *examples: str,
         through: Callable[..., BaseModel | None] | None = None,
+        fails: Callable[[Any], bool] = has_failures,
         **flags: Flag,
     ) -> None:
+        self._fails = fails
         self.words = name.split()
         # A backspace keeps the examples' paragraph from being wrapped.
         self._help = "\n  hitherto ".join((f"{summary}\n\n\b\nExamples:", *examples))
@@ -150,7 +152,7 @@ class Command:
         if settings["namespace"] is None:
             settings["namespace"] = default_namespace()
         try:
-            with Memory(**settings) as memory:
+            with logged_aloud() as told, Memory(**settings) as memory:
                 arguments = {
                     name: self._flags[name].argument(memory, value)
                     for name, value in typed.items()
@@ -161,6 +163,6 @@ class Command:
             tell(f"Error: {error}")
             raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from None
         if result is not None and sys.stdout.buffer not in arguments.values():
-            report(memory, result, as_json)
-            if has_failures(result):
+            report(memory, result, as_json, told)
+            if self._fails(result):
                 raise typer.Exit(1)

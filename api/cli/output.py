@@ -1,6 +1,10 @@
 """What a command prints, and where. Tables wait to be imported, as `--json` does without them."""
 
+import logging
 import sys
+from collections import deque
+from collections.abc import Container, Generator
+from contextlib import contextmanager
 
 from pydantic import BaseModel
 
@@ -15,7 +19,26 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def report(memory: Memory, result: BaseModel, as_json: bool = False) -> None:
+@contextmanager
+def logged_aloud() -> Generator[Container[str]]:
+    """The latest warnings that reached the terminal, because nothing else takes the log."""
+    told: deque[str] = deque(maxlen=100)
+
+    def keep(record: logging.LogRecord) -> bool:
+        told.append(record.getMessage())
+        return True
+
+    terminal = logging.lastResort or logging.NullHandler()
+    terminal.addFilter(keep)
+    try:
+        yield told
+    finally:
+        terminal.removeFilter(keep)
+
+
+def report(
+    memory: Memory, result: BaseModel, as_json: bool = False, told: Container[str] = ()
+) -> None:
     if as_json:
         sys.stdout.buffer.write(result.model_dump_json().encode() + b"\n")
     else:
@@ -26,7 +49,8 @@ def report(memory: Memory, result: BaseModel, as_json: bool = False) -> None:
         show(result, (*namespace, *home))
     sys.stdout.flush()
     for notice in getattr(result, "notices", ()):
-        tell(f"Note: {notice}")
+        if notice not in told:
+            tell(f"Note: {notice}")
 
 
 def has_failures(result: BaseModel) -> bool:
@@ -43,3 +67,7 @@ def has_failures(result: BaseModel) -> bool:
             return any(source.failures for source in result.sources)
         case _:
             return False
+
+
+def has_pending(result: results.BatchIngested) -> bool:
+    return any(episode.status == "pending" for episode in result.episodes)

@@ -12,6 +12,7 @@ from ...runtime.errors import InvalidInput, NotFound
 from .. import default_namespace
 from .commands import SOURCE, Command, Flag
 from .ingest import ingest
+from .output import has_pending
 from .sync import sync
 
 
@@ -110,8 +111,10 @@ COMMANDS = [
     Command(
         "retry",
         Memory.retry,
-        "Read the uploads that wait, and extract the episodes that are pending or failed.",
+        "Read the uploads that wait, and extract the episodes that are pending or failed.\n\n"
+        "The exit status is 1 if any stay pending, as in a pause.",
         "retry",
+        fails=has_pending,
     ),
     Command(
         "sync",

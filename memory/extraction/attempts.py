@@ -58,7 +58,7 @@ class EpisodeReader:
 
     def pause(self) -> Pause | None:
         """The one that holds this extractor back."""
-        return self.pauses.latest() and self.pauses.in_force(self.extractor.get().name)
+        return self.pauses.in_force()
 
     def extract(self, namespace: Namespace, ids: Sequence[str], statuses: Collection[str]) -> None:
         for made in self.attempts(namespace, ids, statuses):
@@ -97,7 +97,7 @@ class EpisodeReader:
             failure = self._of_the_service(read[unread[0]]) if unread else None
             pause = failure and self.pauses.begin(name, failure)
             if is_model and not pause:
-                self.pauses.end(name)
+                self.pauses.end()
                 if window is whole:
                     windows.extend([episode] for episode in unread)
                 else:

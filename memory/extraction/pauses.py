@@ -10,8 +10,9 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from ...events.claims import Frozen
 from ...language.extraction import Extraction
+from ...language.llm.settings import LlmSettings
 from ...runtime.errors import Unavailable
-from ...runtime.files import for_owner
+from ...runtime.files import file_name, for_owner
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 5, 300
 _LASTING_WAIT_S = 900
@@ -50,33 +51,32 @@ class Paused(Unavailable):
 
 
 class Pauses:
-    """The home's pause is a file, which stays after its end until the model has answered."""
+    """Each model's pause is a file, which stays after its end until that model has answered."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "pause.json"
+    def __init__(self, folder: Path, model: LlmSettings | None) -> None:
+        self._has_model = model is not None
+        name = f"{model.service} {model.model} {model.url}" if model else ""
+        self._path = folder / f"{file_name(name)}.pause"
         self._met: Pause | None = None
         """The last that this process began."""
 
     def latest(self) -> Pause | None:
-        """It may have ended."""
-        try:
-            pause = Pause.model_validate_json(self._path.read_bytes())
-        except (OSError, ValidationError):
-            return None
-        return pause if _now() < pause.until + _FORGOTTEN_AFTER else None
+        """That of this process's model, or if it has none, of any. It may have ended."""
+        paths = [self._path] if self._has_model else self._path.parent.glob("*.pause")
+        return max(filter(None, map(_read, paths)), key=lambda each: each.until, default=None)
 
-    def in_force(self, extractor: str) -> Pause | None:
+    def in_force(self) -> Pause | None:
         """A new process may have a better key, so a lasting failure holds only who has met one."""
-        pause = self.latest()
-        if pause is None or pause.extractor != extractor or pause.until <= _now():
+        pause = _read(self._path)
+        if pause is None or pause.until <= _now():
             return None
         return pause if not pause.lasting or (self._met and self._met.lasting) else None
 
     def begin(self, extractor: str, failure: Extraction) -> Pause:
         """Calls that were under way together count as one failure."""
-        last, is_lasting = self.latest(), failure.cause == "lasting"
-        failures = last.failures if last and last.extractor == extractor else 0
-        standing = self.in_force(extractor)
+        last, is_lasting = _read(self._path), failure.cause == "lasting"
+        failures = last.failures if last else 0
+        standing = self.in_force()
         failures += standing is None
         if failure.wait_s is not None:
             wait_s = min(max(failure.wait_s, 1), _LONGEST_ASKED_S)
@@ -102,12 +102,12 @@ class Pauses:
 
     def cut_short(self) -> None:
         """For a user who asks for another try. What the service asked for is honoured."""
-        if (pause := self.latest()) and not pause.asked and pause.until > _now():
+        if (pause := _read(self._path)) and not pause.asked and pause.until > _now():
             self._write(pause.model_copy(update={"until": _now()}))
 
-    def end(self, extractor: str) -> None:
+    def end(self) -> None:
         """After an answer, which proves nothing if another call has failed since it was asked."""
-        if self.latest() and not self.in_force(extractor):
+        if _read(self._path) and not self.in_force():
             self._met = None
             with suppress(OSError):
                 self._path.unlink()
@@ -122,6 +122,14 @@ class Pauses:
         except OSError as error:
             draft.unlink(missing_ok=True)
             raise Unavailable(f"Cannot write {self._path}: {error.strerror}.") from error
+
+
+def _read(path: Path) -> Pause | None:
+    try:
+        pause = Pause.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return pause if _now() < pause.until + _FORGOTTEN_AFTER else None
 
 
 def _now() -> datetime:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from contextvars import Context
+from functools import partial
 from typing import NamedTuple
 
 from ...graph.rows import StatusRow
@@ -146,30 +147,23 @@ class Extractions:
         self._resumed_at[namespace.name] = time.monotonic()
         namespace.later(finish)
 
-    def resume_reminded(self, home: Home) -> None:
-        """Does so wherever episodes wait for the model."""
-        for name in self._reminded():
-            if name not in self._resuming:
-                self._resume_reminded(Namespace(home, name))
+    def resume_reminded(self, home: Home, but: str | None = None) -> None:
+        """Finishes, in the background, every namespace whose episodes wait for the model."""
 
-    def _resume_reminded(self, namespace: Namespace) -> None:
-        def finish() -> None:
+        def finish(namespace: Namespace) -> None:
             self._resuming.discard(namespace.name)
             self._finish_abandoned(namespace)
 
-        self._resuming.add(namespace.name)
-        namespace.later(finish)
+        names = self._reminders.namespaces() if self._reminders and not self.reader.pause() else []
+        for name in names:
+            if name != but and name not in self._resuming:
+                self._resuming.add(name)
+                home.background.submit(name, partial(finish, Namespace(home, name)))
 
     def _resume_others(self, namespace: Namespace) -> None:
-        """So that a home which only short commands use is caught up too."""
-        for name in self._reminded():
-            if name != namespace.name and self._is_time_to_resume(Namespace(namespace.home, name)):
-                # The caller's API key has nothing to do with their commits.
-                Context().run(self.resume, Namespace(namespace.home, name))
-
-    def _reminded(self) -> list[str]:
-        names = self._reminders.namespaces() if self._reminders else []
-        return names if names and not self.reader.pause() else []
+        """So that a home which only short commands use is caught up too. The caller's API key has
+        nothing to do with their commits, hence the empty context."""
+        Context().run(self.resume_reminded, namespace.home, but=namespace.name)
 
     def _finish_abandoned(self, namespace: Namespace) -> None:
         before, is_frozen = namespace.head().position, namespace.is_frozen()
@@ -244,6 +238,7 @@ class Extractions:
             sequel(namespace)
 
     def _is_time_to_resume(self, namespace: Namespace) -> bool:
+        """Writes must look too: rules, uploads and another home on the log leave no reminder."""
         now = time.monotonic()
         if is_due := now > self._resumed_at.get(namespace.name, -math.inf) + _RESUME_EVERY_S:
             self._resumed_at[namespace.name] = now

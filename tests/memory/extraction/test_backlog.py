@@ -11,10 +11,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from backends import eventually
+from doors import run, spawn
 from fastapi.testclient import TestClient
 from markers import MARKER, values
 from scripted_claude import claim, claims, failure, refusal
 
+from hitherto import Memory
 from hitherto.api.server import create_app
 from hitherto.memory import engine
 from hitherto.memory.extraction import queue
@@ -38,7 +40,7 @@ def limit():
 
 
 def let_the_pause_end(home):
-    path, draft = home / "extraction" / "pause.json", home / "draft"
+    (path,), draft = (home / "extraction").glob("*.pause"), home / "draft"
     draft.write_text(json.dumps(json.loads(path.read_text()) | {"until": str(now() - HOUR)}))
     draft.replace(path)
 
@@ -79,6 +81,27 @@ class TestAPause:
         assert before + HOUR <= pause.until <= now() + HOUR
         assert pause.asked and not pause.lasting and "429" in pause.cause
 
+    def test_each_model_has_its_own(self, claude, open_memory):
+        claude.queue(limit(), failure(429, retry_after_s=60))
+        claude.otherwise = claims()
+        first, second, third = (open_memory(claude_model=name) for name in "abc")
+        for memory in (first, second, third, first, second):
+            memory.in_namespace(memory._engine.settings.llm.model).ingest(OSLO)
+            assert first.health().pause.until > now() + HOUR / 2
+
+        assert second.health().pause.until < now() + HOUR / 2
+        assert third.health().pause is None
+
+    def test_a_command_tells_of_it_once_and_retry_fails(self, claude, home):
+        claude.queue(limit())
+        claude.otherwise = claims()
+        assert spawn("ingest", OSLO, "--home", home).stderr.count("Extraction is paused") == 1
+
+        held = run("retry", "--home", home, check=False)
+        assert (held.returncode, held.stderr.count("Extraction is paused")) == (1, 1)
+        let_the_pause_end(home)
+        assert run("retry", "--home", home).returncode == 0
+
     def test_no_caller_sits_out_a_wait_of_seconds(self, claude, memory):
         claude.queue(failure(429, retry_after_s=20), claims())
 
@@ -107,7 +130,8 @@ class TestAPause:
         restarted = open_memory()
         assert eventually(lambda: values(restarted.in_namespace("ana"))) == ["Oslo"]
 
-    def test_a_short_command_finishes_every_namespace(self, claude, open_memory, home):
+    @pytest.mark.parametrize("command", [lambda memory: memory.ingest(OSLO), Memory.retry])
+    def test_a_short_command_finishes_every_namespace(self, claude, open_memory, home, command):
         claude.queue(limit())
         claude.otherwise = claims()
         with open_memory(namespace="ana") as memory:
@@ -116,7 +140,7 @@ class TestAPause:
         assert "hitherto retry" in open_memory().health().problems[0]
 
         with open_memory() as memory:
-            memory.ingest(OSLO)
+            command(memory)
         assert counts(open_memory()) == ("ok", 0, 0)
 
     def test_closing_cuts_short_what_nobody_asked_for(self, claude, looks_often, memory, home):
