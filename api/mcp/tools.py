@@ -31,6 +31,7 @@ _SIMILAR = (
     "If this replaces one in `similar`, settle that with holds false and ended_by this episode."
 )
 _RESPELT = "If the two subjects are one, call alias."
+_NO_RETURN = "What this closed does not come back at valid_to. If it should, remember that too."
 _VERIFIED = "Replaced by a verified finding."
 _BY = "mcp"
 
@@ -49,6 +50,8 @@ def _remember(memory: Memory, given: arguments.RememberArguments) -> str:
         if not given.claims:
             raise InvalidInput("verified needs claims, which name the values that were checked.")
         fields["role"] = given.role or "assistant"
+    if fields["role"] in ("assistant", "tool"):
+        fields["agent"] = _BY  # A thread of its own: it answers no turn that was stored before it.
     done = memory.ingest(**fields)
     episode, closed, contested = done.episode, list(done.superseded), done.contested
     own = (notice.partition(STORED)[0] for notice in done.notices)
@@ -58,6 +61,7 @@ def _remember(memory: Memory, given: arguments.RememberArguments) -> str:
         for fact in contested:
             ended = memory.settle(fact.id, False, ended_by=episode.id, reason=_VERIFIED, author=_BY)
             closed, position = closed + ended.facts, ended.position
+        notices += [_NO_RETURN] * bool(contested and any(c.valid_to for c in given.claims or ()))
         contested = []
     notices += [_ONLY_RECALL] * (not episode.text)
     notices += [_CONTESTED] * bool(contested) + [_SIMILAR] * bool(done.similar)

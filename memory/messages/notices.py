@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...events.claims import name_key
 from ...graph.relations import all_names, paths_to_entities
-from ...graph.rows import ClaimRow, FactRow, SourceRow
+from ...graph.rows import FOREVER, ClaimRow, FactRow, SourceRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
 from ...language.similarity import slots
@@ -93,7 +93,7 @@ def _facts_in(
 
 
 def _contested(now: Snapshot, claims: Sequence[ClaimRow]) -> dict[ClaimRow, list[FactRow]]:
-    """What each claim would have closed, had a user made it."""
+    """What each claim would have closed or interrupted, had a user made it."""
     wholly = {claim.slot for claim in claims if claim.mode == "end" and not claim.value}
     added = now.having(ClaimRow, "slot", wholly)
     of_slot = _facts_in(now, [*claims, *added], ("role", "in", FIRST_HAND))
@@ -107,7 +107,9 @@ def _contested(now: Snapshot, claims: Sequence[ClaimRow]) -> dict[ClaimRow, list
         if not own or when_said(last := max(own, key=when_said)) > when_said(claim):
             continue
         agrees = (claim.value_lane, claim.polarity) == (last.value_lane, last.polarity)
-        if closes(claim, last) and (claim.mode == "end" or not agrees):
+        # A value with an end is at odds with the user's for as long as it lasts.
+        lasting = claim._replace(end=None) if (claim.end or FOREVER) > claim.said else claim
+        if closes(lasting, last) and (claim.mode == "end" or not agrees):
             contested.setdefault(claim, []).append(fact)
     return contested
 

@@ -355,6 +355,29 @@ def test_only_a_verified_finding_replaces_what_the_user_said(memory):
     assert memory.digest().digest == before
 
 
+def test_a_verified_finding_with_an_end_closes_the_old_value_and_says_so(memory):
+    tell(memory, 1, claim("port", 80))
+    over = claim("port", 79, valid_from="2024-05-02", valid_to="2024-05-03")
+    assert tell(memory, 4, over, verified=True)["closed"] == 0
+    lasting = claim("port", 81, valid_to="2124-01-01")
+    assert tell(memory, 5, lasting, role="assistant")["contested"][0]["value"] == "80"
+
+    found = tell(memory, 6, lasting, verified=True)
+
+    assert found["closed"] == 1 and "valid_to" in found["notices"][0]
+    assert holding(memory) == {("81", "assistant")}
+
+
+def test_a_finding_answers_no_turn_that_was_stored_before_it(memory):
+    use(memory, "remember", text="Where did I leave the umbrella?")
+    finding = {"text": "The api listens on port 82.", "claims": [claim("port", 82)]}
+    use(memory, "remember", **finding, verified=True)
+
+    text = use(memory, "recall", query="Which port does the api listen on?")
+
+    assert "82" in text and "umbrella" not in text
+
+
 def test_a_verified_finding_yields_to_the_users_later_word(memory):
     tell(memory, 1, claim("port", 80))
     tell(memory, 9, claim("port", 80))
