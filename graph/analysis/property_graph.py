@@ -16,6 +16,7 @@ from ..relations import edit_of, entity_keys, first_facts
 from ..rows import (
     FOREVER,
     AliasRow,
+    DoubtedRow,
     DreamRow,
     EditRow,
     EpisodeRow,
@@ -73,6 +74,7 @@ EDGES: dict[str, tuple[str, str]] = {
     "DERIVED_FROM": ("Fact", "Fact"),
     "ABOUT": ("Fact", "Entity"),
     "STATED_IN": ("Fact", "Episode"),
+    "DOUBTED_BY": ("Fact", "Episode"),
     "MADE": ("Dream", "Edit"),
     "CONCERNS": ("Edit", "Entity"),
     "ACTS_ON": ("Edit", "Edit"),
@@ -140,6 +142,7 @@ def named_edges(snapshot: Snapshot) -> set[Edge]:
         between_facts(snapshot, snapshot.select(FactRow), snapshot.select(LinkRow))
         | about(snapshot, snapshot.select(MentionRow))
         | stated_in(snapshot.select(SourceRow))
+        | doubted_by(snapshot.select(DoubtedRow))
         | of_edits(snapshot, snapshot.select(EditRow))
         | joins(last_states(snapshot.select(RecordRow)))
     )
@@ -243,6 +246,10 @@ def about(rows: Snapshot, mentions: Collection[MentionRow]) -> set[Edge]:
 
 def stated_in(sources: Iterable[SourceRow]) -> set[Edge]:
     return {Edge("STATED_IN", source.fact, source.episode) for source in sources}
+
+
+def doubted_by(doubts: Iterable[DoubtedRow]) -> set[Edge]:
+    return {Edge("DOUBTED_BY", doubt.fact, doubt.episode) for doubt in doubts}
 
 
 def of_edits(rows: Snapshot, edits: Iterable[EditRow]) -> set[Edge]:

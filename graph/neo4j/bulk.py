@@ -11,6 +11,7 @@ from ..analysis import property_graph
 from ..draft import Draft
 from ..rows import (
     AliasRow,
+    DoubtedRow,
     EditRow,
     FactRow,
     LinkRow,
@@ -29,7 +30,7 @@ from .spare_generations import SpareGenerations
 _WRITERS = 3
 _PIECE_ITEMS = 2_000
 _PIECE_CHARS = 4 << 20
-_BEHIND_EDGES = (SourceRow, MentionRow, AliasRow, LinkRow, EditRow, RecordRow)
+_BEHIND_EDGES = (SourceRow, DoubtedRow, MentionRow, AliasRow, LinkRow, EditRow, RecordRow)
 """The rows that give entities, records and edges, which are written last."""
 _SWAP = f"""{writes.LOCK_CHECKPOINT}
 MATCH (s:HithertoSpare {{generation: $generation}})

@@ -11,6 +11,7 @@ from ..relations import edits_naming, entity_keys, entity_target, with_aliases
 from ..rows import (
     FOREVER,
     AliasRow,
+    DoubtedRow,
     DreamRow,
     EditRow,
     FactRow,
@@ -113,7 +114,8 @@ def _touched_facts(after: Draft, moved: Collection[str]) -> set[str]:
     sources += after.having(SourceRow, "claim", {link.claim for link in links})
     mentions = after.changed(MentionRow) + after.having(MentionRow, "entity", moved)
     facts = after.changed(FactRow) + after.having(FactRow, "ended_by", claims)
-    return {fact.id for fact in facts} | {row.fact for row in (*sources, *mentions)}
+    naming = (*sources, *mentions, *after.changed(DoubtedRow))
+    return {fact.id for fact in facts} | {row.fact for row in naming}
 
 
 def _touched_edits(after: Draft, names: Collection[str]) -> set[str]:
@@ -137,6 +139,7 @@ def _edges_of(rows: Snapshot, fact_ids: set[str], edit_ids: set[str]) -> set[Edg
         {edge for edge in between if edge.type == "SUPERSEDES" or edge.source in fact_ids}
         | property_graph.about(rows, rows.having(MentionRow, "fact", fact_ids))
         | property_graph.stated_in(sources)
+        | property_graph.doubted_by(rows.having(DoubtedRow, "fact", fact_ids))
         | {
             e
             for e in property_graph.of_edits(rows, edits)

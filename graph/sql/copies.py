@@ -9,14 +9,13 @@ from operator import attrgetter
 from ...events.records import RecordType, Schema
 from ...runtime.caches import CachedView
 from ..records import encoded, values_of
-from ..rows import FactRow, RecordRow
+from ..rows import RecordRow, Row
 from ..snapshot import Snapshot
 from . import dialect, tables
 
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 
-_Rows = Sequence[RecordRow] | Sequence[FactRow]
-TableChanges = dict[str, tuple[_Rows, _Rows]]
+TableChanges = dict[str, tuple[Sequence[Row], Sequence[Row]]]
 """For each table, the rows that go and the rows that come."""
 
 
@@ -74,12 +73,13 @@ class TableCopy(CachedView):
         self, snapshot: Snapshot, names: Collection[str], position: int | None
     ) -> TableChanges:
         found: TableChanges = {}
-        types = set(names) - {tables.FACTS}
-        if tables.FACTS in names:
-            is_new = position is None
-            found[tables.FACTS] = (
-                ([], snapshot.select(FactRow)) if is_new else snapshot.difference(FactRow, position)
-            )
+        types = {name for name in names if self._tables[name].source is RecordRow}
+        for name in set(names) - types:
+            kind = self._tables[name].source
+            if position is None:
+                found[name] = [], snapshot.select(kind)
+            else:
+                found[name] = snapshot.difference(kind, position)
         if position is None:
             found |= {name: ([], snapshot.having(RecordRow, "type", [name])) for name in types}
         elif types:
@@ -107,7 +107,7 @@ def narrowed(kind: RecordType, rows: Iterable[RecordRow]) -> list[RecordRow]:
 
 
 class NarrowedCopy(TableCopy):
-    """A hidden value is never copied in, and there is no table of facts."""
+    """A hidden value is never copied in, and there is no table of facts or doubts."""
 
     def __init__(self, schema: Schema) -> None:
         super().__init__(schema, facts=False)

@@ -8,7 +8,7 @@ from ...events.records import RecordType, Schema
 from ...events.times import from_micros
 from ...runtime.sqlite import marks
 from ..records import id_in, values_of
-from ..rows import FOREVER, FactRow, RecordRow
+from ..rows import FOREVER, DoubtedRow, FactRow, RecordRow, Row
 from .dialect import BOOLEAN, BY_TIME
 
 FACTS = "facts"
@@ -31,6 +31,7 @@ class SqlTable(NamedTuple):
     """With their declared types. The id comes first, and the window last."""
     indexed: Sequence[Sequence[str]]
     cells: Callable[[Any], Sequence[object]]
+    source: type[Row] = RecordRow
 
     @property
     def history(self) -> str:
@@ -78,7 +79,7 @@ def instant(micros: int) -> str:
 
 
 def of_schema(schema: Schema, facts: bool = True) -> list[SqlTable]:
-    return [*map(_of_records, schema.types), *([_of_facts()] if facts else [])]
+    return [*map(_of_records, schema.types), *([_of_facts(), _of_doubts(schema)] if facts else [])]
 
 
 def _of_records(kind: RecordType) -> SqlTable:
@@ -105,4 +106,15 @@ def _of_facts() -> SqlTable:
         return row.id, *texts, *(None if time is None else instant(time) for time in times)
 
     names = ("id", *_FACT_TEXTS, "happened_from", "happened_to", "valid_from", "valid_to")
-    return SqlTable(FACTS, dict.fromkeys(names, "TEXT"), (), cells)
+    return SqlTable(FACTS, dict.fromkeys(names, "TEXT"), (), cells, FactRow)
+
+
+def _of_doubts(schema: Schema) -> SqlTable:
+    """It gives way to a type of the same name."""
+
+    def cells(row: DoubtedRow) -> Sequence[object]:
+        return f"{row.fact}/{row.episode}", row.fact, row.episode, instant(row.at), None
+
+    name = "_doubts" if "doubts" in map(str.lower, schema.by_name) else "doubts"
+    names = ("id", "fact", "episode", "valid_from", "valid_to")
+    return SqlTable(name, dict.fromkeys(names, "TEXT"), [("fact",)], cells, DoubtedRow)

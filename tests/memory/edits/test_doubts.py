@@ -38,6 +38,24 @@ def windows(memory):
     return [(f.value, f.valid_from, f.valid_to) for f in memory.facts(all=True).facts]
 
 
+def test_sql_and_cypher_show_a_doubt_until_it_is_cleared(oslo, memory):
+    sql = "SELECT value, episode FROM facts JOIN doubts ON fact = facts.id"
+    cypher = "MATCH (f:Fact {namespace: $namespace})-[:DOUBTED_BY]->(e) RETURN f.value, e.id"
+    assert memory.sql(sql).rows == memory.cypher(cypher).rows == [["Oslo", "packing"]]
+    assert memory.sql(sql, as_of="2025-02-01").rows == []
+
+    memory.settle(oslo.id, True)
+
+    assert memory.sql(sql).rows == memory.cypher(cypher).rows == []
+
+
+def test_the_table_of_doubts_gives_way_to_a_type(oslo, memory):
+    memory.set_schema("xmd_version: v1\nobjects: {Doubts: {fields: {topic: {type: str}}}}")
+
+    assert memory.sql("SELECT topic FROM Doubts").rows == []
+    assert memory.sql("SELECT episode FROM _doubts").rows == [["packing"]]
+
+
 def test_a_doubt_follows_both_clocks(oslo, script, memory):
     position = memory.stats().position
     told = script.tell(memory, "New keys.", APR, doubts=[oslo, oslo], id="keys")
