@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple, cast, get_args
 from ...events.claims import Category, Period
 from ...events.times import from_micros
 from ...events.types import EpisodeRecorded, claim_id
+from ...runtime.batches import batched
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_NAME_CHARS, check_text, shown
 from ..core.home import Home
@@ -120,8 +121,7 @@ class _TableReader:
             groups[origin, *labels].append(row)
         unused = dict(self._chunks)
         for rows in groups.values():
-            for start in range(0, len(rows), _NOTES_PER_EPISODE):
-                some = rows[start : start + _NOTES_PER_EPISODE]
+            for some in batched(rows, _NOTES_PER_EPISODE):
                 yield self._source(some, unused.pop(some[0]["source_chunk_id"], None) is not None)
         for chunk in unused.values():
             labels = (chunk["session_key"], chunk["agent_id"])

@@ -10,8 +10,6 @@ Mask = NDArray[np.bool_]
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 
-FOREVER = 2**62
-"""Stands for an open end in time."""
 ENTRY_BYTES = 160
 """Roughly what a short string costs as a key of a dict."""
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ...graph.rows import (
+    FOREVER,
     AliasRow,
     DoubtedRow,
     EpisodeRow,
@@ -19,7 +20,7 @@ from ...graph.rows import (
 from ...graph.store import GraphStore
 from ...language.english.cues import has_figure, in_first_person, mentions_time, refers_back
 from ...runtime.batches import batched
-from .columns import FOREVER, Column, Ints, Parts, prefixed
+from .columns import Column, Ints, Parts, prefixed
 from .corpus import Corpus, Vocabulary
 from .strings import NONE, MetadataIds, NameIds, StringIds
 from .tables import IdTable, VersionTable, flag, moment, number

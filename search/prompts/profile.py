@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...events.times import DAY_US
+from ...graph.rows import FOREVER
 from ...language.models.embedder import Vectors
-from ..index.columns import FOREVER, Floats, Mask, among, mask_of
+from ..index.columns import Floats, Mask, among, mask_of
 from ..index.strings import NONE
 from ..index.view import View, about, spellings_of
 from ..options import SearchSettings

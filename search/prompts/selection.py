@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...graph.rows import FOREVER
 from ...graph.snapshot import Snapshot
-from ..index.columns import FOREVER, Floats, greatest
+from ..index.columns import Floats, greatest
 from ..index.strings import NONE
 from ..index.texts import TextCache
 from ..index.view import View

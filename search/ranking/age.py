@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...events.times import DAY_US
-from ..index.columns import FOREVER, Floats, Ints, distinct, mask_of
+from ...graph.rows import FOREVER
+from ..index.columns import Floats, Ints, distinct, mask_of
 from ..index.view import View
 from ..options import SearchSettings
 

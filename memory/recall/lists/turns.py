@@ -9,13 +9,13 @@ import numpy as np
 
 from ....events.claims import Period
 from ....events.times import DAY_US, from_micros, to_micros
-from ....graph.rows import EpisodeRow, FactRow
+from ....graph.rows import FOREVER, EpisodeRow, FactRow
 from ....language.dates import find_dates
 from ....language.discourse.borrowed import blanked, borrowed_spans
 from ....language.english.sentences import sentences_of
 from ....language.lists.entries import MAX_CHARACTERS, Entry, ListSentence, sentences, terms_of
 from ....language.lists.openings import TODO
-from ....search.index.columns import FOREVER, Mask
+from ....search.index.columns import Mask
 from ....search.index.strings import NONE
 from ....search.index.view import View, about
 from ....search.ranking.filters import offer
