@@ -14,6 +14,7 @@ LINKS = ("replaces", "ends", "doubts", "same")
 NAMES = [n.strip() for n in (FOLDER / "README.md").read_text().split("```")[3].split(",")]
 _TURN = re.compile(r"([UAD])(?: ([^:]{1,30}))?: (.+)")
 _CLAIM = re.compile(r"(\d+) (\w+) \| (.*)")
+_INSIDE_A_WORD = re.compile(r"\w\w")
 _ROLES = {"U": "user", "A": "assistant", "D": "tool"}
 
 Place = tuple[int, int, int]
@@ -117,12 +118,11 @@ def _typed(words: str) -> tuple[str, str]:
 
 
 def _spans(words: str, text: str, start: int = 0, end: int = sys.maxsize) -> list[tuple[int, int]]:
-    whole = r"(?<![^\W\u3040-\ud7af])" * words[:1].isalnum() + re.escape(words.replace("\\n", "\n"))
-    whole += r"(?![^\W\u3040-\ud7af])" * words[-1:].isalnum()
-    for pattern in (whole, re.escape(words)):
-        if words and (found := list(re.compile(pattern, re.I).finditer(text, start, end))):
-            return [each.span() for each in found]
-    return []
+    """Where the words stand whole, or else anywhere."""
+    pattern = re.compile(re.escape(words.replace("\\n", "\n")), re.IGNORECASE)
+    spans = [each.span() for each in pattern.finditer(text, start, end) if words]
+    cuts = [any(at and _INSIDE_A_WORD.match(text, at - 1) for at in span) for span in spans]
+    return [span for span, is_cut in zip(spans, cuts, strict=True) if not is_cut] or spans
 
 
 def _quote(words: str, value: str, text: str) -> Place:
