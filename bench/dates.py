@@ -1,10 +1,11 @@
-"""Scores the date resolver on the English DateTimeModel specs of Microsoft Recognizers-Text.
+"""Scores the date resolver on the English DateTimeModel specs of Microsoft Recognizers-Text, or
+without a path on the model-labelled cases of date_cases.txt.
 
-    python bench/dates.py PATH [--misses tuning]
+    python bench/dates.py [PATH] [--misses tuning]
 
 Only cases with one result, or with none, are scored. A case is right when the resolver finds
 exactly one phrase and it equals one of the case's values, or finds none where the set resolves
-none (February 30). A third of the cases, picked by a hash of their text, is held out from tuning.
+none (February 30). A hash of their text holds out a third of the specs, and half of our cases.
 """
 
 import argparse
@@ -21,6 +22,8 @@ FIRING = "no-date firing"
 PARTS = ("tuning", "held-out")
 UNRESOLVED = "not resolved"
 DAY = timedelta(days=1)
+CASES = Path(__file__).with_name("date_cases.txt")
+SAID = datetime(2024, 5, 15, 10, tzinfo=UTC)
 
 
 def moment(text):
@@ -39,6 +42,8 @@ def agrees(phrase, value):
     day, start, end = (
         moment(value[key]) if key in value else None for key in ("value", "start", "end")
     )
+    if day and "T" in value["value"]:
+        return period.start == day and period.end - day <= DAY / 24
     if day:
         return (period.start, period.end) == (day, day + DAY)
     if start and end:
@@ -66,24 +71,50 @@ def judge(case):
     return KINDS[results[0]["TypeName"]], right, found
 
 
+def judge_specs(path):
+    for case in json.loads(path.read_text(encoding="utf-8-sig")):
+        if verdict := judge(case):
+            yield case["Input"], zlib.crc32(case["Input"].encode()) % 3 == 0, *verdict
+
+
+def judge_own():
+    for line in CASES.read_text(encoding="utf-8").splitlines():
+        if line.startswith("#"):
+            kind = line.removeprefix("# ")
+            continue
+        text, expected = line.rsplit(" | ", 1)
+        found = find_dates(text, SAID)
+        values = map(value_of, expected.split(" or "))
+        is_one = len(found) == 1 and expected != "-"
+        right = (
+            any(agrees(found[0], v) for v in values) if is_one else not found and expected == "-"
+        )
+        for measure in (kind, "every kind"):
+            yield text, zlib.crc32(text.encode()) % 2, measure, right, found
+
+
+def value_of(expected):
+    start, is_range, end = expected.partition("..")
+    value = {"start": start, "end": end} if is_range else {"value": start}
+    return {key: text for key, text in value.items() if text}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("path", type=Path, help="the specs, as a JSON file")
+    parser.add_argument("path", type=Path, nargs="?", help="the specs, as a JSON file")
     parser.add_argument("--misses", choices=PARTS, help="list this part's wrong answers")
     arguments = parser.parse_args()
     counts, totals = Counter(), Counter()
-    for case in json.loads(arguments.path.read_text(encoding="utf-8-sig")):
-        if not (verdict := judge(case)):
-            continue
-        measure, counted, found = verdict
-        part = PARTS[zlib.crc32(case["Input"].encode()) % 3 == 0]
+    verdicts = judge_specs(arguments.path) if arguments.path else judge_own()
+    for text, is_held_out, measure, counted, found in verdicts:
+        part = PARTS[is_held_out]
         for name in (part, "all"):
             counts[measure, name] += counted
             totals[measure, name] += 1
         if part == arguments.misses and counted == (measure == FIRING):
             periods = [f"{p.text}: {p.period.start:%F} to {p.period.end:%F}" for p in found]
-            print(f"{measure} | {case['Input']} | {periods}")
-    for measure in (*KINDS.values(), FIRING):
+            print(f"{measure} | {text} | {periods}")
+    for measure in sorted({measure for measure, _ in totals}):
         for name in (*PARTS, "all"):
             count, total = counts[measure, name], totals[measure, name]
             print(f"{measure:15} {name:9} {count:3}/{total:<3} {count / max(total, 1):6.1%}")

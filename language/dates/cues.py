@@ -3,9 +3,12 @@
 from ..english import calendar as lex
 from ..english.numbers import ORDINAL_ENDINGS, ORDINALS
 from ..english.words import word_set
+from .clock import time_of_day
 from .intervals import When
+from .named import OTHER_YEARS
+from .relative import duration
 from .sentence import Sentence
-from .tense import is_a_change, is_habitual, lean_of
+from .tense import is_a_change, is_habitual, lean_of, looks_back
 
 _BOUNDS = word_set("since until till til through thru starting beginning effective")
 _SURE = _BOUNDS | word_set("in during throughout")
@@ -22,16 +25,39 @@ _EVENTS = word_set(
 )
 _TRAVEL = word_set("back leave leaving leaves arrive arriving arrives return returning")
 _NAMING = word_set("named called name sister friend daughter wife aunt dog cat ms mrs mr dr")
+_PICKS = word_set("a an the any some every each times days hours once twice early late later")
 _RECURRING = word_set("every each")
 _IN_A_SERIES = word_set(
     "other single and or , / & on at in the to through - year month week day morning afternoon "
     "evening night last am pm :"
 ).union(lex.WEEKDAYS, lex.MONTHS, lex.SEASONS, ORDINALS, ORDINAL_ENDINGS)
 _SERIES_TOKENS = 10
+_ANCHORLESS = word_set("later earlier before after prior")
 
 
-def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
-    """`start` is the time's first token, after any preposition."""
+def is_cut_short(s: Sentence, start: int, when: When) -> bool:
+    """The words after it say which Friday or June is meant, and could not be read. Taken alone it
+    would be the one near today, which is wrong."""
+    if not when.floats:
+        return False
+    by_event = s[start] == "the" and when.kind in ("weekday", "weekend", "season")
+    if by_event and s[when.stop] in ("before", "after", "of", "following"):
+        return not time_of_day(s, when.stop + 1)
+    j = s.skip_one(when.stop, ("of", "in"))
+    if length := duration(s, j):
+        return length.unit in (when.unit, "year") and s[length.stop] in _ANCHORLESS
+    k = s.skip(j, "the")
+    if s[k] == "same" or (s[k] == "that" and j == k) or s[k] in OTHER_YEARS | lex.FORWARD:
+        k += 1 + (s[k + 1] in ("same", *OTHER_YEARS))
+        return s[k] in (when.unit, "year") and (j > when.stop or s[j] in ("that", "the"))
+    if s[j] == "the" and s[k] in (when.unit, "year"):
+        return s[k + 1] in _ANCHORLESS
+    return s[when.stop] == "of" and s[j].isdigit() and when.kind in ("date", "month")
+
+
+def is_meant(s: Sentence, start: int, when: When, lead: str) -> bool:
+    """`start` is the time's first token, and `lead` stands for the words before it."""
+    ranged = when.relation == "between"
     if when.floats and _recurs(s, start, when):
         return False
     if s[start - 1] in ("named", "called") and s.capital(start):
@@ -42,11 +68,6 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
         # "A Friday" and "the third Friday" leave open which one.
         unplaced = s[start - 1] in ("a", "any", *ORDINALS, *ORDINAL_ENDINGS)
         return not (when.kind == "weekday" and when.floats and unplaced)
-    lead = s[start - 1]
-    if lead == "of" and s[start - 2] == "as":
-        lead = "since"
-    elif (s[start - 2], lead) in (("later", "than"), ("earlier", "than"), ("prior", "to")):
-        lead = "before"
     match when.kind:
         case "month":
             return ranged or _month(s, start, when.stop, lead)
@@ -57,7 +78,13 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
         case "season" | "weekend" | "current":
             return _general(s, start, when, lead)
         case "quarter":
-            return s[start] == "q" and (lead in _SURE | _LOOSE | {"for", "to"} or ranged)
+            if s[start] in ("q", "h"):
+                return lead in _SURE | _LOOSE | {"for", "to"} or ranged
+            # Not "she scored in the third quarter", "in the second half" or "I am in week 20".
+            is_plain = (
+                s[start] == "the" and s[when.stop - 1] != "half" and not s[when.stop].isalpha()
+            )
+            return is_plain and lead in _SURE and not looks_back(s, start, start)
         case "weekday" | "clock" | "hours":
             clear = s[start] in lex.WEEKDAYS and s[start] not in ("sat", "sun", "wed", "mon")
             return clear or ranged or (lead in _DAY_CUES and _short_day(s, start, when))
@@ -68,9 +95,13 @@ def is_meant(s: Sentence, start: int, when: When, *, ranged: bool) -> bool:
             return dated and s[when.stop] not in ("a", "an", "the")
         case "digits" | "date":
             if s[start + 1] == "." and when.kind == "digits" and when.stop > start + 1:
-                return lead in ("on", "dated") and len(s[start]) == len(s[start + 2]) == 2
+                return (
+                    lead in _DAY_CUES - _LOOSE | {"ends", "expires"}
+                    and len(s[start]) == len(s[start + 2]) == 2
+                )
             alone = start == 0 and not s[when.stop]
             spelled = when.kind == "date" and not s[when.stop].isalpha() and when.floats
+            spelled |= ranged and s[start + 2] != s[when.stop - 1]  # Not "7/10 to 9/10".
             return alone or spelled or lead in _DAY_CUES | _TRAVEL or _scheduled(s, start)
         case "holiday":
             return lead in _DAY_CUES - {"from"} and not s.capital(when.stop)
@@ -140,6 +171,14 @@ def _year(s: Sentence, start: int, stop: int, lead: str, ranged: bool) -> bool:
     if s.glued(stop) and s[stop] in ("-", "/") and s.glued(stop + 1):
         return False
     year = s.year(start)
+    if lead == "<":
+        return bool(year and year[0] % 100 and abs(year[0] - s.now.year) < 16)
+    if (
+        start == 0
+        and s[stop] in ("was", "is", "will", "has")
+        and "year" in s.words[stop : stop + 6]
+    ):
+        return True
     if lead in _SURE - {"through", "thru"}:
         return bool(year and (year[0] >= 1900 or s.ends_noun_phrase(stop)))
     if not year or not 1900 <= year[0] < 2100:
@@ -150,7 +189,9 @@ def _year(s: Sentence, start: int, stop: int, lead: str, ranged: bool) -> bool:
         return False
     if year[0] % 100 == 0 and lead in ("by", "around", "from", "to", "for") and not ranged:
         return False
-    if s[stop] in ("onward", "onwards") or s.says(stop, "or", "later"):
+    if s[stop] in ("onward", "onwards") or (
+        s[stop] == "or" and s[stop + 1] in ("later", "earlier")
+    ):
         return True
     if ranged:
         return not s.glued(start) or s[start - 1] == "("
@@ -169,7 +210,9 @@ def _general(s: Sentence, start: int, when: When, lead: str) -> bool:
         return True
     placed = lead in ("in", "during", "over", "on", "at", "for", "before", "after")
     if when.kind == "current":
-        return lead == "for" and lean_of(s, start + 1, when.stop) != "past"
+        # "Sales in the month", but not "the best day in the month".
+        is_all = lead == "in" and s[when.stop] in ("", ".") and _PICKS.isdisjoint(s.words[:start])
+        return (lead == "for" or is_all) and lean_of(s, start + 1, when.stop) != "past"
     return placed and (lead == "over" or lean_of(s, start, when.stop) != "near")
 
 

@@ -20,7 +20,6 @@ Kind = Literal[
     "holiday",
     "month",
     "quarter",
-    "half",
     "season",
     "year",
     "decade",
@@ -40,6 +39,7 @@ Number = tuple[int, int]
 """A value, and the index of the first token after it."""
 Relation = Literal["at", "since", "until", "between"]
 DAY = timedelta(days=1)
+ONE_DAY = frozenset(("date", "digits", "fraction", "weekday", "ordinal", "holiday", "counted"))
 _Input = TypeVar("_Input")
 _MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10080, "fortnight": 20160}
 _MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120}
@@ -80,8 +80,16 @@ class When:
     weak: bool = False
     """The words often mean something else, so they count only with a cue."""
     ambiguous: bool = False
+    unit: str = "year"
+    """That in which it comes round, or was counted."""
+    relation: Relation = "at"
 
-    def changed(self, change: Callable[[Interval], Interval], stop: int, kind: Kind) -> "When":
+    def is_hour(self, interval: Interval) -> bool:
+        return self.kind == "clock" and interval.end - interval.start <= DAY / 24
+
+    def changed(
+        self, change: Callable[[Interval], Interval | None], stop: int, kind: Kind
+    ) -> "When":
         def around(moment: datetime) -> list[Interval]:
             return existing(change, self.around(moment))
 
@@ -118,14 +126,16 @@ def if_exists(make: Callable[[], Interval | None]) -> Interval | None:
     return next(iter(existing(lambda _: make(), [None])), None)
 
 
-def fixed(
-    make: Callable[[], Interval | None], stop: int, kind: Kind, *, weak: bool = False
-) -> When:
+def fixed(make: Callable[[], Interval | None], stop: int, kind: Kind, weak: bool = False) -> When:
     return When(lambda _: existing(lambda _: make(), [None]), stop, kind, weak=weak)
 
 
 def yearly(
-    make: Callable[[int], Interval], year: Number | None, stop: int, kind: Kind, weak: bool = False
+    make: Callable[[int], Interval | None],
+    year: Number | None,
+    stop: int,
+    kind: Kind,
+    weak: bool = False,
 ) -> When:
     """With a year it is one time, which stops where the year does if that is later."""
     if year:
@@ -141,7 +151,7 @@ def yearly(
 def cyclic(
     make: Callable[[datetime], Interval], unit: str, stop: int, kind: Kind, *, weak: bool = False
 ) -> When:
-    """`make` gets the first moment of each week or month nearby."""
+    """`make` gets the first moment of each unit nearby."""
 
     def around(moment: datetime) -> list[Interval]:
         def nth(count: int) -> Interval:
@@ -149,7 +159,7 @@ def cyclic(
 
         return existing(nth, range(-7, 8) if unit == "month" else range(-2, 3))
 
-    return When(around, stop, kind, floats=True, weak=weak)
+    return When(around, stop, kind, floats=True, weak=weak, unit=unit)
 
 
 def choose(intervals: list[Interval], now: datetime, lean: Lean) -> Interval | None:

@@ -6,9 +6,12 @@ from datetime import datetime
 
 from ..english import calendar as lex
 from ..english.words import word_set
+from .clock import time_of_day
 from .intervals import (
     DAY,
+    PRECISIONS,
     Interval,
+    Kind,
     Number,
     When,
     cyclic,
@@ -20,10 +23,13 @@ from .intervals import (
     yearly,
 )
 from .sentence import Sentence
+from .tense import looks_back
 
 _JOINERS = word_set("- / .")
 _VERB_MONTHS = word_set("may march mar")
 _RECENT_FROM = 1900
+_RANKS = word_set("first second third")
+OTHER_YEARS = word_set("fiscal school financial academic tax fy")
 _CLOCK_WORDS = word_set("am pm o")
 _BEFORE_A_DOTTED_DAY = word_set("on am dem den zum vom bis ab :") | {""}
 _NOT_BEFORE_A_DAY = word_set("$ € £ # version v room page")
@@ -36,13 +42,10 @@ def month_first(s: Sentence, i: int) -> When | None:
     month, after = lex.MONTHS[s[i]], s.after_name(i)
     j = _past_joiner(s, after)
     day = s.day_number(s.skip(j, "the"))
-    year = _year_after(s, after)
+    year = year_after(s, after)
     if day and not (year and year[1] >= day[1]) and _is_day(s, s.skip(j, "the"), day):
         dated = _date(s, month, day[0], day[1])
         return replace(dated, weak=dated.floats and _may_be_verb(s, i) and s[day[1] - 1].isdigit())
-    short = s.digits(after + 1, 2) if s[after] == "of" else None
-    if not year and short and short > 31 and not s.counts_something(after + 2):
-        year = s.full_year(short), after + 2
     return yearly(lambda y: whole(midnight(y, month), "month"), year, i + 1, "month", weak=True)
 
 
@@ -77,116 +80,116 @@ def day_of_month(day: int, stop: int) -> When:
     return cyclic(make, "month", stop, "ordinal", weak=True)
 
 
-def year_first(s: Sentence, i: int) -> When | None:
-    """2019; the year 2019; 2019-Aug-01; 2019 Q1; the 1990s."""
+def is_plain_day(s: Sentence, day: When, *, dated: bool = False) -> bool:
+    """Tells "the 5th" from "the 5th floor", and unless a date stands by, from "the second"."""
+    if day.kind != "ordinal" or (s[day.stop - 1] in _RANKS and not dated):
+        return False
+    return s[day.stop] != "of" and (s.ends_noun_phrase(day.stop) or bool(time_of_day(s, day.stop)))
+
+
+def year_alone(s: Sentence, i: int) -> When | None:
+    """2019; the year 2019; CY19; the 1990s."""
     j = s.skip(i, "calendar")
     labelled = s[j] in ("year", "cy")
     j = s.skip(j + 1, "of") if labelled else i
-    year = s.year(j)
-    if not year:
+    year = s.year(j) or (_short_year(s, j) if s[j - 1] == "cy" else None)
+    if not year or s[i - 1] in OTHER_YEARS:
         return None
     value, stop = year
     if value % 10 == 0 and s[stop] in ("s", "'s"):
         return fixed(lambda: whole(midnight(value), "decade"), stop + 1, "decade")
-    k = _past_joiner(s, stop)
-    if k > stop and (nth := s.day_number(k)) and s[m := _past_joiner(s, nth[1])] in lex.MONTHS:
-        return fixed(lambda: day_of(value, lex.MONTHS[s[m]], nth[0]), m + 1, "date")
-    if s[k] == "," and s[k + 1] in lex.MONTHS and s[stop - 2] not in (",", *lex.MONTHS):
-        k += s.day_number(k + 2) is not None
-    if s[k] in lex.MONTHS and not (_may_be_verb(s, k) and k == stop):
-        month = lex.MONTHS[s[k]]
-        day = s.day_number(_past_joiner(s, k + 1))
-        if day and not s.year(s.skip(day[1], ",")):
-            return fixed(lambda: day_of(value, month, day[0]), day[1], "date")
-        if not day and s[k] not in lex.NAME_MONTHS:
-            return fixed(lambda: whole(midnight(value, month), "month"), k + 1, "month")
-    if part := _year_part(s, k):
-        return fixed(lambda: whole(midnight(value, part[0]), part[1]), part[2], "quarter")
-    if s[i - 1] in ("fiscal", "school", "financial", "academic", "tax", "fy"):
-        return None
     return fixed(lambda: whole(midnight(value), "year"), stop, "year", weak=not labelled)
 
 
-def short_decade(s: Sentence, i: int) -> When | None:
-    """The 90s, the '80s, the nineties. Not "in her 30s"."""
-    j = s.skip_one(i, ("'", "‘", "’"))
+def era(s: Sentence, i: int) -> When | None:
+    """The 90s, the nineties, the 19th century. Not "in her 30s"."""
+    if (nth := s.ordinal(i)) and s[nth[1]] == "century" and s[nth[1] + 1] not in lex.MEASURES:
+        hundred = Interval(midnight(nth[0] * 100 - 100 or 1), midnight(nth[0] * 100), "decade")
+        return fixed(lambda: hundred, nth[1] + 1, "decade", weak=True)
+    j = s.skip_one(i, ("'", "‘", "’", "nineteen"))
     tens, stop = lex.DECADES.get(s[j]), j + 1
     if s[j + 1] in ("s", "'s") and len(s[j]) == 2 and s.glued(j + 1):
         tens, stop = s.digits(j), j + 2
     before = s.words[max(i - 3, 0) : i]
     if tens is None or tens % 10 or "the" not in before or {"low", "high", "upper"} & {*before}:
         return None
-    year = s.now.year - (s.now.year - tens) % 100
+    year = 1900 + tens if s[i] == "nineteen" else s.now.year - (s.now.year - tens) % 100
     return fixed(lambda: whole(midnight(year), "decade"), stop, "decade", weak=True)
 
 
-def season(s: Sentence, i: int) -> When | None:
-    if s[i] not in lex.SEASONS:
-        return None
-    month, year = lex.SEASONS[s[i]], _year_after(s, i + 1)
+def series(name: str, stop: int) -> When | None:
+    """All the Fridays, summers, nights or weeks."""
+    if name in lex.WEEKDAYS:
+        ahead, weak = DAY * lex.WEEKDAYS[name], name in lex.ABBREVIATIONS
+        return cyclic(lambda at: whole(at + ahead, "day"), "week", stop, "weekday", weak=weak)
+    if name == "weekend":
+        return cyclic(
+            lambda at: Interval(at + DAY * 5, at + DAY * 7, "day"), "week", stop, name, weak=True
+        )
+    if name == "night":
+        dusk = DAY / 24 * lex.DAY_PARTS[name][0]
+        return cyclic(lambda at: Interval(at + dusk, at + DAY, "hour"), "day", stop, "part")
+    if name in lex.SEASONS:
+        return _months(lex.SEASONS[name], 3, stop, "season")
+    if name in ("day", "week", "month", "quarter", "half", "year"):
+        return cyclic(lambda at: whole(at, name), name, stop, "date" if name == "day" else "unit")
+    return None
 
+
+def by_name(s: Sentence, i: int) -> When | None:
+    """Friday; the weekend; summer; Q3, 3Q and H1."""
+    if s.says(i, "week", "-", "end"):
+        return series("weekend", i + 3)
+    if s[i] in lex.WEEKDAYS or s[i] in lex.SEASONS or s[i] == "weekend":
+        return series(s[i], s.after_name(i))
+    number, letter = sorted((s[i], s[i + 1]))
+    is_part = s.glued(i + 1) and (s[i] == letter or (s.capital(i + 1) and s.year(i + 2)))
+    if is_part and (letter + number) in ("q1", "q2", "q3", "q4", "h1", "h2"):
+        count = 3 if letter == "q" else 6
+        return _months(1 + (int(number) - 1) * count, count, i + 2, "quarter")
+    return None
+
+
+def _months(first: int, count: int, stop: int, kind: Kind) -> When:
     def make(year: int) -> Interval:
-        return Interval(midnight(year, month), shift(midnight(year, month), 3, "month"), "season")
+        start = midnight(year, first)
+        return Interval(start, shift(start, count, "month"), PRECISIONS[kind])
 
-    return yearly(make, year, i + 1, "season", weak=True)
-
-
-def quarter(s: Sentence, i: int) -> When | None:
-    """Q3, the third quarter of 2026, H1 2026."""
-    part = _year_part(s, i)
-    if not part:
-        return None
-    month, unit, stop = part
-    year, kind = _year_after(s, stop), "half" if unit == "half" else "quarter"
-    return yearly(lambda y: whole(midnight(y, month), unit), year, stop, kind, weak=True)
-
-
-def weekday(s: Sentence, i: int) -> When | None:
-    if s[i] == "weekend" or s.says(i, "week", "-", "end"):
-        stop = i + (1 if s[i] == "weekend" else 3)
-        return cyclic(weekend_of, "week", stop, "weekend", weak=True)
-    if s[i] not in lex.WEEKDAYS:
-        return None
-    ahead = DAY * lex.WEEKDAYS[s[i]]
-    return cyclic(
-        lambda monday: whole(monday + ahead, "day"),
-        "week",
-        s.after_name(i),
-        "weekday",
-        weak=s[i] in lex.ABBREVIATIONS,
-    )
-
-
-def weekend_of(monday: datetime) -> Interval:
-    return Interval(monday + DAY * 5, monday + DAY * 7, "day")
+    return yearly(make, None, stop, kind, weak=True)
 
 
 def _date(s: Sentence, month: int, day: int, stop: int) -> When:
-    year = _year_after(s, stop)
-    short = s.digits(stop + 1, 2) if len(s[stop + 1]) == 2 else None
-    if short is not None and s[stop] in _JOINERS and s[stop] == s[stop - 2] and s.glued(stop + 1):
-        year = s.full_year(short), stop + 2
+    year, short = year_after(s, stop), _short_year(s, stop)
+    if not year and s[stop] in _JOINERS and s[stop] == s[stop - 2] and s.glued(stop + 1):
+        year = _short_year(s, stop + 1)
+    elif not year and short and s[stop - 1] in lex.MONTHS and _stands_alone(s, stop):
+        # The 25 of "20 March 25" is a year, and the 10 of "20 March 10" may be an hour.
+        is_past = int(s[stop]) > 12 and looks_back(s, stop, stop)
+        year = short if is_past or abs(short[0] - s.now.year) < 4 else None
     return yearly(lambda year: day_of(year, month, day), year, stop, "date")
 
 
-def _year_after(s: Sentence, i: int) -> Number | None:
-    year = s.year(s.skip_one(_past_joiner(s, i), (",", "of", "in")))
+def year_after(s: Sentence, i: int) -> Number | None:
+    """Two digits are a year where they can be no day or hour: "April 87", "April of 09"."""
+    j = s.skip_one(_past_joiner(s, i), (",", "of", "in"))
+    year = s.year(j)
+    if (short := _short_year(s, j)) and s[j - 1] != "in" and _stands_alone(s, j):
+        is_bare = int(s[j]) > 31 and short[0] <= s.now.year and s[j - 1] != ","
+        return short if is_bare or s[j - 1] == "of" else None
     if not year or s[year[1]] in lex.MEASURES - {"times"}:
         return None
     # "On March 3, 1500 guests came." A year so far back would need more to be meant.
     return None if year[0] < _RECENT_FROM and s.counts_something(year[1]) else year
 
 
-def _year_part(s: Sentence, i: int) -> tuple[int, str, int] | None:
-    """The first month of a quarter or half, which of the two it is, and where its words stop."""
-    if s[i] in ("q", "h") and s.glued(i + 1) and (number := s.digits(i + 1, 1)):
-        unit, stop = "quarter" if s[i] == "q" else "half", i + 2
-    elif (nth := s.ordinal(i)) and s[nth[1]] in ("quarter", "half"):
-        number, unit, stop = nth[0], s[nth[1]], nth[1] + 1
-    else:
-        return None
-    month = 1 + (number - 1) * (3 if unit == "quarter" else 6)
-    return (month, unit, stop) if month <= 12 else None
+def _short_year(s: Sentence, i: int) -> Number | None:
+    short = s.digits(i, 2) if len(s[i]) == 2 else None
+    return None if short is None else (s.full_year(short), i + 1)
+
+
+def _stands_alone(s: Sentence, i: int) -> bool:
+    """The number counts nothing, and opens no range or time of day."""
+    return s.ends_noun_phrase(i + 1) and s[i + 1] not in (*lex.THROUGH, "of", "/")
 
 
 def _past_joiner(s: Sentence, i: int) -> int:
@@ -209,7 +212,7 @@ def _may_be_verb(s: Sentence, i: int) -> bool:
 
 
 _Rule = Callable[[int], datetime]
-_MONDAY, _THURSDAY, _SUNDAY = 0, 3, 6
+_MONDAY, _THURSDAY, _FRIDAY, _SUNDAY = 0, 3, 4, 6
 
 
 def _on(month: int, day: int) -> _Rule:
@@ -247,6 +250,7 @@ _HOLIDAYS = {
     "st patrick day/saint patrick day": _on(3, 17),
     "april fool day/april fools day/april fools": _on(4, 1),
     "earth day": _on(4, 22),
+    "arbor day": _first(_FRIDAY, 4, 24),
     "st george day/saint george day": _on(4, 23),
     "anzac day": _on(4, 25),
     "mardi gras/shrove tuesday": _easter(-47),
@@ -265,6 +269,8 @@ _HOLIDAYS = {
     "cinco de mayo": _on(5, 5),
     "mother day/mothers day": _first(_SUNDAY, 5, 8),
     "memorial day": _first(_MONDAY, 5, 25),
+    "world environment day": _on(6, 5),
+    "flag day": _on(6, 14),
     "father day/fathers day": _first(_SUNDAY, 6, 15),
     "juneteenth": _on(6, 19),
     "canada day": _on(7, 1),
@@ -311,7 +317,7 @@ def holiday(s: Sentence, i: int) -> When | None:
     rule, stop = found
     if s[i - 1] in _OTHER_CALENDARS:
         return When(lambda _: [], stop, "holiday")
-    year = s.year(s.skip(stop, "of"))
+    year = year_after(s, stop)
     stop = year[1] if year else stop
     weekend = s[stop] == "weekend"
 

@@ -10,16 +10,18 @@ from .sentence import Sentence
 
 _ALONE = r"(?<![\w$€£#+=@])(?<!\d[.,:/])"
 _DONE = r"(?![\w%]|[.,:/]\d)"
+_YEAR = r"(?:19|20)\d\d"
 _STAMP = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?(?![\w:]| ?[aApP][mM])"
 )
-_YEAR_FIRST = re.compile(rf"{_ALONE}(\d{{4}})([-/. ])(\d\d?)\2(\d\d?){_DONE}", re.ASCII)
-_SPACED = re.compile(rf"{_ALONE}(\d\d?)( [-/.] )(\d\d?)\2((?:19|20)\d\d){_DONE}", re.ASCII)
-_YEAR_LAST = re.compile(rf"{_ALONE}(\d\d?)([-/.\\])(\d\d?)\2(\d{{4}}|\d\d){_DONE}", re.ASCII)
-_COMPACT = re.compile(rf"{_ALONE}((?:19|20)\d\d)(\d\d)(\d\d){_DONE}", re.ASCII)
-_NO_YEAR = re.compile(rf"{_ALONE}(\d\d?)([/.-])(\d\d?){_DONE}", re.ASCII)
-_MONTH_YEAR = re.compile(rf"{_ALONE}(\d\d?)[-/]((?:19|20)\d\d){_DONE}(?!-\d)", re.ASCII)
-_YEAR_MONTH = re.compile(rf"{_ALONE}((?:19|20)\d\d)[-/](\d\d){_DONE}(?!-\d)", re.ASCII)
+_YEAR_FIRST = re.compile(rf"{_ALONE}(\d{{4}})( [-/] |[-/.\\ ])(\d\d?)\2(\d\d?){_DONE}", re.ASCII)
+_COMPACT = re.compile(rf"{_ALONE}({_YEAR})()(\d\d)(\d\d){_DONE}", re.ASCII)
+_YEAR_LAST = re.compile(
+    rf"{_ALONE}(\d\d?)( [-/.] |[-/.\\])(\d\d?)\2(\d{{4}}|\d\d){_DONE}", re.ASCII
+)
+_NO_YEAR = re.compile(rf"{_ALONE}(\d\d?)( / |[/.-])(\d\d?){_DONE}", re.ASCII)
+_MONTH_YEAR = re.compile(rf"{_ALONE}(?P<n>\d\d?)[-/](?P<year>{_YEAR}){_DONE}(?!-\d)", re.ASCII)
+_YEAR_PART = re.compile(rf"{_ALONE}(?P<year>{_YEAR})[-/]W?(?P<n>\d\d){_DONE}(?![-/]\w)", re.ASCII)
 
 
 def numeric_date(s: Sentence, i: int) -> When | None:
@@ -28,26 +30,22 @@ def numeric_date(s: Sentence, i: int) -> When | None:
     if found := s.match(_STAMP, i):
         stamp = found[0][0]
         return fixed(lambda: _minute(stamp, s.offset), found[1], "clock")
-    if found := s.match(_YEAR_FIRST, i):
-        year, month, day = (int(part) for part in found[0].group(1, 3, 4))
-        spaced = found[0][2] == " "
-        if month > 12 and found[0][2] == "/":
+    if found := s.match(_YEAR_FIRST, i) or s.match(_COMPACT, i):
+        mark, (year, month, day) = found[0][2], map(int, found[0].group(1, 3, 4))
+        if month > 12 and mark == "/":
             month, day = day, month
-        return fixed(lambda: day_of(year, month, day), found[1], "date", weak=spaced or year < 1000)
-    if found := s.match(_COMPACT, i):
-        year, month, day = (int(part) for part in found[0].groups())
-        return fixed(lambda: day_of(year, month, day), found[1], "digits", weak=True)
-    if found := s.match(_YEAR_LAST, i) or s.match(_SPACED, i):
+        weak = not mark.strip() or year < 1000
+        return fixed(lambda: day_of(year, month, day), found[1], "date", weak=weak)
+    if found := s.match(_YEAR_LAST, i):
         first, mark, second, written = found[0].groups()
         short = len(written) == 2
         year = s.full_year(int(written)) if short else int(written)
-        if not 1000 <= year < 2200 and not short:
-            return None
         # 3.11.12 is more often a version, and 10-12-14 a row of numbers.
-        return _either_way(
-            s, int(first), int(second), year, found[1], weak=(short and mark != "/") or " " in mark
+        when = _either_way(
+            s, int(first), int(second), year, found[1], (short and mark != "/") or " " in mark
         )
-    return _month(s, i) or _day_and_month(s, i)
+        return when if short or 1000 <= year < 2200 else None
+    return _with_year(s, i) or _day_and_month(s, i)
 
 
 def _minute(stamp: str, offset: timedelta) -> Interval:
@@ -57,17 +55,24 @@ def _minute(stamp: str, offset: timedelta) -> Interval:
     return whole(wall if written is None else wall + (offset - written), "minute")
 
 
-def _month(s: Sentence, i: int) -> When | None:
-    if s.glued(i) and s[i - 1] == "-" and not s[i - 2].isdigit():
+def _with_year(s: Sentence, i: int) -> When | None:
+    """A month, a week or a second year: 03/2026, 2026-03, 2026-W10, 2026-27."""
+    found = s.match(_MONTH_YEAR, i) or s.match(_YEAR_PART, i)
+    is_tail = s.glued(i) and s[i - 1] == "-"
+    if not found or (is_tail and not s[i - 2].isdigit()):
         return None
-    if found := s.match(_MONTH_YEAR, i):
-        month, year = (int(part) for part in found[0].groups())
-    elif found := s.match(_YEAR_MONTH, i):
-        year, month = (int(part) for part in found[0].groups())
-    else:
-        return None
-    weak = s.counts_something(found[1]) or (s.glued(i) and s[i - 1] == "-")
-    return fixed(lambda: whole(midnight(year, month), "month"), found[1], "date", weak=weak)
+    (year, n), stop = map(int, found[0].group("year", "n")), found[1]
+    if s[i + 2] == "w":
+        return fixed(lambda: whole(datetime.fromisocalendar(year, n, 1), "week"), stop, "unit")
+    if n > max(12, year % 100) and len(s[i]) == 4:
+        years = Interval(midnight(year), midnight(year - year % 100 + n + 1), "year")
+        return fixed(lambda: years, stop, "year", weak=True)
+    weak = is_tail or s.counts_something(stop)
+    return (
+        fixed(lambda: whole(midnight(year, n), "month"), stop, "date", weak=weak)
+        if n <= 12
+        else None
+    )
 
 
 def _day_and_month(s: Sentence, i: int) -> When | None:
@@ -77,7 +82,7 @@ def _day_and_month(s: Sentence, i: int) -> When | None:
     first, mark, second = found[0].groups()
     after_weekday = s[i - 1] in lex.WEEKDAYS or (s[i - 1] == "," and s[i - 2] in lex.WEEKDAYS)
     dashed = mark == "-" and s[i - 1] == "on" and int(second) > 12 and s.ends_noun_phrase(found[1])
-    if found[0][0] == "24/7" or not (mark == "/" or dashed or (after_weekday and mark == ".")):
+    if found[0][0] == "24/7" or not ("/" in mark or dashed or (after_weekday and mark == ".")):
         return None
     if mark == "." and int(second) in (0, 15, 30, 45):
         return None
@@ -87,7 +92,7 @@ def _day_and_month(s: Sentence, i: int) -> When | None:
 
 
 def _either_way(
-    s: Sentence, first: int, second: int, year: int | None, stop: int, *, weak: bool
+    s: Sentence, first: int, second: int, year: int | None, stop: int, weak: bool
 ) -> When | None:
     month_first = second > 12 or (first <= 12 and s.order == "month-first")
     month, day = (first, second) if month_first else (second, first)

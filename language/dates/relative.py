@@ -1,4 +1,4 @@
-"""Times counted from the moment of speaking: yesterday, last week, in two days."""
+"""Lengths of time, and the times around the moment of speaking: yesterday, the last two weeks."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,9 +7,8 @@ from datetime import datetime
 from ..english import calendar as lex
 from ..english.words import word_set
 from .intervals import DAY, Interval, When, fixed, floor, joined, shift, whole
-from .named import weekend_of
 from .sentence import Sentence
-from .tense import lean_of, looks_back
+from .tense import looks_back
 
 _DECIMAL = re.compile(r"\d{1,3}\.\d{1,2}(?![\d.])", re.ASCII)
 _ROUGHLY = word_set("about around roughly almost nearly approximately over just exactly only like")
@@ -104,31 +103,6 @@ def near_day(s: Sentence, i: int) -> When | None:
     return fixed(lambda: whole(s.now + DAY * lex.NEAR_DAYS[s[i]], "day"), i + 1, "date")
 
 
-def counted(s: Sentence, i: int) -> When | None:
-    """Three weeks ago; in two days; a month from now."""
-    ahead = s[i] == "in"
-    length = duration(s, s.skip(i + 1, "another") if ahead else i)
-    if not length:
-        return None
-    j = length.stop
-    if s[j] == "ago" or (s[j] == "back" and s[j + 1] != "to" and looks_back(s, i, j)):
-        return None if ahead else away(s, length, -1, j + 1)
-    if s.says(j, "from", "now"):
-        return away(s, length, 1, j + 2)
-    if not ahead and s[j] != "later":
-        return None
-    # "I wrote it in two days" is a duration, and "two days later" counts from a story's time.
-    lean = lean_of(s, i, j)
-    if lean == "past" or (length.on_the_clock and lean != "future"):
-        return None
-    if not ahead:
-        return away(s, length, 1, j + 1)
-    if s[j] in ("of", "from", "after", "before", "since") or s[i - 1] in ("times", "once", "twice"):
-        return None
-    timed = s.skip_one(j, ("'", "’", "'s"))
-    return away(s, length, 1, timed + 1 if s[timed] == "time" else j)
-
-
 def away(s: Sentence, length: Duration, sign: int, stop: int) -> When:
     """The calendar unit in which the count lands, since "two months ago" names no day."""
     ahead = sign > 0 and not length.vague
@@ -141,67 +115,12 @@ def away(s: Sentence, length: Duration, sign: int, stop: int) -> When:
         close = whole(shift(s.now, sign * _FEW[0], length.parts[0][1]), unit)
         return joined(close, far) if sign > 0 else joined(far, close)
 
-    return fixed(make, stop, "counted")
-
-
-def weekdays_ago(s: Sentence, i: int) -> When | None:
-    """Two Fridays ago; three weekends from now; two nights ago; two summers ago."""
-    count, j = s.cardinal(i) or (0, i)
-    name = s[j].removesuffix("s")
-    back = s[j + 1] == "ago"
-    if not count or not (back or s.says(j + 1, "from", "now")):
-        return None
-    if name not in (*lex.WEEKDAYS, *lex.SEASONS, "weekend", "night"):
-        return None
-
-    def make() -> Interval:
-        if name == "night":
-            evening = shift(floor(s.now, "day"), -count if back else count, "day")
-            return Interval(shift(evening, lex.DAY_PARTS[name][0], "hour"), evening + DAY, "hour")
-        unit = "year" if name in lex.SEASONS else "week"
-
-        def nth(step: int) -> Interval:
-            first = shift(floor(s.now, unit), step, unit)
-            if name in lex.SEASONS:
-                start = first.replace(month=lex.SEASONS[name])
-                return Interval(start, shift(start, 3, "month"), "season")
-            if name == "weekend":
-                return weekend_of(first)
-            return whole(first + DAY * lex.WEEKDAYS[name], "day")
-
-        if back:
-            return nth(next(n for n in (0, -1, -2) if nth(n).end <= s.now) - count + 1)
-        return nth(count - (nth(0).start > s.now))
-
-    return fixed(make, j + (2 if back else 3), "counted")
-
-
-def weekday_but_one(s: Sentence, i: int) -> When | None:
-    """The Friday after next; the Monday before last; Sunday week."""
-    if s[i] not in lex.WEEKDAYS or s[i] in lex.ABBREVIATIONS:
-        return None
-    back, british = s.says(i + 1, "before", "last"), s[i + 1] == "week"
-    stop = i + (2 if british else 3)
-    if not (back or british or s.says(i + 1, "after", "next")) or not s.ends_noun_phrase(stop):
-        return None
-
-    def make() -> Interval:
-        today = floor(s.now, "day")
-        this_weeks = floor(s.now, "week") + DAY * lex.WEEKDAYS[s[i]]
-        ahead = 1 + (this_weeks < today) if british else 2
-        weeks = -1 - (this_weeks >= today) if back else ahead
-        return whole(shift(this_weeks, weeks, "week"), "day")
-
-    return fixed(make, stop, "date")
+    return replace(fixed(make, stop, "counted"), unit=length.unit)
 
 
 def calendar_unit(s: Sentence, i: int) -> When | None:
-    """Last week, this month, next year, the week after next."""
-    if s[i] in lex.UNITS and (s.says(i + 1, "after", "next") or s.says(i + 1, "before", "last")):
-        step, j, stop = (2 if s[i + 1] == "after" else -2), i, i + 3
-        if not s.ends_noun_phrase(stop):
-            return None
-    elif s[i] in lex.BACKWARD | lex.FORWARD | lex.PRESENT:
+    """Last week, this month, next year."""
+    if s[i] in lex.BACKWARD | lex.FORWARD | lex.PRESENT:
         step = (s[i] in lex.FORWARD) - (s[i] in lex.BACKWARD)
         j = s.skip_one(i + 1, _WORKING | {"calendar"})
         stop = j + 1

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..english import calendar as lex
 from ..english.numbers import CARDINALS, ORDINAL_ENDINGS, ORDINALS, TENS
-from ..english.words import word_set
+from ..english.words import by_spelling, word_set
 from .intervals import Number
 
 Order = Literal["day-first", "month-first"]
@@ -19,6 +19,7 @@ _BREAK = re.compile(r"[!?;\n。]|\.(?=\s)")
 _MONTH_NEXT = re.compile(r"\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NOT_LAST = lex.ABBREVIATIONS | word_set("st a.m p.m mr mrs ms dr")
+_SHORT = by_spelling("week,wk weekend,wknd month,mth months,mths year,yr next,nxt")
 _CURRENCIES = word_set("$ € £ ¥ ₹")
 
 
@@ -49,7 +50,8 @@ class Sentence:
         self.starts: list[int] = []
         self.ends: list[int] = []
         for token in _TOKEN.finditer(text):
-            self.words.append(token[0].lower().replace("’", "'"))
+            word = token[0].lower().replace("’", "'")
+            self.words.append(_SHORT.get(word, word))
             self.starts.append(token.start())
             self.ends.append(token.end())
         self._count = len(self.words)
@@ -135,8 +137,14 @@ class Sentence:
         if self.says(i, "two", "thousand"):
             rest = self.spelled(self.skip(i + 2, "and")) or (0, i + 2)
             return 2000 + rest[0], rest[1]
-        if self[i] in ("nineteen", "twenty") and (rest := self.spelled(i + 1)) and rest[0] >= 10:
-            return (1900 if self[i] == "nineteen" else 2000) + rest[0], rest[1]
+        j = (
+            self.skip(i + 1, "hundred", "and")
+            if self[i + 1] == "hundred"
+            else self.skip(i + 1, "oh")
+        )
+        rest = self.spelled(j) if self[i] in ("eighteen", "nineteen", "twenty") else None
+        if rest and (rest[0] >= 10 or j > i + 1):
+            return (CARDINALS | TENS)[self[i]] * 100 + rest[0], rest[1]
         return None
 
     def full_year(self, short: int) -> int:

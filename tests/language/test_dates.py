@@ -86,6 +86,16 @@ It arrives [in 3 business days].                     | 2026-03-10
 We ate out [on Christmas Eve].                       | 2025-12-24
 I will visit [at Easter].                            | 2026-04-05
 We met [on Thanksgiving 2021].                       | 2021-11-25
+I was born [on 15 April of 87].                      | 1987-04-15
+It is dated [12 Jan 25].                             | 2025-01-12
+He died [on 6 May nineteen oh five].                 | 1905-05-06
+We met [at Christmas of 99].                         | 1999-12-25
+We will meet [Monday two weeks from now].            | 2026-03-16
+I will pay [on the 9th in two months].               | 2026-05-09
+It is due [2 days prior to June 10].                 | 2026-06-08
+It is due [two days after the day after tomorrow].   | 2026-03-09
+It opens [tomorrow, Friday].                         | 2026-03-06
+It is [sept 14th next yr].                           | 2027-09-14
 Me mudé [el 3 de marzo de 2024].                     | 2024-03-03
 Je pars [le 5 mai].                                  | 2026-05-05
 Ich war [vor 3 Tagen] hier.                          | 2026-03-02
@@ -115,6 +125,25 @@ I ran [yesterday morning].                     | at      | 2026-03-04T06 | 2026-
 We dine [tonight at 8].                        | at      | 2026-03-05T20 | 2026-03-05T21
 Call me [at 3:30pm on Monday].                 | at      | 2026-03-09T15:30 | 2026-03-09T15:31
 It failed [at 2026-03-01T10:00:00Z].           | at      | 2026-03-01T05:00 | 2026-03-01T05:01
+We dine [on Friday at 8pm next week].          | at      | 2026-03-13T20 | 2026-03-13T21
+I was ill [the night before last].             | at      | 2026-03-03T18 | 2026-03-04
+It was [a year ago last June].                 | at      | 2024-06-01 | 2024-07-01
+It ships [in mid to late August].              | at      | 2026-08-10 | 2026-09-01
+It fell [in last year's final quarter].        | at      | 2025-10-01 | 2026-01-01
+It fell [in 2023-W10].                         | at      | 2023-03-06 | 2023-03-13
+I studied [in 2015-17].                        | at      | 2015-01-01 | 2018-01-01
+It was built [in the 19th century].            | at      | 1800-01-01 | 1900-01-01
+It broke [less than 4 days ago].               | at      | 2026-03-01 | 2026-03-06
+I came 2nd [last month].                       | at      | 2026-02-01 | 2026-03-01
+It rose from 10 to 20 [last month].            | at      | 2026-02-01 | 2026-03-01
+[Last year] may be the best.                   | at      | 2025-01-01 | 2026-01-01
+Show orders [on or after 3/1/2021].            | since   | 2021-03-01 | 2021-03-02
+Show orders [>= 2020-02-01].                   | since   | 2020-02-01 | 2020-02-02
+It comes [more than a week after tomorrow].    | since   | 2026-03-13 | 2026-03-14
+Pay it [no later than Friday].                 | until   | 2026-03-06 | 2026-03-07
+I'm away [next week from Tuesday to Friday].   | between | 2026-03-10 | 2026-03-14
+I'm away [from 4 to 22 next month].            | between | 2026-04-04 | 2026-04-23
+I'm away [starting June 3 and ending June 7].  | between | 2026-06-03 | 2026-06-08
 I have lived here [since November].            | since   | 2025-11-01 | 2025-12-01
 I am vegan [for three years now].              | since   | 2023-01-01 | 2024-01-01
 I've worked here [for 2 months].               | since   | 2026-01-01 | 2026-02-01
@@ -170,6 +199,11 @@ I bought a Christmas tree.
 At the end of the day, it works.
 Good morning, see the 4:3 screen at 5pm.
 It is due February 30.
+I felt ill two days after the second dose.
+She scored in the third quarter.
+Scores went 7/10 to 9/10.
+Year-end bonuses are good.
+Stop if n < 2048.
 Das Buch ist hier. Guten Morgen!
 """
 
@@ -186,6 +220,22 @@ def test_a_phrase_names_its_stretch_and_relation(marked, relation, start, end):
 
 @pytest.mark.parametrize("text", NO_DATE.strip().splitlines())
 def test_words_that_only_look_like_dates_give_none(text):
+    assert find_dates(text, THURSDAY) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We left the Friday before the exam.",
+        "She rang on Friday of that week.",
+        "We married in March two years later.",
+        "We met in July of the same year.",
+        "It happened on 9 July the year before.",
+        "It was on 15 April of 987.",
+        "Pay on the 31st of next month.",
+    ],
+)
+def test_a_phrase_that_cannot_be_read_whole_is_not_read(text):
     assert find_dates(text, THURSDAY) == []
 
 
@@ -304,7 +354,7 @@ def test_english_never_loads_dateparser():
 WORDS = (
     "the of from to - , for last next end ago at on since until before after in a week day year "
     "friday march 5 31 0 9999 2026 2/29 5pm 12:30 5th weekend 9999-12-31T23:59Z 0001-01-01 ² . "
-    "'s between and tomorrow now christmas half q1 hier je 0月0日"
+    "'s between and tomorrow now christmas half q1 less than first night century 87 hier je 0月0日"
 )
 TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=10).map(" ".join) | st.text(max_size=30)
 ZONES = st.sampled_from([UTC, ZONE, timezone(timedelta(hours=14))])
