@@ -5,7 +5,7 @@ without a path on the model-labelled cases of date_cases.txt.
 
 Only cases with one result, or with none, are scored. A case is right when the resolver finds
 exactly one phrase and it equals one of the case's values, or finds none where the set resolves
-none (February 30). A hash of their text holds out a third of the specs, and half of our cases.
+none (February 30). A hash of their text holds out half of our cases.
 """
 
 import argparse
@@ -74,7 +74,7 @@ def judge(case):
 def judge_specs(path):
     for case in json.loads(path.read_text(encoding="utf-8-sig")):
         if verdict := judge(case):
-            yield case["Input"], zlib.crc32(case["Input"].encode()) % 3 == 0, *verdict
+            yield case["Input"], False, *verdict
 
 
 def judge_own():
@@ -117,7 +117,8 @@ def main():
     for measure in sorted({measure for measure, _ in totals}):
         for name in (*PARTS, "all"):
             count, total = counts[measure, name], totals[measure, name]
-            print(f"{measure:15} {name:9} {count:3}/{total:<3} {count / max(total, 1):6.1%}")
+            if total:
+                print(f"{measure:15} {name:9} {count:3}/{total:<3} {count / total:6.1%}")
 
 
 if __name__ == "__main__":

@@ -116,14 +116,17 @@ def _same_day(s: Sentence, first: When, second: When, link: str) -> When | None:
         )
         return [each for each in close if each.start.weekday() in weekdays]
 
-    date = replace(date, weak=False)
     if (is_after and link != "(") or link == "on" or s[date.stop - 1] in lex.NEAR_DAYS:
         # "May 3, Sunday" is one day only if it is a Sunday.
         is_one = agreeing(s.now) and date.kind != "ordinal"
-        return replace(date, around=agreeing, kind="date") if is_one else None
+        return (
+            When(agreeing, date.stop, "date", date.floats, False, date.ambiguous)
+            if is_one
+            else None
+        )
     if days and not name.floats and date.floats:
         closest = sorted(date.around(days[0].start), key=lambda d: abs(d.start - days[0].start))
-        return replace(date, around=lambda _: closest[:1], kind="date", floats=False)
+        return When(lambda _: closest[:1], date.stop, "date", ambiguous=date.ambiguous)
     if date.kind == "ordinal":
-        return replace(date, around=lambda at: agreeing(at) or date.around(at), kind="date")
-    return replace(date, kind="date")
+        return When(lambda at: agreeing(at) or date.around(at), date.stop, "date", floats=True)
+    return replace(date, kind="date", weak=False)

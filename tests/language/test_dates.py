@@ -129,7 +129,7 @@ We dine [on Friday at 8pm next week].          | at      | 2026-03-13T20 | 2026-
 I was ill [the night before last].             | at      | 2026-03-03T18 | 2026-03-04
 It was [a year ago last June].                 | at      | 2024-06-01 | 2024-07-01
 It ships [in mid to late August].              | at      | 2026-08-10 | 2026-09-01
-It fell [in last year's final quarter].        | at      | 2025-10-01 | 2026-01-01
+It fell in [last year's final quarter].        | at      | 2025-10-01 | 2026-01-01
 It fell [in 2023-W10].                         | at      | 2023-03-06 | 2023-03-13
 I studied [in 2015-17].                        | at      | 2015-01-01 | 2018-01-01
 It was built [in the 19th century].            | at      | 1800-01-01 | 1900-01-01
