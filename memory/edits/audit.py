@@ -17,6 +17,7 @@ from ...runtime.errors import InvalidInput, NotFound
 from ..core.checks import check_text, one_of, shown
 from ..core.namespace import Namespace
 from ..views.edits import Edit, Original
+from ..views.rows import facts_in_doubt
 from . import results
 from .builders import DREAM, OUTCOMES, bears_on_edits, first_few
 from .results import Decided, Dreamt, Marked, Reverted
@@ -170,7 +171,12 @@ def runs(namespace: Namespace, snapshot: Snapshot, limit: int) -> results.Dreams
 
 
 def edits(
-    namespace: Namespace, snapshot: Snapshot, wanted: EditFilter, cursor: str | None, limit: int
+    namespace: Namespace,
+    snapshot: Snapshot,
+    as_of: int,
+    wanted: EditFilter,
+    cursor: str | None,
+    limit: int,
 ) -> results.Edits:
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise InvalidInput(f"cursor: {shown(cursor)} is not the `next` of a page.")
@@ -180,6 +186,7 @@ def edits(
         position=snapshot.position,
         edits=show_stored(namespace, snapshot, rows[:limit]),
         next=str(rows[limit - 1].arrival) if len(rows) > limit else None,
+        doubted=len(facts_in_doubt(snapshot, as_of)) if wanted.status == "proposed" else None,
     )
 
 

@@ -13,6 +13,9 @@ class Edits(Frozen):
     position: int
     edits: list[Edit] = Field(description="Oldest first.")
     next: str | None = Field(description="The cursor of the next page.")
+    doubted: int | None = Field(
+        default=None, description="How many facts are in doubt. Only the review queue counts them."
+    )
 
 
 class Dreamt(Written):

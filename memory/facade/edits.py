@@ -158,7 +158,7 @@ class EditMethods(RecallMethods):
         return self._read(
             None,
             known_at,
-            lambda graph, _: audit.edits(self._namespace, graph, wanted, cursor, limit),
+            lambda graph, now: audit.edits(self._namespace, graph, now, wanted, cursor, limit),
         )
 
     @needs("operate")

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ...events.times import from_micros
-from ...graph.rows import DoubtedRow, EpisodeRow, FactRow, R
+from ...graph.rows import EpisodeRow, FactRow, R
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition, Scalar
 from ...runtime.errors import InvalidInput
 from ..core.checks import check_label, shown
 from ..views.results import Episodes, Facts
-from ..views.rows import has_ended, show_episodes, show_facts
+from ..views.rows import facts_in_doubt, has_ended, show_episodes, show_facts
 
 _ARRIVAL = re.compile("[0-9]{1,18}")
 _SCAN_PAGE = 1_000
@@ -52,9 +52,8 @@ def facts(
     limit: int,
 ) -> Facts:
     where: list[Condition] = [] if scheduled else [("valid_from", "<=", as_of)]
-    if doubted:  # A plan can be in doubt before it starts, and what has ended never is.
-        doubts = snapshot.select(DoubtedRow, ("at", "<=", as_of))
-        where, ended = [("id", "in", {doubt.fact for doubt in doubts})], False
+    if doubted:
+        where = [("id", "in", facts_in_doubt(snapshot, as_of))]
     start = after and (after.time, after.tie)
     rows = _in_order(snapshot, FactRow, where, ("valid_from", "id"), ">", start, _SCAN_PAGE)
     page = list(islice((row for row in rows if ended or not has_ended(row, as_of)), limit + 1))

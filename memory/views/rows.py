@@ -61,6 +61,14 @@ def facts_doubted_by(snapshot: Snapshot, episode: str) -> list[FactRow]:
     return oldest_first(snapshot.having(FactRow, "id", {doubt.fact for doubt in doubts}))
 
 
+def facts_in_doubt(snapshot: Snapshot, as_of: int) -> set[str]:
+    """A plan can be in doubt before it starts, and what has ended never is."""
+    doubted = {doubt.fact for doubt in snapshot.select(DoubtedRow, ("at", "<=", as_of))}
+    return {
+        fact.id for fact in snapshot.having(FactRow, "id", doubted) if not has_ended(fact, as_of)
+    }
+
+
 def doubts_on(snapshot: Snapshot, facts: Collection[str]) -> list[DoubtedRow]:
     """Oldest first."""
     return sorted(snapshot.having(DoubtedRow, "fact", facts), key=lambda d: (d.at, d.arrival))

@@ -37,10 +37,13 @@ def test_a_doubt_is_listed_explained_and_settled(hitherto, memory, monkeypatch):
     Script().install(monkeypatch).tell(memory, "Packing boxes.", "2025-03-01", doubts=[fact])
 
     assert "in doubt" in hitherto("facts --doubted")
+    queue = hitherto("dream show --status proposed")
+    assert re.search(r"(?s)Facts in doubt: 1\..*facts --doubted.*settle FACT --holds", queue)
     assert re.search(r"(?s)may have been replaced by.*Packing boxes", hitherto(f"why {fact.id}"))
     assert "--holds" in hitherto(f"settle {fact.id}", status=2)
     assert "2025-01-01 to 2025-03-01" in hitherto(f"settle {fact.id} --ended --dry-run")
     assert "in doubt" not in hitherto(f"settle {fact.id} --holds") + hitherto("facts")
+    assert "in doubt" not in hitherto("dream show --status proposed")
 
 
 def test_time_travel(story, hitherto):

@@ -30,7 +30,7 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
             return _dreamt(result)
         case results.Edits():
             count = f"Edits: {len(result.edits)}."
-            return [*edit_table(result.edits), count, *next_page(result.next)]
+            return [*edit_table(result.edits), count, *next_page(result.next), *_doubts(result)]
         case results.Dreams():
             rows = [
                 (run.id, when(run.made_at), str(run.position), _by(run), _statuses(run))
@@ -58,6 +58,12 @@ def parts(result: BaseModel) -> Iterable[Part] | None:
 def edit_table(edits: Sequence[results.Edit], title: str = "") -> list[Table]:
     rows = [(_lines(e.id, e.kind, *_run(e)), _change(e), _standing(e)) for e in edits]
     return [table(("Edit", "Change", "Status"), rows, title)] if rows else []
+
+
+def _doubts(result: results.Edits) -> Iterator[Part]:
+    if result.doubted:
+        yield f"Facts in doubt: {result.doubted}. To list them: {suggest('facts', '--doubted')}"
+        yield f"To settle one: {suggest('settle', 'FACT', '--holds')}, or --ended."
 
 
 def _dreamt(result: results.Dreamt) -> Iterator[Part]:

@@ -231,15 +231,80 @@ def test_a_doubt_is_shown_with_its_words_and_settled(page, memory, monkeypatch):
     Script().install(monkeypatch).tell(memory, "Packing boxes.", "2025-03-01", doubts=facts)
 
     page.goto("/")
-    bar(page, "Oslo").click()
+    bar(page, "Oslo", "doubted").click()
     why = page.locator(".drawer")
     expect(why.locator(".section", has_text="May have been replaced")).to_contain_text("Packing")
-    button(page, "No longer holds").click()
+    button(page, "No longer true").click()
     expect(bar(page, "Oslo", "ended")).to_be_visible()
     button(page, "Undo").click()
     expect(why.locator(".badge.doubted")).to_be_visible()
-    button(page, "Still holds").click()
+    button(page, "Still true").click()
     expect(why.locator(".badge.doubted")).to_have_count(0)
+
+
+def doubt_homes(memory, monkeypatch, count):
+    """One turn doubts the homes of so many guests, and they are listed in that order."""
+    memory.ingest_batch(
+        told(f"Guest {n}", "home", "Oslo", at=f"{1700 + n}-01-01") for n in range(count)
+    )
+    facts = memory.facts(limit=count).facts
+    said = f"We all moved. {MARKUP}"
+    Script().install(monkeypatch).tell(memory, said, "2025-03-01", doubts=facts, speaker="Bo")
+    return facts
+
+
+@pytest.mark.slow
+def test_hundreds_of_doubts_are_paged_counted_and_settled_by_keyboard(page, memory, monkeypatch):
+    facts = doubt_homes(memory, monkeypatch, 230)
+    memory.edit([{"kind": "merge_entities", "confidence": 0.5, "name": "Bo", "into": "Bo Lee"}])
+    items, badge = page.locator(".doubt"), page.locator(".aside .badge").first
+
+    page.goto("/#/dreams?run=review&as_of=2020-01-01")
+    expect(badge).to_have_text("231")
+    expect(items).to_have_count(20)
+    expect(items.first).to_contain_text(facts[0].text)
+    expect(items.first.locator("blockquote")).to_have_text(f"We all moved. {MARKUP}")
+    expect(items.first.locator("figcaption")).to_have_text("Bo, 1 Mar 2025")
+
+    link(items.first, facts[0].text).focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(button(items.filter(has_text=facts[1].text), "Still true")).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(button(items.filter(has_text=facts[2].text), "No longer true")).to_be_focused()
+    expect(badge).to_have_text("229")
+    assert [memory.why(each.id).fact.status for each in facts[:2]] == ["current", "ended"]
+
+    button(page, "Undo").click()
+    expect(items.first).to_contain_text(facts[1].text)
+    expect(badge).to_have_text("230")
+    button(items.last, "Still true").click()
+    expect(button(items.filter(has_text=facts[21].text), "Still true")).to_be_focused()
+    button(page, "Show more").click()
+    expect(items).to_have_count(40)
+
+
+@pytest.mark.slow
+def test_only_a_writer_settles_doubts(page, memory, monkeypatch):
+    doubt_homes(memory, monkeypatch, 1)
+
+    def sign_in(role):
+        secret = memory.create_key(role, role=role, namespaces=["default"]).secret
+        page.goto("/#/dreams?run=review")
+        page.get_by_label("API key").fill(secret)
+        page.keyboard.press("Enter")
+        expect(page.locator(".doubt blockquote")).to_be_visible()
+
+    sign_in("read")
+    expect(page.locator("main button")).to_have_count(0)
+    button(page, "Sign out").click()
+    sign_in("write")
+    button(page, "No longer true").click()
+    expect(page.locator(".toast")).to_contain_text("No longer true: Guest 0")
+    expect(button(page, "Undo")).to_have_count(0)
+    expect(page.locator(".doubt")).to_have_count(0)
+    expect(page.locator("main")).to_be_focused()
 
 
 def test_a_fact_is_found_pinned_forgotten_and_retracted(page, memory):
@@ -276,7 +341,7 @@ def test_the_review_queue_is_filtered_and_decided(page, memory):
     expect(page.locator(".edit")).to_have_count(1)
     page.get_by_label("Select all shown").check()
     button(page, "Decline 1").click()
-    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    expect(page.get_by_text("No edit waits for review")).to_be_visible()
     link(page, "All edits").click()
     page.get_by_role("combobox", name="status").select_option("declined")
     expect(page.locator(".edit .after")).to_have_text(["Bo Lee"])

@@ -88,9 +88,9 @@ function Row({ slot, place, from, to, hits }) {
           right,
           lane,
         }) => html`<a key=${fact.id} href=${href(inDrawer({ fact: fact.id }))}
-          class=${classes("bar", fact.status, !fact.valid_to && "open", fact.inferred && "inferred", hits?.has(fact.id) && "hit")}
-          aria-current=${route.fact === fact.id || null} title="${fact.text} (${period(fact)})"
-          aria-label="${slot.attribute}: ${valueOf(fact)}, ${fact.status}, ${period(fact)}"
+          class=${classes("bar", fact.status, !fact.valid_to && "open", fact.inferred && "inferred", doubt(fact) && "doubted", hits?.has(fact.id) && "hit")}
+          aria-current=${route.fact === fact.id || null} title="${fact.text} (${period(fact)}${doubt(fact)})"
+          aria-label="${slot.attribute}: ${valueOf(fact)}, ${fact.status}, ${period(fact)}${doubt(fact)}"
           style=${{ left: `${left}%`, width: `${right - left}%`, top: `${lane * LANE_PX}px` }}
           ><span>${valueOf(fact)}</span></a>`,
       )}
@@ -105,6 +105,8 @@ function Row({ slot, place, from, to, hits }) {
     </div>
   </div>`;
 }
+
+const doubt = (fact) => (fact.doubted_by.length ? ", in doubt" : "");
 
 /** Each bar takes the first lane in which it covers no other. */
 function packed(facts, place) {

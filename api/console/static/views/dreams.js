@@ -6,6 +6,7 @@ import { html } from "../core/lib.js";
 import { go, href } from "../core/route.js";
 import { Badge, Empty, Loaded, Refusal } from "../parts/states.js";
 import { UrlInput } from "../parts/url-input.js";
+import { Doubts } from "./doubts.js";
 import { Edits, madeBy } from "./edits.js";
 
 const RUNS = 50;
@@ -34,13 +35,14 @@ export function Dreams() {
       get("dreams", { limit: RUNS }),
       get("edits", { status: "proposed", limit: QUEUE }),
     ]);
-    return { runs: dreams, waiting: `${queue.edits.length}${queue.next ? "+" : ""}` };
+    return { runs: dreams, queue };
   });
   return html`<${Loaded} read=${read} class="split">${(data) => html`<${Runs} ...${data} />`}<//>`;
 }
 
-function Runs({ runs, waiting }) {
+function Runs({ runs, queue }) {
   const { route } = useSession();
+  const waiting = `${number(queue.edits.length + queue.doubted)}${queue.next ? "+" : ""}`;
   const chosen = route.run ?? runs[0]?.id ?? "all";
   const run = runs.find((each) => each.id === chosen);
   const filters = Object.fromEntries(FILTERS.map((name) => [name, route[name]]));
@@ -49,7 +51,7 @@ function Runs({ runs, waiting }) {
     html`<a key=${id} class="item" href=${href({ view: "dreams", run: id })}
       aria-current=${id === chosen || null}>${content}</a>`;
   const title =
-    { all: "All edits", review: "Review queue" }[chosen] ??
+    { all: "All edits", review: "Edits to review" }[chosen] ??
     (run ? `Run of ${moment(run.made_at)}` : `Run ${chosen}`);
   return html`<section class="aside" aria-label="Runs">
       <${DreamNow} />
@@ -74,6 +76,7 @@ function Runs({ runs, waiting }) {
       </div>
     </section>
     <section class="content">
+      ${chosen === "review" && html`<${Doubts} total=${queue.doubted} />`}
       <${Edits} key=${chosen} query=${{ ...filters, ...scope }} ...${{ title, run }}
         filters=${html`<${Filters} hasStatus=${chosen !== "review"} />`}
         empty=${html`<${Nothing} isFiltered=${Object.values(filters).some(Boolean)}
@@ -84,7 +87,7 @@ function Runs({ runs, waiting }) {
 function Nothing({ isFiltered, chosen }) {
   if (isFiltered) return html`<${Empty} title="No edit matches these filters" />`;
   if (chosen === "review")
-    return html`<${Empty} title="Nothing waits for review">
+    return html`<${Empty} title="No edit waits for review">
       An edit waits here when a dream is unsure of it.<//>`;
   return html`<${Empty} title="No edits">
     A dream merges duplicates, rewords plans whose date has passed and derives facts. Each change shows here, and can be undone.<//>`;

@@ -53,7 +53,7 @@ export function Timeline() {
         <ul class="legend">
           <li class="current">holds</li><li class="superseded">past</li>
             <li class="scheduled">yet to start</li>
-          <li class="current inferred">inferred</li>
+          <li class="current inferred">inferred</li><li class="doubted">in doubt</li>
         </ul>
         <div class="segments" role="group" aria-label="Stretch of time">
           ${Object.entries(WINDOWS).map(

@@ -9,6 +9,7 @@ import { Dialog, Reason } from "../parts/dialog.js";
 import { EventLine } from "../parts/events.js";
 import { FactSection, Marks, Quote, Section, byline } from "../parts/facts.js";
 import { Badge, Empty, Loaded, Refusal } from "../parts/states.js";
+import { Settle } from "./doubts.js";
 import { Retract } from "./episode.js";
 
 const SHOWN_SOURCES = 20;
@@ -54,21 +55,6 @@ function Evidence({ episode, span }) {
       <${Retract} episode=${episode.id} />
     </figcaption>
   </figure>`;
-}
-
-function Settle({ fact }) {
-  const { api, authored, canChange, changed } = useSession();
-  const settle = useAction(async (holds) => {
-    const body = { holds, ...authored };
-    const { edits } = await api.post(path`facts/${fact.id}/settle`, { body });
-    changed(holds ? "It still holds." : "Closed.", edits.map((edit) => edit.id));
-  });
-  if (fact.derived_from.length || !canChange("write")) return null;
-  return html`<div class="row">
-      <button disabled=${settle.busy} onClick=${() => settle.run(true)}>Still holds</button>
-      <button disabled=${settle.busy} onClick=${() => settle.run(false)}>No longer holds</button>
-    </div>
-    <${Refusal} error=${settle.error} />`;
 }
 
 function Actions({ fact }) {
