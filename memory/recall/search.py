@@ -95,14 +95,14 @@ def _reranked(searched: Searched, reranker: "Reranker", query: str, top_k: int) 
 
 
 def _newer_first(hits: Sequence[Hit], order: Sequence[int]) -> list[int]:
-    """A reranker knows nothing of doubts: what may have replaced a fact stays ahead of it."""
+    """A reranker knows nothing of doubts: the newer statement just ahead of a fact stays ahead."""
     placed: dict[int, None] = {}
 
     def place(number: int) -> None:
         if isinstance(hit := hits[number], FactHit) and number not in placed:
-            for ahead in range(number):
-                if not set(hit.doubted_by).isdisjoint(hits[ahead].sources):
-                    place(ahead)
+            ahead = [n for n in range(number) if set(hit.doubted_by) & set(hits[n].sources)]
+            if ahead:
+                place(ahead[-1])
         placed.setdefault(number)
 
     for number in order:

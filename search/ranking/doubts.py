@@ -1,13 +1,14 @@
-"""A doubted fact, and the turns that state it, rank under what may have replaced it."""
+"""A doubted fact, and the turns that are found for it, rank under one newer statement. A doubt is
+a guess, so it moves nothing else, and words that do not match never take the fact's place."""
 
 from typing import Literal, NamedTuple
 
 from ...runtime.batches import grouped
 from ..index.columns import mask_of
-from ..index.view import View
 from .shortlist import Shortlist
 
-_DOUBTED = 0.9
+_FOUND_FOR = 0.5
+"""The share of a turn's relevance that its best fact must have, for the turn to be found for it."""
 
 
 class Result(NamedTuple):
@@ -16,38 +17,76 @@ class Result(NamedTuple):
     """In the index."""
 
 
-def put_newer_first(shortlist: Shortlist, scores: dict[Result, float], with_episodes: bool) -> None:
-    """The newer statement takes the doubted one's score. The latest episode to doubt a fact is
-    added to the results if none is among them, as it may have no word of the question."""
-    view = shortlist.view
-    facts, episodes = view.doubts(shortlist.query.as_of)
-    if not len(facts):
-        return
-    stated = _facts_of(view, [row for kind, row in scores if kind == "episode"])
-    found = [row for kind, row in scores if kind == "fact"]
-    wanted = mask_of([*found, *(fact for fact, _ in stated)], len(view.facts))[facts]
-    doubts = list(zip(facts[wanted].tolist(), episodes[wanted].tolist(), strict=True))
-    newer_facts = grouped(_facts_of(view, [episode for _, episode in doubts]), lambda pair: pair[1])
-    # A turn that is found for a fact which is sure keeps its place.
-    undoubted = set(found).difference(fact for fact, _ in doubts)
-    sure = {episode for fact, episode in stated if fact in undoubted}
-    stating = grouped((pair for pair in stated if pair[1] not in sure), lambda pair: pair[0])
+def newer_first(
+    shortlist: Shortlist, scores: dict[Result, float], with_episodes: bool, top_k: int
+) -> list[tuple[Result, float]]:
+    """`scores` are in order, the best first. What moves up takes the score of what it passes."""
+    newer = _newer_statements(shortlist, scores, with_episodes)
+    placed: dict[Result, float] = {}
+    for result, score in scores.items():
+        chain = [result]
+        while (ahead := newer.get(chain[0])) in scores and ahead and ahead not in chain:
+            chain.insert(0, ahead)
+        placed |= {each: score for each in chain if each not in placed}
 
-    for fact, own in grouped(doubts, lambda pair: pair[0]).items():
-        older = [Result("fact", fact), *(Result("episode", row) for _, row in stating[fact])]
-        if not (older := [each for each in older if each in scores]):
+    # A reason with no word of the question takes a free place, or that of a lower result.
+    best = list(placed)[:top_k]
+    kept = {*(each for each in newer if each.kind == "fact"), *newer.values()}
+    for older in [each for each in best if each in newer]:
+        if newer[older] in placed or older not in best:
             continue
-        doubting = [Result("episode", row) for _, row in own if shortlist.offered.episodes[row]]
-        newer = [each for each in doubting if each in scores] or doubting[-1:] * with_episodes
-        told = (Result("fact", each) for _, row in own for each, _ in newer_facts[row])
-        newer += sorted((each for each in told if each in scores), key=scores.__getitem__)[-1:]
-        best = max(map(scores.__getitem__, older))
-        scores |= {each: max(scores.get(each, 0), best) for each in newer}
-        scores |= {each: min(scores[each], _DOUBTED * best) for each in older}
+        place = best.index(older)
+        if len(best) == top_k:
+            if not (spare := [each for each in best[place + 1 :] if each not in kept]):
+                continue
+            best.remove(spare[-1])
+        best.insert(place, newer[older])
+        placed[newer[older]] = placed[older]
+    return [(each, placed[each]) for each in best]
 
 
-def _facts_of(view: View, episodes: list[int]) -> list[tuple[int, int]]:
-    """Each fact that the episodes state, with its episode."""
-    sources = view.sources_of_episodes(mask_of(episodes, len(view.episodes)))
-    facts, stating = view.source_facts[sources], view.source_episodes[sources]
-    return list(zip(facts.tolist(), stating.tolist(), strict=True))
+def _newer_statements(
+    shortlist: Shortlist, scores: dict[Result, float], with_episodes: bool
+) -> dict[Result, Result]:
+    """For each result in doubt: the best fact of a doubting turn that is on the same matter, or
+    else the best of those turns, or else the latest."""
+    view, query, facts = shortlist.view, shortlist.query, shortlist.facts
+    doubted, doubting = view.doubts(query.as_of)
+    if not len(doubted):
+        return {}
+    found_for = {Result("fact", row): row for kind, row in scores if kind == "fact"}
+    found_for |= {turn: fact for turn, fact in _turns_facts(shortlist) if turn in scores}
+    wanted = mask_of(list(found_for.values()), len(view.facts))[doubted]
+    pairs = zip(doubted[wanted].tolist(), doubting[wanted].tolist(), strict=True)
+    doubts = grouped(pairs, lambda pair: pair[0])
+    sources = view.sources_of_episodes(mask_of(doubting[wanted], len(view.episodes)))
+    stated = view.source_episodes[sources].tolist(), view.source_facts[sources].tolist()
+    told = grouped(zip(*stated, strict=True), lambda pair: pair[0])
+    # Two facts are on the same matter if they share a word of the question that is not a name.
+    words = facts.terms.keys() - {term for name in query.names for term in name.terms}
+    matters = [set(facts.rows[facts.terms[word].rows].tolist()) for word in words]
+
+    newer: dict[Result, Result] = {}
+    for result, fact in found_for.items():
+        rows = [row for _, row in reversed(doubts[fact])]
+        related = [
+            Result("fact", other)
+            for row in rows
+            for _, other in told[row]
+            if any(fact in matter and other in matter for matter in matters)
+        ]
+        turns = [Result("episode", row) for row in rows if shortlist.offered.episodes[row]]
+        if choices := [each for each in related if each in scores] or turns * with_episodes:
+            newer[result] = max(choices, key=lambda each: scores.get(each, 0))
+    return newer
+
+
+def _turns_facts(shortlist: Shortlist) -> list[tuple[Result, int]]:
+    """The turns that are found for a fact, each with the row of that fact. The best comes last."""
+    facts, episodes = shortlist.source_facts, shortlist.source_episodes
+    relevance = shortlist.facts.relevance[facts]
+    order = relevance.argsort(kind="stable")
+    order = order[(relevance > _FOUND_FOR * shortlist.episodes.relevance[episodes])[order]]
+    rows = shortlist.episodes.rows[episodes[order]], shortlist.facts.rows[facts[order]]
+    pairs = zip(rows[0].tolist(), rows[1].tolist(), strict=True)
+    return [(Result("episode", turn), fact) for turn, fact in pairs]

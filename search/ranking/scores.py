@@ -10,7 +10,7 @@ from ..index.columns import Floats, Ints, Mask, among, group_max, leaders
 from ..options import SearchSettings
 from . import weights
 from .age import episode_adjustment, fact_adjustment
-from .doubts import Result, put_newer_first
+from .doubts import Result, newer_first
 from .query import MANY_EPISODES
 from .relevance import fact_strength, least_relevance, relative
 from .shortlist import Shortlist
@@ -60,18 +60,18 @@ def rank(
         restated = shortlist.best_fact(facts.coverage * (of_facts > 0)) >= 0.8 * episodes.coverage
         scores = np.where(restated & (ceiling > 0), np.minimum(scores, ceiling), scores)
         found |= _best(scores, "episode", episodes["at"], episodes, depth)
-    put_newer_first(shortlist, found, "episode" in kinds)
     index = shortlist.view.index
+    tables = {"fact": (index.facts, "valid_from"), "episode": (index.episodes, "at")}
 
-    def keyed(result: Result) -> tuple[float, bool, int, str]:
-        is_episode = result.kind == "episode"
-        table, time = (index.episodes, "at") if is_episode else (index.facts, "valid_from")
-        score = round(found[result], 6)
-        return -score, is_episode, -table[time].item(result.row), table.id_of(result.row)
+    def order(result: Result) -> tuple[float, bool, int, str]:
+        table, time = tables[result.kind]
+        recency = -table[time].item(result.row)
+        return -found[result], result.kind == "episode", recency, table.id_of(result.row)
 
+    ordered = {each: found[each] for each in sorted(found, key=order)}
     return [
-        Match("episode" if is_episode else "fact", id, -score)
-        for score, is_episode, _, id in sorted(map(keyed, found))[:top_k]
+        Match(kind, tables[kind][0].id_of(row), score)
+        for (kind, row), score in newer_first(shortlist, ordered, "episode" in kinds, top_k)
     ]
 
 

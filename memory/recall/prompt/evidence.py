@@ -9,7 +9,7 @@ from ....graph.snapshot import Snapshot
 from ....search.prompts.selection import TurnSelection
 from ..turns import RecalledTurn, load_turns
 from . import excerpts
-from .lines import fact_line
+from .lines import doubters, fact_line
 from .page import PROFILE, Line, Page
 from .sentences import Wish, opens_bare, sentences_in
 
@@ -38,8 +38,9 @@ class Evidence:
         self._choices = {e.episode: e for e in selection.evidence if e.relevance >= least}
         replied = (each.before for each in self._links.values() if each.before)
         self._turns = load_turns(snapshot, {*self._links, *replied}, as_of)
-        stated = (each for turn in self._turns.values() for each in turn.statements)
-        self._reasons = {doubt.episode for each in stated for doubt in each.doubts}
+        self._reasons = doubters(each for turn in self._turns.values() for each in turn.statements)
+        self._owed: list[str] = []
+        """The reasons for the doubts that are marked on the page, until they are placed."""
         asked = selection.query
         self._wish = Wish(frozenset(asked.terms), bool(_PAST.search(query)), asked.asks.assistant)
         self._counted = frozenset(counted)
@@ -52,17 +53,20 @@ class Evidence:
         return next((name for name in names if name_key(name) == self._selection.me), None)
 
     def fill(self, page: Page) -> None:
-        """The best evidence, the pinned facts, the other evidence, and then the profile."""
+        """The best evidence, the pinned facts, the other evidence, and then the profile. The
+        reasons for the doubts of each group follow it, so that they take no room from it."""
         choices = iter(self._choices.values())
         for choice in islice(choices, 1):
             self._place(page, choice.episode, with_words=choice.need > 0)
+        self._add_reasons(page)
         for turn, facts in self._profile():
             pinned = (e for e in turn.statements if e.fact.pinned and e.fact.id in facts)
             for each in pinned:
-                page.add([fact_line(turn, each, PROFILE)])
-                self._add_reasons(page, turn.episode.id)
+                self._write(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
+        self._add_reasons(page)
         for choice in choices:
             self._place(page, choice.episode, with_words=choice.need > 0)
+        self._add_reasons(page)
         lasting = (
             (turn, each)
             for turn, facts in self._profile()
@@ -76,6 +80,7 @@ class Evidence:
         )
         for turn, each in islice(lasting, _PROFILE_LINES):
             self._add(page, turn.episode.id, [fact_line(turn, each, PROFILE)])
+        self._add_reasons(page)
         page.truncated |= self._selection.is_cut
 
     def _place(self, page: Page, episode: str, *, with_words: bool) -> bool:
@@ -94,15 +99,23 @@ class Evidence:
         """A turn's lines go on the page only after everything that corrects it."""
         later = self._links[episode].corrections
         are_placed = [self._place(page, each, with_words=True) for each in later]
-        is_added = all(are_placed) and page.add(lines)
-        if is_added and lines:
-            self._add_reasons(page, episode)
+        return all(are_placed) and self._write(page, episode, lines)
+
+    def _write(self, page: Page, episode: str, lines: list[Line]) -> bool:
+        if is_added := page.add(lines):
+            marked = {each for line in lines for each in line.doubted_by}
+            self._owed += [each for each in self._links[episode].doubted_by if each in marked]
         return is_added
 
-    def _add_reasons(self, page: Page, episode: str) -> None:
-        """A doubted fact has its mark, and so stays even if the reason does not fit."""
-        for each in self._links[episode].doubted_by:
+    def _add_reasons(self, page: Page) -> None:
+        """A doubted fact has its mark, and so stays even if the reason does not fit. A reason
+        brings reasons of its own only if the question needs it too: guesses must not chain."""
+        for each in self._owed:
+            owed = len(self._owed)
             self._place(page, each, with_words=True)
+            if each not in self._choices:
+                del self._owed[owed:]
+        self._owed.clear()
 
     def _lines(self, episode: str, with_words: bool) -> list[Line]:
         turn, links = self._turns[episode], self._links[episode]

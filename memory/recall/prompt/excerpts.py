@@ -7,7 +7,7 @@ from ....language.discourse.acts import acts_of
 from ....language.english.terms import terms
 from ....runtime.batches import grouped
 from ..turns import RecalledTurn, StatedFact
-from .lines import fact_line, quote_line
+from .lines import doubters, fact_line, quote_line
 from .page import Line
 from .sentences import NEWS, TurnSentence, Wish, joined, question_of, telling
 
@@ -50,7 +50,8 @@ def excerpt(
     )
     for caveat, statements in doubted.items():
         words += f" ({caveat}: {'; '.join(dict.fromkeys(each.fact.value for each in statements))})"
-    return [quote_line(turn, words, before, question), *(fact_line(turn, e) for e in further)]
+    quote = quote_line(turn, words, before, question)._replace(doubted_by=doubters(told))
+    return [quote, *(fact_line(turn, e) for e in further)]
 
 
 def facts_alone(

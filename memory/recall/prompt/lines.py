@@ -1,6 +1,7 @@
 """How a line of a prompt is worded: who said what, and on which day."""
 
 import re
+from collections.abc import Iterable
 
 from ....events.times import from_micros
 from ....graph.rows import EpisodeRow
@@ -23,10 +24,16 @@ def fact_line(turn: RecalledTurn, statement: StatedFact, heading: Heading = SAID
     text = cut(text) + _window(statement, episode)
     text += f" ({statement.caveat(episode)})" if statement.doubts else ""
     citation = Recalled(kind="fact", id=fact.id, sources=[episode.id])
+    reasons = doubters([statement])
     if heading == PROFILE:
-        return Line(PROFILE, f"{text} (said {_date(episode.at, episode)})", citation, fact.id)
+        text += f" (said {_date(episode.at, episode)})"
+        return Line(PROFILE, text, citation, fact.id, doubted_by=reasons)
     order = episode.at, episode.arrival, 1 + (claim.number if claim else len(turn.statements))
-    return Line(SAID, f"{_day(episode, text)} {text}", citation, fact.id, order)
+    return Line(SAID, f"{_day(episode, text)} {text}", citation, fact.id, order, reasons)
+
+
+def doubters(statements: Iterable[StatedFact]) -> frozenset[str]:
+    return frozenset(doubt.episode for each in statements for doubt in each.doubts)
 
 
 def quote_line(turn: RecalledTurn, words: str, before: RecalledTurn | None, question: str) -> Line:

@@ -27,6 +27,8 @@ class Line(NamedTuple):
     key: Hashable
     """Equal for lines that say the same."""
     order: tuple[int, ...] = ()
+    doubted_by: frozenset[str] = frozenset()
+    """The turns that are the reasons for its marks of doubt."""
 
 
 class Page:

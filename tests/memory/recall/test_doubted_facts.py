@@ -37,7 +37,8 @@ def test_the_reason_ranks_first_though_it_has_no_word_of_the_query(
     position = memory.stats().position
 
     assert texts(memory)[:3] == [HINT, oslo.text, "My home is Oslo."]
-    assert texts(memory, top_k=1) == texts(memory, kinds=["episode"])[:1] == [HINT]
+    assert texts(memory, top_k=1) == [oslo.text] and texts(memory, top_k=2) == [HINT, oslo.text]
+    assert texts(memory, kinds=["episode"])[:1] == [HINT]
     assert HINT not in texts(memory, "nurse") + texts(memory, kinds=["fact"])
     assert texts(memory, as_of="2025-02-01")[0] == oslo.text
     memory.settle(oslo.id, True)
