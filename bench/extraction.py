@@ -1,21 +1,19 @@
 """What the configured extractor makes of real chat: its recall, and what it supersedes.
 
     python bench/extraction.py [--personaext FILE] [--longmemeval FILE] [--locomo FILE]
-                               [--beam FOLDER] [--list | --sample SEED]
+                               [--beam FOLDER] [--memora FILE...] [--lives FILE...] [--list]
     python bench/extraction.py --locomo FILE --speed
 
 A PersonaExt line is recalled when a claim holds its triple's object. A LongMemEval knowledge
-update has its new value current when a current fact from its last session holds the answer, and
-its old value closed when, besides, that fact has superseded another. Questions that ask for the
-old value, or for yes or no, count too and can hardly pass.
+update has its new value current when a current fact from its last session holds the answer. Its old
+value is taken to be one of the two facts of earlier sessions that best match the question.
 
-`--speed` gives the local extractor's CPU time alone: for a LoCoMo turn, and for texts of growing
-length.
+`--list` prints every closure, for an audit. `--speed` gives the local extractor's CPU time alone,
+for texts of growing length.
 """
 
 import argparse
 import json
-import random
 import re
 import tempfile
 import time
@@ -29,11 +27,10 @@ from conversations import Conversation, read_beam, read_locomo
 from hitherto import HithertoError, Memory
 from hitherto.language.english.numbers import NUMBER_WORDS
 from hitherto.language.extraction import Utterance
-from hitherto.language.local import LocalExtractor
+from hitherto.language.local.extractor import LocalExtractor
 from hitherto.memory.views.results import Fact
 
 PAGE = 1000
-SAMPLE = 100
 LENGTHS = (10_000, 40_000, 160_000)
 
 
@@ -98,54 +95,62 @@ def comparable(text: object) -> str:
     return f" {' '.join(NUMBER_WORDS.get(w, w) for w in said if w not in ('a', 'an', 'the'))} "
 
 
-def report_updates(questions: list[dict[str, Any]], facts: dict[str, list[Fact]]) -> None:
+def report_updates(
+    memory: Memory, questions: list[dict[str, Any]], facts: dict[str, list[Fact]], listing: bool
+) -> None:
     updates = [q for q in questions if q["question_type"] == "knowledge-update"]
     updates = [q for q in updates if not q["question_id"].endswith("_abs")]
-    current = closed = 0
+    current = closed = doubted = 0
     for question in updates:
+        name, answer = f"lme-{question['question_id']}", comparable(question["answer"])
         latest = max(session["date"] for session in question["evidence_sessions"])
-        answers = [
-            fact
-            for fact in facts[f"lme-{question['question_id']}"]
-            if fact.status == "current" and fact.session == latest
-            if comparable(question["answer"]) in comparable(fact.text)
-        ]
-        current += bool(answers)
-        closed += any(fact.supersedes for fact in answers)
+        standing = (fact for fact in facts[name] if fact.status == "current")
+        current += any(f.session == latest and answer in comparable(f.text) for f in standing)
+        hits = memory.in_namespace(name).search(question["question"], kinds=["fact"], all=True)
+        old = [hit for hit in hits.results if hit.session != latest][:2]
+        is_closed = any(hit.status != "current" for hit in old)
+        is_doubted = not is_closed and any(hit.doubted_by for hit in old)
+        closed, doubted = closed + is_closed, doubted + is_doubted
+        for hit in old if listing else ():
+            print(
+                f"  {question['question']} {hit.status}, {len(hit.doubted_by)} doubts: {hit.text}"
+            )
     print(
-        f"LongMemEval, {len(updates)} knowledge updates: the new value is current in {current},"
-        f" and has closed the old one in {closed}"
+        f"LongMemEval, {len(updates)} knowledge updates: the new value is current in {current}."
+        f" The old one is closed in {closed}, and doubted in {doubted} more"
     )
 
 
 def report_chat(
     memory: Memory, label: str, conversations: list[Conversation], listing: bool
 ) -> dict[str, list[Fact]]:
+    began = time.process_time()
     facts = {chat.name: remembered(memory, chat) for chat in conversations}
+    spent, turns = time.process_time() - began, sum(len(chat.turns) for chat in conversations)
+    doubted = sum(bool(fact.doubted_by) for found in facts.values() for fact in found)
     closed = [line for name in facts for line in supersessions(memory, name, facts[name])]
     texts = [fact.text for found in facts.values() for fact in found]
     print(
-        f"{label}: {sum(len(chat.turns) for chat in conversations)} turns, {len(texts)} facts of"
-        f" {sum(len(text.split()) for text in texts)} words, {len(closed)} supersessions"
+        f"{label}: {turns} turns, {spent / turns * 1000:.1f} ms of CPU to ingest each, {len(texts)}"
+        f" facts, {len(closed)} closed, {doubted} in doubt"
     )
     for line in closed if listing else ():
         print(f"  {line}")
     return facts
 
 
-def report_sample(memory: Memory, conversations: list[Conversation], seed: int) -> None:
-    """Such text seldom changes a fact, so this lists claims that would replace one if it had."""
-    turns = [turn for chat in conversations for turn in chat.turns]
-    found = {
-        (claim.subject, claim.attribute, claim.value): turn["text"][slice(*claim.span)]
-        for turn in turns
-        if turn.get("role") != "assistant"
-        for claim in memory.extract(turn["text"], at=turn["at"], speaker=turn.get("speaker")).claims
-        if claim.mode == "set" and claim.span
-    }
-    print(f"{len(found)} distinct `set` claims by people, among them:")
-    for claim in random.Random(seed).sample(sorted(found), min(SAMPLE, len(found))):
-        print(f"  [{', '.join(claim)}] {found[claim]}")
+def read_memora(path: Path) -> Conversation:
+    turns = [
+        {
+            "text": turn["message"],
+            "role": "user" if turn["speaker"] == "user_agent" else "assistant",
+            "at": f"{session['date']}T12:00:00+00:00",
+            "session": str(session["session_id"]),
+        }
+        for session in json.loads(path.read_bytes())["sessions"]
+        for turn in session["conversation"]
+    ]
+    return Conversation(path.stem, turns, [])
 
 
 def cpu_seconds(texts: list[str]) -> float:
@@ -181,24 +186,26 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
     parser.add_argument("--beam", type=Path, help="a folder of BEAM's chats")
     parser.add_argument("--list", action="store_true", help="list every supersession")
-    parser.add_argument("--sample", type=int, metavar="SEED", help="only list 100 `set` claims")
+    parser.add_argument("--memora", type=Path, nargs="+", default=[])
+    parser.add_argument("--lives", type=Path, nargs="+", default=[])
     parser.add_argument("--speed", action="store_true", help="only time extraction, on --locomo")
     given = parser.parse_args()
     if given.speed and not given.locomo:
         parser.error("--speed needs --locomo")
-    if not (given.personaext or given.longmemeval or given.locomo or given.beam):
+    if not (
+        given.personaext
+        or given.longmemeval
+        or given.locomo
+        or given.beam
+        or given.memora
+        or given.lives
+    ):
         parser.error("name at least one data set")
     try:
         if given.speed:
             report_speed(read_locomo(given.locomo))
             return
         with tempfile.TemporaryDirectory() as home, Memory(Path(home), embeddings="none") as memory:
-            if given.sample is not None:
-                chats = read_locomo(given.locomo) if given.locomo else []
-                chats += read_beam(given.beam) if given.beam else []
-                questions = read_lines(given.longmemeval) if given.longmemeval else []
-                report_sample(memory, [*chats, *map(as_conversation, questions)], given.sample)
-                return
             if given.personaext:
                 report_recall(memory, read_lines(given.personaext))
             if given.locomo:
@@ -208,7 +215,13 @@ def main() -> None:
             if given.longmemeval:
                 questions = read_lines(given.longmemeval)
                 chats = [as_conversation(question) for question in questions]
-                report_updates(questions, report_chat(memory, "LongMemEval", chats, given.list))
+                facts = report_chat(memory, "LongMemEval", chats, given.list)
+                report_updates(memory, questions, facts, given.list)
+            if given.memora:
+                report_chat(memory, "Memora", [*map(read_memora, given.memora)], given.list)
+            if lives := [life for path in given.lives for life in read_lines(path)]:
+                chats = [Conversation(life["id"], life["messages"], []) for life in lives]
+                report_chat(memory, "Lives", chats, given.list)
     except (OSError, ValueError, KeyError, HithertoError) as error:
         parser.error(f"cannot score the data set: {type(error).__name__}: {error}")
 

@@ -1,10 +1,10 @@
 """What every extractor takes and gives."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from ..events.claims import Claim, Rejection, Role, Usage
 from ..events.records import Schema, Value
@@ -29,8 +29,12 @@ class Utterance:
     """A document informs throughout, where most of a chat does not."""
     addressee: str = USER
     """Who an assistant is talking to."""
-    employers: frozenset[str] = frozenset()
-    """The keys of names in it that memory knows as employers."""
+
+    @property
+    def name(self) -> str:
+        """The speaker as given, since it may be an id. A role in place of a name is capitalised."""
+        name = (self.speaker or "").strip() or self.role
+        return name.title() if name in get_args(Role) else name
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +43,7 @@ class Turn:
     utterance: Utterance
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class KnownClaim:
     """As it was spoken: extractors see memory without the edits of dreams."""
 
@@ -79,6 +83,8 @@ class ExtractorContext:
     schema: Schema | None = None
     """Given if records are wanted too."""
     records: tuple[KnownRecord, ...] = ()
+    older: Callable[[Sequence[Claim]], Sequence[KnownClaim]] = lambda claims: ()
+    """Finds what is not in `known`, and shares a slot or a name with these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,8 +117,8 @@ class Extractor(Protocol):
 
     @property
     def window(self) -> int | None:
-        """How many turns of a conversation it reads at once. None if it reads each turn alone and
-        wants no context."""
+        """How many turns of a conversation it reads at once. None if it reads one at a time, on
+        this machine, and is quick enough to be shown all that is known."""
         ...
 
     def read(self, turns: Sequence[Turn], context: ExtractorContext) -> list[Extraction]:

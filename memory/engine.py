@@ -18,6 +18,7 @@ from .documents.writer import DocumentWriter
 from .erasure.scrubber import Scrubber
 from .extraction.attempts import EpisodeReader
 from .extraction.backlog import Reminders
+from .extraction.holdings import Holdings
 from .extraction.pauses import Pauses
 from .extraction.queue import Extractions
 from .operations.backups.scratch import BackupRemains
@@ -103,8 +104,11 @@ class Engine(Home):
 
     def _wire_extractions(self) -> Extractions:
         records = RecordFiller(self.copies, self._searcher)
-        reader = EpisodeReader(Lazy(self._open_extractor), self._searcher, records, self.pauses)
-        if not self.model:  # Rules cost nothing, so other processes may repeat them.
+        extractor = Lazy(self._open_extractor)
+        reader = EpisodeReader(
+            extractor, self._searcher, Holdings(self.caches), records, self.pauses
+        )
+        if not self.model:  # Local reading is free, so other processes may repeat it.
             return Extractions(reader, ThreadLeases(), None, self._read_uploads)
         reminders = Reminders(self.folder / EXTRACTION_FOLDER)
         leases = self.storage.open_leases(self.log)
@@ -142,6 +146,6 @@ class Engine(Home):
             from ..language.llm.extractor import ModelExtractor
 
             return ModelExtractor(self.model.get(), self.settings.date_order)
-        from ..language.local import LocalExtractor
+        from ..language.local.extractor import LocalExtractor
 
         return LocalExtractor(self.settings.date_order)

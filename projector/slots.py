@@ -67,9 +67,13 @@ def undated_lane(claim: ClaimRow) -> str:
     return _hashed(claim.slot, name_key(claim.value), "")
 
 
+def slot_id(entity: str, attribute: str) -> str:
+    return _hashed(entity, attribute)
+
+
 def by_name(claim: ClaimRow, entity: str, attribute: str) -> ClaimRow:
     """The claim, filed under the keys that its subject and its attribute have merged into."""
-    slot = _hashed(entity, attribute)
+    slot = slot_id(entity, attribute)
     occasion = "" if claim.happened_from is None or not claim.value else str(claim.happened_from)
     lane = _hashed(slot, name_key(claim.value), occasion)
     is_addition = claim.mode in ("add", "join") and claim.polarity == "positive"

@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hitherto.language.local.labels import KINDS, LINKS, NAMES, TYPES
+
 FOLDER = Path(__file__).with_name("stories")
-KINDS = ("set", "add", "not", "end", "did", "will", "next", "was")
-TYPES = ("person", "animal", "org", "place", "product", "project", "event")
-LINKS = ("replaces", "ends", "doubts", "same")
-NAMES = [n.strip() for n in (FOLDER / "README.md").read_text().split("```")[3].split(",")]
 _TURN = re.compile(r"([UAD])(?: ([^:]{1,30}))?: (.+)")
 _CLAIM = re.compile(r"(\d+) (\w+) \| (.*)")
 _INSIDE_A_WORD = re.compile(r"\w\w")
@@ -96,7 +94,7 @@ def _label(number: int, kind: str, rest: str, story: list[Line]) -> Label:
         raise ValueError("two values of the turn start at the same word")
     for extra in filter(None, map(str.strip, "".join(fields[4:]).split(";"))):
         word, _, words = extra.partition(" ")
-        if word in LINKS:
+        if word in LINKS[1:]:
             numbers = [int(each) for each in words.replace(",", " ").split()]
             if not numbers or max(numbers) >= number:
                 raise ValueError(f"'{extra}' must name earlier claims")
@@ -114,7 +112,7 @@ def _typed(words: str) -> tuple[str, str]:
     name, _, kind = words.rpartition(" :")
     if name and kind.isalpha() and kind not in TYPES:
         raise ValueError(f"'{kind}' is no type")
-    return (name, kind) if kind in TYPES else (words, "")
+    return (name, kind) if kind in TYPES[1:] else (words, "")
 
 
 def _spans(words: str, text: str, start: int = 0, end: int = sys.maxsize) -> list[tuple[int, int]]:

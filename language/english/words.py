@@ -11,6 +11,8 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, Japanese and Chinese leave no spaces, so there each character counts as a word."""
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 
+_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
+_INSIDE_A_WORD = re.compile(rf"[^\W{UNSPACED}]{{2}}")
 _MAX_WORDS = 32_768
 _MAX_CHARACTERS = 64
 
@@ -53,3 +55,14 @@ def word_cache(function: Callable[[str], T]) -> Callable[[str], T]:
         return (cached if len(word) <= _MAX_CHARACTERS else function)(word)
 
     return call
+
+
+def locate(quote: str, text: str, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
+    """Forgives case, spacing and the style of quotation marks, but no cut through a word."""
+    if not (parts := quote.translate(_PLAIN).split()):
+        return None
+    pattern = re.compile(r"\s+".join(map(re.escape, parts)), re.IGNORECASE)
+    for found in pattern.finditer(text.translate(_PLAIN), start, len(text) if end is None else end):
+        if not any(edge and _INSIDE_A_WORD.match(text, edge - 1) for edge in found.span()):
+            return found.span()
+    return None

@@ -10,8 +10,9 @@ from ..dates import find_dates
 from ..dates.sentence import Order
 from ..english.terms import terms
 from ..extraction import Extraction, ExtractorContext, KnownClaim, ProposedRecord, Turn
+from ..updates import Doubt
 from . import records
-from .checks import Checker, Doubt, Verdict
+from .checks import Checker, Verdict
 from .failures import Failed
 from .model import LanguageModel, Reply
 from .pieces import Piece, calls, halves, tail
@@ -111,7 +112,7 @@ class ModelExtractor:
             records=tuple(each for each in given if isinstance(each, ProposedRecord)),
             dates=tuple(find_dates(said.text, said.at, order=self._date_order)),
             rejected=tuple(outcome for outcome in outcomes if isinstance(outcome, Rejection)),
-            doubts=tuple(outcome.claim for outcome in outcomes if isinstance(outcome, Doubt)),
+            doubts=tuple(each.known.id for each in outcomes if isinstance(each, Doubt)),
             draws_on=tuple(sorted({other for each in tally.verdicts for other in each.draws_on})),
             usage=usage,
         )

@@ -1,16 +1,13 @@
-"""Cutting turns into pieces that fit a call, and finding the model's quotations in them."""
+"""Cutting turns into pieces that fit a call."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..english.words import UNSPACED
 from ..extraction import Turn
 
 _MIN_HALVED_CHARS = 200
 _BREAKS = [re.compile(mark) for mark in (r"\n\s*\n", r"[.!?]\s|[。！？\n]", r"\s")]
-_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
-_INSIDE_A_WORD = re.compile(rf"[^\W{UNSPACED}]{{2}}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,14 +84,3 @@ def _break_before(piece: Piece, limit: int) -> int:
         if ends := [found.end() for found in mark.finditer(piece.turn.utterance.text, first, last)]:
             return ends[-1]
     return last
-
-
-def locate(quote: str, text: str, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
-    """Forgives case, spacing and the style of quotation marks, but no cut through a word."""
-    if not (parts := quote.translate(_PLAIN).split()):
-        return None
-    pattern = re.compile(r"\s+".join(map(re.escape, parts)), re.IGNORECASE)
-    for found in pattern.finditer(text.translate(_PLAIN), start, len(text) if end is None else end):
-        if not any(edge and _INSIDE_A_WORD.match(text, edge - 1) for edge in found.span()):
-            return found.span()
-    return None

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -11,6 +10,7 @@ from ...events.claims import Category, Mode, Polarity
 from ..dates import find_dates
 from ..dates.sentence import Order
 from ..extraction import KnownClaim, KnownRecord
+from ..timing import DateWords
 from .pieces import Piece
 
 INSTRUCTIONS = """\
@@ -100,12 +100,6 @@ _STEERING = """\
 
 It may change what you keep and how you name it. Where two parts disagree, the later one holds.
 """
-
-
-class DateWords(BaseModel):
-    words: str
-    role: Literal["start", "end", "happened", "value"]
-    tense: Literal["past", "future"]
 
 
 class Proposal(BaseModel):

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, create_model
 
 from ...events.claims import Rejection
 from ...events.records import RecordType, Schema
+from ..english.words import locate
 from ..extraction import KnownRecord, ProposedRecord, new_record_id
-from .pieces import locate
 from .prompt import PromptData, Proposals
 
 _INSTRUCTIONS = """\

@@ -1,9 +1,5 @@
-"""Extracts claims from English with a grammar and a lexicon, and no model.
+"""Reads turns with a small network on this machine, and no key.
 
-A text becomes tokens, `syntax` finds their clauses, `rules` make findings of those with the help
-of the `lexicon`, and `claims` places and words each finding. `extractor` runs the steps.
+A turn is cut into `passages`. The `network` finds the assertions in each, `wording` and `dates`
+make claims of them, and `links` fits those to what is known. `extractor` runs the steps.
 """
-
-from .extractor import LocalExtractor
-
-__all__ = ["LocalExtractor"]

@@ -33,9 +33,7 @@ class Transformer:
             tokenizer.padding = None
             tokenizer.truncation = Truncation(max_tokens)
             self._tokenizer = tokenizer.compile()
-            self._session = _runtime().InferenceSession(
-                str(found.weights), session_options(threads=1), providers=[ON_THE_CPU]
-            )
+            self._session = open_session(found.weights)
             self._inputs: list[str] = [each.name for each in self._session.get_inputs()]
             pooling = _read_json(found.folder / POOLING)
             self._pools_first = bool(pooling.get("pooling_mode_cls_token"))
@@ -64,6 +62,11 @@ class Transformer:
         ids, segments = np.array([tokens.ids], np.int64), np.array([tokens.type_ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": segments}
         return self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+
+
+def open_session(weights: Path) -> Any:
+    options = session_options(threads=1)
+    return _runtime().InferenceSession(str(weights), options, providers=[ON_THE_CPU])
 
 
 def session_options(threads: int) -> Any:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..english.attributes import ATTRIBUTES
 from ..english.inflection import singular
-from ..local.lexicon.attributes import ATTRIBUTES
 from .names import DOUBTFUL, Likeness, parse_name
 from .phrases import LIKING, content, gist, is_country, particulars, split_place, unaccented
 

@@ -8,7 +8,7 @@ from ...events.edits import Edit
 from ...graph.relations import entity_keys, with_aliases
 from ...graph.rows import ClaimRow, FactRow, MentionRow, RedirectRow
 from ...graph.snapshot import Snapshot
-from ...language.local.lexicon.attributes import ATTRIBUTES
+from ...language.english.attributes import ATTRIBUTES
 from ...language.similarity.names import (
     DOUBTFUL,
     Likeness,

@@ -1,7 +1,7 @@
 """Running the extractor on saved episodes, and recording what came of it."""
 
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -14,7 +14,14 @@ from ...events.records import Schema
 from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
 from ...graph.rows import EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
-from ...language.extraction import Extraction, Extractor, ExtractorContext, Turn, Utterance
+from ...language.extraction import (
+    Extraction,
+    Extractor,
+    ExtractorContext,
+    KnownClaim,
+    Turn,
+    Utterance,
+)
 from ...projector.episodes import episode_row
 from ...runtime.batches import batched, grouped
 from ...runtime.errors import Unavailable
@@ -25,10 +32,10 @@ from ..records.from_text import RecordFiller
 from ..views.results import Extracted, FoundDate
 from ..views.rows import turn_of
 from .backlog import conversation_of
-from .briefs import brief
-from .chunks import as_read, chunk_leads, without_echoes
+from .briefs import RECENT_TURNS, brief, turns_before
+from .chunks import as_read, chunk_leads
+from .holdings import Holdings
 from .pauses import Pause, Paused, Pauses
-from .second_look import needs_memory, reread
 
 if TYPE_CHECKING:
     from ...search.searcher import Searcher
@@ -51,6 +58,7 @@ class Attempt(NamedTuple):
 class EpisodeReader:
     extractor: Lazy[Extractor]
     searcher: Lazy["Searcher"]
+    holdings: Holdings
     records: RecordFiller
     pauses: Pauses
     probes: bool = False
@@ -88,7 +96,7 @@ class EpisodeReader:
             if is_model and (pause := self.pause()):
                 raise Paused(pause)
             began_at = namespace.head().position
-            read = dict(zip(window, self._read(namespace, window), strict=True))
+            read = dict(zip(window, self._read(namespace, window, numbers), strict=True))
             if namespace.home.is_closed:  # The extractor too, so its failure means nothing.
                 raise Unavailable(
                     "Hitherto was closed meanwhile. The next start extracts the rest."
@@ -144,7 +152,7 @@ class EpisodeReader:
 
     def dry_run(self, namespace: Namespace, recorded: EpisodeRecorded) -> Extracted:
         episode = episode_row(recorded, arrival=1 << 62)
-        (extraction,) = self._read(namespace, [episode])
+        (extraction,) = self._read(namespace, [episode], {episode: 1})
         if extraction.error is not None:
             raise Unavailable(f"The extraction failed: {extraction.error}")
         filled = namespace.read(lambda now: self.records.plan(namespace, now, episode, extraction))
@@ -160,48 +168,58 @@ class EpisodeReader:
             dates=dates,
         )
 
-    def _brief(
-        self, namespace: Namespace, window: Sequence[EpisodeRow], now: Snapshot
-    ) -> ExtractorContext:
-        return self.records.brief(
-            namespace, now, window, brief(namespace, self.searcher.get(), now, window)
-        )
-
-    def _read(self, namespace: Namespace, window: Sequence[EpisodeRow]) -> list[Extraction]:
+    def _read(
+        self, namespace: Namespace, window: Sequence[EpisodeRow], numbers: Mapping[EpisodeRow, int]
+    ) -> list[Extraction]:
         extractor = self.extractor.get()
         has_chunks = any(episode.document for episode in window)
         leads = namespace.read(partial(chunk_leads, window)) if has_chunks else {}
-        by_rules = extractor.window is None
-        turns = [
-            turn_of(
-                as_read(episode, leads[episode.id], by_rules) if episode.id in leads else episode
+        is_local = extractor.window is None
+        turns = [turn_of(as_read(e, leads[e.id], is_local) if e.id in leads else e) for e in window]
+        if is_local:
+            return list(self._one_by_one(namespace, dict(zip(window, turns, strict=True)), numbers))
+
+        def briefed(now: Snapshot) -> ExtractorContext:
+            context = brief(namespace, self.searcher.get(), now, window)
+            return self.records.brief(namespace, now, window, context)
+
+        return _extracted(extractor, namespace.read(briefed), turns)
+
+    def _one_by_one(
+        self, namespace: Namespace, turns: dict[EpisodeRow, Turn], numbers: Mapping[EpisodeRow, int]
+    ) -> Iterator[Extraction]:
+        """Each turn sees the claims of those before it, though all share one commit."""
+        memory = namespace.read(self.holdings.recollection)
+        recent: dict[object, list[Turn]] = {}
+        for episode, turn in turns.items():
+            if (talk := conversation_of(episode)) not in recent:
+                before = (
+                    [] if episode.document else namespace.read(partial(turns_before, first=episode))
+                )
+                recent[talk] = [turn_of(e) for e in before if conversation_of(e) == talk]
+
+            def older(claims: Sequence[Claim], episode: EpisodeRow = episode) -> list[KnownClaim]:
+                return (
+                    []
+                    if memory.is_whole
+                    else namespace.read(partial(memory.older, episode, claims))
+                )
+
+            context = ExtractorContext(
+                tuple(recent[talk][-RECENT_TURNS:]), memory.at(episode), older=older
             )
-            for episode in window
-        ]
-        context = (
-            ExtractorContext()
-            if by_rules
-            else namespace.read(partial(self._brief, namespace, window))
-        )
-        read = partial(_extracted, extractor, context)
-        extractions = [] if by_rules else read(turns)
-        for episode, turn in zip(window, turns, strict=True) if by_rules else ():
-            (found,) = read([turn])
-            if needs_memory(episode, found):
-                earlier = list(zip(window, extractions, strict=False))
-                found = namespace.read(partial(reread, episode, found, earlier, read))
-            extractions.append(found)
-        return [
-            _sifted(without_echoes(found) if episode.id in leads else found, turn.utterance.at)
-            for found, episode, turn in zip(extractions, window, turns, strict=True)
-        ]
+            (found,) = _extracted(self.extractor.get(), context, [turn])
+            memory.add(episode, numbers[episode], found.claims)
+            recent[talk] += [] if episode.document else [turn]
+            yield found
 
 
 def _extracted(
     extractor: Extractor, context: ExtractorContext, turns: Sequence[Turn]
 ) -> list[Extraction]:
     try:
-        return extractor.read(turns, context)
+        found = zip(extractor.read(turns, context), turns, strict=True)
+        return [_sifted(extraction, turn.utterance.at) for extraction, turn in found]
     except Exception as error:  # It is kept as the episodes' status, and can be retried.
         return [Extraction(error=f"{type(error).__name__}: {error}")] * len(turns)
 

@@ -23,7 +23,7 @@ from ..views.rows import turn_of
 if TYPE_CHECKING:
     from ...search.searcher import Searcher
 
-_RECENT_TURNS = 10
+RECENT_TURNS = 10
 _TURNS_OF_THE_LAST = 4
 """A new conversation is shown this many turns of the one before."""
 _KNOWN_CLAIMS = 120
@@ -39,7 +39,7 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 def brief(
     namespace: Namespace, searcher: "Searcher", now: Snapshot, window: Sequence[EpisodeRow]
 ) -> ExtractorContext:
-    recent, own = _recent(now, window[0]), {episode.id for episode in window}
+    recent, own = turns_before(now, window[0]), {episode.id for episode in window}
     rows, at = now.select(ClaimRow, limit=_SMALL_MEMORY + 1), window[0].at
     is_small = len(rows) <= _SMALL_MEMORY
     claims = _standing([row for row in rows if row.episode not in own], at) if is_small else []
@@ -96,9 +96,9 @@ def _claims_of(now: Snapshot, facts: Sequence[str], at: int) -> list[ClaimRow]:
     return [claims[stated[fact]] for fact in facts if stated.get(fact) in claims]
 
 
-def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
+def turns_before(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
     def latest(*where: Condition) -> list[EpisodeRow]:
-        pick = partial(now.select, order=("at", "arrival"), descending=True, limit=_RECENT_TURNS)
+        pick = partial(now.select, order=("at", "arrival"), descending=True, limit=RECENT_TURNS)
         found = pick(EpisodeRow, *where, ("at", "=", first.at), ("arrival", "<", first.arrival))
         found += pick(EpisodeRow, *where, ("at", "<", first.at))
         # A turn that the model refused would get every later window refused too.
@@ -110,7 +110,7 @@ def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
 
     found = latest() if first.session is None else latest(("session", "=", first.session))
     if own := [each for each in found if each.session == first.session]:
-        return own[:_RECENT_TURNS][::-1]
+        return own[:RECENT_TURNS][::-1]
     found = found if first.session is None else latest()
     # Another person's conversation would lend its "I" and its "she" to this one.
     last = [each for each in found if not (each.document or first.document)][:_TURNS_OF_THE_LAST]
@@ -139,21 +139,26 @@ def _standing(claims: Sequence[ClaimRow], at: int) -> list[ClaimRow]:
 
 
 def _known(row: ClaimRow, episode: EpisodeRow, at: int) -> KnownClaim:
+    claim = claim_of(row._replace(text=timeless(row.text, row, episode)), at)
+    return KnownClaim(row.id, row.episode, claim, from_micros(row.said, episode.offset_s).date())
+
+
+def claim_of(row: ClaimRow, at: int) -> Claim:
+    """It keeps the date of an event only if that is still ahead."""
     planned = None
     if row.happened_from and row.happened_to and row.happened_precision and is_ahead(row, at):
         start, end = from_micros(row.happened_from), from_micros(row.happened_to)
         planned = Period(start=start, end=end, precision=row.happened_precision)
-    claim = Claim(
+    return Claim(
         subject=row.subject,
         attribute=row.attribute,
         value=row.value,
         mode="add" if row.mode == "join" else row.mode,
         polarity=row.polarity,
         category=row.category,
-        text=timeless(row.text, row, episode),
+        text=row.text,
         entities=tuple(row.entities.splitlines()),
         happened=planned,
         valid_from=from_micros(row.start),
         valid_to=None if row.end is None else from_micros(row.end),
     )
-    return KnownClaim(row.id, row.episode, claim, from_micros(row.said, episode.offset_s).date())

@@ -45,7 +45,7 @@ def reprocess(
     )
 
     def plan(outcomes: list[Outcome], now: Snapshot) -> tuple[list[Event], Dreamt]:
-        edits = list(_edits(now, outcomes))
+        outcomes, edits = _compared(now, outcomes)
         events = as_events(now, edits, moment, author, run.dream, lambda edit: review)
         kept = _worth_keeping(outcomes, events)
         return [run, *kept, *events], show_run(now, run, events, dry_run)
@@ -84,7 +84,10 @@ def _chosen(now: Snapshot, episodes: Collection[str] | None, session: str | None
     return [each for each in ids if each not in given]
 
 
-def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
+def _compared(now: Snapshot, outcomes: Sequence[Outcome]) -> tuple[list[Outcome], list[Edit]]:
+    """An episode that reads as before keeps its claims, so the doubts in later ones name those."""
+    kept: dict[str, str] = {}
+    edits: list[Edit] = []
     extracted = {each.episode: each for each in outcomes if isinstance(each, ClaimsExtracted)}
     counting: dict[str, list[ClaimRow]] = defaultdict(list)
     for claim in sorted(now.having(ClaimRow, "episode", extracted), key=lambda c: c.number):
@@ -96,11 +99,15 @@ def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
     for episode in sorted(now.having(EpisodeRow, "id", extracted), key=lambda e: (e.at, e.arrival)):
         event, old = extracted[episode.id], counting[episode.id]
         new = [claim_row(c, episode, event.attempt, n) for n, c in enumerate(event.claims)]
+        if event.doubts:
+            named = tuple(kept.get(claim, claim) for claim in event.doubts)
+            event = extracted[episode.id] = event.model_copy(update={"doubts": named})
         doubted = {doubt.claim for doubt in raised[episode.id]}
         is_same = list(map(_content, old)) == list(map(_content, new))
         if is_same and doubted == set(event.doubts or ()):
+            kept |= {again.id: claim.id for again, claim in zip(new, old, strict=True)}
             continue
-        yield Edit(
+        edit = Edit(
             kind="reprocess",
             before=" | ".join(claim.text for claim in old),
             after=" | ".join(claim.text for claim in new),
@@ -109,6 +116,8 @@ def _edits(now: Snapshot, outcomes: Sequence[Outcome]) -> Iterator[Edit]:
             entities=tuple(dict.fromkeys(claim.subject for claim in (*old, *new))),
             attempt=event.attempt,
         )
+        edits.append(edit)
+    return [extracted.get(each.episode, each) for each in outcomes], edits
 
 
 def _content(claim: ClaimRow) -> ClaimRow:

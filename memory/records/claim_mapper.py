@@ -9,8 +9,8 @@ from ...events.records import RecordField, RecordType, Schema, Value
 from ...events.times import from_micros
 from ...graph.rows import EpisodeRow
 from ...language.dates import find_dates
+from ...language.english.attributes import holds_its_name, likeness, words_in
 from ...language.extraction import ProposedRecord, new_record_id
-from ...language.local.lexicon.attributes import holds_its_name, likeness, words_in
 from ...runtime.errors import InvalidInput
 from ..core.checks import MAX_PAGE
 from ..views.records import Record

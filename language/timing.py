@@ -1,20 +1,30 @@
-"""A claim's place in time. The model only points at date words, and the resolver reads them."""
+"""A claim's place in time. A reader only points at date words, and the resolver reads them."""
 
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Literal
 
-from ...events.claims import Claim, Period
-from ...events.times import full_date
-from ..dates.intervals import DatePhrase, validity
-from .pieces import locate
-from .prompt import DateWords
+from pydantic import BaseModel
+
+from ..events.claims import Claim, Period
+from ..events.times import full_date
+from .dates.intervals import DatePhrase, validity
+from .english.words import locate
 
 _FROM_NOW = re.compile(
     r"\b(?:(?<!s from )now(?: on)?|here on|going forward|henceforth|immediately|right away"
     r"|ahora|agora|jetzt|sofort|maintenant|désormais)$",
     re.IGNORECASE,
 )
+
+
+class DateWords(BaseModel):
+    words: str
+    role: Literal["start", "end", "happened", "value"]
+    tense: Literal["past", "future"]
+
+
 Dates = list[tuple[DateWords, DatePhrase | None]]
 """None where the resolver sees no date, as in "after the wedding"."""
 
@@ -36,12 +46,12 @@ def placed(claim: Claim, dates: Dates, at: datetime) -> Claim:
     if not vague.isdisjoint({("start", "future"), ("happened", "future")}) and not (
         claim.mode == "add" and claim.category == "event"
     ):
-        return _aside(claim, "planned")
+        return aside(claim, "planned")
     if claim.mode == "end":
         return _ending(claim, periods, at)
     start, end = periods.get("start"), periods.get("end")
     if ("end", "past") in vague or (end and end.end <= (start.start if start else at)):
-        return _aside(claim, "former")
+        return aside(claim, "former")
     return claim.model_copy(update=validity(start, end))
 
 
@@ -64,7 +74,7 @@ def _ending(claim: Claim, periods: Mapping[str, Period], at: datetime) -> Claim:
     return claim.model_copy(update=validity(start, None))
 
 
-def _aside(claim: Claim, prefix: str) -> Claim:
+def aside(claim: Claim, prefix: str) -> Claim:
     """Files it beside its slot, because a memory or a plan must not replace the present."""
     attribute = f"{prefix} {claim.attribute.removeprefix(prefix + ' ')}"
     value = f"end of {claim.value or claim.attribute}" if claim.mode == "end" else claim.value

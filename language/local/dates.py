@@ -1,0 +1,69 @@
+"""Places a finding in time: the network points at date words, and the resolver reads them."""
+
+import re
+
+from ...events.claims import Claim
+from ..dates import find_dates
+from ..dates.intervals import DatePhrase
+from ..dates.sentence import Order, Tense
+from ..english.attributes import ATTRIBUTES
+from ..english.calendar import MONTHS
+from ..extraction import Utterance
+from ..timing import Dates, DateWords, aside, placed
+from .labels import Finding, Kind, Span
+
+_TENSES: dict[Kind, Tense] = {"did": "past", "was": "past", "will": "future", "next": "future"}
+_NEAR = 4
+"""A word this many characters from a date, such as its "on", stands for it."""
+
+
+def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: Order) -> Claim:
+    kind, first = finding.kind, within[0]
+    is_date = claim.attribute.rpartition(" ")[2] in ("date", "deadline")
+    is_event = kind in ("did", "will")
+    phrases: list[DatePhrase] = []
+    if is_date or kind in _TENSES or finding.start or finding.until:
+        text = said.text[slice(*within)]
+        phrases = find_dates(text, said.at, tense=_TENSES.get(kind), order=order)
+
+    def at(span: Span | None, slack: int = 0) -> DatePhrase | None:
+        start, end = (span[0] - first - slack, span[1] - first + slack) if span else (0, 0)
+        return next((each for each in phrases if each.span[0] < end and start < each.span[1]), None)
+
+    value = None if is_event else at(finding.value)
+    phrases = [each for each in phrases if each is not value]
+    start = at(finding.start) or at(finding.start, _NEAR)
+    start = start or (at(finding.quote) if kind in _TENSES and not finding.until else None)
+    until = at(finding.until) or at(finding.until, _NEAR)
+    if start and start.relation == "until" and not is_event:
+        start, until = None, start
+    if until is start and start and start.relation != "between":
+        start = start if is_event else None
+    dates: Dates = [
+        (DateWords(words=phrase.text, role=role, tense="past"), phrase)
+        for role, phrase in (("happened" if is_event else "start", start), ("end", until))
+        if phrase and not (is_event and role == "end") and not _is_this_year(phrase, role, said)
+    ]
+    if value and is_date and MONTHS.keys().isdisjoint(re.findall(r"\w+", value.text.lower())):
+        dates.append((DateWords(words=value.text, role="value", tense="future"), value))
+    if kind == "was":
+        return _memory(claim, dates, said)
+    if kind == "next" and not start:
+        return aside(claim, "planned")
+    return placed(claim, dates, said.at)
+
+
+def _is_this_year(phrase: DatePhrase, role: str, said: Utterance) -> bool:
+    """Or this month, or season. It says too little of when something started."""
+    period = phrase.period
+    is_long = period.precision in ("month", "season", "year", "decade") and phrase.relation == "at"
+    return role == "start" and is_long and period.start <= said.at < period.end
+
+
+def _memory(claim: Claim, dates: Dates, said: Utterance) -> Claim:
+    """Only a stretch with both ends known, and over by now, enters its slot's timeline."""
+    known = ATTRIBUTES.get(claim.attribute)
+    is_single = known is not None and not known.many
+    timed = placed(claim.model_copy(update={"mode": "set" if is_single else "add"}), dates, said.at)
+    is_over = timed.valid_from and timed.valid_to and timed.valid_to <= said.at
+    return timed if is_over else aside(claim, "former")

@@ -1,1 +1,0 @@
-"""What the grammar knows of particular nouns, verbs and names."""

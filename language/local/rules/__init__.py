@@ -1,1 +1,0 @@
-"""Clauses to findings: which slot gets which value. The first rule that knows a clause decides."""

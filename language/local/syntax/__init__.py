@@ -1,1 +1,0 @@
-"""Tokens to the statements that they assert, each with its subject, verb and complement."""

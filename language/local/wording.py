@@ -1,0 +1,170 @@
+"""A finding as a claim with no dates yet: its slot, and a sentence that stands alone. Pure."""
+
+import re
+
+from ...events.claims import Category, Claim, name_key
+from ..english.attributes import ATTRIBUTES
+from ..english.calendar import MONTH_NAMES, WEEKDAY_NAMES
+from ..english.classes import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, POSSESSIVES, PRONOUNS
+from ..english.inflection import FORMS, third_person
+from ..english.sentences import undotted
+from ..english.words import word_set
+from ..extraction import USER, Utterance
+from ..wording.claims import sentence_for
+from ..wording.persons import closed, is_foreign, retold, with_subject
+from .labels import Finding
+
+SAID = "said"
+"""The attribute of a statement that fills no slot."""
+_UNSAID = "project"
+_VERBS = word_set("like own use")
+_AS_SAID = (SAID, "instruction", "to do", "decision")
+_FILLERS = (FUNCTION_WORDS | word_set("s called named now also too")) - word_set("not no never")
+_BEING = AUXILIARIES | word_set("m re ve")
+_WORD = re.compile(r"[^\W_]+")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
+
+
+def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Claim:
+    """`slot` is a known claim whose subject and attribute it takes."""
+    quote = _plain(said.text[slice(*finding.quote)])
+    value = undotted(_plain(said.text[slice(*finding.value)]))
+    subject, attribute = _subject(finding, said, quote), _attribute(finding, quote)
+    if slot:
+        subject, attribute = slot.subject, slot.attribute
+    if subject is None or attribute is None:
+        return statement(finding.quote, said, subject)
+    is_denial = finding.kind in ("not", "end")
+    claim = Claim(
+        subject=subject,
+        attribute=attribute,
+        value=value,
+        mode="set" if finding.kind in ("set", "next") else "add",
+        polarity="negative" if is_denial else "positive",
+        category=_category(finding, attribute, subject == said.name),
+        text="",
+        span=finding.quote,
+    )
+    text = _sentence(claim, finding, quote, said, is_filed=slot is not None)
+    named = [value] * bool(finding.value_type)
+    return claim.model_copy(update={"text": text, "entities": _entities(claim, named, quote)})
+
+
+def statement(span: tuple[int, int], said: Utterance, subject: str | None = None) -> Claim:
+    """Words in any language that are worth keeping, and replace nothing."""
+    quote = _plain(said.text[slice(*span)])
+    text = retold(quote, said) or f"{said.name}: {quote}"
+    claim = Claim(
+        subject=subject or said.name,
+        attribute=SAID,
+        value=quote,
+        mode="add",
+        category="insight",
+        text=text,
+        span=span,
+    )
+    return claim.model_copy(update={"entities": _entities(claim, [], quote)})
+
+
+def _plain(words: str) -> str:
+    return " ".join(words.split()).strip(" ,;:.!?")
+
+
+def _subject(finding: Finding, said: Utterance, quote: str) -> str | None:
+    """None for a pronoun that stands for nobody whom the turns name."""
+    if finding.owner == "I" or finding.name == "instruction":
+        return said.name if said.role != "assistant" else said.addressee
+    if finding.owner == "you" or name_key(finding.subject) in ("user", "the user"):
+        is_named = said.role == "assistant" and "user" not in quote.lower()
+        return said.addressee if is_named else USER if "user" in quote.lower() else None
+    if finding.owner:
+        return _UNSAID
+    words = undotted(_plain(finding.subject))
+    first, _, rest = words.partition(" ")
+    if not words or words.lower() in PRONOUNS | POSSESSIVES:
+        return None
+    if first.lower() in ("my", "our", "your") and rest:
+        return f"{said.addressee if first.lower() == 'your' else said.name}'s {_noun(rest)}"
+    words = rest if first.lower() in ("the", "a", "an") and rest else words
+    known = ATTRIBUTES.get(words.lower())
+    if known and (known.holds, known.category) == ("person", "person") and not said.in_document:
+        return f"{said.name}'s {known.name}"  # With no "my", "mum" is still the speaker's.
+    return re.sub(r"^project (?=\w)|(?<=\w) project$", "", words, flags=re.IGNORECASE)
+
+
+def _noun(words: str) -> str:
+    known = ATTRIBUTES.get(words.lower())
+    return known.name if known and known.name != "partner" else words
+
+
+def _attribute(finding: Finding, quote: str) -> str | None:
+    topic = _plain(finding.topic).lower()
+    if finding.name and topic in ("", finding.name):
+        return finding.name
+    if finding.name:
+        return (
+            f"favourite {_noun(topic)}"
+            if finding.name == "favourite"
+            else f"{topic} {finding.name}"
+        )
+    return (FORMS[topic][0] if _is_verb(topic, quote) else _noun(topic)) or None
+
+
+def _is_verb(word: str, quote: str) -> bool:
+    words = _WORD.findall(quote.lower())
+    before = words[words.index(word) - 1] if word in words[1:] else ""
+    is_noun = before in DETERMINERS | {"s"} or (word in ATTRIBUTES and before not in PRONOUNS)
+    return word in FORMS and not is_noun
+
+
+def _category(finding: Finding, attribute: str, is_own: bool) -> Category:
+    if finding.decided or finding.name == "decision":
+        return "decision"
+    if finding.kind in ("did", "will"):
+        return "event"
+    if finding.name in ("like", "favourite", "instruction", "use") and is_own:
+        return "preference"
+    if known := ATTRIBUTES.get(attribute) or ATTRIBUTES.get(finding.name):
+        return known.category
+    return "person" if is_own or finding.subject_type in ("person", "animal") else "project"
+
+
+def _sentence(
+    claim: Claim, finding: Finding, quote: str, said: Utterance, *, is_filed: bool
+) -> str:
+    """The speaker's own words wherever they say more than the slot and its value. `is_filed` says
+    that the slot comes from memory, and not from the words."""
+    subject, attribute, verb = claim.subject, claim.attribute, finding.topic.lower()
+    if is_foreign(quote):
+        return quote if subject in quote else f"{subject}: {quote}"
+    is_verb = attribute in _VERBS or (not finding.name and _is_verb(verb, quote))
+    is_state = finding.kind in ("set", "add", "not") and finding.name not in _AS_SAID
+    words = set(_WORD.findall(quote.lower()))
+    rest = words - {*_WORD.findall(f"{claim.value} {finding.subject}".lower())}
+    rest -= set() if is_verb else {*_WORD.findall(f"{verb} {attribute}")}
+    is_bare = rest <= _FILLERS and rest.isdisjoint(_BEING)
+    if is_bare and is_verb and finding.kind in ("set", "add", "did") and not is_filed:
+        verb = verb if finding.kind == "did" and verb else third_person(attribute)
+        return f"{subject} {verb} {claim.value}."
+    if is_state and (is_bare or (is_filed and not finding.name)):
+        told = third_person(attribute) if is_verb and not is_filed else attribute
+        return sentence_for(subject, told, claim.value, "set", claim.polarity)
+    spoken = None if subject == _UNSAID or is_filed else finding.subject
+    if subject == _UNSAID and attribute in quote.lower():
+        return closed(retold(quote, said) or quote, subject)
+    text = with_subject(quote, said, subject, spoken, may_be_elided=finding.name not in _AS_SAID)
+    if text or not is_state or is_verb:
+        return text or f"{subject}: {retold(quote, said) or quote}"
+    if quote.lower().startswith(attribute):
+        return f"{subject}'s {quote}."
+    return f"{subject}'s {attribute}: {retold(quote, said) or quote}"
+
+
+def _entities(claim: Claim, named: list[str], quote: str) -> tuple[str, ...]:
+    capitalised = (each for each in _NAME.findall(undotted(quote)) if not quote.isupper())
+    names = (claim.subject, *named, *(each for each in capitalised if not _is_a_date(each)))
+    return tuple({name_key(name): name for name in reversed(names)}.values())[::-1]
+
+
+def _is_a_date(name: str) -> bool:
+    return name.lower().removesuffix("s") in (*MONTH_NAMES, *WEEKDAY_NAMES)
