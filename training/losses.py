@@ -4,16 +4,16 @@ from random import Random
 
 import numpy as np
 import torch
-from examples import IGNORED, SHOWN, Example
+from teacher import IGNORED, SHOWN, Example
 from model import Mask, Reader
 from torch import Tensor
 from torch.nn import functional
 
-from hitherto.language.local.inputs import CLUES, FIRST_OWN, Tokens
+from hitherto.language.local.inputs import CLUES, FIRST_OWN, FOCUS, Tokens
 from hitherto.language.local.labels import CLASSES, LINKS, POINTERS
 
 Batch = dict[str, Tensor]
-_HIDDEN, _HIDDEN_SHARE = 103, 0.03
+_HIDDEN, _HIDDEN_SHARE = 103, 0.05
 _ROWS, _NO_PAIR = 5, -100
 """The judge is asked about the whole passage, and about four of its values at most."""
 _STALE = LINKS.index("replaces")
@@ -33,12 +33,14 @@ def batch_of(examples: list[Example], chance: Random) -> Batch:
     words = []
     for row, example in enumerate(examples):
         taken, asked = set(), []
+        made["starts"][row] &= not example.is_guessed
         for value in sorted(example.values, key=lambda each: len(each.tokens)):
             if free := [token for token in value.tokens if token not in taken]:
                 taken.update(free)
                 made["inside"][row, free] = 1
                 edges = [edge for pointer in value.pointers for edge in pointer]
-                words += [(row, token, len(free), *value.classes, *edges) for token in free]
+                taught = [] if example.is_guessed else free
+                words += [(row, token, len(free), *value.classes, *edges) for token in taught]
                 asked.append((chance.choice(free), value.links))
         if count := len(example.known):
             made["known"][row, :count] = [places[id(memo)] for memo in example.known]
@@ -60,6 +62,7 @@ def assess(reader: Reader, batch: Batch) -> tuple[dict[str, Tensor], dict[str, T
     tags, outline = encoder.tags(states, mask), encoder.outline(ids, marks, states, mask)
     losses, facts = _of_tags(tags.inside, tags.classes, tags.pointers, batch)
 
+    said = ids, marks
     ids, marks, mask = _inputs(reader, batch, "known ")
     outlines = encoder.outline(ids, marks, encoder.states(ids, marks, mask), mask)
     known, links = batch["known"], batch["links"]
@@ -75,6 +78,21 @@ def assess(reader: Reader, batch: Batch) -> tuple[dict[str, Tensor], dict[str, T
         odds, 1.0 * (right >= _STALE)
     )
 
+    # The pairs that the judge takes for likeliest get a second opinion, and so do the true ones.
+    merits = odds.detach() + 2 * torch.randn_like(odds) * reader.training
+    merits += 8 * (right > 0) * reader.training
+    chosen = merits.topk(min(len(odds), 2 * len(known))).indices
+    turns, places, claims = is_pair.nonzero()[chosen].T
+    focused = said[1][turns]
+    focused[torch.arange(len(turns)), batch["rows"][turns, places], 1] = FOCUS
+    pair_ids = torch.cat([ids[known[turns, claims]], said[0][turns]], 1)
+    pair_marks, pair_mask = torch.cat([marks[known[turns, claims]], focused], 1), Mask(pair_ids)
+    states = encoder.states(pair_ids, pair_marks, pair_mask)
+    second = encoder.second_opinion(pair_marks, states, pair_mask).float()
+    losses["second"] = 3 * functional.cross_entropy(second, right[chosen], label_smoothing=0.01)
+    both = logits.detach().index_copy(0, chosen, (logits[chosen] + second).detach() / 2)
+    alone = logits.detach().index_copy(0, chosen, second.detach())
+
     pieces = (encoder.vectors(ids) @ encoder.keys * mask.is_there[..., None]).sum(1)
     keys = (pieces / mask.is_there.sum(1, keepdim=True) ** 0.5)[known]
     keys = torch.cat([keys, batch["clues"], torch.ones_like(keys[..., :1])], 2)
@@ -85,7 +103,9 @@ def assess(reader: Reader, batch: Batch) -> tuple[dict[str, Tensor], dict[str, T
     ranks = scores.masked_fill(~is_pair, -1e4).argsort(2, descending=True).argsort(2)
     is_of_a_value = (batch["rows"][..., None] > 0).expand_as(links)[is_pair]
     facts["rank"] = ranks[is_pair][is_of_a_value & (right > 0)]
-    return losses, facts | {"links": logits.softmax(1)[is_of_a_value], "link": right[is_of_a_value]}
+    opinions = {"first": logits, "second": alone, "both": both}
+    facts |= {name: each.softmax(1)[is_of_a_value] for name, each in opinions.items()}
+    return losses, facts | {"link": right[is_of_a_value]}
 
 
 def _of_tags(

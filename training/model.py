@@ -9,12 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hitherto.language.local.inputs import CLUES, FIRST_OWN, MARKS
+from hitherto.language.local.inputs import CLUES, FIRST_KNOWN, FIRST_OWN, FOCUS
 from hitherto.language.local.labels import CLASSES, LINKS, POINTERS
 
 WIDTH, HEADS, POINTER_WIDTH, REACH = 384, 12, 32, 24
 KEY_WIDTH, SENSE_WIDTH, GIST_WIDTH, POOLS = 48, 64, 128, 4
 _CLASSES = [len(choices) for choices in CLASSES.values()]
+_LAST_SIGN = 1013
+"""Word pieces up to this one are marks and punctuation."""
 _LOOKS = 4
 """Pointers with no labels, by which a value tells the judge where to look."""
 _SPANS = [
@@ -114,11 +116,15 @@ class Encoder(nn.Module):
         self.load_state_dict({name: weights[name] for name in self.state_dict()})
         pointers = len(POINTERS) + _LOOKS
         self.sizes = [1, sum(_CLASSES), KEY_WIDTH + CLUES + 1, *[pointers * POINTER_WIDTH] * 2]
-        self.marks = nn.Parameter(torch.zeros(MARKS, WIDTH))
+        self.marks = nn.Parameter(torch.zeros(FOCUS + 1, WIDTH))
+        self.shared = nn.Parameter(torch.randn(WIDTH) * 0.01)
         self.distances = nn.Parameter(torch.zeros(2 * REACH + 1, pointers))
         self.keys = nn.Parameter(torch.randn(WIDTH, KEY_WIDTH) * 0.3)
         self.heads = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(WIDTH, 384), nn.GELU(), nn.Linear(384, sum(self.sizes))
+        )
+        self.verdict = nn.Sequential(
+            nn.Linear(3 * WIDTH, 256), nn.GELU(), nn.Linear(256, len(LINKS))
         )
         self.classes = nn.Linear(WIDTH, sum(_CLASSES))
         self.meanings = nn.Linear(WIDTH, SENSE_WIDTH + GIST_WIDTH + POOLS)
@@ -127,16 +133,31 @@ class Encoder(nn.Module):
         return self.words[ids].float() * self.scales[ids]
 
     def forward(self, ids: Tensor, marks: Tensor) -> tuple[Tensor, ...]:
-        """For one text, which may be a passage or a claim."""
+        """For one text, which may be a passage, a claim, or a claim and then a passage."""
         states = self.states(ids, marks, NoMask)
-        return *self.tags(states, NoMask), *self.outline(ids, marks, states, NoMask)
+        verdict = self.second_opinion(marks, states, NoMask)
+        return verdict, *self.tags(states, NoMask), *self.outline(ids, marks, states, NoMask)
 
     def states(self, ids: Tensor, marks: Tensor, mask: Mask) -> Tensor:
-        states = self.vectors(ids) + self.positions[: ids.shape[1]]
+        is_known = marks[..., 0] >= FIRST_KNOWN
+        places = (ids > 0).long().cumsum(1) - 1
+        is_across = (ids[:, None] == ids[..., None]) & (is_known[:, None] != is_known[..., None])
+        is_shared = (is_across.long().sum(2) > 0) & (ids > _LAST_SIGN)
+        states = self.vectors(ids) + functional.embedding(places.clamp(min=0), self.positions)
+        states = states + is_shared[..., None] * self.shared
         states = self.norm(mask.packed(states + functional.embedding(marks, self.marks).sum(2)))
         for layer in self.layers:
             states = layer(states, mask)
         return states
+
+    def second_opinion(self, marks: Tensor, states: Tensor, mask: Mask) -> Tensor:
+        """On a claim and a passage that were encoded together, which is slower and sees more."""
+        states = mask.spread(states)
+        picks = torch.stack([marks[..., 0] >= FIRST_KNOWN, marks[..., 1] == FOCUS], 1).to(
+            states.dtype
+        )
+        means = picks / picks.sum(2, keepdim=True).clamp(min=1) @ states
+        return self.verdict(torch.cat([states[:, 0], means.flatten(1)], 1))
 
     def tags(self, states: Tensor, mask: Mask) -> Tags:
         inside, classes, queries, *ends = mask.spread(self.heads(states)).split(self.sizes, 2)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 from hitherto.language.local.labels import KINDS, LINKS, NAMES, TYPES
 
@@ -43,6 +44,8 @@ class Line:
     before: list["Line"]
     """The two turns before it in its conversation, the latest first."""
     labels: list[Label] = field(default_factory=list)
+    is_guessed: bool = False
+    """Its labels come from the reader itself, so only their links are learned."""
 
 
 def read(path: Path, faults: list[str]) -> Iterator[list[Line]]:
@@ -69,6 +72,15 @@ def read(path: Path, faults: list[str]) -> Iterator[list[Line]]:
             faults.append(f"{path.name}:{number}: {fault}")
 
 
+def split() -> tuple[list[list[Line]], list[list[Line]]]:
+    """The stories to learn from, and the tenth that is left out."""
+    halves: tuple[list[list[Line]], list[list[Line]]] = [], []
+    for path in sorted(FOLDER.glob("*.txt")):
+        for story in read(path, []):
+            halves[crc32(story[0].text.encode()) % 10 == 0].append(story)
+    return halves
+
+
 def _label(number: int, kind: str, rest: str, story: list[Line]) -> Label:
     line, fields = story[-1], [each.strip() for each in rest.split(" | ")]
     if len(fields) not in (4, 5) or kind not in KINDS:
@@ -84,9 +96,9 @@ def _label(number: int, kind: str, rest: str, story: list[Line]) -> Label:
         kind,
         quote,
         (0, *_spans(value, line.text, *quote[1:])[-1]),
-        subject if subject in ("I", "you", "-") else _nearest(subject, line, quote),
+        subject if subject in ("I", "you", "-") else nearest(subject, line, quote),
         name,
-        _nearest(copied[1], line, quote) if copied else None,
+        nearest(copied[1], line, quote) if copied else None,
         subject_type,
         value_type,
     )
@@ -100,7 +112,7 @@ def _label(number: int, kind: str, rest: str, story: list[Line]) -> Label:
                 raise ValueError(f"'{extra}' must name earlier claims")
             label.links |= dict.fromkeys(numbers, word)
         elif word in ("from", "until", "on"):
-            label.dates[word] = _nearest(words, Line("", None, line.text, []), quote)
+            label.dates[word] = nearest(words, Line("", None, line.text, []), quote)
         elif extra == "decided":
             label.decided = True
         else:
@@ -134,7 +146,7 @@ def _quote(words: str, value: str, text: str) -> Place:
     return 0, *min(spans, key=lambda span: span[1] - span[0])
 
 
-def _nearest(words: str, line: Line, quote: Place) -> Place:
+def nearest(words: str, line: Line, quote: Place) -> Place:
     """In the quote, or else just before it, after it, or in the latest earlier turn."""
     if spans := _spans(words, line.text):
         return 0, *min(spans, key=lambda s: (s[0] >= quote[2], max(0, quote[1] - s[0]), s[0]))

@@ -11,20 +11,26 @@ from ..dates import find_dates
 from ..dates.sentence import Order
 from ..discourse.acts import acts_of
 from ..discourse.borrowed import blanked, borrowed_spans
+from ..english.attributes import ATTRIBUTES
 from ..english.sentences import sentences_of
 from ..english.terms import terms
 from ..extraction import USER, Extraction, ExtractorContext, Turn, Utterance
-from ..updates import Doubt, is_in_slot, settle
+from ..updates import Doubt, displaces, is_in_slot, settle
 from ..wording.persons import is_latin
-from . import links
 from .dates import dated
-from .labels import Finding
+from .findings import Found
+from .judging import judged
+from .labels import Finding, Span
 from .network import network
 from .passages import Passage, passages
+from .verdicts import LIKELY, is_doubted, outcomes
 from .wording import SAID, claim_of, statement
 
 _ASSERTED, _NEWS = 0.4, 0.8
 """The chances at which a finding is kept, and a sentence in which none was found."""
+_SLOTTED, _DENIED = 0.3, 0.7
+"""Those at which its slot is believed, and that of an ending of something unknown."""
+_NEIGHBOURS = 12
 _LONGEST_NOTE = 400
 _OF_THE_LISTENER = re.compile(r"\b(?:your?|user)\b", re.IGNORECASE)
 
@@ -62,7 +68,7 @@ class LocalExtractor:
         if said.role == "assistant" and claims and said.addressee != USER:
             draws_on.update([t.episode for t in context.recent if t.utterance is users[-1]])
         return Extraction(
-            claims=tuple(dict.fromkeys(claims)),
+            claims=tuple(_distinct([*dict.fromkeys(claims)])),
             dates=tuple(find_dates(own.text, said.at, order=self._date_order)),
             doubts=tuple(old.id for old in doubted if not settle(claims, old.claim)),
             draws_on=tuple(sorted(draws_on)),
@@ -70,31 +76,40 @@ class LocalExtractor:
 
     def _passage(self, passage: Passage, context: ExtractorContext) -> Iterator[_Traced]:
         said, within = passage.turns[0], (passage.own[0].start, passage.own[-1].end)
-        if not is_latin(said.text[slice(*within)]):
-            yield from ((claim, []) for claim in _statements(said, within, []))
-            return
 
         @cache
         def draft(finding: Finding, slot: Claim | None) -> Claim:
             return dated(claim_of(finding, said, slot), finding, said, within, self._date_order)
 
         tagged = network().tag(passage)
-        drafts = [draft(each.finding, None) for each in tagged.found]
+        found = [_within_its_means(each) for each in tagged.found]
+        drafts = [draft(each.finding, None) for each in found]
         known = [*context.older(drafts), *context.known] if drafts else context.known
         recent = [turn.episode for turn in context.recent[::-1][: len(passage.turns) - 1]]
-        whole, *verdicts = links.judged(network(), passage, tagged, drafts, known, set(recent))
+        whole, *links = judged(network(), passage, tagged, drafts, known, set(recent))
         kept: list[Finding] = []
-        for (_, finding, chance, borrows), own in zip(tagged.found, verdicts, strict=True):
-            if chance >= _ASSERTED or any(link.closes >= links.LIKELY for link in own.values()):
-                kept.append(finding)
-                sources = [recent[back - 1] for back in borrows]
-                for outcome, old in links.outcomes(finding, draft, said, own, known):
-                    yield outcome, [*sources, *([old.episode] if old else [])]
-        yield from ((Doubt(old), []) for old, link in whole.items() if links.is_doubted(link))
+        for each, own in zip(found, links, strict=True):
+            if each.chance < _ASSERTED and all(link.closes < LIKELY for link in own.values()):
+                whole |= own
+                continue
+            kept.append(each.finding)
+            sources = [recent[back - 1] for back in each.borrows]
+            for outcome, old in outcomes(each, draft, said, own, known):
+                yield outcome, [*sources, *([old.episode] if old else [])]
+        yield from ((Doubt(old), []) for old, link in whole.items() if is_doubted(link))
         yield from ((claim, []) for claim in _statements(said, within, kept))
 
 
-def _statements(said: Utterance, within: tuple[int, int], found: list[Finding]) -> Iterator[Claim]:
+def _within_its_means(found: Found) -> Found:
+    """A slot that is only a guess is left out, so that the words are kept as they were said."""
+    least = _DENIED if found.finding.kind == "end" else _SLOTTED
+    if found.slot_chance >= least:
+        return found
+    unfiled = found.finding._replace(owner="I", subject="", name="", topic="")
+    return found._replace(finding=unfiled, borrows=frozenset())
+
+
+def _statements(said: Utterance, within: Span, found: list[Finding]) -> Iterator[Claim]:
     """News that gave no finding, such as any in a script that the network cannot read."""
     for start, end in sentences_of(said.text[slice(*within)]):
         span = within[0] + start, within[0] + end
@@ -104,6 +119,31 @@ def _statements(said: Utterance, within: tuple[int, int], found: list[Finding]) 
             continue
         if len(terms(words)) > 2 and (not is_latin(words) or acts_of(words).news >= _NEWS):
             yield statement(span, said)
+
+
+def _distinct(claims: Sequence[Claim]) -> Iterator[Claim]:
+    """Without a statement that another claim's words hold. Two values that one sentence gives a
+    slot stand side by side."""
+    spans = [claim.span or (0, 0) for claim in claims]
+    for place, claim in enumerate(claims):
+        start, end = spans[place]
+        near = range(max(place - _NEIGHBOURS, 0), min(place + _NEIGHBOURS, len(claims)))
+        others = [(claims[i], *spans[i], i < place) for i in near if i != place]
+        if (
+            claim.attribute == SAID
+            and claim.mode != "end"
+            and any(
+                a <= start
+                and end <= b
+                and (is_first or other.attribute != SAID or (a, b) != (start, end))
+                for other, a, b, is_first in others
+                if other.mode != "end"
+            )
+        ):
+            continue
+        is_single = claim.attribute in ATTRIBUTES
+        rivals = (other for other, *_ in others if other.mode == "set" and displaces(other, claim))
+        yield claim.model_copy(update={"mode": "add"}) if any(rivals) and not is_single else claim
 
 
 def _is_reply(said: Utterance, users: Sequence[Utterance]) -> bool:

@@ -10,8 +10,11 @@ from ..models.transformer import Floats
 from .labels import CLASSES, POINTERS, Finding, Span
 from .passages import Passage
 
-_FAINT = 0.15
-_LONGEST_NAME, _LONGEST_VALUE = 8, 24
+_FAINT, _LISTED = 0.2, 0.6
+"""The chances at which a word is looked at, and counts as a further item of a list."""
+_LONGEST_NAME, _LONGEST_VALUE, _GAP = 8, 24, 6
+_WORD_COST = 0.3
+"""Of two names that are about as likely, the shorter is taken."""
 _CLASS_ENDS = list(accumulate(map(len, CLASSES.values())))[:-1]
 
 
@@ -21,6 +24,8 @@ class Found(NamedTuple):
     finding: Finding
     chance: float
     """That it is an assertion at all."""
+    kind_chance: float
+    slot_chance: float
     borrows: frozenset[int]
     """How many turns back its subject and its topic were said."""
 
@@ -28,23 +33,58 @@ class Found(NamedTuple):
 def found_in(passage: Passage, inside: Floats, classes: Floats, pointers: Floats) -> list[Found]:
     chances = (1 + np.tanh(inside / 2)) / 2
     chances[: passage.lead] = 0
-    return sorted(_values(passage, chances, classes, pointers[:, : len(POINTERS)]))
+    kept: list[Found] = []
+    for found in _values(passage, chances, classes, pointers[:, : len(POINTERS)]):
+        own = found.finding
+        twin = next((i for i, each in enumerate(kept) if _is_twin(own, each.finding)), None)
+        if twin is None or (own.kind not in ("set", "next") and found.chance >= _LISTED):
+            kept.append(found)
+        elif own.kind == "set" and found.chance >= _LISTED:  # "Tuesdays and Fridays" is one value.
+            kept[twin] = kept[twin]._replace(finding=_joined(kept[twin].finding, own))
+    return sorted(kept)
+
+
+def chances_of(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def _is_twin(one: Finding, other: Finding) -> bool:
+    """Whether they fill one slot from the same words, or from neighbouring ones."""
+    is_near = one.quote[0] < other.quote[1] + _GAP and other.quote[0] < one.quote[1] + _GAP
+    slots = {(each.kind, each.subject, each.name, each.topic) for each in (one, other)}
+    is_one_sentence = one.quote[0] < other.quote[1] and other.quote[0] < one.quote[1]
+    return len(slots) == 1 and (is_one_sentence or (is_near and one.value == one.quote))
+
+
+def _joined(one: Finding, other: Finding) -> Finding:
+    first, last = sorted((one.value, other.value))
+    if last[0] - first[1] > _GAP:
+        return one
+    quote = min(one.quote[0], first[0]), max(one.quote[1], last[1])
+    return one._replace(value=(first[0], last[1]), quote=quote)
 
 
 def _values(
     passage: Passage, chances: Floats, classes: Floats, pointers: Floats
 ) -> Iterator[Found]:
     """The likeliest word claims its whole value, whose words then vote on the rest."""
-    taken = np.zeros(len(chances) + 1, bool)
-    taken[: passage.lead] = taken[-1] = True
+    free = set(range(passage.lead, len(chances)))
     for word in np.argsort(-chances, kind="stable")[: (chances >= _FAINT).sum()].tolist():
-        if taken[word]:
+        if word not in free:
             continue
-        low, high = word + 1 - int(np.argmax(taken[word::-1])), word + int(np.argmax(taken[word:]))
-        low = low if taken[:word].any() else 0
-        first = _best(pointers[word, 0], max(low, word - _LONGEST_VALUE), word + 1)
-        words = range(first, _best(pointers[word, 1], word, min(high, word + _LONGEST_VALUE)) + 1)
-        taken[words] = True
+        low, high = word, word + 1
+        while low - 1 in free and word - low < _LONGEST_VALUE:
+            low -= 1
+        while high in free and high - word < _LONGEST_VALUE:
+            high += 1
+        first, last = _best(pointers[word, 0], low, word + 1), _best(pointers[word, 1], word, high)
+        while passage.is_glued(first) and first > low:  # "auth" is no value in "auth-service".
+            first -= 1
+        while passage.is_glued(last + 1) and last + 1 < high:
+            last += 1
+        words = range(first, last + 1)
+        free.difference_update(words)
         votes = chances[words] / chances[words].sum()
         scores = dict(zip(POINTERS, np.tensordot(votes, pointers[words], 1), strict=True))
         yield _found(passage, word, words, float(chances[word]), votes @ classes[words], scores)
@@ -59,41 +99,65 @@ def _found(
     scores: dict[str, Floats],
 ) -> Found:
     size, lead = len(passage.words), passage.lead
-    chosen: dict[str, Any] = {
-        name: choices[int(part.argmax())]
-        for (name, choices), part in zip(
-            CLASSES.items(), np.split(classes, _CLASS_ENDS), strict=True
-        )
-    }
+    parts = dict(zip(CLASSES, map(chances_of, np.split(classes, _CLASS_ENDS)), strict=True))
+    chosen: dict[str, Any] = {name: CLASSES[name][parts[name].argmax()] for name in CLASSES}
 
     def characters(first: int, last: int) -> Span:
         return passage.words[first].start, passage.words[last].end
-
-    def copied(name: str, *, is_needed: bool) -> tuple[str, int]:
-        first = _best(scores[f"{name} first"], 0, size + (not is_needed))
-        if first == size:
-            return "", 0
-        back = passage.words[first].back
-        reach = sum(word.back == back for word in passage.words[first : first + _LONGEST_NAME])
-        return passage.spelt(first, _best(scores[f"{name} last"], first, first + reach)), back
 
     def date(name: str) -> Span | None:
         place = _best(scores[name], lead, size + 1)
         return characters(place, place) if place < size else None
 
-    subject, subject_back = ("", 0) if chosen["owner"] else copied("subject", is_needed=True)
-    topic, topic_back = copied("topic", is_needed=False)
+    subject = _NO_WORDS if chosen["owner"] else _copied(passage, scores, "subject")
+    topic = _copied(passage, scores, "topic")
     first = _best(scores["quote first"], lead, words[0] + 1)
     finding = Finding(
         **chosen,
         value=characters(words[0], words[-1]),
         quote=characters(first, _best(scores["quote last"], words[-1], size)),
-        subject=subject,
-        topic=topic,
+        subject=subject.words,
+        topic=topic.words,
         start=date("from"),
         until=date("until"),
     )
-    return Found(word, finding, chance, frozenset({subject_back, topic_back} - {0}))
+    slot = parts["owner"].max() * subject.chance * parts["name"].max() * topic.chance
+    borrows = frozenset({subject.back, topic.back} - {0})
+    return Found(word, finding, chance, float(parts["kind"].max()), float(slot), borrows)
+
+
+class _Copy(NamedTuple):
+    words: str
+    back: int
+    chance: float
+
+
+_NO_WORDS = _Copy("", 0, 1)
+
+
+def _copied(passage: Passage, scores: dict[str, Floats], name: str) -> _Copy:
+    firsts, lasts = chances_of(scores[f"{name} first"]), chances_of(scores[f"{name} last"])
+    if firsts[-1] + lasts[-1] > 1:
+        return _Copy("", 0, float(firsts[-1] + lasts[-1]) / 2)
+    words = passage.words
+    spans = [
+        (first, last)
+        for first in np.argsort(-firsts[:-1])[:3].tolist()
+        for last in range(first, min(first + _LONGEST_NAME, len(words)))
+        if words[first].back == words[last].back and words[last].text != ","
+        if all(word.text != "," for word in words[first:last])
+    ]
+    if not spans:
+        return _Copy("", 0, 0)
+    first, last = max(
+        spans, key=lambda s: firsts[s[0]] * lasts[s[1]] / (1 + _WORD_COST * (s[1] - s[0]))
+    )
+    while passage.is_glued(first):
+        first -= 1
+    while passage.is_glued(last + 1):
+        last += 1
+    chance = min(firsts[max(first - 1, 0) : last + 1].sum(), lasts[first : last + 2].sum())
+    return _Copy(passage.spelt(first, last), words[first].back, float(chance))
 
 
 def _best(scores: Floats, first: int, end: int) -> int:

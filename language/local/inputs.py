@@ -13,8 +13,10 @@ from .passages import Passage, Word, words_of
 _LEADS = ("own earlier", "other's earlier", "assistant's earlier", "this turn's earlier")
 PARTS = ("mark", *_LEADS, "user", "assistant", "source", "set", "add", "event", "denial", "value")
 FIRST_OWN = 1 + len(_LEADS)
-MARKS = len(PARTS) + 6
-"""A token has two marks: the part that it is in, and one of six shapes of word."""
+FIRST_KNOWN = PARTS.index("set")
+FOCUS = len(PARTS) + 6
+"""A token has two marks: the part that it is in, and one of six shapes of word. This one stands
+for the shape of the value that is being asked about."""
 CLUES = 4
 """How many numbers `clues` gives."""
 
@@ -89,6 +91,13 @@ class Vocabulary:
         names = (attribute, attribute.rpartition(" ")[2], attribute.partition(" ")[0])
         name = next((NAMES.index(each) for each in names if each in NAMES), 0)
         return Memo(made, frozenset(terms_of(words) - {_SPEAKER}), name, claim.subject == speaker)
+
+
+def paired(known: Tokens, passage: Tokens, focus: int) -> Tokens:
+    marks = [
+        (part, FOCUS if at == focus else shape) for at, (part, shape) in enumerate(passage.marks)
+    ]
+    return Tokens(known.ids + passage.ids, known.marks + marks, [])
 
 
 def terms_of(words: Iterable[Word]) -> set[str]:

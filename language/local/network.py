@@ -10,7 +10,7 @@ import numpy as np
 
 from ..models.transformer import Floats, open_session
 from .findings import Found, found_in
-from .inputs import Memo, Tokens, Vocabulary, clues
+from .inputs import Memo, Tokens, Vocabulary, clues, paired
 from .passages import Passage
 
 FOLDER = Path(__file__).with_name("weights")
@@ -19,24 +19,13 @@ ENCODER, JUDGE, KEYS, VOCABULARY = "encoder.onnx", "judge.onnx", "keys.npy", "to
 
 class Tagged(NamedTuple):
     found: list[Found]
+    tokens: Tokens
+    places: list[int]
+    """The token that stands for the whole passage, and one for each value. The next two have a row
+    for each of these."""
     queries: Floats
     rows: list[Floats]
-    """What the judge takes of the whole passage, and of each value. So do the queries."""
     outline: list[Floats]
-
-
-class Link(NamedTuple):
-    """The chances of the ways in which a value bears on a known claim."""
-
-    none: float
-    same: float
-    replaces: float
-    ends: float
-    doubts: float
-
-    @property
-    def closes(self) -> float:
-        return self.replaces + self.ends
 
 
 class Prepared:
@@ -65,12 +54,13 @@ class Network:
 
     def tag(self, passage: Passage) -> Tagged:
         tokens = self.vocabulary.tokens(passage)
-        inside, classes, pointers, queries, gists, *outline = self.encode(tokens)
+        _, inside, classes, pointers, queries, gists, *outline = self.encode(tokens)
         # One more place, the last, stands for "no word".
         words, targets = tokens.words, [*tokens.words, 0]
         found = found_in(passage, inside[words], classes[words], pointers[words][..., targets])
         rows = [0, *(words[each.word] for each in found)]
-        return Tagged(found, queries[rows], [classes[rows], pointers[rows], gists[rows]], outline)
+        values = [classes[rows], pointers[rows], gists[rows]]
+        return Tagged(found, tokens, rows, queries[rows], values, outline)
 
     def prepare(self, memo: Memo) -> Prepared:
         rows = self._keys[memo.tokens.ids]
@@ -86,16 +76,17 @@ class Network:
 
     def judge(
         self, passage: Passage, tagged: Tagged, known: Sequence[tuple[Prepared, bool]]
-    ) -> list[list[Link]]:
-        """For the whole passage and then for each value, a link to each claim."""
+    ) -> Floats:
+        """For the whole passage and then for each value, the scores of its links to each claim."""
         outlines = [_stacked(parts) for parts in zip(*(a.outline for a, _ in known), strict=True)]
         names = np.array([each.memo.name for each, _ in known])
         given = *tagged.rows, *tagged.outline, *outlines, _clues(passage, known), names
         pair = {name: each[None] for name, each in zip(self._pair, given, strict=True)}
-        logits = self._judge.run(None, pair)[0][0]
-        odds = np.exp(logits - logits.max(axis=2, keepdims=True))
-        chances: list[list[list[float]]] = (odds / odds.sum(axis=2, keepdims=True)).tolist()
-        return [[Link(*each) for each in row] for row in chances]
+        return self._judge.run(None, pair)[0][0]
+
+    def check(self, tagged: Tagged, row: int, known: Prepared) -> Floats:
+        """A second opinion on one link, from encoding the claim and the passage together."""
+        return self.encode(paired(known.memo.tokens, tagged.tokens, tagged.places[row]))[0]
 
 
 @cache

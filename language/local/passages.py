@@ -11,7 +11,8 @@ from ..extraction import Utterance
 TURNS_BACK = 2
 _OWN_WORDS, _WORDS_IN_ALL, _LEAST_LEAD = 100, 64, 20
 _LEAD_CHARS = 600
-_WORD = re.compile(rf"[^\W_{UNSPACED}]+|\S|(?<=\S)[ \t\r]{{0,9}}\n")
+_JOINTS = frozenset("-_.:@/")
+_WORD = re.compile(rf"(?:[^\W_{UNSPACED}][\u0300-\u036f]{{0,9}})+|\S|(?<=\S)[ \t\r]{{0,9}}\n")
 
 
 class Word(NamedTuple):
@@ -32,6 +33,16 @@ class Passage(NamedTuple):
     @property
     def own(self) -> list[Word]:
         return self.words[self.lead :]
+
+    def is_glued(self, index: int) -> bool:
+        """Whether a word and the one before it are parts of one, as in "db-07" or "14.9"."""
+        if not 0 < index < len(self.words) or index == self.lead:
+            return False
+        before, word = self.words[index - 1 : index + 1]
+        joint = word if word.text in _JOINTS else before
+        text = self.turns[word.back].text[max(joint.start - 1, 0) : joint.end + 1]
+        is_joint = joint.text in _JOINTS and len(text) == 3 and text[::2].isalnum()
+        return is_joint and (before.back, before.end) == (word.back, word.start)
 
     def spelt(self, first: int, last: int) -> str:
         start, end = self.words[first], self.words[last]

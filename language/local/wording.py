@@ -11,7 +11,7 @@ from ..english.sentences import undotted
 from ..english.words import word_set
 from ..extraction import USER, Utterance
 from ..wording.claims import sentence_for
-from ..wording.persons import closed, is_foreign, retold, with_subject
+from ..wording.persons import closed, is_foreign, is_latin, retold, with_subject
 from .labels import Finding
 
 SAID = "said"
@@ -21,6 +21,8 @@ _VERBS = word_set("like own use")
 _AS_SAID = (SAID, "instruction", "to do", "decision")
 _FILLERS = (FUNCTION_WORDS | word_set("s called named now also too")) - word_set("not no never")
 _BEING = AUXILIARIES | word_set("m re ve")
+_CLAUSE_END, _SENTENCE_END = re.compile(r"[,;.!?](?:\s+|$)|\n"), re.compile(r"[.!?](?:\s+|$)|\n")
+_REACH = 120
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
@@ -32,8 +34,8 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
     subject, attribute = _subject(finding, said, quote), _attribute(finding, quote)
     if slot:
         subject, attribute = slot.subject, slot.attribute
-    if subject is None or attribute is None:
-        return statement(finding.quote, said, subject)
+    if subject is None or attribute is None or not is_latin(quote):
+        return statement(finding.quote, said)
     is_denial = finding.kind in ("not", "end")
     claim = Claim(
         subject=subject,
@@ -46,16 +48,20 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
         span=finding.quote,
     )
     text = _sentence(claim, finding, quote, said, is_filed=slot is not None)
+    if text.startswith(f"{subject}: ") and finding.name not in _AS_SAID:
+        whole = statement(finding.quote, said)
+        claim, text = claim.model_copy(update={"span": whole.span}), whole.text
     named = [value] * bool(finding.value_type)
     return claim.model_copy(update={"text": text, "entities": _entities(claim, named, quote)})
 
 
-def statement(span: tuple[int, int], said: Utterance, subject: str | None = None) -> Claim:
+def statement(span: tuple[int, int], said: Utterance) -> Claim:
     """Words in any language that are worth keeping, and replace nothing."""
+    span = _whole(span, said.text)
     quote = _plain(said.text[slice(*span)])
-    text = retold(quote, said) or f"{said.name}: {quote}"
+    text = with_subject(quote, said, said.name, None, may_be_elided=True) or f"{said.name}: {quote}"
     claim = Claim(
-        subject=subject or said.name,
+        subject=said.name,
         attribute=SAID,
         value=quote,
         mode="add",
@@ -64,6 +70,28 @@ def statement(span: tuple[int, int], said: Utterance, subject: str | None = None
         span=span,
     )
     return claim.model_copy(update={"entities": _entities(claim, [], quote)})
+
+
+def _whole(span: tuple[int, int], text: str) -> tuple[int, int]:
+    """A fragment means little without its clause, or failing that its sentence."""
+    start, end = span
+    for stop in (_CLAUSE_END, _SENTENCE_END):
+        if not _is_a_fragment(text[start:end]):
+            break
+        first = max(start - _REACH, 0)
+        start = max(
+            (each.end() for each in stop.finditer(text, first, start)),
+            default=start if first else 0,
+        )
+        after = stop.search(text, end, end + _REACH)
+        end = after.start() if after else end if len(text) > end + _REACH else len(text)
+    return start, end
+
+
+def _is_a_fragment(words: str) -> bool:
+    said = _WORD.findall(words.lower())
+    has_verb = any(word in FORMS or word in _BEING or word.endswith("ed") for word in said)
+    return len(said) < 3 or not (has_verb or len(said) > 6)
 
 
 def _plain(words: str) -> str:
@@ -99,8 +127,14 @@ def _noun(words: str) -> str:
 
 def _attribute(finding: Finding, quote: str) -> str | None:
     topic = _plain(finding.topic).lower()
-    if finding.name and topic in ("", finding.name):
+    if finding.name == "pet" and topic:
+        return _noun(topic)
+    if finding.name and (
+        not topic or topic in finding.name or name_key(finding.subject).endswith(topic)
+    ):
         return finding.name
+    if topic.endswith(f" {finding.name}"):
+        return topic
     if finding.name:
         return (
             f"favourite {_noun(topic)}"

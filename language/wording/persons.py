@@ -55,6 +55,7 @@ def retold(words: str, said: Utterance) -> str | None:
         parts.append(words[done : found.start()])
         done = found.end()
         if word in ("my", "our", "your", "mine", "ours"):
+            named = named or bool(re.search(r"\bme and $", words[: found.start()], re.IGNORECASE))
             parts.append("their" if named and word in ("my", "our") else f"{name}'s")
         elif word in ("me", "us", "myself"):
             parts.append({"me": name, "us": f"{name} and others"}.get(word, "themselves"))
@@ -80,11 +81,15 @@ def with_subject(
     """A sentence that names the subject, which the turn calls `spoken`. None if it takes more than
     a name in place of a pronoun, or before a verb."""
     text = retold(words, said) or words
+    text = re.sub(
+        rf"^({re.escape(subject)}),? who(?:['’](s)\b)?", lambda m: m[1] + " is" * bool(m[2]), text
+    )
     is_own = subject in (said.name, said.addressee)
     if subject in text or (spoken and not is_own and spoken.lower() in words.lower()):
         return closed(text, subject)
     if (pronoun := _PRONOUN.match(text)) and not is_own and spoken is not None:
         rest = re.sub(r"^s ", "'s ", text[pronoun.end() :])
+        rest = re.sub(r"^['’]s (?=got |been )", " has ", rest)
         return closed(subject + "'s" * bool(pronoun[1]) + rest, subject)
     if re.match(r"(?:the )?user\b", text, re.IGNORECASE):
         return closed(text, subject)

@@ -43,6 +43,7 @@ class Example:
     values: list[Value]
     known: list[Memo]
     clues: list[tuple[float, ...]]
+    is_guessed: bool = False
 
 
 @dataclass
@@ -74,6 +75,7 @@ class Teacher:
         told = [[self._known(a, line, user) for line in s for a in line.labels] for s in stories]
         for story, own in zip(stories, told, strict=True):
             strangers = [each for others in told if others is not own for each in others]
+            strangers = self._random.sample(strangers, min(len(strangers), 5 * SHOWN))
             yield from self._story(story, user, own, strangers)
 
     def _story(
@@ -90,7 +92,8 @@ class Teacher:
                 said = replace(said, text=_recased(said.text, str.lower))
             for passage in passages(said, [] if self._chance(0.15) else earlier[::-1]):
                 labels = [a for a in heard.labels if _words(passage, a.value, own=True)]
-                yield self._example(passage, labels, standing, strangers, before)
+                example = self._example(passage, labels, standing, strangers, before)
+                yield replace(example, is_guessed=line.is_guessed)
             links = {n: link for label in line.labels for n, link in label.links.items()}
             standing = [k for k in standing if links.get(k.label.number, "doubts") == "doubts"]
             standing += [each for each in told if each.line is line]
@@ -140,7 +143,7 @@ class Teacher:
         said = _utterance(line, user)
         claim = claim_of(_finding(label, line), said)
         if self._chance(0.06):  # The reader often finds no slot, and callers word their own.
-            claim = statement(label.quote[1:], said, claim.subject)
+            claim = statement(label.quote[1:], said)
         elif label.kind in ("set", "add") and self._chance(0.1):
             text = sentence_for(claim.subject, claim.attribute, claim.value, "set", "positive")
             claim = claim.model_copy(update={"text": text})

@@ -1,0 +1,136 @@
+"""What comes of a finding, given how it bears on known claims. Pure.
+
+A wrong closure hides a true fact, so the networks must be sure, and the words must be of a kind
+that can close it. Anything less is a doubt.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+
+from ...events.claims import Claim, Rejection, name_key
+from ..english.terms import terms
+from ..extraction import KnownClaim, Utterance
+from ..timing import aside
+from ..updates import Doubt, Update, displaces, filed_with, is_in_slot
+from .findings import Found
+from .judging import Link, Links
+from .labels import NAMES, Finding
+from .wording import SAID, statement
+
+SURE, SURE_IN_ITS_SLOT, LIKELY, POSSIBLE = 0.95, 0.7, 0.7, 0.25
+"""The chances at which a known claim is closed, lends its slot, and is put in doubt."""
+_PLAIN = 0.7
+"""The chance that a finding, and its kind, must have to close anything."""
+_ONE_THING = 14
+"""A statement of more words may tell several things, so it is never closed."""
+_LONG_AGO = timedelta(days=366)
+_LAST_DIGITS = re.compile(r"(?<=\d[ -])\d+$")
+
+Draft = Callable[[Finding, Claim | None], Claim]
+"""Makes a finding's claim, in its own slot or in that of another claim."""
+
+
+def outcomes(
+    found: Found, draft: Draft, said: Utterance, links: Links, known: Sequence[KnownClaim]
+) -> Iterator[tuple[Claim | Doubt, KnownClaim | None]]:
+    """Each comes with the known claim from which it takes words."""
+    finding = found.finding
+    own = claim = draft(finding, None)
+    sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link)]
+    target = max(links, key=lambda old: _fit(finding, own, old.claim, links[old]), default=None)
+    if finding.kind == "end":
+        target = max(sure, key=lambda old: links[old].closes, default=None)
+    elif target and _fit(finding, own, target.claim, links[target]) < LIKELY:
+        target = None
+    if target and finding.kind == "end":
+        ending = claim.model_copy(update={"mode": "end", "valid_to": None, "happened": None})
+        claim = filed_with(ending, target.claim, known)
+    elif target and (target in sure or own.attribute == SAID or links[target].same >= LIKELY):
+        claim = claim if is_in_slot(claim, target.claim) else draft(finding, target.claim)
+        claim = filed_with(_in_place_of(claim, target.claim, links[target]), target.claim, known)
+    rivals = [each for each in known if each.claim.attribute == claim.attribute]
+    if any(_is_long_before(claim, each.claim) for each in rivals):
+        claim, links = aside(claim, "former"), {}
+    if (
+        claim.mode == "set"
+        and finding.kind == "set"
+        and own.valid_to
+        and found.slot_chance > _PLAIN
+    ):
+        sure = [each for each in rivals if displaces(claim, each.claim)]  # It only interrupts.
+    update = Update(claim, said.at, rivals, None, [*links])
+    for outcome in update.outcomes(sure.__contains__, lambda old: is_doubted(links.get(old))):
+        if isinstance(outcome, Rejection):
+            yield statement(finding.quote, said), None
+        elif isinstance(outcome, Doubt):
+            yield outcome, None
+        elif outcome.mode == "end":
+            yield outcome, next((old for old in sure if displaces(outcome, old.claim)), target)
+        else:
+            yield outcome, None if _words(outcome) == _words(own) else target
+
+
+def is_sure(found: Found, claim: Claim, old: Claim, link: Link) -> bool:
+    kind = found.finding.kind
+    is_past = old.category == "event" and old.mode == "add" and old.happened is None
+    is_manifold = old.attribute == SAID and len(old.value.split()) > _ONE_THING
+    if (
+        min(found.chance, found.kind_chance) < _PLAIN
+        or is_manifold
+        or old.attribute.startswith("former ")
+    ):
+        return False
+    if claim.valid_to or claim.attribute.startswith("planned "):
+        return False
+    if displaces(claim, old):
+        return link.closes >= SURE_IN_ITS_SLOT and not _is_told(claim, old, kind)
+    if kind in ("set", "next", "will"):
+        is_possible = kind == "will" or not is_past
+        return is_possible and link.replaces >= SURE and not _is_told(claim, old, kind)
+    return kind == "end" and link.closes >= SURE
+
+
+def is_doubted(link: Link | None) -> bool:
+    return link is not None and link.closes + link.doubts >= POSSIBLE
+
+
+def _is_told(claim: Claim, old: Claim, kind: str) -> bool:
+    """Whether the old value has all the words of the new one, which is then hardly news."""
+    words = terms(claim.value)
+    is_new_value = kind != "will" and claim.polarity == old.polarity and bool(words)
+    return is_new_value and set(words) <= set(terms(old.value)) and len(words) > 0
+
+
+def _fit(finding: Finding, claim: Claim, old: Claim, link: Link) -> float:
+    """The chance that it repeats the old claim, or gives its slot another value."""
+    is_other = claim.attribute != old.attribute and {claim.attribute, old.attribute} <= {*NAMES}
+    if old.attribute == SAID or is_other or old.polarity != claim.polarity:
+        return 0
+    if link.same > link.closes:
+        return link.same * (_is_told(claim, old, finding.kind) and claim.category != "event")
+    return link.replaces * (
+        finding.kind in ("set", "next") and old.mode == "set" or is_in_slot(claim, old)
+    )
+
+
+def _in_place_of(claim: Claim, old: Claim, link: Link) -> Claim:
+    if link.same > link.closes:
+        return claim.model_copy(update={"value": old.value})
+    last = _LAST_DIGITS.search(old.value)
+    if last and claim.value.isdigit() and len(claim.value) == len(last[0]):
+        value = old.value[: last.start()] + claim.value  # Only the end of a number is corrected.
+        text = old.text.replace(old.value, value) if old.value in old.text else claim.text
+        return claim.model_copy(update={"value": value, "text": text})
+    return claim
+
+
+def _is_long_before(claim: Claim, old: Claim) -> bool:
+    """A move of years ago, told today, is a memory if a later home is known."""
+    start, other = claim.valid_from, old.valid_from
+    is_open = claim.mode == "set" and claim.valid_to is None and displaces(claim, old)
+    return is_open and start is not None and other is not None and other - start > _LONG_AGO
+
+
+def _words(claim: Claim) -> tuple[str, ...]:
+    return claim.subject, claim.attribute, name_key(claim.value), claim.text
