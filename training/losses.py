@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 import torch
-from teacher import IGNORED, SHOWN, Example
 from model import Mask, Reader
+from teacher import IGNORED, SHOWN, Example
 from torch import Tensor
 from torch.nn import functional
 

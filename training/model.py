@@ -217,7 +217,7 @@ class Judge(nn.Module):
             (known_faces[..., part].flatten(1, 2) @ faces[..., part].transpose(1, 2)).relu()
             for part in (slice(KEY_WIDTH), slice(KEY_WIDTH, None))
         )
-        # For each token of a claim and each of the passage: the same piece, a like one, a like sense.
+        # For each token of a claim and of the passage: the same piece, a like one, a like sense.
         alike = torch.stack([(spelt * 5 - 4).relu(), spelt**3, meant**3], 2)
         alike = alike.unflatten(1, (-1, known_faces.shape[2]))
         is_word = (faces.abs().sum(2) > 0).to(pointers.dtype)[:, None, None]

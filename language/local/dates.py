@@ -13,6 +13,12 @@ from ..timing import Dates, DateWords, aside, placed
 from .labels import Finding, Kind, Span
 
 _TENSES: dict[Kind, Tense] = {"did": "past", "was": "past", "will": "future", "next": "future"}
+_LENGTH = re.compile(
+    r"(?:\bam|\bare|\bis|['’](?:m|re)|\bim) (?:on|off|away|\w+ing)\b[^,;]{0,60}? for (?:another )?"
+    r"(\w+ (?:day|week|month)s?)\b(?! (?:now|a|each|every|per))",
+    re.IGNORECASE,
+)
+"""A state that runs from now: "I'm on leave for two weeks"."""
 _NEAR = 4
 """A word this many characters from a date, such as its "on", stands for it."""
 
@@ -21,10 +27,8 @@ def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: 
     kind, first = finding.kind, within[0]
     is_date = claim.attribute.rpartition(" ")[2] in ("date", "deadline")
     is_event = kind in ("did", "will")
-    phrases: list[DatePhrase] = []
-    if is_date or kind in _TENSES or finding.start or finding.until:
-        text = said.text[slice(*within)]
-        phrases = find_dates(text, said.at, tense=_TENSES.get(kind), order=order)
+    text = said.text[slice(*within)]
+    phrases = find_dates(text, said.at, tense=_TENSES.get(kind), order=order)
 
     def at(span: Span | None, slack: int = 0) -> DatePhrase | None:
         start, end = (span[0] - first - slack, span[1] - first + slack) if span else (0, 0)
@@ -35,6 +39,17 @@ def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: 
     start = at(finding.start) or at(finding.start, _NEAR)
     start = start or (at(finding.quote) if kind in _TENSES and not finding.until else None)
     until = at(finding.until) or at(finding.until, _NEAR)
+    if (inside := at(finding.quote)) and not (is_event or is_date or claim.attribute == "to do"):
+        until = until or (inside if inside.relation in ("until", "between") else None)
+        start = start or (inside if inside.relation in ("since", "between") else None)
+    if kind == "set" and start and start.relation == "at" and start.period.precision == "hour":
+        start, until = None, start  # "I'm working at the library this afternoon."
+    if (
+        kind in ("set", "add")
+        and not until
+        and (length := _LENGTH.search(said.text, *finding.quote))
+    ):
+        until = next(iter(find_dates(f"for the next {length[1]}", said.at)), None)
     if start and start.relation == "until" and not is_event:
         start, until = None, start
     if until is start and start and start.relation != "between":
@@ -48,7 +63,7 @@ def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: 
         dates.append((DateWords(words=value.text, role="value", tense="future"), value))
     if kind == "was":
         return _memory(claim, dates, said)
-    if kind == "next" and not start:
+    if kind == "next" and not (start or until):
         return aside(claim, "planned")
     return placed(claim, dates, said.at)
 

@@ -10,27 +10,26 @@ from ...runtime.priority import give_way
 from ..dates import find_dates
 from ..dates.sentence import Order
 from ..discourse.acts import acts_of
-from ..discourse.borrowed import blanked, borrowed_spans
-from ..english.attributes import ATTRIBUTES
+from ..discourse.borrowed import blanked
 from ..english.sentences import sentences_of
 from ..english.terms import terms
 from ..extraction import USER, Extraction, ExtractorContext, Turn, Utterance
-from ..updates import Doubt, displaces, is_in_slot, settle
+from ..updates import Doubt, is_in_slot, settle
 from ..wording.persons import is_latin
 from .dates import dated
 from .findings import Found
 from .judging import judged
 from .labels import Finding, Span
 from .network import network
-from .passages import Passage, passages
+from .overlaps import distinct
+from .passages import Passage, passages, spoken
 from .verdicts import LIKELY, is_doubted, outcomes
 from .wording import SAID, claim_of, statement
 
 _ASSERTED, _NEWS = 0.4, 0.8
 """The chances at which a finding is kept, and a sentence in which none was found."""
-_SLOTTED, _DENIED = 0.3, 0.7
+_SLOTTED, _DENIED = 0.4, 0.6
 """Those at which its slot is believed, and that of an ending of something unknown."""
-_NEIGHBOURS = 12
 _LONGEST_NOTE = 400
 _OF_THE_LISTENER = re.compile(r"\b(?:your?|user)\b", re.IGNORECASE)
 
@@ -55,7 +54,7 @@ class LocalExtractor:
         before = [turn.utterance for turn in context.recent]
         users = [each for each in before if each.role == "user"]
         said = replace(said, addressee=users[-1].name if users else USER)
-        own = replace(said, text=blanked(said.text, borrowed_spans(said.text)))
+        own = replace(said, text=spoken(said.text))
         is_reply = said.role == "assistant" and not said.in_document and _is_reply(said, users)
         found: list[_Traced] = []
         for passage in passages(_to_the_listener(own) if is_reply else own, before):
@@ -68,7 +67,7 @@ class LocalExtractor:
         if said.role == "assistant" and claims and said.addressee != USER:
             draws_on.update([t.episode for t in context.recent if t.utterance is users[-1]])
         return Extraction(
-            claims=tuple(_distinct([*dict.fromkeys(claims)])),
+            claims=tuple(distinct(claims)),
             dates=tuple(find_dates(own.text, said.at, order=self._date_order)),
             doubts=tuple(old.id for old in doubted if not settle(claims, old.claim)),
             draws_on=tuple(sorted(draws_on)),
@@ -119,31 +118,6 @@ def _statements(said: Utterance, within: Span, found: list[Finding]) -> Iterator
             continue
         if len(terms(words)) > 2 and (not is_latin(words) or acts_of(words).news >= _NEWS):
             yield statement(span, said)
-
-
-def _distinct(claims: Sequence[Claim]) -> Iterator[Claim]:
-    """Without a statement that another claim's words hold. Two values that one sentence gives a
-    slot stand side by side."""
-    spans = [claim.span or (0, 0) for claim in claims]
-    for place, claim in enumerate(claims):
-        start, end = spans[place]
-        near = range(max(place - _NEIGHBOURS, 0), min(place + _NEIGHBOURS, len(claims)))
-        others = [(claims[i], *spans[i], i < place) for i in near if i != place]
-        if (
-            claim.attribute == SAID
-            and claim.mode != "end"
-            and any(
-                a <= start
-                and end <= b
-                and (is_first or other.attribute != SAID or (a, b) != (start, end))
-                for other, a, b, is_first in others
-                if other.mode != "end"
-            )
-        ):
-            continue
-        is_single = claim.attribute in ATTRIBUTES
-        rivals = (other for other, *_ in others if other.mode == "set" and displaces(other, claim))
-        yield claim.model_copy(update={"mode": "add"}) if any(rivals) and not is_single else claim
 
 
 def _is_reply(said: Utterance, users: Sequence[Utterance]) -> bool:

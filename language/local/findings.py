@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..models.transformer import Floats
-from .labels import CLASSES, POINTERS, Finding, Span
+from .labels import CLASSES, KINDS, POINTERS, Finding, Span
 from .passages import Passage
 
 _FAINT, _LISTED = 0.2, 0.6
 """The chances at which a word is looked at, and counts as a further item of a list."""
 _LONGEST_NAME, _LONGEST_VALUE, _GAP = 8, 24, 6
+_BARE = 3
+"""A sentence of so few words may need the one before it."""
 _WORD_COST = 0.3
 """Of two names that are about as likely, the shorter is taken."""
+_FAMILIES = {"next": "set", "not": "end"}
 _CLASS_ENDS = list(accumulate(map(len, CLASSES.values())))[:-1]
 
 
@@ -111,19 +114,26 @@ def _found(
 
     subject = _NO_WORDS if chosen["owner"] else _copied(passage, scores, "subject")
     topic = _copied(passage, scores, "topic")
-    first = _best(scores["quote first"], lead, words[0] + 1)
+    low, high = passage.sentence(words[0])[0], passage.sentence(words[-1])[1]
+    first = _best(scores["quote first"], low if high - low > _BARE else lead, words[0] + 1)
     finding = Finding(
         **chosen,
         value=characters(words[0], words[-1]),
-        quote=characters(first, _best(scores["quote last"], words[-1], size)),
+        quote=characters(first, _best(scores["quote last"], words[-1], high)),
         subject=subject.words,
         topic=topic.words,
         start=date("from"),
         until=date("until"),
     )
     slot = parts["owner"].max() * subject.chance * parts["name"].max() * topic.chance
+    slot *= chances_of(scores["quote last"])[:high].sum()  # It may have read on too far.
+    alike = [
+        place
+        for place, kind in enumerate(KINDS)
+        if _FAMILIES.get(kind, kind) == _FAMILIES.get(finding.kind, finding.kind)
+    ]
     borrows = frozenset({subject.back, topic.back} - {0})
-    return Found(word, finding, chance, float(parts["kind"].max()), float(slot), borrows)
+    return Found(word, finding, chance, float(parts["kind"][alike].sum()), float(slot), borrows)
 
 
 class _Copy(NamedTuple):

@@ -1,9 +1,12 @@
 """A turn cut into passages of words, each after the words that lead up to it. Pure."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from ..discourse.borrowed import blanked, borrowed_spans
 from ..english.sentences import sentences_of
 from ..english.words import UNSPACED
 from ..extraction import Utterance
@@ -11,6 +14,12 @@ from ..extraction import Utterance
 TURNS_BACK = 2
 _OWN_WORDS, _WORDS_IN_ALL, _LEAST_LEAD = 100, 64, 20
 _LEAD_CHARS = 600
+_NOT_SPEECH = re.compile(
+    r"<(recalled[_-]memories|relevant[_-]memories|system[_-]reminder)\b.*?(?:</\1>|\Z)"
+    r"|```.*?(?:```|\Z)|^[ \t]{0,8}(?:\#{1,6} [^\n]*|(?:[-*•]|\d{1,3}[.)])(?= ))",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+_TAKEN_BACK = re.compile(r"(?:(?:i'?m )?(?:just |only )?(?:kidding|joking)|jk)\W*$", re.IGNORECASE)
 _JOINTS = frozenset("-_.:@/")
 _WORD = re.compile(rf"(?:[^\W_{UNSPACED}][\u0300-\u036f]{{0,9}})+|\S|(?<=\S)[ \t\r]{{0,9}}\n")
 
@@ -34,6 +43,15 @@ class Passage(NamedTuple):
     def own(self) -> list[Word]:
         return self.words[self.lead :]
 
+    def sentence(self, index: int) -> tuple[int, int]:
+        """The first word of the sentence that has this one, and the first of the next."""
+        first = self.own[0].start
+        spans = sentences_of(self.turns[0].text[first : self.own[-1].end])
+        starts = [word.start - first for word in self.own]
+        edges = [self.lead + bisect_left(starts, start) for start, _ in spans]
+        place = bisect_right(edges, index)
+        return [self.lead, *edges][place], [*edges, len(self.words)][place]
+
     def is_glued(self, index: int) -> bool:
         """Whether a word and the one before it are parts of one, as in "db-07" or "14.9"."""
         if not 0 < index < len(self.words) or index == self.lead:
@@ -47,6 +65,15 @@ class Passage(NamedTuple):
     def spelt(self, first: int, last: int) -> str:
         start, end = self.words[first], self.words[last]
         return self.turns[start.back].text[start.start : end.end]
+
+
+def spoken(text: str) -> str:
+    """With blanks for what is not the speaker's own speech, so that offsets hold."""
+    text = _NOT_SPEECH.sub(lambda found: "\n".ljust(len(found[0])), text.replace("**", "  "))
+    text = blanked(text, borrowed_spans(text))
+    spans = sentences_of(text)
+    jokes = [(a[0], b[1]) for a, b in pairwise(spans) if _TAKEN_BACK.match(text, *b)]
+    return blanked(text, jokes)
 
 
 def words_of(text: str, start: int = 0, end: int | None = None, back: int = 0) -> list[Word]:

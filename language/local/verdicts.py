@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
 from ...events.claims import Claim, Rejection, name_key
+from ..english.numbers import NUMBER_WORDS
 from ..english.terms import terms
 from ..extraction import KnownClaim, Utterance
 from ..timing import aside
@@ -16,7 +17,7 @@ from ..updates import Doubt, Update, displaces, filed_with, is_in_slot
 from .findings import Found
 from .judging import Link, Links
 from .labels import NAMES, Finding
-from .wording import SAID, statement
+from .wording import SAID, reworded, statement
 
 SURE, SURE_IN_ITS_SLOT, LIKELY, POSSIBLE = 0.95, 0.7, 0.7, 0.25
 """The chances at which a known claim is closed, lends its slot, and is put in doubt."""
@@ -25,6 +26,7 @@ _PLAIN = 0.7
 _ONE_THING = 14
 """A statement of more words may tell several things, so it is never closed."""
 _LONG_AGO = timedelta(days=366)
+_PIECE = re.compile(r"\d+|[^\W\d]+|\S")
 _LAST_DIGITS = re.compile(r"(?<=\d[ -])\d+$")
 
 Draft = Callable[[Finding, Claim | None], Claim]
@@ -37,6 +39,9 @@ def outcomes(
     """Each comes with the known claim from which it takes words."""
     finding = found.finding
     own = claim = draft(finding, None)
+    if repeated := next((each for each in known if _repeats(own, each.claim)), None):
+        own = claim = own.model_copy(update={"value": repeated.claim.value})
+        links = {}
     sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link)]
     target = max(links, key=lambda old: _fit(finding, own, old.claim, links[old]), default=None)
     if finding.kind == "end":
@@ -49,6 +54,10 @@ def outcomes(
     elif target and (target in sure or own.attribute == SAID or links[target].same >= LIKELY):
         claim = claim if is_in_slot(claim, target.claim) else draft(finding, target.claim)
         claim = filed_with(_in_place_of(claim, target.claim, links[target]), target.claim, known)
+    if claim.mode == "set" and any(_holds(claim, each.claim) for each in sure):
+        claim = reworded(claim)
+    if claim.mode == "end" and target and target.claim.category == "event":
+        yield statement(finding.quote, said), None  # That a plan is off is news of its own.
     rivals = [each for each in known if each.claim.attribute == claim.attribute]
     if any(_is_long_before(claim, each.claim) for each in rivals):
         claim, links = aside(claim, "former"), {}
@@ -88,18 +97,37 @@ def is_sure(found: Found, claim: Claim, old: Claim, link: Link) -> bool:
     if kind in ("set", "next", "will"):
         is_possible = kind == "will" or not is_past
         return is_possible and link.replaces >= SURE and not _is_told(claim, old, kind)
-    return kind == "end" and link.closes >= SURE
+    words, others = set(terms(claim.value)), set(terms(f"{old.attribute} {old.text}"))
+    is_another = bool(found.finding.value_type) and not words <= others
+    is_ending = kind == "end" or (kind == "not" and not words.isdisjoint(terms(old.value)))
+    return is_ending and link.closes >= SURE and not is_another
 
 
 def is_doubted(link: Link | None) -> bool:
     return link is not None and link.closes + link.doubts >= POSSIBLE
 
 
+def _repeats(claim: Claim, old: Claim) -> bool:
+    """In another spelling, as "10mg" does "10 mg", and "three" does "3"."""
+    if claim.attribute != old.attribute or not is_in_slot(claim, old):
+        return False
+    own, other = (
+        [NUMBER_WORDS.get(a, a) for a in _PIECE.findall(name_key(c.value))] for c in (claim, old)
+    )
+    return own == other and (claim.polarity, claim.happened) == (old.polarity, old.happened)
+
+
+def _holds(claim: Claim, old: Claim) -> bool:
+    """Whether its sentence names the value that it replaces."""
+    value = name_key(old.value)
+    return value in name_key(claim.text) and value not in name_key(f"{claim.subject} {claim.value}")
+
+
 def _is_told(claim: Claim, old: Claim, kind: str) -> bool:
     """Whether the old value has all the words of the new one, which is then hardly news."""
     words = terms(claim.value)
     is_new_value = kind != "will" and claim.polarity == old.polarity and bool(words)
-    return is_new_value and set(words) <= set(terms(old.value)) and len(words) > 0
+    return is_new_value and set(words) <= set(terms(old.value))
 
 
 def _fit(finding: Finding, claim: Claim, old: Claim, link: Link) -> float:
@@ -110,7 +138,7 @@ def _fit(finding: Finding, claim: Claim, old: Claim, link: Link) -> float:
     if link.same > link.closes:
         return link.same * (_is_told(claim, old, finding.kind) and claim.category != "event")
     return link.replaces * (
-        finding.kind in ("set", "next") and old.mode == "set" or is_in_slot(claim, old)
+        (finding.kind in ("set", "next") and old.mode == "set") or is_in_slot(claim, old)
     )
 
 

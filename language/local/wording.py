@@ -22,6 +22,17 @@ _AS_SAID = (SAID, "instruction", "to do", "decision")
 _FILLERS = (FUNCTION_WORDS | word_set("s called named now also too")) - word_set("not no never")
 _BEING = AUXILIARIES | word_set("m re ve")
 _CLAUSE_END, _SENTENCE_END = re.compile(r"[,;.!?](?:\s+|$)|\n"), re.compile(r"[.!?](?:\s+|$)|\n")
+_OF_THE_USER = re.compile(r"(?:the )?user\b", re.IGNORECASE)
+_CORRECTION = re.compile(
+    r"[.,!]* (?:sorry|oops|no,? wait|wait,? no|i meant?|make that)(?:,? i meant?)?,? "
+    r"(\d[\d.,:]*\d|\d)\W*$",
+    re.IGNORECASE,
+)
+_WHOLE = word_set(
+    """allergy condition diet employer hobby home instruction like medication own skill to_do trip
+    use"""
+)
+"""No topic narrows these."""
 _REACH = 120
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
@@ -51,6 +62,12 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
     if text.startswith(f"{subject}: ") and finding.name not in _AS_SAID:
         whole = statement(finding.quote, said)
         claim, text = claim.model_copy(update={"span": whole.span}), whole.text
+    if (
+        claim.mode == "set"
+        and value[:1].isdigit()
+        and (new := _CORRECTION.match(said.text, finding.quote[1]))
+    ):
+        claim, text = claim.model_copy(update={"value": new[1]}), text.replace(value, new[1])
     named = [value] * bool(finding.value_type)
     return claim.model_copy(update={"text": text, "entities": _entities(claim, named, quote)})
 
@@ -61,7 +78,7 @@ def statement(span: tuple[int, int], said: Utterance) -> Claim:
     quote = _plain(said.text[slice(*span)])
     text = with_subject(quote, said, said.name, None, may_be_elided=True) or f"{said.name}: {quote}"
     claim = Claim(
-        subject=said.name,
+        subject=USER if _OF_THE_USER.match(quote) else said.name,
         attribute=SAID,
         value=quote,
         mode="add",
@@ -70,6 +87,15 @@ def statement(span: tuple[int, int], said: Utterance) -> Claim:
         span=span,
     )
     return claim.model_copy(update={"entities": _entities(claim, [], quote)})
+
+
+def reworded(claim: Claim) -> Claim:
+    """With a sentence that tells its slot and its value, and nothing else."""
+    if claim.category == "event":
+        return claim
+    text = _slot_sentence(claim)
+    entities = tuple(name for name in claim.entities if name in text)
+    return claim.model_copy(update={"text": text, "entities": entities})
 
 
 def _whole(span: tuple[int, int], text: str) -> tuple[int, int]:
@@ -127,6 +153,8 @@ def _noun(words: str) -> str:
 
 def _attribute(finding: Finding, quote: str) -> str | None:
     topic = _plain(finding.topic).lower()
+    if finding.name in _WHOLE:
+        return finding.name
     if finding.name == "pet" and topic:
         return _noun(topic)
     if finding.name and (
@@ -180,18 +208,25 @@ def _sentence(
     if is_bare and is_verb and finding.kind in ("set", "add", "did") and not is_filed:
         verb = verb if finding.kind == "did" and verb else third_person(attribute)
         return f"{subject} {verb} {claim.value}."
-    if is_state and (is_bare or (is_filed and not finding.name)):
-        told = third_person(attribute) if is_verb and not is_filed else attribute
-        return sentence_for(subject, told, claim.value, "set", claim.polarity)
+    if is_state and (
+        (is_bare and (not is_verb or attribute in _VERBS)) or (is_filed and not finding.name)
+    ):
+        return _slot_sentence(claim)
     spoken = None if subject == _UNSAID or is_filed else finding.subject
     if subject == _UNSAID and attribute in quote.lower():
         return closed(retold(quote, said) or quote, subject)
     text = with_subject(quote, said, subject, spoken, may_be_elided=finding.name not in _AS_SAID)
     if text or not is_state or is_verb:
         return text or f"{subject}: {retold(quote, said) or quote}"
-    if quote.lower().startswith(attribute):
+    if quote.lower().startswith(attribute.partition(" ")[0]):
         return f"{subject}'s {quote}."
     return f"{subject}'s {attribute}: {retold(quote, said) or quote}"
+
+
+def _slot_sentence(claim: Claim) -> str:
+    subject = f"The {_UNSAID}" if claim.subject == _UNSAID else claim.subject
+    told = third_person(claim.attribute) if claim.attribute in _VERBS else claim.attribute
+    return sentence_for(subject, told, claim.value, "set", claim.polarity)
 
 
 def _entities(claim: Claim, named: list[str], quote: str) -> tuple[str, ...]:

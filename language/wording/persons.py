@@ -29,7 +29,7 @@ _PRONOUN = re.compile(
 
 def is_latin(text: str) -> bool:
     letters = [] if text.isascii() else [each for each in text if each.isalpha()]
-    return sum(letter > "\u024f" for letter in letters) * 3 <= len(letters)
+    return sum(letter > "\u024f" for letter in letters) * 2 <= len(letters)
 
 
 def is_foreign(text: str) -> bool:
