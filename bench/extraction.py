@@ -27,7 +27,7 @@ from conversations import Conversation, read_beam, read_locomo
 from hitherto import HithertoError, Memory
 from hitherto.language.english.numbers import NUMBER_WORDS
 from hitherto.language.extraction import Utterance
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.views.results import Fact
 
 PAGE = 1000

@@ -31,7 +31,7 @@ from hitherto.events.commits import (
 from hitherto.events.sqlite_log import SqliteLog
 from hitherto.language.dates import find_dates
 from hitherto.language.extraction import Utterance
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.records.xmd import given_schema
 
 _SCHEMA = (ROOT / "examples/crm.yml").read_text(encoding="utf-8")

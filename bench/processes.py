@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 HANG_S = 120
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["__main__", "hitherto.api.cli.app", "hitherto.api.server", "hitherto.language.local.extractor"]
+    ["__main__", "hitherto.api.cli.app", "hitherto.api.server", "hitherto.language.local"]
 )
 # Starting a process reads the exit codes of all others, and each can be read only once.
 _EXIT_CODES = threading.Lock()

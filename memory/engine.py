@@ -146,6 +146,6 @@ class Engine(Home):
             from ..language.llm.extractor import ModelExtractor
 
             return ModelExtractor(self.model.get(), self.settings.date_order)
-        from ..language.local.extractor import LocalExtractor
+        from ..language.local import LocalExtractor
 
         return LocalExtractor(self.settings.date_order)

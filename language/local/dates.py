@@ -1,17 +1,19 @@
 """Places a finding in time: the network points at date words, and the resolver reads them."""
 
 import re
+from collections.abc import Callable
 
 from ...events.claims import Claim
 from ..dates import find_dates
 from ..dates.intervals import DatePhrase
-from ..dates.sentence import Order, Tense
+from ..dates.sentence import Tense
 from ..english.attributes import ATTRIBUTES
 from ..english.calendar import MONTHS
 from ..extraction import Utterance
 from ..timing import Dates, DateWords, aside, placed
 from .labels import Finding, Kind, Span
 
+Finder = Callable[[Tense | None], list[DatePhrase]]
 _TENSES: dict[Kind, Tense] = {"did": "past", "was": "past", "will": "future", "next": "future"}
 _LENGTH = re.compile(
     r"(?:\bam|\bare|\bis|['’](?:m|re)|\bim) (?:on|off|away|\w+ing)\b[^,;]{0,60}? for (?:another )?"
@@ -23,12 +25,12 @@ _NEAR = 4
 """A word this many characters from a date, such as its "on", stands for it."""
 
 
-def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: Order) -> Claim:
-    kind, first = finding.kind, within[0]
+def dated(claim: Claim, finding: Finding, said: Utterance, first: int, dates_in: Finder) -> Claim:
+    """`dates_in` gives the phrases of the passage, which starts at the character `first`."""
+    kind = finding.kind
     is_date = claim.attribute.rpartition(" ")[2] in ("date", "deadline")
     is_event = kind in ("did", "will")
-    text = said.text[slice(*within)]
-    phrases = find_dates(text, said.at, tense=_TENSES.get(kind), order=order)
+    phrases = dates_in(_TENSES.get(kind))
 
     def at(span: Span | None, slack: int = 0) -> DatePhrase | None:
         start, end = (span[0] - first - slack, span[1] - first + slack) if span else (0, 0)
@@ -54,11 +56,12 @@ def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: 
         start, until = None, start
     if until is start and start and start.relation != "between":
         start = start if is_event else None
-    dates: Dates = [
-        (DateWords(words=phrase.text, role=role, tense="past"), phrase)
-        for role, phrase in (("happened" if is_event else "start", start), ("end", until))
-        if phrase and not (is_event and role == "end") and not _is_this_year(phrase, role, said)
-    ]
+    dates: Dates = []
+    if start and (is_event or not _is_this_year(start, said)):
+        role = "happened" if is_event else "start"
+        dates.append((DateWords(words=start.text, role=role, tense="past"), start))
+    if until and not is_event:
+        dates.append((DateWords(words=until.text, role="end", tense="past"), until))
     if value and is_date and MONTHS.keys().isdisjoint(re.findall(r"\w+", value.text.lower())):
         dates.append((DateWords(words=value.text, role="value", tense="future"), value))
     if kind == "was":
@@ -68,11 +71,11 @@ def dated(claim: Claim, finding: Finding, said: Utterance, within: Span, order: 
     return placed(claim, dates, said.at)
 
 
-def _is_this_year(phrase: DatePhrase, role: str, said: Utterance) -> bool:
+def _is_this_year(phrase: DatePhrase, said: Utterance) -> bool:
     """Or this month, or season. It says too little of when something started."""
     period = phrase.period
     is_long = period.precision in ("month", "season", "year", "decade") and phrase.relation == "at"
-    return role == "start" and is_long and period.start <= said.at < period.end
+    return is_long and period.start <= said.at < period.end
 
 
 def _memory(claim: Claim, dates: Dates, said: Utterance) -> Claim:

@@ -8,7 +8,8 @@ from functools import cache
 from ...events.claims import Claim
 from ...runtime.priority import give_way
 from ..dates import find_dates
-from ..dates.sentence import Order
+from ..dates.intervals import DatePhrase
+from ..dates.sentence import Order, Tense
 from ..discourse.acts import acts_of
 from ..discourse.borrowed import blanked
 from ..english.sentences import sentences_of
@@ -77,8 +78,12 @@ class LocalExtractor:
         said, within = passage.turns[0], (passage.own[0].start, passage.own[-1].end)
 
         @cache
+        def dates_in(tense: Tense | None) -> list[DatePhrase]:
+            text = said.text[slice(*within)]
+            return find_dates(text, said.at, tense=tense, order=self._date_order)
+
         def draft(finding: Finding, slot: Claim | None) -> Claim:
-            return dated(claim_of(finding, said, slot), finding, said, within, self._date_order)
+            return dated(claim_of(finding, said, slot), finding, said, within[0], dates_in)
 
         tagged = network().tag(passage)
         found = [_within_its_means(each) for each in tagged.found]
@@ -87,13 +92,13 @@ class LocalExtractor:
         recent = [turn.episode for turn in context.recent[::-1][: len(passage.turns) - 1]]
         whole, *links = judged(network(), passage, tagged, drafts, known, set(recent))
         kept: list[Finding] = []
-        for each, own in zip(found, links, strict=True):
+        for each, claim, own in zip(found, drafts, links, strict=True):
             if each.chance < _ASSERTED and all(link.closes < LIKELY for link in own.values()):
                 whole |= own
                 continue
             kept.append(each.finding)
             sources = [recent[back - 1] for back in each.borrows]
-            for outcome, old in outcomes(each, draft, said, own, known):
+            for outcome, old in outcomes(each, claim, draft, said, own, known):
                 yield outcome, [*sources, *([old.episode] if old else [])]
         yield from ((Doubt(old), []) for old, link in whole.items() if is_doubted(link))
         yield from ((claim, []) for claim in _statements(said, within, kept))
@@ -145,7 +150,9 @@ def _may_say(
         return True
     if isinstance(outcome, Doubt) or outcome.attribute in (SAID, "instruction"):
         return False
-    is_of_the_user = outcome.subject.partition("'s ")[0] in (said.addressee, USER, said.name)
+    if (owner := outcome.subject.partition("'s ")[0]) == said.name:
+        return False
+    is_of_the_user = owner in (said.addressee, USER)
     if said.role == "system" or not is_of_the_user:
         return not (is_of_the_user or is_reply)
     told = [

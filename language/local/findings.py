@@ -34,7 +34,7 @@ class Found(NamedTuple):
 
 
 def found_in(passage: Passage, inside: Floats, classes: Floats, pointers: Floats) -> list[Found]:
-    chances = (1 + np.tanh(inside / 2)) / 2
+    chances = chances_of(np.stack([inside, np.zeros_like(inside)], axis=1))[:, 0]
     chances[: passage.lead] = 0
     kept: list[Found] = []
     for found in _values(passage, chances, classes, pointers[:, : len(POINTERS)]):
@@ -89,7 +89,7 @@ def _values(
         words = range(first, last + 1)
         free.difference_update(words)
         votes = chances[words] / chances[words].sum()
-        scores = dict(zip(POINTERS, np.tensordot(votes, pointers[words], 1), strict=True))
+        scores = {name: votes @ pointers[words, at] for at, name in enumerate(POINTERS)}
         yield _found(passage, word, words, float(chances[word]), votes @ classes[words], scores)
 
 
@@ -150,12 +150,13 @@ def _copied(passage: Passage, scores: dict[str, Floats], name: str) -> _Copy:
     if firsts[-1] + lasts[-1] > 1:
         return _Copy("", 0, float(firsts[-1] + lasts[-1]) / 2)
     words = passage.words
+    likeliest: list[int] = np.argsort(-firsts[:-1])[:3].tolist()
     spans = [
         (first, last)
-        for first in np.argsort(-firsts[:-1])[:3].tolist()
+        for first in likeliest
         for last in range(first, min(first + _LONGEST_NAME, len(words)))
-        if words[first].back == words[last].back and words[last].text != ","
-        if all(word.text != "," for word in words[first:last])
+        if words[first].back == words[last].back
+        if all(word.text != "," for word in words[first : last + 1])
     ]
     if not spans:
         return _Copy("", 0, 0)

@@ -58,7 +58,7 @@ def judged(
         for row, claim in enumerate(claims, 1)
         if displaces(claim, each.claim)
     }
-    best = np.argsort(-nearness, kind="stable")[:_CHOSEN].tolist()
+    best: list[int] = np.argsort(-nearness, kind="stable")[:_CHOSEN].tolist()
     chosen = sorted({*(each for each in best if nearness[each] > _WORTH_CHOOSING), *rivals})
     if not chosen:
         return links
@@ -66,7 +66,7 @@ def judged(
     linked = 1 - chances_of(scores)[..., 0]
     linked[0] /= 2  # A value says more of a link than the whole passage does.
     for rank, column in enumerate(np.argsort(-linked.max(axis=0), kind="stable").tolist()):
-        place = chosen[column]
+        place = chosen[int(column)]
         row = rivals.get(place, int(linked[:, column].argmax()))
         if place in rivals or (
             rank < _CHECKED + len(claims) and linked[row, column] > _WORTH_CHECKING

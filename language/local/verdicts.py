@@ -34,12 +34,20 @@ Draft = Callable[[Finding, Claim | None], Claim]
 
 
 def outcomes(
-    found: Found, draft: Draft, said: Utterance, links: Links, known: Sequence[KnownClaim]
+    found: Found,
+    own: Claim,
+    draft: Draft,
+    said: Utterance,
+    links: Links,
+    known: Sequence[KnownClaim],
 ) -> Iterator[tuple[Claim | Doubt, KnownClaim | None]]:
-    """Each comes with the known claim from which it takes words."""
-    finding = found.finding
-    own = claim = draft(finding, None)
-    if repeated := next((each for each in known if _repeats(own, each.claim)), None):
+    """`own` is its claim before memory has a say. Each outcome comes with the known claim from
+    which it takes words."""
+    finding, claim = found.finding, own
+    repeated = next((each for each in known if _repeats(own, each.claim)), None)
+    if repeated and links.get(repeated, Link()).ends >= POSSIBLE:  # "Elm let me go."
+        own = claim = statement(finding.quote, said)
+    elif repeated:
         own = claim = own.model_copy(update={"value": repeated.claim.value})
         links = {}
     sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link)]

@@ -8,6 +8,7 @@ from ..english.calendar import MONTH_NAMES, WEEKDAY_NAMES
 from ..english.classes import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, POSSESSIVES, PRONOUNS
 from ..english.inflection import FORMS, third_person
 from ..english.sentences import undotted
+from ..english.terms import terms
 from ..english.words import word_set
 from ..extraction import USER, Utterance
 from ..wording.claims import sentence_for
@@ -18,6 +19,7 @@ SAID = "said"
 """The attribute of a statement that fills no slot."""
 _UNSAID = "project"
 _VERBS = word_set("like own use")
+_STATES = {"home": "live", "employer": "work"}
 _AS_SAID = (SAID, "instruction", "to do", "decision")
 _FILLERS = (FUNCTION_WORDS | word_set("s called named now also too")) - word_set("not no never")
 _BEING = AUXILIARIES | word_set("m re ve")
@@ -68,6 +70,8 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
         and (new := _CORRECTION.match(said.text, finding.quote[1]))
     ):
         claim, text = claim.model_copy(update={"value": new[1]}), text.replace(value, new[1])
+    if claim.mode == "set":
+        text = _as_a_state(text, claim, is_ahead=finding.kind == "next")
     named = [value] * bool(finding.value_type)
     return claim.model_copy(update={"text": text, "entities": _entities(claim, named, quote)})
 
@@ -127,7 +131,7 @@ def _plain(words: str) -> str:
 def _subject(finding: Finding, said: Utterance, quote: str) -> str | None:
     """None for a pronoun that stands for nobody whom the turns name."""
     if finding.owner == "I" or finding.name == "instruction":
-        return said.name if said.role != "assistant" else said.addressee
+        return said.name
     if finding.owner == "you" or name_key(finding.subject) in ("user", "the user"):
         is_named = said.role == "assistant" and "user" not in quote.lower()
         return said.addressee if is_named else USER if "user" in quote.lower() else None
@@ -208,9 +212,9 @@ def _sentence(
     if is_bare and is_verb and finding.kind in ("set", "add", "did") and not is_filed:
         verb = verb if finding.kind == "did" and verb else third_person(attribute)
         return f"{subject} {verb} {claim.value}."
-    if is_state and (
-        (is_bare and (not is_verb or attribute in _VERBS)) or (is_filed and not finding.name)
-    ):
+    is_bare |= finding.name in ("name", "preferred name") and len(rest) < 3
+    is_bare &= not is_verb or attribute in _VERBS
+    if is_state and (is_bare or is_filed):
         return _slot_sentence(claim)
     spoken = None if subject == _UNSAID or is_filed else finding.subject
     if subject == _UNSAID and attribute in quote.lower():
@@ -221,6 +225,16 @@ def _sentence(
     if quote.lower().startswith(attribute.partition(" ")[0]):
         return f"{subject}'s {quote}."
     return f"{subject}'s {attribute}: {retold(quote, said) or quote}"
+
+
+def _as_a_state(text: str, claim: Claim, *, is_ahead: bool) -> str:
+    """A change leaves out the old value, and names its result in the words of a question."""
+    text = re.sub(rf" from [^,;]{{1,40}}?(?= to {re.escape(claim.value)})", "", text)
+    verb, subject = _STATES.get(claim.attribute), claim.subject
+    is_plural = text.startswith(f"{subject} and ")
+    if not verb or is_ahead or verb in terms(text) or not text.startswith(f"{subject} "):
+        return text
+    return f"{text.rstrip('.')} and {verb if is_plural else third_person(verb)} there."
 
 
 def _slot_sentence(claim: Claim) -> str:

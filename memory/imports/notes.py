@@ -14,7 +14,7 @@ from ...events.claims import Category, Claim, Period, attribute_key, name_key
 from ...events.erasure import Tombstone
 from ...events.types import ClaimsExtracted, EpisodeRecorded, claim_id, extraction_event_id
 from ...language.extraction import Utterance
-from ...language.local.extractor import LocalExtractor
+from ...language.local import LocalExtractor
 from ..core.checks import MAX_CLAIM_CHARS, MAX_NAME_CHARS
 from ..core.episodes import CALLER, NewEpisode
 from ..core.home import Home

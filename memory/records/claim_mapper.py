@@ -69,9 +69,7 @@ class ClaimMapper:
             try:
                 proposed += [ProposedRecord(each, claim.span) for each in self._requests(claim)]
             except (_Unmapped, InvalidInput) as cause:
-                # The grammar also ends, unasked, the other slots that a value might have had.
-                if claim.value:
-                    unmapped.append(Rejection(text=claim.text, reason=str(cause)))
+                unmapped.append(Rejection(text=claim.text, reason=str(cause)))
         return proposed, unmapped
 
     def _requests(self, claim: Claim) -> list[Fields]:
@@ -90,7 +88,7 @@ class ClaimMapper:
         return (self._link if best.field.target else self._field)(claim, best, is_over)
 
     def _places(self, claim: Claim) -> Iterator[_Candidate]:
-        """The grammar may have taken the start of a long attribute for the end of its subject."""
+        """A reader may have taken the start of a long attribute for the end of its subject."""
         words = claim.subject.split()
         for moved in range(min(len(words), 3)):
             cut = len(words) - moved

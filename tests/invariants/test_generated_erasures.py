@@ -13,7 +13,7 @@ from markers import files_holding, keys_of_events_holding, on_neo4j, says
 
 from hitherto import Conflict
 from hitherto.language.extraction import Extraction
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import targets
 from hitherto.memory.erasure.trace import Trace
 

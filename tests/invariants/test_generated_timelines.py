@@ -8,7 +8,7 @@ from backends import seeds
 from histories import agrees, day, generate, read_dated
 
 from hitherto.graph.sqlite_store import SqliteStore
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.projector import facts, stretches
 
 

@@ -13,7 +13,7 @@ from backends import PAIRINGS
 from histories import generate, read_dated
 
 from hitherto import Conflict
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.home import Home
 
@@ -183,7 +183,7 @@ class TestTheEpisodeIsSavedFirst:
         with start_python(
             """
             import os
-            from hitherto.language.local.extractor import LocalExtractor
+            from hitherto.language.local import LocalExtractor
             LocalExtractor.extract = lambda *arguments: os._exit(9)
             memory.ingest("I live in Oslo.", id="m1")
             """

@@ -23,7 +23,7 @@ from hitherto.events.claims import Claim
 from hitherto.graph.draft import Draft
 from hitherto.graph.rows import DoubtedRow, DoubtRow
 from hitherto.language.extraction import Extraction
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.edits import aliases
 from hitherto.projector import stretches
 from hitherto.projector.doubts import rederive_doubted

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 from histories import Said, day, read_dated
 
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.core import episodes
 
 

@@ -2,7 +2,7 @@
 
 from hitherto.events.claims import Claim
 from hitherto.language.extraction import Extraction
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 
 
 def stating(attribute, value, subject="Ada", **fields):

@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 
 from hitherto import Memory, Unavailable
 from hitherto.api.server import create_app
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 
 STORY = [
     (

@@ -25,7 +25,7 @@ from hitherto.api.json_logs import logging_as_json
 from hitherto.api.server import _GRACE_S, create_app
 from hitherto.events.claims import Usage
 from hitherto.language.extraction import Extraction
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.language.models.hub import Finder, ModelSource
 from hitherto.memory.core.background import Background
 from hitherto.memory.core.namespace import Namespace

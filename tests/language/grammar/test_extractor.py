@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hitherto.events.claims import name_key
 from hitherto.language.extraction import Utterance
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 
 AT = datetime(2026, 6, 10, 10, tzinfo=UTC)
 

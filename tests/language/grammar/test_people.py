@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hitherto import Memory
 from hitherto.language.extraction import Utterance
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 
 AT = datetime(2026, 12, 25, 10, tzinfo=UTC)
 

@@ -9,7 +9,7 @@ from backends import eventually
 from markers import MARKER, values
 from scripted_claude import claim, claims
 
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 from hitherto.memory.erasure import scrubber
 from hitherto.memory.extraction import attempts, queue
 from hitherto.memory.extraction.attempts import EpisodeReader

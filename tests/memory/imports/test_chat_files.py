@@ -6,7 +6,7 @@ import json
 import pytest
 
 from hitherto import Conflict, InvalidInput
-from hitherto.language.local.extractor import LocalExtractor
+from hitherto.language.local import LocalExtractor
 
 MESSAGES = [
     {"text": "I live in Tromsø.", "speaker": "Zoë", "at": "2025-03-25T14:30:00Z"},
