@@ -36,7 +36,7 @@ def excerpt(
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
     stated = [each for each in shown if each in told]
     given = [e for e in shown if not e.is_parsed and (e.fact.id in answering or e in told)]
-    # The grammar's wording serves for one plain statement. Several read better as they were said.
+    # The local reader's wording serves for one plain statement. Several read better as they were said.
     is_one = len(stated) == 1 and all(each.acts.news >= NEWS for each in sentences)
     facts = given or (stated if is_one and _is_plain(stated[0]) else [])
     if all(_is_restated(sentence, facts, wish) for sentence in sentences):
@@ -57,7 +57,7 @@ def excerpt(
 def facts_alone(
     turn: RecalledTurn, sentences: Sequence[TurnSentence], answering: Collection[str], wish: Wish
 ) -> list[Line]:
-    """The lines of a turn whose words are not shown. The grammar's facts need their sentences."""
+    """The lines of a turn whose words are not shown. The local reader's facts need their sentences."""
     return [
         fact_line(turn, each)
         for each in turn.statements
@@ -69,7 +69,7 @@ def facts_alone(
 def lasting(
     turn: RecalledTurn, sentences: Sequence[TurnSentence], candidates: Collection[str]
 ) -> Iterator[StatedFact]:
-    """Those of the facts that belong in a profile. Of the grammar's, that is what the speaker
+    """Those of the facts that belong in a profile. Of local ones, that is what the speaker
     plainly said of themselves or theirs."""
     speaker = (turn.episode.speaker or "user").casefold()
     for each in (each for each in turn.statements if each.fact.id in candidates):
@@ -89,12 +89,12 @@ def lasting(
 
 def _own(sentences: Sequence[TurnSentence], statement: StatedFact) -> list[TurnSentence]:
     """The sentences that it came from, if they are the speaker's own. Earlier versions of the
-    grammar made facts of chatter and of pasted text."""
+    reader made facts of chatter and of pasted text."""
     return [s for s in sentences if statement.is_within(s.span) and not s.is_borrowed]
 
 
 def _is_plain(statement: StatedFact) -> bool:
-    """Whether its sentence is short and stands alone. The grammar keeps words that it cannot
+    """Whether its sentence is short and stands alone. The reader keeps words that it cannot
     parse as "Speaker: words"."""
     fact, text = statement.fact, statement.text.removeprefix("The ")
     opens_well = text.startswith((f"{fact.subject} ", f"{fact.subject}'s "))
@@ -112,7 +112,7 @@ def _is_wholly_outdated(turn: RecalledTurn, sentence: TurnSentence) -> bool:
 
 
 def _is_restated(sentence: TurnSentence, statements: Collection[StatedFact], wish: Wish) -> bool:
-    """Another reader than the grammar may have chosen another verb."""
+    """Another reader than the local one may have chosen another verb."""
     own = [each for each in statements if each.is_within(sentence.span)]
     if not own or sentence.is_borrowed:
         return False
