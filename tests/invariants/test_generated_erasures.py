@@ -73,7 +73,10 @@ class Story:
         steps += [self.forget, self.revert, self.rewrite, self.retract, self.alias] * 2
         rng.shuffle(steps)
         for step in [self.turn, *steps, memory.dream]:
+            # A step's draws depend on the facts so far, and must not shift what is erased later.
+            self.rng = random.Random(rng.random())
             step()
+        self.rng = rng
 
     def secret(self):
         return f"Zq{len(self.pieces):02}v"
@@ -197,7 +200,7 @@ def leaks(memory, seed, erasures=5):
     before = doors(memory, "", None)  # It also fills the caches.
     assert [door for door, text in before.items() if "zq" not in text.lower()] in ([], ["count"])
     for _ in range(erasures):
-        past = story.rng.randint(1, memory.stats().position)
+        past = 1 + int(story.rng.random() * memory.stats().position)
         secret = story.erase_one()
         shown = doors(memory, secret, past)
         found |= {door for door, text in shown.items() if secret.lower() in text.lower()}

@@ -15,7 +15,6 @@ from hitherto.projector import facts, stretches
 @pytest.fixture(autouse=True)
 def dated_claims(memory, monkeypatch):
     monkeypatch.setattr(LocalExtractor, "read", read_dated)
-    monkeypatch.setattr("hitherto.memory.extraction.attempts.needs_memory", lambda *_: False)
 
 
 def holding(all_facts, moment):

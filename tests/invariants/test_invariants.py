@@ -157,9 +157,9 @@ class TestTheEpisodeIsSavedFirst:
         memory, observer, seen = open_memory(), open_memory(), []
         extract = LocalExtractor.extract
 
-        def watched(extractor, utterance):
+        def watched(*arguments):
             seen.append(observer.episode("m1").episode.status)
-            return extract(extractor, utterance)
+            return extract(*arguments)
 
         monkeypatch.setattr(LocalExtractor, "extract", watched)
         result = memory.ingest("Thanks!", id="m1")
