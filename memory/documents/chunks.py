@@ -19,7 +19,7 @@ from .settings import DocumentSettings
 _OWN_WORDS = ("text", "markdown")
 
 
-class Passage(NamedTuple):
+class CutChunk(NamedTuple):
     text: str
     lead: int
     depth: int
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
     at: datetime | None
     """The document's own date."""
     role: Role
-    passages: list[Passage]
+    passages: list[CutChunk]
     notices: list[str]
 
 
@@ -42,13 +42,13 @@ def cut(request: DocumentRequest, settings: DocumentSettings, zone: tzinfo, reco
     options = ReadOptions(given.encoding, settings.ocr_languages, settings.whisper_model, recognise)
     format, reading = _read(request, options)
     title = given.title or reading.title or request.file_name
-    passages: list[Passage] = []
+    passages: list[CutChunk] = []
     for chunk in chunks.chunks(reading.blocks):
         if (body := without_recall(chunk.body.text)).strip():
             block = chunk.body._replace(text=body, at=_aware(chunk.body.at, zone))
             text = chunk._replace(body=block).text(title or next(iter(chunk.headings), None))
             passages.append(
-                Passage(text, max(len(text) - len(body), 0), len(chunk.headings), block)
+                CutChunk(text, max(len(text) - len(body), 0), len(chunk.headings), block)
             )
     role = role_of(request, format)
     return Cut(format, title, _aware(reading.at, zone), role, passages, list(reading.notices))

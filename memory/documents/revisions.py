@@ -25,7 +25,7 @@ from ...projector.documents import latest_versions, parts_of
 from ...runtime.errors import Conflict
 from ..core.checks import shown
 from ..core.episodes import fingerprint
-from .chunks import Cut, Passage, role_of
+from .chunks import Cut, CutChunk, role_of
 from .requests import NOT_SHAPING, DocumentLabels, DocumentRequest
 from .results import Outcome
 
@@ -231,7 +231,7 @@ def _described(old: StoredDocument, request: DocumentRequest, now: datetime) -> 
 
 
 def _spelling(
-    request: DocumentRequest, passages: Sequence[Passage], revision: str
+    request: DocumentRequest, passages: Sequence[CutChunk], revision: str
 ) -> DocumentSpelled | None:
     if not isinstance(request.content, str):
         return None

@@ -17,7 +17,7 @@ _ROW_BITS = 32
 _MAX_REMEMBERED_WORDS = 100_000
 
 
-class Vocabulary(dict[str, tuple[int, ...]]):
+class WordTerms(dict[str, tuple[int, ...]]):
     """From a word as written to the numbers of its terms, so that each is analysed once."""
 
     def __init__(self, terms: StringIds) -> None:
@@ -46,7 +46,7 @@ class Corpus:
 
     def __init__(
         self,
-        vocabulary: Vocabulary,
+        vocabulary: WordTerms,
         keywords_of: Callable[[Any], str],
         text_to_embed: Callable[[Any], str] | None,
     ) -> None:

@@ -21,7 +21,7 @@ from ...graph.store import GraphStore
 from ...language.english.cues import has_figure, in_first_person, mentions_time, refers_back
 from ...runtime.batches import batched
 from .columns import Column, Ints, Parts, prefixed
-from .corpus import Corpus, Vocabulary
+from .corpus import Corpus, WordTerms
 from .strings import NONE, MetadataIds, NameIds, StringIds
 from .tables import IdTable, VersionTable, flag, moment, number
 from .texts import TextCache, embedded_text, fact_keywords, record_keywords
@@ -56,7 +56,7 @@ class SearchIndex:
         self.unsaved = 0
         """How many rows it has read from the graph since it was made, loaded or saved."""
         self.terms = StringIds()
-        self.vocabulary = vocabulary = Vocabulary(self.terms)
+        self.vocabulary = vocabulary = WordTerms(self.terms)
         to_embed = embedded_text if with_vectors else None
         self.labels = labels = StringIds()
         self.names = names = NameIds()
