@@ -1,5 +1,6 @@
 """Proposes facts that follow from two others, by rules that hold whoever they are about."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...events.claims import Claim, attribute_key, name_key
@@ -21,6 +22,7 @@ _CHILDREN = ("daughter", "son", "child")
 _SIBLINGS = ("sister", "brother", "sibling")
 _COUNTRY = "country"
 _DENYING = {"not", "no", "never", "longer", "anymore", "doesn't", "isn't", "actually"}
+_LACKS = re.compile(r"(?:not|n['’]t) (?:have|got) |\bhas no ")
 _FAMILIAR = {
     **dict.fromkeys(("grandma", "granny", "gran", "nan", "nana"), "grandmother"),
     **dict.fromkeys(("grandpa", "grandad", "granddad"), "grandfather"),
@@ -150,7 +152,7 @@ def denials(
             return False
         if ends_all(claim):
             return same_attribute
-        if singular(name_key(claim.value)) == conclusion.attribute and " not have " in claim.text:
+        if singular(name_key(claim.value)) == conclusion.attribute and _LACKS.search(claim.text):
             return True
         same_value = entities[name_key(claim.value)] == entities[name_key(conclusion.value)]
         # "Does not live in France" is filed under the home, and the conclusion under the country.

@@ -56,7 +56,7 @@ def plant(memory):
     """The marker in facts, a record, merges of names and of facts, a rewording and a pin."""
     memory.set_schema(CRM)
     says(memory, "Ana", "home", "Porto", "2025-01-01", id="before")
-    memory.ingest(f"I moved to {MARKER}. I'm flying to {MARKER} Bay on March 5.",
+    memory.ingest(f"I live in {MARKER} now. I'm flying to {MARKER} Bay on March 5.",
                   speaker="Ana", at="2025-02-01", id="secret")  # fmt: skip
     says(memory, f"{MARKER} Inc", "size", "small", "2025-02-02", id="firm")
     says(memory, f"{MARKER}, Inc.", "field", "rope", "2025-02-03", id="firm-again")

@@ -43,6 +43,7 @@ def excerpt(
         return [fact_line(turn, each) for each in facts]
     words = joined(sentences, wish)
     further = [each for each in given if not set(terms(each.fact.value)) <= set(terms(words))]
+    further += [e for e in stated if not question and _is_a_bare_value(e, sentences)]
     if outdated := dict.fromkeys(each.fact.value for each in told if each.is_outdated):
         words += f" (no longer holds: {'; '.join(outdated)})"
     doubted = grouped(
@@ -100,6 +101,13 @@ def _is_plain(statement: StatedFact) -> bool:
     opens_well = text.startswith((f"{fact.subject} ", f"{fact.subject}'s "))
     is_whole = len(text) <= _PLAIN_CHARS and not _LOOSE.search(text)
     return is_whole and (opens_well or fact.lane == fact.slot)
+
+
+def _is_a_bare_value(statement: StatedFact, sentences: Sequence[TurnSentence]) -> bool:
+    """Only its fact says what "no wait, 23" is of, since the value that it replaced is left out."""
+    fact, words = statement.fact, frozenset[str]().union(*(each.terms for each in sentences))
+    is_unnamed = fact.lane == fact.slot and words.isdisjoint(terms(fact.attribute))
+    return statement.is_parsed and is_unnamed and len(words - set(terms(fact.value))) <= 1
 
 
 def _is_wholly_outdated(turn: RecalledTurn, sentence: TurnSentence) -> bool:

@@ -137,9 +137,7 @@ def _backings(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str,
     sources = {row.claim: row.fact for row in sorted(snapshot.having(SourceRow, "claim", claims))}
     facts = {row.id: row for row in snapshot.having(FactRow, "id", set(sources.values()))}
     ended = {f.ended_by for f in facts.values() if f.ended_by and (f.valid_to or 0) <= as_of}
-    # An event that a later `set` replaced has still happened.
-    enders = snapshot.having(ClaimRow, "id", ended)
-    undoing = {row.id for row in enders if row.mode == "end" or row.polarity == "negative"}
+    undoing = _undoing(snapshot, snapshot.having(ClaimRow, "id", ended))
     found: dict[str, list[Backing]] = defaultdict(list)
     for claim in sorted(claims.values(), key=lambda each: each.number):
         fact = facts.get(sources.get(claim.id, ""))
@@ -148,3 +146,19 @@ def _backings(snapshot: Snapshot, ids: Collection[str], as_of: int) -> dict[str,
         elif claim.forgotten:
             found[claim.episode].append(Backing(claim, "", True))
     return found
+
+
+def _undoing(snapshot: Snapshot, enders: Collection[ClaimRow]) -> set[str]:
+    """An event that a later `set` replaced has still happened. If the new value is in another
+    slot, an `end` from the same words closes the old one."""
+    beside = snapshot.having(ClaimRow, "episode", {row.episode for row in enders if row.episode})
+    news = {(row.episode, row.span_start, row.span_end) for row in beside if row.mode == "set"}
+    return {
+        row.id
+        for row in enders
+        if row.polarity == "negative"
+        or (
+            row.mode == "end"
+            and (row.span_start is None or (row.episode, row.span_start, row.span_end) not in news)
+        )
+    }

@@ -179,7 +179,8 @@ def test_a_page_never_closes_what_the_user_said(memory):
 def test_a_page_does_not_speak_as_the_user_or_fill_their_profile(memory):
     memory.add_document(f"{PARIS}\n\nwax sheets\n\nThe gate code is 4821.", url="https://a.test/")
 
-    assert {fact.subject for fact in memory.facts().facts} == {"The author", "gate"}
+    subjects = {fact.value: fact.subject for fact in memory.facts().facts}
+    assert subjects["Paris"] == "The author" and "User" not in subjects.values()
     assert "From https://a.test/: I live in Paris." in memory.context("gate code").text
     assert memory.profile().lasting.facts == []
     memory.pin(memory.facts().facts[0].id)

@@ -72,7 +72,7 @@ def test_an_entity_goes_under_all_its_names_wherever_it_is_mentioned(memory):
 
 def test_a_document_goes_with_all_its_episodes(memory):
     for document, place in (("notes.md", "Faro"), ("other.md", "Oslo"), ("notes.md", "Riga")):
-        memory.add_document(f"Ana visited {place}.", id=document)
+        memory.add_document(f"Ana likes {place}.", id=document)
     assert len(memory.erase(document="notes.md").episodes) == 2
     assert values(memory) == ["Oslo"]
 

@@ -24,12 +24,12 @@ class Stall:
         self.began, self.may_end, self.texts = threading.Event(), threading.Event(), []
         read = EpisodeReader._read
 
-        def stalled(reader, namespace, window):
+        def stalled(reader, namespace, window, numbers):
             self.texts += [episode.text for episode in window]
             if not self.began.is_set():
                 self.began.set()
                 assert self.may_end.wait(60)
-            return read(reader, namespace, window)
+            return read(reader, namespace, window, numbers)
 
         monkeypatch.setattr(EpisodeReader, "_read", stalled)
 

@@ -223,10 +223,10 @@ def test_an_interrupted_file_resumes_and_repeats_are_kept(load, stored, memory, 
     messages = [{"text": "Yes." if n % 2 else f"Point {n}?", **when} for n in range(250)]
     extract = LocalExtractor.extract
 
-    def interrupted(extractor, utterance):
+    def interrupted(extractor, utterance, context):
         if utterance.text == "Point 150?":
             raise KeyboardInterrupt
-        return extract(extractor, utterance)
+        return extract(extractor, utterance, context)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(LocalExtractor, "extract", interrupted)

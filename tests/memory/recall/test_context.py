@@ -262,7 +262,7 @@ def test_an_operators_wording_is_shown_and_a_dreams_is_not(memory):
     memory.edit([{"kind": "rewrite", "facts": [cat.id], "text": "Ana has a cat called Miso."}])
 
     assert "Inferred: Ana has a cat called Miso." in prompt(memory, "my cat")
-    assert said(memory, "Lisbon") == ["2026-01-05 Ana is going to Lisbon in March."]
+    assert said(memory, "Lisbon") == ["2026-01-05 Ana is going to Lisbon in March 2026."]
 
 
 def test_a_small_budget_keeps_the_best_match_and_what_is_pinned(memory):
@@ -362,7 +362,7 @@ def test_a_quick_correction_is_not_shown_without_what_it_corrects(memory):
 
     text = prompt(memory, "when is my eye test?")
 
-    assert "July 20" in text and ("otter23" in text) == ("otter22" in text)
+    assert "July 20" in text and ("otter23" in text) == ("wifi password" in text)
 
 
 def test_a_long_turn_keeps_its_own_correction(memory):
