@@ -22,6 +22,7 @@ _CHILDREN = ("daughter", "son", "child")
 _SIBLINGS = ("sister", "brother", "sibling")
 _COUNTRY = "country"
 _DENYING = {"not", "no", "never", "longer", "anymore", "doesn't", "isn't", "actually"}
+_NEGATION = re.compile(r"\b(?:not|no longer)\b|n['’]t\b")
 _LACKS = re.compile(r"(?:not|n['’]t) (?:have|got) |\bhas no ")
 _FAMILIAR = {
     **dict.fromkeys(("grandma", "granny", "gran", "nan", "nana"), "grandmother"),
@@ -131,6 +132,10 @@ def unheard_of(graph: Snapshot, edits: Sequence[Edit]) -> Iterator[Edit]:
 
 
 def denies(claim: ClaimRow) -> bool:
+    return _is_a_denial(claim) or _NEGATION.search(claim.value) is not None
+
+
+def _is_a_denial(claim: ClaimRow) -> bool:
     return claim.mode == "end" or claim.polarity == "negative"
 
 
@@ -148,6 +153,8 @@ def denials(
 
     def contradicts(claim: ClaimRow, conclusion: Claim) -> bool:
         same_attribute = claim.attribute_key == attribute_key(conclusion.attribute)
+        if not _is_a_denial(claim):  # Its words were kept as they were said, in no slot.
+            return _meaning(claim.text) == _meaning(conclusion.text)
         if claim.mode == "end" and claim.polarity == "negative":
             return False
         if ends_all(claim):
@@ -167,8 +174,11 @@ def denials(
 
 
 def _words(claim: Claim | ClaimRow) -> set[str]:
-    words = content(claim.text) - content(f"{claim.subject} {claim.value}") - _DENYING
-    return {_FAMILIAR.get(word) or singular(word) for word in words}
+    return _meaning(claim.text) - _meaning(f"{claim.subject} {claim.value}")
+
+
+def _meaning(text: str) -> set[str]:
+    return {_FAMILIAR.get(word) or singular(word) for word in content(text) - _DENYING}
 
 
 def _about(graph: Snapshot, names: Collection[str]) -> list[FactRow]:

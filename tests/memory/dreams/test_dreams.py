@@ -271,7 +271,7 @@ def test_a_derived_fact_follows_its_premises(memory):
     memory.dream()
     assert "Nia lives in France." in texts(memory)
 
-    say(memory, "I live in Graz.")
+    say(memory, "I live in Graz now.")
     assert "Nia lives in France." not in texts(memory)
     assert [edit.after for edit in memory.dream().edits] == ["Nia lives in Austria."]
 

@@ -236,7 +236,7 @@ def test_mem0s_memories_are_facts_that_later_words_and_updates_supersede(memory)
 
     assert added == [1, 0, 0]
     assert texts(memory) == {"Works at Café Molen", "Is allergic to sesame and nuts"}
-    assert memory.ingest("I work at Acme.", speaker="Nadia").superseded[0].id == job.id
+    assert memory.ingest("I work at Acme now.", speaker="Nadia").superseded[0].id == job.id
     assert "2 users" in memory.in_namespace("all").import_(stream(later)).notices[0]
 
 

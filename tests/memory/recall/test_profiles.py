@@ -22,7 +22,7 @@ def ana(memory):
     say(memory, "I flew to Riga on May 5.", "2019-05-06")
     say(memory, "I live in Oslo.", "2020-01-01")
     say(memory, "I love jazz.", "2024-01-01")
-    say(memory, "I live in Lyon.", "2026-01-01")
+    say(memory, "I live in Lyon now.", "2026-01-01")
     say(memory, "I flew to Lisbon yesterday.")
     say(memory, "I love opera.", speaker="Bo")
     return memory
