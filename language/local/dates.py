@@ -12,6 +12,7 @@ from ..english.calendar import MONTHS
 from ..extraction import Utterance
 from ..timing import Dates, DateWords, aside, placed
 from .labels import Finding, Kind, Span
+from .wording import SAID
 
 Finder = Callable[[Tense | None], list[DatePhrase]]
 _TENSES: dict[Kind, Tense] = {"did": "past", "was": "past", "will": "future", "next": "future"}
@@ -36,15 +37,18 @@ def dated(claim: Claim, finding: Finding, said: Utterance, first: int, dates_in:
         start, end = (span[0] - first - slack, span[1] - first + slack) if span else (0, 0)
         return next((each for each in phrases if each.span[0] < end and start < each.span[1]), None)
 
-    value = None if is_event else at(finding.value)
+    value = None if is_event or claim.attribute == SAID else at(finding.value)
     phrases = [each for each in phrases if each is not value]
     start = at(finding.start) or at(finding.start, _NEAR)
     start = start or (at(finding.quote) if kind in _TENSES and not finding.until else None)
     until = at(finding.until) or at(finding.until, _NEAR)
-    if (inside := at(finding.quote)) and not (is_event or is_date or claim.attribute == "to do"):
+    if (inside := at(finding.quote, _NEAR)) and not (
+        is_event or is_date or claim.attribute == "to do"
+    ):
         until = until or (inside if inside.relation in ("until", "between") else None)
         start = start or (inside if inside.relation in ("since", "between") else None)
-    if kind == "set" and start and start.relation == "at" and start.period.precision == "hour":
+    is_hours = start and start.relation == "at" and start.period.precision == "hour"
+    if kind == "set" and is_hours and "ing " in said.text[slice(*finding.quote)]:
         start, until = None, start  # "I'm working at the library this afternoon."
     if (
         kind in ("set", "add")
@@ -55,7 +59,7 @@ def dated(claim: Claim, finding: Finding, said: Utterance, first: int, dates_in:
     if start and start.relation == "until" and not is_event:
         start, until = None, start
     if until is start and start and start.relation != "between":
-        start = start if is_event else None
+        start, until = (start, None) if is_event or start.relation == "since" else (None, until)
     dates: Dates = []
     if start and (is_event or not _is_this_year(start, said)):
         role = "happened" if is_event else "start"

@@ -14,9 +14,9 @@ from ..discourse.acts import acts_of
 from ..discourse.borrowed import blanked
 from ..english.sentences import sentences_of
 from ..english.terms import terms
-from ..extraction import USER, Extraction, ExtractorContext, Turn, Utterance
-from ..updates import Doubt, is_in_slot, settle
-from ..wording.persons import is_latin
+from ..extraction import USER, Extraction, ExtractorContext, KnownClaim, Turn, Utterance
+from ..updates import Doubt, displaces, is_in_slot, settle
+from ..wording.persons import is_foreign, is_latin
 from .dates import dated
 from .findings import Found
 from .judging import judged
@@ -27,11 +27,12 @@ from .passages import Passage, passages, spoken
 from .verdicts import LIKELY, is_doubted, outcomes
 from .wording import SAID, claim_of, statement
 
-_ASSERTED, _NEWS = 0.4, 0.8
+_ASSERTED, _NEWS, _FOREIGN_NEWS = 0.35, 0.7, 0.45
 """The chances at which a finding is kept, and a sentence in which none was found."""
-_SLOTTED, _DENIED = 0.4, 0.6
+_SLOTTED, _DENIED = 0.45, 0.6
 """Those at which its slot is believed, and that of an ending of something unknown."""
 _LONGEST_NOTE = 400
+_DOUBLE_NEGATIVE = re.compile(r"(?:n['’]?t|not|never) (?:\w+ )?(?:hate|dislike|mind)\b")
 _OF_THE_LISTENER = re.compile(r"\b(?:your?|user)\b", re.IGNORECASE)
 
 _Traced = tuple[Claim | Doubt, list[str]]
@@ -64,6 +65,7 @@ class LocalExtractor:
         found = [each for each in found if _may_say(said, each[0], context, is_reply=is_reply)]
         claims = [outcome for outcome, _ in found if isinstance(outcome, Claim)]
         doubted = dict.fromkeys(each.known for each, _ in found if isinstance(each, Doubt))
+        doubted |= dict.fromkeys(_retellings([*doubted], claims, context.known))
         draws_on = {episode for _, episodes in found for episode in episodes}
         if said.role == "assistant" and claims and said.addressee != USER:
             draws_on.update([t.episode for t in context.recent if t.utterance is users[-1]])
@@ -86,7 +88,7 @@ class LocalExtractor:
             return dated(claim_of(finding, said, slot), finding, said, within[0], dates_in)
 
         tagged = network().tag(passage)
-        found = [_within_its_means(each) for each in tagged.found]
+        found = [_within_its_means(each, said) for each in tagged.found]
         drafts = [draft(each.finding, None) for each in found]
         known = [*context.older(drafts), *context.known] if drafts else context.known
         recent = [turn.episode for turn in context.recent[::-1][: len(passage.turns) - 1]]
@@ -104,10 +106,25 @@ class LocalExtractor:
         yield from ((claim, []) for claim in _statements(said, within, kept))
 
 
-def _within_its_means(found: Found) -> Found:
+def _retellings(
+    doubted: Sequence[KnownClaim], claims: Sequence[Claim], known: Sequence[KnownClaim]
+) -> Iterator[KnownClaim]:
+    """Other claims of the same turn that name a value which is now closed or in doubt."""
+    attributes = {claim.attribute for claim in claims}
+    near = (each for each in known if each.claim.attribute in attributes)
+    for old in (*doubted, *(a for a in near if any(displaces(c, a.claim) for c in claims))):
+        siblings = (each for each in known if each.episode == old.episode and each is not old)
+        is_statement = (each for each in siblings if each.claim.attribute == SAID)
+        yield from (each for each in is_statement if old.claim.value in each.claim.text)
+
+
+def _within_its_means(found: Found, said: Utterance) -> Found:
     """A slot that is only a guess is left out, so that the words are kept as they were said."""
-    least = _DENIED if found.finding.kind == "end" else _SLOTTED
-    if found.slot_chance >= least:
+    if found.finding.kind in ("end", "not"):
+        is_double = _DOUBLE_NEGATIVE.search(said.text, *found.finding.quote)
+        if min(found.slot_chance, found.kind_chance - 0.1) >= _DENIED and not is_double:
+            return found
+    elif found.slot_chance >= _SLOTTED:
         return found
     unfiled = found.finding._replace(owner="I", subject="", name="", topic="")
     return found._replace(finding=unfiled, borrows=frozenset())
@@ -121,7 +138,8 @@ def _statements(said: Utterance, within: Span, found: list[Finding]) -> Iterator
         is_read = any(each.value[0] < span[1] and span[0] < each.value[1] for each in found)
         if is_read or said.in_document or said.role != "user" or words.endswith(("?", "？")):
             continue
-        if len(terms(words)) > 2 and (not is_latin(words) or acts_of(words).news >= _NEWS):
+        least = 0 if not is_latin(words) else _FOREIGN_NEWS if is_foreign(words) else _NEWS
+        if len(terms(words)) > 2 and acts_of(words).news >= least:
             yield statement(span, said)
 
 

@@ -12,6 +12,7 @@ from .passages import Passage
 
 _FAINT, _LISTED = 0.2, 0.6
 """The chances at which a word is looked at, and counts as a further item of a list."""
+_NAMED = 0.6
 _LONGEST_NAME, _LONGEST_VALUE, _GAP = 8, 24, 6
 _BARE = 3
 """A sentence of so few words may need the one before it."""
@@ -112,10 +113,18 @@ def _found(
         place = _best(scores[name], lead, size + 1)
         return characters(place, place) if place < size else None
 
-    subject = _NO_WORDS if chosen["owner"] else _copied(passage, scores, "subject")
-    topic = _copied(passage, scores, "topic")
     low, high = passage.sentence(words[0])[0], passage.sentence(words[-1])[1]
     first = _best(scores["quote first"], low if high - low > _BARE else lead, words[0] + 1)
+    subject = _copied(passage, scores, "subject", high, may_be_none=False)
+    opens_it = subject.words[:1].isupper() and subject.first == first and subject.chance > _LISTED
+    if opens_it and parts["owner"][0] > _FAINT:
+        chosen["owner"], parts["owner"] = "", parts["owner"] ** 0
+    subject = _NO_WORDS if chosen["owner"] else subject
+    topic = _copied(passage, scores, "topic", high, may_be_none=True)
+    if parts["name"].max() < _NAMED:  # A word of the text misleads less than a wrong name.
+        chosen["name"] = ""
+    if not (chosen["name"] or topic.words):  # Something has to name the attribute.
+        topic = _copied(passage, scores, "topic", high, may_be_none=False)
     finding = Finding(
         **chosen,
         value=characters(words[0], words[-1]),
@@ -125,7 +134,8 @@ def _found(
         start=date("from"),
         until=date("until"),
     )
-    slot = parts["owner"].max() * subject.chance * parts["name"].max() * topic.chance
+    attribute = parts["name"].max() if chosen["name"] else topic.chance**0.4
+    slot = parts["owner"].max() * subject.chance * attribute
     slot *= chances_of(scores["quote last"])[:high].sum()  # It may have read on too far.
     alike = [
         place
@@ -138,28 +148,32 @@ def _found(
 
 class _Copy(NamedTuple):
     words: str
+    first: int
     back: int
     chance: float
 
 
-_NO_WORDS = _Copy("", 0, 1)
+_NO_WORDS = _Copy("", 0, 0, 1)
 
 
-def _copied(passage: Passage, scores: dict[str, Floats], name: str) -> _Copy:
+def _copied(
+    passage: Passage, scores: dict[str, Floats], name: str, end: int, *, may_be_none: bool
+) -> _Copy:
+    """Words from before `end`, where the value's sentence ends."""
     firsts, lasts = chances_of(scores[f"{name} first"]), chances_of(scores[f"{name} last"])
-    if firsts[-1] + lasts[-1] > 1:
-        return _Copy("", 0, float(firsts[-1] + lasts[-1]) / 2)
+    if may_be_none and firsts[-1] + lasts[-1] > 1:
+        return _Copy("", 0, 0, float(firsts[-1] + lasts[-1]) / 2)
     words = passage.words
-    likeliest: list[int] = np.argsort(-firsts[:-1])[:3].tolist()
+    likeliest: list[int] = np.argsort(-firsts[:end])[:3].tolist()
     spans = [
         (first, last)
         for first in likeliest
-        for last in range(first, min(first + _LONGEST_NAME, len(words)))
+        for last in range(first, min(first + _LONGEST_NAME, end))
         if words[first].back == words[last].back
         if all(word.text != "," for word in words[first : last + 1])
     ]
     if not spans:
-        return _Copy("", 0, 0)
+        return _Copy("", 0, 0, 0)
     first, last = max(
         spans, key=lambda s: firsts[s[0]] * lasts[s[1]] / (1 + _WORD_COST * (s[1] - s[0]))
     )
@@ -167,8 +181,11 @@ def _copied(passage: Passage, scores: dict[str, Floats], name: str) -> _Copy:
         first -= 1
     while passage.is_glued(last + 1):
         last += 1
-    chance = min(firsts[max(first - 1, 0) : last + 1].sum(), lasts[first : last + 2].sum())
-    return _Copy(passage.spelt(first, last), words[first].back, float(chance))
+    # A name that is said twice shares its chance.
+    alike = [word.text in {each.text for each in words[first : last + 1]} for word in words]
+    chance = min(firsts[:-1][alike].sum(), lasts[:-1][alike].sum())
+    chance /= 1 - 0.5 * firsts[-1]
+    return _Copy(passage.spelt(first, last), first, words[first].back, float(chance))
 
 
 def _best(scores: Floats, first: int, end: int) -> int:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...events.claims import Claim
+from ...events.claims import Claim, name_key
 from ..extraction import KnownClaim
 from ..updates import displaces
 from .findings import chances_of
@@ -15,7 +15,8 @@ from .passages import Passage
 
 _CHOSEN, _WORTH_CHOOSING = 8, -4
 _CHECKED, _WORTH_CHECKING = 3, 0.05
-_SECOND = 0.15
+_SECOND = 0.3
+"""The weight of the second opinion."""
 _prepared = WeakKeyDictionary[KnownClaim, dict[str, Prepared]]()
 """An entry lives as long as its claim is held, so an erasure takes it too."""
 
@@ -80,7 +81,8 @@ def judged(
 
 def _prepare(network: Network, known: KnownClaim, speaker: str) -> Prepared:
     claim, variants = known.claim, _prepared.setdefault(known, {})
-    name = speaker if speaker in claim.text or speaker in claim.subject else ""
+    owner = claim.subject.partition("'s ")[0]
+    name = owner if name_key(owner) == name_key(speaker) else speaker * (speaker in claim.text)
     if name not in variants:
         variants[name] = network.prepare(network.vocabulary.memo(claim, name))
     return variants[name]

@@ -24,7 +24,8 @@ def distinct(claims: Sequence[Claim]) -> Iterator[Claim]:
         if claim.mode == "end":
             yield claim
         elif claim.attribute == SAID:
-            if not any(_is_within(claim, other) for other in others):
+            is_lone = claim.value.isascii() and " " not in claim.value
+            if not is_lone and not any(_is_within(claim, other) for other in others):
                 yield claim
         elif claim.mode == "add":
             # Or the other value would live on in its sentence, once replaced.

@@ -19,14 +19,20 @@ from .judging import Link, Links
 from .labels import NAMES, Finding
 from .wording import SAID, reworded, statement
 
-SURE, SURE_IN_ITS_SLOT, LIKELY, POSSIBLE = 0.95, 0.7, 0.7, 0.25
-"""The chances at which a known claim is closed, lends its slot, and is put in doubt."""
+_REPLACED, _ENDED, _IN_ITS_SLOT, _SAID_PLAINLY = 0.985, 0.9, 0.92, 0.15
+"""The chances at which a known claim is closed: by a value in another slot, by an ending, by a
+value in its own slot, and by one that is about all that its turn says."""
+LIKELY, PROBABLE, POSSIBLE = 0.7, 0.3, 0.18
+"""Those at which it lends its slot, is put in doubt, and is so if it is a value's likeliest."""
 _PLAIN = 0.7
 """The chance that a finding, and its kind, must have to close anything."""
+_ASIDE = 24
+"""Characters that may stand beside a plain statement."""
 _ONE_THING = 14
 """A statement of more words may tell several things, so it is never closed."""
 _LONG_AGO = timedelta(days=366)
-_PIECE = re.compile(r"\d+|[^\W\d]+|\S")
+_FIGURE = re.compile(r"\d+")
+_PIECE = re.compile(r"\d+|(?!v\d)[^\W\d]+|[^\w\s]")
 _LAST_DIGITS = re.compile(r"(?<=\d[ -])\d+$")
 
 Draft = Callable[[Finding, Claim | None], Claim]
@@ -45,12 +51,14 @@ def outcomes(
     which it takes words."""
     finding, claim = found.finding, own
     repeated = next((each for each in known if _repeats(own, each.claim)), None)
-    if repeated and links.get(repeated, Link()).ends >= POSSIBLE:  # "Elm let me go."
+    if repeated and links.get(repeated, Link()).ends >= PROBABLE:  # "Elm let me go."
         own = claim = statement(finding.quote, said)
     elif repeated:
         own = claim = own.model_copy(update={"value": repeated.claim.value})
         links = {}
-    sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link)]
+    sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link, said.text)]
+    if finding.kind != "end" and sure and max(links, key=lambda old: links[old].closes) not in sure:
+        sure = []  # It more likely replaces something else.
     target = max(links, key=lambda old: _fit(finding, own, old.claim, links[old]), default=None)
     if finding.kind == "end":
         target = max(sure, key=lambda old: links[old].closes, default=None)
@@ -76,8 +84,16 @@ def outcomes(
         and found.slot_chance > _PLAIN
     ):
         sure = [each for each in rivals if displaces(claim, each.claim)]  # It only interrupts.
+    best = max(links.values(), key=lambda link: link.closes, default=None)
+
+    def doubts(old: KnownClaim) -> bool:
+        link = links.get(old, Link())
+        if found.slot_chance > _PLAIN and displaces(claim, old.claim):
+            return True
+        return link.closes + link.doubts >= (POSSIBLE if link is best else PROBABLE)
+
     update = Update(claim, said.at, rivals, None, [*links])
-    for outcome in update.outcomes(sure.__contains__, lambda old: is_doubted(links.get(old))):
+    for outcome in update.outcomes(sure.__contains__, doubts):
         if isinstance(outcome, Rejection):
             yield statement(finding.quote, said), None
         elif isinstance(outcome, Doubt):
@@ -88,7 +104,7 @@ def outcomes(
             yield outcome, None if _words(outcome) == _words(own) else target
 
 
-def is_sure(found: Found, claim: Claim, old: Claim, link: Link) -> bool:
+def is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
     kind = found.finding.kind
     is_past = old.category == "event" and old.mode == "add" and old.happened is None
     is_manifold = old.attribute == SAID and len(old.value.split()) > _ONE_THING
@@ -101,18 +117,25 @@ def is_sure(found: Found, claim: Claim, old: Claim, link: Link) -> bool:
     if claim.valid_to or claim.attribute.startswith("planned "):
         return False
     if displaces(claim, old):
-        return link.closes >= SURE_IN_ITS_SLOT and not _is_told(claim, old, kind)
+        if claim.polarity != old.polarity:  # It denies that very value.
+            return found.slot_chance > _PLAIN or link.closes >= _IN_ITS_SLOT
+        start, end = found.finding.quote
+        is_whole = end - start > len(text) - _ASIDE and "?" not in text
+        least = _SAID_PLAINLY if is_whole and found.slot_chance > _PLAIN else _IN_ITS_SLOT
+        is_another_figure = _FIGURE.findall(claim.value) != _FIGURE.findall(old.value)
+        chance = link.closes + link.same * is_another_figure
+        return chance >= least and not _is_told(claim, old, kind)
     if kind in ("set", "next", "will"):
         is_possible = kind == "will" or not is_past
-        return is_possible and link.replaces >= SURE and not _is_told(claim, old, kind)
+        return is_possible and link.replaces >= _REPLACED and not _is_told(claim, old, kind)
     words, others = set(terms(claim.value)), set(terms(f"{old.attribute} {old.text}"))
     is_another = bool(found.finding.value_type) and not words <= others
     is_ending = kind == "end" or (kind == "not" and not words.isdisjoint(terms(old.value)))
-    return is_ending and link.closes >= SURE and not is_another
+    return is_ending and link.closes >= _ENDED and not is_another
 
 
 def is_doubted(link: Link | None) -> bool:
-    return link is not None and link.closes + link.doubts >= POSSIBLE
+    return link is not None and link.closes + link.doubts >= PROBABLE
 
 
 def _repeats(claim: Claim, old: Claim) -> bool:

@@ -35,6 +35,10 @@ _WHOLE = word_set(
     use"""
 )
 """No topic narrows these."""
+_PERSON = re.compile(r"\b(?:i|my|we|our|you|your|user)\b", re.IGNORECASE)
+_CORRECTS = re.compile(r"\b(?:sorry|oops|wait|typo|meant?|make (?:that|it))\b", re.IGNORECASE)
+_ROLES = word_set("provider doctor manager lead owner")
+"""A noun in the text says better than these what someone is."""
 _REACH = 120
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
@@ -130,6 +134,8 @@ def _plain(words: str) -> str:
 
 def _subject(finding: Finding, said: Utterance, quote: str) -> str | None:
     """None for a pronoun that stands for nobody whom the turns name."""
+    if said.role != "user" and finding.owner in ("I", "you") and not _PERSON.search(quote):
+        return _UNSAID if said.role == "assistant" else said.name
     if finding.owner == "I" or finding.name == "instruction":
         return said.name
     if finding.owner == "you" or name_key(finding.subject) in ("user", "the user"):
@@ -144,6 +150,7 @@ def _subject(finding: Finding, said: Utterance, quote: str) -> str | None:
     if first.lower() in ("my", "our", "your") and rest:
         return f"{said.addressee if first.lower() == 'your' else said.name}'s {_noun(rest)}"
     words = rest if first.lower() in ("the", "a", "an") and rest else words
+    words = re.sub(r"^user(?=['’]s )", USER, words)
     known = ATTRIBUTES.get(words.lower())
     if known and (known.holds, known.category) == ("person", "person") and not said.in_document:
         return f"{said.name}'s {known.name}"  # With no "my", "mum" is still the speaker's.
@@ -159,7 +166,7 @@ def _attribute(finding: Finding, quote: str) -> str | None:
     topic = _plain(finding.topic).lower()
     if finding.name in _WHOLE:
         return finding.name
-    if finding.name == "pet" and topic:
+    if (finding.name == "pet" and topic) or (finding.name in _ROLES and _is_a_role(topic)):
         return _noun(topic)
     if finding.name and (
         not topic or topic in finding.name or name_key(finding.subject).endswith(topic)
@@ -176,6 +183,11 @@ def _attribute(finding: Finding, quote: str) -> str | None:
     return (FORMS[topic][0] if _is_verb(topic, quote) else _noun(topic)) or None
 
 
+def _is_a_role(noun: str) -> bool:
+    known = ATTRIBUTES.get(noun)
+    return known is not None and (known.holds == "person" or known.name == "provider")
+
+
 def _is_verb(word: str, quote: str) -> bool:
     words = _WORD.findall(quote.lower())
     before = words[words.index(word) - 1] if word in words[1:] else ""
@@ -188,7 +200,7 @@ def _category(finding: Finding, attribute: str, is_own: bool) -> Category:
         return "decision"
     if finding.kind in ("did", "will"):
         return "event"
-    if finding.name in ("like", "favourite", "instruction", "use") and is_own:
+    if finding.name in ("like", "favourite", "instruction") or (finding.name == "use" and is_own):
         return "preference"
     if known := ATTRIBUTES.get(attribute) or ATTRIBUTES.get(finding.name):
         return known.category
@@ -201,18 +213,20 @@ def _sentence(
     """The speaker's own words wherever they say more than the slot and its value. `is_filed` says
     that the slot comes from memory, and not from the words."""
     subject, attribute, verb = claim.subject, claim.attribute, finding.topic.lower()
-    if is_foreign(quote):
-        return quote if subject in quote else f"{subject}: {quote}"
+    if is_foreign(said.text[max(finding.quote[0] - _REACH, 0) : finding.quote[1] + _REACH]):
+        return f"{subject}: {quote}"
     is_verb = attribute in _VERBS or (not finding.name and _is_verb(verb, quote))
     is_state = finding.kind in ("set", "add", "not") and finding.name not in _AS_SAID
     words = set(_WORD.findall(quote.lower()))
     rest = words - {*_WORD.findall(f"{claim.value} {finding.subject}".lower())}
     rest -= set() if is_verb else {*_WORD.findall(f"{verb} {attribute}")}
-    is_bare = rest <= _FILLERS and rest.isdisjoint(_BEING)
+    is_bare = rest <= _FILLERS and rest.isdisjoint(_BEING) and not (is_verb and "i" in words)
     if is_bare and is_verb and finding.kind in ("set", "add", "did") and not is_filed:
         verb = verb if finding.kind == "did" and verb else third_person(attribute)
         return f"{subject} {verb} {claim.value}."
-    is_bare |= finding.name in ("name", "preferred name") and len(rest) < 3
+    is_bare |= finding.name == "preferred name" or (finding.name == "name" and len(rest) < 3)
+    is_bare |= finding.kind == "set" and len(words) < 7 and bool(_CORRECTS.search(quote))
+    is_bare |= finding.name in ("phone number", "email") and finding.kind == "set"
     is_bare &= not is_verb or attribute in _VERBS
     if is_state and (is_bare or is_filed):
         return _slot_sentence(claim)
@@ -232,13 +246,20 @@ def _as_a_state(text: str, claim: Claim, *, is_ahead: bool) -> str:
     text = re.sub(rf" from [^,;]{{1,40}}?(?= to {re.escape(claim.value)})", "", text)
     verb, subject = _STATES.get(claim.attribute), claim.subject
     is_plural = text.startswith(f"{subject} and ")
-    if not verb or is_ahead or verb in terms(text) or not text.startswith(f"{subject} "):
+    is_change = not re.match(rf"{re.escape(subject)}(?: and others)? (?:is|are) ", text)
+    if (
+        not (verb and is_change)
+        or is_ahead
+        or verb in terms(text)
+        or not text.startswith(f"{subject} ")
+    ):
         return text
     return f"{text.rstrip('.')} and {verb if is_plural else third_person(verb)} there."
 
 
 def _slot_sentence(claim: Claim) -> str:
-    subject = f"The {_UNSAID}" if claim.subject == _UNSAID else claim.subject
+    subject = claim.subject
+    subject = f"The {subject}" if subject == _UNSAID or subject in ATTRIBUTES else subject
     told = third_person(claim.attribute) if claim.attribute in _VERBS else claim.attribute
     return sentence_for(subject, told, claim.value, "set", claim.polarity)
 
