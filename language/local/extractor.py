@@ -70,7 +70,7 @@ class LocalExtractor:
         if said.role == "assistant" and claims and said.addressee != USER:
             draws_on.update([t.episode for t in context.recent if t.utterance is users[-1]])
         return Extraction(
-            claims=tuple(distinct(claims)),
+            claims=tuple(distinct(claims, said.text)),
             dates=tuple(find_dates(own.text, said.at, order=self._date_order)),
             doubts=tuple(old.id for old in doubted if not settle(claims, old.claim)),
             draws_on=tuple(sorted(draws_on)),

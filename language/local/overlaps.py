@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...events.claims import Claim, name_key
 from ..english.attributes import ATTRIBUTES
+from ..english.sentences import sentences_of
 from ..updates import displaces
 from .wording import SAID, reworded
 
@@ -11,7 +12,7 @@ _NEIGHBOURS = 12
 """A claim is compared with so many on each side, which keeps a long text linear."""
 
 
-def distinct(claims: Sequence[Claim]) -> Iterator[Claim]:
+def distinct(claims: Sequence[Claim], text: str) -> Iterator[Claim]:
     firsts: dict[object, Claim] = {}
     for place, claim in enumerate(claims):
         said = claim.subject, claim.attribute, name_key(claim.value), claim.mode, claim.polarity
@@ -31,10 +32,16 @@ def distinct(claims: Sequence[Claim]) -> Iterator[Claim]:
             # Or the other value would live on in its sentence, once replaced.
             is_shared = any(value in claim.text and value not in claim.value for value in values)
             yield reworded(claim) if is_shared else claim
-        elif claim.attribute not in ATTRIBUTES and any(displaces(a, claim) for a in others):
+        elif any(displaces(a, claim) and not _are_in_turn(a, claim, text) for a in others):
             yield claim.model_copy(update={"mode": "add"})  # They are hardly one slot's values.
         else:
             yield claim
+
+
+def _are_in_turn(one: Claim, other: Claim, text: str) -> bool:
+    """Whether two values of a slot follow each other, as they may in separate sentences."""
+    (first, _), (_, last) = sorted(each.span or (0, 0) for each in (one, other))
+    return one.attribute in ATTRIBUTES and len(sentences_of(text[first:last])) > 1
 
 
 def _is_within(claim: Claim, other: Claim) -> bool:

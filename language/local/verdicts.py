@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
 from ...events.claims import Claim, Rejection, name_key
+from ..english.classes import AUXILIARIES
 from ..english.numbers import NUMBER_WORDS
 from ..english.terms import terms
 from ..extraction import KnownClaim, Utterance
@@ -19,7 +20,7 @@ from .judging import Link, Links
 from .labels import NAMES, Finding
 from .wording import SAID, reworded, statement
 
-_REPLACED, _ENDED, _IN_ITS_SLOT, _SAID_PLAINLY = 0.985, 0.9, 0.92, 0.15
+_REPLACED, _ENDED, _IN_ITS_SLOT, _SAID_PLAINLY = 0.985, 0.9, 0.92, 0.35
 """The chances at which a known claim is closed: by a value in another slot, by an ending, by a
 value in its own slot, and by one that is about all that its turn says."""
 LIKELY, PROBABLE, POSSIBLE = 0.7, 0.3, 0.18
@@ -31,6 +32,7 @@ _ASIDE = 24
 _ONE_THING = 14
 """A statement of more words may tell several things, so it is never closed."""
 _LONG_AGO = timedelta(days=366)
+_HOLDS = {"home": "place", "employer": "org", "manager": "person"}
 _FIGURE = re.compile(r"\d+")
 _PIECE = re.compile(r"\d+|(?!v\d)[^\W\d]+|[^\w\s]")
 _LAST_DIGITS = re.compile(r"(?<=\d[ -])\d+$")
@@ -55,6 +57,8 @@ def outcomes(
         own = claim = statement(finding.quote, said)
     elif repeated:
         own = claim = own.model_copy(update={"value": repeated.claim.value})
+        if repeated.claim.valid_to is None and claim.mode == "add":  # It goes on, as before.
+            own = claim = own.model_copy(update={"valid_to": None, "valid_to_precision": None})
         links = {}
     sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link, said.text)]
     if finding.kind != "end" and sure and max(links, key=lambda old: links[old].closes) not in sure:
@@ -118,10 +122,11 @@ def is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bo
         return False
     if displaces(claim, old):
         if claim.polarity != old.polarity:  # It denies that very value.
-            return found.slot_chance > _PLAIN or link.closes >= _IN_ITS_SLOT
-        start, end = found.finding.quote
-        is_whole = end - start > len(text) - _ASIDE and "?" not in text
-        least = _SAID_PLAINLY if is_whole and found.slot_chance > _PLAIN else _IN_ITS_SLOT
+            return _is_plain(found, text, len(text) // 2) or link.closes >= _IN_ITS_SLOT
+        is_fitting = found.finding.value_type == _HOLDS.get(
+            claim.attribute, found.finding.value_type
+        )
+        least = _SAID_PLAINLY if is_fitting and _is_plain(found, text, _ASIDE) else _IN_ITS_SLOT
         is_another_figure = _FIGURE.findall(claim.value) != _FIGURE.findall(old.value)
         chance = link.closes + link.same * is_another_figure
         return chance >= least and not _is_told(claim, old, kind)
@@ -132,6 +137,13 @@ def is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bo
     is_another = bool(found.finding.value_type) and not words <= others
     is_ending = kind == "end" or (kind == "not" and not words.isdisjoint(terms(old.value)))
     return is_ending and link.closes >= _ENDED and not is_another
+
+
+def _is_plain(found: Found, text: str, aside: int) -> bool:
+    """Whether it is a statement with a clear slot, and at most `aside` characters beside it."""
+    start, end = found.finding.quote
+    asks = "?" in text or text.lower().partition(" ")[0] in AUXILIARIES
+    return end - start > len(text) - aside and found.slot_chance > _PLAIN and not asks
 
 
 def is_doubted(link: Link | None) -> bool:
