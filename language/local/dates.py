@@ -42,7 +42,7 @@ def dated(claim: Claim, finding: Finding, said: Utterance, first: int, dates_in:
     start = at(finding.start) or at(finding.start, _NEAR)
     start = start or (at(finding.quote) if kind in _TENSES and not finding.until else None)
     until = at(finding.until) or at(finding.until, _NEAR)
-    if (inside := at(finding.quote, _NEAR)) and not (
+    if (inside := at(claim.span, _NEAR)) and not (
         is_event or is_date or claim.attribute == "to do"
     ):
         until = until or (inside if inside.relation in ("until", "between") else None)

@@ -124,7 +124,7 @@ def _within_its_means(found: Found, said: Utterance) -> Found:
         is_double = _DOUBLE_NEGATIVE.search(said.text, *found.finding.quote)
         if min(found.slot_chance, found.kind_chance - 0.1) >= _DENIED and not is_double:
             return found
-    elif found.slot_chance >= _SLOTTED:
+    elif min(found.slot_chance, found.chance - 0.05) >= _SLOTTED:
         return found
     unfiled = found.finding._replace(owner="I", subject="", name="", topic="")
     return found._replace(finding=unfiled, borrows=frozenset())

@@ -25,8 +25,8 @@ _REPLACED, _ENDED, _IN_ITS_SLOT, _SAID_PLAINLY = 0.985, 0.9, 0.92, 0.35
 value in its own slot, and by one that is about all that its turn says."""
 LIKELY, PROBABLE, POSSIBLE = 0.7, 0.3, 0.18
 """Those at which it lends its slot, is put in doubt, and is so if it is a value's likeliest."""
-_PLAIN = 0.7
-"""The chance that a finding, and its kind, must have to close anything."""
+_ASSERTED, _PLAIN = 0.5, 0.7
+"""The chances that a finding and its kind must have to close anything."""
 _ASIDE = 24
 """Characters that may stand beside a plain statement."""
 _ONE_THING = 14
@@ -60,7 +60,7 @@ def outcomes(
         if repeated.claim.valid_to is None and claim.mode == "add":  # It goes on, as before.
             own = claim = own.model_copy(update={"valid_to": None, "valid_to_precision": None})
         links = {}
-    sure = [old for old, link in links.items() if is_sure(found, own, old.claim, link, said.text)]
+    sure = [old for old, link in links.items() if _is_sure(found, own, old.claim, link, said.text)]
     if finding.kind != "end" and sure and max(links, key=lambda old: links[old].closes) not in sure:
         sure = []  # It more likely replaces something else.
     target = max(links, key=lambda old: _fit(finding, own, old.claim, links[old]), default=None)
@@ -108,35 +108,35 @@ def outcomes(
             yield outcome, None if _words(outcome) == _words(own) else target
 
 
-def is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
+def _is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
     kind = found.finding.kind
-    is_past = old.category == "event" and old.mode == "add" and old.happened is None
     is_manifold = old.attribute == SAID and len(old.value.split()) > _ONE_THING
-    if (
-        min(found.chance, found.kind_chance) < _PLAIN
-        or is_manifold
-        or old.attribute.startswith("former ")
-    ):
+    is_aside = claim.attribute.startswith("planned ") or old.attribute.startswith("former ")
+    if found.chance < _ASSERTED or found.kind_chance < _PLAIN:
         return False
-    if claim.valid_to or claim.attribute.startswith("planned "):
+    if is_manifold or is_aside or claim.valid_to or _is_told(claim, old, kind):
         return False
     if displaces(claim, old):
-        if claim.polarity != old.polarity:  # It denies that very value.
-            return _is_plain(found, text, len(text) // 2) or link.closes >= _IN_ITS_SLOT
-        is_fitting = found.finding.value_type == _HOLDS.get(
-            claim.attribute, found.finding.value_type
-        )
-        least = _SAID_PLAINLY if is_fitting and _is_plain(found, text, _ASIDE) else _IN_ITS_SLOT
-        is_another_figure = _FIGURE.findall(claim.value) != _FIGURE.findall(old.value)
-        chance = link.closes + link.same * is_another_figure
-        return chance >= least and not _is_told(claim, old, kind)
+        return link.closes >= _IN_ITS_SLOT or _says_so_plainly(found, claim, old, link, text)
     if kind in ("set", "next", "will"):
-        is_possible = kind == "will" or not is_past
-        return is_possible and link.replaces >= _REPLACED and not _is_told(claim, old, kind)
+        is_past = old.category == "event" and old.mode == "add" and old.happened is None
+        return link.replaces >= _REPLACED and (kind == "will" or not is_past)
     words, others = set(terms(claim.value)), set(terms(f"{old.attribute} {old.text}"))
     is_another = bool(found.finding.value_type) and not words <= others
     is_ending = kind == "end" or (kind == "not" and not words.isdisjoint(terms(old.value)))
     return is_ending and link.closes >= _ENDED and not is_another
+
+
+def _says_so_plainly(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
+    """Where a turn says little else than the slot's new value, the judge matters less."""
+    if claim.polarity != old.polarity:  # It denies that very value.
+        return _is_plain(found, text, len(text) // 2)
+    figures = [_FIGURE.findall(each.value) for each in (claim, old)]
+    is_another_figure = all(figures) and figures[0] != figures[1]
+    value_type = found.finding.value_type
+    is_fitting = value_type == _HOLDS.get(claim.attribute, value_type)
+    is_likely = is_another_figure or (is_fitting and link.closes >= _SAID_PLAINLY)
+    return is_likely and _is_plain(found, text, _ASIDE)
 
 
 def _is_plain(found: Found, text: str, aside: int) -> bool:
@@ -169,7 +169,7 @@ def _holds(claim: Claim, old: Claim) -> bool:
 def _is_told(claim: Claim, old: Claim, kind: str) -> bool:
     """Whether the old value has all the words of the new one, which is then hardly news."""
     words = terms(claim.value)
-    is_new_value = kind != "will" and claim.polarity == old.polarity and bool(words)
+    is_new_value = kind not in ("will", "end") and claim.polarity == old.polarity and bool(words)
     return is_new_value and set(words) <= set(terms(old.value))
 
 
