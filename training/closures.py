@@ -46,8 +46,9 @@ def verdicts(memory: Memory, story: list[Line]) -> Iterator[tuple[str, bool, str
         speaker = line.speaker or ("Sam" if line.role == "user" else None)
         told = {"speaker": speaker, "role": line.role, "session": str(conversation)}
         done = memory.ingest(line.text, at=at, id=f"turn-{place}", **told)
+        is_passing = any(fact.valid_to for fact in done.facts)  # The old value comes back.
         for kind, facts in (("closed", done.superseded), ("doubted", done.doubted)):
-            for fact in facts:
+            for fact in facts if kind == "doubted" or not is_passing else ():
                 source = story[int(fact.sources[0].removeprefix("turn-"))]
                 yield kind, bool(numbers(fact, source) & over), f"{fact.text} => {line.text}"
 

@@ -40,8 +40,10 @@ def distinct(claims: Sequence[Claim], text: str) -> Iterator[Claim]:
 
 def _are_in_turn(one: Claim, other: Claim, text: str) -> bool:
     """Whether two values of a slot follow each other, as they may in separate sentences."""
-    (first, _), (_, last) = sorted(each.span or (0, 0) for each in (one, other))
-    return one.attribute in ATTRIBUTES and len(sentences_of(text[first:last])) > 1
+    (first, _), (start, last) = sorted(each.span or (0, 0) for each in (one, other))
+    words = text[start:last].lower()
+    is_named = one.subject.lower() in words or not {"i", "my", "the"}.isdisjoint(words.split()[:1])
+    return one.attribute in ATTRIBUTES and is_named and len(sentences_of(text[first:last])) > 1
 
 
 def _is_within(claim: Claim, other: Claim) -> bool:

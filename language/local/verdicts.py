@@ -135,8 +135,8 @@ def _says_so_plainly(found: Found, claim: Claim, old: Claim, link: Link, text: s
     is_another_figure = all(figures) and figures[0] != figures[1]
     value_type = found.finding.value_type
     is_fitting = value_type == _HOLDS.get(claim.attribute, value_type)
-    is_likely = is_another_figure or (is_fitting and link.closes >= _SAID_PLAINLY)
-    return is_likely and _is_plain(found, text, _ASIDE)
+    least = _SAID_PLAINLY / 3 if is_another_figure and not found.borrows else _SAID_PLAINLY
+    return is_fitting and link.closes >= least and _is_plain(found, text, _ASIDE)
 
 
 def _is_plain(found: Found, text: str, aside: int) -> bool:
