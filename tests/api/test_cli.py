@@ -56,22 +56,22 @@ def test_time_travel(story, hitherto):
     assert "March 20" in then and "April 15" not in then
     assert re.search(r"March 20\. +2026-02-10 to 2026-03-05", both)
     assert re.search(r"April 15\. +from 2026-03-05", both)
-    assert re.search(r"Sarah is the project lead\. +from 2026-03-05", hitherto("history Sarah"))
+    assert re.search(r"lead is Sarah\. +from 2026-03-05", hitherto("history Sarah"))
 
 
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
         ("why {fact}", r"Because.*Sarah replaced Tom as lead.*It replaced.*Tom is"),
-        ("diff --from-as-of 2026-03-01", r"\+ +Sarah is.*- +Tom is"),
+        ("diff --from-as-of 2026-03-01", r"\+ +The project's lead is Sarah.*- +Tom is"),
         ("diff --from-known-at 2", r"~ +Tom is.*was: from 2026-02-10"),
         ("diff --from-known-at 4", "Nothing changed"),
         ("log --limit 2", r"4 .*claims extracted.*3 .*episode recorded.*--known-at 2"),
         ("stats", r"current facts +2"),
         ("facts --limit 1", "add --cursor"),
-        ("episode later", r"meeting-notes.*Sarah is"),
+        ("episode later", r"meeting-notes.*lead is Sarah"),
         ("entities", r"Tom +0 +1"),
-        ("retract later", r"Removed.*Sarah is.*Reopened.*Tom is"),
+        ("retract later", r"Removed.*lead is Sarah.*Reopened.*Tom is"),
         ("aliases add Sally Sarah", "position 5"),
         ("aliases list", "No aliases"),
         ("history Nobody", "Nothing is known of Nobody"),
@@ -79,14 +79,14 @@ def test_time_travel(story, hitherto):
         ("search deadline --agent other", "Nothing found"),
         ("extract 'I moved to Oslo in May.' --at 2025-07-01", r"set Oslo +from 2025-05-01"),
         ("pin {fact}", r"pinned.*To undo: hitherto dream revert --edit"),
-        ("forget {fact} --dry-run", r"Sarah is.*dry run"),
+        ("forget {fact} --dry-run", r"lead is Sarah.*dry run"),
         ("dream run --dry-run", r"Edits: 0.*dry run"),
         ("dream list", "No dreams"),
         ("reprocess later", "Edits: 0"),
         ("configure --bucket 'work=leads and deadlines' --no-dreaming", r"False.*work: leads"),
         ("rebuild --all-namespaces", r"default +4 +[0-9a-f]{64}"),
         ("cypher 'MATCH (f:Fact) RETURN count(f) AS `[b]facts`'", r"\[b\]facts.*4"),
-        ("profile Sarah", r"Fact +Valid.*Sarah is the project lead"),
+        ("profile Sarah", r"Fact +Valid.*The project's lead is Sarah"),
         ("context deadline", r"^<recalled_memories>.*April 15"),
         ("search lead --entity Tom --all --kind fact", r"^(?!.*Sarah).*Tom is"),
         ("retry", "Nothing is pending"),
@@ -108,13 +108,13 @@ def test_an_operator_edits_audits_and_reverts(story, hitherto, tmp_path):
     (tmp_path / "edits.jsonl").write_text(json.dumps(edit) + "\r\n", encoding="utf-8-sig")
     run_id = json.loads(hitherto("dream edit edits.jsonl --author ops --json"))["id"]
 
-    assert re.search(r"- Sarah is the.*proposed.*\+ Sarah is in", hitherto("dream show"), re.DOTALL)
+    assert re.search(r"(?s)- The project's lead.*proposed.*\+ Sarah is in", hitherto("dream show"))
     assert "Edits decided: 1" in hitherto(f"dream approve {run_id}")
     assert re.search(r"ops +1 applied", hitherto("dream list"))
     assert "in charge" in hitherto("facts")
     assert "Edits reverted: 1" in hitherto(f"dream revert {run_id}")
     assert "in charge" not in hitherto("facts")
-    assert "rewrite: Sarah is the" in hitherto("log")
+    assert "rewrite: The project's lead" in hitherto("log")
 
 
 def test_claims_and_metadata(hitherto):

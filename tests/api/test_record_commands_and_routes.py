@@ -96,9 +96,8 @@ def test_the_routes_and_the_commands_agree():
         call("POST", "records", 409, json={"records": [customer("Elm")], "if_position": 1})
         call("GET", "records/Customer/Oak", 404)
         assert call("POST", "sql", json={"query": ALL, "as_of": "2026-01-02"})["rows"] == ROWS
-        assert call("POST", "extract", json={"text": "Oak's plan is Pro.", "schema": CRM})[
-            "records"
-        ]
+        draft = {"text": "Oak is on the Pro plan.", "schema": CRM}
+        assert call("POST", "extract", json=draft)["records"]
         for command, method, path, body in [
             (["schema", "show"], "GET", "schema", None),
             (

@@ -241,7 +241,7 @@ def test_mistakes_are_named_and_recall_is_neither_forged_nor_stored(memory):
 
 
 def test_a_fact_has_the_words_of_the_other_doors(memory):
-    memory.ingest("Ana visited Oslo on May 3, 2024.", role="assistant")
+    memory.ingest("Ana flew to Oslo on May 3, 2024.", role="assistant")
     (fact,) = memory.facts().facts
 
     assert brief(fact).keys() <= fact.model_dump().keys()

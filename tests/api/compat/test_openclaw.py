@@ -26,7 +26,11 @@ STORY = [
     ),
     ("2026-03-20", "Ines moved to Faro on March 10.", {"session_id": "b"}),
     ("2026-04-09", "Rui paid $30 for a taxi on April 2. Rui paid $12 for a taxi on April 8.", {}),
-    ("2026-04-10", "Rui hiked for 90 minutes yesterday. We chose Rust for the parser.", {}),
+    (
+        "2026-04-10",
+        "Rui hiked for 90 minutes yesterday. We decided to use Rust for the parser.",
+        {},
+    ),
 ]
 
 

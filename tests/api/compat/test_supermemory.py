@@ -20,7 +20,7 @@ from hitherto.api.server import create_app
 NOTES = {
     "a": ("Ines likes green tea.", {"team": "Sales", "rank": 1, "tags": ["hot"], "open": True}),
     "b": ("Rui likes mint tea.", {"team": "support", "rank": 2.5, "tags": ["cold"]}),
-    "c": ("Bo likes tea with milk and two sugars.", {}),
+    "c": ("Bo likes iced lemon tea.", {}),
 }
 
 
@@ -48,12 +48,12 @@ def test_a_document_is_added_appended_to_replaced_and_erased(server, client):
         return client.documents.get("docs", "chat/1", **options)
 
     assert add("Ines lives in Braga.").to_dict() == {"id": "chat/1", "status": "done"}
-    add("Ines owns a bike.")
-    add("Ines owns a bike.")
+    add("Ines works at Elm.")
+    add("Ines works at Elm.")
     whole = get(include=["chunks", "memories"])
-    assert whole.content == "Ines lives in Braga.\n\nInes owns a bike."
+    assert whole.content == "Ines lives in Braga.\n\nInes works at Elm."
     assert [chunk.content.split() for chunk in whole.chunks] == [whole.content.split()]
-    assert sorted(memories(whole.memories)) == ["Ines lives in Braga.", "Ines owns a bike."]
+    assert sorted(memories(whole.memories)) == ["Ines lives in Braga.", "Ines works at Elm."]
     assert (whole.system.status, whole.system.dreaming_status, whole.type) == (
         "done",
         "done",
