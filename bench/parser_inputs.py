@@ -84,7 +84,7 @@ def extractor(scratch: Path) -> Iterator[Parser]:
             assert not (claim.valid_from and claim.valid_to) or claim.valid_from < claim.valid_to
 
     yield Parser(
-        st.tuples(_texts("language/local", "tests/language/grammar/test_*.py"), _TIMES), read
+        st.tuples(_texts("language/local", "tests/language/reader/test_*.py"), _TIMES), read
     )
 
 
@@ -148,7 +148,8 @@ def _filled(home: Path) -> Memory:
 
 def _texts(package: str, tests: str) -> st.SearchStrategy[str]:
     """The tests' sentences, changed with the words that the package's own tables hold."""
-    sentences = [text.split(" ") for text in _strings(tests) if 1 <= text.count(" ") < 25]
+    cells = [cell for text in _strings(tests) for cell in re.split(r"\n| \| ", text)]
+    sentences = [cell.split(" ") for cell in cells if 1 <= cell.count(" ") < 25]
     own = {word for text in _strings(f"{package}/**/*.py") for word in re.findall(r"[\w']+", text)}
     words = st.sampled_from(sorted(own)) | st.sampled_from(_EDGES) | st.text(max_size=4)
     starts = st.lists(st.sampled_from(sentences), max_size=2).map(lambda two: sum(two, []))  # noqa: RUF017

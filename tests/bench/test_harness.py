@@ -249,7 +249,7 @@ def test_the_interval_is_that_of_a_mean():
 
 
 def test_scenarios_tell_a_changed_fact_from_a_kept_turn(harness, tmp_path):
-    moves = [("2024-01-01T09:00:00+00:00", HOME), ("2024-06-01T09:00:00+00:00", "I live in Oslo.")]
+    moves = [("2024-01-01T09:00:00+00:00", HOME), ("2024-06-01T09:00:00+00:00", "I moved to Oslo")]
     asked = {"namespace": "a", "query": "Where does Ada live?"}
     case = {
         "id": "moves",
