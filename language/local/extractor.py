@@ -120,6 +120,8 @@ def _retellings(
 
 def _within_its_means(found: Found, said: Utterance) -> Found:
     """A slot that is only a guess is left out, so that the words are kept as they were said."""
+    if not terms(said.text[slice(*found.finding.value)]) and found.finding.kind != "end":
+        found = found._replace(chance=found.chance**4)  # A word such as "my" is seldom a value.
     if found.finding.kind in ("end", "not"):
         is_double = _DOUBLE_NEGATIVE.search(said.text, *found.finding.quote)
         if min(found.slot_chance, found.kind_chance - 0.1) >= _DENIED and not is_double:

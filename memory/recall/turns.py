@@ -48,7 +48,7 @@ class StatedFact:
         if not self.doubts:
             return ""
         day = from_micros(self.doubts[-1].at, episode.offset_s).date()
-        return f"may be out of date, given what was said on {day}"
+        return f"maybe outdated, see {day}"
 
     def is_within(self, sentence: tuple[int, int]) -> bool:
         """A claim that names no words of its turn may come from any."""

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....language.discourse.acts import acts_of
 from ....language.english.terms import terms
-from ....runtime.batches import grouped
 from ..turns import RecalledTurn, StatedFact
 from .lines import doubters, fact_line, quote_line
 from .page import Line
@@ -17,6 +16,8 @@ _LOOSE = re.compile(r"\b(?:it|that|this|these|those|them|his|her|others|wants?|t
 """Marks of a sentence that leans on its conversation, or tells of a passing effort."""
 _GOING_ON = re.compile(r"\bis (?:\w+ly )?\w+ing\b|\b(?:today|so far|recently)\b|\d")
 """Marks of what is likely to change without a word that memory would notice."""
+
+_WORDS_IN_A_MARK = 3
 
 
 def excerpt(
@@ -36,7 +37,7 @@ def excerpt(
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
     stated = [each for each in shown if each in told]
     given = [e for e in shown if not e.is_parsed and (e.fact.id in answering or e in told)]
-    # The local reader's wording serves for one plain statement. Several read better as they were said.
+    # A fact's wording serves for one plain statement. Several read better as they were said.
     is_one = len(stated) == 1 and all(each.acts.news >= NEWS for each in sentences)
     facts = given or (stated if is_one and _is_plain(stated[0]) else [])
     if all(_is_restated(sentence, facts, wish) for sentence in sentences):
@@ -46,11 +47,12 @@ def excerpt(
     further += [e for e in stated if not question and _is_a_bare_value(e, sentences)]
     if outdated := dict.fromkeys(each.fact.value for each in told if each.is_outdated):
         words += f" (no longer holds: {'; '.join(outdated)})"
-    doubted = grouped(
-        (each for each in told if each.doubts), lambda each: each.caveat(turn.episode)
-    )
-    for caveat, statements in doubted.items():
-        words += f" ({caveat}: {'; '.join(dict.fromkeys(each.fact.value for each in statements))})"
+    if doubted := [each for each in told if each.doubts]:
+        # One mark serves, and names only short values: marks take room from evidence.
+        values = dict.fromkeys(each.fact.value for each in doubted)
+        is_short = all(len(value.split()) <= _WORDS_IN_A_MARK for value in values)
+        named = f": {'; '.join(values)}" if is_short else ""
+        words += f" ({doubted[-1].caveat(turn.episode)}{named})"
     quote = quote_line(turn, words, before, question)._replace(doubted_by=doubters(told))
     return [quote, *(fact_line(turn, e) for e in further)]
 
@@ -58,7 +60,7 @@ def excerpt(
 def facts_alone(
     turn: RecalledTurn, sentences: Sequence[TurnSentence], answering: Collection[str], wish: Wish
 ) -> list[Line]:
-    """The lines of a turn whose words are not shown. The local reader's facts need their sentences."""
+    """The lines of a turn whose words are not shown. Local facts need their sentences."""
     return [
         fact_line(turn, each)
         for each in turn.statements

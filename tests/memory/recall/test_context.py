@@ -362,7 +362,7 @@ def test_a_quick_correction_is_not_shown_without_what_it_corrects(memory):
 
     text = prompt(memory, "when is my eye test?")
 
-    assert "July 20" in text and ("otter23" in text) == ("wifi password" in text)
+    assert "July 20" in text and ("otter23" in text) == ("wifi" in text)
 
 
 def test_a_long_turn_keeps_its_own_correction(memory):

@@ -8,7 +8,7 @@ from hitherto.search.ranking import shortlist
 
 HOME = "Where is Ada's home?"
 HINT = "Can you find me a removal van?"
-CAVEAT = "may be out of date, given what was said on 2025-03-01"
+CAVEAT = "maybe outdated, see 2025-03-01"
 BY = {"speaker": "Ada"}
 
 
@@ -82,7 +82,7 @@ def test_a_prompt_marks_the_fact_and_gives_the_reason(oslo, memory, is_pinned, q
     stating_it = [line for line in lines if "Oslo" in line]
     assert stating_it and all(CAVEAT in line for line in stating_it)
     assert any(line.endswith(f"2025-03-01 Ada: {HINT}") for line in lines)
-    assert "out of date" not in memory.context(query, as_of="2025-02-01").text
+    assert "maybe outdated" not in memory.context(query, as_of="2025-02-01").text
 
 
 def test_the_marked_fact_stays_where_its_reason_does_not_fit(oslo, script, memory):

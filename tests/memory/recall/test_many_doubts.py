@@ -103,7 +103,7 @@ def test_a_prompt_gives_shared_words_once(script, memory, facts):
     prompt = memory.context("What are my car, bank, gym and phone?").text
 
     for value in ("Volvo", "Nordea", "Sats", "Pixel"):
-        assert any(value in line and "out of date" in line for line in prompt.splitlines())
+        assert any(value in line and "maybe outdated" in line for line in prompt.splitlines())
     assert [prompt.count(each) for each in ("Kiwi", "Yamaha", "Tahe")] == [1, 1, 1]
 
 
