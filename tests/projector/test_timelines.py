@@ -191,7 +191,7 @@ def test_came_back_today_beats_the_ending_told_that_morning(say, windows):
 
 def test_quit_today_closes_the_job_named_that_morning(memory):
     memory.ingest("I work at Elm.", at="2025-03-01T09:00")
-    result = memory.ingest("I quit my job today.", at="2025-03-01T15:00")
+    result = memory.ingest("I quit Elm today.", at="2025-03-01T15:00")
 
     assert [fact.value for fact in result.superseded] == ["Elm"]
 

@@ -32,7 +32,7 @@ def excerpt(
     that is the reason for a doubt is shown even if it only asks for something."""
     question = question_of(before, turn, sentences) if before else ""
     sentences = telling(turn, sentences, wish, is_reply=bool(question) or is_reason)
-    sentences = [each for each in sentences if wish.past or not _is_wholly_outdated(turn, each)]
+    sentences = sentences if wish.past else _still_holding(turn, sentences)
     told = [each for each in turn.statements if any(each.is_within(s.span) for s in sentences)]
     shown = [each for each in turn.statements if wish.past or not each.is_outdated]
     stated = [each for each in shown if each in told]
@@ -110,6 +110,15 @@ def _is_a_bare_value(statement: StatedFact, sentences: Sequence[TurnSentence]) -
     fact, words = statement.fact, frozenset[str]().union(*(each.terms for each in sentences))
     is_unnamed = fact.lane == fact.slot and words.isdisjoint(terms(fact.attribute))
     return statement.is_parsed and is_unnamed and len(words - set(terms(fact.value))) <= 1
+
+
+def _still_holding(turn: RecalledTurn, sentences: Sequence[TurnSentence]) -> list[TurnSentence]:
+    """Of "I wish. 915", the first words mean nothing once the figure is left out."""
+    kept = [each for each in sentences if not _is_wholly_outdated(turn, each)]
+    is_remnant = len(kept) < len(sentences) and not any(
+        len(each.terms) > 1 or any(s.is_within(each.span) for s in turn.statements) for each in kept
+    )
+    return [] if is_remnant else kept
 
 
 def _is_wholly_outdated(turn: RecalledTurn, sentence: TurnSentence) -> bool:

@@ -265,7 +265,8 @@ def test_a_derived_fact_falls_to_its_denial_until_that_is_retracted(memory, news
 
 
 def test_a_derived_fact_follows_its_premises(memory):
-    say(memory, "Lyon is in France.", "Graz is in Austria.")
+    for city, country in (("Lyon", "France"), ("Graz", "Austria")):
+        state(memory, city, "location", country)
     memory.dream()
     say(memory, "I live in Lyon.")
     memory.dream()

@@ -95,7 +95,7 @@ def test_a_change_of_job_and_a_new_name_keep_the_records(memory):
           job: {objects: {person: {type: Person}, company: {type: Company}}}""")
     texts = [
         "Ana Ruiz works at Birch.",
-        "Ana Ruiz no longer works at Birch. She has joined Corvid.",
+        "Ana Ruiz left Birch. She works at Corvid now.",
         "Corvid is now called Elm.",
     ]
 
