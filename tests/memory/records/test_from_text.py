@@ -82,7 +82,8 @@ def test_a_bad_value_and_an_assistant_change_nothing(crm):
     write(crm, customer("Birch", plan="pro"), at="2026-01-01")
 
     assert "must be one of" in crm.ingest("Birch is on the Gold plan.").rejected[0].reason
-    assert crm.ingest("Birch is on the Free plan.", role="assistant").facts
+    assert crm.ingest("Birch's manager is Ana Ruiz.", role="assistant").facts
+    assert managers(crm) == []
     assert crm.record("Customer", "Birch").values["plan"] == "pro"
 
 
