@@ -19,6 +19,9 @@ from .threads import Lazy
 T = TypeVar("T")
 V = TypeVar("V", bound="CachedView")
 
+OF_THE_PROCESS: list[Callable[[], None]] = []
+"""Each empties a cache that all homes share, such as one of words."""
+
 
 class Caches:
     """All the caches of one home."""
@@ -43,6 +46,8 @@ class Caches:
         erased content back. Returns notices of what outlasts the purge."""
         for open_part in self._openers:
             open_part()
+        for empty in OF_THE_PROCESS:
+            empty()
         return [notice for cache in self._members for notice in cache.purge(namespace) or ()]
 
     def drop_views(self, namespace: str) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import TypeVar
 
+from ...runtime.caches import OF_THE_PROCESS
+
 T = TypeVar("T")
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -49,6 +51,7 @@ def by_spelling(groups: str) -> dict[str, str]:
 def word_cache(function: Callable[[str], T]) -> Callable[[str], T]:
     """A cache for a function of one word. It keeps no long word: one may be a whole text."""
     cached = lru_cache(_MAX_WORDS)(function)
+    OF_THE_PROCESS.append(cached.cache_clear)
 
     @wraps(function)
     def call(word: str) -> T:

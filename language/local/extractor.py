@@ -24,7 +24,7 @@ from .labels import Finding, Span
 from .network import network
 from .overlaps import distinct
 from .passages import Passage, passages, spoken
-from .verdicts import LIKELY, is_doubted, outcomes
+from .verdicts import CEASED, LIKELY, is_doubted, outcomes
 from .wording import SAID, claim_of, statement
 
 _ASSERTED, _NEWS, _FOREIGN_NEWS = 0.35, 0.7, 0.45
@@ -120,6 +120,9 @@ def _retellings(
 
 def _within_its_means(found: Found, said: Utterance) -> Found:
     """A slot that is only a guess is left out, so that the words are kept as they were said."""
+    before = said.text[found.finding.quote[0] : found.finding.value[0]]
+    if found.finding.kind in ("set", "add") and CEASED.search(before):
+        found = found._replace(finding=found.finding._replace(kind="end"))
     if not terms(said.text[slice(*found.finding.value)]) and found.finding.kind != "end":
         found = found._replace(chance=found.chance**4)  # A word such as "my" is seldom a value.
     if found.finding.kind in ("end", "not"):

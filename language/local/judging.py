@@ -53,29 +53,28 @@ def judged(
     ready = [(_prepare(network, each, speaker), each.episode in recent) for each in known]
     nearness = network.nearness(passage, tagged, ready) if ready else np.zeros(0)
     rivals = {
-        place: row
+        (place, row)
         for place, each in enumerate(known)
         if each.claim.attribute in attributes
         for row, claim in enumerate(claims, 1)
         if displaces(claim, each.claim)
     }
     best: list[int] = np.argsort(-nearness, kind="stable")[:_CHOSEN].tolist()
-    chosen = sorted({*(each for each in best if nearness[each] > _WORTH_CHOOSING), *rivals})
+    chosen = sorted({*(each for each in best if nearness[each] > _WORTH_CHOOSING), *dict(rivals)})
     if not chosen:
         return links
     scores = network.judge(passage, tagged, [ready[place] for place in chosen])
     linked = 1 - chances_of(scores)[..., 0]
     linked[0] /= 2  # A value says more of a link than the whole passage does.
-    for rank, column in enumerate(np.argsort(-linked.max(axis=0), kind="stable").tolist()):
-        place = chosen[int(column)]
-        row = rivals.get(place, int(linked[:, column].argmax()))
-        if place in rivals or (
-            rank < _CHECKED + len(claims) and linked[row, column] > _WORTH_CHECKING
-        ):
-            second = network.check(tagged, row, ready[place][0])
-            links[row][known[place]] = Link(
-                *chances_of(scores[row, column] * (1 - _SECOND) + second * _SECOND).tolist()
-            )
+    pairs = {(chosen.index(place), row) for place, row in rivals}
+    likeliest: list[int] = np.argsort(-linked.max(axis=0), kind="stable").tolist()
+    for column in likeliest[: _CHECKED + len(claims)]:
+        if linked[:, column].max() > _WORTH_CHECKING and chosen[column] not in dict(rivals):
+            pairs.add((column, int(linked[:, column].argmax())))
+    for column, row in sorted(pairs):
+        second = network.check(tagged, row, ready[chosen[column]][0])
+        blend = scores[row, column] * (1 - _SECOND) + second * _SECOND
+        links[row][known[chosen[column]]] = Link(*chances_of(blend).tolist())
     return links
 
 

@@ -20,6 +20,12 @@ _NOT_SPEECH = re.compile(
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
 _TAKEN_BACK = re.compile(r"(?:(?:i'?m )?(?:just |only )?(?:kidding|joking)|jk)\W*$", re.IGNORECASE)
+_ONLY_ASKS = re.compile(
+    r"(?:is|are|am|was|does|do) (?:my|i|our|we) [^,.!?]{1,30}"
+    r"|[^,.!?]{1,40}, (?:right|correct|yes)\?",
+    re.IGNORECASE,
+)
+"""Short questions that read like statements."""
 _JOINTS = frozenset("-_.:@/")
 _WORD = re.compile(rf"(?:[^\W_{UNSPACED}][\u0300-\u036f]{{0,9}})+|\S|(?<=\S)[ \t\r]{{0,9}}\n")
 
@@ -73,7 +79,7 @@ def spoken(text: str) -> str:
     text = blanked(text, borrowed_spans(text))
     spans = sentences_of(text)
     jokes = [(a[0], b[1]) for a, b in pairwise(spans) if _TAKEN_BACK.match(text, *b)]
-    return blanked(text, jokes)
+    return blanked(text, jokes + [span for span in spans if _ONLY_ASKS.fullmatch(text, *span)])
 
 
 def words_of(text: str, start: int = 0, end: int | None = None, back: int = 0) -> list[Word]:

@@ -18,11 +18,12 @@ from ..updates import Doubt, Update, displaces, filed_with, is_in_slot
 from .findings import Found
 from .judging import Link, Links
 from .labels import NAMES, Finding
-from .wording import SAID, reworded, statement
+from .wording import CORRECTS, SAID, reworded, statement
 
 _REPLACED, _ENDED, _IN_ITS_SLOT, _SAID_PLAINLY = 0.985, 0.9, 0.92, 0.35
 """The chances at which a known claim is closed: by a value in another slot, by an ending, by a
 value in its own slot, and by one that is about all that its turn says."""
+_ENDED_IN_ITS_SLOT = 0.8
 LIKELY, PROBABLE, POSSIBLE = 0.7, 0.3, 0.18
 """Those at which it lends its slot, is put in doubt, and is so if it is a value's likeliest."""
 _ASSERTED, _PLAIN = 0.5, 0.7
@@ -31,8 +32,10 @@ _ASIDE = 24
 """Characters that may stand beside a plain statement."""
 _ONE_THING = 14
 """A statement of more words may tell several things, so it is never closed."""
+_DIGITS_OF_A_PHONE = 7
 _LONG_AGO = timedelta(days=366)
 _HOLDS = {"home": "place", "employer": "org", "manager": "person"}
+CEASED = re.compile(r"\bno longer\b(?!.*(?:[,;]| but | now ))", re.IGNORECASE)
 _FIGURE = re.compile(r"\d+")
 _PIECE = re.compile(r"\d+|(?!v\d)[^\W\d]+|[^\w\s]")
 _LAST_DIGITS = re.compile(r"(?<=\d[ -])\d+$")
@@ -73,7 +76,9 @@ def outcomes(
         claim = filed_with(ending, target.claim, known)
     elif target and (target in sure or own.attribute == SAID or links[target].same >= LIKELY):
         claim = claim if is_in_slot(claim, target.claim) else draft(finding, target.claim)
-        claim = filed_with(_in_place_of(claim, target.claim, links[target]), target.claim, known)
+        claim = filed_with(
+            _in_place_of(claim, target.claim, links[target], said.text), target.claim, known
+        )
     if claim.mode == "set" and any(_holds(claim, each.claim) for each in sure):
         claim = reworded(claim)
     if claim.mode == "end" and target and target.claim.category == "event":
@@ -124,13 +129,15 @@ def _is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> b
     words, others = set(terms(claim.value)), set(terms(f"{old.attribute} {old.text}"))
     is_another = bool(found.finding.value_type) and not words <= others
     is_ending = kind == "end" or (kind == "not" and not words.isdisjoint(terms(old.value)))
-    return is_ending and link.closes >= _ENDED and not is_another
+    least = _ENDED_IN_ITS_SLOT if is_in_slot(claim, old) else _ENDED
+    return is_ending and link.closes >= least and not is_another
 
 
 def _says_so_plainly(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
     """Where a turn says little else than the slot's new value, the judge matters less."""
     if claim.polarity != old.polarity:  # It denies that very value.
-        return _is_plain(found, text, len(text) // 2)
+        is_explicit = CEASED.search(text, *found.finding.quote) and found.slot_chance > _PLAIN
+        return bool(is_explicit) or _is_plain(found, text, len(text) // 2)
     figures = [_FIGURE.findall(each.value) for each in (claim, old)]
     is_another_figure = all(figures) and figures[0] != figures[1]
     value_type = found.finding.value_type
@@ -185,10 +192,11 @@ def _fit(finding: Finding, claim: Claim, old: Claim, link: Link) -> float:
     )
 
 
-def _in_place_of(claim: Claim, old: Claim, link: Link) -> Claim:
+def _in_place_of(claim: Claim, old: Claim, link: Link, words: str) -> Claim:
     if link.same > link.closes:
         return claim.model_copy(update={"value": old.value})
-    last = _LAST_DIGITS.search(old.value)
+    is_long = sum(map(str.isdigit, old.value)) >= _DIGITS_OF_A_PHONE
+    last = is_long and CORRECTS.search(words) and _LAST_DIGITS.search(old.value)
     if last and claim.value.isdigit() and len(claim.value) == len(last[0]):
         value = old.value[: last.start()] + claim.value  # Only the end of a number is corrected.
         text = old.text.replace(old.value, value) if old.value in old.text else claim.text

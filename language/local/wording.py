@@ -36,9 +36,11 @@ _WHOLE = word_set(
 )
 """No topic narrows these."""
 _PERSON = re.compile(r"\b(?:i|my|we|our|you|your|user)\b", re.IGNORECASE)
-_CORRECTS = re.compile(r"\b(?:sorry|oops|wait|typo|meant?|make (?:that|it))\b", re.IGNORECASE)
+CORRECTS = re.compile(r"\b(?:sorry|oops|wait|typo|meant?|make (?:that|it))\b", re.IGNORECASE)
 _ROLES = word_set("provider doctor manager lead owner")
 """A noun in the text says better than these what someone is."""
+_NAME_WORDS = 3
+_CHANGED = r"\b(\w+ed|went|gone|rose|fell|up|down)"
 _REACH = 120
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
@@ -65,7 +67,10 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
         span=finding.quote,
     )
     text = _sentence(claim, finding, quote, said, is_filed=slot is not None)
-    if text.startswith(f"{subject}: ") and finding.name not in _AS_SAID:
+    if value in quote and value not in text and not re.search(r"\b(?:my|our|me)\b", value):
+        is_own = finding.name in _AS_SAID or len(value.split()) > _NAME_WORDS
+        text = text if is_own else _slot_sentence(claim)  # "I" is no pronoun in "type I diabetes".
+    elif text.startswith(f"{subject}: ") and finding.name not in _AS_SAID:
         whole = statement(finding.quote, said)
         claim, text = claim.model_copy(update={"span": whole.span}), whole.text
     if (
@@ -73,7 +78,7 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
         and value[:1].isdigit()
         and (new := _CORRECTION.match(said.text, finding.quote[1]))
     ):
-        claim, text = claim.model_copy(update={"value": new[1]}), text.replace(value, new[1])
+        claim, text = claim.model_copy(update={"value": new[1]}), new[1].join(text.rsplit(value, 1))
     if claim.mode == "set":
         text = _as_a_state(text, claim, is_ahead=finding.kind == "next")
     named = [value] * bool(finding.value_type)
@@ -225,7 +230,7 @@ def _sentence(
         verb = verb if finding.kind == "did" and verb else third_person(attribute)
         return f"{subject} {verb} {claim.value}."
     is_bare |= finding.name == "preferred name" or (finding.name == "name" and len(rest) < 3)
-    is_bare |= finding.kind == "set" and len(words) < 7 and bool(_CORRECTS.search(quote))
+    is_bare |= finding.kind == "set" and len(words) < 7 and bool(CORRECTS.search(quote))
     is_bare |= finding.name in ("phone number", "email") and finding.kind == "set"
     is_bare &= not is_verb or attribute in _VERBS
     if is_state and (is_bare or is_filed):
@@ -243,7 +248,7 @@ def _sentence(
 
 def _as_a_state(text: str, claim: Claim, *, is_ahead: bool) -> str:
     """A change leaves out the old value, and names its result in the words of a question."""
-    text = re.sub(rf" from [^,;]{{1,40}}?(?= to {re.escape(claim.value)})", "", text)
+    text = re.sub(rf"{_CHANGED} from [^,;]{{1,40}}?(?= to {re.escape(claim.value)})", r"\1", text)
     verb, subject = _STATES.get(claim.attribute), claim.subject
     is_plural = text.startswith(f"{subject} and ")
     is_change = not re.match(rf"{re.escape(subject)}(?: and others)? (?:is|are) ", text)

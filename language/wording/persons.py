@@ -19,6 +19,7 @@ _PERSON = re.compile(
     r"|(?P<other>my|our|your|me|mine|ours|myself|(?-i:us)))(?![\w'’/@-]|\.\w)",
     re.IGNORECASE,
 )
+_BEFORE_NO_PRONOUN = re.compile(r"\b(?:the|an?|type|class|grade|stage|coal|gold) $", re.IGNORECASE)
 _NEXT = re.compile(rf"((?: (?:{_ADVERBS}))*) ([a-z'’]+)\b", re.IGNORECASE)
 _LONG = {"m": " is", "re": " is", "ve": " has", "ll": " will", "d": " would"}
 _AGREEING = {"am": "is", "are": "is", "were": "was", "dont": "doesn't", "havent": "hasn't"}
@@ -48,8 +49,15 @@ def retold(words: str, said: Utterance) -> str | None:
     for found in _PERSON.finditer(words):
         word = (found["subject"] or found["other"]).lower()
         is_listener = word in ("you", "your")
+        is_a_name = _BEFORE_NO_PRONOUN.search(words, max(found.start() - 20, 0), found.start())
+        is_a_name = is_a_name or (found.start() and found[0] in ("Me", "ME", "Mine"))
         is_numeral = found[0] == "I" and re.search(r"[a-z] [A-Z]\w+ $", words[: found.start()])
-        if found.start() < done or is_numeral or (is_listener and said.role != "assistant"):
+        if (
+            found.start() < done
+            or is_a_name
+            or is_numeral
+            or (is_listener and said.role != "assistant")
+        ):
             continue
         name = said.addressee if is_listener else said.name
         parts.append(words[done : found.start()])

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...events.claims import Claim, Rejection, Usage, as_logged
+from ...events.claims import Claim, Rejection, Usage, as_logged, name_key
 from ...events.journal import DrawsOnErased
 from ...events.records import Schema
 from ...events.types import ClaimsExtracted, EpisodeRecorded, ExtractionFailed
-from ...graph.rows import EpisodeRow, StatusRow
+from ...graph.rows import ClaimRow, EpisodeRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...language.extraction import (
     Extraction,
@@ -32,7 +32,7 @@ from ..records.from_text import RecordFiller
 from ..views.results import Extracted, FoundDate
 from ..views.rows import turn_of
 from .backlog import conversation_of
-from .briefs import RECENT_TURNS, brief, turns_before
+from .briefs import brief, own_turns_before
 from .chunks import as_read, chunk_leads
 from .holdings import Holdings
 from .pauses import Pause, Paused, Pauses
@@ -190,28 +190,27 @@ class EpisodeReader:
     ) -> Iterator[Extraction]:
         """Each turn sees the claims of those before it, though all share one commit."""
         memory = namespace.read(self.holdings.recollection)
-        recent: dict[object, list[Turn]] = {}
-        for episode, turn in turns.items():
-            if (talk := conversation_of(episode)) not in recent:
-                before = (
-                    [] if episode.document else namespace.read(partial(turns_before, first=episode))
-                )
-                recent[talk] = [turn_of(e) for e in before if conversation_of(e) == talk]
+        for left, (episode, turn) in enumerate(turns.items(), 1 - len(turns)):
 
             def older(claims: Sequence[Claim], episode: EpisodeRow = episode) -> list[KnownClaim]:
-                return (
-                    []
-                    if memory.is_whole
-                    else namespace.read(partial(memory.older, episode, claims))
-                )
+                look = partial(memory.older, episode, claims)
+                return [] if memory.is_whole else namespace.read(look)
 
-            context = ExtractorContext(
-                tuple(recent[talk][-RECENT_TURNS:]), memory.at(episode), older=older
-            )
+            recent = () if episode.document else namespace.read(partial(own_turns_before, episode))
+            context = ExtractorContext(recent, memory.at(episode), older=older)
             (found,) = _extracted(self.extractor.get(), context, [turn])
-            memory.add(episode, numbers[episode], found.claims)
-            recent[talk] += [] if episode.document else [turn]
+            if episode.role == "assistant" and found.claims:
+                found = namespace.read(partial(_without_the_forgotten, found))
+            if left:
+                memory.add(episode, numbers[episode], found.claims)
             yield found
+
+
+def _without_the_forgotten(found: Extraction, now: Snapshot) -> Extraction:
+    """An assistant may repeat what memory was told to forget, and no longer knows."""
+    subjects = "subject_key", "in", {name_key(claim.subject) for claim in found.claims}
+    values = {name_key(row.value) for row in now.select(ClaimRow, subjects, ("forgotten", "=", 1))}
+    return replace(found, claims=tuple(c for c in found.claims if name_key(c.value) not in values))
 
 
 def _extracted(

@@ -12,18 +12,19 @@ from ...events.times import from_micros
 from ...graph.rows import ClaimRow, EpisodeRow, FactRow, MentionRow, StatusRow
 from ...graph.snapshot import Snapshot
 from ...graph.store import Condition
-from ...language.extraction import ExtractorContext, KnownClaim
+from ...language.extraction import ExtractorContext, KnownClaim, Turn
 from ...projector.rules import closes, in_order, is_ahead, is_set, when_said
 from ...search.options import SearchFilter
 from ..core.namespace import Namespace
 from ..core.options import options_at, organisation_options
 from ..recall.fixed_dates import timeless
 from ..views.rows import turn_of
+from .backlog import conversation_of
 
 if TYPE_CHECKING:
     from ...search.searcher import Searcher
 
-RECENT_TURNS = 10
+_RECENT_TURNS = 10
 _TURNS_OF_THE_LAST = 4
 """A new conversation is shown this many turns of the one before."""
 _KNOWN_CLAIMS = 120
@@ -39,7 +40,7 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 def brief(
     namespace: Namespace, searcher: "Searcher", now: Snapshot, window: Sequence[EpisodeRow]
 ) -> ExtractorContext:
-    recent, own = turns_before(now, window[0]), {episode.id for episode in window}
+    recent, own = _recent(now, window[0]), {episode.id for episode in window}
     rows, at = now.select(ClaimRow, limit=_SMALL_MEMORY + 1), window[0].at
     is_small = len(rows) <= _SMALL_MEMORY
     claims = _standing([row for row in rows if row.episode not in own], at) if is_small else []
@@ -55,6 +56,12 @@ def brief(
         known=tuple(_known(c, told_in[c.episode], at) for c in sorted(claims, key=in_order)),
         steering=tuple(text for text in steering if text.strip()),
     )
+
+
+def own_turns_before(episode: EpisodeRow, now: Snapshot) -> tuple[Turn, ...]:
+    """Those of its conversation alone."""
+    talk = conversation_of(episode)
+    return tuple(turn_of(each) for each in _recent(now, episode) if conversation_of(each) == talk)
 
 
 def _sources(
@@ -96,9 +103,9 @@ def _claims_of(now: Snapshot, facts: Sequence[str], at: int) -> list[ClaimRow]:
     return [claims[stated[fact]] for fact in facts if stated.get(fact) in claims]
 
 
-def turns_before(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
+def _recent(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
     def latest(*where: Condition) -> list[EpisodeRow]:
-        pick = partial(now.select, order=("at", "arrival"), descending=True, limit=RECENT_TURNS)
+        pick = partial(now.select, order=("at", "arrival"), descending=True, limit=_RECENT_TURNS)
         found = pick(EpisodeRow, *where, ("at", "=", first.at), ("arrival", "<", first.arrival))
         found += pick(EpisodeRow, *where, ("at", "<", first.at))
         # A turn that the model refused would get every later window refused too.
@@ -110,7 +117,7 @@ def turns_before(now: Snapshot, first: EpisodeRow) -> list[EpisodeRow]:
 
     found = latest() if first.session is None else latest(("session", "=", first.session))
     if own := [each for each in found if each.session == first.session]:
-        return own[:RECENT_TURNS][::-1]
+        return own[:_RECENT_TURNS][::-1]
     found = found if first.session is None else latest()
     # Another person's conversation would lend its "I" and its "she" to this one.
     last = [each for each in found if not (each.document or first.document)][:_TURNS_OF_THE_LAST]

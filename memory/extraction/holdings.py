@@ -12,7 +12,7 @@ from ...graph.rows import FOREVER, ClaimRow, EpisodeRow, FactRow, MentionRow
 from ...graph.snapshot import Snapshot
 from ...language.extraction import KnownClaim
 from ...language.updates import displaces
-from ...projector.rules import when_said
+from ...projector.rules import FIRST_HAND, is_first_hand, when_said
 from ...projector.slots import claim_row, slot_id
 from ...runtime.caches import CachedView, Caches, ViewCache
 from .briefs import claim_of
@@ -31,6 +31,7 @@ class Held(NamedTuple):
     said: Moment
     closed: Moment
     """When the words that closed it were said, or else when it runs out."""
+    is_first_hand: bool
 
 
 class _Latest(CachedView):
@@ -113,14 +114,15 @@ class Recollection:
                 old = each.known.claim
                 if old.attribute != claim.attribute or not each.said <= moment < each.closed:
                     continue
-                if displaces(claim, old) and claim.valid_to is None:
+                may_close = episode.role in FIRST_HAND or not each.is_first_hand
+                if may_close and displaces(claim, old) and claim.valid_to is None:
                     held[place] = each._replace(closed=moment)
                 is_repeat |= (old.subject, name_key(old.value), old.polarity, old.happened) == (
                     *(claim.subject, value, claim.polarity, claim.happened),
                 )
             if claim.mode != "end" and not is_repeat:
                 row = claim_row(claim, episode, attempt, number)
-                held.append(Held(_known(row), moment, (row.end or FOREVER, 0)))
+                held.append(Held(_known(row), moment, (row.end or FOREVER, 0), is_first_hand(row)))
         self._held = held
 
 
@@ -140,6 +142,7 @@ def _held(now: Snapshot, facts: Sequence[FactRow]) -> list[Held]:
             when_said(rows[fact.ended_by])
             if fact.ended_by in rows
             else (fact.valid_to or FOREVER, 0),
+            is_first_hand(row),
         )
         for fact in facts
         if (row := rows.get(fact.claim))

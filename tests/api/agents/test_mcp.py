@@ -434,7 +434,7 @@ def test_recall_shows_a_doubt_with_its_reason_until_it_is_settled(memory, monkey
     (doubt,) = appended(text := use(memory, "recall", query="Ana's gym"))
 
     assert doubt["doubted"] == gym[0].id
-    assert "Pulse. (may be out of date" in text and "Tried the climbing wall" in text
+    assert "Pulse. (maybe outdated" in text and "Tried the climbing wall" in text
     assert lines(use(memory, "why", fact=gym[0].id))[0]["doubted_by"][0]["words"] == reason
     assert "doubted_by" in use(memory, "profile", name="Ana")
     assert "doubted" not in use(memory, "recall", query="Ana's gym", as_of="2024-05-20")

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import AT, assert_at_most, assert_share, day, rows, slots, words
+from reading import AT, assert_share, day, rows, slots, words
 
 from hitherto.language.extraction import Utterance
 from hitherto.language.local import LocalExtractor
@@ -27,7 +27,6 @@ def test_what_asserts_nothing_gives_no_claims(text):
     assert LocalExtractor().extract(Utterance(text, AT, "Nia")).claims == ()
 
 
-# The reader is known to believe the first two.
 QUESTIONS = [
     "is my manager Priya",
     "my manager is Priya, right?",
@@ -38,8 +37,9 @@ QUESTIONS = [
 ]
 
 
-def test_at_most_two_questions_are_taken_for_statements(reader):
-    assert_at_most(2, QUESTIONS, reader.claims)
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_a_question_is_not_taken_for_a_statement(reader, question):
+    assert reader.claims(question) == []
 
 
 def test_a_hedged_value_fills_no_slot(reader):
