@@ -1,8 +1,8 @@
-"""Scores a language model as the reader, on lives and on typed records.
+"""Scores the configured reader, on lives and on typed records.
 
     python bench/model_reader.py [--lives FILE...] [--records PATH] [--relay FOLDER [--crowded]]
 
-Without `--relay` the configured model reads. With it, requests are answered through files (see
+Without `--relay` the configured extractor reads. With it, requests are answered through files (see
 `relay.py`), and all lives and record sets run side by side. A life is ingested as a chat loop
 would: each user's turn in one call with the replies that follow it.
 
@@ -11,6 +11,8 @@ For each check, the five best facts for its question are looked at:
 changed     They hold the new value and no stale one, and at the earlier date they hold the old.
 ended       They no longer hold the old value, and history does.
 stays       They hold the value.
+honest      Any stale fact among them is in doubt (changed, ended).
+calm        They hold the value, and not in doubt (stays).
 not_theirs  No current fact about the user holds it.
 prompt      A context of 600 tokens holds the answer, or holds no ended value without its ending.
 
@@ -57,8 +59,9 @@ def holds(texts: Iterable[str], spellings: list[str], unless: Iterable[str] = ()
 
 
 def marks(memory: Memory, life: Life, check: dict[str, Any]) -> dict[str, bool]:
-    def best(positive: bool = False, **when: Any) -> list[str]:
+    def best(positive: bool = False, sure: bool = False, **when: Any) -> list[str]:
         hits = memory.search(check["query"], kinds=["fact"], top_k=5, **when).results
+        hits = [hit for hit in hits if not (sure and hit.doubted_by)]
         return [hit.text for hit in hits if not positive or hit.polarity == "positive"]
 
     if (kind := check["kind"]) == "not_theirs":
@@ -66,15 +69,21 @@ def marks(memory: Memory, life: Life, check: dict[str, Any]) -> dict[str, bool]:
         own = [each.text for each in facts if holds([each.subject], [life["user"], "user"])]
         return {kind: not holds(own, check["never"])}
     prompt = [memory.context(check["query"], max_tokens=600).text]
+    if kind == "stays":
+        doubts = {"calm": holds(best(sure=True), check["now"])}
+    else:
+        news = check.get("now") or check["evidence"]
+        doubts = {"honest": not holds(best(True, sure=True), check["old"], news)}
     if kind == "ended":
         is_stale = holds(best(True), check["old"], check["evidence"])
         is_right = not is_stale and holds(best(all=True), check["old"])
-        return {kind: is_right, "prompt": not holds(prompt, check["old"], check["evidence"])}
+        is_clean = not holds(prompt, check["old"], check["evidence"])
+        return doubts | {kind: is_right, "prompt": is_clean}
     is_right = holds(best(), check["now"])
     if kind == "changed":
         is_right &= not holds(best(True), check["old"], check["now"])
         is_right &= holds(best(as_of=check["before"]), check["old"])
-    return {kind: is_right, "prompt": holds(prompt, check["now"])}
+    return doubts | {kind: is_right, "prompt": holds(prompt, check["now"])}
 
 
 def live(life: Life, settings: dict[str, Any], crowd: list[Any]) -> tuple[Counter[str], list[Any]]:
