@@ -66,19 +66,14 @@ def outcomes(
     sure = [old for old, link in links.items() if _is_sure(found, own, old.claim, link, said.text)]
     if finding.kind != "end" and sure and max(links, key=lambda old: links[old].closes) not in sure:
         sure = []  # It more likely replaces something else.
-    target = max(links, key=lambda old: _fit(finding, own, old.claim, links[old]), default=None)
-    if finding.kind == "end":
-        target = max(sure, key=lambda old: links[old].closes, default=None)
-    elif target and _fit(finding, own, target.claim, links[target]) < LIKELY:
-        target = None
+    target = _target(finding, own, links, sure)
     if target and finding.kind == "end":
         ending = claim.model_copy(update={"mode": "end", "valid_to": None, "happened": None})
         claim = filed_with(ending, target.claim, known)
-    elif target and (target in sure or own.attribute == SAID or links[target].same >= LIKELY):
+    elif target:
         claim = claim if is_in_slot(claim, target.claim) else draft(finding, target.claim)
-        claim = filed_with(
-            _in_place_of(claim, target.claim, links[target], said.text), target.claim, known
-        )
+        claim = _in_place_of(claim, target.claim, links[target], said.text)
+        claim = filed_with(claim, target.claim, known)
     if claim.mode == "set" and any(_holds(claim, each.claim) for each in sure):
         claim = reworded(claim)
     if claim.mode == "end" and target and target.claim.category == "event":
@@ -111,6 +106,19 @@ def outcomes(
             yield outcome, next((old for old in sure if displaces(outcome, old.claim)), target)
         else:
             yield outcome, None if _words(outcome) == _words(own) else target
+
+
+def _target(
+    finding: Finding, claim: Claim, links: Links, sure: Sequence[KnownClaim]
+) -> KnownClaim | None:
+    """The known claim that it ends, or whose slot it takes."""
+    if finding.kind == "end":
+        return max(sure, key=lambda old: links[old].closes, default=None)
+    fits = {old: _fit(finding, claim, old.claim, link) for old, link in links.items()}
+    best = max(fits, key=fits.__getitem__, default=None)
+    if best is None or fits[best] < LIKELY:
+        return None
+    return best if best in sure or claim.attribute == SAID or links[best].same >= LIKELY else None
 
 
 def _is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:

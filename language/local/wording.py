@@ -1,11 +1,11 @@
-"""A finding as a claim with no dates yet: its slot, and a sentence that stands alone. Pure."""
+"""A finding as a claim with no dates yet, and with a sentence that stands alone. Pure."""
 
 import re
 
-from ...events.claims import Category, Claim, name_key
+from ...events.claims import Claim, name_key
 from ..english.attributes import ATTRIBUTES
 from ..english.calendar import MONTH_NAMES, WEEKDAY_NAMES
-from ..english.classes import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, POSSESSIVES, PRONOUNS
+from ..english.classes import AUXILIARIES, FUNCTION_WORDS
 from ..english.inflection import FORMS, third_person
 from ..english.sentences import undotted
 from ..english.terms import terms
@@ -14,10 +14,10 @@ from ..extraction import USER, Utterance
 from ..wording.claims import sentence_for
 from ..wording.persons import closed, is_foreign, is_latin, retold, with_subject
 from .labels import Finding
+from .slots import UNSAID, attribute_of, category_of, is_a_verb, subject_of, trimmed
 
 SAID = "said"
 """The attribute of a statement that fills no slot."""
-_UNSAID = "project"
 _VERBS = word_set("like own use")
 _STATES = {"home": "live", "employer": "work"}
 _AS_SAID = (SAID, "instruction", "to do", "decision")
@@ -30,15 +30,7 @@ _CORRECTION = re.compile(
     r"(\d[\d.,:]*\d|\d)\W*$",
     re.IGNORECASE,
 )
-_WHOLE = word_set(
-    """allergy condition diet employer hobby home instruction like medication own skill to_do trip
-    use"""
-)
-"""No topic narrows these."""
-_PERSON = re.compile(r"\b(?:i|my|we|our|you|your|user)\b", re.IGNORECASE)
 CORRECTS = re.compile(r"\b(?:sorry|oops|wait|typo|meant?|make (?:that|it))\b", re.IGNORECASE)
-_ROLES = word_set("provider doctor manager lead owner")
-"""A noun in the text says better than these what someone is."""
 _NAME_WORDS = 3
 _CHANGED = r"\b(\w+ed|went|gone|rose|fell|up|down)"
 _REACH = 120
@@ -48,9 +40,9 @@ _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
 def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Claim:
     """`slot` is a known claim whose subject and attribute it takes."""
-    quote = _plain(said.text[slice(*finding.quote)])
-    value = undotted(_plain(said.text[slice(*finding.value)]))
-    subject, attribute = _subject(finding, said, quote), _attribute(finding, quote)
+    quote = trimmed(said.text[slice(*finding.quote)])
+    value = undotted(trimmed(said.text[slice(*finding.value)]))
+    subject, attribute = subject_of(finding, said, quote), attribute_of(finding, quote)
     if slot:
         subject, attribute = slot.subject, slot.attribute
     if subject is None or attribute is None or not is_latin(quote):
@@ -62,7 +54,7 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
         value=value,
         mode="set" if finding.kind in ("set", "next") else "add",
         polarity="negative" if is_denial else "positive",
-        category=_category(finding, attribute, subject == said.name),
+        category=category_of(finding, attribute, subject == said.name),
         text="",
         span=finding.quote,
     )
@@ -88,7 +80,7 @@ def claim_of(finding: Finding, said: Utterance, slot: Claim | None = None) -> Cl
 def statement(span: tuple[int, int], said: Utterance) -> Claim:
     """Words in any language that are worth keeping, and replace nothing."""
     span = _whole(span, said.text)
-    quote = _plain(said.text[slice(*span)])
+    quote = trimmed(said.text[slice(*span)])
     text = with_subject(quote, said, said.name, None, may_be_elided=True) or f"{said.name}: {quote}"
     claim = Claim(
         subject=USER if _OF_THE_USER.match(quote) else said.name,
@@ -133,85 +125,6 @@ def _is_a_fragment(words: str) -> bool:
     return len(said) < 3 or not (has_verb or len(said) > 6)
 
 
-def _plain(words: str) -> str:
-    return " ".join(words.split()).strip(" ,;:.!?")
-
-
-def _subject(finding: Finding, said: Utterance, quote: str) -> str | None:
-    """None for a pronoun that stands for nobody whom the turns name."""
-    if said.role != "user" and finding.owner in ("I", "you") and not _PERSON.search(quote):
-        return _UNSAID if said.role == "assistant" else said.name
-    if finding.owner == "I" or finding.name == "instruction":
-        return said.name
-    if finding.owner == "you" or name_key(finding.subject) in ("user", "the user"):
-        is_named = said.role == "assistant" and "user" not in quote.lower()
-        return said.addressee if is_named else USER if "user" in quote.lower() else None
-    if finding.owner:
-        return _UNSAID
-    words = undotted(_plain(finding.subject))
-    first, _, rest = words.partition(" ")
-    if not words or words.lower() in PRONOUNS | POSSESSIVES:
-        return None
-    if first.lower() in ("my", "our", "your") and rest:
-        return f"{said.addressee if first.lower() == 'your' else said.name}'s {_noun(rest)}"
-    words = rest if first.lower() in ("the", "a", "an") and rest else words
-    words = re.sub(r"^user(?=['’]s )", USER, words)
-    known = ATTRIBUTES.get(words.lower())
-    if known and (known.holds, known.category) == ("person", "person") and not said.in_document:
-        return f"{said.name}'s {known.name}"  # With no "my", "mum" is still the speaker's.
-    return re.sub(r"^project (?=\w)|(?<=\w) project$", "", words, flags=re.IGNORECASE)
-
-
-def _noun(words: str) -> str:
-    known = ATTRIBUTES.get(words.lower())
-    return known.name if known and known.name != "partner" else words
-
-
-def _attribute(finding: Finding, quote: str) -> str | None:
-    topic = _plain(finding.topic).lower()
-    if finding.name in _WHOLE:
-        return finding.name
-    if (finding.name == "pet" and topic) or (finding.name in _ROLES and _is_a_role(topic)):
-        return _noun(topic)
-    if finding.name and (
-        not topic or topic in finding.name or name_key(finding.subject).endswith(topic)
-    ):
-        return finding.name
-    if topic.endswith(f" {finding.name}"):
-        return topic
-    if finding.name:
-        return (
-            f"favourite {_noun(topic)}"
-            if finding.name == "favourite"
-            else f"{topic} {finding.name}"
-        )
-    return (FORMS[topic][0] if _is_verb(topic, quote) else _noun(topic)) or None
-
-
-def _is_a_role(noun: str) -> bool:
-    known = ATTRIBUTES.get(noun)
-    return known is not None and (known.holds == "person" or known.name == "provider")
-
-
-def _is_verb(word: str, quote: str) -> bool:
-    words = _WORD.findall(quote.lower())
-    before = words[words.index(word) - 1] if word in words[1:] else ""
-    is_noun = before in DETERMINERS | {"s"} or (word in ATTRIBUTES and before not in PRONOUNS)
-    return word in FORMS and not is_noun
-
-
-def _category(finding: Finding, attribute: str, is_own: bool) -> Category:
-    if finding.decided or finding.name == "decision":
-        return "decision"
-    if finding.kind in ("did", "will"):
-        return "event"
-    if finding.name in ("like", "favourite", "instruction") or (finding.name == "use" and is_own):
-        return "preference"
-    if known := ATTRIBUTES.get(attribute) or ATTRIBUTES.get(finding.name):
-        return known.category
-    return "person" if is_own or finding.subject_type in ("person", "animal") else "project"
-
-
 def _sentence(
     claim: Claim, finding: Finding, quote: str, said: Utterance, *, is_filed: bool
 ) -> str:
@@ -220,7 +133,7 @@ def _sentence(
     subject, attribute, verb = claim.subject, claim.attribute, finding.topic.lower()
     if is_foreign(said.text[max(finding.quote[0] - _REACH, 0) : finding.quote[1] + _REACH]):
         return f"{subject}: {quote}"
-    is_verb = attribute in _VERBS or (not finding.name and _is_verb(verb, quote))
+    is_verb = attribute in _VERBS or (not finding.name and is_a_verb(verb, quote))
     is_state = finding.kind in ("set", "add", "not") and finding.name not in _AS_SAID
     words = set(_WORD.findall(quote.lower()))
     rest = words - {*_WORD.findall(f"{claim.value} {finding.subject}".lower())}
@@ -235,8 +148,8 @@ def _sentence(
     is_bare &= not is_verb or attribute in _VERBS
     if is_state and (is_bare or is_filed):
         return _slot_sentence(claim)
-    spoken = None if subject == _UNSAID or is_filed else finding.subject
-    if subject == _UNSAID and attribute in quote.lower():
+    spoken = None if subject == UNSAID or is_filed else finding.subject
+    if subject == UNSAID and attribute in quote.lower():
         return closed(retold(quote, said) or quote, subject)
     text = with_subject(quote, said, subject, spoken, may_be_elided=finding.name not in _AS_SAID)
     if text or not is_state or is_verb:
@@ -264,7 +177,7 @@ def _as_a_state(text: str, claim: Claim, *, is_ahead: bool) -> str:
 
 def _slot_sentence(claim: Claim) -> str:
     subject = claim.subject
-    subject = f"The {subject}" if subject == _UNSAID or subject in ATTRIBUTES else subject
+    subject = f"The {subject}" if subject == UNSAID or subject in ATTRIBUTES else subject
     told = third_person(claim.attribute) if claim.attribute in _VERBS else claim.attribute
     return sentence_for(subject, told, claim.value, "set", claim.polarity)
 
