@@ -144,21 +144,26 @@ def _is_sure(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> b
 def _says_so_plainly(found: Found, claim: Claim, old: Claim, link: Link, text: str) -> bool:
     """Where a turn says little else than the slot's new value, the judge matters less."""
     if claim.polarity != old.polarity:  # It denies that very value.
-        is_explicit = CEASED.search(text, *found.finding.quote) and found.slot_chance > _PLAIN
-        return bool(is_explicit) or _is_plain(found, text, len(text) // 2)
+        is_explicit = bool(CEASED.search(text, *found.finding.quote))
+        return found.slot_chance > _PLAIN and (
+            is_explicit or _is_plain(found, text, len(text) // 2)
+        )
     figures = [_FIGURE.findall(each.value) for each in (claim, old)]
     is_another_figure = all(figures) and figures[0] != figures[1]
     value_type = found.finding.value_type
     is_fitting = value_type == _HOLDS.get(claim.attribute, value_type)
-    least = _SAID_PLAINLY / 3 if is_another_figure and not found.borrows else _SAID_PLAINLY
+    is_a_name = bool(value_type) and claim.value[0].isupper()
+    is_exact = (is_another_figure or is_a_name) and not found.borrows
+    is_fitting &= is_exact or found.slot_chance > _PLAIN
+    least = _SAID_PLAINLY / 3 if is_exact else _SAID_PLAINLY
     return is_fitting and link.closes >= least and _is_plain(found, text, _ASIDE)
 
 
 def _is_plain(found: Found, text: str, aside: int) -> bool:
-    """Whether it is a statement with a clear slot, and at most `aside` characters beside it."""
+    """Whether it is a statement with at most `aside` characters beside it."""
     start, end = found.finding.quote
     asks = "?" in text or text.lower().partition(" ")[0] in AUXILIARIES
-    return end - start > len(text) - aside and found.slot_chance > _PLAIN and not asks
+    return end - start > len(text) - aside and not asks
 
 
 def is_doubted(link: Link | None) -> bool:
