@@ -1,5 +1,6 @@
 """What writers sent and were told, and whether a home bears it out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
@@ -9,6 +10,7 @@ from typing import Any
 from hitherto import Memory
 
 Episode = dict[str, Any]
+_TOWN = re.compile(r"Town\d+")
 
 
 class Receipts:
@@ -36,7 +38,7 @@ class Receipts:
                 if len({each["id"] in stored for each in batch}) > 1:
                     yield f"the batch that starts at {batch[0]['id']} is stored in part"
             memory.retry()
-            told = Counter((fact.value, *fact.sources) for fact in _facts(memory))
+            told = Counter((*_TOWN.findall(fact.text), *fact.sources) for fact in _facts(memory))
             expected = Counter((f"Town{name[1:]}", name) for name in stored)
             yield from (f"the fact {each} is missing" for each in expected - told)
             yield from (f"the fact {each} is one too many" for each in told - expected)

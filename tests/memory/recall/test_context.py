@@ -377,13 +377,13 @@ def test_a_long_turn_keeps_its_own_correction(memory):
 def test_a_profile_fact_comes_with_what_may_have_undone_it(open_memory):
     memory = open_memory(embeddings="local")
     chat(memory, "01-05", "I'm allergic to peanuts.")
-    chat(memory, "02-05", "turns out the test was wrong, no allergy")
+    chat(memory, "02-05", "ate peanuts today and nothing happened")
 
     context = memory.context("compilers")
 
     if context.notices:
         pytest.skip(context.notices[0])
-    assert "peanuts" in context.text and "no allergy" in context.text
+    assert "peanuts" in context.text and "nothing happened" in context.text
 
 
 def test_a_forgotten_fact_does_not_return_in_the_question_that_followed(memory):
