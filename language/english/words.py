@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, Japanese and Chinese leave no spaces, so there each character counts as a word."""
+PLAIN_WORD = re.compile(r"[^\W_]+")
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")

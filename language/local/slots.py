@@ -7,7 +7,7 @@ from ..english.attributes import ATTRIBUTES
 from ..english.classes import DETERMINERS, POSSESSIVES, PRONOUNS
 from ..english.inflection import FORMS
 from ..english.sentences import undotted
-from ..english.words import word_set
+from ..english.words import PLAIN_WORD, word_set
 from ..extraction import USER, Utterance
 from .labels import Finding
 
@@ -20,7 +20,6 @@ _WHOLE = word_set(
 _PERSON = re.compile(r"\b(?:i|my|we|our|you|your|user)\b", re.IGNORECASE)
 _ROLES = word_set("provider doctor manager lead owner")
 """A noun in the text says better than these what someone is."""
-_WORD = re.compile(r"[^\W_]+")
 
 
 def trimmed(words: str) -> str:
@@ -84,7 +83,7 @@ def _is_a_role(noun: str) -> bool:
 
 
 def is_a_verb(word: str, quote: str) -> bool:
-    words = _WORD.findall(quote.lower())
+    words = PLAIN_WORD.findall(quote.lower())
     before = words[words.index(word) - 1] if word in words[1:] else ""
     is_noun = before in DETERMINERS | {"s"} or (word in ATTRIBUTES and before not in PRONOUNS)
     return word in FORMS and not is_noun

@@ -9,7 +9,7 @@ from ..english.classes import AUXILIARIES, FUNCTION_WORDS
 from ..english.inflection import FORMS, third_person
 from ..english.sentences import undotted
 from ..english.terms import terms
-from ..english.words import word_set
+from ..english.words import PLAIN_WORD, word_set
 from ..extraction import USER, Utterance
 from ..wording.claims import sentence_for
 from ..wording.persons import closed, is_foreign, is_latin, retold, with_subject
@@ -34,7 +34,6 @@ CORRECTS = re.compile(r"\b(?:sorry|oops|wait|typo|meant?|make (?:that|it))\b", r
 _NAME_WORDS = 3
 _CHANGED = r"\b(\w+ed|went|gone|rose|fell|up|down)"
 _REACH = 120
-_WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
 
@@ -120,7 +119,7 @@ def _whole(span: tuple[int, int], text: str) -> tuple[int, int]:
 
 
 def _is_a_fragment(words: str) -> bool:
-    said = _WORD.findall(words.lower())
+    said = PLAIN_WORD.findall(words.lower())
     has_verb = any(word in FORMS or word in _BEING or word.endswith("ed") for word in said)
     return len(said) < 3 or not (has_verb or len(said) > 6)
 
@@ -135,9 +134,9 @@ def _sentence(
         return f"{subject}: {quote}"
     is_verb = attribute in _VERBS or (not finding.name and is_a_verb(verb, quote))
     is_state = finding.kind in ("set", "add", "not") and finding.name not in _AS_SAID
-    words = set(_WORD.findall(quote.lower()))
-    rest = words - {*_WORD.findall(f"{claim.value} {finding.subject}".lower())}
-    rest -= set() if is_verb else {*_WORD.findall(f"{verb} {attribute}")}
+    words = set(PLAIN_WORD.findall(quote.lower()))
+    rest = words - {*PLAIN_WORD.findall(f"{claim.value} {finding.subject}".lower())}
+    rest -= set() if is_verb else {*PLAIN_WORD.findall(f"{verb} {attribute}")}
     is_bare = rest <= _FILLERS and rest.isdisjoint(_BEING) and not (is_verb and "i" in words)
     if is_bare and is_verb and finding.kind in ("set", "add", "did") and not is_filed:
         verb = verb if finding.kind == "did" and verb else third_person(attribute)

@@ -4,7 +4,7 @@ import re
 
 from ..english.classes import BEFORE_A_VERB, FUNCTION_WORDS, MODALS
 from ..english.inflection import FORMS, third_person
-from ..english.words import word_set
+from ..english.words import PLAIN_WORD, word_set
 from ..extraction import Utterance
 
 _FOREIGN = word_set(
@@ -12,7 +12,6 @@ _FOREIGN = word_set(
     y con por para mi un una es del ya al se je le les et est pas du à mon ma chez não uma com eu
     em meu minha il che di non sono ik het een mijn van"""
 )
-_WORD = re.compile(r"[^\W_]+")
 _ADVERBS = "|".join(sorted(BEFORE_A_VERB))
 _PERSON = re.compile(
     r"(?<![\w'’/.@-])(?:(?P<subject>i|we|you)(?:['’]?(?P<short>m|ve)|['’](?P<shorter>re|ll|d))?"
@@ -35,7 +34,7 @@ def is_latin(text: str) -> bool:
 
 def is_foreign(text: str) -> bool:
     """Its small words, or its letters, are those of another language."""
-    said = set(_WORD.findall(text.lower()))
+    said = set(PLAIN_WORD.findall(text.lower()))
     return not is_latin(text) or len(said & _FOREIGN) > len(
         said & FUNCTION_WORDS - _FOREIGN - {"a", "me"}
     )
